@@ -1,0 +1,123 @@
+/* The lane type that cuts and formulas are written over. Combine masks with &, | and !, and choose
+   with ?: because a true lane is 1 in a scalar and -1 in a vector. */
+
+#if LANES == 1
+
+typedef float real;
+typedef int mask;
+typedef uint whole;
+
+#define LANE_NUMBERS 0u
+#define lanes_load(from) (*(from))
+#define lanes_store(values, to) (*(to) = (values))
+#define to_real(values) ((float)(values))
+#define to_whole(values) ((uint)(values))
+#define lanes_bits(lanes) ((uint)((lanes) != 0))
+#define lanes_sqrt sqrt
+#define lanes_abs fabs
+#define lesser fmin
+#define greater fmax
+#define lanes_gather(column, rows) ((column)[rows])
+
+#else
+
+#define PASTE(a, b) a##b
+#define PASTE_VALUES(a, b) PASTE(a, b)
+#define WIDE(name) PASTE_VALUES(name, LANES)
+
+typedef WIDE(float) real;
+typedef WIDE(int) mask;
+typedef WIDE(uint) whole;
+
+#if LANES == 8
+#define LANE_NUMBERS ((whole)(0, 1, 2, 3, 4, 5, 6, 7))
+#else
+#define LANE_NUMBERS ((whole)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#endif
+#define lanes_load(from) WIDE(vload)(0, from)
+#define lanes_store(values, to) WIDE(vstore)(values, 0, to)
+#define to_real(values) WIDE(convert_float)(WIDE(as_int)(values))
+#define to_whole(values) WIDE(as_uint)(WIDE(convert_int)(values))
+#define bits_as_real WIDE(as_float)
+#define real_as_bits WIDE(as_uint)
+
+#ifdef VENDOR_LANE_SQRT
+#define lanes_sqrt VENDOR_LANE_SQRT
+#else
+#define lanes_sqrt sqrt
+#endif
+
+INLINE real lanes_abs(real values)
+{
+    return bits_as_real(real_as_bits(values) & 0x7FFFFFFFu);
+}
+
+/* Both give b if a is not a number. */
+INLINE real lesser(real a, real b)
+{
+    return a < b ? a : b;
+}
+
+INLINE real greater(real a, real b)
+{
+    return a > b ? a : b;
+}
+
+/* Bit i is set if lane i is true. */
+INLINE uint lanes_bits(mask lanes)
+{
+#ifdef VENDOR_LANE_BITS
+    return VENDOR_LANE_BITS(lanes);
+#else
+    const whole each = WIDE(as_uint)(lanes) & (whole)1 << LANE_NUMBERS;
+#if LANES == 8
+    const uint4 four = each.lo | each.hi;
+#else
+    const uint4 four = each.lo.lo | each.lo.hi | each.hi.lo | each.hi.hi;
+#endif
+    return four.x | four.y | four.z | four.w;
+#endif
+}
+
+/* Compaction: stores the lanes whose bit is set, in order. It may write LANES values. */
+INLINE void lanes_pack(real values, uint bits, global float *to)
+{
+#ifdef VENDOR_LANE_PACK
+    lanes_store(VENDOR_LANE_PACK(values, bits), to);
+#else
+    float each[LANES];
+    lanes_store(values, each);
+    for (uint lane = 0; lane < LANES; lane++) {
+        *to = each[lane];
+        to += bits >> lane & 1;
+    }
+#endif
+}
+
+INLINE real lanes_gather(global const float *column, whole rows)
+{
+    uint places[LANES];
+    float values[LANES];
+    lanes_store(rows, places);
+    for (uint lane = 0; lane < LANES; lane++) values[lane] = column[places[lane]];
+    return lanes_load(values);
+}
+
+#endif
+
+/* The bits of the first `count` lanes. */
+INLINE uint first_lanes(uint count)
+{
+    return (1u << min(count, (uint)LANES)) - 1;
+}
+
+/* The places of the lowest and highest set bit; there must be one. */
+INLINE uint highest_bit(uint bits)
+{
+    return 31 - clz(bits);
+}
+
+INLINE uint lowest_bit(uint bits)
+{
+    return popcount(~bits & (bits - 1));
+}

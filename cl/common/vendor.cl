@@ -1,0 +1,43 @@
+/* Faster forms of a few operations for one vendor's devices. Each has a portable twin in lanes.cl
+   or group.cl that gives the same bytes, and -DPORTABLE selects those. */
+
+#if defined(NVIDIA) && GROUP >= 32 && !defined(PORTABLE)
+#define WARP 32
+
+/* The sum over the lanes up to and including this one. All lanes must call it. */
+INLINE uint warp_running_sum(uint value)
+{
+#pragma unroll
+    for (uint step = 1; step < WARP; step *= 2)
+        __asm__ volatile("{ .reg .u32 before; .reg .pred exists;"
+                         "  shfl.sync.up.b32 before|exists, %0, %1, 0, 0xffffffff;"
+                         "  @exists add.u32 %0, %0, before; }"
+                         : "+r"(value)
+                         : "r"(step));
+    return value;
+}
+#endif
+
+#if LANES == 16 && defined(__AVX512F__) && defined(__AVX512DQ__) && !defined(PORTABLE)
+#define VENDOR_LANE_BITS(lanes) ((uint)__builtin_ia32_cvtd2mask512(lanes))
+#define VENDOR_LANE_PACK(values, bits) \
+    __builtin_ia32_compresssf512_mask(values, values, (ushort)(bits))
+#define VENDOR_LANE_SQRT(values) __builtin_ia32_sqrtps512(values, 4 /* current rounding */)
+
+#elif LANES == 8 && defined(__AVX2__) && !defined(PORTABLE)
+#define VENDOR_LANE_BITS(lanes) ((uint)__builtin_ia32_movmskps256(as_float8(lanes)))
+#define VENDOR_LANE_PACK(values, bits) __builtin_ia32_permvarsf256(values, set_bit_places(bits))
+#define VENDOR_LANE_SQRT(values) __builtin_ia32_sqrtps256(values)
+
+/* The places of the set bits of each half byte, as hexadecimal digits from the right. */
+constant ushort half_byte_places[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                        0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+
+INLINE int8 set_bit_places(uint bits)
+{
+    const uint low = bits & 15;
+    const uint digits = half_byte_places[low] | (half_byte_places[bits >> 4] + 0x4444u)
+                                                    << (4 * popcount(low));
+    return as_int8((uint8)digits >> (uint8)(0, 4, 8, 12, 16, 20, 24, 28));
+}
+#endif

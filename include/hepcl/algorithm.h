@@ -1,0 +1,160 @@
+/* The interface that algorithms are written against; see docs/architecture.md. Programs that only
+   run algorithms do not need it. */
+#ifndef HEPCL_ALGORITHM_H
+#define HEPCL_ALGORITHM_H
+
+#include <hepcl/job.h>
+
+/* A setup configures a processor, and a pass enqueues one attempt at a job. Both keep their first
+   error, make later calls do nothing, and report it when the algorithm's function returns. */
+typedef struct hepcl_setup hepcl_setup;
+typedef struct hepcl_pass hepcl_pass;
+
+typedef struct hepcl_program hepcl_program;
+typedef struct hepcl_kernel hepcl_kernel;
+typedef struct hepcl_buffer hepcl_buffer;
+
+typedef struct hepcl_preset_value {
+    const char *key;
+    const double *values;
+    size_t count;
+} hepcl_preset_value;
+
+typedef struct hepcl_preset {
+    const char *name;
+    const hepcl_preset_value *values;
+    size_t value_count;
+} hepcl_preset;
+
+typedef struct hepcl_log_code {
+    hepcl_status status; /* HEPCL_OK for a warning */
+    const char *text;
+} hepcl_log_code;
+
+/* Static data: it must outlive all settings and processors made from it. */
+struct hepcl_algorithm {
+    size_t size;
+    const char *name;
+    const hepcl_key *keys;
+    size_t key_count;
+    const hepcl_preset *presets;
+    size_t preset_count;
+    const hepcl_table_spec *inputs, *outputs; /* one to four of each */
+    size_t input_count, output_count;
+    const char *const *records; /* the conditions that a job looks up */
+    size_t record_count;
+    const char *const *counters; /* at most 16, in the order of the kernels' indices */
+    size_t counter_count;
+    const hepcl_log_code *codes; /* likewise, in any number */
+    size_t code_count;
+
+    /* Refuses impossible combinations of keys, and makes remarks. May be null. */
+    hepcl_status (*check)(hepcl_settings *settings, hepcl_error *err);
+    /* Fills state_size zeroed bytes, which own nothing. */
+    size_t state_size;
+    hepcl_status (*configure)(hepcl_setup *setup, const hepcl_settings *settings, void *state,
+                              hepcl_error *err);
+    /* Runs once for each attempt, on any thread, so it must have no side effects. */
+    hepcl_status (*enqueue)(hepcl_pass *pass, const void *state, hepcl_error *err);
+};
+
+HEPCL_API hepcl_status hepcl_settings_add_remark(hepcl_settings *settings, hepcl_error *err,
+                                                 hepcl_remark kind, const char *format, ...)
+    HEPCL_PRINTF(4, 5);
+
+/* Configuring */
+
+typedef struct hepcl_source {
+    const char *name, *text;
+} hepcl_source;
+
+HEPCL_API const hepcl_context *hepcl_setup_context(const hepcl_setup *setup);
+
+/* The largest power of two, up to wanted and 256, that the device takes; 1 in the CPU shape. */
+HEPCL_API size_t hepcl_setup_group_size(const hepcl_setup *setup, size_t wanted);
+
+/* Compiles cl/common followed by the sources, which end with null, with GROUP defined as
+   group_size. The context owns the program and its kernels. */
+HEPCL_API hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_source *const *sources,
+                                             size_t group_size, const char *defines);
+HEPCL_API const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *program,
+                                                 const char *name);
+
+/* Makes a payload that lives as long as the processor. */
+HEPCL_API hepcl_payload *hepcl_setup_payload(hepcl_setup *setup, const hepcl_column *columns,
+                                             size_t column_count, size_t rows);
+
+/* The processor's own copy of a table's columns, to adjust width and presence to the settings. */
+HEPCL_API hepcl_column_spec *hepcl_setup_input_columns(hepcl_setup *setup, size_t input);
+HEPCL_API hepcl_column_spec *hepcl_setup_output_columns(hepcl_setup *setup, size_t output);
+
+/* Enqueueing */
+
+#define HEPCL_MAX_SPEC_COLUMNS 32
+#define HEPCL_MAX_CAPACITIES 7
+
+/* A table as kernels get it: the buffer, and the map by value, for the functions of
+   cl/common/table.cl. In an input's map, 0 marks a missing column; in an output's, an unwanted one.
+ */
+typedef struct hepcl_bound_table {
+    const hepcl_buffer *buffer; /* null for an output that nobody wants */
+    uint32_t map[HEPCL_MAX_SPEC_COLUMNS];
+    uint32_t widths[HEPCL_MAX_SPEC_COLUMNS];
+    uint32_t events;
+    uint32_t rows; /* at most: only the device knows the rows of a job's output */
+} hepcl_bound_table;
+
+HEPCL_API const hepcl_bound_table *hepcl_pass_input(hepcl_pass *pass, size_t index);
+/* Some kernel must call hepcl_output_publish for it in every attempt. */
+HEPCL_API const hepcl_bound_table *hepcl_pass_output(hepcl_pass *pass, size_t index,
+                                                     uint32_t capacity);
+
+/* The zeroed hepcl_report of cl/common/report.cl: counters, needs and the log. */
+HEPCL_API const hepcl_buffer *hepcl_pass_report(hepcl_pass *pass);
+
+/* The larger of first_guess and what earlier attempts and jobs needed. A kernel that finds it too
+   small calls hepcl_need with the same index, and the job runs again. */
+HEPCL_API uint32_t hepcl_pass_capacity(hepcl_pass *pass, size_t index, uint64_t first_guess);
+
+/* Memory for this attempt. */
+HEPCL_API const hepcl_buffer *hepcl_pass_scratch(hepcl_pass *pass, uint64_t bytes);
+HEPCL_API const hepcl_buffer *hepcl_pass_zeroed(hepcl_pass *pass, uint64_t bytes);
+
+/* The job's payload for one of the algorithm's records. */
+HEPCL_API hepcl_payload *hepcl_pass_record(hepcl_pass *pass, size_t index);
+/* The device copy of a payload, uploaded now if the context lacks it. */
+HEPCL_API const hepcl_buffer *hepcl_pass_upload(hepcl_pass *pass, hepcl_payload *payload);
+
+HEPCL_API uint64_t hepcl_pass_max_work(const hepcl_pass *pass);
+
+/* A value if `value` is set, else local memory if `size` is, else a buffer, which may be null. */
+typedef struct hepcl_argument {
+    const hepcl_buffer *buffer;
+    const void *value;
+    size_t size;
+} hepcl_argument;
+
+/* Launches groups by layers work-groups; none is fine. */
+HEPCL_API void hepcl_pass_launch(hepcl_pass *pass, const hepcl_kernel *kernel, size_t groups,
+                                 size_t layers, const hepcl_argument *arguments, size_t count);
+
+/* Replaces count 32-bit words, from word `first` on, by their exclusive prefix sums.
+   first and count must be multiples of 4. */
+HEPCL_API void hepcl_pass_scan(hepcl_pass *pass, const hepcl_buffer *words, uint32_t first,
+                               uint32_t count);
+
+#define HEPCL_LENGTH(array) (sizeof(array) / sizeof(*(array)))
+/* clang-format off */
+#define HEPCL_BUFFER(buffer) {(buffer), NULL, 0}
+#define HEPCL_VALUE(variable) {NULL, &(variable), sizeof(variable)}
+#define HEPCL_LOCAL(bytes) {NULL, NULL, (bytes)}
+#define HEPCL_PRESET_VALUE(key, ...) \
+    {(key), (const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)}
+/* clang-format on */
+#define HEPCL_LAUNCH(pass, kernel, groups, layers, ...)                                    \
+    do {                                                                                   \
+        const hepcl_argument launched[] = {__VA_ARGS__};                                   \
+        hepcl_pass_launch(pass, kernel, groups, layers, launched, HEPCL_LENGTH(launched)); \
+    } while (0)
+
+#endif

@@ -1,0 +1,44 @@
+/* A processor is an algorithm with its settings, compiled for one context.
+   Threads and queues of that context may share it. */
+#ifndef HEPCL_PROCESSOR_H
+#define HEPCL_PROCESSOR_H
+
+#include <hepcl/settings.h>
+#include <hepcl/table.h>
+
+typedef struct hepcl_processor hepcl_processor;
+
+typedef enum hepcl_presence {
+    HEPCL_REQUIRED = 0,
+    HEPCL_OPTIONAL = 1, /* an input may lack it; an output has it only when it is named */
+    HEPCL_UNUSED = 2    /* not with these settings */
+} hepcl_presence;
+
+typedef struct hepcl_column_spec {
+    const char *name;
+    hepcl_type type;
+    size_t width; /* values in a row; in an input, 0 accepts any number */
+    hepcl_presence presence;
+    bool names_input_row; /* the values are rows of the first input, counted within the event */
+    const char *unit, *meaning;
+} hepcl_column_spec;
+
+typedef struct hepcl_table_spec {
+    const char *name;
+    const hepcl_column_spec *columns;
+    size_t column_count; /* at most 32 */
+} hepcl_table_spec;
+
+/* Checks the settings and compiles the kernels. Later changes to the settings have no effect on
+   the processor. */
+HEPCL_API hepcl_status hepcl_processor_create(hepcl_context *context, hepcl_settings *settings,
+                                              hepcl_processor **out, hepcl_error *err);
+HEPCL_API void hepcl_processor_release(hepcl_processor *processor);
+
+/* The tables that it takes and gives, valid as long as the processor is; null past the last. */
+HEPCL_API const hepcl_table_spec *hepcl_processor_input(const hepcl_processor *processor,
+                                                        size_t index);
+HEPCL_API const hepcl_table_spec *hepcl_processor_output(const hepcl_processor *processor,
+                                                         size_t index);
+
+#endif

@@ -1,0 +1,36 @@
+#ifndef HEPCL_RUNTIME_CONTEXT_H
+#define HEPCL_RUNTIME_CONTEXT_H
+
+#include "runtime/device.h"
+#include "runtime/pool.h"
+#include "runtime/program.h"
+#include "runtime/uploads.h"
+
+#include <stdatomic.h>
+
+struct hepcl_context {
+    atomic_size_t references;
+    const opencl_api *cl;
+    device_entry device;
+    hepcl_shape shape;
+    bool check_memory;
+    uint8_t junk_byte;
+
+    cl_context handle;
+    cl_command_queue service; /* maps and touches new blocks, so that no job's queue waits */
+    memory_pool pool;
+    program_list programs;
+    upload_cache uploads;
+
+    atomic_uint_least64_t objects_created, queues, jobs, reruns;
+};
+
+/* hepcl_context_create over any function table, which must outlive the context. */
+hepcl_status context_create_with(const opencl_api *cl, const hepcl_context_options *options,
+                                 hepcl_context **out, hepcl_error *err);
+
+hepcl_context *context_retain(hepcl_context *context);
+
+hepcl_status context_open_queue(hepcl_context *context, cl_command_queue *out, hepcl_error *err);
+
+#endif

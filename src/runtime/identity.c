@@ -1,0 +1,13 @@
+#include "runtime/identity.h"
+
+/* Inlined, so that the library needs no xxHash at run time. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+hepcl_identity identity_extended(hepcl_identity so_far, const void *part, size_t size)
+{
+    const XXH128_hash_t hash = XXH3_128bits(part, size);
+    const uint64_t both[] = {so_far.high, so_far.low, hash.high64, hash.low64};
+    const XXH128_hash_t joined = XXH3_128bits(both, sizeof both);
+    return (hepcl_identity){joined.high64, joined.low64};
+}

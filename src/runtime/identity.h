@@ -1,0 +1,15 @@
+/* 128-bit hashes of payloads and programs. */
+#ifndef HEPCL_RUNTIME_IDENTITY_H
+#define HEPCL_RUNTIME_IDENTITY_H
+
+#include <hepcl/conditions.h>
+
+/* The identity of a sequence of parts, with one more part. */
+hepcl_identity identity_extended(hepcl_identity so_far, const void *part, size_t size);
+
+static inline bool identity_equal(hepcl_identity a, hepcl_identity b)
+{
+    return a.high == b.high && a.low == b.low;
+}
+
+#endif

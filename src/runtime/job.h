@@ -1,0 +1,113 @@
+/* The parts of a job. job.c has its life cycle, and the sections below name the other files. */
+#ifndef HEPCL_RUNTIME_JOB_H
+#define HEPCL_RUNTIME_JOB_H
+
+#include "runtime/processor.h"
+#include "runtime/queue.h"
+#include "runtime/table.h"
+
+typedef struct job_input {
+    hepcl_table *table; /* a block of this context, or another job's output */
+    hepcl_bound_table bound;
+    unsigned producer_attempt; /* the one whose output this attempt read */
+} job_input;
+
+typedef struct job_output {
+    bool to_host, to_device;
+    hepcl_column columns[HEPCL_MAX_SPEC_COLUMNS]; /* the wanted ones, in the algorithm's order */
+    size_t column_count;
+    hepcl_bound_table bound;
+    hepcl_buffer *staging;
+    uint64_t staged_bytes;
+    hepcl_table *result;
+} job_output;
+
+enum { GUARD_BYTES = 128 };
+
+/* The bytes behind a block, as they were after the kernels. */
+typedef struct guard {
+    struct guard *next;
+    uint64_t block_size;
+    uint8_t bytes[GUARD_BYTES];
+} guard;
+
+typedef enum job_phase { JOB_RUNNING, JOB_FETCHING, JOB_ENDED } job_phase;
+
+struct hepcl_job {
+    atomic_size_t references;
+    uint64_t id;
+    hepcl_queue *queue;
+    hepcl_context *context;
+    hepcl_processor *processor;
+    uint64_t max_work;
+    job_input inputs[MAX_TABLES];
+    job_output outputs[MAX_TABLES];
+    hepcl_payload **records;
+    upload_pin *pins;
+    size_t pin_count;
+
+    job_phase phase;
+    unsigned attempt;
+    bool busy; /* counted in the queue's busy_jobs */
+    cl_event last_command;
+    uint32_t capacities[HEPCL_MAX_CAPACITIES]; /* at least, for the next attempt */
+    uint32_t log_capacity;
+
+    /* Chains of device blocks, by how long they are needed. */
+    hepcl_buffer *scratch;        /* by the commands of this attempt */
+    hepcl_buffer *attempt_blocks; /* until the attempt's results are on the host */
+    hepcl_buffer *shared_blocks;  /* by dependent jobs, until this one is released */
+
+    const hepcl_buffer *report_block;
+    hepcl_buffer *report_staging;
+    guard *guards;
+
+    uint64_t counters[REPORT_COUNTERS];
+    hepcl_log_entry *log;
+    size_t log_count;
+    hepcl_error error;
+};
+
+/* job_memory.c */
+
+/* Takes a device block and puts it on one of the job's chains. */
+hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
+                            const hepcl_buffer **out, hepcl_error *err);
+hepcl_status job_fill(hepcl_job *job, const hepcl_buffer *block, uint32_t word, uint64_t offset,
+                      uint64_t bytes, hepcl_error *err);
+/* Enqueues a read, which becomes the job's last command. */
+hepcl_status job_read(hepcl_job *job, const hepcl_buffer *block, uint64_t offset, uint64_t bytes,
+                      void *to, hepcl_error *err);
+hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err);
+hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err);
+/* Only after the attempt's commands have ended. */
+void job_free_attempt(hepcl_job *job);
+
+/* job_inputs.c */
+
+hepcl_status job_take_inputs(hepcl_job *job, hepcl_table *first, const hepcl_job_options *options,
+                             hepcl_error *err);
+hepcl_status job_send_inputs(hepcl_job *job, hepcl_error *err);
+
+/* job_outputs.c */
+
+hepcl_status job_choose_outputs(hepcl_job *job, const hepcl_job_options *options, hepcl_error *err);
+hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity, hepcl_error *err);
+hepcl_status job_read_expected_rows(hepcl_job *job, hepcl_error *err);
+/* Sets *enqueued if there were more rows than expected. */
+hepcl_status job_read_remaining_rows(hepcl_job *job, bool *enqueued, hepcl_error *err);
+hepcl_status job_make_results(hepcl_job *job, hepcl_error *err);
+
+/* job_report.c */
+
+hepcl_status job_zero_report(hepcl_job *job, hepcl_error *err);
+hepcl_status job_read_report(hepcl_job *job, hepcl_error *err);
+/* Either takes the counters and the log, or raises the capacities and sets *again. */
+hepcl_status job_judge_report(hepcl_job *job, bool *again, hepcl_error *err);
+
+/* pass.c */
+
+/* Runs the algorithm's enqueue function. */
+hepcl_status job_enqueue_kernels(hepcl_job *job, bool use_learnt_capacities, hepcl_error *err);
+
+#endif

@@ -1,0 +1,89 @@
+/* A job's device blocks, the commands that fill and read them, and the check for overruns. */
+#include "runtime/error.h"
+#include "runtime/job.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static uint64_t whole_words(uint64_t bytes)
+{
+    return (bytes + 3) / 4 * 4;
+}
+
+hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
+                            const hepcl_buffer **out, hepcl_error *err)
+{
+    hepcl_context *context = job->context;
+    const bool guarded = context->check_memory && size < UINT64_MAX / 2;
+    hepcl_buffer *block = NULL;
+    HEPCL_TRY(pool_take_device(context, job->queue->id,
+                               guarded ? whole_words(size) + GUARD_BYTES : size, &block, err));
+    block->next = *chain;
+    *chain = block;
+    *out = block;
+    return guarded ? job_fill(job, block, context->junk_byte * 0x01010101U, 0, block->size, err)
+                   : HEPCL_OK;
+}
+
+hepcl_status job_fill(hepcl_job *job, const hepcl_buffer *block, uint32_t word, uint64_t offset,
+                      uint64_t bytes, hepcl_error *err)
+{
+    if (!bytes) return HEPCL_OK;
+    return OPENCL(job->context->cl, err, EnqueueFillBuffer, job->queue->handle, block->handle,
+                  &word, sizeof word, offset, bytes, 0, NULL, NULL);
+}
+
+hepcl_status job_read(hepcl_job *job, const hepcl_buffer *block, uint64_t offset, uint64_t bytes,
+                      void *to, hepcl_error *err)
+{
+    opencl_drop_event(job->context->cl, &job->last_command);
+    return OPENCL(job->context->cl, err, EnqueueReadBuffer, job->queue->handle, block->handle,
+                  CL_FALSE, offset, bytes, to, 0, NULL, &job->last_command);
+}
+
+hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err)
+{
+    const hepcl_buffer *const chains[] = {job->scratch, job->attempt_blocks, job->shared_blocks};
+    for (size_t i = 0; job->context->check_memory && i < HEPCL_LENGTH(chains); i++)
+        for (const hepcl_buffer *block = chains[i]; block; block = block->next) {
+            guard *added = calloc(1, sizeof *added);
+            if (!added) return FAIL_HOST_MEMORY(err);
+            added->next = job->guards;
+            added->block_size = block->size - GUARD_BYTES;
+            job->guards = added;
+            HEPCL_TRY(job_read(job, block, added->block_size, GUARD_BYTES, added->bytes, err));
+        }
+    return HEPCL_OK;
+}
+
+hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err)
+{
+    for (const guard *read = job->guards; read; read = read->next)
+        for (size_t i = 0; i < GUARD_BYTES; i++)
+            if (read->bytes[i] != job->context->junk_byte)
+                return HEPCL_FAIL(err, HEPCL_E_DEVICE,
+                                  "a kernel of %s wrote past the end of a block of %" PRIu64
+                                  " bytes",
+                                  job->processor->algorithm->name, read->block_size);
+    return HEPCL_OK;
+}
+
+static void give_back(hepcl_job *job, hepcl_buffer **chain)
+{
+    pool_give(job->context, *chain, ANY_QUEUE);
+    *chain = NULL;
+}
+
+void job_free_attempt(hepcl_job *job)
+{
+    opencl_drop_event(job->context->cl, &job->last_command);
+    give_back(job, &job->scratch);
+    give_back(job, &job->attempt_blocks);
+    give_back(job, &job->report_staging);
+    for (size_t i = 0; i < MAX_TABLES; i++) give_back(job, &job->outputs[i].staging);
+    while (job->guards) {
+        guard *first = job->guards;
+        job->guards = first->next;
+        free(first);
+    }
+}

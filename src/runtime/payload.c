@@ -1,0 +1,66 @@
+#include "runtime/error.h"
+#include "runtime/identity.h"
+#include "runtime/table.h"
+#include "runtime/table_copy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct hepcl_payload {
+    atomic_size_t references;
+    hepcl_table *table;
+    hepcl_identity identity;
+};
+
+static hepcl_identity identify(const hepcl_table *table)
+{
+    hepcl_identity identity = {0};
+    for (size_t i = 0; i < table->column_count; i++) {
+        const hepcl_column *column = &table->columns[i];
+        const uint64_t shape[] = {column->type, column->width};
+        identity = identity_extended(identity, column->name, strlen(column->name));
+        identity = identity_extended(identity, shape, sizeof shape);
+    }
+    return identity_extended(identity, table->block->address, table->bytes);
+}
+
+hepcl_status hepcl_payload_create(const hepcl_table *table, hepcl_payload **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(table);
+    hepcl_table *copy = NULL;
+    HEPCL_TRY(table_copy(NULL, table, table->columns, table->column_count, &copy, err));
+    hepcl_payload *payload = malloc(sizeof *payload);
+    if (!payload) {
+        hepcl_table_release(copy);
+        return FAIL_HOST_MEMORY(err);
+    }
+    atomic_init(&payload->references, 1);
+    payload->table = copy;
+    payload->identity = identify(copy);
+    *out = payload;
+    return HEPCL_OK;
+}
+
+hepcl_payload *hepcl_payload_retain(hepcl_payload *payload)
+{
+    if (payload) payload->references++;
+    return payload;
+}
+
+void hepcl_payload_release(hepcl_payload *payload)
+{
+    if (!payload || --payload->references) return;
+    hepcl_table_release(payload->table);
+    free(payload);
+}
+
+const hepcl_table *hepcl_payload_table(const hepcl_payload *payload)
+{
+    return payload->table;
+}
+
+hepcl_identity hepcl_payload_identity(const hepcl_payload *payload)
+{
+    return payload->identity;
+}

@@ -1,0 +1,173 @@
+#include "runtime/processor.h"
+
+#include "runtime/error.h"
+#include "runtime/settings.h"
+
+#include "common/blocks.h"
+#include "embedded/common.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_GROUP = 256 };
+
+struct hepcl_setup {
+    hepcl_processor *processor;
+    hepcl_status status;
+    hepcl_error *err;
+};
+
+const hepcl_context *hepcl_setup_context(const hepcl_setup *setup)
+{
+    return setup->processor->context;
+}
+
+size_t hepcl_setup_group_size(const hepcl_setup *setup, size_t wanted)
+{
+    const hepcl_context *context = setup->processor->context;
+    size_t size = context->shape == HEPCL_SHAPE_GPU ? LARGEST_GROUP : 1;
+    while (size > 1 && (size > wanted || size > context->device.about.max_group_size)) size /= 2;
+    return size;
+}
+
+hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_source *const *sources,
+                                   size_t group_size, const char *defines)
+{
+    hepcl_program *program = NULL;
+    if (setup->status == HEPCL_OK)
+        setup->status = program_get(setup->processor->context, sources, group_size, defines,
+                                    &program, setup->err);
+    return program;
+}
+
+const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *program, const char *name)
+{
+    const hepcl_kernel *kernel = NULL;
+    if (setup->status == HEPCL_OK)
+        setup->status =
+            program_kernel(setup->processor->context, program, name, &kernel, setup->err);
+    return kernel;
+}
+
+static hepcl_status add_payload(hepcl_processor *processor, const hepcl_table *table,
+                                hepcl_payload **out, hepcl_error *err)
+{
+    hepcl_payload **all =
+        realloc(processor->payloads, (processor->payload_count + 1) * sizeof(hepcl_payload *));
+    if (!all) return FAIL_HOST_MEMORY(err);
+    processor->payloads = all;
+    HEPCL_TRY(hepcl_payload_create(table, out, err));
+    all[processor->payload_count++] = *out;
+    return HEPCL_OK;
+}
+
+hepcl_payload *hepcl_setup_payload(hepcl_setup *setup, const hepcl_column *columns,
+                                   size_t column_count, size_t rows)
+{
+    hepcl_table *view = NULL;
+    hepcl_payload *payload = NULL;
+    if (setup->status == HEPCL_OK)
+        setup->status = hepcl_table_view(columns, column_count, rows, &view, setup->err);
+    if (setup->status == HEPCL_OK)
+        setup->status = add_payload(setup->processor, view, &payload, setup->err);
+    hepcl_table_release(view);
+    return payload;
+}
+
+hepcl_column_spec *hepcl_setup_input_columns(hepcl_setup *setup, size_t input)
+{
+    return setup->processor->inputs[input].columns;
+}
+
+hepcl_column_spec *hepcl_setup_output_columns(hepcl_setup *setup, size_t output)
+{
+    return setup->processor->outputs[output].columns;
+}
+
+static hepcl_status copy_specs(own_spec *to, const hepcl_table_spec *from, size_t count,
+                               hepcl_error *err)
+{
+    if (!count || count > MAX_TABLES)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                          "an algorithm has 1 to %d inputs and outputs, not %zu", MAX_TABLES,
+                          count);
+    for (size_t i = 0; i < count; i++) {
+        if (from[i].column_count > HEPCL_MAX_SPEC_COLUMNS)
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "table %s has more than %d columns",
+                              from[i].name, HEPCL_MAX_SPEC_COLUMNS);
+        to[i].table = (hepcl_table_spec){from[i].name, to[i].columns, from[i].column_count};
+        memcpy(to[i].columns, from[i].columns, from[i].column_count * sizeof *from[i].columns);
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status configure(hepcl_processor *processor, const hepcl_settings *settings,
+                              hepcl_error *err)
+{
+    const hepcl_algorithm *algorithm = processor->algorithm;
+    REQUIRE(algorithm->configure);
+    REQUIRE(algorithm->enqueue);
+    if (algorithm->counter_count > REPORT_COUNTERS)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has more than %d counters", algorithm->name,
+                          REPORT_COUNTERS);
+    HEPCL_TRY(copy_specs(processor->inputs, algorithm->inputs, algorithm->input_count, err));
+    HEPCL_TRY(copy_specs(processor->outputs, algorithm->outputs, algorithm->output_count, err));
+    processor->state = calloc(1, algorithm->state_size + 1);
+    if (!processor->state) return FAIL_HOST_MEMORY(err);
+
+    hepcl_setup setup = {processor, HEPCL_OK, err};
+    hepcl_program *scan =
+        hepcl_setup_program(&setup, (const hepcl_source *[]){&common_scan_cl, NULL},
+                            hepcl_setup_group_size(&setup, LARGEST_GROUP), NULL);
+    processor->scan_sum_tiles = hepcl_setup_kernel(&setup, scan, "scan_sum_tiles");
+    processor->scan_tiles = hepcl_setup_kernel(&setup, scan, "scan_tiles");
+    HEPCL_TRY(setup.status);
+    HEPCL_TRY(algorithm->configure(&setup, settings, processor->state, err));
+    return setup.status;
+}
+
+hepcl_status hepcl_processor_create(hepcl_context *context, hepcl_settings *settings,
+                                    hepcl_processor **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(context);
+    REQUIRE(settings);
+    HEPCL_TRY(hepcl_settings_check(settings, err));
+    hepcl_processor *processor = calloc(1, sizeof *processor);
+    if (!processor) return FAIL_HOST_MEMORY(err);
+    processor->references = 1;
+    processor->context = context_retain(context);
+    processor->algorithm = settings_algorithm(settings);
+    for (size_t i = 0; i < MAX_TABLES; i++) processor->rows_per_input_row[i] = 1;
+    const hepcl_status status = configure(processor, settings, err);
+    if (status == HEPCL_OK) *out = processor;
+    else hepcl_processor_release(processor);
+    return status;
+}
+
+hepcl_processor *processor_retain(hepcl_processor *processor)
+{
+    processor->references++;
+    return processor;
+}
+
+void hepcl_processor_release(hepcl_processor *processor)
+{
+    if (!processor || --processor->references) return;
+    for (size_t i = 0; i < processor->payload_count; i++)
+        hepcl_payload_release(processor->payloads[i]);
+    hepcl_context_release(processor->context);
+    free(processor->payloads);
+    free(processor->state);
+    free(processor);
+}
+
+const hepcl_table_spec *hepcl_processor_input(const hepcl_processor *processor, size_t index)
+{
+    return index < processor->algorithm->input_count ? &processor->inputs[index].table : NULL;
+}
+
+const hepcl_table_spec *hepcl_processor_output(const hepcl_processor *processor, size_t index)
+{
+    return index < processor->algorithm->output_count ? &processor->outputs[index].table : NULL;
+}

@@ -1,0 +1,242 @@
+#include "runtime/settings.h"
+
+#include "runtime/error.h"
+#include "runtime/spelling.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct setting {
+    double *values; /* null while the key has its default */
+    size_t count;
+} setting;
+
+typedef struct remark {
+    hepcl_remark kind;
+    char text[256];
+} remark;
+
+struct hepcl_settings {
+    const hepcl_algorithm *algorithm;
+    remark *remarks;
+    size_t remark_count;
+    setting of_key[];
+};
+
+const hepcl_algorithm *settings_algorithm(const hepcl_settings *settings)
+{
+    return settings->algorithm;
+}
+
+hepcl_status hepcl_settings_create(const hepcl_algorithm *algorithm, hepcl_settings **out,
+                                   hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(algorithm);
+    if (algorithm->size != sizeof *algorithm)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                          "the algorithm's size is not sizeof(hepcl_algorithm)");
+    *out = calloc(1, sizeof **out + algorithm->key_count * sizeof(setting));
+    if (!*out) return FAIL_HOST_MEMORY(err);
+    (*out)->algorithm = algorithm;
+    return HEPCL_OK;
+}
+
+void hepcl_settings_release(hepcl_settings *settings)
+{
+    if (!settings) return;
+    for (size_t i = 0; i < settings->algorithm->key_count; i++) free(settings->of_key[i].values);
+    free(settings->remarks);
+    free(settings);
+}
+
+const hepcl_key *hepcl_settings_key(const hepcl_settings *settings, size_t index)
+{
+    return index < settings->algorithm->key_count ? &settings->algorithm->keys[index] : NULL;
+}
+
+static const char *nearest_key(const hepcl_algorithm *algorithm, const char *name)
+{
+    const char *nearest = "none";
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < algorithm->key_count; i++) {
+        const char *known = algorithm->keys[i].name, *member = strchr(known, '.');
+        /* A member's name alone is a likely slip. */
+        const size_t distance =
+            spelling_distance(name, member && !strchr(name, '.') ? member + 1 : known);
+        if (distance < least) {
+            least = distance;
+            nearest = known;
+        }
+    }
+    return nearest;
+}
+
+hepcl_status hepcl_settings_find(const hepcl_settings *settings, const char *name,
+                                 const hepcl_key **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(settings);
+    REQUIRE(name);
+    const hepcl_algorithm *algorithm = settings->algorithm;
+    for (size_t i = 0; i < algorithm->key_count; i++)
+        if (!strcmp(algorithm->keys[i].name, name)) {
+            *out = &algorithm->keys[i];
+            return HEPCL_OK;
+        }
+    return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "unknown key '%s' for %s; the nearest is '%s'", name,
+                      algorithm->name, nearest_key(algorithm, name));
+}
+
+static size_t index_of(const hepcl_settings *settings, const hepcl_key *key)
+{
+    return (size_t)(key - settings->algorithm->keys);
+}
+
+static hepcl_status check_value(const hepcl_key *key, double value, hepcl_error *err)
+{
+    if (isnan(value)) return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s is not a number", key->name);
+    if (key->type == HEPCL_KEY_FLAG && value != 0 && value != 1)
+        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s must be true or false, not %.10g", key->name,
+                          value);
+    if (key->type == HEPCL_KEY_INTEGER && value != floor(value))
+        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s must be a whole number, not %.10g", key->name,
+                          value);
+    if (key->type != HEPCL_KEY_FLAG && (value < key->minimum || value > key->maximum))
+        return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
+                          "%s is %.10g, outside its range of %.10g to %.10g%s%s", key->name, value,
+                          key->minimum, key->maximum, *key->unit ? " " : "", key->unit);
+    return HEPCL_OK;
+}
+
+static hepcl_status assign(hepcl_settings *settings, const hepcl_key *key, const double *values,
+                           size_t count, hepcl_error *err)
+{
+    if (!key->list_width && count != 1)
+        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s takes one value, not a list", key->name);
+    if (key->list_width && count % key->list_width)
+        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s takes groups of %zu values, and has %zu",
+                          key->name, key->list_width, count);
+    for (size_t i = 0; i < count; i++) HEPCL_TRY(check_value(key, values[i], err));
+    double *copy = calloc(count + 1, sizeof *copy);
+    if (!copy) return FAIL_HOST_MEMORY(err);
+    for (size_t i = 0; i < count; i++) copy[i] = values[i];
+    setting *target = &settings->of_key[index_of(settings, key)];
+    free(target->values);
+    *target = (setting){copy, count};
+    return HEPCL_OK;
+}
+
+hepcl_status hepcl_settings_set_list(hepcl_settings *settings, const char *key,
+                                     const double *values, size_t count, hepcl_error *err)
+{
+    const hepcl_key *known = NULL;
+    HEPCL_TRY(hepcl_settings_find(settings, key, &known, err));
+    if (count) REQUIRE(values);
+    return assign(settings, known, values, count, err);
+}
+
+hepcl_status hepcl_settings_set(hepcl_settings *settings, const char *key, double value,
+                                hepcl_error *err)
+{
+    return hepcl_settings_set_list(settings, key, &value, 1, err);
+}
+
+hepcl_status hepcl_settings_reset(hepcl_settings *settings, const char *key, hepcl_error *err)
+{
+    const hepcl_key *known = NULL;
+    HEPCL_TRY(hepcl_settings_find(settings, key, &known, err));
+    setting *target = &settings->of_key[index_of(settings, known)];
+    free(target->values);
+    *target = (setting){0};
+    return HEPCL_OK;
+}
+
+hepcl_status hepcl_settings_preset(hepcl_settings *settings, const char *name, hepcl_error *err)
+{
+    REQUIRE(settings);
+    REQUIRE(name);
+    const hepcl_algorithm *algorithm = settings->algorithm;
+    for (size_t i = 0; i < algorithm->preset_count; i++) {
+        const hepcl_preset *preset = &algorithm->presets[i];
+        if (strcmp(preset->name, name) != 0) continue;
+        for (size_t k = 0; k < preset->value_count; k++) {
+            const hepcl_preset_value *value = &preset->values[k];
+            HEPCL_TRY(
+                hepcl_settings_set_list(settings, value->key, value->values, value->count, err));
+        }
+        return HEPCL_OK;
+    }
+    hepcl_error_set(err, HEPCL_E_SETTINGS, "unknown preset '%s' for %s", name, algorithm->name);
+    for (size_t i = 0; err && i < algorithm->preset_count; i++)
+        hepcl_error_set(err, HEPCL_E_SETTINGS, "%s%s %s", err->message, i ? "," : "; there are",
+                        algorithm->presets[i].name);
+    return HEPCL_E_SETTINGS;
+}
+
+const double *hepcl_settings_get_list(const hepcl_settings *settings, const char *key,
+                                      size_t *count)
+{
+    *count = 0;
+    for (const hepcl_key *known = NULL; !hepcl_settings_find(settings, key, &known, NULL);
+         key = known->fallback) {
+        const setting *given = &settings->of_key[index_of(settings, known)];
+        if (given->values) {
+            *count = given->count;
+            return given->values;
+        }
+        if (!known->fallback) {
+            *count = known->list_width ? known->initial_count : 1;
+            return known->list_width ? known->initial_list : &known->initial;
+        }
+    }
+    return NULL;
+}
+
+double hepcl_settings_get(const hepcl_settings *settings, const char *key)
+{
+    const hepcl_key *known = NULL;
+    if (hepcl_settings_find(settings, key, &known, NULL) || known->list_width) return NAN;
+    size_t count = 0;
+    const double *values = hepcl_settings_get_list(settings, key, &count);
+    return count ? *values : NAN;
+}
+
+bool hepcl_settings_is_set(const hepcl_settings *settings, const char *key)
+{
+    const hepcl_key *known = NULL;
+    return !hepcl_settings_find(settings, key, &known, NULL) &&
+           settings->of_key[index_of(settings, known)].values;
+}
+
+hepcl_status hepcl_settings_check(hepcl_settings *settings, hepcl_error *err)
+{
+    REQUIRE(settings);
+    settings->remark_count = 0;
+    return settings->algorithm->check ? settings->algorithm->check(settings, err) : HEPCL_OK;
+}
+
+hepcl_status hepcl_settings_add_remark(hepcl_settings *settings, hepcl_error *err,
+                                       hepcl_remark kind, const char *format, ...)
+{
+    remark *all = realloc(settings->remarks, (settings->remark_count + 1) * sizeof *all);
+    if (!all) return FAIL_HOST_MEMORY(err);
+    settings->remarks = all;
+    remark *added = &all[settings->remark_count++];
+    added->kind = kind;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(added->text, sizeof added->text, format, arguments);
+    va_end(arguments);
+    return HEPCL_OK;
+}
+
+const char *hepcl_settings_remark(const hepcl_settings *settings, hepcl_remark kind, size_t index)
+{
+    for (size_t i = 0; i < settings->remark_count; i++)
+        if (settings->remarks[i].kind == kind && index-- == 0) return settings->remarks[i].text;
+    return NULL;
+}

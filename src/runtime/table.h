@@ -1,0 +1,38 @@
+#ifndef HEPCL_RUNTIME_TABLE_H
+#define HEPCL_RUNTIME_TABLE_H
+
+#include "runtime/pool.h"
+
+#include "common/blocks.h"
+
+/* A view has no block; a device table has a producer instead. */
+struct hepcl_table {
+    atomic_size_t references;
+    size_t rows, events;
+    uint32_t *offsets; /* in the block, if there is one */
+
+    hepcl_context *context; /* whose pool the block came from, or null */
+    hepcl_buffer *block;
+    uint64_t bytes;
+
+    hepcl_job *producer;
+    size_t producer_output;
+
+    size_t column_count;
+    hepcl_column columns[]; /* followed by their names */
+};
+
+/* The size of a block, and in header, unless null, where its columns start. */
+hepcl_status table_layout(const hepcl_column *columns, size_t column_count, size_t rows,
+                          size_t events, table_header *header, uint64_t *bytes, hepcl_error *err);
+
+/* A table with columns but no data and no events yet. */
+hepcl_status table_new(const hepcl_column *columns, size_t column_count, size_t rows,
+                       hepcl_table **out, hepcl_error *err);
+
+/* Gives a new table a block and writes its header. It takes over `block`, or with null gets one
+   whose other contents are undefined. */
+hepcl_status table_attach(hepcl_table *table, hepcl_context *context, size_t events,
+                          hepcl_buffer *block, hepcl_error *err);
+
+#endif
