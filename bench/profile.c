@@ -1,0 +1,220 @@
+/* Times one event from a pinned table and from a view, then each of its commands by OpenCL's event
+   profiling, and prints the medians as JSON.
+
+   usage: hepcl-profile HITS PRESET REPEATS [KEY=VALUE]...   ($HEPCL_DEVICE chooses the device) */
+#include "runtime/context.h"
+
+#include <hepcl/hepcl.h>
+#include <hepcl/io.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MAX_COMMANDS = 256, MAX_REPEATS = 1000, WARM_UP_RUNS = 3, MAX_COLUMNS = 32 };
+
+/* The commands of the present job. */
+static struct {
+    char name[64];
+    cl_event event;
+    double microseconds[MAX_REPEATS];
+} commands[MAX_COMMANDS];
+static size_t command_count;
+
+static cl_event *next_event(const char *name)
+{
+    if (command_count == MAX_COMMANDS) abort();
+    snprintf(commands[command_count].name, sizeof commands->name, "%s", name);
+    return &commands[command_count++].event;
+}
+
+static cl_int share_event(cl_int code, cl_event *wanted)
+{
+    if (code != CL_SUCCESS || !wanted) return code;
+    *wanted = commands[command_count - 1].event;
+    return clRetainEvent(*wanted);
+}
+
+static cl_command_queue profiling_queue(cl_context context, cl_device_id device,
+                                        cl_command_queue_properties properties, cl_int *code)
+{
+    return clCreateCommandQueue(context, device, properties | CL_QUEUE_PROFILING_ENABLE, code);
+}
+
+static cl_int timed_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                           const size_t *offset, const size_t *global, const size_t *local,
+                           cl_uint waits, const cl_event *list, cl_event *event)
+{
+    char name[64] = "";
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    return share_event(clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
+                                              waits, list, next_event(name)),
+                       event);
+}
+
+static cl_int timed_read(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                         size_t size, void *to, cl_uint waits, const cl_event *list,
+                         cl_event *event)
+{
+    return share_event(clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, list,
+                                           next_event("read")),
+                       event);
+}
+
+static cl_int timed_write(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                          size_t size, const void *from, cl_uint waits, const cl_event *list,
+                          cl_event *event)
+{
+    return share_event(clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits,
+                                            list, next_event("write")),
+                       event);
+}
+
+static cl_int timed_fill(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t width,
+                         size_t offset, size_t size, cl_uint waits, const cl_event *list,
+                         cl_event *event)
+{
+    return share_event(clEnqueueFillBuffer(queue, buffer, pattern, width, offset, size, waits, list,
+                                           next_event("fill")),
+                       event);
+}
+
+static void note_times(size_t repeat)
+{
+    for (size_t i = 0; i < command_count; i++) {
+        cl_ulong start = 0, end = 0;
+        clGetEventProfilingInfo(commands[i].event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                NULL);
+        clGetEventProfilingInfo(commands[i].event, CL_PROFILING_COMMAND_END, sizeof end, &end,
+                                NULL);
+        clReleaseEvent(commands[i].event);
+        commands[i].microseconds[repeat] = 1e-3 * (double)(end - start);
+    }
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, compare_times);
+    return times[count / 2];
+}
+
+static double microseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
+}
+
+typedef struct bench {
+    hepcl_context *context;
+    hepcl_queue *queue;
+    hepcl_processor *processor;
+    hepcl_table *pinned, *view;
+    float *structs;
+} bench;
+
+/* The file's first event, in a pinned table and in an array of structs. */
+static hepcl_status load(bench *own, const char *path, hepcl_error *err)
+{
+    hepcl_reader *reader = NULL;
+    hepcl_table *event = NULL;
+    uint64_t number = 0;
+    HEPCL_TRY(
+        hepcl_reader_open(path, hepcl_processor_input(own->processor, 0), NULL, &reader, err));
+    HEPCL_TRY(hepcl_reader_next(reader, &event, &number, err));
+    hepcl_reader_release(reader);
+    if (!event) return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s has no event", path);
+    hepcl_column columns[MAX_COLUMNS];
+    size_t count = 0;
+    for (; hepcl_table_column(event, count)->type == HEPCL_F32; count++)
+        columns[count] = *hepcl_table_column(event, count);
+    const size_t rows = hepcl_table_rows(event);
+    HEPCL_TRY(hepcl_table_create(own->context, columns, count, rows, 1, &own->pinned, err));
+    own->structs = calloc(rows * count + 1, sizeof(float));
+    if (!own->structs) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of memory");
+    for (size_t i = 0; i < count; i++) {
+        const float *values = columns[i].data;
+        memcpy(hepcl_table_data(own->pinned, columns[i].name), values, rows * sizeof(float));
+        for (size_t row = 0; row < rows; row++) own->structs[row * count + i] = values[row];
+        columns[i].data = own->structs + i;
+        columns[i].stride = count * sizeof(float);
+    }
+    const hepcl_status status = hepcl_table_view(columns, count, rows, &own->view, err);
+    hepcl_table_release(event);
+    return status;
+}
+
+static hepcl_status open_bench(bench *own, const opencl_api *cl, hepcl_settings *settings,
+                               const char *path, hepcl_error *err)
+{
+    HEPCL_TRY(context_create_with(cl, NULL, &own->context, err));
+    HEPCL_TRY(hepcl_queue_create(own->context, &own->queue, err));
+    HEPCL_TRY(hepcl_processor_create(own->context, settings, &own->processor, err));
+    return load(own, path, err);
+}
+
+static hepcl_status time_jobs(const bench *own, hepcl_table *input, size_t repeats, double *ms,
+                              hepcl_error *err)
+{
+    static double times[MAX_REPEATS];
+    for (size_t i = 0; i < WARM_UP_RUNS + repeats; i++) {
+        const size_t repeat = i < WARM_UP_RUNS ? 0 : i - WARM_UP_RUNS;
+        hepcl_table *seeds = NULL;
+        command_count = 0;
+        const double start = microseconds_now();
+        HEPCL_TRY(hepcl_run(own->queue, own->processor, input, NULL, &seeds, err));
+        times[repeat] = microseconds_now() - start;
+        note_times(repeat);
+        hepcl_table_release(seeds);
+    }
+    *ms = 1e-3 * median(times, repeats);
+    return HEPCL_OK;
+}
+
+static hepcl_status profile(int argc, char **argv, hepcl_error *err)
+{
+    const size_t repeats = argc > 3 ? strtoul(argv[3], NULL, 10) : 0;
+    if (!repeats || repeats > MAX_REPEATS)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "usage: HITS PRESET REPEATS [KEY=VALUE]...");
+    static hepcl_settings *settings;
+    HEPCL_TRY(hepcl_settings_create(hepcl_triplet(), &settings, err));
+    HEPCL_TRY(hepcl_settings_preset(settings, argv[2], err));
+    for (int i = 4; i < argc; i++) HEPCL_TRY(hepcl_settings_assign(settings, argv[i], err));
+
+    static bench plain, profiled;
+    double pinned_ms = 0, view_ms = 0, profiled_ms = 0;
+    HEPCL_TRY(open_bench(&plain, opencl_system(), settings, argv[1], err));
+    HEPCL_TRY(time_jobs(&plain, plain.pinned, repeats, &pinned_ms, err));
+    HEPCL_TRY(time_jobs(&plain, plain.view, repeats, &view_ms, err));
+
+    static opencl_api timing;
+    timing = *opencl_system();
+    timing.CreateCommandQueue = profiling_queue;
+    timing.EnqueueNDRangeKernel = timed_launch;
+    timing.EnqueueReadBuffer = timed_read;
+    timing.EnqueueWriteBuffer = timed_write;
+    timing.EnqueueFillBuffer = timed_fill;
+    HEPCL_TRY(open_bench(&profiled, &timing, settings, argv[1], err));
+    HEPCL_TRY(time_jobs(&profiled, profiled.pinned, repeats, &profiled_ms, err));
+
+    printf("{\"pinned_ms\": %.4f, \"view_ms\": %.4f, \"commands_us\": [", pinned_ms, view_ms);
+    for (size_t i = 0; i < command_count; i++)
+        printf("%s[\"%s\", %.1f]", i ? ", " : "", commands[i].name,
+               median(commands[i].microseconds, repeats));
+    puts("]}");
+    return HEPCL_OK;
+}
+
+int main(int argc, char **argv)
+{
+    hepcl_error err;
+    if (profile(argc, argv, &err) == HEPCL_OK) return 0;
+    fprintf(stderr, "hepcl-profile: %s\n", err.message);
+    return 1;
+}

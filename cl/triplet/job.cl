@@ -1,0 +1,123 @@
+/* The memory of a job, as all triplet kernels get it. Rows count through the whole batch. */
+
+/* Points sorted by cell. The order cells come first, so a place in them is close to a rank. */
+typedef struct point_index {
+    global float *x, *y, *z, *r;
+    global uint *row;
+} point_index;
+
+/* A middle that has partners on both sides, with all that the search needs to know. */
+typedef struct middle_point {
+    float4 z_limits; /* of the z bins next to it: bottoms low and high, tops low and high */
+    float x, y, z, r;
+    float var_r, var_z;
+    uint row, event;
+    uint first_row; /* of its event */
+    uint order_cell, first_partner_cell;
+    ushort z_buckets, has_variances;
+} middle_point;
+
+#define PICK_CONFIRMED 1u
+#define PICK_OVER_QUOTA 2u /* its bottom has more candidates than it must */
+
+/* A seed, or with confirmation a triplet that may become one. Those of a middle are adjacent, best
+   first. */
+typedef struct pick {
+    uint bottom, middle, top;
+    uint rank; /* of the middle, in the order of the output */
+    float weight, bottom_c;
+    uint flags, first_row;
+} pick;
+
+typedef struct triplet_job {
+    const triplet_cuts *cuts;
+    const triplet_layout *layout;
+    global const uchar *input;
+    const hepcl_map *input_map;
+    global hepcl_report *report;
+
+    global triplet_state *state;
+    global event_state *events;
+    global uint *cell_bounds, *seed_counts, *zeroed;
+
+    global float4 *points; /* x, y, z, r by row, with the beam position subtracted */
+    point_index index;
+    global middle_point *middles; /* by place in the index */
+    global uint *lists;           /* such places, for each tier */
+    global pick *picks;
+    global uint *seed_places; /* of each pick among its middle's seeds, or NONE */
+    global uint2 *picks_of;   /* by rank: the first pick and their number */
+} triplet_job;
+
+#define JOB_PARAMETERS                                                                           \
+    triplet_cuts cuts_value, triplet_layout layout_value, global const uchar *restrict input,    \
+        hepcl_map input_map, global hepcl_report *restrict report, global uint *restrict zeroed, \
+        global float4 *restrict points, global float *restrict index,                            \
+        global middle_point *restrict middles, global uint *restrict lists,                      \
+        global pick *restrict picks, global uint *restrict seed_places,                          \
+        global uint2 *restrict picks_of
+
+/* Declares `job`, from JOB_PARAMETERS. */
+#define OPEN_JOB                                                                                   \
+    const size_t stride = layout_value.index_stride;                                               \
+    const triplet_job job_value = {&cuts_value,                                                    \
+                                   &layout_value,                                                  \
+                                   input,                                                          \
+                                   &input_map,                                                     \
+                                   report,                                                         \
+                                   (global triplet_state *)zeroed,                                 \
+                                   (global event_state *)((global triplet_state *)zeroed + 1),     \
+                                   zeroed + layout_value.cell_bounds,                              \
+                                   zeroed + layout_value.seed_counts,                              \
+                                   zeroed,                                                         \
+                                   points,                                                         \
+                                   {index, index + stride, index + 2 * stride, index + 3 * stride, \
+                                    (global uint *)(index + 4 * stride)},                          \
+                                   middles,                                                        \
+                                   lists,                                                          \
+                                   picks,                                                          \
+                                   seed_places,                                                    \
+                                   picks_of};                                                      \
+    const triplet_job *const job = &job_value
+
+INLINE global const float *input_column(const triplet_job *job, uint column)
+{
+    return hepcl_input_column(job->input, job->input_map, column);
+}
+
+/* A missing column of variances reads as 0. */
+INLINE real input_variance(const triplet_job *job, uint column, whole rows)
+{
+    global const float *values = input_column(job, column);
+    return values ? lanes_gather(values, rows) : (real)0.0f;
+}
+
+INLINE float one_variance(const triplet_job *job, uint column, uint row)
+{
+    global const float *values = input_column(job, column);
+    return values ? values[row] : 0.0f;
+}
+
+INLINE global uint *tier_list(const triplet_job *job, uint tier)
+{
+    return job->lists + (size_t)tier * job->layout->rows;
+}
+
+/* None if they did not all fit. */
+INLINE uint stored_picks(const triplet_job *job)
+{
+    return job->state->picks <= job->layout->pick_capacity ? job->state->picks : 0;
+}
+
+/* Adds to an event's work, and says whether it is still within the budget. */
+INLINE bool charge_work(const triplet_job *job, uint event, ulong units)
+{
+    const uint amount = (uint)min(units, (ulong)NONE), limit = job->layout->work_limit;
+    const uint before = atomic_add(&job->events[event].work, amount);
+    if ((ulong)before + units <= limit) return true;
+    if (before <= limit) {
+        hepcl_log(job->report, LOG_TOO_MUCH_WORK, event, 0, 0);
+        atomic_xchg(&job->report->invalid, 1u);
+    }
+    return false;
+}

@@ -1,0 +1,149 @@
+/* What the triplet seeder's host side and kernels share. Compiled as C and as OpenCL C. */
+#ifndef HEPCL_TRIPLET_TYPES_H
+#define HEPCL_TRIPLET_TYPES_H
+
+#ifndef __OPENCL_VERSION__
+#include <stdint.h>
+#endif
+
+enum triplet_input_column {
+    IN_X,
+    IN_Y,
+    IN_Z,
+    IN_VAR_R,
+    IN_VAR_Z,
+    IN_STRIP,
+    IN_END = IN_STRIP + 12
+};
+
+enum triplet_output_column {
+    OUT_BOTTOM,
+    OUT_MIDDLE,
+    OUT_TOP,
+    OUT_QUALITY,
+    OUT_VERTEX_Z,
+    OUT_PHI,
+    OUT_THETA,
+    OUT_QOP
+};
+
+/* The columns of the payload, which has one row. */
+enum triplet_grid_column { GRID_CUTS, GRID_PHI_EDGES, GRID_Z_EDGES, GRID_Z_BINS };
+
+enum triplet_counter {
+    COUNT_POINTS,
+    COUNT_MIDDLES,
+    COUNT_PARTNERS,
+    COUNT_TOPS,
+    COUNT_BOTTOMS,
+    COUNT_CANDIDATES,
+    COUNT_SEEDS
+};
+
+enum triplet_log_code {
+    LOG_NOT_FINITE,
+    LOG_ON_BEAM_LINE,
+    LOG_NEGATIVE_VARIANCE,
+    LOG_TOO_MUCH_WORK
+};
+
+enum triplet_capacity { NEED_PICKS, NEED_TOPS, NEED_CANDIDATES, NEED_ROUNDS };
+
+/* Where a middle's lists are kept. The CPU shape has only the last. */
+enum triplet_tier { TIER_SMALL, TIER_LARGE, TIER_GLOBAL, TIERS };
+
+/* The partner index cuts r into SLICES. A middle looks at one range of z in each, and at two in its
+   own slice: ranges up to its slice's number hold bottoms, and the later ones tops. */
+#define SLICES 31
+#define RANGES 32
+
+/* An event has at most this many cells for each row, beyond one for each bin and slice. */
+#define ORDER_CELLS_PER_ROW 2
+#define PARTNER_CELLS_PER_ROW 6
+
+#define WORK_UNIT 256
+
+/* Spare entries behind an array that is read or written a vector at a time. */
+#define PADDING 16
+
+#define MIDDLE_BYTES 64
+#define PICK_BYTES 32
+#define CANDIDATE_WORDS 7
+#define BUCKETS_PER_TOP 2
+#define BOTTOM_BATCH 256
+#define BOTTOM_BATCH_ARRAYS 13
+
+/* The words that a group needs for one middle's lists, and for the errors of its tops. */
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define LIST_WORDS(tops, candidates)              \
+    ((6 + BUCKETS_PER_TOP) * ((tops) + PADDING) + \
+     LARGER(5 * ((tops) + PADDING), CANDIDATE_WORDS * (candidates)))
+#define ERROR_WORDS(tops) (4 * ((tops) + PADDING))
+#define BOTTOM_BATCH_WORDS (BOTTOM_BATCH_ARRAYS * (BOTTOM_BATCH + 2 * PADDING))
+
+typedef struct confirmation_region {
+    float r_large;
+    uint32_t tops_small_r, tops_large_r;
+    float least_bottom_r, most_z_origin, most_impact;
+} confirmation_region;
+
+/* The settings, as the kernels use them. */
+typedef struct triplet_cuts {
+    float beam_x, beam_y, field; /* the field in GeV/mm */
+
+    uint32_t phi_bins, z_bins, middle_z_bins;
+    /* A point is filed under each neighbourhood in phi that it belongs to. */
+    uint32_t neighbourhoods, copies;
+    float r_max, slices_per_mm, slice_mm;
+    float z_dense, z_stretched_low, z_stretched_scale; /* see z_bucket */
+    uint32_t middles_from_event, middles_by_z_bin;
+    float middle_margin_low, middle_margin_high;
+
+    float bottom_dr_min, bottom_dr_max, top_dr_min, top_dr_max, dz_min, dz_max;
+    float collision_min, collision_max, cot_max, impact_max;
+    uint32_t interaction_point_cut, extra_cuts;
+
+    float diameter2, inverse_diameter; /* of the smallest helix */
+    float scattering, scattering_per_curvature, strip_tolerance;
+
+    float curvature_window, support_separation, support_weight, impact_weight, z_origin_weight;
+    float increment_above, increment;
+    uint32_t support_limit, separate_in_rz;
+
+    uint32_t most_seeds, most_ordinary, most_confirmed;
+    uint32_t confirmation;
+    float central_z_min, central_z_max;
+    confirmation_region central, forward;
+} triplet_cuts;
+
+typedef struct triplet_z_bin {
+    float bottom_z_low, bottom_z_high, top_z_low, top_z_high; /* the high ends are excluded */
+    float middle_r_low, middle_r_high;
+    uint32_t order; /* its place in the loop over middles, or UINT32_MAX */
+} triplet_z_bin;
+
+/* The zeroed block starts with this, and then has an event_state for each event. */
+typedef struct triplet_state {
+    uint32_t listed[TIERS]; /* middles waiting for each tier */
+    uint32_t taken;         /* of the last list, in the CPU shape */
+    uint32_t picks;
+    uint32_t planned_too_much;
+} triplet_state;
+
+typedef struct event_state {
+    uint32_t work;              /* in WORK_UNITs */
+    uint32_t r_high, not_r_low; /* bits of the extreme radii; the lowest complemented */
+    uint32_t has_variances;
+} event_state;
+
+/* The sizes of one attempt. */
+typedef struct triplet_layout {
+    uint32_t events, rows, index_stride;
+    uint32_t work_limit, pick_capacity, rounds;
+    uint32_t small_tops, large_tops, global_tops, global_candidates;
+    uint32_t first_partner_cell;
+    /* Where arrays start in the zeroed block, in words. */
+    uint32_t cell_bounds, seed_counts, innermost, point_marks, round_changed;
+} triplet_layout;
+
+#endif

@@ -1,0 +1,68 @@
+/* Writes the seeds in the order of their middles, with the parameters of their tracks. */
+
+/* phi, theta and q/p at the bottom point, of the circle through the three points. */
+INLINE float3 track_parameters(float field, float4 bottom, float4 middle, float4 top)
+{
+    const float4 a = middle - bottom, b = top - bottom, rest = top - middle;
+    const float length_a = sqrt(a.x * a.x + a.y * a.y), length_b = sqrt(b.x * b.x + b.y * b.y);
+    const float length_rest = sqrt(rest.x * rest.x + rest.y * rest.y);
+    const float cross = a.x * b.y - a.y * b.x, along = rest.x * b.x + rest.y * b.y;
+    const float cot_theta = b.z / length_b;
+    /* The chord to the middle, turned back by the angle atan(cross / along). */
+    const float turn_cos = fabs(along), turn_sin = along < 0.0f ? -cross : cross;
+    const float phi = hepcl_atan2(a.y * turn_cos - a.x * turn_sin, a.x * turn_cos + a.y * turn_sin);
+    const float qop =
+        -2.0f * cross /
+        (length_a * length_b * length_rest * field * sqrt(1.0f + cot_theta * cot_theta));
+    return (float3)(phi, hepcl_atan2(1.0f, cot_theta), qop + 0.0f);
+}
+
+#define PUT(type, column, value)                                   \
+    do {                                                           \
+        global type *values = hepcl_output_column(output, column); \
+        if (values) values[row] = (value);                         \
+    } while (0)
+
+INLINE void write_seed(const triplet_job *job, hepcl_output output, uint row, pick seed)
+{
+    const float4 middle = job->points[seed.middle];
+    const float3 track =
+        track_parameters(job->cuts->field, job->points[seed.bottom], middle, job->points[seed.top]);
+    PUT(uint, OUT_BOTTOM, seed.bottom - seed.first_row);
+    PUT(uint, OUT_MIDDLE, seed.middle - seed.first_row);
+    PUT(uint, OUT_TOP, seed.top - seed.first_row);
+    PUT(float, OUT_QUALITY, seed.weight);
+    PUT(float, OUT_VERTEX_Z, middle.z - middle.w * seed.bottom_c);
+    PUT(float, OUT_PHI, track.x);
+    PUT(float, OUT_THETA, track.y);
+    PUT(float, OUT_QOP, track.z);
+}
+
+/* The seed counts have been scanned. */
+KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map output_map)
+{
+    OPEN_JOB;
+    const uint events = layout_value.events;
+    const bool valid = !report->invalid;
+    const hepcl_output output = {table, &output_map,
+                                 valid ? job->seed_counts[layout_value.rows] : 0, events};
+    if (get_global_id(0) == 0) {
+        hepcl_output_publish(output, report);
+        hepcl_count(report, COUNT_SEEDS, output.rows);
+        hepcl_output_offsets(output)[0] = 0;
+    }
+    for (ulong event = get_global_id(0); event < events; event += get_global_size(0)) {
+        const uint end_cell =
+            first_order_cell(job, (uint)event + 1, hepcl_event_rows(input, (uint)event).y);
+        hepcl_output_offsets(output)[event + 1] =
+            valid ? job->seed_counts[job->cell_bounds[end_cell]] : 0;
+    }
+    const uint2 share = group_share(0, valid ? stored_picks(job) : 0);
+    FOR_EACH_IN_GROUP (i, share.y - share.x) {
+        const uint place = seed_places[share.x + i];
+        if (place != NONE) {
+            const pick seed = picks[share.x + i];
+            write_seed(job, output, job->seed_counts[seed.rank] + place, seed);
+        }
+    }
+}

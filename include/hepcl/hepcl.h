@@ -1,0 +1,15 @@
+/* All that a program needs to run hepcl's algorithms on arrays. Files are in <hepcl/io.h>. */
+#ifndef HEPCL_HEPCL_H
+#define HEPCL_HEPCL_H
+
+#include <hepcl/conditions.h>
+#include <hepcl/context.h>
+#include <hepcl/job.h>
+#include <hepcl/processor.h>
+#include <hepcl/queue.h>
+#include <hepcl/settings.h>
+#include <hepcl/status.h>
+#include <hepcl/table.h>
+#include <hepcl/triplet.h>
+
+#endif

@@ -1,0 +1,64 @@
+/* Files to and from tables and settings (libhepcl-io); docs/files.md has the formats.
+   One thread at a time may use a reader or a writer. */
+#ifndef HEPCL_IO_H
+#define HEPCL_IO_H
+
+#include <hepcl/processor.h>
+
+/* Sets the keys that a JSON file names; null restores a default. After an error, some of them may
+   have been set. */
+HEPCL_API hepcl_status hepcl_settings_read_json(hepcl_settings *settings, const char *path,
+                                                hepcl_error *err);
+/* Sets one key from "KEY=VALUE". The value is JSON, a number such as .5 or inf, or a flat list
+   without its brackets. */
+HEPCL_API hepcl_status hepcl_settings_assign(hepcl_settings *settings, const char *assignment,
+                                             hepcl_error *err);
+/* Every key, as text that hepcl_settings_read_json reads. The caller frees it with free. */
+HEPCL_API hepcl_status hepcl_settings_to_json(const hepcl_settings *settings, char **out,
+                                              hepcl_error *err);
+
+typedef struct hepcl_reader hepcl_reader;
+
+/* Zero means the default in every field. Nothing here is used after the reader is opened. */
+typedef struct hepcl_reader_options {
+    size_t size;
+    const uint32_t *volumes; /* keep only the rows of these; default: all rows */
+    size_t volume_count;
+    const char *id_column; /* of whole numbers, to name the rows by */
+    uint64_t event;        /* its number, if neither a column nor the file's name gives one */
+    uint64_t max_rows;     /* of an event, selected or not; HEPCL_DEFAULT_MAX_ROWS */
+} hepcl_reader_options;
+
+/* Opens a CSV file, plain or gzipped, for the columns of a processor's input. "-" is standard
+   input. spec must outlive the reader. options may be null. */
+HEPCL_API hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spec *spec,
+                                         const hepcl_reader_options *options, hepcl_reader **out,
+                                         hepcl_error *err);
+
+/* The next event, which the caller releases, or null after the last. It has the columns of the spec
+   that the file has, and two more of HEPCL_U64: "row_name", the value of id_column or else the
+   row's place among all those of its event in the file, and "row_line", its line, counted from 1.
+ */
+HEPCL_API hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, uint64_t *event,
+                                         hepcl_error *err);
+
+/* Doubts about the file, known after its last event and valid as long as the reader is; null past
+   the last. */
+HEPCL_API const char *hepcl_reader_warning(const hepcl_reader *reader, size_t index);
+HEPCL_API void hepcl_reader_release(hepcl_reader *reader);
+
+typedef struct hepcl_writer hepcl_writer;
+
+/* Starts a CSV file, gzipped if the name ends in .gz. "-" is standard output. A regular file
+   appears under its name only at hepcl_writer_finish. */
+HEPCL_API hepcl_status hepcl_writer_open(const char *path, hepcl_writer **out, hepcl_error *err);
+
+/* Appends rows. The first table, which may have none, gives the header, and later ones must have
+   the same columns. A column of width n becomes name0 to name<n-1>. Numbers read back exactly. */
+HEPCL_API hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
+                                          hepcl_error *err);
+HEPCL_API hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err);
+/* Removes an unfinished file. */
+HEPCL_API void hepcl_writer_release(hepcl_writer *writer);
+
+#endif

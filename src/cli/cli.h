@@ -1,0 +1,48 @@
+/* The subcommands, and what they all use. Each gets the arguments from its own name on. */
+#ifndef HEPCL_CLI_CLI_H
+#define HEPCL_CLI_CLI_H
+
+#include <hepcl/algorithm.h>
+#include <hepcl/hepcl.h>
+#include <hepcl/io.h>
+
+#include <getopt.h>
+
+hepcl_status command_devices(int argc, char **argv, hepcl_error *err);
+hepcl_status command_triplet(int argc, char **argv, hepcl_error *err);
+hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
+
+#define FAIL_USAGE(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
+#define FAIL_MEMORY() HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory")
+
+/* arguments.c */
+
+/* getopt_long with -h and -o, and with its errors as ours. *code is -1 after the last option. */
+hepcl_status next_option(int argc, char **argv, const struct option *options, int *code,
+                         const char **name, hepcl_error *err);
+/* A whole number such as 200 or 1e9. */
+hepcl_status parse_count(const char *option, const char *text, uint64_t least, uint64_t most,
+                         uint64_t *out, hepcl_error *err);
+/* Bytes, such as 500M or 2GiB. */
+hepcl_status parse_size(const char *option, const char *text, uint64_t *out, hepcl_error *err);
+
+/* terminal.c */
+
+double seconds_now(void);
+/* A line on standard error. */
+void say(const char *format, ...) HEPCL_PRINTF(1, 2);
+/* Rewrites one line of a terminal, once the program has run for a while; else does nothing. */
+void show_progress(const char *format, ...) HEPCL_PRINTF(1, 2);
+/* The ending of a noun. */
+const char *plural(uint64_t count);
+
+/* interrupt.c */
+
+/* Turns SIGINT, SIGTERM and SIGHUP into an error at the next check, so that unfinished files are
+   removed. A second signal ends the program at once. */
+void catch_interrupts(void);
+hepcl_status check_interrupt(hepcl_error *err);
+/* Ends the program by the signal that was caught, if any. */
+void pass_on_interrupt(void);
+
+#endif

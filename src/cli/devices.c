@@ -1,0 +1,68 @@
+#include "cli/cli.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+static const char *kind_of(const hepcl_device *device)
+{
+    return device->is_gpu ? "gpu" : device->is_cpu ? "cpu" : "other";
+}
+
+static void print_device(size_t index, const hepcl_device *device)
+{
+    printf("%zu  %s  %s\n   %s, driver %s; %u compute units, %.1f GiB\n", index, kind_of(device),
+           device->name, device->platform, device->driver, device->compute_units,
+           (double)device->memory_bytes / 0x1p30);
+    if (!device->rounds_correctly)
+        puts("   does not promise correct rounding, so results may differ in the last bit");
+}
+
+static json_t *device_json(size_t index, const hepcl_device *device)
+{
+    return json_pack("{sI ss ss ss ss sI sI sI sb}", "index", (json_int_t)index, "name",
+                     device->name, "type", kind_of(device), "platform", device->platform, "driver",
+                     device->driver, "compute_units", (json_int_t)device->compute_units,
+                     "memory_bytes", (json_int_t)device->memory_bytes, "local_bytes",
+                     (json_int_t)device->local_bytes, "rounds_correctly", device->rounds_correctly);
+}
+
+/* Into the list if there is one, and else as text. */
+static hepcl_status list_devices(json_t *list, size_t *count, hepcl_error *err)
+{
+    HEPCL_TRY(hepcl_device_count(count, err));
+    for (size_t i = 0; i < *count; i++) {
+        hepcl_device device = {.size = sizeof device};
+        HEPCL_TRY(hepcl_device_describe(i, &device, err));
+        if (!list) print_device(i, &device);
+        else if (json_array_append_new(list, device_json(i, &device))) return FAIL_MEMORY();
+    }
+    return HEPCL_OK;
+}
+
+hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
+{
+    enum { JSON = 256 };
+    static const struct option options[] = {{"json", 0, NULL, JSON}, {"help", 0, NULL, 'h'}, {0}};
+    bool as_json = false;
+    for (int code = 0; code != -1;) {
+        const char *name = NULL;
+        HEPCL_TRY(next_option(argc, argv, options, &code, &name, err));
+        as_json |= code == JSON;
+        if (code != 'h') continue;
+        puts("usage: hepcl devices [--json]\n"
+             "Lists the OpenCL devices, with the index that --device takes.");
+        return HEPCL_OK;
+    }
+    if (optind < argc) return FAIL_USAGE("unexpected argument '%s'", argv[optind]);
+
+    json_t *list = as_json ? json_array() : NULL;
+    if (as_json && !list) return FAIL_MEMORY();
+    size_t count = 0;
+    const hepcl_status status = list_devices(list, &count, err);
+    if (status == HEPCL_OK && list && !json_dumpf(list, stdout, JSON_INDENT(2))) putchar('\n');
+    json_decref(list);
+    if (status == HEPCL_OK && !count)
+        say("hepcl: there is no OpenCL device; install your GPU's OpenCL driver, or PoCL "
+            "(pocl-opencl-icd) to run on the CPU");
+    return status;
+}

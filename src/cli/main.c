@@ -1,0 +1,84 @@
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *summary;
+    hepcl_status (*run)(int argc, char **argv, hepcl_error *err);
+} commands[] = {
+    {"devices", "list the OpenCL devices", command_devices},
+    {"triplet", "find track seeds as Acts' triplet seeder does", command_triplet},
+    {"simulate", "write simulated events with their truth", command_simulate},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("usage: hepcl COMMAND [OPTION]...\n"
+          "LHC reconstruction algorithms on any OpenCL device.\n\n",
+          stream);
+    for (size_t i = 0; i < HEPCL_LENGTH(commands); i++)
+        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fputs(
+        "\n'hepcl COMMAND --help' describes a command, and 'hepcl --version' prints the version.\n",
+        stream);
+}
+
+static int exit_status(hepcl_status status)
+{
+    switch (status) {
+    case HEPCL_OK: return 0;
+    case HEPCL_E_ARGUMENT: return 2;
+    case HEPCL_E_DEVICE:
+    case HEPCL_E_MEMORY: return 4;
+    case HEPCL_E_OUTPUT: return 5;
+    default: return 3;
+    }
+}
+
+/* PoCL and NVIDIA cache programs themselves, each under a variable of its own. */
+static void move_driver_caches(void)
+{
+    static const char *const drivers[][2] = {{"POCL_CACHE_DIR", "pocl"},
+                                             {"CUDA_CACHE_PATH", "nvidia"}};
+    const char *folder = getenv("HEPCL_CACHE_DIR");
+    for (size_t i = 0; folder && *folder && i < HEPCL_LENGTH(drivers); i++) {
+        char *path = NULL;
+        if (asprintf(&path, "%s/%s", folder, drivers[i][1]) < 0) continue;
+        setenv(drivers[i][0], path, 0);
+        free(path);
+    }
+}
+
+static hepcl_status dispatch(int argc, char **argv, const char **command, hepcl_error *err)
+{
+    for (size_t i = 0; i < HEPCL_LENGTH(commands); i++)
+        if (!strcmp(argv[0], commands[i].name)) {
+            *command = argv[0];
+            return commands[i].run(argc, argv, err);
+        }
+    if (!strcmp(argv[0], "--version")) printf("hepcl %s\n", hepcl_version());
+    else if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
+        print_usage(stdout);
+    else return FAIL_USAGE("unknown command '%s'", argv[0]);
+    return HEPCL_OK;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return exit_status(HEPCL_E_ARGUMENT);
+    }
+    move_driver_caches();
+    hepcl_error err;
+    const char *command = "";
+    hepcl_status status = dispatch(argc - 1, argv + 1, &command, &err);
+    if (status == HEPCL_OK && (fflush(stdout) || ferror(stdout)))
+        status = HEPCL_FAIL(&err, HEPCL_E_OUTPUT, "standard output: cannot write");
+    if (status != HEPCL_OK) say("hepcl: error: %s", err.message);
+    if (status == HEPCL_E_ARGUMENT) say("Try 'hepcl %s%s--help'.", command, *command ? " " : "");
+    if (status != HEPCL_OK) pass_on_interrupt();
+    return exit_status(status);
+}

@@ -1,0 +1,202 @@
+#include "cli/run.h"
+
+#include "cli/pipeline.h"
+#include "cli/stats.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct run {
+    const hepcl_algorithm *algorithm;
+    run_options options;
+    hepcl_settings *settings;
+    hepcl_context *context;
+    pipeline line;
+    hepcl_output wanted;
+    batch_source source;
+    result_sink sink;
+    batch *batches; /* those in work, and with --repeat all before them */
+    double device_seconds;
+    uint64_t objects_in_last_repeat;
+} run;
+
+static void print_remarks(const hepcl_settings *settings, hepcl_remark kind, const char *prefix)
+{
+    const char *text = NULL;
+    for (size_t i = 0; (text = hepcl_settings_remark(settings, kind, i)); i++)
+        say("%s%s", prefix, text);
+}
+
+/* Derived cuts go to standard error, so that the output can serve as --config. */
+static hepcl_status print_config(const hepcl_settings *settings, hepcl_error *err)
+{
+    char *text = NULL;
+    HEPCL_TRY(hepcl_settings_to_json(settings, &text, err));
+    fputs(text, stdout);
+    fflush(stdout);
+    free(text);
+    print_remarks(settings, HEPCL_REMARK_DERIVED, "");
+    return HEPCL_OK;
+}
+
+static hepcl_status prepare(run *own, hepcl_error *err)
+{
+    const run_options *options = &own->options;
+    const hepcl_context_options wanted = {
+        .size = sizeof wanted, .device = options->device, .memory_limit = options->memory_limit};
+    catch_interrupts();
+    HEPCL_TRY(hepcl_context_create(&wanted, &own->context, err));
+    const hepcl_device *device = hepcl_context_device(own->context);
+    if (!device->rounds_correctly)
+        say("hepcl: warning: %s does not promise correct rounding, so results may differ from "
+            "other "
+            "devices' in the last bit",
+            device->name);
+    pipeline *line = &own->line;
+    HEPCL_TRY(hepcl_processor_create(own->context, own->settings, &line->processor, err));
+    catch_interrupts();
+    line->queues = calloc(options->queues, sizeof(hepcl_queue *));
+    if (!line->queues) return FAIL_MEMORY();
+    for (; line->queue_count < options->queues; line->queue_count++)
+        HEPCL_TRY(hepcl_queue_create(own->context, &line->queues[line->queue_count], err));
+
+    HEPCL_TRY(results_open(&own->sink, options, hepcl_processor_output(line->processor, 0), err));
+    own->wanted = (hepcl_output){.columns = own->sink.from_device};
+    line->job_options = (hepcl_job_options){.size = sizeof line->job_options,
+                                            .outputs = &own->wanted,
+                                            .output_count = 1,
+                                            .max_rows = options->max_rows,
+                                            .max_work = options->max_work};
+    own->source = (batch_source){.options = options,
+                                 .context = own->context,
+                                 .spec = hepcl_processor_input(line->processor, 0)};
+    return HEPCL_OK;
+}
+
+static hepcl_status timed(run *own, batch *first, bool keep, double *seconds, hepcl_error *err)
+{
+    const double start = seconds_now();
+    HEPCL_TRY(pipeline_run(&own->line, first, keep, err));
+    *seconds += seconds_now() - start;
+    return HEPCL_OK;
+}
+
+/* Reads a batch for each queue onto *round, runs them and writes their results. */
+static hepcl_status run_round(run *own, batch **round, hepcl_error *err)
+{
+    batch **end = round;
+    for (size_t i = 0; i < own->options.queues; i++, end = &(*end)->next) {
+        HEPCL_TRY(batch_read(&own->source, end, err));
+        if (!*end) break;
+    }
+    /* Drivers finish compiling at the first launch, which the figures must not include. */
+    if (own->options.stats && !own->options.repeat && !own->sink.totals.events)
+        HEPCL_TRY(pipeline_run(&own->line, *round, false, err));
+    HEPCL_TRY(timed(own, *round, true, &own->device_seconds, err));
+    for (batch *each = *round; each; each = each->next) {
+        HEPCL_TRY(results_take(&own->sink, each, err));
+        batch_release_jobs(each);
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status run_files(run *own, hepcl_error *err)
+{
+    const run_totals *totals = &own->sink.totals;
+    for (batch **round = &own->batches;;) {
+        show_progress("file %zu of %zu: %" PRIu64 " events, %" PRIu64 " %s",
+                      own->source.files_opened, own->options.file_count, totals->events,
+                      totals->output_rows, own->algorithm->outputs->name);
+        HEPCL_TRY(run_round(own, round, err));
+        if (!*round) return HEPCL_OK;
+        if (own->options.repeat) {
+            while (*round) round = &(*round)->next;
+        } else {
+            batch_release(*round);
+            *round = NULL;
+        }
+    }
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static uint64_t objects_created(const hepcl_context *context)
+{
+    hepcl_context_counts counts = {.size = sizeof counts};
+    hepcl_context_count(context, &counts);
+    return counts.objects_created;
+}
+
+/* Replaces the time of the first pass by the median of the repeats. */
+static hepcl_status repeat(run *own, hepcl_error *err)
+{
+    const size_t count = own->options.repeat;
+    double *times = calloc(count, sizeof *times);
+    if (!times) return FAIL_MEMORY();
+    hepcl_status status = HEPCL_OK;
+    for (size_t i = 0; status == HEPCL_OK && i < count; i++) {
+        show_progress("repeat %zu of %zu", i + 1, count);
+        const uint64_t before = objects_created(own->context);
+        status = timed(own, own->batches, false, &times[i], err);
+        own->objects_in_last_repeat = objects_created(own->context) - before;
+    }
+    qsort(times, count, sizeof *times, compare_times);
+    own->device_seconds = (times[(count - 1) / 2] + times[count / 2]) / 2;
+    free(times);
+    return status;
+}
+
+static hepcl_status execute(run *own, hepcl_error *err)
+{
+    const double start = seconds_now();
+    HEPCL_TRY(prepare(own, err));
+    HEPCL_TRY(run_files(own, err));
+    if (own->options.repeat) HEPCL_TRY(repeat(own, err));
+
+    const run_totals *totals = &own->sink.totals;
+    const double ms_per_event =
+        totals->events ? 1e3 * own->device_seconds / (double)totals->events : 0;
+    if (own->options.stats)
+        HEPCL_TRY(stats_write(&own->options, own->algorithm, own->context, totals, ms_per_event,
+                              own->objects_in_last_repeat, err));
+    HEPCL_TRY(check_interrupt(err));
+    HEPCL_TRY(results_finish(&own->sink, err));
+    say("%s: %" PRIu64 " event%s, %" PRIu64 " %s in %.2f s (%.4g ms an event without files)",
+        hepcl_context_device(own->context)->name, totals->events, plural(totals->events),
+        totals->output_rows, own->algorithm->outputs->name, seconds_now() - start, ms_per_event);
+    return HEPCL_OK;
+}
+
+static hepcl_status parse_and_run(const run_command *command, int argc, char **argv, run *own,
+                                  hepcl_error *err)
+{
+    HEPCL_TRY(hepcl_settings_create(command->algorithm, &own->settings, err));
+    HEPCL_TRY(parse_run_options(command, argc, argv, own->settings, &own->options, err));
+    if (own->options.wants_help) {
+        print_run_help(command);
+        return HEPCL_OK;
+    }
+    const hepcl_status status = hepcl_settings_check(own->settings, err);
+    print_remarks(own->settings, HEPCL_REMARK_WARNING, "hepcl: warning: ");
+    HEPCL_TRY(status);
+    return own->options.wants_config ? print_config(own->settings, err) : execute(own, err);
+}
+
+hepcl_status run_algorithm(const run_command *command, int argc, char **argv, hepcl_error *err)
+{
+    run own = {.algorithm = command->algorithm};
+    const hepcl_status status = parse_and_run(command, argc, argv, &own, err);
+    hepcl_writer_release(own.sink.writer);
+    batch_release(own.batches);
+    hepcl_reader_release(own.source.reader);
+    for (size_t i = 0; i < own.line.queue_count; i++) hepcl_queue_release(own.line.queues[i]);
+    free(own.line.queues);
+    hepcl_processor_release(own.line.processor);
+    hepcl_context_release(own.context);
+    hepcl_settings_release(own.settings);
+    return status;
+}

@@ -1,0 +1,167 @@
+#include "cli/run_options.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    PRESET = 256,
+    CONFIG,
+    SET,
+    PRINT_CONFIG,
+    VOLUMES,
+    STRIPS,
+    COLUMNS,
+    ID_COLUMN,
+    DEVICE,
+    QUEUES,
+    BATCH,
+    MEMORY_LIMIT,
+    STRICT,
+    MAX_ROWS,
+    MAX_WORK,
+    REPEAT,
+    STATS
+};
+
+static const struct option known_options[] = {
+    {"help", 0, NULL, 'h'},          {"output", 1, NULL, 'o'},
+    {"preset", 1, NULL, PRESET},     {"config", 1, NULL, CONFIG},
+    {"set", 1, NULL, SET},           {"print-config", 0, NULL, PRINT_CONFIG},
+    {"volumes", 1, NULL, VOLUMES},   {"strips", 0, NULL, STRIPS},
+    {"columns", 1, NULL, COLUMNS},   {"id-column", 1, NULL, ID_COLUMN},
+    {"device", 1, NULL, DEVICE},     {"queues", 1, NULL, QUEUES},
+    {"batch", 1, NULL, BATCH},       {"memory-limit", 1, NULL, MEMORY_LIMIT},
+    {"strict", 0, NULL, STRICT},     {"max-rows", 1, NULL, MAX_ROWS},
+    {"max-work", 1, NULL, MAX_WORK}, {"repeat", 1, NULL, REPEAT},
+    {"stats", 1, NULL, STATS},       {0}};
+
+static const char shared_help[] =
+    "  -o FILE              .csv or .csv.gz; the default, -, is standard output\n"
+    "  --columns A,B,...    write only these columns\n"
+    "  --id-column NAME     name hits by this input column, not by their row in the event\n"
+    "\nSettings, each overriding the one before:\n"
+    "  --preset NAME        one of the presets below\n"
+    "  --config JSON        a file of keys\n"
+    "  --set KEY=VALUE      one key\n"
+    "  --print-config       print the settings as JSON, and stop\n"
+    "\nSpeed, which never changes a result:\n"
+    "  --device SPEC        gpu, cpu, an index or part of a name ($HEPCL_DEVICE, else the best)\n"
+    "  --queues N           jobs in flight (1)\n"
+    "  --batch N            events in a job (1)\n"
+    "  --memory-limit SIZE  of device memory, such as 500M\n"
+    "  --repeat N           hold the input in memory and run it N more times\n"
+    "  --stats JSON         write times, memory and counts to this file\n"
+    "\nBad input:\n"
+    "  --strict             make a row that would be left out an error\n"
+    "  --max-rows N         limit on the rows of an event (16e6)\n"
+    "  --max-work N         limit on the steps of an event (4e9)\n";
+
+void print_run_help(const run_command *command)
+{
+    const hepcl_algorithm *algorithm = command->algorithm;
+    printf("%s%s\nPresets:", command->introduction, shared_help);
+    for (size_t i = 0; i < algorithm->preset_count; i++) printf(" %s", algorithm->presets[i].name);
+    puts("\n\nKeys, with their defaults:");
+    for (size_t i = 0; i < algorithm->key_count; i++) {
+        const hepcl_key *key = &algorithm->keys[i];
+        printf("  %s = ", key->name);
+        if (key->fallback) fputs(key->fallback, stdout);
+        else if (key->list_width) fputs("[]", stdout);
+        else if (key->type == HEPCL_KEY_FLAG) fputs(key->initial != 0 ? "true" : "false", stdout);
+        else printf("%.7g", key->initial);
+        printf("%s%s\n      %s\n", *key->unit ? " " : "", key->unit, key->meaning);
+    }
+}
+
+static hepcl_status parse_volumes(const char *text, run_options *out, hepcl_error *err)
+{
+    do {
+        const int length = (int)strcspn(text, ",");
+        char entry[32];
+        snprintf(entry, sizeof entry, "%.*s", length, text);
+        uint64_t volume = 0;
+        HEPCL_TRY(parse_count("volumes", entry, 0, UINT32_MAX, &volume, err));
+        if (out->volume_count == MAX_VOLUMES)
+            return FAIL_USAGE("--volumes takes at most %d volumes", MAX_VOLUMES);
+        out->volumes[out->volume_count++] = (uint32_t)volume;
+        text += length;
+    } while (*text++);
+    return HEPCL_OK;
+}
+
+static hepcl_status take_option(int code, const char *name, run_options *out, hepcl_error *err)
+{
+    switch (code) {
+    case 'h': out->wants_help = true; break;
+    case 'o': out->output = optarg; break;
+    case PRINT_CONFIG: out->wants_config = true; break;
+    case COLUMNS: out->columns = optarg; break;
+    case ID_COLUMN: out->id_column = optarg; break;
+    case DEVICE: out->device = optarg; break;
+    case STATS: out->stats = optarg; break;
+    case STRICT: out->strict = true; break;
+    case VOLUMES: return parse_volumes(optarg, out, err);
+    case QUEUES: return parse_count(name, optarg, 1, 256, &out->queues, err);
+    case BATCH: return parse_count(name, optarg, 1, 1000000, &out->batch, err);
+    case REPEAT: return parse_count(name, optarg, 0, 10000000, &out->repeat, err);
+    case MAX_ROWS: return parse_count(name, optarg, 1, UINT64_MAX, &out->max_rows, err);
+    case MAX_WORK: return parse_count(name, optarg, 1, UINT64_MAX, &out->max_work, err);
+    case MEMORY_LIMIT: return parse_size(name, optarg, &out->memory_limit, err);
+    default: break;
+    }
+    return HEPCL_OK;
+}
+
+/* Goes through the arguments once more, for one kind of option. */
+static hepcl_status apply(const run_command *command, int argc, char **argv, int kind,
+                          hepcl_settings *settings, hepcl_error *err)
+{
+    optind = 0;
+    for (int code = 0; code != -1;) {
+        const char *name = NULL;
+        HEPCL_TRY(next_option(argc, argv, known_options, &code, &name, err));
+        if (code != kind) continue;
+        if (kind == PRESET) HEPCL_TRY(hepcl_settings_preset(settings, optarg, err));
+        if (kind == CONFIG) HEPCL_TRY(hepcl_settings_read_json(settings, optarg, err));
+        if (kind == SET) HEPCL_TRY(hepcl_settings_assign(settings, optarg, err));
+        if (kind == STRIPS) HEPCL_TRY(hepcl_settings_set(settings, command->strips_key, 1, err));
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status check_not_an_input(const run_options *options, const char *path,
+                                       hepcl_error *err)
+{
+    struct stat written, read;
+    if (!path || stat(path, &written) || !S_ISREG(written.st_mode)) return HEPCL_OK;
+    for (size_t i = 0; i < options->file_count; i++)
+        if (!stat(options->files[i], &read) && read.st_dev == written.st_dev &&
+            read.st_ino == written.st_ino)
+            return FAIL_USAGE("%s is an input, and would be overwritten", path);
+    return HEPCL_OK;
+}
+
+hepcl_status parse_run_options(const run_command *command, int argc, char **argv,
+                               hepcl_settings *settings, run_options *out, hepcl_error *err)
+{
+    *out = (run_options){.output = "-", .queues = 1, .batch = 1};
+    for (int code = 0; code != -1;) {
+        const char *name = NULL;
+        HEPCL_TRY(next_option(argc, argv, known_options, &code, &name, err));
+        HEPCL_TRY(take_option(code, name, out, err));
+    }
+    out->files = argv + optind;
+    out->file_count = (size_t)(argc - optind);
+    if (out->wants_help) return HEPCL_OK;
+    if (!out->file_count && !out->wants_config) return FAIL_USAGE("name at least one input file");
+    if (out->stats && !strcmp(out->stats, out->output))
+        return FAIL_USAGE("--stats and -o both name %s", out->output);
+    HEPCL_TRY(check_not_an_input(out, out->output, err));
+    HEPCL_TRY(check_not_an_input(out, out->stats, err));
+    const int order[] = {PRESET, CONFIG, SET, STRIPS};
+    for (size_t i = 0; i < HEPCL_LENGTH(order); i++)
+        HEPCL_TRY(apply(command, argc, argv, order[i], settings, err));
+    return HEPCL_OK;
+}

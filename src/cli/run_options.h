@@ -1,0 +1,26 @@
+/* The options that the algorithms' commands share. */
+#ifndef HEPCL_CLI_RUN_OPTIONS_H
+#define HEPCL_CLI_RUN_OPTIONS_H
+
+#include "cli/run.h"
+
+enum { MAX_VOLUMES = 256 };
+
+typedef struct run_options {
+    char **files;
+    size_t file_count;
+    const char *output, *stats, *device, *id_column;
+    char *columns; /* with commas; null for all */
+    uint32_t volumes[MAX_VOLUMES];
+    size_t volume_count;
+    uint64_t queues, batch, repeat, memory_limit, max_rows, max_work;
+    bool strict, wants_help, wants_config;
+} run_options;
+
+/* Also applies --preset, then each --config, then each --set, wherever they stand. */
+hepcl_status parse_run_options(const run_command *command, int argc, char **argv,
+                               hepcl_settings *settings, run_options *out, hepcl_error *err);
+
+void print_run_help(const run_command *command);
+
+#endif

@@ -1,0 +1,49 @@
+#include "cli/cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#define CLEAR_LINE "\r\033[K"
+
+static bool progress_is_shown;
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void say(const char *format, ...)
+{
+    if (progress_is_shown) fputs(CLEAR_LINE, stderr);
+    progress_is_shown = false;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+void show_progress(const char *format, ...)
+{
+    static double due;
+    const double now = seconds_now();
+    if (due == 0) due = now + 0.5;
+    if (now < due) return;
+    due = now + 0.1;
+    if (!isatty(STDERR_FILENO)) return;
+    fputs(CLEAR_LINE, stderr);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    progress_is_shown = true;
+}
+
+const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,149 @@
+#include "io/csv.h"
+
+#include "io/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FAIL_AT(csv, line, format, ...) \
+    HEPCL_FAIL(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": " format, (csv)->source.path, line, __VA_ARGS__)
+
+#define FAIL_FIELD(csv, field, format, ...)                                          \
+    FAIL_AT(csv, (csv)->source.number, "column %zu (%s): '%s' " format, (field) + 1, \
+            excerpt_of((csv)->header.names.at[field]).text,                          \
+            excerpt_of((csv)->fields.at[field]).text, __VA_ARGS__)
+
+hepcl_status csv_open(csv_file *csv, const char *path, const hepcl_table_spec *spec,
+                      hepcl_error *err)
+{
+    *csv = (csv_file){0};
+    HEPCL_TRY(lines_open(&csv->source, path, err));
+    return header_read(&csv->source, spec, &csv->header, err);
+}
+
+void csv_close(csv_file *csv)
+{
+    lines_close(&csv->source);
+    header_free(&csv->header);
+    free(csv->fields.at);
+}
+
+/* Spreadsheets leave delimiters behind the last column. */
+static size_t count_without_padding(const field_list *fields, size_t least)
+{
+    size_t count = fields->count;
+    while (count > least && fields->at[count - 1].begin == fields->at[count - 1].end) count--;
+    return count;
+}
+
+static hepcl_status check_field_count(const csv_file *csv, text_span line, hepcl_error *err)
+{
+    const field_list *names = &csv->header.names;
+    const size_t expected = count_without_padding(names, 1);
+    const size_t count = count_without_padding(&csv->fields, expected);
+    if (csv->fields.open_quote)
+        return FAIL_AT(csv, csv->source.number, "column %zu: a quote is never closed",
+                       csv->fields.count);
+    if (count < expected)
+        return FAIL_AT(csv, csv->source.number,
+                       "column %zu (%s) is missing%s: '%s' has %zu of the header's %zu fields",
+                       count + 1, excerpt_of(names->at[count]).text,
+                       csv->source.lacks_newline ? ", and the file seems cut off" : "",
+                       excerpt_of(line).text, count, expected);
+    if (count > names->count)
+        return FAIL_AT(csv, csv->source.number, "'%s' has %zu fields, and the header has %zu",
+                       excerpt_of(line).text, count, expected);
+    return HEPCL_OK;
+}
+
+hepcl_status csv_next(csv_file *csv, bool *found, hepcl_error *err)
+{
+    *found = false;
+    while (csv->header.text) {
+        text_span line;
+        HEPCL_TRY(lines_next(&csv->source, csv->header.delimiter, &line, err));
+        if (!line.begin) break;
+        if (line_is_blank(line)) continue;
+        HEPCL_TRY(fields_split(&csv->fields, line, csv->header.delimiter, err));
+        *found = !line_comment(line).begin;
+        if (*found) return check_field_count(csv, line, err);
+        if (!csv->row_like_comment && csv->header.delimiter != ' ' &&
+            csv->fields.count == csv->header.names.count)
+            csv->row_like_comment = csv->source.number;
+    }
+    /* Semicolons are there because the comma is the decimal mark. */
+    if (csv->doubtful_comma && !csv->decimal_comma && csv->header.delimiter != ';')
+        return FAIL_AT(csv, csv->doubtful_comma, "%s",
+                       "a comma in a number could mark decimals or thousands; save the numbers "
+                       "with a decimal point and no other mark");
+    return HEPCL_OK;
+}
+
+static void note_line(const csv_file *csv, uint64_t *first)
+{
+    if (!*first) *first = csv->source.number;
+}
+
+static bool could_mark_thousands(text_span field, const char *comma)
+{
+    const char *digits = field.begin + (*field.begin == '-' || *field.begin == '+');
+    return field.end - comma == 4 && comma > digits && comma - digits <= 3 && *digits != '0';
+}
+
+/* Gives a copy of the field with a point for its one comma, or else the field itself. */
+static text_span with_decimal_point(csv_file *csv, text_span field, char copy[static 64])
+{
+    const size_t length = (size_t)(field.end - field.begin);
+    const char *comma = memchr(field.begin, ',', length);
+    if (!comma || length > 64) return field;
+    note_line(csv, could_mark_thousands(field, comma) ? &csv->doubtful_comma : &csv->decimal_comma);
+    memcpy(copy, field.begin, length);
+    copy[comma - field.begin] = '.';
+    return (text_span){copy, copy + length};
+}
+
+static hepcl_status check_one_decimal_mark(const csv_file *csv, size_t field, hepcl_error *err)
+{
+    const uint64_t comma = csv->decimal_comma ? csv->decimal_comma : csv->doubtful_comma;
+    if (!comma || !csv->decimal_point) return HEPCL_OK;
+    return FAIL_FIELD(csv, field,
+                      "is ambiguous: numbers have a point on line %" PRIu64
+                      " and a comma on line %" PRIu64 "; save them with one decimal mark and no "
+                      "thousands mark",
+                      csv->decimal_point, comma);
+}
+
+hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err)
+{
+    text_span text = csv->fields.at[field];
+    if (parse_float(text.begin, text.end, out)) {
+        if (csv->decimal_point || !memchr(text.begin, '.', (size_t)(text.end - text.begin)))
+            return HEPCL_OK;
+        note_line(csv, &csv->decimal_point);
+    } else if (text.begin == text.end) {
+        *out = NAN;
+    } else {
+        char copy[64];
+        text = with_decimal_point(csv, text, copy);
+        if (!parse_float(text.begin, text.end, out))
+            return FAIL_FIELD(csv, field, "is not a %s", "number");
+    }
+    return check_one_decimal_mark(csv, field, err);
+}
+
+hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *out,
+                          hepcl_error *err)
+{
+    text_span text = csv->fields.at[field];
+    bool parsed = parse_unsigned(text.begin, text.end, out);
+    if (!parsed) {
+        char copy[64];
+        text = with_decimal_point(csv, text, copy);
+        parsed = parse_unsigned(text.begin, text.end, out);
+        if (parsed) HEPCL_TRY(check_one_decimal_mark(csv, field, err));
+    }
+    if (parsed && *out <= most) return HEPCL_OK;
+    return FAIL_FIELD(csv, field, "is not an exact whole number from 0 to %" PRIu64, most);
+}

@@ -1,0 +1,29 @@
+/* The rows of a CSV file, and the numbers in them. */
+#ifndef HEPCL_IO_CSV_H
+#define HEPCL_IO_CSV_H
+
+#include "io/header.h"
+
+typedef struct csv_file {
+    line_source source;
+    csv_header header;
+    field_list fields; /* of the present row */
+    /* The first line with each; 0 if none. 1,234 could be either a decimal or a thousands mark. */
+    uint64_t decimal_point, decimal_comma, doubtful_comma;
+    uint64_t row_like_comment; /* the first comment that has the fields of a row */
+} csv_file;
+
+/* Call csv_close after a failure too. */
+hepcl_status csv_open(csv_file *csv, const char *path, const hepcl_table_spec *spec,
+                      hepcl_error *err);
+void csv_close(csv_file *csv);
+
+/* Moves to the next row, if there is one. */
+hepcl_status csv_next(csv_file *csv, bool *found, hepcl_error *err);
+
+/* An empty field, which is how pandas writes NaN, gives NaN. */
+hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err);
+hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *out,
+                          hepcl_error *err);
+
+#endif

@@ -1,0 +1,178 @@
+#include "io/header.h"
+
+#include "io/numbers.h"
+#include "runtime/error.h"
+
+#include <hepcl/algorithm.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_TITLE_LINES = 1000, DIALECT_NAMES = 5 };
+
+/* Other programs' names for our columns. A file follows one row, so that measured and true
+   positions are never mixed; where it has several, the earlier one counts. */
+static const char *const dialects[][DIALECT_NAMES] = {
+    {"x", "y", "z", "var_r", "var_z"},
+    {"sp_x", "sp_y", "sp_z", "sp_covr", "sp_covz"}, /* ATLAS dumps for Acts */
+    {"tx", "ty", "tz", "var_r", "var_z"},           /* Acts' simulated hits */
+};
+
+static const char delimiters[] = {',', ';', '\t', ' '};
+
+static const char *name_in(size_t dialect, const char *name)
+{
+    for (size_t i = 0; i < DIALECT_NAMES; i++)
+        if (!strcmp(dialects[0][i], name)) return dialects[dialect][i];
+    return name;
+}
+
+static size_t field_named(const field_list *names, size_t from, const char *name)
+{
+    for (size_t i = from; i < names->count; i++)
+        if (field_is(names->at[i], name)) return i;
+    return NO_FIELD;
+}
+
+/* The best reading of one line. */
+typedef struct line_reading {
+    size_t found; /* required columns that it names */
+    char delimiter;
+    size_t dialect;
+    bool is_row;
+} line_reading;
+
+static size_t count_required(const hepcl_table_spec *spec, const field_list *names, size_t dialect)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < spec->column_count; i++)
+        count +=
+            spec->columns[i].presence == HEPCL_REQUIRED &&
+            (!names || field_named(names, 0, name_in(dialect, spec->columns[i].name)) != NO_FIELD);
+    return count;
+}
+
+static bool mostly_numbers(const field_list *fields)
+{
+    size_t numbers = 0, words = 0;
+    for (size_t i = 0; i < fields->count; i++) {
+        double value = 0;
+        if (parse_double(fields->at[i].begin, fields->at[i].end, &value)) numbers++;
+        else words += fields->at[i].begin != fields->at[i].end;
+    }
+    return numbers >= 2 && numbers > words;
+}
+
+static hepcl_status read_line(text_span line, const hepcl_table_spec *spec, field_list *fields,
+                              line_reading *out, hepcl_error *err)
+{
+    *out = (line_reading){0};
+    for (size_t i = 0; i < sizeof delimiters; i++) {
+        HEPCL_TRY(fields_split(fields, line, delimiters[i], err));
+        out->is_row |= mostly_numbers(fields);
+        for (size_t dialect = 0; dialect < HEPCL_LENGTH(dialects); dialect++) {
+            const size_t found = count_required(spec, fields, dialect);
+            if (found > out->found) *out = (line_reading){found, delimiters[i], dialect, false};
+            /* Some of x, y and z beside all of tx, ty and tz is a missing column, not a dialect. */
+            if (found && found + 1 >= count_required(spec, NULL, 0)) break;
+        }
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status adopt(csv_header *header, text_span line, line_reading reading, uint64_t number,
+                          hepcl_error *err)
+{
+    const size_t length = (size_t)(line.end - line.begin);
+    free(header->text);
+    header->text = malloc(length + 1);
+    if (!header->text) return FAIL_HOST_MEMORY(err);
+    memcpy(header->text, line.begin, length);
+    header->delimiter = reading.delimiter;
+    header->dialect = reading.dialect;
+    header->line = number;
+    return fields_split(&header->names, (text_span){header->text, header->text + length},
+                        reading.delimiter, err);
+}
+
+/* The header is the line that names the most required columns, and the last of its kind before the
+   rows, since a title may name them too. A comment counts, as numpy writes its header so. */
+static hepcl_status search(line_source *source, const hepcl_table_spec *spec, csv_header *out,
+                           field_list *fields, uint64_t *first_text, hepcl_error *err)
+{
+    const size_t required = count_required(spec, NULL, 0);
+    size_t best = 0; /* twice the columns named, and one more for not being a comment */
+    for (size_t titles = 0; titles < MAX_TITLE_LINES;) {
+        text_span line;
+        HEPCL_TRY(lines_next(source, 0, &line, err));
+        if (!line.begin) break;
+        if (line_is_blank(line)) continue;
+        const text_span comment = line_comment(line);
+        line_reading reading;
+        HEPCL_TRY(read_line(comment.begin ? comment : line, spec, fields, &reading, err));
+        const size_t merit = reading.found ? 2 * reading.found + !comment.begin : 0;
+        if (!comment.begin && !*first_text) *first_text = source->number;
+        if (merit && merit >= best) {
+            best = merit;
+            HEPCL_TRY(adopt(out, comment.begin ? comment : line, reading, source->number, err));
+        } else if (!comment.begin) {
+            HEPCL_TRY(fields_split(fields, line, out->text ? out->delimiter : ',', err));
+            const bool under_comment = best == 2 * required && fields->count == out->names.count;
+            if (best > 2 * required || reading.is_row || under_comment) {
+                lines_put_back(source, line);
+                break;
+            }
+            titles++;
+        }
+    }
+    return HEPCL_OK;
+}
+
+hepcl_status header_read(line_source *source, const hepcl_table_spec *spec, csv_header *out,
+                         hepcl_error *err)
+{
+    *out = (csv_header){0};
+    field_list fields = {0};
+    uint64_t first_text = 0;
+    const hepcl_status status = search(source, spec, out, &fields, &first_text, err);
+    free(fields.at);
+    if (status != HEPCL_OK || out->text || !first_text) return status;
+    hepcl_error_set(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": no header line names the columns",
+                    source->path, first_text);
+    for (size_t i = 0; err && i < spec->column_count; i++)
+        if (spec->columns[i].presence == HEPCL_REQUIRED)
+            hepcl_error_set(err, HEPCL_E_INPUT, "%s%s %s", err->message, i ? "," : "",
+                            spec->columns[i].name);
+    return HEPCL_E_INPUT;
+}
+
+void header_free(csv_header *header)
+{
+    free(header->text);
+    free(header->names.at);
+}
+
+hepcl_status header_find(const csv_header *header, const line_source *source, const char *name,
+                         size_t *field, hepcl_error *err)
+{
+    name = name_in(header->dialect, name);
+    *field = field_named(&header->names, 0, name);
+    const size_t twin =
+        *field == NO_FIELD ? NO_FIELD : field_named(&header->names, *field + 1, name);
+    if (twin == NO_FIELD) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": columns %zu and %zu are both named %s",
+                      source->path, header->line, *field + 1, twin + 1, name);
+}
+
+hepcl_status header_lacks(const csv_header *header, const line_source *source, const char *name,
+                          const char *purpose, hepcl_error *err)
+{
+    enum { MOST_SHOWN = 24 };
+    hepcl_error_set(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": no column %s%s; the header has",
+                    source->path, header->line, name_in(header->dialect, name), purpose);
+    for (size_t i = 0; err && i < header->names.count && i <= MOST_SHOWN; i++)
+        hepcl_error_set(err, HEPCL_E_INPUT, "%s%s %s", err->message, i ? "," : "",
+                        i < MOST_SHOWN ? excerpt_of(header->names.at[i]).text : "...");
+    return HEPCL_E_INPUT;
+}

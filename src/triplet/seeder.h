@@ -1,0 +1,28 @@
+/* A configured triplet seeder. */
+#ifndef HEPCL_TRIPLET_SEEDER_H
+#define HEPCL_TRIPLET_SEEDER_H
+
+#include "triplet/types.h"
+
+#include <hepcl/algorithm.h>
+
+typedef struct search_tier {
+    const hepcl_kernel *find; /* null if the shape has no such tier */
+    uint32_t tops;            /* 0 for lists in global memory */
+    size_t groups;
+} search_tier;
+
+typedef struct triplet_seeder {
+    hepcl_payload *grid;
+    bool gpu_shape;
+    size_t group_size, most_groups; /* of the kernels but the searches */
+    const hepcl_kernel *count, *scatter, *plan, *compare, *confirm, *write;
+    search_tier tiers[TIERS];
+} triplet_seeder;
+
+void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
+                     triplet_seeder *seeder);
+
+hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err);
+
+#endif
