@@ -6,16 +6,20 @@
 #define ITEM 0u
 #define group_barrier()
 #define group_increment(counter) ((*(counter))++)
-#define group_add(counter, value) (*(counter) += (value))
+
 #define group_raise(bound, value) (*(bound) = max(*(bound), (value)))
 #define FOR_EACH_IN_GROUP(i, count) for (uint i = 0, i##_end = (count); i < i##_end; i++)
 
 #else
 
 #define ITEM ((uint)get_local_id(0))
+#if defined(WARP) && GROUP == WARP
+#define group_barrier warp_barrier
+#else
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 #define group_increment atomic_inc
-#define group_add atomic_add
+
 #define group_raise atomic_max
 
 #ifdef WARP
@@ -39,7 +43,7 @@ typedef struct group_space {
     uint values[GROUP];
 #endif
     uint run_totals[(GROUP + SCAN_RUN - 1) / SCAN_RUN];
-    uint shared;
+
 } group_space;
 
 /* The sum of the values of the items before this one. */
@@ -48,6 +52,11 @@ INLINE uint group_scan(uint value, local group_space *space, uint *total)
 #if GROUP == 1
     *total = value;
     return 0;
+#elif defined(WARP) && GROUP == WARP
+    const uint running = warp_running_sum(value);
+    *total = warp_last(running);
+    group_barrier();
+    return running - value;
 #else
 #ifdef WARP
     const uint run = WARP;
@@ -87,17 +96,46 @@ INLINE ulong group_long_sum(ulong value, local group_space *space)
     return (high << 24) + group_sum((uint)value & 0xFFFFFF, space);
 }
 
-/* Compaction: a place in a shared list for each item that wants one, for one atomic a group.
-   The order of the groups in the list is a matter of timing. */
-INLINE uint group_append(bool wanted, global uint *length, local group_space *space)
+/* Compaction: a place for each item in the shared list of its choice, or in none for NONE, at one
+   global atomic a list. There may be up to 32 lists, with a word of `counts` for each. The order
+   within a list is a matter of timing. */
+INLINE uint group_append(uint list, global uint *lengths, uint lists, local uint *counts)
 {
-    uint total;
-    const uint before = group_scan(wanted, space, &total);
-    if (ITEM == 0) space->shared = total ? atomic_add(length, total) : 0;
+#if GROUP == 1
+    return list == NONE ? NONE : atomic_inc(&lengths[list]);
+#else
+    if (ITEM < lists) counts[ITEM] = 0;
     group_barrier();
-    const uint first = space->shared;
+    const uint before = list == NONE ? 0 : atomic_inc(&counts[list]);
     group_barrier();
-    return first + before;
+    if (ITEM < lists && counts[ITEM]) counts[ITEM] = atomic_add(&lengths[ITEM], counts[ITEM]);
+    group_barrier();
+    const uint place = list == NONE ? NONE : counts[list] + before;
+    group_barrier();
+    return place;
+#endif
+}
+
+/* Lowers a 64-bit bound, for the items that have one. Plain reads of it need a barrier first. */
+INLINE void group_lower(bool active, SCRATCH ulong *bound, ulong value)
+{
+#if GROUP == 1
+    if (active) *bound = min(*bound, value);
+#elif defined(VENDOR_LOWER_LONG)
+    /* Left alone, the lanes of a warp drift apart here and go round the caller's loop separately.
+     */
+    warp_barrier();
+    if (active) VENDOR_LOWER_LONG(bound, value);
+    warp_barrier();
+#else
+    /* Atomics have 32 bits, so the high halves compete first. */
+    SCRATCH uint *low = (SCRATCH uint *)bound, *high = low + 1;
+    const uint own = (uint)(value >> 32);
+    if (active && atomic_min(high, own) > own) *low = NONE;
+    group_barrier();
+    if (active && *high == own) atomic_min(low, (uint)value);
+    group_barrier();
+#endif
 }
 
 /* This group's part of begin to end - 1, when the groups of a layer share it. */

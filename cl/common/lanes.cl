@@ -105,6 +105,12 @@ INLINE real lanes_gather(global const float *column, whole rows)
 
 #endif
 
+/* Correctly rounded, for arguments from 1e-30 to 1e30 only. */
+#ifndef VENDOR_ORDINARY_ARITHMETIC
+#define ordinary_reciprocal(x) (1.0f / (x))
+#define ordinary_sqrt lanes_sqrt
+#endif
+
 /* The bits of the first `count` lanes. */
 INLINE uint first_lanes(uint count)
 {

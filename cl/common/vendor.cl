@@ -16,6 +16,36 @@ INLINE uint warp_running_sum(uint value)
                          : "r"(step));
     return value;
 }
+
+INLINE uint warp_last(uint value)
+{
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, 31, 31, 0xffffffff;" : "+r"(value));
+    return value;
+}
+
+/* The steps of NVIDIA's own correctly rounded 1 / x and sqrt, less the branch for extreme values.
+ */
+#define VENDOR_ORDINARY_ARITHMETIC
+
+INLINE float ordinary_reciprocal(float x)
+{
+    float guess;
+    __asm__("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    return fma(guess, -fma(x, guess, -1.0f), guess);
+}
+
+INLINE float ordinary_sqrt(float x)
+{
+    float inverse;
+    __asm__("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+    const float guess = x * inverse;
+    return fma(fma(-guess, guess, x), 0.5f * inverse, guess);
+}
+
+#define warp_barrier() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define VENDOR_LOWER_LONG atom_min
 #endif
 
 #if LANES == 16 && defined(__AVX512F__) && defined(__AVX512DQ__) && !defined(PORTABLE)

@@ -19,13 +19,14 @@ INLINE bool outclassed(global const uchar4 *beaten, uint i)
     return roles.x & roles.y & roles.z;
 }
 
-/* The same, counting the middle's own seeds among picks first to i - 1 as well. */
+/* The same, counting the middle's own seeds among picks first to seeds_end - 1 as well. */
 INLINE bool outclassed_by_now(const triplet_job *job, global const uchar4 *beaten, uint first,
-                              uint i)
+                              uint seeds_end, uint i)
 {
     const pick own = job->picks[i];
     uchar4 roles = beaten[i];
-    for (uint k = first; k < i; k++) {
+
+    for (uint k = first; k < seeds_end; k++) {
         global const pick *other = &job->picks[k];
         if (job->seed_places[k] == NONE || !(other->weight > own.weight)) continue;
         roles.x |= other->bottom == own.bottom;
@@ -41,15 +42,16 @@ INLINE uint first_confirmed_bottom(const triplet_job *job, global const uchar4 *
 {
     uint row = NONE;
     float c = INFINITY;
-    for (uint i = first; job->cuts->most_confirmed && i < end; i++) {
-        global const pick *own = &job->picks[i];
-        if (own->flags & PICK_CONFIRMED && !outclassed(beaten, i) &&
-            sorts_before(own->bottom_c, own->bottom, c, row)) {
-            c = own->bottom_c;
-            row = own->bottom;
-        }
+#pragma unroll 4
+    for (uint i = first; i < end; i++) {
+        /* No branch, so that a GPU has several loads in flight. */
+        const pick own = job->picks[i];
+        const bool earlier = (own.flags & PICK_CONFIRMED) & !outclassed(beaten, i) &
+                             sorts_before(own.bottom_c, own.bottom, c, row);
+        c = earlier ? own.bottom_c : c;
+        row = earlier ? own.bottom : row;
     }
-    return row;
+    return job->cuts->most_confirmed ? row : NONE;
 }
 
 INLINE bool is_contender(const triplet_job *job, global const uchar4 *beaten, uint first, uint i,
@@ -72,17 +74,22 @@ INLINE bool is_contender(const triplet_job *job, global const uchar4 *beaten, ui
 INLINE bool choose_seeds(const triplet_job *job, global const uchar4 *beaten, uint rank)
 {
     const triplet_cuts *cuts = job->cuts;
-    const uint first = job->picks_of[rank].x, end = first + job->picks_of[rank].y;
+    const uint first = job->picks_of[rank].first, end = first + job->picks_of[rank].count;
     const uint confirmed_bottom = first_confirmed_bottom(job, beaten, first, end);
     uint room = confirmed_bottom != NONE ? cuts->most_confirmed : cuts->most_ordinary, seeds = 0;
+    uint seeds_end = first, old_seeds = job->seed_counts[rank];
     bool changed = false;
-    for (uint i = first; i < end; i++) {
+    for (uint i = first; i < end && (old_seeds || (room && seeds < cuts->most_seeds)); i++) {
         uint place = NONE;
         if (room && seeds < cuts->most_seeds &&
             is_contender(job, beaten, first, i, confirmed_bottom)) {
             room--;
-            if (!outclassed_by_now(job, beaten, first, i)) place = seeds++;
+            if (!outclassed_by_now(job, beaten, first, seeds_end, i)) {
+                place = seeds++;
+                seeds_end = i + 1;
+            }
         }
+        old_seeds -= job->seed_places[i] != NONE;
         if (job->seed_places[i] != place) {
             job->seed_places[i] = place;
             changed = true;
@@ -105,8 +112,9 @@ KERNEL triplet_confirm(JOB_PARAMETERS, global uchar4 *restrict beaten)
         const uint end = job->cell_bounds[first_order_cell(job, event + 1, rows.y)];
         for (uint rank = job->cell_bounds[first_order_cell(job, event, rows.x)]; rank < end;
              rank++) {
-            if (!job->seed_counts[rank]) continue;
-            const uint first = picks_of[rank].x, last = first + picks_of[rank].y - 1;
+            if (!job->picks_of[rank].count) continue;
+            const uint first = job->picks_of[rank].first,
+                       last = first + job->picks_of[rank].count - 1;
             for (uint i = first; i <= last; i++) {
                 const uint weight = ordered_bits(picks[i].weight);
                 beaten[i] = (uchar4)(best[picks[i].bottom] > weight, best[picks[i].middle] > weight,
@@ -167,7 +175,10 @@ KERNEL triplet_compare(JOB_PARAMETERS, global uchar *restrict beaten,
                                      own->rank, own->weight, 0};
             nodes[i] = added;
         }
-        beaten[i] = lost;
+        if (!round || beaten[i] != lost) {
+            beaten[i] = lost;
+            job->picks_of[own->rank].round = round;
+        }
     }
 }
 
@@ -179,7 +190,8 @@ KERNEL triplet_confirm(JOB_PARAMETERS, global const uchar4 *restrict beaten,
     const uint count = has_settled(job, round) ? 0 : stored_picks(job);
     for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {
         const uint rank = picks[i].rank;
-        if (picks_of[rank].x != i || !choose_seeds(job, beaten, rank)) continue;
+        if (job->picks_of[rank].first != i || job->picks_of[rank].round != round) continue;
+        if (!choose_seeds(job, beaten, rank)) continue;
         zeroed[layout_value.round_changed + round] = 1;
         if (round + 1 == layout_value.rounds)
             hepcl_need(report, NEED_ROUNDS, 2 * layout_value.rounds, layout_value.rounds);

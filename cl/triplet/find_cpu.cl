@@ -43,31 +43,33 @@ INLINE void add_ranges(side *own, global const uint *bounds, const uint *first_c
     own->partners = partners;
 }
 
-INLINE void find_ranges(const search *s, float2 slopes, side *bottoms, side *tops)
+INLINE void find_ranges(const search *s, const middle_point *middle, float2 slopes, side *bottoms,
+                        side *tops)
 {
     uint first_cell[RANGES], end_cell[RANGES], possible = 0;
     for (uint base = 0; base < RANGES; base += LANES) {
         whole first, end;
-        partner_cells(s->job->cuts, &s->frame.point, slopes, base + LANE_NUMBERS, &first, &end);
+        partner_cells(s->job->cuts, middle, slopes, base + LANE_NUMBERS, &first, &end);
         lanes_store(first, first_cell + base);
         lanes_store(end, end_cell + base);
         possible |= lanes_bits(first != end) << base;
     }
-    const uint below = (2u << slice_of(s->job->cuts, s->frame.point.r)) - 1;
+    const uint below = (2u << slice_of(s->job->cuts, middle->r)) - 1;
     add_ranges(bottoms, s->job->cell_bounds, first_cell, end_cell, possible & below);
     add_ranges(tops, s->job->cell_bounds, first_cell, end_cell, possible & ~below);
 }
 
 /* Fills the batch with the side's next partners that pass the cuts in r and z. */
-INLINE uint next_partners(const search *s, side *own, bool top, const batch *to)
+INLINE uint next_partners(const search *s, const middle_frame *frame, side *own, bool top,
+                          const batch *to)
 {
     const point_index index = s->job->index;
     uint count = 0, current = own->current;
     for (; current < own->count && count < BOTTOM_BATCH;) {
         const uint place = own->begin[current], left = own->end[current] - place;
         const real z = lanes_load(index.z + place), r = lanes_load(index.r + place);
-        const uint bits = lanes_bits(passes_rz_cuts(s->job->cuts, &s->frame.point, top, z, r)) &
-                          first_lanes(left);
+        const uint bits =
+            lanes_bits(passes_rz_cuts(s->job->cuts, &frame->point, top, z, r)) & first_lanes(left);
         lanes_pack(lanes_load(index.x + place), bits, to->x + count);
         lanes_pack(lanes_load(index.y + place), bits, to->y + count);
         lanes_pack(z, bits, to->z + count);
@@ -87,20 +89,21 @@ typedef struct doublet_lanes {
     uint bits;
 } doublet_lanes;
 
-INLINE doublet_lanes doublets_at(const search *s, const batch *from, uint i, uint count, bool top)
+INLINE doublet_lanes doublets_at(const search *s, const middle_frame *frame, const batch *from,
+                                 uint i, uint count, bool top)
 {
     const triplet_cuts *cuts = s->job->cuts;
-    const middle_point *middle = &s->frame.point;
+    const middle_point *middle = &frame->point;
     /* Stale lanes get harmless values, since a denormal one would slow the whole vector. */
     const mask live = LANE_NUMBERS < count - i;
     doublet_lanes d;
-    d.of = doublet_of(&s->frame, top, live ? lanes_load(from->x + i) : (real)0.0f,
+    d.of = doublet_of(frame, top, live ? lanes_load(from->x + i) : (real)0.0f,
                       live ? lanes_load(from->y + i) : (real)0.0f,
                       live ? lanes_load(from->z + i) : (real)0.0f);
     d.rows = lanes_load(from->row + i);
     d.bits = first_lanes(count - i);
     if (cuts->interaction_point_cut)
-        d.bits &= lanes_bits(points_at_beam(cuts, &s->frame, top, &d.of, lanes_load(from->r + i)));
+        d.bits &= lanes_bits(points_at_beam(cuts, frame, top, &d.of, lanes_load(from->r + i)));
     d.error =
         middle->has_variances
             ? doublet_error(s->job, middle, &d.of, live ? real_as_bits(d.rows) : (whole)middle->row)
@@ -108,49 +111,82 @@ INLINE doublet_lanes doublets_at(const search *s, const batch *from, uint i, uin
     return d;
 }
 
-INLINE uint find_tops(const search *s, side *own, const batch *partners)
+INLINE uint find_tops(const search *s, const middle_frame *frame, side *own, const batch *partners)
 {
     const top_list *to = &s->found;
+    const bucket_scale scale = s->pack->middles->scale;
     uint found = 0;
     while (own->current < own->count) {
-        const uint count = next_partners(s, own, true, partners);
+        const uint count = next_partners(s, frame, own, true, partners);
         for (uint i = 0; i < count; i += LANES) {
-            const doublet_lanes d = doublets_at(s, partners, i, count, true);
+            const doublet_lanes d = doublets_at(s, frame, partners, i, count, true);
             lanes_pack(d.of.c, d.bits, to->c + found);
             lanes_pack(d.of.u, d.bits, to->u + found);
             lanes_pack(d.of.v, d.bits, to->v + found);
             lanes_pack(d.rows, d.bits, (global float *)to->row + found);
-            lanes_pack(bits_as_real(sort_bucket(&s->sort, d.of.c)), d.bits,
+            lanes_pack(bits_as_real(sort_bucket(scale, d.of.c)), d.bits,
                        (global float *)s->found_buckets + found);
-            if (s->frame.point.has_variances) {
+            if (frame->point.has_variances) {
                 lanes_pack(d.error, d.bits, to->error + found);
                 lanes_pack(d.of.inverse_chord, d.bits, to->inverse_chord + found);
             }
             found += popcount(d.bits);
         }
     }
-    for (uint i = 0; i < found; i++)
-        sort_count(&s->sort, as_uint(((global float *)s->found_buckets)[i]));
     return found;
 }
 
-INLINE uint next_bottoms(const search *s, side *own, const batch *to)
+/* False once the budget of work is spent. */
+INLINE bool sort_tops(const search *s, uint count, bool variances, local group_space *space)
 {
-    const uint count = next_partners(s, own, false, to);
-    const float largest_error = as_float(s->tally->largest_error);
+    local middle_state *middle = s->pack->middles;
+    const bucket_sort *sort = &s->sort;
+    const top_list *found = &s->found, *tops = &s->tops;
+    sort_clear(sort, middle->scale.last + 1);
+    for (uint i = 0; i < count; i++) sort_count(sort, s->found_buckets[i]);
+    sort_start_buckets(sort, middle->scale.last + 1, space);
+    for (uint i = 0; i < count; i++)
+        sort_place(sort, s->found_buckets[i], found->c[i], found->row[i]);
+    for (uint i = 0; i < count; i++) {
+        const uint bucket = s->found_buckets[i];
+        if (!pay(s, middle, sort_bucket_size(sort, bucket) / 4)) return false;
+        s->found_buckets[i] = sort_rank(sort, bucket, found->c[i], found->row[i]);
+    }
+    /* Apart from the ranking, because a store to a late address holds up the loads behind it. */
+    for (uint i = 0; i < count; i++) {
+        const uint place = s->found_buckets[i];
+        tops->c[place] = found->c[i];
+        tops->u[place] = found->u[i];
+        tops->v[place] = found->v[i];
+        tops->row[place] = found->row[i];
+        if (variances) {
+            tops->error[place] = found->error[i];
+            tops->inverse_chord[place] = found->inverse_chord[i];
+            middle->largest_error = max(middle->largest_error, as_uint(found->error[i]));
+        }
+    }
+    for (uint i = 0; i <= count; i++) s->closers[i] = ULONG_MAX;
+    return true;
+}
+
+INLINE uint next_bottoms(const search *s, const middle_frame *frame, side *own, const batch *to)
+{
+    const uint count = next_partners(s, frame, own, false, to);
+    const float largest_error = as_float(s->pack->middles->largest_error);
+    const bucket_scale scale = s->pack->middles->scale;
     uint found = 0;
     for (uint i = 0; i < count; i += LANES) {
-        const doublet_lanes d = doublets_at(s, to, i, count, false);
+        const doublet_lanes d = doublets_at(s, frame, to, i, count, false);
         const real reach = reach_of(s->job->cuts, d.of.c, d.error, largest_error);
         lanes_pack(d.of.c, d.bits, to->c + found);
         lanes_pack(d.of.u, d.bits, to->u + found);
         lanes_pack(d.of.v, d.bits, to->v + found);
         lanes_pack(d.rows, d.bits, to->doublet_row + found);
-        lanes_pack(bits_as_real(sort_bucket(&s->sort, d.of.c - reach)), d.bits,
+        lanes_pack(bits_as_real(sort_bucket(scale, d.of.c - reach)), d.bits,
                    to->first_bucket + found);
-        lanes_pack(bits_as_real(sort_bucket(&s->sort, d.of.c + reach)), d.bits,
+        lanes_pack(bits_as_real(sort_bucket(scale, d.of.c + reach)), d.bits,
                    to->last_bucket + found);
-        if (s->frame.point.has_variances) {
+        if (frame->point.has_variances) {
             lanes_pack(d.error, d.bits, to->error + found);
             lanes_pack(d.of.inverse_chord, d.bits, to->inverse_chord + found);
         }
@@ -159,144 +195,102 @@ INLINE uint next_bottoms(const search *s, side *own, const batch *to)
     return found;
 }
 
-INLINE void add_good_pairs(const search *s, const bottom_doublet *bottom, ring *own, uint first_top,
-                           const pair_fit *fit, uint good)
+INLINE bottom_doublet bottom_at(const search *s, const batch *bottoms, uint i, bool variances)
 {
-    float curvatures[LANES], impacts[LANES];
-    lanes_store(fit->b / lanes_sqrt(fit->s), curvatures);
-    lanes_store(fit->impact, impacts);
-    for (; good; good &= good - 1) {
-        const uint lane = lowest_bit(good);
-        add_candidate(s, bottom, own, first_top + lane, curvatures[lane], impacts[lane]);
-    }
+    return bottom_of(s->job->cuts, as_uint(bottoms->doublet_row[i]), bottoms->c[i], bottoms->u[i],
+                     bottoms->v[i], variances ? bottoms->inverse_chord[i] : 0.0f,
+                     variances ? bottoms->error[i] : 0.0f);
 }
 
-#if STRIPS
-
-INLINE uint meet_tops(const search *s, const bottom_doublet *bottom, uint first, uint end,
-                      bool variances, ring *own)
+INLINE uint2 tops_in_reach(const search *s, const batch *bottoms, uint i)
 {
-    const top_list *tops = &s->tops;
-    const strip_bottom common = strip_bottom_of(s->job, &s->frame, bottom);
-    for (uint j = first; j < end; j += LANES) {
-        const pair_fit fit = fit_strip_pair(
-            s->job, &s->frame, bottom, &common, LANE_NUMBERS < end - j, lanes_load(tops->row + j),
-            lanes_load(tops->u + j), lanes_load(tops->v + j),
-            variances ? lanes_load(tops->error + j) : (real)0.0f,
-            variances ? lanes_load(tops->inverse_chord + j) : (real)0.0f);
-        const uint good = lanes_bits(fit.good);
-        if (good) add_good_pairs(s, bottom, own, j, &fit, good);
-    }
-    return 0;
+    if (STRIPS) return tops_of(s, s->pack->middles);
+    return (uint2)(s->sort.bounds[as_uint(bottoms->first_bucket[i])],
+                   s->sort.bounds[as_uint(bottoms->last_bucket[i]) + 1]);
 }
 
-#else
-
-/* Returns where the bottom moves the start of the window. The tops before `first` are far. */
-INLINE uint meet_tops(const search *s, const bottom_doublet *bottom, uint first, uint end,
-                      bool variances, ring *own)
+INLINE void search_batch(const search *s, const middle_frame *frame, const batch *bottoms,
+                         uint count, bool variances)
 {
-    const top_list *tops = &s->tops;
-    uint window_start = first, j = first, closing_above;
-    do {
-        const real c = lanes_load(tops->c + j), kink = bottom->c - c;
-        const real error =
-            variances ? pair_error(&s->frame.point, bottom, bottom->c * c,
-                                   lanes_load(tops->error + j), lanes_load(tops->inverse_chord + j))
-                      : (real)0.0f;
-        const pair_fit fit =
-            fit_pair(s->job->cuts, bottom, (real)s->frame.point.r, (real)bottom->u, (real)bottom->v,
-                     lanes_load(tops->u + j), lanes_load(tops->v + j), kink * kink, error);
-        const uint live = first_lanes(end - j), below = lanes_bits(c <= bottom->c);
-        const uint far = lanes_bits(is_far(bottom, kink * kink, error)) & live;
-        const uint kinked = lanes_bits(fit.kinked) & live;
-        /* A far top is left behind, and a kinked one stays in the window. */
-        const uint starts = (far & below) << 1 | (kinked & below);
-        window_start = starts ? j + highest_bit(starts | 1) : window_start;
-        closing_above = (far | kinked) & ~below;
-        const uint open = live & ~closing_above & (closing_above - 1);
-        const uint good = lanes_bits(fit.good) & open & ~far;
-        if (good) add_good_pairs(s, bottom, own, j, &fit, good);
-        j += LANES;
-    } while ((j < end) & !closing_above);
-    return window_start;
-}
-
-#endif
-
-INLINE void search_batch(const search *s, const batch *bottoms, uint count, uint top_count,
-                         bool variances)
-{
+    uint starts[BOTTOM_BATCH + LANES], unsettled[BOTTOM_BATCH + LANES], left = 0;
     for (uint i = 0; i < count; i++) {
-        const bottom_doublet bottom =
-            bottom_of(s->job->cuts, as_uint(bottoms->doublet_row[i]), bottoms->c[i], bottoms->u[i],
-                      bottoms->v[i], variances ? bottoms->inverse_chord[i] : 0.0f,
-                      variances ? bottoms->error[i] : 0.0f);
-        const uint first = STRIPS ? 0 : s->sort.bounds[as_uint(bottoms->first_bucket[i])];
-        const uint end = STRIPS ? top_count : s->sort.bounds[as_uint(bottoms->last_bucket[i]) + 1];
-        if (!pay(s, (end - first) / 4)) return;
+        const bottom_doublet bottom = bottom_at(s, bottoms, i, variances);
+        const uint2 reach = tops_in_reach(s, bottoms, i);
+        starts[i] = screen_bottom(s, frame, &bottom, reach.x, reach.y, variances);
+    }
+    for (uint i = 0; i < count; i++) {
+        const bool settled = starts[i] != NONE;
+        group_lower(true, &s->closers[settled ? starts[i] : 0],
+                    closer_of(bottoms->c[i], as_uint(bottoms->doublet_row[i])));
+        unsettled[left] = i;
+        left += !settled;
+    }
+    for (uint k = 0; k < left; k++) {
+        const bottom_doublet bottom = bottom_at(s, bottoms, unsettled[k], variances);
+        const uint2 reach = tops_in_reach(s, bottoms, unsettled[k]);
+        const uint first = reach.x, end = reach.y;
+        if (!pay(s, s->pack->middles, (end - first) / 4)) return;
         ring own = {0, 0, 0};
-        const uint start = meet_tops(s, &bottom, first, end, variances, &own);
-        if (!pay(s, (ulong)own.count * (end - first))) return;
+        const uint start = meet_tops(s, frame, &bottom, first, end, variances, &own);
+        if (!pay(s, s->pack->middles, (ulong)own.count * (end - first))) return;
 
-        const ulong closer = min((ulong)s->closer_c[start] << 32 | s->closer_row[start],
-                                 (ulong)ordered_bits(bottom.c) << 32 | bottom.row);
-        s->closer_c[start] = (uint)(closer >> 32);
-        s->closer_row[start] = (uint)closer;
+        group_lower(true, &s->closers[start], closer_of(bottom.c, bottom.row));
     }
 }
 
-INLINE void search_middle(search *s, uint place, const batch *arrays, local group_space *space,
-                          search_totals *totals)
+/* Returns the number of its tops. */
+INLINE uint search_middle(const search *s, middle_point point, const batch *arrays,
+                          local group_space *space)
 {
     const triplet_job *job = s->job;
-    s->frame = frame_of(job->middles[place]);
-    const float2 slopes = slope_limits(job->cuts, &s->frame.point);
+    local middle_state *middle = s->pack->middles;
+    const float2 slopes = slope_limits(job->cuts, &point);
     side bottoms, tops;
-    find_ranges(s, slopes, &bottoms, &tops);
+    find_ranges(s, &point, slopes, &bottoms, &tops);
+    start_middle(middle, point, slopes, 0, tops.partners);
     /* The plan has asked for a larger capacity. */
-    if (tops.partners > job->layout->global_tops) return;
-    clear_tally(s->tally);
-    span_buckets(s, slopes, tops.partners);
-    const uint top_count = find_tops(s, &tops, arrays);
-    totals->tops += top_count;
-    if (!has_enough_tops(s, top_count) || !sort_tops(s, top_count, space)) return;
+    if (tops.partners > job->layout->global_tops) return 0;
+    const middle_frame frame = middle->frame;
+    const uint top_count = find_tops(s, &frame, &tops, arrays);
+    if (!top_count || !sort_tops(s, top_count, point.has_variances, space) ||
+        !has_enough_tops(job->cuts, middle, top_count))
+        return top_count;
 
-    while (bottoms.current < bottoms.count && !s->tally->spent) {
-        const uint count = next_bottoms(s, &bottoms, arrays);
-        if (s->frame.point.has_variances) search_batch(s, arrays, count, top_count, true);
-        else search_batch(s, arrays, count, top_count, false);
-        totals->bottoms += count;
+    s->pack->candidates = 0;
+    while (bottoms.current < bottoms.count && !s->pack->spent) {
+        const uint count = next_bottoms(s, &frame, &bottoms, arrays);
+        if (point.has_variances) search_batch(s, &frame, arrays, count, true);
+        else search_batch(s, &frame, arrays, count, false);
+        middle->bottoms += count;
     }
-    const uint candidates = s->tally->candidates;
-    if (candidates && !s->tally->spent &&
+    const uint candidates = s->pack->candidates;
+    if (candidates && !s->pack->spent &&
         hepcl_need(job->report, NEED_CANDIDATES, candidates, s->candidate_capacity))
-        totals->candidates += select_picks(s, top_count, candidates);
+        select_picks(s, candidates);
+    return top_count;
 }
 
 KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
 {
     local group_space space;
-    local middle_tally tally;
+    local pack_state pack;
     OPEN_JOB;
-    const size_t top_capacity = layout_value.global_tops;
-    const size_t list_words = LIST_WORDS(top_capacity, (size_t)layout_value.global_candidates);
-    const size_t error_words = ERROR_WORDS(top_capacity);
-    global uint *words =
-        scratch + get_group_id(0) * (list_words + error_words + BOTTOM_BATCH_WORDS);
-    search s = search_in(job, words, words + list_words, layout_value.global_tops,
-                         layout_value.global_candidates, &tally);
-    s.charged = false;
-    const batch arrays = batch_in((global float *)words + list_words + error_words);
-    search_totals totals = {0, 0, 0};
-    tally.spent = 0;
+    const uint capacity = layout_value.global_list_tops;
+    const size_t list_words =
+        LIST_WORDS(false, (size_t)capacity, (size_t)layout_value.global_candidates);
+    global uint *words = scratch + get_group_id(0) * (list_words + BOTTOM_BATCH_WORDS);
+    const search s = search_in(job, &pack, words, capacity, layout_value.global_candidates);
+    const batch arrays = batch_in((global float *)words + list_words);
+    pack.spent = 0;
 
-    const uint count = listed_middles(job, TIER_GLOBAL);
-    while (!tally.spent) {
+    const uint count = listed_middles(job, LIST_GLOBAL);
+    while (!pack.spent) {
         const uint first = atomic_add(&job->state->taken, MIDDLES_AT_A_TIME);
         if (first >= count) break;
-        for (uint i = first; i < min(count, first + MIDDLES_AT_A_TIME); i++)
-            search_middle(&s, tier_list(job, TIER_GLOBAL)[i], &arrays, &space, &totals);
+        for (uint i = first; i < min(count, first + MIDDLES_AT_A_TIME); i++) {
+            const uint tops =
+                search_middle(&s, middles[list_of(job, LIST_GLOBAL)[i]], &arrays, &space);
+            store_counts(&s, pack.middles, tops);
+        }
     }
-    report_totals(job, totals, &space);
 }

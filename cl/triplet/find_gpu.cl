@@ -1,4 +1,5 @@
-/* The search in the GPU shape: a group for each middle, an item for each partner.
+/* The search in the GPU shape. A group takes a pack of middles, and in each step an item takes one
+   partner, top or candidate of any of them, so that few items idle.
 
    The tops are sorted by c. The bottoms are neither stored nor sorted: each meets the tops within
    its reach, notes where it would move the start of Acts' window, and lists its good pairs.
@@ -7,239 +8,214 @@
 
 #define CHARGED 0x80000000u /* in a list entry */
 
-/* A middle's ranges, joined into one run of partners: bottoms first, then tops. */
+/* Each item has one range of one middle. Those of a side are joined into one run of partners. */
 typedef struct joined_ranges {
-    uint start[RANGES];
-    uint shift[RANGES]; /* from a place in the run to a place in the index */
+    uint start[GROUP + 1];
+    uint shift[GROUP]; /* from a place in the run to a place in the index */
 } joined_ranges;
 
 /* Returns the number of partners. */
-INLINE uint join_ranges(const search *s, float2 slopes, local joined_ranges *ranges,
+INLINE uint join_ranges(uint begin, uint count, local joined_ranges *ranges,
                         local group_space *space)
 {
-    uint begin = 0, end = 0, total;
-    if (ITEM < RANGES && !s->tally->spent) {
-        uint first_cell, end_cell;
-        partner_cells(s->job->cuts, &s->frame.point, slopes, ITEM, &first_cell, &end_cell);
-        begin = s->job->cell_bounds[first_cell];
-        end = s->job->cell_bounds[end_cell];
-    }
-    const uint start = group_scan(end - begin, space, &total);
-    if (ITEM < RANGES) {
-        ranges->start[ITEM] = start;
-        ranges->shift[ITEM] = begin - start;
-    }
-    if (ITEM == 0) clear_tally(s->tally);
+    uint total;
+    const uint start = group_scan(count, space, &total);
+    ranges->start[ITEM] = start;
+    ranges->shift[ITEM] = begin - start;
+    if (ITEM == 0) ranges->start[GROUP] = total;
     group_barrier();
     return total;
 }
 
-INLINE bool find_doublet(const search *s, local const joined_ranges *ranges, uint partner, bool top,
-                         doublet *d, uint *row)
-{
-    local const uint *start = ranges->start;
-#pragma unroll
-    for (uint step = RANGES / 2; step; step /= 2) start += start[step] <= partner ? step : 0;
-    const uint place = partner + start[RANGES];
-    const point_index *index = &s->job->index;
-    const triplet_cuts *cuts = s->job->cuts;
-    const float x = index->x[place], y = index->y[place], z = index->z[place], r = index->r[place];
-    *row = index->row[place];
-    /* Before the cuts, so that all the loads are in flight together. */
-    *d = doublet_of(&s->frame, top, x, y, z);
-    return passes_rz_cuts(cuts, &s->frame.point, top, z, r) &&
-           (!cuts->interaction_point_cut || points_at_beam(cuts, &s->frame, top, d, r));
-}
-
-INLINE void find_top(const search *s, local const joined_ranges *ranges, uint partner)
-{
-    doublet d;
+typedef struct partner {
+    uint number; /* of its middle in the pack */
+    middle_frame frame;
+    doublet doublet;
     uint row;
-    if (!find_doublet(s, ranges, partner, true, &d, &row)) return;
-    const uint i = atomic_inc(&s->tally->tops), bucket = sort_bucket(&s->sort, d.c);
+} partner;
+
+/* Whether the partner at a place in the run makes a doublet. */
+INLINE bool find_doublet(const search *s, local const joined_ranges *ranges, uint place, bool top,
+                         partner *out)
+{
+    const triplet_cuts *cuts = s->job->cuts;
+    /* In bytes, which saves an instruction a step. */
+    uint offset = 0;
+#pragma unroll
+    for (uint step = 2 * GROUP; step >= 4; step /= 2)
+        if (*(local const uint *)((local const uchar *)ranges->start + offset + step) <= place)
+            offset += step;
+    const uint4 entry = s->job->index.entries[place + ranges->shift[offset / 4]];
+    out->number = offset / 4 / RANGES;
+    out->frame = s->pack->middles[out->number].frame;
+    out->row = entry.w;
+    const float4 point = as_float4(entry);
+    const float r = ordinary_sqrt(point.x * point.x + point.y * point.y);
+    if (!passes_rz_cuts(cuts, &out->frame.point, top, point.z, r)) return false;
+    out->doublet = doublet_of(&out->frame, top, point.x, point.y, point.z);
+    return !cuts->interaction_point_cut || points_at_beam(cuts, &out->frame, top, &out->doublet, r);
+}
+
+/* Returns the top's bucket and its middle's number, or NONE. */
+INLINE uint find_top(const search *s, local const joined_ranges *ranges, uint place)
+{
+    partner top;
+    if (!find_doublet(s, ranges, place, true, &top)) return NONE;
+    local middle_state *middle = &s->pack->middles[top.number];
+    const doublet *d = &top.doublet;
+    s->found.at[place] = (float4)(d->u, d->v, d->c, as_float(top.row));
+    if (top.frame.point.has_variances) {
+        const float error = doublet_error(s->job, &top.frame.point, d, top.row);
+        s->found.errors[place] = (float2)(error, d->inverse_chord);
+        atomic_max(&middle->largest_error, as_uint(error));
+    }
+    const uint bucket = sort_bucket(middle->scale, d->c);
     sort_count(&s->sort, bucket);
-    s->found_buckets[i] = bucket;
-    s->found.c[i] = d.c;
-    s->found.u[i] = d.u;
-    s->found.v[i] = d.v;
-    s->found.row[i] = row;
-    if (s->frame.point.has_variances) {
-        s->found.error[i] = doublet_error(s->job, &s->frame.point, &d, row);
-        s->found.inverse_chord[i] = d.inverse_chord;
+    return top.number << MIDDLE_SHIFT | bucket;
+}
+
+INLINE void rank_top(const search *s, uint i, uint tagged_bucket)
+{
+    local const middle_state *middle = &s->pack->middles[tagged_bucket >> MIDDLE_SHIFT];
+    const uint bucket = tagged_bucket & TOP_BITS;
+    if (!pay_once(s, middle, sort_bucket_size(&s->sort, bucket) / 4)) return;
+    const float4 top = s->found.at[i];
+    const uint place = sort_rank(&s->sort, bucket, top.z, as_uint(top.w));
+    s->tops.at[place] = top;
+    if (middle->frame.point.has_variances) s->tops.errors[place] = s->found.errors[i];
+}
+
+INLINE void find_tops(const search *s, local const joined_ranges *ranges, uint partners,
+                      uint buckets, local group_space *space)
+{
+    FOR_EACH_IN_GROUP (i, partners) s->found_buckets[i] = find_top(s, ranges, i);
+    group_barrier();
+    sort_start_buckets(&s->sort, buckets, space);
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, partners) {
+        const uint bucket = s->found_buckets[i];
+        if (bucket != NONE)
+            sort_place(&s->sort, bucket & TOP_BITS, s->found.at[i].z, as_uint(s->found.at[i].w));
     }
-}
-
-#if STRIPS
-
-INLINE uint meet_tops(const search *s, const bottom_doublet *bottom, uint first, uint end,
-                      bool variances, ring *own)
-{
-    const top_list *tops = &s->tops;
-    const strip_bottom common = strip_bottom_of(s->job, &s->frame, bottom);
-    for (uint j = first; j < end; j++) {
-        const pair_fit fit = fit_strip_pair(
-            s->job, &s->frame, bottom, &common, true, tops->row[j], tops->u[j], tops->v[j],
-            variances ? tops->error[j] : 0.0f, variances ? tops->inverse_chord[j] : 0.0f);
-        if (fit.good) add_candidate(s, bottom, own, j, fit.b / sqrt(fit.s), fit.impact);
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, partners) {
+        const uint bucket = s->found_buckets[i];
+        if (bucket != NONE) rank_top(s, i, bucket);
     }
-    return 0;
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, partners + 1) s->closers[i] = ULONG_MAX;
 }
 
-#else
-
-INLINE float error_with(const search *s, const bottom_doublet *bottom, uint j, bool variances)
+INLINE void search_bottoms(const search *s, local const joined_ranges *ranges, uint partners)
 {
-    return variances ? pair_error(&s->frame.point, bottom, bottom->c * s->tops.c[j],
-                                  s->tops.error[j], s->tops.inverse_chord[j])
-                     : 0.0f;
-}
-
-/* Returns where the bottom moves the start of the window. The tops before `first` are far.
-   A cheap pass marks the few pairs that need the divisions, so that items do those together. */
-INLINE uint meet_tops(const search *s, const bottom_doublet *bottom, uint first, uint end,
-                      bool variances, ring *own)
-{
-    const triplet_cuts *cuts = s->job->cuts;
-    const top_list *tops = &s->tops;
-    const float softness = softness_limit(cuts, bottom);
-    uint window_start = first;
-    for (uint base = first; base < end; base += 32) {
-        uint marked = 0, bit = 1;
-        const uint stop = min(end, base + 32);
-#pragma unroll 1
-        for (uint j = base; j < stop; j++, bit += bit) {
-            const float kink = bottom->c - tops->c[j];
-            const bool far = is_far(bottom, kink * kink, error_with(s, bottom, j, variances));
-            const bool soft = surely_too_soft(bottom, softness, tops->u[j], tops->v[j]);
-            if (far & (kink >= 0.0f)) window_start = j + 1;
-            if (!far & !soft) marked |= bit;
-            if (far & (kink < 0.0f)) {
-                end = 0;
-                break;
-            }
-        }
-        while (marked) {
-            const uint j = base + lowest_bit(marked);
-            marked &= marked - 1;
-            const float kink = bottom->c - tops->c[j];
-            const pair_fit fit =
-                fit_pair(cuts, bottom, s->frame.point.r, bottom->u, bottom->v, tops->u[j],
-                         tops->v[j], kink * kink, error_with(s, bottom, j, variances));
-            if (fit.good) add_candidate(s, bottom, own, j, fit.b / sqrt(fit.s), fit.impact);
-            if (fit.kinked && kink >= 0.0f) window_start = max(window_start, j);
-            if (fit.kinked && kink < 0.0f) marked = end = 0;
-        }
-    }
-    return window_start;
-}
-
-#endif
-
-/* Returns as meet_tops does. */
-INLINE uint search_bottom(const search *s, uint top_count, const doublet *d, uint row)
-{
-    const triplet_cuts *cuts = s->job->cuts;
-    const bool variances = s->frame.point.has_variances;
-    const float error = variances ? doublet_error(s->job, &s->frame.point, d, row) : 0.0f;
-    const bottom_doublet bottom = bottom_of(cuts, row, d->c, d->u, d->v, d->inverse_chord, error);
-    const float reach = reach_of(cuts, d->c, error, as_float(s->tally->largest_error));
-    const uint first = STRIPS ? 0 : s->sort.bounds[sort_bucket(&s->sort, d->c - reach)];
-    const uint end = STRIPS ? top_count : s->sort.bounds[sort_bucket(&s->sort, d->c + reach) + 1];
-    if (!pay_once(s, (end - first) / 4)) return 0;
-    ring own = {0, 0, 0};
-    const uint window_start = variances ? meet_tops(s, &bottom, first, end, true, &own)
-                                        : meet_tops(s, &bottom, first, end, false, &own);
-    pay_once(s, (ulong)own.count * (end - first));
-    return window_start;
-}
-
-/* Returns this item's share of the bottom doublets. */
-INLINE uint search_bottoms(const search *s, local const joined_ranges *ranges, uint partners,
-                           uint top_count)
-{
-    uint found = 0;
     for (uint base = 0; base < partners; base += GROUP) {
-        doublet d;
-        uint row = 0, start = 0, key = 0;
-        if (base + ITEM < partners && find_doublet(s, ranges, base + ITEM, false, &d, &row)) {
-            found++;
-            start = search_bottom(s, top_count, &d, row);
-            key = ordered_bits(d.c);
+        partner bottom;
+        uint start = 0;
+        ulong closer = 0;
+        if (base + ITEM < partners && find_doublet(s, ranges, base + ITEM, false, &bottom)) {
+            atomic_inc(&s->pack->middles[bottom.number].bottoms);
+            start = search_bottom(s, bottom.number, &bottom.frame, &bottom.doublet, bottom.row);
+            closer = closer_of(bottom.doublet.c, bottom.row);
         }
-        /* The least (c, row), in two steps because atomics have 32 bits. */
-        if (start && atomic_min(&s->closer_c[start], key) > key) s->closer_row[start] = NONE;
-        group_barrier();
-        if (start && s->closer_c[start] == key) atomic_min(&s->closer_row[start], row);
-        group_barrier();
+        group_lower(start, &s->closers[start], closer);
     }
-    return found;
+    group_barrier();
 }
 
-/* For a middle with more candidates than there is room for. */
-INLINE void pass_on(const triplet_job *job, uint place, uint top_partners, uint candidates)
+/* For the middles of a pack with more candidates than there is room for. */
+INLINE void pass_on(const triplet_job *job, uint entry, uint top_partners, uint candidates)
 {
-    if (TIER != TIER_SMALL) {
+    if (TIER == TIER_PACKED) {
+        hepcl_need(job->report, NEED_LARGE_TIER, 1, job->layout->large_tier);
+    } else {
         hepcl_need(job->report, NEED_TOPS, top_partners, job->layout->global_tops);
         hepcl_need(job->report, NEED_CANDIDATES, candidates, job->layout->global_candidates);
     }
+    const uint list = TIER == TIER_PACKED ? LIST_LARGE : LIST_GLOBAL;
     if (TIER != TIER_GLOBAL)
-        tier_list(job, TIER + 1)[atomic_inc(&job->state->listed[(TIER + 1) % TIERS])] =
-            place | CHARGED;
+        list_of(job, list)[atomic_inc(&job->state->listed[list])] = entry | CHARGED;
 }
 
-INLINE void search_middle(search *s, uint entry, uint top_capacity, local joined_ranges *ranges,
-                          local group_space *space, search_totals *totals)
+INLINE void search_pack(search *s, global const uint *entries, uint count, uint top_capacity,
+                        local joined_ranges *ranges, local group_space *space)
 {
     const triplet_job *job = s->job;
-    s->frame = frame_of(job->middles[entry & ~CHARGED]);
-    s->charged = entry & CHARGED;
-    const float2 slopes = slope_limits(job->cuts, &s->frame.point);
-    const uint partners = join_ranges(s, slopes, ranges, space);
-    const uint bottom_partners = ranges->start[slice_of(job->cuts, s->frame.point.r) + 1];
-    /* Only in the last tier can they be too many, and then a larger capacity has been asked for. */
-    const uint top_partners =
-        partners - bottom_partners <= top_capacity ? partners - bottom_partners : 0;
-    span_buckets(s, slopes, top_partners);
-    group_barrier();
-    FOR_EACH_IN_GROUP (i, top_partners) find_top(s, ranges, bottom_partners + i);
-    group_barrier();
+    const uint number = ITEM / RANGES, range = ITEM % RANGES;
+    local middle_state *middle = &s->pack->middles[number];
+    /* Spare items repeat the first middle, with no partners. */
+    const bool present = number < count, leads = range == 0;
+    const middle_point point = job->middles[entries[present ? number : 0] & ~CHARGED];
+    s->charged = TIER != TIER_PACKED && entries[0] & CHARGED;
+    const float2 slopes = slope_limits(job->cuts, &point);
+    uint first_cell, end_cell;
+    partner_cells(job->cuts, &point, slopes, range, &first_cell, &end_cell);
+    const uint begin = job->cell_bounds[first_cell], end = job->cell_bounds[end_cell];
+    const bool is_top = range > slice_of(job->cuts, point.r);
 
-    const uint tops_found = s->tally->tops;
-    const uint top_count = sort_tops(s, has_enough_tops(s, tops_found) ? tops_found : 0, space);
-    const uint bottoms = search_bottoms(s, ranges, top_count ? bottom_partners : 0, top_count);
-    const uint candidates = s->tally->spent ? 0 : s->tally->candidates;
+    uint top_partners =
+        join_ranges(begin, present && is_top && !s->pack->spent ? end - begin : 0, ranges, space);
+    /* Only in the last tier can they be too many, and then a larger capacity has been asked for. */
+    const bool too_many = top_partners > top_capacity;
+    if (too_many) top_partners = 0;
+    if (leads) {
+        const uint before = too_many ? 0 : ranges->start[ITEM];
+        start_middle(middle, point, slopes, BUCKETS_PER_TOP * before + number,
+                     too_many ? 0 : ranges->start[ITEM + RANGES] - before);
+    }
+    if (ITEM == 0) s->pack->candidates = 0;
+    const uint buckets = BUCKETS_PER_TOP * top_partners + PACK;
+    sort_clear(&s->sort, buckets);
+    group_barrier();
+    find_tops(s, ranges, top_partners, buckets, space);
+
+    const uint2 tops = tops_of(s, middle);
+    const bool searched = !s->pack->spent && has_enough_tops(job->cuts, middle, tops.y - tops.x);
+    search_bottoms(s, ranges,
+                   join_ranges(begin, searched && !is_top ? end - begin : 0, ranges, space));
+
+    const uint candidates = s->pack->spent ? 0 : s->pack->candidates;
     const bool fits = candidates <= s->candidate_capacity;
-    if (!fits && ITEM == 0) pass_on(job, entry & ~CHARGED, top_partners, candidates);
-    totals->candidates += select_picks(s, top_count, fits ? candidates : 0);
-    totals->bottoms += fits ? bottoms : 0;
-    totals->tops += fits && ITEM == 0 ? tops_found : 0;
+    if (!fits && present && leads) pass_on(job, entries[number], top_partners, candidates);
+    select_picks(s, fits ? candidates : 0);
+    if (present && leads) store_counts(s, middle, tops.y - tops.x);
     group_barrier();
 }
 
-KERNEL triplet_find(JOB_PARAMETERS, SCRATCH uint *scratch)
+KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
 {
     local group_space space;
     local joined_ranges ranges;
-    local middle_tally tally;
+    local pack_state pack;
 #ifdef TOPS
-    local uint words[LIST_WORDS(TOPS, CANDIDATES)];
-    const uint top_capacity = TOPS, candidate_capacity = CANDIDATES;
-    local uint *errors = scratch;
+    local uint4 aligned_words[LIST_WORDS(true, TOPS, CANDIDATES) / 4];
+    local uint *words = (local uint *)aligned_words;
+    const uint capacity = TOPS, candidate_capacity = CANDIDATES;
+    const uint top_capacity = TOPS;
 #else
-    const uint top_capacity = layout_value.global_tops;
+    const uint capacity = layout_value.global_list_tops;
     const uint candidate_capacity = layout_value.global_candidates;
-    const size_t list_words = LIST_WORDS((size_t)top_capacity, (size_t)candidate_capacity);
+    const uint top_capacity = layout_value.global_tops;
     global uint *words =
-        scratch + get_group_id(0) * (list_words + ERROR_WORDS((size_t)top_capacity));
-    global uint *errors = words + list_words;
+        scratch + get_group_id(0) * LIST_WORDS(true, (size_t)capacity, (size_t)candidate_capacity);
 #endif
     OPEN_JOB;
-    search s = search_in(job, words, errors, top_capacity, candidate_capacity, &tally);
-    search_totals totals = {0, 0, 0};
-    if (ITEM == 0) tally.spent = 0;
+    search s = search_in(job, &pack, words, capacity, candidate_capacity);
+    if (ITEM == 0) pack.spent = 0;
     group_barrier();
-    const uint count = listed_middles(job, TIER);
-    for (uint i = (uint)get_group_id(0); i < count; i += (uint)get_num_groups(0))
-        search_middle(&s, tier_list(job, TIER)[i], top_capacity, &ranges, &space, &totals);
-    report_totals(job, totals, &space);
+
+    /* The packs of the fewest and so largest middles come first, which shortens the tail. */
+    const uint first_list = TIER == TIER_PACKED ? 0 : TIER == TIER_LARGE ? LIST_LARGE : LIST_GLOBAL;
+    const uint lists_here = TIER == TIER_PACKED ? PACKED_LISTS : 1;
+    uint packs = 0;
+    for (uint k = 0; k < lists_here; k++)
+        packs += (listed_middles(job, first_list + k) + (1u << k) - 1) >> k;
+    for (uint turn = (uint)get_group_id(0); turn < packs; turn += (uint)get_num_groups(0)) {
+        uint k = 0, i = turn, listed = job->state->listed[first_list];
+        while (i << k >= listed) {
+            i -= (listed + (1u << k) - 1) >> k;
+            listed = job->state->listed[first_list + ++k];
+        }
+        search_pack(&s, list_of(job, first_list + k) + (i << k), min(1u << k, listed - (i << k)),
+                    top_capacity, &ranges, &space);
+    }
 }

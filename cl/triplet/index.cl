@@ -1,5 +1,4 @@
-/* Sorts the points into their cells by counting, and lists the middles to search.
-   A layer of groups takes an event. */
+/* Sorts the points into their cells by counting. A layer of groups takes an event. */
 
 INLINE global const triplet_z_bin *z_bins_of(global const uchar *grid)
 {
@@ -47,16 +46,27 @@ INLINE uint2 bins_of(const triplet_cuts *cuts, global const uchar *grid, float4 
     return (uint2)(phi_bin == cuts->phi_bins ? 0 : phi_bin, bin_of(z_edges, cuts->z_bins, z));
 }
 
-INLINE void file_in_cell(const triplet_job *job, uint cell, uint row, float4 point, bool store)
+/* Returns a place in the cell, once the counts have been scanned. The counter is one on, so that
+   when all points are stored cell_bounds[cell] is where the cell starts. */
+INLINE uint count_in_cell(const triplet_job *job, uint cell)
 {
-    /* One on, so that after the storing cell_bounds[cell] is where the cell starts. */
-    const uint place = atomic_inc(&job->cell_bounds[cell + 1]);
-    if (!store) return;
-    job->index.x[place] = point.x;
-    job->index.y[place] = point.y;
-    job->index.z[place] = point.z;
-    job->index.r[place] = point.w;
-    job->index.row[place] = row;
+    return atomic_inc(&job->cell_bounds[cell + 1]);
+}
+
+INLINE void store_entry(const point_index *index, uint place, uint row, float4 point,
+                        bool is_partner)
+{
+#if LANES == 1
+    index->entries[place] = (uint4)(as_uint4(is_partner ? point : point.wwww).xyz, row);
+#else
+    if (is_partner) {
+        index->x[place] = point.x;
+        index->y[place] = point.y;
+        index->z[place] = point.z;
+    }
+    index->r[place] = point.w;
+    index->row[place] = row;
+#endif
 }
 
 /* Counts a point in each of its cells, or stores it there. */
@@ -65,16 +75,19 @@ INLINE void file_point(const triplet_job *job, global const uchar *grid, event_c
 {
     const triplet_cuts *cuts = job->cuts;
     const uint z_order = z_bins_of(grid)[bins.y].order;
-    if (z_order != NONE)
-        file_in_cell(job, order_cell(cuts, cells, bins.x, z_order, point.w), row, point, store);
+    const uint order_place =
+        z_order == NONE ? NONE
+                        : count_in_cell(job, order_cell(cuts, cells, bins.x, z_order, point.w));
     const uint within =
         slice_of(cuts, point.w) * cells.z_buckets + z_bucket(cuts, point.z, cells.z_buckets);
     const uint reach = cuts->copies / 2;
     uint centre = bins.x >= reach ? bins.x - reach : bins.x + cuts->phi_bins - reach;
     for (uint copy = 0; copy < cuts->copies; copy++) {
-        file_in_cell(job, neighbourhood_cell(cuts, cells, centre) + within, row, point, store);
+        const uint place = count_in_cell(job, neighbourhood_cell(cuts, cells, centre) + within);
+        if (store) store_entry(&job->index, place, row, point, true);
         centre = centre + 1 < cuts->phi_bins ? centre + 1 : 0;
     }
+    if (store && z_order != NONE) store_entry(&job->index, order_place, row, point, false);
 }
 
 /* Its largest value belongs to the cell's innermost point, and is odd if that lies on the cell's
@@ -161,122 +174,5 @@ KERNEL triplet_scatter(JOB_PARAMETERS, global const uchar *restrict grid,
         const uint row = share.x + i;
         const uint2 bins = bins_of_row[row];
         if (bins.x != NONE) file_point(job, grid, cells, row, points[row], bins, true);
-    }
-}
-
-INLINE bool is_middle(const triplet_job *job, global const uchar *grid, uint event, uint2 bins,
-                      float r)
-{
-    const triplet_cuts *cuts = job->cuts;
-    if (cuts->middles_from_event) {
-        const float low = as_float(~job->events[event].not_r_low);
-        const float high = as_float(job->events[event].r_high);
-        return r >= 2.0f * floor(0.5f * low) + cuts->middle_margin_low &&
-               r <= 2.0f * floor(0.5f * high) - cuts->middle_margin_high;
-    }
-    /* Acts finds a cell's z bin from its innermost point, with the edges counted the other way. */
-    const bool slips = cuts->middles_by_z_bin && bins.y && *innermost_mark(job, event, bins) & 1;
-    global const triplet_z_bin *bin = &z_bins_of(grid)[bins.y - slips];
-    return r >= bin->middle_r_low && r <= bin->middle_r_high;
-}
-
-/* The points that the search will visit below and above a middle. */
-INLINE uint2 count_partners(const triplet_job *job, const middle_point *middle)
-{
-    const float2 slopes = slope_limits(job->cuts, middle);
-    const uint own_slice = slice_of(job->cuts, middle->r);
-    uint bottoms = 0, all = 0;
-#pragma unroll 8
-    for (uint base = 0; base < RANGES; base += LANES) {
-        whole first_cells, end_cells;
-        uint first[LANES], end[LANES];
-        partner_cells(job->cuts, middle, slopes, base + LANE_NUMBERS, &first_cells, &end_cells);
-        lanes_store(first_cells, first);
-        lanes_store(end_cells, end);
-        for (uint lane = 0; lane < LANES; lane++) {
-            const bool skip = LANES == 1 && first[lane] == end[lane];
-            const uint count =
-                skip ? 0 : job->cell_bounds[end[lane]] - job->cell_bounds[first[lane]];
-            bottoms += base + lane <= own_slice ? count : 0;
-            all += count;
-        }
-    }
-    return (uint2)(bottoms, all - bottoms);
-}
-
-typedef struct plan_totals {
-    uint middles;
-    ulong partners, work;
-} plan_totals;
-
-/* Returns the tier that will search the point at a place of the index, or NONE. */
-INLINE uint plan_middle(const triplet_job *job, global const uchar *grid,
-                        global const uint2 *bins_of_row, uint event, uint first_row,
-                        event_cells cells, uint place, plan_totals *totals)
-{
-    const triplet_layout *layout = job->layout;
-    const uint row = job->index.row[place];
-    const uint2 bins = bins_of_row[row];
-    const float r = job->index.r[place];
-    if (!is_middle(job, grid, event, bins, r)) return NONE;
-    const triplet_z_bin bin = z_bins_of(grid)[bins.y];
-    const middle_point middle = {
-        (float4)(bin.bottom_z_low, bin.bottom_z_high, bin.top_z_low, bin.top_z_high),
-        job->index.x[place],
-        job->index.y[place],
-        job->index.z[place],
-        r,
-        one_variance(job, IN_VAR_R, row),
-        one_variance(job, IN_VAR_Z, row),
-        row,
-        event,
-        first_row,
-        order_cell(job->cuts, cells, bins.x, bin.order, r),
-        neighbourhood_cell(job->cuts, cells, bins.x),
-        (ushort)cells.z_buckets,
-        (ushort)job->events[event].has_variances};
-    const uint2 partners = count_partners(job, &middle);
-    if (!partners.x || !partners.y) return NONE;
-
-    job->middles[place] = middle;
-    const uint rivals =
-        job->cell_bounds[middle.order_cell + 1] - job->cell_bounds[middle.order_cell];
-    totals->middles++;
-    totals->partners += partners.x + partners.y;
-    totals->work += (partners.x + partners.y + rivals / 4) / WORK_UNIT + 1;
-    if (partners.y <= layout->small_tops) return TIER_SMALL;
-    if (partners.y <= layout->large_tops) return TIER_LARGE;
-    hepcl_need(job->report, NEED_TOPS, partners.y, layout->global_tops);
-    return TIER_GLOBAL;
-}
-
-KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
-                    global const uint2 *restrict bins_of_row, uint first_event)
-{
-    local group_space space;
-    OPEN_JOB;
-    const uint event = first_event + (uint)get_group_id(1);
-    const uint2 rows = hepcl_event_rows(input, event);
-    const event_cells cells = cells_of_event(job, event, rows);
-    const uint2 share = group_share(job->cell_bounds[cells.first_order],
-                                    job->cell_bounds[first_order_cell(job, event + 1, rows.y)]);
-    plan_totals totals = {0, 0, 0};
-    for (uint base = share.x; base < share.y; base += GROUP) {
-        const uint place = base + ITEM;
-        uint tier = NONE;
-        if (place < share.y)
-            tier = plan_middle(job, grid, bins_of_row, event, rows.x, cells, place, &totals);
-#pragma unroll
-        for (uint each = LANES == 1 ? 0 : TIER_GLOBAL; each < TIERS; each++) {
-            const uint at = group_append(tier == each, &job->state->listed[each], &space);
-            if (tier == each) tier_list(job, each)[at] = place;
-        }
-    }
-    const uint middle_count = group_sum(totals.middles, &space);
-    hepcl_count_group(report, COUNT_PARTNERS, totals.partners, &space);
-    const ulong work = group_long_sum(totals.work, &space);
-    if (ITEM == 0 && middle_count) {
-        hepcl_count(report, COUNT_MIDDLES, middle_count);
-        if (!charge_work(job, event, work)) atomic_xchg(&job->state->planned_too_much, 1u);
     }
 }

@@ -1,10 +1,26 @@
 /* The memory of a job, as all triplet kernels get it. Rows count through the whole batch. */
 
-/* Points sorted by cell. The order cells come first, so a place in them is close to a rank. */
+/* Points sorted by cell. The order cells come first, so a place in them is close to a rank; they
+   hold only r and the row. A GPU gets an entry in one load, and a CPU a vector of one field. */
 typedef struct point_index {
+#if LANES == 1
+    global uint4 *entries; /* the bits of x, y and z, or of r thrice, then the row */
+#else
     global float *x, *y, *z, *r;
     global uint *row;
+#endif
 } point_index;
+
+INLINE point_index index_in(global float *words, size_t stride)
+{
+#if LANES == 1
+    const point_index index = {(global uint4 *)words};
+#else
+    const point_index index = {words, words + stride, words + 2 * stride, words + 3 * stride,
+                               (global uint *)(words + 4 * stride)};
+#endif
+    return index;
+}
 
 /* A middle that has partners on both sides, with all that the search needs to know. */
 typedef struct middle_point {
@@ -13,7 +29,8 @@ typedef struct middle_point {
     float var_r, var_z;
     uint row, event;
     uint first_row; /* of its event */
-    uint order_cell, first_partner_cell;
+    uint rank;      /* its place in the order of the output */
+    uint first_partner_cell;
     ushort z_buckets, has_variances;
 } middle_point;
 
@@ -29,6 +46,12 @@ typedef struct pick {
     uint flags, first_row;
 } pick;
 
+/* With confirmation, the picks of one middle. */
+typedef struct pick_run {
+    uint first, count;
+    uint round; /* the last in which they had to be looked at again */
+} pick_run;
+
 typedef struct triplet_job {
     const triplet_cuts *cuts;
     const triplet_layout *layout;
@@ -38,15 +61,17 @@ typedef struct triplet_job {
 
     global triplet_state *state;
     global event_state *events;
-    global uint *cell_bounds, *seed_counts, *zeroed;
+    global uint *cell_bounds, *seed_counts;
+    global uint4 *searched; /* by rank: top and bottom doublets, and candidates */
+    global uint *zeroed;
 
     global float4 *points; /* x, y, z, r by row, with the beam position subtracted */
     point_index index;
     global middle_point *middles; /* by place in the index */
-    global uint *lists;           /* such places, for each tier */
+    global uint *lists;           /* such places, for each list */
     global pick *picks;
-    global uint *seed_places; /* of each pick among its middle's seeds, or NONE */
-    global uint2 *picks_of;   /* by rank: the first pick and their number */
+    global uint *seed_places;  /* of each pick among its middle's seeds, or NONE */
+    global pick_run *picks_of; /* by rank */
 } triplet_job;
 
 #define JOB_PARAMETERS                                                                           \
@@ -54,30 +79,28 @@ typedef struct triplet_job {
         hepcl_map input_map, global hepcl_report *restrict report, global uint *restrict zeroed, \
         global float4 *restrict points, global float *restrict index,                            \
         global middle_point *restrict middles, global uint *restrict lists,                      \
-        global pick *restrict picks, global uint *restrict seed_places,                          \
-        global uint2 *restrict picks_of
+        global pick *restrict picks, global uint *restrict seed_places
 
 /* Declares `job`, from JOB_PARAMETERS. */
-#define OPEN_JOB                                                                                   \
-    const size_t stride = layout_value.index_stride;                                               \
-    const triplet_job job_value = {&cuts_value,                                                    \
-                                   &layout_value,                                                  \
-                                   input,                                                          \
-                                   &input_map,                                                     \
-                                   report,                                                         \
-                                   (global triplet_state *)zeroed,                                 \
-                                   (global event_state *)((global triplet_state *)zeroed + 1),     \
-                                   zeroed + layout_value.cell_bounds,                              \
-                                   zeroed + layout_value.seed_counts,                              \
-                                   zeroed,                                                         \
-                                   points,                                                         \
-                                   {index, index + stride, index + 2 * stride, index + 3 * stride, \
-                                    (global uint *)(index + 4 * stride)},                          \
-                                   middles,                                                        \
-                                   lists,                                                          \
-                                   picks,                                                          \
-                                   seed_places,                                                    \
-                                   picks_of};                                                      \
+#define OPEN_JOB                                                                               \
+    const triplet_job job_value = {&cuts_value,                                                \
+                                   &layout_value,                                              \
+                                   input,                                                      \
+                                   &input_map,                                                 \
+                                   report,                                                     \
+                                   (global triplet_state *)zeroed,                             \
+                                   (global event_state *)((global triplet_state *)zeroed + 1), \
+                                   zeroed + layout_value.cell_bounds,                          \
+                                   zeroed + layout_value.seed_counts,                          \
+                                   (global uint4 *)(zeroed + layout_value.searched),           \
+                                   zeroed,                                                     \
+                                   points,                                                     \
+                                   index_in(index, layout_value.index_stride),                 \
+                                   middles,                                                    \
+                                   lists,                                                      \
+                                   picks,                                                      \
+                                   seed_places,                                                \
+                                   (global pick_run *)(zeroed + layout_value.pick_runs)};      \
     const triplet_job *const job = &job_value
 
 INLINE global const float *input_column(const triplet_job *job, uint column)
@@ -98,9 +121,9 @@ INLINE float one_variance(const triplet_job *job, uint column, uint row)
     return values ? values[row] : 0.0f;
 }
 
-INLINE global uint *tier_list(const triplet_job *job, uint tier)
+INLINE global uint *list_of(const triplet_job *job, uint list)
 {
-    return job->lists + (size_t)tier * job->layout->rows;
+    return job->lists + (size_t)list * job->layout->rows;
 }
 
 /* None if they did not all fit. */

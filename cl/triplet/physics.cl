@@ -9,7 +9,7 @@ typedef struct middle_frame {
 
 INLINE middle_frame frame_of(middle_point point)
 {
-    const float inverse_r = 1.0f / point.r;
+    const float inverse_r = ordinary_reciprocal(point.r);
     const middle_frame frame = {point, inverse_r, point.x * inverse_r, point.y * inverse_r};
     return frame;
 }
@@ -46,10 +46,10 @@ INLINE doublet doublet_of(const middle_frame *frame, bool top, real x, real y, r
     doublet d;
     d.x = dx * frame->cos_phi + dy * frame->sin_phi;
     d.y = dy * frame->cos_phi - dx * frame->sin_phi;
-    d.inverse_chord2 = 1.0f / (dx * dx + dy * dy);
+    d.inverse_chord2 = ordinary_reciprocal(dx * dx + dy * dy);
     d.u = d.x * d.inverse_chord2;
     d.v = d.y * d.inverse_chord2;
-    d.inverse_chord = lanes_sqrt(d.inverse_chord2);
+    d.inverse_chord = ordinary_sqrt(d.inverse_chord2);
     d.c = outward(top, z, frame->point.z) * d.inverse_chord;
     return d;
 }
@@ -119,7 +119,8 @@ INLINE mask is_far(const bottom_doublet *bottom, real kink2, real error)
 INLINE real reach_of(const triplet_cuts *cuts, real c, real error, float largest_top_error)
 {
     const real limit = 2.0f * (error + largest_top_error) + cuts->scattering * (1.0f + c * c);
-    return lesser(1.001f * lanes_sqrt(limit) + 1e-6f * lanes_abs(c) + 1e-15f, (real)1e30f);
+    const real root = ordinary_sqrt(lesser(limit + 1e-30f, (real)1e30f));
+    return 1.002f * root + 1e-6f * lanes_abs(c);
 }
 
 /* What a pair that is not far turns out to be. It may be neither kinked nor good. */

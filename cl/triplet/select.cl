@@ -19,35 +19,44 @@ INLINE uint tops_required(const confirmation_region *region, float r)
     return r > region->r_large ? region->tops_large_r : region->tops_small_r;
 }
 
-INLINE bool has_enough_tops(const search *s, uint tops)
+INLINE bool has_enough_tops(const triplet_cuts *cuts, local const middle_state *middle, uint tops)
 {
-    if (!s->job->cuts->confirmation) return tops;
-    const confirmation_region region = region_of(s->job->cuts, s->frame.point.z);
-    return tops && tops >= tops_required(&region, s->frame.point.r);
+    if (!cuts->confirmation) return tops;
+    const confirmation_region region = region_of(cuts, middle->frame.point.z);
+    return tops && tops >= tops_required(&region, middle->frame.point.r);
+}
+
+INLINE local middle_state *middle_of(const search *s, SCRATCH const candidate *own)
+{
+    return &s->pack->middles[own->top >> MIDDLE_SHIFT & (PACK - 1)];
 }
 
 /* Whether an earlier bottom has moved the start of the window past the top. It can only have moved
    it over tops whose c is not above this bottom's. */
-INLINE bool window_has_passed(const search *s, uint top_count, uint top, float c, uint row)
+INLINE bool window_has_passed(const search *s, uint top, uint end, float c, uint row)
 {
-    const uint key = ordered_bits(c);
-    for (uint j = top; j < top_count && s->tops.c[j] <= c; j++) {
-        const uint closer = s->closer_c[j + 1];
-        if (closer < key || (closer == key && s->closer_row[j + 1] < row)) return true;
-    }
+    const ulong own = closer_of(c, row);
+    for (uint j = top; j < end && top_c(s, j) <= c; j++)
+        if (s->closers[j + 1] < own) return true;
     return false;
 }
 
-INLINE void place_candidate(const search *s, uint top_count, SCRATCH candidate *own)
+INLINE void place_candidate(const search *s, uint index)
 {
-    if (!STRIPS && window_has_passed(s, top_count, own->top, own->bottom_c, own->bottom)) {
+    SCRATCH candidate *own = &s->candidates[index];
+    local middle_state *middle = middle_of(s, own);
+    const uint j = own->top & TOP_BITS;
+    if (!STRIPS && window_has_passed(s, j, tops_of(s, middle).y, own->bottom_c, own->bottom)) {
         own->top |= HIDDEN;
         return;
     }
-    /* Alone on its ring, it has nothing to be told apart from. */
-    if (&s->candidates[own->next] == own) return;
-    const float4 top = s->job->points[s->tops.row[own->top]];
-    const float dr = top.w - s->frame.point.r, dz = top.z - s->frame.point.z;
+    group_increment(&middle->visible);
+
+    /* Alone on its ring, it is never compared by curvature or position. */
+    if (own->next == index) return;
+    const float4 top = s->job->points[top_row(s, j)];
+    const float dr = top.w - middle->frame.point.r, dz = top.z - middle->frame.point.z;
+    own->curvature /= sqrt(own->position);
     own->position = s->job->cuts->separate_in_rz ? sqrt(dr * dr + dz * dz) : top.w;
 }
 
@@ -109,8 +118,8 @@ INLINE uint count_visible(const search *s, uint index)
 INLINE float confirmation_weight(const search *s, uint index, uint supports, float weight)
 {
     const triplet_cuts *cuts = s->job->cuts;
-    const middle_point *middle = &s->frame.point;
     SCRATCH candidate *own = &s->candidates[index];
+    local const middle_point *middle = &middle_of(s, own)->frame.point;
     const float4 bottom = s->job->points[own->bottom];
     const uint quota = bottom.w > region_of(cuts, middle->z).r_large ? 1 : 2;
     const uint visible = count_visible(s, index);
@@ -133,6 +142,8 @@ INLINE float weight_of(const search *s, uint index)
     const triplet_cuts *cuts = s->job->cuts;
     const uint supports = count_supports(s, index);
     float weight = -s->candidates[index].score * cuts->impact_weight;
+
+#pragma unroll 1
     for (uint i = 0; i < supports; i++) weight += cuts->support_weight;
     if ((float)supports > cuts->increment_above) weight += cuts->increment;
     return cuts->confirmation ? confirmation_weight(s, index, supports, weight) : weight;
@@ -146,111 +157,118 @@ INLINE bool wins_tie(SCRATCH const candidate *a, SCRATCH const candidate *b)
     return sorts_before(a->curvature, a->top, b->curvature, b->top);
 }
 
-/* How many candidates are better, up to `enough`. */
-INLINE uint count_better(const search *s, uint count, uint index, uint enough)
+/* A middle's weights are read WEIGHT_STEP at a time, so each list ends in that many of -INFINITY.
+ */
+#if LANES == 1
+#define WEIGHT_STEP 4
+#else
+#define WEIGHT_STEP LANES
+#endif
+
+INLINE SCRATCH float *weights_of(const search *s, local const middle_state *middle)
 {
-    SCRATCH const candidate *all = s->candidates;
-    const float weight = all[index].score;
-    uint better = 0, equal = 0;
-    for (uint base = 0; base < count && better < enough; base += 8)
-        for (uint i = base; i < base + 8; i++) {
-            const float other = i < count ? all[i].score : -INFINITY;
-            better += other > weight;
-            equal += other == weight;
+    uint first = 0;
+    for (local const middle_state *earlier = s->pack->middles; earlier < middle; earlier++)
+        first += (earlier->visible / WEIGHT_STEP + 2) * WEIGHT_STEP;
+    return s->weights + first;
+}
+
+/* The weights above this one, and those not below it. */
+INLINE uint2 compare_weights(SCRATCH const float *others, float weight)
+{
+#if LANES == 1
+    const float4 four = *(SCRATCH const float4 *)others;
+    const int4 above = four > weight, reaching = four >= weight;
+    return as_uint2(-(int2)(above.x + above.y + above.z + above.w,
+                            reaching.x + reaching.y + reaching.z + reaching.w));
+#else
+    const real lanes = lanes_load(others);
+    return (uint2)(popcount(lanes_bits(lanes > weight)), popcount(lanes_bits(lanes >= weight)));
+#endif
+}
+
+/* How many candidates of the same middle are better, up to `enough`. */
+INLINE uint count_better(const search *s, uint candidates, SCRATCH const candidate *own,
+                         uint enough)
+{
+    local const middle_state *middle = middle_of(s, own);
+    SCRATCH const float *weights = weights_of(s, middle);
+    const float weight = own->score;
+    const uint alive = middle->alive;
+    uint2 counts = 0;
+#pragma unroll 1
+    for (uint i = 0; i < alive && counts.x < enough; i += WEIGHT_STEP)
+        counts += compare_weights(weights + i, weight);
+    uint better = counts.x;
+    if (counts.y > counts.x + 1)
+#pragma unroll 1
+        for (uint i = 0; i < candidates && better < enough; i++) {
+            SCRATCH const candidate *other = &s->candidates[i];
+            if (other->score == weight && middle_of(s, other) == middle)
+                better += wins_tie(other, own);
         }
-    if (equal > 1)
-        for (uint i = 0; i < count && better < enough; i++)
-            better += all[i].score == weight && wins_tie(&all[i], &all[index]);
     return better;
 }
 
-/* Adds up the points of the middle's order cell that come before it. */
-INLINE void count_rivals(const search *s, bool needed)
+INLINE uint picks_kept(const triplet_cuts *cuts, uint alive)
 {
-    const triplet_job *job = s->job;
-    const middle_point *middle = &s->frame.point;
-    const uint begin = job->cell_bounds[middle->order_cell];
-    const uint count = needed ? job->cell_bounds[middle->order_cell + 1] - begin : 0;
-    uint before = 0;
-    FOR_EACH_IN_GROUP (i, count)
-        before += sorts_before(job->index.r[begin + i], job->index.row[begin + i], middle->r,
-                               middle->row);
-    if (ITEM == 0) before += begin;
-    if (before) group_add(&s->tally->rivals_before, before);
+    return cuts->confirmation ? alive : min(alive, min(cuts->most_seeds, cuts->most_ordinary));
 }
 
-/* Returns the place of the first, or NONE. */
-INLINE uint reserve_picks(const search *s, uint count)
+INLINE void reserve_picks(const search *s, local middle_state *middle)
 {
     const triplet_job *job = s->job;
-    const uint first = atomic_add(&job->state->picks, count), rank = s->tally->rivals_before;
+    const uint count = picks_kept(job->cuts, middle->alive), rank = middle->frame.point.rank;
+    if (!count || !pay(s, middle, (ulong)middle->visible * count / 4)) return;
+    const uint first = atomic_add(&job->state->picks, count);
     if (!hepcl_need(job->report, NEED_PICKS, add_sat(first, count), job->layout->pick_capacity))
-        return NONE;
-    job->seed_counts[rank] = count;
-    if (job->cuts->confirmation) job->picks_of[rank] = (uint2)(first, count);
-    return first;
+        return;
+    middle->first_pick = first;
+    const pick_run run = {first, count, 0};
+    if (job->cuts->confirmation) job->picks_of[rank] = run;
+    else job->seed_counts[rank] = count;
 }
 
-/* Stores the middle's picks. Returns this item's share of the candidates that the window left. */
-INLINE uint select_picks(const search *s, uint top_count, uint count)
+INLINE void store_if_picked(const search *s, uint candidates, SCRATCH const candidate *own)
 {
     const triplet_job *job = s->job;
-    const triplet_cuts *cuts = job->cuts;
-    count_rivals(s, count);
-    FOR_EACH_IN_GROUP (i, count) place_candidate(s, top_count, &s->candidates[i]);
-    group_barrier();
-
-    uint visible = 0;
-    FOR_EACH_IN_GROUP (i, count) {
-        const bool hidden = s->candidates[i].top & HIDDEN;
-        const float weight = hidden ? -INFINITY : weight_of(s, i);
-        s->candidates[i].score = weight;
-        visible += !hidden;
-        if (weight > -INFINITY) group_increment(&s->tally->alive);
-    }
-    group_barrier();
-
-    const uint alive = s->tally->alive;
-    const uint kept =
-        cuts->confirmation ? alive : min(alive, min(cuts->most_seeds, cuts->most_ordinary));
-    if (ITEM == 0)
-        s->tally->first_pick =
-            kept && pay(s, (ulong)count * kept / 4) ? reserve_picks(s, kept) : NONE;
-    group_barrier();
-
-    const uint first = s->tally->first_pick;
-    FOR_EACH_IN_GROUP (i, first == NONE ? 0 : count) {
-        SCRATCH const candidate *own = &s->candidates[i];
-        const uint place = own->score > -INFINITY ? count_better(s, count, i, kept) : NONE;
-        if (place < kept) {
-            const pick chosen = {own->bottom & ROW_BITS,
-                                 s->frame.point.row,
-                                 s->tops.row[own->top],
-                                 s->tally->rivals_before,
-                                 own->score,
-                                 own->bottom_c,
-                                 own->bottom >> FLAG_SHIFT,
-                                 s->frame.point.first_row};
-            job->picks[first + place] = chosen;
-            job->seed_places[first + place] = cuts->confirmation ? NONE : place;
-        }
-    }
-    return visible;
+    local const middle_state *middle = middle_of(s, own);
+    if (own->score == -INFINITY || middle->first_pick == NONE) return;
+    const uint kept = picks_kept(job->cuts, middle->alive),
+               place = count_better(s, candidates, own, kept);
+    if (place >= kept) return;
+    local const middle_point *point = &middle->frame.point;
+    const pick chosen = {own->bottom & ROW_BITS,
+                         point->row,
+                         top_row(s, own->top & TOP_BITS),
+                         point->rank,
+                         own->score,
+                         own->bottom_c,
+                         own->bottom >> FLAG_SHIFT,
+                         point->first_row};
+    job->picks[middle->first_pick + place] = chosen;
+    job->seed_places[middle->first_pick + place] = job->cuts->confirmation ? NONE : place;
 }
 
-typedef struct search_totals {
-    ulong tops, bottoms, candidates;
-} search_totals;
-
-INLINE void report_totals(const triplet_job *job, search_totals totals, local group_space *space)
+/* Stores the picks of the pack's middles. */
+INLINE void select_picks(const search *s, uint candidates)
 {
-    hepcl_count_group(job->report, COUNT_TOPS, totals.tops, space);
-    hepcl_count_group(job->report, COUNT_BOTTOMS, totals.bottoms, space);
-    hepcl_count_group(job->report, COUNT_CANDIDATES, totals.candidates, space);
-}
-
-/* None if the plan alone was past the budget of work. */
-INLINE uint listed_middles(const triplet_job *job, uint tier)
-{
-    return job->state->planned_too_much ? 0 : job->state->listed[tier];
+    FOR_EACH_IN_GROUP (i, candidates) place_candidate(s, i);
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, candidates) {
+        SCRATCH candidate *own = &s->candidates[i];
+        own->score = own->top & HIDDEN ? -INFINITY : weight_of(s, i);
+        local middle_state *middle = middle_of(s, own);
+        if (own->score > -INFINITY)
+            weights_of(s, middle)[group_increment(&middle->alive)] = own->score;
+    }
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, PACK) {
+        local middle_state *middle = &s->pack->middles[i];
+        SCRATCH float *end = weights_of(s, middle) + middle->alive;
+        for (uint k = 0; k < WEIGHT_STEP; k++) end[k] = -INFINITY;
+        reserve_picks(s, middle);
+    }
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, candidates) store_if_picked(s, candidates, &s->candidates[i]);
 }

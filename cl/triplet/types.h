@@ -47,10 +47,14 @@ enum triplet_log_code {
     LOG_TOO_MUCH_WORK
 };
 
-enum triplet_capacity { NEED_PICKS, NEED_TOPS, NEED_CANDIDATES, NEED_ROUNDS };
+enum triplet_capacity { NEED_PICKS, NEED_LARGE_TIER, NEED_TOPS, NEED_CANDIDATES, NEED_ROUNDS };
 
-/* Where a middle's lists are kept. The CPU shape has only the last. */
-enum triplet_tier { TIER_SMALL, TIER_LARGE, TIER_GLOBAL, TIERS };
+/* The search kernels: packs of middles in local memory, one large middle in local memory, and one
+   in global memory. The CPU shape has only the last. */
+enum triplet_tier { TIER_PACKED, TIER_LARGE, TIER_GLOBAL, TIERS };
+
+/* The lists of middles that wait for them. Packed list k has those that fit 2^k to a pack. */
+enum triplet_list { PACKED_LISTS = 4, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LISTS };
 
 /* The partner index cuts r into SLICES. A middle looks at one range of z in each, and at two in its
    own slice: ranges up to its slice's number hold bottoms, and the later ones tops. */
@@ -68,17 +72,21 @@ enum triplet_tier { TIER_SMALL, TIER_LARGE, TIER_GLOBAL, TIERS };
 
 #define MIDDLE_BYTES 64
 #define PICK_BYTES 32
+#define PICK_RUN_WORDS 3
 #define CANDIDATE_WORDS 7
-#define BUCKETS_PER_TOP 2
+#define BUCKETS_PER_TOP 1
 #define BOTTOM_BATCH 256
 #define BOTTOM_BATCH_ARRAYS 13
 
-/* The words that a group needs for one middle's lists, and for the errors of its tops. */
+/* The words of a group's lists. Both capacities are multiples of 4, which keeps vectors aligned.
+   In the GPU shape, the errors of tops take the last third of their list. */
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
-#define LIST_WORDS(tops, candidates)              \
-    ((6 + BUCKETS_PER_TOP) * ((tops) + PADDING) + \
-     LARGER(5 * ((tops) + PADDING), CANDIDATE_WORDS * (candidates)))
-#define ERROR_WORDS(tops) (4 * ((tops) + PADDING))
+#define TOP_WORDS(gpu) ((gpu) ? 4U : 6U)
+#define TOPS_WITH_ERRORS(tops) ((tops) / 3 * 2)
+#define SORT_WORDS(tops, candidates) LARGER(2 * ((tops) + PADDING), (candidates) + 4 * PADDING)
+#define LIST_WORDS(gpu, tops, candidates)                                                     \
+    ((TOP_WORDS(gpu) + BUCKETS_PER_TOP) * ((tops) + PADDING) + SORT_WORDS(tops, candidates) + \
+     LARGER((TOP_WORDS(gpu) + 1) * ((tops) + PADDING), CANDIDATE_WORDS * (candidates)))
 #define BOTTOM_BATCH_WORDS (BOTTOM_BATCH_ARRAYS * (BOTTOM_BATCH + 2 * PADDING))
 
 typedef struct confirmation_region {
@@ -124,8 +132,8 @@ typedef struct triplet_z_bin {
 
 /* The zeroed block starts with this, and then has an event_state for each event. */
 typedef struct triplet_state {
-    uint32_t listed[TIERS]; /* middles waiting for each tier */
-    uint32_t taken;         /* of the last list, in the CPU shape */
+    uint32_t listed[LISTS];
+    uint32_t taken; /* of the last list, in the CPU shape */
     uint32_t picks;
     uint32_t planned_too_much;
 } triplet_state;
@@ -140,10 +148,12 @@ typedef struct event_state {
 typedef struct triplet_layout {
     uint32_t events, rows, index_stride;
     uint32_t work_limit, pick_capacity, rounds;
-    uint32_t small_tops, large_tops, global_tops, global_candidates;
+    uint32_t most_tops[LISTS - 1]; /* partners above a middle of each list */
+    uint32_t large_tier;           /* whether it is launched */
+    uint32_t global_tops, global_list_tops, global_candidates;
     uint32_t first_partner_cell;
     /* Where arrays start in the zeroed block, in words. */
-    uint32_t cell_bounds, seed_counts, innermost, point_marks, round_changed;
+    uint32_t cell_bounds, seed_counts, searched, innermost, pick_runs, point_marks, round_changed;
 } triplet_layout;
 
 #endif

@@ -38,9 +38,22 @@ INLINE void write_seed(const triplet_job *job, hepcl_output output, uint row, pi
     PUT(float, OUT_QOP, track.z);
 }
 
+/* The searches leave their counts by middle, since atomics on three words would hold them up. */
+INLINE void count_searches(const triplet_job *job, local group_space *space)
+{
+    const uint2 share = group_share(0, job->layout->rows);
+    ulong4 own = 0;
+    FOR_EACH_IN_GROUP (i, share.y - share.x) own += convert_ulong4(job->searched[share.x + i]);
+    const ulong tops = group_long_sum(own.x, space), bottoms = group_long_sum(own.y, space);
+    const ulong candidates = group_long_sum(own.z, space);
+    FOR_EACH_IN_GROUP (i, 3)
+        hepcl_count(job->report, COUNT_TOPS + i, i == 0 ? tops : i == 1 ? bottoms : candidates);
+}
+
 /* The seed counts have been scanned. */
 KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map output_map)
 {
+    local group_space space;
     OPEN_JOB;
     const uint events = layout_value.events;
     const bool valid = !report->invalid;
@@ -65,4 +78,5 @@ KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map out
             write_seed(job, output, job->seed_counts[seed.rank] + place, seed);
         }
     }
+    count_searches(job, &space);
 }

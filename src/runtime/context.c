@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "runtime/error.h"
+#include "runtime/float_mode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,7 +77,9 @@ hepcl_status context_create_with(const opencl_api *cl, const hepcl_context_optio
     pthread_mutex_init(&context->programs.lock, NULL);
     pthread_mutex_init(&context->uploads.lock, NULL);
 
+    const fenv_t callers_mode = enter_default_float_mode();
     const hepcl_status status = open_device(context, &given, err);
+    fesetenv(&callers_mode);
     if (status == HEPCL_OK) *out = context;
     else hepcl_context_release(context);
     return status;

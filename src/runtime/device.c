@@ -1,6 +1,7 @@
 #include "runtime/device.h"
 
 #include "runtime/error.h"
+#include "runtime/float_mode.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,10 +67,8 @@ static hepcl_status add_platform(const opencl_api *cl, cl_platform_id platform, 
     return status;
 }
 
-/* The caller frees the entries, after a failure too. */
-static hepcl_status list_devices(const opencl_api *cl, device_list *list, hepcl_error *err)
+static hepcl_status add_platforms(const opencl_api *cl, device_list *list, hepcl_error *err)
 {
-    *list = (device_list){0};
     cl_uint count = 0;
     if (cl->GetPlatformIDs(0, NULL, &count) || !count) return HEPCL_OK;
     cl_platform_id *platforms = calloc(count, sizeof(cl_platform_id));
@@ -78,6 +77,16 @@ static hepcl_status list_devices(const opencl_api *cl, device_list *list, hepcl_
     for (cl_uint i = 0; status == HEPCL_OK && i < count; i++)
         status = add_platform(cl, platforms[i], list, err);
     free(platforms);
+    return status;
+}
+
+/* The caller frees the entries, after a failure too. */
+static hepcl_status list_devices(const opencl_api *cl, device_list *list, hepcl_error *err)
+{
+    *list = (device_list){0};
+    const fenv_t callers_mode = enter_default_float_mode();
+    const hepcl_status status = add_platforms(cl, list, err);
+    fesetenv(&callers_mode);
     return status;
 }
 

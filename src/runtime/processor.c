@@ -1,6 +1,7 @@
 #include "runtime/processor.h"
 
 #include "runtime/error.h"
+#include "runtime/float_mode.h"
 #include "runtime/settings.h"
 
 #include "common/blocks.h"
@@ -139,7 +140,9 @@ hepcl_status hepcl_processor_create(hepcl_context *context, hepcl_settings *sett
     processor->context = context_retain(context);
     processor->algorithm = settings_algorithm(settings);
     for (size_t i = 0; i < MAX_TABLES; i++) processor->rows_per_input_row[i] = 1;
+    const fenv_t callers_mode = enter_default_float_mode();
     const hepcl_status status = configure(processor, settings, err);
+    fesetenv(&callers_mode);
     if (status == HEPCL_OK) *out = processor;
     else hepcl_processor_release(processor);
     return status;

@@ -1,6 +1,7 @@
 #include "runtime/settings.h"
 
 #include "runtime/error.h"
+#include "runtime/float_mode.h"
 #include "runtime/spelling.h"
 
 #include <math.h>
@@ -216,7 +217,11 @@ hepcl_status hepcl_settings_check(hepcl_settings *settings, hepcl_error *err)
 {
     REQUIRE(settings);
     settings->remark_count = 0;
-    return settings->algorithm->check ? settings->algorithm->check(settings, err) : HEPCL_OK;
+    if (!settings->algorithm->check) return HEPCL_OK;
+    const fenv_t callers_mode = enter_default_float_mode();
+    const hepcl_status status = settings->algorithm->check(settings, err);
+    fesetenv(&callers_mode);
+    return status;
 }
 
 hepcl_status hepcl_settings_add_remark(hepcl_settings *settings, hepcl_error *err,

@@ -7,13 +7,15 @@ enum {
     FIRST_ROUNDS = 6,
     FIRST_LIST_CAPACITY = 4096,
     MAX_LAYERS = 32768, /* NVIDIA allows 65535 */
-    INDEX_ARRAYS = 5,
+
     PICK_NODE_BYTES = 64
 };
 #define WORD sizeof(uint32_t)
-#define MAX_INDEXED (UINT64_C(1) << 30) /* kernels keep flags in the high bits of rows and picks \
-                                         */
-#define GLOBAL_LIST_BYTES (UINT64_C(32) << 20)
+#define MAX_INDEXED                                                                             \
+    (UINT64_C(1) << 30)                /* kernels keep flags in the high bits of rows and picks \
+                                        */
+#define MAX_LISTED (UINT64_C(1) << 28) /* and in those of places among the tops */
+#define GLOBAL_LIST_BYTES (UINT64_C(16) << 20)
 
 typedef struct attempt {
     hepcl_pass *pass;
@@ -22,7 +24,7 @@ typedef struct attempt {
     const hepcl_bound_table *input;
     triplet_layout layout;
     uint32_t cell_words, seed_count_words;
-    const hepcl_buffer *zeroed, *points, *index, *middles, *lists, *picks, *seed_places, *picks_of;
+    const hepcl_buffer *zeroed, *points, *index, *middles, *lists, *picks, *seed_places;
 } attempt;
 
 /* The JOB_PARAMETERS of job.cl. */
@@ -31,7 +33,7 @@ typedef struct attempt {
         HEPCL_VALUE((a)->input->map), HEPCL_BUFFER(hepcl_pass_report((a)->pass)),        \
         HEPCL_BUFFER((a)->zeroed), HEPCL_BUFFER((a)->points), HEPCL_BUFFER((a)->index),  \
         HEPCL_BUFFER((a)->middles), HEPCL_BUFFER((a)->lists), HEPCL_BUFFER((a)->picks),  \
-        HEPCL_BUFFER((a)->seed_places), HEPCL_BUFFER((a)->picks_of)
+        HEPCL_BUFFER((a)->seed_places)
 
 static uint64_t least(uint64_t a, uint64_t b)
 {
@@ -46,6 +48,32 @@ static uint32_t carve(uint64_t *used, uint64_t words)
     return (uint32_t)start;
 }
 
+static uint32_t multiple_of_4(uint64_t count)
+{
+    return (uint32_t)least((count + 3) / 4 * 4, MAX_LISTED);
+}
+
+static void choose_list_sizes(attempt *a)
+{
+    const triplet_seeder *seeder = a->seeder;
+    triplet_layout *layout = &a->layout;
+    const bool shorter = seeder->gpu_shape && (a->input->map[IN_VAR_R] || a->input->map[IN_VAR_Z]);
+    for (int list = 0; list <= LIST_LARGE; list++) {
+        const search_tier *tier = &seeder->tiers[list < LIST_LARGE ? TIER_PACKED : TIER_LARGE];
+        const uint32_t middles = list < LIST_LARGE ? 1U << list : 1;
+        const uint32_t tops = shorter ? TOPS_WITH_ERRORS(tier->tops) : tier->tops;
+        layout->most_tops[list] = (size_t)middles * RANGES <= tier->group_size ? tops / middles : 0;
+    }
+    /* A GPU launches the later tiers only once a job has needed them. */
+    layout->large_tier = hepcl_pass_capacity(a->pass, NEED_LARGE_TIER, 0);
+    layout->global_tops =
+        hepcl_pass_capacity(a->pass, NEED_TOPS, seeder->gpu_shape ? 0 : FIRST_LIST_CAPACITY);
+    layout->global_list_tops =
+        multiple_of_4(shorter ? layout->global_tops / 2 * UINT64_C(3) + 3 : layout->global_tops);
+    layout->global_candidates =
+        multiple_of_4(hepcl_pass_capacity(a->pass, NEED_CANDIDATES, FIRST_LIST_CAPACITY));
+}
+
 static void choose_capacities(attempt *a)
 {
     triplet_layout *layout = &a->layout;
@@ -53,12 +81,7 @@ static void choose_capacities(attempt *a)
     layout->pick_capacity = hepcl_pass_capacity(
         a->pass, NEED_PICKS, (a->cuts->confirmation ? 1 : seeds_per_row) * layout->rows + 256);
     layout->rounds = hepcl_pass_capacity(a->pass, NEED_ROUNDS, FIRST_ROUNDS);
-    layout->small_tops = a->seeder->tiers[TIER_SMALL].tops;
-    layout->large_tops = a->seeder->tiers[TIER_LARGE].tops;
-    /* A GPU launches the global tier only once a job has needed it. */
-    layout->global_tops =
-        hepcl_pass_capacity(a->pass, NEED_TOPS, a->seeder->gpu_shape ? 0 : FIRST_LIST_CAPACITY);
-    layout->global_candidates = hepcl_pass_capacity(a->pass, NEED_CANDIDATES, FIRST_LIST_CAPACITY);
+    choose_list_sizes(a);
     layout->work_limit = (uint32_t)least(hepcl_pass_max_work(a->pass) / WORK_UNIT, UINT32_MAX);
 }
 
@@ -77,8 +100,10 @@ static hepcl_status allocate(attempt *a, hepcl_error *err)
     carve(&words, (sizeof(triplet_state) + events * sizeof(event_state)) / WORD);
     layout->cell_bounds = carve(&words, order_cells + partner_cells + 1);
     layout->seed_counts = carve(&words, rows + 1);
+    layout->searched = carve(&words, 4 * rows);
     layout->innermost =
         carve(&words, cuts->middles_by_z_bin ? events * cuts->phi_bins * cuts->z_bins : 0);
+    layout->pick_runs = carve(&words, cuts->confirmation ? PICK_RUN_WORDS * rows : 0);
     layout->point_marks = carve(&words, cuts->confirmation ? rows : 0);
     layout->round_changed = carve(&words, layout->rounds);
     if (words > UINT32_MAX || entries >= MAX_INDEXED || layout->pick_capacity >= MAX_INDEXED)
@@ -86,20 +111,24 @@ static hepcl_status allocate(attempt *a, hepcl_error *err)
                           "%" PRIu64 " points in %" PRIu64 " events are past the limit of 2^30 "
                           "index entries or seeds in one job; use smaller batches",
                           rows, events);
+    if (layout->global_list_tops >= MAX_LISTED || layout->global_candidates >= MAX_LISTED)
+        return HEPCL_FAIL(err, HEPCL_E_LIMIT,
+                          "one middle is past the limit of 2^28 tops or candidates");
     layout->first_partner_cell = (uint32_t)order_cells;
     layout->index_stride = (uint32_t)(entries + PADDING + 31) / 32 * 32;
     a->cell_words = layout->seed_counts - layout->cell_bounds;
-    a->seed_count_words = layout->innermost - layout->seed_counts;
+    a->seed_count_words = layout->searched - layout->seed_counts;
 
     hepcl_pass *pass = a->pass;
     a->zeroed = hepcl_pass_zeroed(pass, words * WORD);
     a->points = hepcl_pass_scratch(pass, rows * 4 * sizeof(float));
-    a->index = hepcl_pass_scratch(pass, (uint64_t)layout->index_stride * INDEX_ARRAYS * WORD);
+    a->index =
+        hepcl_pass_scratch(pass, WORD * layout->index_stride * (a->seeder->gpu_shape ? 4 : 5));
     a->middles = hepcl_pass_scratch(pass, rows * MIDDLE_BYTES);
-    a->lists = hepcl_pass_scratch(pass, rows * TIERS * WORD);
+    a->lists = hepcl_pass_scratch(pass, rows * LISTS * WORD);
     a->picks = hepcl_pass_scratch(pass, (uint64_t)layout->pick_capacity * PICK_BYTES);
     a->seed_places = hepcl_pass_scratch(pass, layout->pick_capacity * WORD);
-    if (cuts->confirmation) a->picks_of = hepcl_pass_scratch(pass, rows * 2 * WORD);
+
     return HEPCL_OK;
 }
 
@@ -131,20 +160,19 @@ static void index_points(const attempt *a)
 
 static void search_in_local_memory(const attempt *a, const search_tier *tier)
 {
-    const bool variances = a->input->map[IN_VAR_R] || a->input->map[IN_VAR_Z];
     HEPCL_LAUNCH(a->pass, tier->find, least(tier->groups, a->layout.rows), 1, JOB_ARGUMENTS(a),
-                 HEPCL_LOCAL(variances ? ERROR_WORDS(tier->tops) * WORD : WORD));
+                 HEPCL_BUFFER(NULL));
 }
 
 static void search_in_global_memory(const attempt *a, const search_tier *tier)
 {
-    const uint64_t tops = a->layout.global_tops, candidates = a->layout.global_candidates;
-    const uint64_t slot_bytes = WORD * (LIST_WORDS(tops, candidates) + ERROR_WORDS(tops) +
-                                        (a->seeder->gpu_shape ? 0 : BOTTOM_BATCH_WORDS));
-    /* Long lists get fewer groups, but never so few that most of the device stands idle. */
-    const size_t groups =
-        least(tier->groups, GLOBAL_LIST_BYTES / slot_bytes +
-                                least(tier->groups / 2, 32 * GLOBAL_LIST_BYTES / slot_bytes) + 1);
+    const bool gpu = a->seeder->gpu_shape;
+    const uint64_t tops = a->layout.global_list_tops, candidates = a->layout.global_candidates;
+    const uint64_t slot_bytes =
+        WORD * (LIST_WORDS(gpu, tops, candidates) + (gpu ? 0 : BOTTOM_BATCH_WORDS));
+    /* The lists take memory in proportion to the input, so long ones get fewer groups. */
+    const uint64_t allowed = GLOBAL_LIST_BYTES + UINT64_C(128) * a->layout.rows;
+    const size_t groups = least(tier->groups, allowed / slot_bytes + 1);
     const hepcl_buffer *slots = hepcl_pass_scratch(a->pass, groups * slot_bytes);
     HEPCL_LAUNCH(a->pass, tier->find, groups, 1, JOB_ARGUMENTS(a), HEPCL_BUFFER(slots));
 }
@@ -185,8 +213,8 @@ hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *e
     HEPCL_TRY(allocate(&a, err));
 
     index_points(&a);
-    for (int tier = 0; tier < TIER_GLOBAL && seeder->gpu_shape; tier++)
-        search_in_local_memory(&a, &seeder->tiers[tier]);
+    if (seeder->gpu_shape) search_in_local_memory(&a, &seeder->tiers[TIER_PACKED]);
+    if (a.layout.large_tier) search_in_local_memory(&a, &seeder->tiers[TIER_LARGE]);
     if (a.layout.global_tops) search_in_global_memory(&a, &seeder->tiers[TIER_GLOBAL]);
     if (a.cuts->confirmation) confirm(&a);
 

@@ -9,7 +9,7 @@
 typedef struct search_tier {
     const hepcl_kernel *find; /* null if the shape has no such tier */
     uint32_t tops;            /* 0 for lists in global memory */
-    size_t groups;
+    size_t group_size, groups;
 } search_tier;
 
 typedef struct triplet_seeder {

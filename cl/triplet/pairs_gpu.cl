@@ -1,0 +1,136 @@
+/* One bottom meets the tops within its reach, in one work-item. */
+
+#if STRIPS
+
+INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
+                      const bottom_doublet *bottom, uint first, uint end, ring *own)
+{
+    const strip_bottom common = strip_bottom_of(s->job, frame, bottom);
+    for (uint j = first; j < end; j++) {
+        const float4 top = s->tops.at[j];
+        const float2 errors = frame->point.has_variances ? s->tops.errors[j] : (float2)0.0f;
+        const pair_fit fit = fit_strip_pair(s->job, frame, bottom, &common, true, as_uint(top.w),
+                                            top.x, top.y, errors.x, errors.y);
+        if (fit.good) add_candidate(s, bottom, own, tag | j, fit.b, fit.s, fit.impact);
+    }
+    return 0;
+}
+
+#else
+
+/* Without variances the far tops are the ends of the range, and this drops those below. Returns
+   where they move the start of the window, or 0 if that cannot matter: a top that is far by a
+   margin is far for all later bottoms too, unless the limit grows as fast as c does. */
+INLINE uint skip_far_tops(const search *s, const bottom_doublet *bottom, uint *first, uint end)
+{
+    uint window_start = 0;
+#pragma unroll 1
+    for (; *first < end; ++*first) {
+        const float kink = fmax(bottom->c - top_c(s, *first), 0.0f);
+        if (!is_far(bottom, kink * kink, 0.0f)) break;
+        if (kink * kink < 1.002f * bottom->kink_limit) window_start = *first + 1;
+    }
+    return s->job->cuts->scattering < 0.25f ? window_start : *first;
+}
+
+/* A bit for each of up to 32 tops that may be stiff enough to matter. It reads up to 3 more. */
+INLINE uint mark_stiff(const search *s, const bottom_doublet *bottom, float softness, uint first,
+                       uint end)
+{
+    uint marked = 0, done = 0;
+#pragma unroll 1
+    do {
+        uint four = 0;
+#pragma unroll
+        for (uint k = 0; k < 4; k++) {
+            const float2 uv = s->tops.at[first + done + k].xy;
+            if (!surely_too_soft(bottom, softness, uv.x, uv.y)) four |= 1u << k;
+        }
+        marked |= four << done;
+        done += 4;
+    } while (done < end - first);
+    return marked & (NONE >> (32 - (end - first)));
+}
+
+INLINE float error_with(const search *s, const middle_point *middle, const bottom_doublet *bottom,
+                        uint j)
+{
+    const float2 errors = s->tops.errors[j];
+    return pair_error(middle, bottom, bottom->c * top_c(s, j), errors.x, errors.y);
+}
+
+/* With variances any top may be far. Returns a bit for each of up to 32 that is not, up to the
+   first that ends the window. */
+INLINE uint mark_near(const search *s, const middle_point *middle, const bottom_doublet *bottom,
+                      uint first, uint end, uint *window_start, bool *closed)
+{
+    uint marked = 0;
+#pragma unroll 1
+    for (uint j = first; j < end && !*closed; j++) {
+        const float kink = bottom->c - top_c(s, j);
+        if (!is_far(bottom, kink * kink, error_with(s, middle, bottom, j)))
+            marked |= 1u << (j - first);
+        else if (kink >= 0.0f) *window_start = j + 1;
+        else *closed = true;
+    }
+    return marked;
+}
+
+/* Returns where the bottom moves the start of the window. The tops before `first` are far.
+   A cheap pass marks the few pairs that need the divisions, so that items do those together. */
+INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
+                      const bottom_doublet *bottom, uint first, uint end, ring *own)
+{
+    const triplet_cuts *cuts = s->job->cuts;
+    const middle_point *middle = &frame->point;
+    const float softness = softness_limit(cuts, bottom);
+    uint window_start = middle->has_variances ? first : skip_far_tops(s, bottom, &first, end);
+    for (bool closed = false; first < end && !closed; first += 32) {
+        const uint stop = min(end, first + 32);
+        uint marked = mark_stiff(s, bottom, softness, first, stop);
+        if (middle->has_variances)
+            marked &= mark_near(s, middle, bottom, first, stop, &window_start, &closed);
+        while (marked) {
+            const uint j = first + lowest_bit(marked);
+            marked &= marked - 1;
+            const float4 top = s->tops.at[j];
+            const float kink = bottom->c - top.z;
+            const float error = middle->has_variances ? error_with(s, middle, bottom, j) : 0.0f;
+            const pair_fit fit = fit_pair(cuts, bottom, middle->r, bottom->u, bottom->v, top.x,
+                                          top.y, kink * kink, error);
+            if (is_far(bottom, kink * kink, error) | (fit.kinked & (kink < 0.0f))) {
+                marked = 0;
+                closed = true;
+            } else if (fit.good) {
+                add_candidate(s, bottom, own, tag | j, fit.b, fit.s, fit.impact);
+            } else if (fit.kinked) {
+                window_start = max(window_start, j);
+            }
+        }
+    }
+    return window_start;
+}
+
+#endif
+
+/* Returns where the bottom moves the start of the window, or 0 for nowhere. */
+INLINE uint search_bottom(const search *s, uint number, const middle_frame *frame, const doublet *d,
+                          uint row)
+{
+    const triplet_cuts *cuts = s->job->cuts;
+    local const middle_state *middle = &s->pack->middles[number];
+    const float error =
+        frame->point.has_variances ? doublet_error(s->job, &frame->point, d, row) : 0.0f;
+    const bottom_doublet bottom = bottom_of(cuts, row, d->c, d->u, d->v, d->inverse_chord, error);
+    const float reach = reach_of(cuts, d->c, error, as_float(middle->largest_error));
+    const bucket_scale scale = middle->scale;
+    const uint first = s->sort.bounds[STRIPS ? scale.first : sort_bucket(scale, d->c - reach)];
+    const uint end = s->sort.bounds[(STRIPS ? scale.last : sort_bucket(scale, d->c + reach)) + 1];
+    if (!pay_once(s, middle, (end - first) / 4)) return 0;
+    ring own = {0, 0, 0};
+    const uint window_start =
+        meet_tops(s, frame, number << MIDDLE_SHIFT, &bottom, first, end, &own);
+    if (own.count) pay_once(s, middle, (ulong)own.count * (end - first));
+    /* The place of a middle's first top is also the end of the middle before. */
+    return window_start && window_start > s->sort.bounds[scale.first] ? window_start : 0;
+}

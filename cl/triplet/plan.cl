@@ -1,0 +1,150 @@
+/* Finds the middles that have partners on both sides, ranks them, pays for their search and lists
+   them for the tier that has room for their tops. A layer of groups takes an event. */
+
+INLINE bool is_middle(const triplet_job *job, global const uchar *grid, uint event, uint2 bins,
+                      float r)
+{
+    const triplet_cuts *cuts = job->cuts;
+    if (cuts->middles_from_event) {
+        const float low = as_float(~job->events[event].not_r_low);
+        const float high = as_float(job->events[event].r_high);
+        return r >= 2.0f * floor(0.5f * low) + cuts->middle_margin_low &&
+               r <= 2.0f * floor(0.5f * high) - cuts->middle_margin_high;
+    }
+    /* Acts finds a cell's z bin from its innermost point, with the edges counted the other way. */
+    const bool slips = cuts->middles_by_z_bin && bins.y && *innermost_mark(job, event, bins) & 1;
+    global const triplet_z_bin *bin = &z_bins_of(grid)[bins.y - slips];
+    return r >= bin->middle_r_low && r <= bin->middle_r_high;
+}
+
+/* The points that the search will visit below and above a middle. */
+INLINE uint2 count_partners(const triplet_job *job, const middle_point *middle)
+{
+    const float2 slopes = slope_limits(job->cuts, middle);
+    const uint own_slice = slice_of(job->cuts, middle->r);
+    uint bottoms = 0, all = 0;
+#pragma unroll 8
+    for (uint base = 0; base < RANGES; base += LANES) {
+        whole first_cells, end_cells;
+        uint first[LANES], end[LANES];
+        partner_cells(job->cuts, middle, slopes, base + LANE_NUMBERS, &first_cells, &end_cells);
+        lanes_store(first_cells, first);
+        lanes_store(end_cells, end);
+        for (uint lane = 0; lane < LANES; lane++) {
+            const bool skip = LANES == 1 && first[lane] == end[lane];
+            const uint count =
+                skip ? 0 : job->cell_bounds[end[lane]] - job->cell_bounds[first[lane]];
+            bottoms += base + lane <= own_slice ? count : 0;
+            all += count;
+        }
+    }
+    return (uint2)(bottoms, all - bottoms);
+}
+
+INLINE uint row_at(const point_index *index, uint place)
+{
+#if LANES == 1
+    return index->entries[place].w;
+#else
+    return index->row[place];
+#endif
+}
+
+/* A point's place once its order cell is sorted by r and row; NONE if that is too much work. */
+INLINE uint rank_in_cell(const triplet_job *job, uint event, uint cell, float r, uint row)
+{
+    const uint begin = job->cell_bounds[cell], end = job->cell_bounds[cell + 1];
+    const uint units = (end - begin) / 4 / WORK_UNIT;
+    if (units && !charge_work(job, event, units)) return NONE;
+#if LANES == 1
+    uint rank = begin;
+#pragma unroll 4
+    for (uint i = begin; i < end; i++) {
+        const uint2 other = job->index.entries[i].zw;
+        rank += sorts_before(as_float(other.x), other.y, r, row);
+    }
+    return rank;
+#else
+    return begin + count_before(job->index.r + begin, job->index.row + begin, end - begin, r, row);
+#endif
+}
+
+typedef struct plan_totals {
+    uint middles;
+    ulong partners, work;
+} plan_totals;
+
+/* Returns the list for the point at a place of the index, or NONE. */
+INLINE uint plan_middle(const triplet_job *job, global const uchar *grid,
+                        global const uint2 *bins_of_row, uint event, uint first_row,
+                        event_cells cells, uint place, plan_totals *totals)
+{
+    const uint row = row_at(&job->index, place);
+    const uint2 bins = bins_of_row[row];
+    const float4 point = job->points[row];
+    if (!is_middle(job, grid, event, bins, point.w)) return NONE;
+    const triplet_z_bin bin = z_bins_of(grid)[bins.y];
+    middle_point middle = {
+        (float4)(bin.bottom_z_low, bin.bottom_z_high, bin.top_z_low, bin.top_z_high),
+        point.x,
+        point.y,
+        point.z,
+        point.w,
+        one_variance(job, IN_VAR_R, row),
+        one_variance(job, IN_VAR_Z, row),
+        row,
+        event,
+        first_row,
+        NONE,
+        neighbourhood_cell(job->cuts, cells, bins.x),
+        (ushort)cells.z_buckets,
+        (ushort)job->events[event].has_variances};
+    const uint2 partners = count_partners(job, &middle);
+    if (!partners.x || !partners.y) return NONE;
+    totals->middles++;
+    totals->partners += partners.x + partners.y;
+    totals->work += (partners.x + partners.y) / WORK_UNIT + 1;
+    middle.rank = rank_in_cell(job, event, order_cell(job->cuts, cells, bins.x, bin.order, point.w),
+                               point.w, row);
+    if (middle.rank == NONE) return NONE;
+
+    job->middles[place] = middle;
+#pragma unroll
+    for (int list = PACKED_LISTS - 1; list >= 0; list--)
+        if (partners.y <= job->layout->most_tops[list]) return list;
+    if (partners.y <= job->layout->most_tops[LIST_LARGE]) {
+        hepcl_need(job->report, NEED_LARGE_TIER, 1, job->layout->large_tier);
+        return LIST_LARGE;
+    }
+    hepcl_need(job->report, NEED_TOPS, partners.y, job->layout->global_tops);
+    return LIST_GLOBAL;
+}
+
+KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
+                    global const uint2 *restrict bins_of_row, uint first_event)
+{
+    local group_space space;
+    local uint appended[LISTS];
+    OPEN_JOB;
+    const uint event = first_event + (uint)get_group_id(1);
+    const uint2 rows = hepcl_event_rows(input, event);
+    const event_cells cells = cells_of_event(job, event, rows);
+    const uint2 share = group_share(job->cell_bounds[cells.first_order],
+                                    job->cell_bounds[first_order_cell(job, event + 1, rows.y)]);
+    plan_totals totals = {0, 0, 0};
+    for (uint base = share.x; base < share.y; base += GROUP) {
+        const uint place = base + ITEM;
+        uint list = NONE;
+        if (place < share.y)
+            list = plan_middle(job, grid, bins_of_row, event, rows.x, cells, place, &totals);
+        const uint at = group_append(list, job->state->listed, LISTS, appended);
+        if (list != NONE) list_of(job, list)[at] = place;
+    }
+    const uint middle_count = group_sum(totals.middles, &space);
+    hepcl_count_group(report, COUNT_PARTNERS, totals.partners, &space);
+    const ulong work = group_long_sum(totals.work, &space);
+    if (ITEM == 0 && middle_count) {
+        hepcl_count(report, COUNT_MIDDLES, middle_count);
+        if (!charge_work(job, event, work)) atomic_xchg(&job->state->planned_too_much, 1u);
+    }
+}
