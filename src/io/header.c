@@ -113,6 +113,10 @@ static hepcl_status search(line_source *source, const hepcl_table_spec *spec, cs
         HEPCL_TRY(read_line(comment.begin ? comment : line, spec, fields, &reading, err));
         const size_t merit = reading.found ? 2 * reading.found + !comment.begin : 0;
         if (!comment.begin && !*first_text) *first_text = source->number;
+        if (comment.begin && reading.is_row && best > 2 * required) {
+            lines_put_back(source, line);
+            break;
+        }
         if (merit && merit >= best) {
             best = merit;
             HEPCL_TRY(adopt(out, comment.begin ? comment : line, reading, source->number, err));

@@ -1,0 +1,20 @@
+add_compile_definitions(SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin")
+include_directories(.)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c reference/*.c)
+add_library(hepcl_test_support OBJECT ${support})
+target_link_libraries(hepcl_test_support PUBLIC PkgConfig::CRITERION OpenCL::OpenCL)
+
+# The tests link the objects, to reach the function table.
+function(hepcl_suite target)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(${target} ${sources})
+  target_link_libraries(${target}
+    PRIVATE hepcl_test_support hepcl_core_objects hepcl_io_objects hepcl_analysis_objects)
+  add_dependencies(${target} hepcl_program)
+endfunction()
+
+hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c io/*.c runtime/*.c triplet/*.c)
+hepcl_suite(hepcl-peer-tests peers/*.c)
+
+add_test(NAME suites COMMAND hepcl-tests --timeout 900)

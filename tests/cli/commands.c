@@ -1,0 +1,154 @@
+/* The program as a user runs it. */
+#include "support/fixture.h"
+
+#include <jansson.h>
+
+#define TRACK "x,y,z\n40,1,4\n90,2.25,9\n140,3.5,14\n"
+
+static command_result succeed(const char *command)
+{
+    const command_result run = shell("%s", command);
+    cr_assert_eq(run.status, 0, "%s: %s", command, run.messages);
+    return run;
+}
+
+static void expect_failure(const char *command, int status, const char *words)
+{
+    const command_result run = shell("%s", command);
+    cr_assert(run.status == status && strstr(run.messages, words), "%s: %d, %s", command,
+              run.status, run.messages);
+    cr_assert_str_empty(shell("ls -A | grep -e out.csv -e .part").output, "%s left a file",
+                        command);
+}
+
+Test(commands, devices_lists_what_device_selects)
+{
+    const json_t *first =
+        json_array_get(json_loads(succeed("hepcl devices --json").output, 0, NULL), 0);
+    const char *name = json_string_value(json_object_get(first, "name"));
+    cr_assert(name && strstr(succeed("hepcl devices").output, name));
+    scratch_file("a.csv", TRACK);
+    cr_assert(strstr(succeed("hepcl triplet a.csv --device 0").messages,
+                     text_of("%s: 1 event, 1 seeds in", name)));
+    cr_assert_str_eq(succeed("mkdir none; OCL_ICD_VENDORS=$PWD/none hepcl devices --json").output,
+                     "[]\n");
+    expect_failure("OCL_ICD_VENDORS=$PWD/none hepcl triplet a.csv -o out.csv", 4,
+                   "no OpenCL device");
+}
+
+Test(commands, columns_events_and_names)
+{
+    scratch_file("a.csv", TRACK);
+    scratch_file("event000000042-hits.csv",
+                 "hit_id,x,y,z,volume_id\n5,9,9,9,1\n6,140,3.5,14,8\n7,90,2.25,9,8\n8,40,1,4,8\n");
+    cr_assert_str_eq(succeed("hepcl triplet a.csv | head -1").output,
+                     "event,bottom,middle,top,quality,vertex_z,phi,theta,qop\n");
+    cr_assert_str_eq(
+        succeed("hepcl triplet a.csv event* - --columns top,event,bottom <a.csv").output,
+        "top,event,bottom\n2,0,0\n1,42,3\n2,2,0\n");
+    cr_assert_str_eq(succeed("hepcl triplet event* --volumes 7,8 --columns bottom,top").output,
+                     "bottom,top\n3,1\n");
+    cr_assert_str_eq(succeed("hepcl triplet event* --id-column hit_id --columns bottom,top").output,
+                     "bottom,top\n8,6\n");
+    cr_assert_str_eq(succeed("hepcl triplet a.csv --columns event").output, "event\n0\n");
+    cr_assert_str_eq(succeed("echo event,x,y,z | hepcl triplet - --columns event,qop").output,
+                     "event,qop\n");
+}
+
+Test(commands, each_source_of_settings_overrides_the_one_before)
+{
+    scratch_file("c.json", "{\"minPt\": 0.6, \"impactMax\": 4}");
+    const command_result run =
+        succeed("hepcl triplet --set minPt=0.7 --config c.json --preset generic --print-config");
+    const json_t *config = json_loads(run.output, 0, NULL);
+    cr_assert_eq(json_number_value(json_object_get(config, "minPt")), 0.7);
+    cr_assert_eq(json_number_value(json_object_get(config, "impactMax")), 4);
+    cr_assert_eq(json_number_value(json_object_get(config, "rMax")), 200);
+    cr_assert(strstr(run.messages, "phi bins"));
+}
+
+Test(commands, queues_batches_and_memory_never_change_the_file)
+{
+    succeed("hepcl simulate tracker --events 7 --pileup 15 -o events/new && test $(ls events/new | "
+            "wc -l) = 21");
+    const char *command = "hepcl triplet events/new/*-hits.csv --preset itk-pixel";
+    succeed(text_of("%s -o first.csv --stats first.json && test $(wc -l <first.csv) -gt 1000",
+                    command));
+    const json_int_t peak = json_integer_value(
+        json_object_get(json_load_file(scratch_path("first.json"), 0, NULL), "peak_device_bytes"));
+    const char *const variants[] = {"--batch 3", "--queues 3", "--queues 2 --batch 100 --repeat 2",
+                                    text_of("--queues 4 --batch 2 --memory-limit %lld", peak)};
+    for (size_t i = 0; i < HEPCL_LENGTH(variants); i++)
+        succeed(text_of("%s %s -o other.csv.gz && gzip -dc other.csv.gz | cmp - first.csv", command,
+                        variants[i]));
+}
+
+Test(commands, stats_has_the_figures)
+{
+    scratch_file("a.csv", TRACK);
+    succeed("hepcl triplet a.csv a.csv --repeat 3 --stats s.json");
+    const json_t *stats = json_load_file(scratch_path("s.json"), 0, NULL);
+    cr_assert(json_string_length(json_object_get(stats, "device")));
+    cr_assert_eq(json_integer_value(json_object_get(stats, "events")), 2);
+    cr_assert_gt(json_real_value(json_object_get(stats, "ms_per_event")), 0);
+    cr_assert_gt(json_integer_value(json_object_get(stats, "peak_device_bytes")), 0);
+    cr_assert_eq(json_integer_value(json_object_get(json_object_get(stats, "counts"), "seeds")), 2);
+}
+
+Test(commands, bad_rows_are_left_out_with_a_warning_or_refused)
+{
+    scratch_file("a.csv", TRACK "\nnan,1,1\n0,0,5\n");
+    const command_result run = succeed("hepcl triplet a.csv --columns bottom,middle,top");
+    cr_assert_str_eq(run.output, "bottom,middle,top\n0,1,2\n");
+    cr_assert(strstr(run.messages, "a.csv:6: row left out") &&
+              strstr(run.messages, "a.csv:7: row left out: the point lies on the beam line"));
+    cr_assert(strstr(run.messages, "2 rows left out"));
+    expect_failure("hepcl triplet a.csv --strict -o out.csv", 3,
+                   "a.csv:6: a value is missing or not finite");
+}
+
+Test(commands, each_kind_of_error_has_its_status_and_leaves_no_file)
+{
+    scratch_file("a.csv", TRACK);
+    scratch_file("bad.csv", TRACK "1,b,3\n");
+    static const struct {
+        const char *arguments;
+        int status;
+        const char *words;
+    } cases[] = {
+        {"", 2, "input file"},
+        {"a.csv --colour", 2, "unknown option --colour"},
+        {"a.csv --batch 0", 2, "--batch"},
+        {"a.csv --volumes 7,,9", 2, "--volumes"},
+        {"a.csv --memory-limit lots", 2, "--memory-limit"},
+        {"a.csv --columns pt", 2, "no column 'pt'"},
+        {"a.csv --set minPt", 2, "KEY=VALUE"},
+        {"a.csv -o ./a.csv", 2, "would be overwritten"},
+        {"a.csv bad.csv", 3, "bad.csv:5: column 2 (y)"},
+        {"a.csv --set minPT=1", 3, "the nearest is 'minPt'"},
+        {"a.csv --strips", 3, "no column top_half_x"},
+        {"a.csv --max-rows 2", 3, "max-rows"},
+        {"a.csv --max-work 1", 3, "--max-work"},
+        {"a.csv --device abacus", 4, "abacus"},
+        {"a.csv --memory-limit 1K", 4, "memory limit of 1024"},
+        {"a.csv -o absent/out.csv", 5, "absent/out.csv: cannot write"},
+        {"a.csv --stats absent/s.json", 5, "absent/s.json"},
+        {"a.csv -o /dev/full", 5, "No space left"},
+    };
+    for (size_t i = 0; i < HEPCL_LENGTH(cases); i++)
+        expect_failure(text_of("hepcl triplet -o out.csv %s", cases[i].arguments), cases[i].status,
+                       cases[i].words);
+    expect_failure("hepcl", 2, "usage");
+    expect_failure("hepcl seed", 2, "unknown command");
+    expect_failure("hepcl simulate tracker", 2, "-o DIR");
+    expect_failure("hepcl simulate tracker -o a.csv/b", 5, "cannot make the folder");
+}
+
+Test(commands, a_signal_leaves_no_file)
+{
+    scratch_file("a.csv", TRACK);
+    expect_failure(
+        "hepcl triplet a.csv --repeat 10000000 -o out.csv & "
+        "for i in $(seq 600); do ls -A | grep -q .part && break; sleep 0.1; done; kill $!; wait $!",
+        128 + 15, "interrupted");
+}

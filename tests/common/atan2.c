@@ -1,0 +1,84 @@
+#include "analysis/random.h"
+#include "support/fixture.h"
+
+#include <math.h>
+
+static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
+                              hepcl_error *err)
+{
+    (void)settings, (void)err;
+    static const hepcl_source source = {
+        "angles.cl",
+        "KERNEL angles(global const uchar *input, global uchar *table, hepcl_map map, uint rows,\n"
+        "              global const hepcl_report *report) {\n"
+        "    const hepcl_output output = {table, &map, rows, 1};\n"
+        "    global const float2 *points = hepcl_column_at(input, 0);\n"
+        "    global float *angles = hepcl_output_column(output, 0);\n"
+        "    for (uint i = 0; i < rows; i++) angles[i] = hepcl_atan2(points[i].y, points[i].x);\n"
+        "    vstore2((uint2)(0, rows), 0, hepcl_output_offsets(output));\n"
+        "    hepcl_output_publish(output, report);\n"
+        "}\n"};
+    hepcl_program *program =
+        hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1, NULL);
+    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, "angles");
+    return HEPCL_OK;
+}
+
+static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
+{
+    (void)err;
+    const hepcl_bound_table *input = hepcl_pass_input(pass, 0),
+                            *output = hepcl_pass_output(pass, 0, input->rows);
+    HEPCL_LAUNCH(pass, *(const hepcl_kernel *const *)state, 1, 1, HEPCL_BUFFER(input->buffer),
+                 HEPCL_BUFFER(output->buffer), HEPCL_VALUE(output->map), HEPCL_VALUE(input->rows),
+                 HEPCL_BUFFER(hepcl_pass_report(pass)));
+    return HEPCL_OK;
+}
+
+static const float *angles_of(const void *points, size_t count)
+{
+    static const hepcl_column_spec point = {.name = "xy", .type = HEPCL_F32, .width = 2},
+                                   angle = {.name = "phi", .type = HEPCL_F32};
+    static const hepcl_table_spec input = {"points", &point, 1}, output = {"angles", &angle, 1};
+    static const hepcl_algorithm algorithm = {.size = sizeof algorithm,
+                                              .name = "angles",
+                                              .inputs = &input,
+                                              .input_count = 1,
+                                              .outputs = &output,
+                                              .output_count = 1,
+                                              .state_size = sizeof(hepcl_kernel *),
+                                              .configure = configure,
+                                              .enqueue = enqueue};
+    rig own = rig_in_shape(HEPCL_SHAPE_CPU);
+    rig_configure(&own, settings_from(&algorithm, ""));
+    hepcl_table *view = NULL;
+    OK(hepcl_table_view(&(hepcl_column){"xy", HEPCL_F32, points, 0, 2}, 1, count, &view, &error));
+    return hepcl_table_data(rig_run(&own, view), "phi");
+}
+
+Test(atan2, is_close_to_correctly_rounded)
+{
+    enum { COUNT = 1000000 };
+    static float points[COUNT][2];
+    random_source random = random_stream(1, 0);
+    for (size_t i = 0; i < COUNT; i++)
+        for (int axis = 0; axis < 2; axis++)
+            points[i][axis] = (float)random_normal(&random, i % 8 == (size_t)axis ? 1e-3 : 100);
+    const float *angles = angles_of(points, COUNT);
+    double worst = 0;
+    size_t misrounded = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        const double exact = atan2((double)points[i][1], (double)points[i][0]);
+        worst = fmax(worst, fabs(angles[i] - exact) / ldexp(1, ilogb(exact) - 23));
+        misrounded += angles[i] != (float)exact;
+    }
+    cr_assert_leq(worst, 1.1, "%g units in the last place", worst);
+    cr_assert_lt(misrounded, COUNT / 20, "%zu", misrounded);
+}
+
+Test(atan2, is_exact_on_the_axes)
+{
+    const float points[][2] = {{1, 0}, {-1, 0}, {-1, -0.0F}, {0, 2}, {0, -2}, {0, 0}, {-5, 1e-30F}};
+    const float pi = (float)M_PI, wanted[] = {0, pi, -pi, pi / 2, -pi / 2, 0, pi};
+    cr_assert_arr_eq(angles_of(points, HEPCL_LENGTH(points)), wanted, sizeof wanted);
+}

@@ -1,0 +1,60 @@
+#include "analysis/random.h"
+#include "support/fixture.h"
+
+#include <math.h>
+
+static hepcl_writer *start_file(const char *name, const hepcl_column *columns, size_t count,
+                                size_t rows)
+{
+    hepcl_table *view = NULL;
+    hepcl_writer *writer = NULL;
+    OK(hepcl_table_view(columns, count, rows, &view, &error));
+    OK(hepcl_writer_open(scratch_path(name), &writer, &error));
+    OK(hepcl_writer_write(writer, view, &error));
+    return writer;
+}
+
+Test(writer, floats_read_back_exactly)
+{
+    enum { COUNT = 50000 };
+    static float values[COUNT];
+    random_source random = random_stream(1, 0);
+    for (size_t i = 0; i < COUNT; i++)
+        values[i] = (float)random_normal(&random, pow(10, random_uniform(&random, -42, 36)));
+    OK(hepcl_writer_finish(
+        start_file("a.csv.gz", &(hepcl_column){"v", HEPCL_F32, values, 0, 1}, 1, COUNT), &error));
+    cr_assert_eq(shell("gzip -t a.csv.gz").status, 0);
+    char *text = (char *)file_contents(scratch_path("a.csv.gz")) + strlen("v\n");
+    size_t wrong = 0;
+    for (size_t i = 0; i < COUNT; i++) wrong += strtof(text, &text) != values[i];
+    cr_assert_eq(wrong, 0);
+}
+
+Test(writer, a_file_appears_whole_or_not_at_all)
+{
+    const int32_t values[] = {-1, 2, 3, 4};
+    const hepcl_column columns[] = {{"n", HEPCL_I32, values, 0, 1},
+                                    {"amp", HEPCL_I32, values, 0, 2}};
+    const char *path = scratch_file("a.csv", "old");
+    hepcl_writer *writer = start_file("a.csv", columns, 2, 2);
+    cr_assert_str_eq(file_contents(path), "old");
+    hepcl_writer_release(writer);
+    cr_assert_str_eq(shell("ls -A | grep -v -e .output -e .messages; cat a.csv").output,
+                     "a.csv\nold");
+    OK(hepcl_writer_finish(start_file("a.csv", columns, 2, 2), &error));
+    cr_assert_str_eq(file_contents(path), "n,amp0,amp1\n-1,-1,2\n2,3,4\n");
+}
+
+Test(writer, other_columns_and_unsafe_names_are_refused)
+{
+    hepcl_column column = {.name = "a", .type = HEPCL_U8};
+    hepcl_writer *writer = start_file("a.csv", &column, 1, 0);
+    const char *const cases[][2] = {
+        {"b", "other columns"}, {"=1+1", "cannot name"}, {"a,b", "cannot name"}};
+    for (size_t i = 0; i < HEPCL_LENGTH(cases); i++) {
+        hepcl_table *view = NULL;
+        column.name = cases[i][0];
+        OK(hepcl_table_view(&column, 1, 0, &view, &error));
+        FAILS(hepcl_writer_write(writer, view, &error), HEPCL_E_ARGUMENT, cases[i][1]);
+    }
+}

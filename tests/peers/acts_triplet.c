@@ -1,0 +1,84 @@
+/* Random values of every key against Acts itself, through the driver that $HEPCL_ACTS_DRIVER names.
+ */
+#include "support/seeds.h"
+
+#include <jansson.h>
+
+static point_list points;
+
+/* Acts has no keys for the beam position, and its driver takes strip mode as an option. */
+static void write_for_acts(const hepcl_settings *settings)
+{
+    char *text = NULL;
+    OK(hepcl_settings_to_json(settings, &text, &error));
+    json_t *config = json_loads(text, 0, NULL);
+    const char *const ours[] = {"beamPosX", "beamPosY", "useStripInfo"};
+    for (size_t i = 0; i < HEPCL_LENGTH(ours); i++) json_object_del(config, ours[i]);
+    cr_assert_eq(json_dump_file(config, scratch_path("config.json"), 0), 0);
+
+    static point_list moved;
+    moved = points;
+    const float x = (float)hepcl_settings_get(settings, "beamPosX"),
+                y = (float)hepcl_settings_get(settings, "beamPosY");
+    for (space_point *point = moved.at; point < moved.at + moved.count; point++) {
+        point->x -= x;
+        point->y -= y;
+        point->top_centre[0] -= x;
+        point->top_centre[1] -= y;
+    }
+    hepcl_writer *writer = NULL;
+    OK(hepcl_writer_open(scratch_path("points.csv"), &writer, &error));
+    OK(hepcl_writer_write(writer, points_view(&moved, STRIP_COLUMNS), &error));
+    OK(hepcl_writer_finish(writer, &error));
+    hepcl_writer_release(writer);
+}
+
+/* Acts has a quirk for points on the edges of z bins. Three on one edge would tie in cot(theta),
+   and Acts leaves their order, and so its window, to an unstable sort. */
+static void move_onto_edges(void)
+{
+    enum { STEP = 50, EDGES = 64 };
+    int taken[EDGES] = {0};
+    for (size_t i = 0; i < points.count; i++) {
+        const int edge = (int)(points.at[i].z / STEP);
+        if (abs(edge) < EDGES / 2 && taken[edge + EDGES / 2]++ < 2)
+            points.at[i].z = (float)(STEP * edge);
+    }
+}
+
+TestShapes(peers, random_settings)
+{
+    const char *driver = getenv("HEPCL_ACTS_DRIVER");
+    cr_assert(driver, "HEPCL_ACTS_DRIVER is not set");
+    rig own = rig_in_shape(shape);
+    agreement total = {0};
+    for (uint64_t trial = 0; trial < 1000; trial++) {
+        random_source random = random_stream(100 + shape, trial);
+        const bool strips = trial % 5 == 0;
+        hepcl_settings *settings = random_settings(&random, strips);
+        random_event(&random, (size_t)random_uniform(&random, 10, 100), &points);
+        move_onto_edges();
+        write_for_acts(settings);
+        const command_result run =
+            shell("ulimit -v 4000000; '%s' points.csv config.json acts.csv %s", driver,
+                  strips ? "--strips" : "");
+        cr_assert_eq(run.status, 0, "trial %zu: %s", (size_t)trial, run.messages);
+        rig_configure(&own, settings);
+        hepcl_table *ours = rig_run(&own, points_view(&points, STRIP_COLUMNS));
+        const agreement with =
+            compare_with_acts(seeds_of_table(ours), seeds_of_file(scratch_path("acts.csv")));
+        hepcl_table_release(ours);
+        cr_expect_eq(with.untied, 0, "trial %zu: %zu differences are not ties", (size_t)trial,
+                     with.untied);
+        total.common += with.common;
+        total.missing += with.missing;
+        total.extra += with.extra;
+        total.imprecise += with.imprecise;
+    }
+    fprintf(stderr,
+            "%zu seeds in common with Acts, %zu missing, %zu extra, %zu outside a tolerance\n",
+            total.common, total.missing, total.extra, total.imprecise);
+    cr_assert_gt(total.common, 100000);
+    cr_assert_leq((double)(total.missing + total.extra), 0.003 * (double)total.common);
+    cr_assert_leq((double)total.imprecise, 0.001 * (double)total.common);
+}

@@ -1,0 +1,107 @@
+#include "support/repeater.h"
+#include "support/shim.h"
+
+#include <pthread.h>
+
+static repeater_rig own;
+
+static void open_rig(void)
+{
+    own = repeater_open((hepcl_context_options){0}, "");
+}
+
+TestSuite(uploads, .init = open_rig);
+
+static hepcl_queue *new_queue(void)
+{
+    hepcl_queue *queue = NULL;
+    OK(hepcl_queue_create(own.of.context, &queue, &error));
+    return queue;
+}
+
+static bool is_done(hepcl_job *job)
+{
+    bool done = false;
+    OK(hepcl_job_poll(job, &done, &error));
+    return done;
+}
+
+static void *run_jobs(void *unused)
+{
+    hepcl_queue *queue = new_queue();
+    for (uint32_t i = 0; i < 40; i++)
+        expect_values(repeater_submit(&own, queue, equal_values(5, 2), i % 2), 10, 2 + i % 2);
+    hepcl_queue_release(queue);
+    return unused;
+}
+
+Test(uploads, r2_r5_threads_share_one_upload_of_each_payload_in_use)
+{
+    cr_assert_eq(rig_counts(&own.of).uploads, 0);
+    pthread_t threads[8];
+    for (size_t i = 0; i < HEPCL_LENGTH(threads); i++)
+        pthread_create(&threads[i], NULL, run_jobs, NULL);
+    for (size_t i = 0; i < HEPCL_LENGTH(threads); i++) pthread_join(threads[i], NULL);
+    const hepcl_context_counts counts = rig_counts(&own.of);
+    cr_assert_eq(counts.uploads, 2);
+    cr_assert_eq(counts.upload_bytes, 2 * (uint64_t)SHIFT_BYTES);
+    cr_assert_eq(counts.upload_hits, 8 * 40 - 2);
+    repeater_close(&own);
+    cr_assert_eq(shim.live_objects, 0);
+}
+
+Test(uploads, r2_r8_a_prefetch_of_an_equal_payload_serves_the_job)
+{
+    OK(hepcl_payload_prefetch(shift_payload(1), new_queue(), &error));
+    cr_assert_eq(rig_counts(&own.of).uploads, 1);
+    expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 1), 10, 3);
+    cr_assert_eq(rig_counts(&own.of).uploads, 1);
+
+    const repeater_rig other = repeater_open((hepcl_context_options){0}, "");
+    expect_values(repeater_submit(&other, NULL, equal_values(5, 2), 1), 10, 3);
+    cr_assert_eq(rig_counts(&other.of).uploads, 1, "each context has its own copy");
+}
+
+Test(uploads, r3_a_second_queue_waits_for_the_upload_and_the_host_does_not)
+{
+    shim.held_write_bytes = SHIFT_BYTES;
+    hepcl_job *first = repeater_submit(&own, NULL, equal_values(5, 2), 1);
+    hepcl_job *second = repeater_submit(&own, new_queue(), equal_values(5, 2), 1);
+    cr_assert(shim.gate);
+    expect_values(repeater_submit(&own, new_queue(), equal_values(5, 2), 2), 10, 4);
+    cr_assert(!is_done(first) && !is_done(second));
+    shim_open_gate();
+    expect_values(second, 10, 3);
+    expect_values(first, 10, 3);
+    const hepcl_context_counts counts = rig_counts(&own.of);
+    cr_assert(counts.uploads == 2 && counts.upload_waits == 1);
+    cr_assert_eq(shim.unflushed_waits, 0);
+}
+
+Test(uploads, r4_an_upload_that_cannot_start_is_tried_again)
+{
+    shim.failing_write_bytes = SHIFT_BYTES;
+    hepcl_job *job = NULL;
+    FAILS(hepcl_job_submit(own.of.queue, own.of.processor, equal_values(5, 2), &own.options, &job,
+                           &error),
+          HEPCL_E_DEVICE, "clEnqueueWriteBuffer failed: CL_OUT_OF_RESOURCES (-5)");
+    expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 0), 10, 2);
+    const hepcl_context_counts counts = rig_counts(&own.of);
+    cr_assert(counts.uploads == 1 && counts.upload_failures == 1);
+    repeater_close(&own);
+    cr_assert_eq(shim.live_objects, 0);
+}
+
+Test(uploads, r4_an_upload_that_fails_later_fails_all_its_jobs)
+{
+    shim.held_write_bytes = SHIFT_BYTES;
+    shim.held_write_fails = true;
+    hepcl_job *first = repeater_submit(&own, NULL, equal_values(5, 2), 1);
+    hepcl_job *second = repeater_submit(&own, new_queue(), equal_values(5, 2), 1);
+    shim_open_gate();
+    FAILS(hepcl_job_wait(second, &error), HEPCL_E_DEVICE, "upload of a payload");
+    expect_values(repeater_submit(&own, new_queue(), equal_values(5, 2), 1), 10, 3);
+    FAILS(hepcl_job_wait(first, &error), HEPCL_E_DEVICE, "upload of a payload");
+    const hepcl_context_counts counts = rig_counts(&own.of);
+    cr_assert(counts.uploads == 2 && counts.upload_failures == 1);
+}

@@ -1,0 +1,179 @@
+#include "support/fixture.h"
+
+#include "runtime/context.h"
+#include "support/shim.h"
+
+#include <ftw.h>
+#include <stdarg.h>
+#include <sys/wait.h>
+#include <zlib.h>
+
+_Thread_local hepcl_error error;
+
+void check_outcome(hepcl_status got, hepcl_status wanted, const char *words, const char *file,
+                   int line)
+{
+    const char *message = got == HEPCL_OK ? "" : error.message;
+    if (got != wanted || !strstr(message, words))
+        cr_assert_fail("%s:%d: wanted status %d and '%s', got %d and '%s'", file, line, wanted,
+                       words, got, message);
+}
+
+rig rig_open(hepcl_context_options options)
+{
+    rig own = {0};
+    options.size = sizeof options;
+    OK(context_create_with(shim_table(), &options, &own.context, &error));
+    OK(hepcl_queue_create(own.context, &own.queue, &error));
+    return own;
+}
+
+rig rig_in_shape(hepcl_shape shape)
+{
+    return rig_open(
+        (hepcl_context_options){.shape = shape, .check_memory = true, .junk_byte = 0xA5});
+}
+
+void rig_configure(rig *own, hepcl_settings *settings)
+{
+    hepcl_processor_release(own->processor);
+    OK(hepcl_processor_create(own->context, settings, &own->processor, &error));
+}
+
+hepcl_table *rig_run(const rig *own, hepcl_table *input)
+{
+    hepcl_table *result = NULL;
+    OK(hepcl_run(own->queue, own->processor, input, NULL, &result, &error));
+    return result;
+}
+
+hepcl_context_counts rig_counts(const rig *own)
+{
+    hepcl_context_counts counts = {.size = sizeof counts};
+    hepcl_context_count(own->context, &counts);
+    return counts;
+}
+
+void rig_close(rig *own)
+{
+    hepcl_context_release(own->context);
+    hepcl_queue_release(own->queue);
+    hepcl_processor_release(own->processor);
+}
+
+hepcl_settings *settings_from(const hepcl_algorithm *algorithm, const char *assignments)
+{
+    hepcl_settings *settings = NULL;
+    OK(hepcl_settings_create(algorithm, &settings, &error));
+    for (char *rest = (char *)text_of("%s", assignments); rest && *rest;)
+        OK(hepcl_settings_assign(settings, strsep(&rest, " "), &error));
+    return settings;
+}
+
+bool same_bytes(const hepcl_table *a, const hepcl_table *b)
+{
+    const size_t rows = hepcl_table_rows(a), events = hepcl_table_events(a);
+    bool same =
+        rows == hepcl_table_rows(b) && events == hepcl_table_events(b) &&
+        !memcmp(hepcl_table_offsets(a), hepcl_table_offsets(b), (events + 1) * sizeof(uint32_t));
+    const hepcl_column *column = NULL;
+    for (size_t i = 0; same && (column = hepcl_table_column(a, i)); i++) {
+        const hepcl_column *other = hepcl_table_find(b, column->name);
+        same = other && !memcmp(column->data, other->data, rows * column->stride);
+    }
+    return same;
+}
+
+uint64_t counter_named(const hepcl_job *job, const char *name)
+{
+    uint64_t value = 0;
+    const char *found = NULL;
+    for (size_t i = 0; (found = hepcl_job_counter(job, i, &value)); i++)
+        if (!strcmp(found, name)) return value;
+    cr_assert_fail("there is no counter %s", name);
+    return 0;
+}
+
+const char *text_of(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) abort();
+    return text;
+}
+
+static char scratch_folder[] = "/tmp/hepcl-test-XXXXXX";
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)
+{
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_scratch(void)
+{
+    nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *scratch_path(const char *name)
+{
+    if (strstr(scratch_folder, "XXXXXX")) {
+        cr_assert(mkdtemp(scratch_folder));
+        atexit(remove_scratch);
+    }
+    return text_of("%s/%s", scratch_folder, name);
+}
+
+const char *scratch_file(const char *name, const char *contents)
+{
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "w");
+    if (!file || fputs(contents, file) < 0 || fclose(file)) cr_assert_fail("cannot write %s", path);
+    return path;
+}
+
+const char *file_contents(const char *path)
+{
+    gzFile file = gzopen(path, "rb");
+    if (!file) return NULL;
+    char *text = NULL, chunk[1 << 16];
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    for (int got = 0; (got = gzread(file, chunk, sizeof chunk)) > 0;)
+        fwrite(chunk, 1, (size_t)got, stream);
+    fclose(stream);
+    gzclose(file);
+    return text;
+}
+
+const char *own_data(const char *name)
+{
+    return text_of("%s/tests/data/%s", SOURCE_FOLDER, name);
+}
+
+const char *outside_data(const char *name)
+{
+    const char *folder = getenv("HEPCL_TEST_DATA");
+    if (!folder || !*folder) cr_skip_test("HEPCL_TEST_DATA is not set");
+    return text_of("%s/%s", folder, name);
+}
+
+command_result shell(const char *format, ...)
+{
+    char *command = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&command, format, arguments);
+    va_end(arguments);
+    if (length < 0) abort();
+    const int code =
+        system(text_of("cd %s && PATH='%s':$PATH && { %s\n} >.output 2>.messages </dev/null",
+                       scratch_path(""), PROGRAM_FOLDER, command));
+    free(command);
+    return (command_result){WIFEXITED(code) ? WEXITSTATUS(code) : 128 + WTERMSIG(code),
+                            file_contents(scratch_path(".output")),
+                            file_contents(scratch_path(".messages"))};
+}

@@ -1,0 +1,81 @@
+/* What most tests need. Criterion runs each test in a process of its own. */
+#ifndef HEPCL_TESTS_FIXTURE_H
+#define HEPCL_TESTS_FIXTURE_H
+
+#include "runtime/opencl.h"
+
+#include <hepcl/algorithm.h>
+#include <hepcl/hepcl.h>
+#include <hepcl/io.h>
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Where calls inside OK and FAILS put their message. */
+extern _Thread_local hepcl_error error;
+
+void check_outcome(hepcl_status got, hepcl_status wanted, const char *words, const char *file,
+                   int line);
+
+#define OK(call) check_outcome(call, HEPCL_OK, "", __FILE__, __LINE__)
+#define FAILS(call, status, words) check_outcome(call, status, words, __FILE__, __LINE__)
+
+/* Defines a test for each shape, whose body sees `shape`. */
+#define TestShapes(suite, name)                    \
+    static void suite##_##name(hepcl_shape shape); \
+    Test(suite, name##_cpu)                        \
+    {                                              \
+        suite##_##name(HEPCL_SHAPE_CPU);           \
+    }                                              \
+    Test(suite, name##_gpu)                        \
+    {                                              \
+        suite##_##name(HEPCL_SHAPE_GPU);           \
+    }                                              \
+    static void suite##_##name(hepcl_shape shape)
+
+typedef struct rig {
+    hepcl_context *context;
+    hepcl_queue *queue;
+    hepcl_processor *processor; /* null until rig_configure */
+} rig;
+
+/* On the shim's function table. */
+rig rig_open(hepcl_context_options options);
+rig rig_in_shape(hepcl_shape shape);
+void rig_configure(rig *own, hepcl_settings *settings);
+hepcl_table *rig_run(const rig *own, hepcl_table *input);
+hepcl_context_counts rig_counts(const rig *own);
+void rig_close(rig *own);
+
+/* From assignments such as "minPt=0.5", with blanks between them. */
+hepcl_settings *settings_from(const hepcl_algorithm *algorithm, const char *assignments);
+
+bool same_bytes(const hepcl_table *a, const hepcl_table *b);
+uint64_t counter_named(const hepcl_job *job, const char *name);
+
+/* The text lasts as long as the test. */
+const char *text_of(const char *format, ...) HEPCL_PRINTF(1, 2);
+
+/* In a folder that is removed when the test ends. */
+const char *scratch_path(const char *name);
+const char *scratch_file(const char *name, const char *contents);
+
+/* Unpacked if it is gzipped; null if it is missing. */
+const char *file_contents(const char *path);
+
+/* Under tests/data. */
+const char *own_data(const char *name);
+/* Under $HEPCL_TEST_DATA. Without that, the test is skipped. */
+const char *outside_data(const char *name);
+
+typedef struct command_result {
+    int status; /* 128 plus the number of a signal */
+    const char *output, *messages;
+} command_result;
+
+/* Runs a shell command in the scratch folder, with the program under test first on the PATH. */
+command_result shell(const char *format, ...) HEPCL_PRINTF(1, 2);
+
+#endif

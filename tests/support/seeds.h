@@ -1,0 +1,26 @@
+/* Compares seeds with the reference's and with Acts'. */
+#ifndef HEPCL_TESTS_SEEDS_H
+#define HEPCL_TESTS_SEEDS_H
+
+#include "support/events.h"
+
+seed_list seeds_of_table(hepcl_table *table);
+
+/* From our CSV or that of the Acts driver. Columns that it lacks are NaN. */
+seed_list seeds_of_file(const char *path);
+
+/* The same seeds in the same order, with the same bits in quality and vertex_z. Returns how many.
+ */
+size_t expect_as_reference(const rig *own, const hepcl_settings *settings, const point_list *points,
+                           size_t columns, const char *label);
+
+typedef struct agreement {
+    size_t common, missing, extra;
+    size_t untied;    /* missing or extra seeds with no rival of the same middle and quality */
+    size_t imprecise; /* common seeds with a value outside its tolerance */
+} agreement;
+
+/* Sorts both lists. */
+agreement compare_with_acts(seed_list ours, seed_list acts);
+
+#endif

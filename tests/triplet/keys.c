@@ -1,0 +1,110 @@
+#include "support/seeds.h"
+
+#include <math.h>
+
+static void expect_refused(const char *assignments, const char *words)
+{
+    hepcl_settings *settings = settings_from(hepcl_triplet(), assignments);
+    FAILS(hepcl_settings_check(settings, &error), HEPCL_E_SETTINGS, words);
+}
+
+Test(keys, failure_2_nan_and_impact_are_refused_by_name)
+{
+    expect_refused("rMax=200 deltaRMax=190 impactMax=11", "impactMax");
+    hepcl_settings *settings = settings_from(hepcl_triplet(), "");
+    const hepcl_key *key = NULL;
+    for (size_t i = 0; (key = hepcl_settings_key(settings, i)); i++) {
+        const double values[] = {NAN, NAN};
+        FAILS(hepcl_settings_set_list(settings, key->name, values, key->list_width ? 2 : 1, &error),
+              HEPCL_E_SETTINGS, key->name);
+    }
+    OK(hepcl_settings_check(settings, &error));
+}
+
+Test(keys, failure_3_absurd_grids_are_refused_without_a_device)
+{
+    hepcl_settings *settings = settings_from(hepcl_triplet(), "");
+    FAILS(hepcl_settings_set(settings, "bFieldInZ", 0, &error), HEPCL_E_SETTINGS, "bFieldInZ");
+    FAILS(hepcl_settings_set(settings, "bFieldInZ", -2, &error), HEPCL_E_SETTINGS, "bFieldInZ");
+    FAILS(hepcl_settings_set(settings, "maxPhiBins", 0x1p31, &error), HEPCL_E_SETTINGS,
+          "maxPhiBins");
+    expect_refused("minPt=0.1", "minPt");
+    expect_refused("cotThetaMax=1e-6 deltaRMax=5 deltaRMin=1", "cotThetaMax");
+    expect_refused("maxPhiBins=1e6 phiBinDeflectionCoverage=1e6 cotThetaMax=1", "maxPhiBins");
+}
+
+Test(keys, contradictions_are_refused)
+{
+    static const char *const cases[][2] = {
+        {"phiMin=1 phiMax=1", "phiMin"},
+        {"zMin=5 zMax=-5", "zMin"},
+        {"deltaRMin=0", "deltaRMin"},
+        {"deltaRMinTop=50 deltaRMaxTop=40", "deltaRMinTop"},
+        {"collisionRegionMin=200", "collisionRegionMin"},
+        {"zBinEdges=[1]", "zBinEdges"},
+        {"zBinEdges=0,5,2", "zBinEdges"},
+        {"zBinEdges=0,1,2 zBinNeighborsTop=[[0,0]]", "zBinNeighborsTop"},
+        {"zBinEdges=0,1 zBinNeighborsBottom=[[1,0]]", "zBinNeighborsBottom"},
+        {"zBinEdges=0,1,2 rRangeMiddleSP=[[0,9]]", "rRangeMiddleSP"},
+        {"zBinEdges=0,1,2 zBinsCustomLooping=3", "zBinsCustomLooping"},
+        {"zBinEdges=0,1,2 zBinsCustomLooping=1,1", "twice"},
+        {"zBinsCustomLooping=1", "zBinEdges"},
+        {"compatSeedLimit=5000 deltaRMin=0.01", "compatSeedLimit"},
+    };
+    for (size_t i = 0; i < HEPCL_LENGTH(cases); i++) expect_refused(cases[i][0], cases[i][1]);
+}
+
+Test(keys, wrong_units_get_a_warning)
+{
+    hepcl_settings *settings = settings_from(hepcl_triplet(), "bFieldInZ=20 minPt=500");
+    OK(hepcl_settings_check(settings, &error));
+    cr_assert(strstr(hepcl_settings_remark(settings, HEPCL_REMARK_WARNING, 0), "kilogauss"));
+    cr_assert(strstr(hepcl_settings_remark(settings, HEPCL_REMARK_WARNING, 1), "MeV"));
+    OK(hepcl_settings_preset(settings, "generic", &error));
+    OK(hepcl_settings_check(settings, &error));
+    cr_assert_null(hepcl_settings_remark(settings, HEPCL_REMARK_WARNING, 0));
+    cr_assert_str_eq(hepcl_settings_remark(settings, HEPCL_REMARK_DERIVED, 0),
+                     "grid: 53 phi bins by 1 z bins");
+}
+
+/* Gives random settings another's value of one key, and says whether that changes the seeds. */
+static bool changes_seeds(rig *own, const hepcl_key *key, uint64_t trial)
+{
+    static point_list points;
+    random_source random = random_stream(9, trial);
+    const bool strips = !strcmp(key->name, "toleranceParam");
+    hepcl_settings *settings = random_settings(&random, strips);
+    hepcl_settings *other = random_settings(&random, !strcmp(key->name, "useStripInfo"));
+    random_event(&random, 40, &points);
+    hepcl_table *view = points_view(&points, STRIP_COLUMNS);
+    rig_configure(own, settings);
+    hepcl_table *before = rig_run(own, view);
+    size_t count = 0;
+    const double *values = hepcl_settings_get_list(other, key->name, &count);
+    OK(hepcl_settings_set_list(settings, key->name, values, count, &error));
+    if (hepcl_settings_check(settings, NULL) != HEPCL_OK) return false;
+    rig_configure(own, settings);
+    return !same_bytes(before, rig_run(own, view));
+}
+
+Test(keys, failure_4_every_key_acts_or_says_that_it_does_not)
+{
+    rig own = rig_in_shape(HEPCL_SHAPE_CPU);
+    for (size_t i = 0; i < hepcl_triplet()->key_count; i++) {
+        const hepcl_key *key = &hepcl_triplet()->keys[i];
+        const bool idle = strstr(key->meaning, "no effect");
+        bool acts = false;
+        for (uint64_t trial = 0; trial < (idle ? 30 : 300) && !acts; trial++)
+            acts = changes_seeds(&own, key, trial);
+        cr_assert_neq(acts, idle, "%s", key->name);
+    }
+}
+
+Test(keys, the_manual_names_every_key)
+{
+    const char *manual = file_contents(SOURCE_FOLDER "/docs/triplet.md");
+    for (size_t i = 0; i < hepcl_triplet()->key_count; i++) {
+        const char *name = hepcl_triplet()->keys[i].name, *dot = strchr(name, '.');
+        cr_assert(strstr(manual, text_of("`%s`", dot ? dot + 1 : name)), "%s", name);
+    }
+}
