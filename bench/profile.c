@@ -58,7 +58,7 @@ static cl_int timed_read(cl_command_queue queue, cl_mem buffer, cl_bool blocking
                          cl_event *event)
 {
     return share_event(clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, list,
-                                           next_event("read")),
+                                           next_event("download")),
                        event);
 }
 
@@ -67,7 +67,7 @@ static cl_int timed_write(cl_command_queue queue, cl_mem buffer, cl_bool blockin
                           cl_event *event)
 {
     return share_event(clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits,
-                                            list, next_event("write")),
+                                            list, next_event("upload")),
                        event);
 }
 

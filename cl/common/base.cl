@@ -5,6 +5,10 @@
 /* Fusing is up to the compiler by default, which gives other bytes on other devices. */
 #pragma OPENCL FP_CONTRACT OFF
 
+#ifndef __ENDIAN_LITTLE__
+#error "hepcl needs a little-endian device"
+#endif
+
 #define uint32_t uint
 
 #define INLINE static inline __attribute__((always_inline))

@@ -23,7 +23,8 @@ INLINE global const void *hepcl_column_at(global const uchar *table, uint place)
     return table + (ulong)((global const table_header *)table)->start[place] * TABLE_ALIGNMENT;
 }
 
-/* A column by its place in the algorithm's list; null if the input lacks it. */
+/* A column by its place in the algorithm's list; null if the input lacks it. A load from it
+   behind a test for null has faulted on NVIDIA, so load from another column instead. */
 INLINE global const void *hepcl_input_column(global const uchar *table, const hepcl_map *map,
                                              uint column)
 {

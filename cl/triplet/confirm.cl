@@ -12,32 +12,34 @@ INLINE uint row_in_role(global const pick *own, uint role)
     return role == BOTTOM ? own->bottom : role == MIDDLE ? own->middle : own->top;
 }
 
-/* beaten has a byte for each role of each pick, four to a pick. */
-INLINE bool outclassed(global const uchar4 *beaten, uint i)
+/* `beaten` has a word for each pick, with a byte for each role. */
+#define BEATEN(role) (1u << 8 * (role))
+#define ALL_BEATEN (BEATEN(BOTTOM) | BEATEN(MIDDLE) | BEATEN(TOP))
+
+INLINE bool outclassed(global const uint *beaten, uint i)
 {
-    const uchar4 roles = beaten[i];
-    return roles.x & roles.y & roles.z;
+    return beaten[i] == ALL_BEATEN;
 }
 
 /* The same, counting the middle's own seeds among picks first to seeds_end - 1 as well. */
-INLINE bool outclassed_by_now(const triplet_job *job, global const uchar4 *beaten, uint first,
+INLINE bool outclassed_by_now(const triplet_job *job, global const uint *beaten, uint first,
                               uint seeds_end, uint i)
 {
     const pick own = job->picks[i];
-    uchar4 roles = beaten[i];
+    uint roles = beaten[i];
 
     for (uint k = first; k < seeds_end; k++) {
         global const pick *other = &job->picks[k];
         if (job->seed_places[k] == NONE || !(other->weight > own.weight)) continue;
-        roles.x |= other->bottom == own.bottom;
-        roles.y = 1;
-        roles.z |= other->top == own.top;
+        roles |= BEATEN(MIDDLE);
+        if (other->bottom == own.bottom) roles |= BEATEN(BOTTOM);
+        if (other->top == own.top) roles |= BEATEN(TOP);
     }
-    return roles.x & roles.y & roles.z;
+    return roles == ALL_BEATEN;
 }
 
 /* The first bottom, in order of c, with a confirmed pick that is not outclassed; or NONE. */
-INLINE uint first_confirmed_bottom(const triplet_job *job, global const uchar4 *beaten, uint first,
+INLINE uint first_confirmed_bottom(const triplet_job *job, global const uint *beaten, uint first,
                                    uint end)
 {
     uint row = NONE;
@@ -54,7 +56,7 @@ INLINE uint first_confirmed_bottom(const triplet_job *job, global const uchar4 *
     return job->cuts->most_confirmed ? row : NONE;
 }
 
-INLINE bool is_contender(const triplet_job *job, global const uchar4 *beaten, uint first, uint i,
+INLINE bool is_contender(const triplet_job *job, global const uint *beaten, uint first, uint i,
                          uint confirmed_bottom)
 {
     const uint flags = job->picks[i].flags, bottom = job->picks[i].bottom;
@@ -71,7 +73,7 @@ INLINE bool is_contender(const triplet_job *job, global const uchar4 *beaten, ui
 }
 
 /* Sets the seed places and the seed count of one middle. Returns whether any place changed. */
-INLINE bool choose_seeds(const triplet_job *job, global const uchar4 *beaten, uint rank)
+INLINE bool choose_seeds(const triplet_job *job, global const uint *beaten, uint rank)
 {
     const triplet_cuts *cuts = job->cuts;
     const uint first = job->picks_of[rank].first, end = first + job->picks_of[rank].count;
@@ -102,7 +104,7 @@ INLINE bool choose_seeds(const triplet_job *job, global const uchar4 *beaten, ui
 #if LANES > 1
 
 /* A point's mark is the ordered_bits of the best weight among the seeds that contain it. */
-KERNEL triplet_confirm(JOB_PARAMETERS, global uchar4 *restrict beaten)
+KERNEL triplet_confirm(JOB_PARAMETERS, global uint *restrict beaten)
 {
     OPEN_JOB;
     global uint *best = zeroed + layout_value.point_marks;
@@ -117,8 +119,9 @@ KERNEL triplet_confirm(JOB_PARAMETERS, global uchar4 *restrict beaten)
                        last = first + job->picks_of[rank].count - 1;
             for (uint i = first; i <= last; i++) {
                 const uint weight = ordered_bits(picks[i].weight);
-                beaten[i] = (uchar4)(best[picks[i].bottom] > weight, best[picks[i].middle] > weight,
-                                     best[picks[i].top] > weight, 0);
+                beaten[i] = 0;
+                for (uint role = 0; role < ROLES; role++)
+                    beaten[i] |= best[row_in_role(&picks[i], role)] > weight ? BEATEN(role) : 0;
             }
             choose_seeds(job, beaten, rank);
             for (uint i = first; i <= last; i++)
@@ -183,7 +186,7 @@ KERNEL triplet_compare(JOB_PARAMETERS, global uchar *restrict beaten,
 }
 
 /* The item of each middle's first pick does the middle. */
-KERNEL triplet_confirm(JOB_PARAMETERS, global const uchar4 *restrict beaten,
+KERNEL triplet_confirm(JOB_PARAMETERS, global const uint *restrict beaten,
                        global const pick_node *restrict nodes, uint round)
 {
     OPEN_JOB;

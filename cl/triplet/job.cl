@@ -108,17 +108,24 @@ INLINE global const float *input_column(const triplet_job *job, uint column)
     return hepcl_input_column(job->input, job->input_map, column);
 }
 
-/* A missing column of variances reads as 0. */
+/* A missing column of variances reads as 0. The load is from x then, and so always from real
+   memory: behind a test for null it has faulted on NVIDIA all the same. */
+INLINE global const float *column_or_x(const triplet_job *job, uint column)
+{
+    const uint place = job->input_map->of_column[column];
+    return hepcl_column_at(job->input, (place ? place : job->input_map->of_column[IN_X]) - 1);
+}
+
 INLINE real input_variance(const triplet_job *job, uint column, whole rows)
 {
-    global const float *values = input_column(job, column);
-    return values ? lanes_gather(values, rows) : (real)0.0f;
+    const real values = lanes_gather(column_or_x(job, column), rows);
+    return job->input_map->of_column[column] ? values : (real)0.0f;
 }
 
 INLINE float one_variance(const triplet_job *job, uint column, uint row)
 {
-    global const float *values = input_column(job, column);
-    return values ? values[row] : 0.0f;
+    const float value = column_or_x(job, column)[row];
+    return job->input_map->of_column[column] ? value : 0.0f;
 }
 
 INLINE global uint *list_of(const triplet_job *job, uint list)

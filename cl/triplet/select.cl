@@ -178,9 +178,11 @@ INLINE uint2 compare_weights(SCRATCH const float *others, float weight)
 {
 #if LANES == 1
     const float4 four = *(SCRATCH const float4 *)others;
-    const int4 above = four > weight, reaching = four >= weight;
-    return as_uint2(-(int2)(above.x + above.y + above.z + above.w,
-                            reaching.x + reaching.y + reaching.z + reaching.w));
+    const uint above =
+        (four.x > weight) + (four.y > weight) + (four.z > weight) + (four.w > weight);
+    const uint reaching =
+        (four.x >= weight) + (four.y >= weight) + (four.z >= weight) + (four.w >= weight);
+    return (uint2)(above, reaching);
 #else
     const real lanes = lanes_load(others);
     return (uint2)(popcount(lanes_bits(lanes > weight)), popcount(lanes_bits(lanes >= weight)));

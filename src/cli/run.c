@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct run {
     const hepcl_algorithm *algorithm;
@@ -150,6 +151,20 @@ static hepcl_status repeat(run *own, hepcl_error *err)
     return status;
 }
 
+static void print_summary(const run *own, double seconds, double ms_per_event)
+{
+    const run_totals *totals = &own->sink.totals;
+    const char *things = own->algorithm->outputs->name;
+    char rate[64] = "";
+    /* Only these runs have a warm-up. */
+    if (own->options.repeat || own->options.stats)
+        snprintf(rate, sizeof rate, " (%.4g ms an event without files)", ms_per_event);
+    say("%s: %" PRIu64 " event%s, %" PRIu64 " %.*s in %.2f s%s",
+        hepcl_context_device(own->context)->name, totals->events, plural(totals->events),
+        totals->output_rows, (int)strlen(things) - (totals->output_rows == 1), things, seconds,
+        rate);
+}
+
 static hepcl_status execute(run *own, hepcl_error *err)
 {
     const double start = seconds_now();
@@ -165,9 +180,7 @@ static hepcl_status execute(run *own, hepcl_error *err)
                               own->objects_in_last_repeat, err));
     HEPCL_TRY(check_interrupt(err));
     HEPCL_TRY(results_finish(&own->sink, err));
-    say("%s: %" PRIu64 " event%s, %" PRIu64 " %s in %.2f s (%.4g ms an event without files)",
-        hepcl_context_device(own->context)->name, totals->events, plural(totals->events),
-        totals->output_rows, own->algorithm->outputs->name, seconds_now() - start, ms_per_event);
+    print_summary(own, seconds_now() - start, ms_per_event);
     return HEPCL_OK;
 }
 

@@ -182,7 +182,7 @@ hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, he
     if (status == HEPCL_OK) status = start_attempt(job, err);
     if (status == HEPCL_OK) *out = job;
     else hepcl_job_release(job);
-    return status;
+    return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
 }
 
 static hepcl_status outcome(const hepcl_job *job, hepcl_error *err)

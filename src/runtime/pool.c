@@ -14,11 +14,11 @@ void pool_set_limits(hepcl_context *context, uint64_t device_bytes, uint64_t pin
 {
     uint64_t available = context->device.about.memory_bytes;
     /* A CPU driver reports the machine's memory, whatever the process may use. */
-    const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
-    for (size_t i = 0; context->device.about.is_cpu && i < HEPCL_LENGTH(resources); i++) {
-        struct rlimit limit;
-        if (!getrlimit(resources[i], &limit) && limit.rlim_cur / 2 < available)
-            available = limit.rlim_cur / 2;
+    struct rlimit space, data;
+    if (context->device.about.is_cpu && !getrlimit(RLIMIT_AS, &space) &&
+        !getrlimit(RLIMIT_DATA, &data)) {
+        const uint64_t allowed = space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
+        if (allowed / 2 < available) available = allowed / 2;
     }
     context->pool.device.limit = device_bytes ? device_bytes : available;
     context->pool.pinned.limit = pinned_bytes ? pinned_bytes : DEFAULT_PINNED_BYTES;
@@ -143,7 +143,7 @@ static cl_int allocate(hepcl_context *context, block_store *store, hepcl_buffer 
     }
     if (handle) cl->ReleaseMemObject(handle);
     store->bytes -= block->capacity;
-    return code == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code;
+    return code;
 }
 
 static hepcl_buffer *new_block(uint64_t size)

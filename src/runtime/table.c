@@ -153,7 +153,7 @@ hepcl_status hepcl_table_create(hepcl_context *context, const hepcl_column *colu
     const hepcl_status status = table_attach(table, context, events, NULL, err);
     if (status != HEPCL_OK) {
         hepcl_table_release(table);
-        return status;
+        return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
     }
     memset(table->offsets, 0, table->bytes - sizeof(table_header));
     for (size_t event = 1; event <= events; event++) table->offsets[event] = (uint32_t)rows;

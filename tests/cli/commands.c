@@ -29,7 +29,7 @@ Test(commands, devices_lists_what_device_selects)
     cr_assert(name && strstr(succeed("hepcl devices").output, name));
     scratch_file("a.csv", TRACK);
     cr_assert(strstr(succeed("hepcl triplet a.csv --device 0").messages,
-                     text_of("%s: 1 event, 1 seeds in", name)));
+                     text_of("%s: 1 event, 1 seed in", name)));
     cr_assert_str_eq(succeed("mkdir none; OCL_ICD_VENDORS=$PWD/none hepcl devices --json").output,
                      "[]\n");
     expect_failure("OCL_ICD_VENDORS=$PWD/none hepcl triplet a.csv -o out.csv", 4,

@@ -38,7 +38,7 @@ static float position_of(const model *m, const point *middle, const candidate *o
 static void weigh(const model *m, const point *middle, const candidate *group, size_t count,
                   candidate *own)
 {
-    float *taken = malloc((count + 1) * sizeof *taken);
+    float *taken = calloc(count + 1, sizeof *taken);
     taken[0] = position_of(m, middle, own);
     own->weight = -own->impact * m->impactWeightFactor;
     for (const candidate *other = group; other < group + count; other++) {

@@ -119,7 +119,9 @@ Test(job, r21_errors_name_their_cause)
     FAILS(hepcl_processor_create(own.of.context, settings_from(repeater(), "broken=true"), &broken,
                                  &error),
           HEPCL_E_DEVICE, "no_such_name");
-    cr_assert(strstr(error.message, "broken.cl:2"), "%s", error.message);
+    /* NVIDIA's compiler ignores #line. */
+    if (hepcl_context_device(own.of.context)->is_cpu)
+        cr_assert(strstr(error.message, "broken.cl:2"), "%s", error.message);
     hepcl_context *context = NULL;
     const hepcl_context_options options = {.size = sizeof options, .device = "abacus"};
     FAILS(hepcl_context_create(&options, &context, &error), HEPCL_E_DEVICE, "abacus");

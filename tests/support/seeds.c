@@ -91,8 +91,8 @@ static size_t count_untied(seed_list own, seed_list others)
 
 agreement compare_with_acts(seed_list ours, seed_list acts)
 {
-    if (ours.at) qsort(ours.at, ours.count, sizeof(seed), compare_rows);
-    if (acts.at) qsort(acts.at, acts.count, sizeof(seed), compare_rows);
+    if (ours.count) qsort(ours.at, ours.count, sizeof(seed), compare_rows);
+    if (acts.count) qsort(acts.at, acts.count, sizeof(seed), compare_rows);
     agreement result = {0};
     seed_list missing = {0}, extra = {0};
     for (size_t i = 0, k = 0; i < ours.count || k < acts.count;) {

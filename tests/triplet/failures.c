@@ -214,7 +214,9 @@ Test(failures, the_budget_of_work_is_the_same_in_both_shapes)
     uint64_t refused = 1, enough = HEPCL_DEFAULT_MAX_WORK;
     while (enough - refused > 1) {
         const uint64_t middle = (refused + enough) / 2;
-        *(run_with_budget(&cpu, middle) == HEPCL_OK ? &enough : &refused) = middle;
+        const hepcl_status status = run_with_budget(&cpu, middle);
+        cr_assert(status == HEPCL_OK || status == HEPCL_E_LIMIT, "%s", error.message);
+        *(status == HEPCL_OK ? &enough : &refused) = middle;
     }
     cr_assert_gt(refused, 100000);
     OK(run_with_budget(&gpu, enough));
