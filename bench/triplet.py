@@ -102,8 +102,14 @@ def time_hepcl(
     return {**json.loads(stats.read_text()), "resident_mb": resident}
 
 
-def fastest(runs: list[Row]) -> Row:
-    return min(runs, key=lambda row: float(row["ms_per_event"]))
+def typical(runs: list[Row]) -> Row:
+    return sorted(runs, key=lambda row: float(row["ms_per_event"]))[len(runs) // 2]
+
+
+def speed_up(before: list[Row], after: list[Row]) -> float:
+    """The median over the rounds, in each of which the two ran within seconds of each other."""
+    pairs = zip(before, after, strict=True)
+    return float(statistics.median(a["ms_per_event"] / b["ms_per_event"] for a, b in pairs))
 
 
 def cpu_row(bench: Bench, preset: str) -> Row:
@@ -115,14 +121,14 @@ def cpu_row(bench: Bench, preset: str) -> Row:
         if bench.acts:
             acts.append(time_acts(bench, preset))
         for cores in core_counts:
-            ours[cores].append(time_hepcl(bench, preset, [*bench.events, "--repeat", 5], cores))
-    one = fastest(ours[1])
+            ours[cores].append(time_hepcl(bench, preset, [*bench.events, "--repeat", 3], cores))
+    one = typical(ours[1])
     row: Row = {"preset": preset, "1 core, ms": one["ms_per_event"]}
     if acts:
-        row["Acts, ms"] = fastest(acts)["ms_per_event"]
-        row["times Acts"] = row["Acts, ms"] / one["ms_per_event"]
+        row["Acts, ms"] = typical(acts)["ms_per_event"]
+        row["times Acts"] = speed_up(acts, ours[1])
     for cores in core_counts[1:]:
-        row[f"{cores} cores, times 1"] = one["ms_per_event"] / fastest(ours[cores])["ms_per_event"]
+        row[f"{cores} cores, times 1"] = speed_up(ours[1], ours[cores])
     row["resident MB"] = min(each["resident_mb"] for each in ours[1])
     if acts:
         row["Acts, resident MB"] = acts[0]["resident_mb"]
@@ -135,13 +141,13 @@ def profile(bench: Bench, preset: str, event: Path) -> Row:
 
 
 def gpu_rows(bench: Bench, preset: str) -> tuple[Row, Row]:
-    def best(options: list[Any]) -> Row:
-        return fastest(
+    def timed(options: list[Any]) -> Row:
+        return typical(
             [time_hepcl(bench, preset, options, device="gpu") for _ in range(bench.rounds)]
         )
 
-    single = best([*bench.events, "--repeat", 200])
-    batched = best([*bench.events * 32, "--batch", 4, "--queues", 4, "--repeat", 20])
+    single = timed([*bench.events, "--repeat", 200])
+    batched = timed([*bench.events * 32, "--batch", 4, "--queues", 4, "--repeat", 20])
     profiles = [profile(bench, preset, event) for event in bench.events]
     totals = {
         "preset": preset,
@@ -178,7 +184,7 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, required=True, help="the folder that has hepcl")
     parser.add_argument("--acts", type=Path, help="the driver built from peers/acts_triplet.cpp")
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
-    parser.add_argument("--rounds", type=int, default=5, help="the best of this many counts")
+    parser.add_argument("--rounds", type=int, default=9, help="the median of this many counts")
     parser.add_argument("--only", choices=["cpu", "gpu"], help="one kind of device")
     arguments = parser.parse_args()
 

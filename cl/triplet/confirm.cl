@@ -7,9 +7,10 @@
 
 enum { BOTTOM, MIDDLE, TOP, ROLES };
 
+/* A pick starts with its three rows. */
 INLINE uint row_in_role(global const pick *own, uint role)
 {
-    return role == BOTTOM ? own->bottom : role == MIDDLE ? own->middle : own->top;
+    return ((global const uint *)own)[role];
 }
 
 /* `beaten` has a word for each pick, with a byte for each role. */
