@@ -97,13 +97,11 @@ INLINE ulong group_long_sum(ulong value, local group_space *space)
 }
 
 /* Compaction: a place for each item in the shared list of its choice, or in none for NONE, at one
-   global atomic a list. There may be up to 32 lists, with a word of `counts` for each. The order
+   global atomic a list. There may be up to GROUP lists, with a word of `counts` for each. The order
    within a list is a matter of timing. */
 INLINE uint group_append(uint list, global uint *lengths, uint lists, local uint *counts)
 {
-#if GROUP == 1
-    return list == NONE ? NONE : atomic_inc(&lengths[list]);
-#else
+
     if (ITEM < lists) counts[ITEM] = 0;
     group_barrier();
     const uint before = list == NONE ? 0 : atomic_inc(&counts[list]);
@@ -113,7 +111,6 @@ INLINE uint group_append(uint list, global uint *lengths, uint lists, local uint
     const uint place = list == NONE ? NONE : counts[list] + before;
     group_barrier();
     return place;
-#endif
 }
 
 /* Lowers a 64-bit bound, for the items that have one. Plain reads of it need a barrier first. */

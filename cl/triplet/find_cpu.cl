@@ -2,7 +2,7 @@
    top. It follows the plan of find_gpu.cl, with its lists in a slot of global memory that stays in
    the cache. */
 
-#define MIDDLES_AT_A_TIME 16
+#define PLACES_AT_A_TIME 64
 
 /* Partners that passed the cuts in r and z, then the bottom doublets that they make. */
 typedef struct batch {
@@ -285,11 +285,12 @@ KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
 
     const uint count = listed_middles(job, LIST_GLOBAL);
     while (!pack.spent) {
-        const uint first = atomic_add(&job->state->taken, MIDDLES_AT_A_TIME);
+        const uint first = atomic_add(&job->state->taken, PLACES_AT_A_TIME);
         if (first >= count) break;
-        for (uint i = first; i < min(count, first + MIDDLES_AT_A_TIME); i++) {
-            const uint tops =
-                search_middle(&s, middles[list_of(job, LIST_GLOBAL)[i]], &arrays, &space);
+        for (uint i = first; i < min(count, first + PLACES_AT_A_TIME); i++) {
+            const uint place = list_of(job, LIST_GLOBAL)[i];
+            if (place == NONE || pack.spent) continue;
+            const uint tops = search_middle(&s, middles[place], &arrays, &space);
             store_counts(&s, pack.middles, tops);
         }
     }

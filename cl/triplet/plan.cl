@@ -137,8 +137,14 @@ KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
         uint list = NONE;
         if (place < share.y)
             list = plan_middle(job, grid, bins_of_row, event, rows.x, cells, place, &totals);
+#if LANES == 1
         const uint at = group_append(list, job->state->listed, LISTS, appended);
         if (list != NONE) list_of(job, list)[at] = place;
+#else
+        /* Cores would fight over the length of a list, so theirs keeps its gaps. */
+        list_of(job, LIST_GLOBAL)[place] = list == NONE ? NONE : place;
+        if (place + 1 == share.y) atomic_max(&job->state->listed[LIST_GLOBAL], share.y);
+#endif
     }
     const uint middle_count = group_sum(totals.middles, &space);
     hepcl_count_group(report, COUNT_PARTNERS, totals.partners, &space);
