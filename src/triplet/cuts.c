@@ -20,9 +20,12 @@ static hepcl_status check_intervals(const hepcl_settings *settings, hepcl_error 
                                                {"deltaRMinTop", "deltaRMaxTop"},
                                                {"deltaZMin", "deltaZMax"},
                                                {"collisionRegionMin", "collisionRegionMax"},
-                                               {"rMinMiddle", "rMaxMiddle"},
-                                               {"zMin", "zMax"}};
-    for (size_t i = 0; i < HEPCL_LENGTH(intervals); i++) {
+                                               {"zMin", "zMax"},
+                                               {"rMinMiddle", "rMaxMiddle"}};
+    size_t ranges = 0;
+    hepcl_settings_get_list(settings, "rRangeMiddleSP", &ranges);
+    const bool last_is_unused = ranges || FLAG("useVariableMiddleSPRange");
+    for (size_t i = 0; i < HEPCL_LENGTH(intervals) - last_is_unused; i++) {
         const float low = REAL(intervals[i][0]), high = REAL(intervals[i][1]);
         if (low > high || low == INFINITY || high == -INFINITY)
             return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "nothing lies between %s %g and %s %g",

@@ -41,6 +41,7 @@ Test(keys, contradictions_are_refused)
         {"deltaRMin=0", "deltaRMin"},
         {"deltaRMinTop=50 deltaRMaxTop=40", "deltaRMinTop"},
         {"collisionRegionMin=200", "collisionRegionMin"},
+        {"rMinMiddle=130", "rMinMiddle"},
         {"zBinEdges=[1]", "zBinEdges"},
         {"zBinEdges=0,5,2", "zBinEdges"},
         {"zBinEdges=0,1,2 zBinNeighborsTop=[[0,0]]", "zBinNeighborsTop"},
@@ -52,6 +53,8 @@ Test(keys, contradictions_are_refused)
         {"compatSeedLimit=5000 deltaRMin=0.01", "compatSeedLimit"},
     };
     for (size_t i = 0; i < HEPCL_LENGTH(cases); i++) expect_refused(cases[i][0], cases[i][1]);
+    OK(hepcl_settings_check(
+        settings_from(hepcl_triplet(), "rMinMiddle=130 useVariableMiddleSPRange=true"), &error));
 }
 
 Test(keys, wrong_units_get_a_warning)
