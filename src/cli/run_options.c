@@ -1,6 +1,5 @@
 #include "cli/run_options.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>

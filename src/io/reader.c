@@ -129,10 +129,7 @@ hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spec *spec,
     REQUIRE(path);
     REQUIRE(spec);
     hepcl_reader_options given = {.size = sizeof given};
-    if (options) {
-        REQUIRE(options->size);
-        copy_sized(&given, options);
-    }
+    TAKE_OPTIONS(given, options);
     hepcl_reader *reader = calloc(1, sizeof *reader);
     if (!reader) return FAIL_HOST_MEMORY(err);
     const hepcl_status status = start(reader, path, spec, &given, err);

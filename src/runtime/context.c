@@ -63,10 +63,7 @@ hepcl_status context_create_with(const opencl_api *cl, const hepcl_context_optio
 {
     REQUIRE_OUT(out);
     hepcl_context_options given = {.size = sizeof given};
-    if (options) {
-        REQUIRE(options->size);
-        copy_sized(&given, options);
-    }
+    TAKE_OPTIONS(given, options);
     hepcl_context *context = calloc(1, sizeof *context);
     if (!context) return FAIL_HOST_MEMORY(err);
     context->references = 1;

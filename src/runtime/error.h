@@ -31,4 +31,12 @@ static inline void copy_sized(void *to, const void *from)
         memcpy((size_t *)to + 1, (const size_t *)from + 1, shared - sizeof(size_t));
 }
 
+/* Lays the caller's options, if any, over the defaults. Returns if their size was left at zero. */
+#define TAKE_OPTIONS(given, options)   \
+    do {                               \
+        if (!(options)) break;         \
+        REQUIRE((options)->size);      \
+        copy_sized(&(given), options); \
+    } while (0)
+
 #endif

@@ -162,10 +162,7 @@ hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, he
     if (queue->context != processor->context)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "queue and processor are of different contexts");
     hepcl_job_options given = {.size = sizeof given};
-    if (options) {
-        REQUIRE(options->size);
-        copy_sized(&given, options);
-    }
+    TAKE_OPTIONS(given, options);
     hepcl_job *job = calloc(1, sizeof *job);
     if (!job) return FAIL_HOST_MEMORY(err);
     job->references = 1;

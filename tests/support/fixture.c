@@ -94,14 +94,19 @@ uint64_t counter_named(const hepcl_job *job, const char *name)
     return 0;
 }
 
-const char *text_of(const char *format, ...)
+static char *formatted(const char *format, va_list arguments)
 {
     char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0) abort();
+    return text;
+}
+
+const char *text_of(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    const char *text = formatted(format, arguments);
     va_end(arguments);
-    if (length < 0) abort();
     return text;
 }
 
@@ -163,12 +168,10 @@ const char *outside_data(const char *name)
 
 command_result shell(const char *format, ...)
 {
-    char *command = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&command, format, arguments);
+    char *command = formatted(format, arguments);
     va_end(arguments);
-    if (length < 0) abort();
     const int code =
         system(text_of("cd %s && PATH='%s':$PATH && { %s\n} >.output 2>.messages </dev/null",
                        scratch_path(""), PROGRAM_FOLDER, command));
