@@ -31,7 +31,23 @@ typedef struct hepcl_log_code {
     const char *text;
 } hepcl_log_code;
 
-/* Static data: it must outlive all settings and processors made from it. */
+/* A record of keys is optional. Its payload has one row, with a column of HEPCL_F64 for any of the
+   keys that name the record. */
+typedef enum hepcl_record_role {
+    HEPCL_RECORD_REQUIRED = 0,
+    HEPCL_RECORD_OPTIONAL = 1,       /* conditions may lack it, but not leave a gap in it */
+    HEPCL_RECORD_SUGGESTED_KEYS = 2, /* they replace defaults and presets, but not set keys */
+    HEPCL_RECORD_MEASURED_KEYS = 3   /* they replace any value */
+} hepcl_record_role;
+
+typedef struct hepcl_record_spec {
+    const char *name;
+    hepcl_record_role role;
+    const hepcl_column_spec *columns; /* a payload must have these very types */
+    size_t column_count;
+} hepcl_record_spec;
+
+/* Static data: it must outlive all settings, processors and results made from it. */
 struct hepcl_algorithm {
     size_t size;
     const char *name;
@@ -41,7 +57,7 @@ struct hepcl_algorithm {
     size_t preset_count;
     const hepcl_table_spec *inputs, *outputs; /* one to four of each */
     size_t input_count, output_count;
-    const char *const *records; /* the conditions that a job looks up */
+    const hepcl_record_spec *records; /* the conditions that a job looks up */
     size_t record_count;
     const char *const *counters; /* at most 16, in the order of the kernels' indices */
     size_t counter_count;
@@ -50,6 +66,9 @@ struct hepcl_algorithm {
 
     /* Refuses impossible combinations of keys, and makes remarks. May be null. */
     hepcl_status (*check)(hepcl_settings *settings, hepcl_error *err);
+    /* Refuses bad payloads, before a job uses them. They come in the order of the records, with
+       null for an absent one, and have the declared columns. May be null. */
+    hepcl_status (*check_records)(hepcl_payload *const *payloads, hepcl_error *err);
     /* Fills state_size zeroed bytes, which own nothing. */
     size_t state_size;
     hepcl_status (*configure)(hepcl_setup *setup, const hepcl_settings *settings, void *state,
@@ -61,6 +80,10 @@ struct hepcl_algorithm {
 HEPCL_API hepcl_status hepcl_settings_add_remark(hepcl_settings *settings, hepcl_error *err,
                                                  hepcl_remark kind, const char *format, ...)
     HEPCL_PRINTF(4, 5);
+
+/* Puts the place of a payload's row before err's message, and returns HEPCL_E_CONDITIONS. */
+HEPCL_API hepcl_status hepcl_payload_blame(const hepcl_payload *payload, const char *record,
+                                           size_t row, hepcl_error *err);
 
 /* Configuring */
 
@@ -120,10 +143,37 @@ HEPCL_API uint32_t hepcl_pass_capacity(hepcl_pass *pass, size_t index, uint64_t 
 HEPCL_API const hepcl_buffer *hepcl_pass_scratch(hepcl_pass *pass, uint64_t bytes);
 HEPCL_API const hepcl_buffer *hepcl_pass_zeroed(hepcl_pass *pass, uint64_t bytes);
 
-/* The job's payload for one of the algorithm's records. */
-HEPCL_API hepcl_payload *hepcl_pass_record(hepcl_pass *pass, size_t index);
+/* The job's payloads, as check_records gets them. */
+HEPCL_API hepcl_payload *const *hepcl_pass_records(const hepcl_pass *pass);
 /* The device copy of a payload, uploaded now if the context lacks it. */
 HEPCL_API const hepcl_buffer *hepcl_pass_upload(hepcl_pass *pass, hepcl_payload *payload);
+
+/* A derived product is made once a context for each producer, name, set of parameters and set of
+   inputs, so it is valid wherever all its inputs are. A producer may derive other products; a
+   cycle is an error. */
+typedef struct hepcl_recipe {
+    const char *name;
+    hepcl_payload *const *inputs; /* some may be null */
+    size_t input_count;
+    const void *parameters; /* hashed, so without padding or pointers */
+    size_t parameter_bytes;
+    const void *tools; /* such as kernels; they must not change the product */
+} hepcl_recipe;
+
+/* Gives the runtime a reference to the product. */
+typedef hepcl_status hepcl_host_producer(hepcl_pass *pass, const hepcl_recipe *recipe,
+                                         hepcl_payload **out, hepcl_error *err);
+/* Launches the kernels that fill the product, which starts zeroed. */
+typedef hepcl_status hepcl_device_producer(hepcl_pass *pass, const hepcl_recipe *recipe,
+                                           const hepcl_buffer *product, hepcl_error *err);
+
+/* Valid until the job ends; null if the pass has failed. */
+HEPCL_API hepcl_payload *hepcl_pass_derive(hepcl_pass *pass, hepcl_host_producer *producer,
+                                           const hepcl_recipe *recipe);
+HEPCL_API const hepcl_buffer *hepcl_pass_derive_on_device(hepcl_pass *pass,
+                                                          hepcl_device_producer *producer,
+                                                          const hepcl_recipe *recipe,
+                                                          uint64_t bytes);
 
 HEPCL_API uint64_t hepcl_pass_max_work(const hepcl_pass *pass);
 

@@ -5,6 +5,7 @@
 #define HEPCL_CONDITIONS_H
 
 #include <hepcl/queue.h>
+#include <hepcl/settings.h>
 #include <hepcl/table.h>
 
 typedef struct hepcl_payload hepcl_payload;
@@ -18,6 +19,11 @@ typedef struct hepcl_identity {
 /* Copies a table. Needs no device. */
 HEPCL_API hepcl_status hepcl_payload_create(const hepcl_table *table, hepcl_payload **out,
                                             hepcl_error *err);
+/* The same, with the file or other place that the table came from and, unless null, the line of
+   each row. Messages name them; they are no part of the identity. */
+HEPCL_API hepcl_status hepcl_payload_create_from(const hepcl_table *table, const char *origin,
+                                                 const uint64_t *lines, hepcl_payload **out,
+                                                 hepcl_error *err);
 /* Payloads are counted references. Returns payload. */
 HEPCL_API hepcl_payload *hepcl_payload_retain(hepcl_payload *payload);
 HEPCL_API void hepcl_payload_release(hepcl_payload *payload);
@@ -25,6 +31,8 @@ HEPCL_API void hepcl_payload_release(hepcl_payload *payload);
 /* The contents, on the host, valid as long as the payload is. */
 HEPCL_API const hepcl_table *hepcl_payload_table(const hepcl_payload *payload);
 HEPCL_API hepcl_identity hepcl_payload_identity(const hepcl_payload *payload);
+/* Null if it was given none. */
+HEPCL_API const char *hepcl_payload_origin(const hepcl_payload *payload);
 
 /* Starts the upload now, if the queue's context lacks the payload, and does not wait for it. */
 HEPCL_API hepcl_status hepcl_payload_prefetch(hepcl_payload *payload, hepcl_queue *queue,
@@ -47,5 +55,21 @@ HEPCL_API hepcl_status hepcl_conditions_add(hepcl_conditions *conditions, const 
 /* The caller releases *out. A key in no interval is an error. */
 HEPCL_API hepcl_status hepcl_conditions_find(hepcl_conditions *conditions, const char *record,
                                              uint64_t key, hepcl_payload **out, hepcl_error *err);
+
+/* These three take the payloads that an algorithm's job would get at the key. */
+
+/* Refuses bad ones now, as that job would. */
+HEPCL_API hepcl_status hepcl_conditions_check(hepcl_conditions *conditions, uint64_t key,
+                                              const hepcl_algorithm *algorithm, hepcl_error *err);
+
+/* A hash of them all. Events with equal ones may share a job. conditions may be null. */
+HEPCL_API hepcl_status hepcl_conditions_identity(hepcl_conditions *conditions, uint64_t key,
+                                                 const hepcl_algorithm *algorithm,
+                                                 hepcl_identity *out, hepcl_error *err);
+
+/* A copy of the settings, with the keys that they give. The caller releases it. */
+HEPCL_API hepcl_status hepcl_conditions_settings(hepcl_conditions *conditions, uint64_t key,
+                                                 const hepcl_settings *settings,
+                                                 hepcl_settings **out, hepcl_error *err);
 
 #endif

@@ -37,6 +37,10 @@ typedef struct hepcl_context_options {
     hepcl_shape shape;
     uint64_t memory_limit; /* bytes of device memory; default: what the device has */
     uint64_t pinned_limit; /* bytes of pinned host memory, past which tables are ordinary; 1 GiB */
+    /* Bytes of uploaded payloads and derived products, past which those that no job is using
+       leave, least recently used first. Default: 1 GiB, or half the memory limit if that is less.
+     */
+    uint64_t conditions_limit;
     /* For debugging kernels: fill every block with junk_byte before use, and fail a job that
        writes past the end of one. */
     bool check_memory;
@@ -49,8 +53,10 @@ typedef struct hepcl_context_counts {
     uint64_t objects_created;                    /* OpenCL buffers, kernels, programs and queues */
     uint64_t programs_compiled, programs_loaded; /* from source; from our cache on disk */
     uint64_t jobs, reruns;
-    /* The conditions cache. A wait is a queue made to wait for another queue's upload. */
-    uint64_t uploads, upload_bytes, upload_hits, upload_waits, upload_failures, evictions;
+    /* The conditions cache. A fill is an upload or the making of a derived product, a hit a fill
+       that was saved, and a wait a queue made to wait for another queue's fill. */
+    uint64_t conditions_bytes, uploads, upload_bytes, upload_hits, products, product_hits;
+    uint64_t fill_waits, fill_failures, evictions;
 } hepcl_context_counts;
 
 /* options may be null. */

@@ -4,7 +4,6 @@
 #ifndef HEPCL_JOB_H
 #define HEPCL_JOB_H
 
-#include <hepcl/conditions.h>
 #include <hepcl/processor.h>
 
 typedef struct hepcl_job hepcl_job;
@@ -63,6 +62,11 @@ HEPCL_API hepcl_status hepcl_job_result(hepcl_job *job, const char *name, hepcl_
    table shows no rows. The caller releases it. */
 HEPCL_API hepcl_status hepcl_job_device_table(hepcl_job *job, const char *name, hepcl_table **out,
                                               hepcl_error *err);
+
+/* Names the payloads that a job's output was made with. Returns the record, or null past the last.
+ *payload, unless null, gets one that is valid as long as the table is. */
+HEPCL_API const char *hepcl_result_record(const hepcl_table *result, size_t index,
+                                          hepcl_payload **payload);
 
 /* If the job is unfinished, waits until the device has let go of its memory. */
 HEPCL_API void hepcl_job_release(hepcl_job *job);

@@ -3,8 +3,7 @@
 #ifndef HEPCL_PROCESSOR_H
 #define HEPCL_PROCESSOR_H
 
-#include <hepcl/settings.h>
-#include <hepcl/table.h>
+#include <hepcl/conditions.h>
 
 typedef struct hepcl_processor hepcl_processor;
 
@@ -21,6 +20,7 @@ typedef struct hepcl_column_spec {
     hepcl_presence presence;
     bool names_input_row; /* the values are rows of the first input, counted within the event */
     const char *unit, *meaning;
+    bool numbered; /* a file has it as name0, name1 and so on, even if there is one value */
 } hepcl_column_spec;
 
 typedef struct hepcl_table_spec {
@@ -34,6 +34,12 @@ typedef struct hepcl_table_spec {
 HEPCL_API hepcl_status hepcl_processor_create(hepcl_context *context, hepcl_settings *settings,
                                               hepcl_processor **out, hepcl_error *err);
 HEPCL_API void hepcl_processor_release(hepcl_processor *processor);
+
+/* The processor that runs a job at this key: itself, or a twin with the keys that the conditions
+   give there. Submit does this unasked; call it to compile early, or to learn that job's columns.
+   A twin serves only conditions that give the same keys. The caller releases *out. */
+HEPCL_API hepcl_status hepcl_processor_at(hepcl_processor *processor, hepcl_conditions *conditions,
+                                          uint64_t key, hepcl_processor **out, hepcl_error *err);
 
 /* The tables that it takes and gives, valid as long as the processor is; null past the last. */
 HEPCL_API const hepcl_table_spec *hepcl_processor_input(const hepcl_processor *processor,

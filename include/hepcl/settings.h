@@ -24,12 +24,14 @@ typedef struct hepcl_key {
     size_t list_width;    /* 0: a single value; 1: a list; 2: a list of pairs */
     const double *initial_list;
     size_t initial_count;
+    const char *record; /* if not null, the record of conditions that may give the key */
 } hepcl_key;
 
 /* Every key starts at its default. */
 HEPCL_API hepcl_status hepcl_settings_create(const hepcl_algorithm *algorithm, hepcl_settings **out,
                                              hepcl_error *err);
 HEPCL_API void hepcl_settings_release(hepcl_settings *settings);
+HEPCL_API const hepcl_algorithm *hepcl_settings_algorithm(const hepcl_settings *settings);
 
 /* Sets the keys that the named preset has, and leaves the others. */
 HEPCL_API hepcl_status hepcl_settings_preset(hepcl_settings *settings, const char *name,

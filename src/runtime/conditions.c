@@ -1,6 +1,5 @@
 #include "runtime/error.h"
-
-#include <hepcl/conditions.h>
+#include "runtime/records.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -101,18 +100,30 @@ hepcl_status hepcl_conditions_add(hepcl_conditions *conditions, const char *reco
     return status;
 }
 
+static hepcl_status fail_lookup(const char *record, uint64_t key, hepcl_error *err)
+{
+    return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "record %s has no payload for " KEY_FORMAT, record,
+                      KEY_PARTS(key));
+}
+
+hepcl_status conditions_find_optional(hepcl_conditions *conditions, const char *record,
+                                      uint64_t key, hepcl_payload **out, hepcl_error *err)
+{
+    pthread_mutex_lock(&conditions->lock);
+    size_t next = 0;
+    const interval *found = started_by(conditions, record, key, &next);
+    *out = found && key <= found->last ? hepcl_payload_retain(found->payload) : NULL;
+    const bool exists = found || started_by(conditions, record, UINT64_MAX, &next);
+    pthread_mutex_unlock(&conditions->lock);
+    return *out || !exists ? HEPCL_OK : fail_lookup(record, key, err);
+}
+
 hepcl_status hepcl_conditions_find(hepcl_conditions *conditions, const char *record, uint64_t key,
                                    hepcl_payload **out, hepcl_error *err)
 {
     REQUIRE_OUT(out);
     REQUIRE(conditions);
     REQUIRE(record);
-    pthread_mutex_lock(&conditions->lock);
-    size_t next = 0;
-    const interval *found = started_by(conditions, record, key, &next);
-    if (found && key <= found->last) *out = hepcl_payload_retain(found->payload);
-    pthread_mutex_unlock(&conditions->lock);
-    if (*out) return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "record %s has no payload for " KEY_FORMAT, record,
-                      KEY_PARTS(key));
+    HEPCL_TRY(conditions_find_optional(conditions, record, key, out, err));
+    return *out ? HEPCL_OK : fail_lookup(record, key, err);
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { LEAST_GPU_GROUP = 32 };
+#define DEFAULT_CONDITIONS_BYTES (UINT64_C(1) << 30)
 
 static const char *nonempty_variable(const char *name)
 {
@@ -52,6 +53,9 @@ static hepcl_status open_device(hepcl_context *context, const hepcl_context_opti
     HEPCL_TRY(device_select(context->cl, spec, &context->device, err));
     HEPCL_TRY(choose_shape(&context->device.about, options->shape, &context->shape, err));
     pool_set_limits(context, options->memory_limit, options->pinned_limit);
+    const uint64_t share = context->pool.device.limit / 2;
+    context->cache.limit = share < DEFAULT_CONDITIONS_BYTES ? share : DEFAULT_CONDITIONS_BYTES;
+    if (options->conditions_limit) context->cache.limit = options->conditions_limit;
     cl_int code = CL_SUCCESS;
     context->handle = context->cl->CreateContext(NULL, 1, &context->device.id, NULL, NULL, &code);
     HEPCL_TRY(opencl_check(code, "clCreateContext", err));
@@ -72,7 +76,7 @@ hepcl_status context_create_with(const opencl_api *cl, const hepcl_context_optio
     context->junk_byte = given.junk_byte;
     pthread_mutex_init(&context->pool.lock, NULL);
     pthread_mutex_init(&context->programs.lock, NULL);
-    pthread_mutex_init(&context->uploads.lock, NULL);
+    cache_init(&context->cache);
 
     const fenv_t callers_mode = enter_default_float_mode();
     const hepcl_status status = open_device(context, &given, err);
@@ -97,14 +101,13 @@ hepcl_context *context_retain(hepcl_context *context)
 void hepcl_context_release(hepcl_context *context)
 {
     if (!context || --context->references) return;
-    uploads_destroy(context);
+    cache_destroy(context);
     pool_drop_idle(context);
     programs_destroy(context);
     if (context->service) context->cl->ReleaseCommandQueue(context->service);
     if (context->handle) context->cl->ReleaseContext(context->handle);
     pthread_mutex_destroy(&context->pool.lock);
     pthread_mutex_destroy(&context->programs.lock);
-    pthread_mutex_destroy(&context->uploads.lock);
     free(context);
 }
 
@@ -130,12 +133,15 @@ void hepcl_context_count(const hepcl_context *context, hepcl_context_counts *out
         .programs_loaded = context->programs.loaded,
         .jobs = context->jobs,
         .reruns = context->reruns,
-        .uploads = context->uploads.uploads,
-        .upload_bytes = context->uploads.bytes,
-        .upload_hits = context->uploads.hits,
-        .upload_waits = context->uploads.waits,
-        .upload_failures = context->uploads.failures,
-        .evictions = context->uploads.evictions,
+        .conditions_bytes = context->cache.bytes,
+        .uploads = context->cache.uploads,
+        .upload_bytes = context->cache.upload_bytes,
+        .upload_hits = context->cache.upload_hits,
+        .products = context->cache.products,
+        .product_hits = context->cache.product_hits,
+        .fill_waits = context->cache.waits,
+        .fill_failures = context->cache.failures,
+        .evictions = context->cache.evictions,
     };
     copy_sized(out, &counts);
 }

@@ -1,10 +1,10 @@
 #ifndef HEPCL_RUNTIME_CONTEXT_H
 #define HEPCL_RUNTIME_CONTEXT_H
 
+#include "runtime/cache.h"
 #include "runtime/device.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
-#include "runtime/uploads.h"
 
 #include <stdatomic.h>
 
@@ -20,7 +20,7 @@ struct hepcl_context {
     cl_command_queue service; /* maps and touches new blocks, so that no job's queue waits */
     memory_pool pool;
     program_list programs;
-    upload_cache uploads;
+    conditions_cache cache;
 
     atomic_uint_least64_t objects_created, queues, jobs, reruns;
 };

@@ -60,7 +60,7 @@ static void end(hepcl_job *job, hepcl_status status)
 {
     drain(job);
     job_free_attempt(job);
-    while (job->pin_count) upload_unpin(job->context, &job->pins[--job->pin_count]);
+    while (job->pin_count) cache_unpin(job->context, &job->pins[--job->pin_count]);
     for (size_t i = 0; i < MAX_TABLES; i++) {
         hepcl_table_release(job->inputs[i].table);
         job->inputs[i].table = NULL;
@@ -73,7 +73,7 @@ static hepcl_status await_commands(hepcl_job *job, hepcl_error *err)
 {
     const hepcl_status status = opencl_await(job->context->cl, job->last_command, "the job", err);
     for (size_t i = 0; i < job->pin_count; i++)
-        HEPCL_TRY(upload_verify(job->context, &job->pins[i], err));
+        HEPCL_TRY(cache_verify(job->context, &job->pins[i], err));
     if (status == HEPCL_OK) set_busy(job, false);
     return status;
 }
@@ -136,22 +136,6 @@ static void advance(hepcl_job *job, bool block) /* NOLINT(misc-no-recursion) */
     }
 }
 
-static hepcl_status look_up_records(hepcl_job *job, const hepcl_job_options *options,
-                                    hepcl_error *err)
-{
-    const hepcl_algorithm *algorithm = job->processor->algorithm;
-    if (!algorithm->record_count) return HEPCL_OK;
-    if (!options->conditions)
-        return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s needs conditions, with the record %s",
-                          algorithm->name, algorithm->records[0]);
-    job->records = calloc(algorithm->record_count, sizeof(hepcl_payload *));
-    if (!job->records) return FAIL_HOST_MEMORY(err);
-    for (size_t i = 0; i < algorithm->record_count; i++)
-        HEPCL_TRY(hepcl_conditions_find(options->conditions, algorithm->records[i], options->key,
-                                        &job->records[i], err));
-    return HEPCL_OK;
-}
-
 hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, hepcl_table *input,
                               const hepcl_job_options *options, hepcl_job **out, hepcl_error *err)
 {
@@ -169,11 +153,14 @@ hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, he
     job->context = queue->context;
     job->id = ++job->context->jobs;
     job->queue = queue_retain(queue);
-    job->processor = processor_retain(processor);
     job->max_work = given.max_work ? given.max_work : HEPCL_DEFAULT_MAX_WORK;
     job->log_capacity = REPORT_FIRST_LOG_CAPACITY;
 
-    hepcl_status status = look_up_records(job, &given, err);
+    hepcl_status status =
+        records_find(processor->algorithm, given.conditions, given.key, &job->records, err);
+    if (status == HEPCL_OK)
+        status = processor_for_records(processor, job->records, &job->processor, err);
+    if (status == HEPCL_OK) status = processor_check_records(job->processor, job->records, err);
     if (status == HEPCL_OK) status = job_take_inputs(job, input, &given, err);
     if (status == HEPCL_OK) status = job_choose_outputs(job, &given, err);
     if (status == HEPCL_OK) status = start_attempt(job, err);
@@ -211,11 +198,9 @@ void hepcl_job_release(hepcl_job *job)
     end(job, HEPCL_OK);
     pool_give(job->context, job->shared_blocks, ANY_QUEUE);
     for (size_t i = 0; i < MAX_TABLES; i++) hepcl_table_release(job->outputs[i].result);
-    for (size_t i = 0; job->records && i < job->processor->algorithm->record_count; i++)
-        hepcl_payload_release(job->records[i]);
+    records_release(job->records);
     hepcl_processor_release(job->processor);
     hepcl_queue_release(job->queue);
-    free(job->records);
     free(job->pins);
     free(job->log);
     free(job);

@@ -42,8 +42,8 @@ struct hepcl_job {
     uint64_t max_work;
     job_input inputs[MAX_TABLES];
     job_output outputs[MAX_TABLES];
-    hepcl_payload **records;
-    upload_pin *pins;
+    record_set *records;
+    cache_pin *pins;
     size_t pin_count;
 
     job_phase phase;

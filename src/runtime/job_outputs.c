@@ -87,7 +87,7 @@ hepcl_status job_read_expected_rows(hepcl_job *job, hepcl_error *err)
         job_output *output = &job->outputs[i];
         if (!output->to_host) continue;
         const double expected =
-            1.25 * job->processor->rows_per_input_row[i] * job->inputs[0].bound.rows + 64;
+            1.25 * job->processor->family->rows_per_input_row[i] * job->inputs[0].bound.rows + 64;
         const uint32_t rows =
             expected < output->bound.rows ? (uint32_t)expected : output->bound.rows;
         HEPCL_TRY(bytes_for(output, rows, &output->staged_bytes, err));
@@ -110,7 +110,7 @@ hepcl_status job_read_remaining_rows(hepcl_job *job, bool *enqueued, hepcl_error
                               job->processor->algorithm->name,
                               job->processor->outputs[i].table.name);
         if (job->inputs[0].bound.rows)
-            job->processor->rows_per_input_row[i] =
+            job->processor->family->rows_per_input_row[i] =
                 (float)header->rows / (float)job->inputs[0].bound.rows;
         uint64_t bytes = 0;
         HEPCL_TRY(bytes_for(output, header->rows, &bytes, err));
@@ -132,6 +132,7 @@ hepcl_status job_make_results(hepcl_job *job, hepcl_error *err)
         const table_header *header = block->address;
         HEPCL_TRY(
             table_new(output->columns, output->column_count, header->rows, &output->result, err));
+        output->result->records = records_retain(job->records);
         output->staging = NULL;
         HEPCL_TRY(table_attach(output->result, job->context, output->bound.events, block, err));
     }
@@ -166,6 +167,7 @@ hepcl_status hepcl_job_device_table(hepcl_job *job, const char *name, hepcl_tabl
     hepcl_table *table = NULL;
     HEPCL_TRY(table_new(output->columns, output->column_count, 0, &table, err));
     job->references++;
+    table->records = records_retain(job->records);
     table->producer = job;
     table->producer_output = index;
     table->context = context_retain(job->context);

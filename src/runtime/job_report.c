@@ -86,8 +86,8 @@ hepcl_status job_judge_report(hepcl_job *job, bool *again, hepcl_error *err)
     for (size_t i = 0; i < REPORT_COUNTERS; i++)
         job->counters[i] = (uint64_t)report->counters[i][1] << 32 | report->counters[i][0];
     for (size_t i = 0; i < REPORT_NEEDS; i++)
-        if (job->capacities[i] > job->processor->capacities[i])
-            job->processor->capacities[i] = job->capacities[i];
+        if (job->capacities[i] > job->processor->family->capacities[i])
+            job->processor->family->capacities[i] = job->capacities[i];
     return HEPCL_OK;
 }
 

@@ -1,21 +1,15 @@
 /* What an algorithm's enqueue function can do. */
+#include "runtime/pass.h"
+
 #include "runtime/error.h"
-#include "runtime/job.h"
 
 #include <stdlib.h>
-
-struct hepcl_pass {
-    hepcl_job *job;
-    bool use_learnt_capacities;
-    hepcl_status status;
-    hepcl_error *err;
-};
 
 hepcl_status job_enqueue_kernels(hepcl_job *job, bool use_learnt_capacities, hepcl_error *err)
 {
     const hepcl_algorithm *algorithm = job->processor->algorithm;
     for (size_t i = 0; i < MAX_TABLES; i++) job->outputs[i].bound.buffer = NULL;
-    hepcl_pass pass = {job, use_learnt_capacities, HEPCL_OK, err};
+    hepcl_pass pass = {.job = job, .use_learnt_capacities = use_learnt_capacities, .err = err};
     HEPCL_TRY(algorithm->enqueue(&pass, job->processor->state, err));
     HEPCL_TRY(pass.status);
     for (size_t i = 0; i < algorithm->output_count; i++) {
@@ -61,7 +55,7 @@ uint32_t hepcl_pass_capacity(hepcl_pass *pass, size_t index, uint64_t first_gues
     index = checked(pass, index, HEPCL_MAX_CAPACITIES, "capacity");
     const uint32_t needed = pass->job->capacities[index];
     const uint32_t learnt =
-        pass->use_learnt_capacities ? pass->job->processor->capacities[index] : 0;
+        pass->use_learnt_capacities ? pass->job->processor->family->capacities[index] : 0;
     uint32_t capacity = first_guess < UINT32_MAX ? (uint32_t)first_guess : UINT32_MAX - 1;
     if (needed > capacity) capacity = needed;
     return learnt > capacity ? learnt : capacity;
@@ -83,29 +77,31 @@ const hepcl_buffer *hepcl_pass_zeroed(hepcl_pass *pass, uint64_t bytes)
     return block;
 }
 
-hepcl_payload *hepcl_pass_record(hepcl_pass *pass, size_t index)
+hepcl_payload *const *hepcl_pass_records(const hepcl_pass *pass)
 {
-    index = checked(pass, index, pass->job->processor->algorithm->record_count, "record");
-    return pass->job->records ? pass->job->records[index] : NULL;
+    return pass->job->records->payloads;
 }
 
-static hepcl_status pin(hepcl_job *job, hepcl_payload *payload, const hepcl_buffer **out,
-                        hepcl_error *err)
+hepcl_status pass_keep_pin(hepcl_pass *pass, hepcl_status status, cache_pin *pin)
 {
-    REQUIRE(payload);
-    upload_pin *pins = realloc(job->pins, (job->pin_count + 1) * sizeof *pins);
-    if (!pins) return FAIL_HOST_MEMORY(err);
-    job->pins = pins;
-    HEPCL_TRY(upload_acquire(job->queue, payload, &pins[job->pin_count], err));
-    *out = pins[job->pin_count++].buffer;
-    return HEPCL_OK;
+    hepcl_job *job = pass->job;
+    cache_pin *pins = realloc(job->pins, (job->pin_count + 1) * sizeof *pins);
+    if (pins) job->pins = pins;
+    if (!pins && status == HEPCL_OK) status = FAIL_HOST_MEMORY(pass->err);
+    if (status == HEPCL_OK) pins[job->pin_count++] = *pin;
+    else cache_unpin(job->context, pin);
+    return status;
 }
 
 const hepcl_buffer *hepcl_pass_upload(hepcl_pass *pass, hepcl_payload *payload)
 {
-    const hepcl_buffer *block = NULL;
-    if (pass->status == HEPCL_OK) pass->status = pin(pass->job, payload, &block, pass->err);
-    return block;
+    if (pass->status != HEPCL_OK) return NULL;
+    cache_pin pin = {0};
+    const hepcl_status status =
+        payload ? upload_acquire(pass->job->queue, payload, &pin, pass->err)
+                : HEPCL_FAIL(pass->err, HEPCL_E_ARGUMENT, "hepcl_pass_upload: payload is null");
+    pass->status = pass_keep_pin(pass, status, &pin);
+    return pass->status == HEPCL_OK ? pin.slot->block : NULL;
 }
 
 uint64_t hepcl_pass_max_work(const hepcl_pass *pass)

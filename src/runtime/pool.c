@@ -37,8 +37,9 @@ static block_store *store_of(hepcl_context *context, const hepcl_buffer *block)
     return block->address ? &context->pool.pinned : &context->pool.device;
 }
 
-static void destroy(hepcl_context *context, hepcl_buffer *block)
+void pool_destroy(hepcl_context *context, hepcl_buffer *block)
 {
+    if (!block) return;
     if (block->handle) {
         if (block->address) {
             context->cl->EnqueueUnmapMemObject(context->service, block->handle, block->address, 0,
@@ -81,7 +82,7 @@ static hepcl_buffer *reuse(hepcl_context *context, block_store *store, uint64_t 
     hepcl_buffer *block = fit ? unlinked(fit) : outgrown ? unlinked(outgrown) : NULL;
     pthread_mutex_unlock(&context->pool.lock);
     if (fit) block->size = size;
-    else if (block) destroy(context, block);
+    else if (block) pool_destroy(context, block);
     return fit ? block : NULL;
 }
 
@@ -89,7 +90,7 @@ static void drop_idle(hepcl_context *context, block_store *store)
 {
     pthread_mutex_lock(&context->pool.lock);
     for (hepcl_buffer **link = &store->idle; *link;) {
-        if ((*link)->queue == ANY_QUEUE) destroy(context, unlinked(link));
+        if ((*link)->queue == ANY_QUEUE) pool_destroy(context, unlinked(link));
         else link = &(*link)->next;
     }
     pthread_mutex_unlock(&context->pool.lock);
@@ -166,7 +167,7 @@ hepcl_status pool_make_device(hepcl_context *context, uint64_t size, hepcl_buffe
     if (!block) return FAIL_HOST_MEMORY(err);
     cl_int code = allocate(context, store, block);
     if (opencl_lacks_memory(code)) {
-        uploads_evict(context);
+        cache_evict_unpinned(context);
         drop_idle(context, store);
         if (size > LEAST_BLOCK) block->capacity = size;
         code = allocate(context, store, block);
@@ -213,7 +214,7 @@ void pool_give(hepcl_context *context, hepcl_buffer *chain, uint64_t queue)
     while (chain) {
         hepcl_buffer *block = unlinked(&chain);
         if (!block->handle) {
-            destroy(context, block);
+            pool_destroy(context, block);
             continue;
         }
         block_store *store = store_of(context, block);

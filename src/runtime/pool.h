@@ -51,6 +51,9 @@ hepcl_status pool_take_host(hepcl_context *context, uint64_t size, hepcl_buffer 
    Blocks that no command uses go back with ANY_QUEUE; host blocks must. */
 void pool_give(hepcl_context *context, hepcl_buffer *chain, uint64_t queue);
 
+/* Frees a block that no command uses, for good. Accepts null. */
+void pool_destroy(hepcl_context *context, hepcl_buffer *block);
+
 void pool_queue_is_idle(hepcl_context *context, uint64_t queue);
 
 /* Frees the blocks that nobody uses. */

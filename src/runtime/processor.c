@@ -2,6 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/float_mode.h"
+#include "runtime/identity.h"
 #include "runtime/settings.h"
 
 #include "common/blocks.h"
@@ -127,25 +128,68 @@ static hepcl_status configure(hepcl_processor *processor, const hepcl_settings *
     return setup.status;
 }
 
+static hepcl_status found_family(hepcl_processor *processor, const hepcl_settings *settings,
+                                 hepcl_error *err)
+{
+    processor_family *family = processor->family = calloc(1, sizeof *family);
+    if (!family) return FAIL_HOST_MEMORY(err);
+    family->references = 1;
+    pthread_mutex_init(&family->lock, NULL);
+    for (size_t i = 0; i < MAX_TABLES; i++) family->rows_per_input_row[i] = 1;
+    return settings_copy(settings, &family->settings, err);
+}
+
+static void release_family(processor_family *family)
+{
+    if (!family || --family->references) return;
+    hepcl_settings_release(family->settings);
+    pthread_mutex_destroy(&family->lock);
+    free(family);
+}
+
+hepcl_status processor_create_in(processor_family *family, hepcl_context *context,
+                                 hepcl_settings *settings, hepcl_processor **out, hepcl_error *err)
+{
+    HEPCL_TRY(hepcl_settings_check(settings, err));
+    hepcl_processor *processor = calloc(1, sizeof *processor);
+    if (!processor) return FAIL_HOST_MEMORY(err);
+    processor->references = 1;
+    processor->context = context_retain(context);
+    processor->algorithm = hepcl_settings_algorithm(settings);
+    processor->family = family;
+    if (family) family->references++;
+    const fenv_t callers_mode = enter_default_float_mode();
+    hepcl_status status = family ? HEPCL_OK : found_family(processor, settings, err);
+    if (status == HEPCL_OK) status = configure(processor, settings, err);
+    fesetenv(&callers_mode);
+    if (status == HEPCL_OK) *out = processor;
+    else hepcl_processor_release(processor);
+    return status;
+}
+
 hepcl_status hepcl_processor_create(hepcl_context *context, hepcl_settings *settings,
                                     hepcl_processor **out, hepcl_error *err)
 {
     REQUIRE_OUT(out);
     REQUIRE(context);
     REQUIRE(settings);
-    HEPCL_TRY(hepcl_settings_check(settings, err));
-    hepcl_processor *processor = calloc(1, sizeof *processor);
-    if (!processor) return FAIL_HOST_MEMORY(err);
-    processor->references = 1;
-    processor->context = context_retain(context);
-    processor->algorithm = settings_algorithm(settings);
-    for (size_t i = 0; i < MAX_TABLES; i++) processor->rows_per_input_row[i] = 1;
-    const fenv_t callers_mode = enter_default_float_mode();
-    const hepcl_status status = configure(processor, settings, err);
-    fesetenv(&callers_mode);
-    if (status == HEPCL_OK) *out = processor;
-    else hepcl_processor_release(processor);
-    return status;
+    return processor_create_in(NULL, context, settings, out, err);
+}
+
+hepcl_status processor_check_records(const hepcl_processor *processor, const record_set *records,
+                                     hepcl_error *err)
+{
+    processor_family *family = processor->family;
+    hepcl_identity *checked = &family->checked[records->identity.low % CHECKED_SETS];
+    pthread_mutex_lock(&family->lock);
+    const bool passed = identity_equal(*checked, records->identity);
+    pthread_mutex_unlock(&family->lock);
+    if (passed) return HEPCL_OK;
+    HEPCL_TRY(records_check(records, err));
+    pthread_mutex_lock(&family->lock);
+    *checked = records->identity;
+    pthread_mutex_unlock(&family->lock);
+    return HEPCL_OK;
 }
 
 hepcl_processor *processor_retain(hepcl_processor *processor)
@@ -154,9 +198,15 @@ hepcl_processor *processor_retain(hepcl_processor *processor)
     return processor;
 }
 
-void hepcl_processor_release(hepcl_processor *processor)
+void hepcl_processor_release(hepcl_processor *processor) /* NOLINT(misc-no-recursion) */
 {
     if (!processor || --processor->references) return;
+    while (!processor->is_variant && processor->next_variant) {
+        hepcl_processor *variant = processor->next_variant;
+        processor->next_variant = variant->next_variant;
+        hepcl_processor_release(variant);
+    }
+    release_family(processor->family);
     for (size_t i = 0; i < processor->payload_count; i++)
         hepcl_payload_release(processor->payloads[i]);
     hepcl_context_release(processor->context);

@@ -13,6 +13,7 @@
 typedef struct setting {
     double *values; /* null while the key has its default */
     size_t count;
+    bool chosen;
 } setting;
 
 typedef struct remark {
@@ -27,7 +28,7 @@ struct hepcl_settings {
     setting of_key[];
 };
 
-const hepcl_algorithm *settings_algorithm(const hepcl_settings *settings)
+const hepcl_algorithm *hepcl_settings_algorithm(const hepcl_settings *settings)
 {
     return settings->algorithm;
 }
@@ -113,8 +114,8 @@ static hepcl_status check_value(const hepcl_key *key, double value, hepcl_error 
     return HEPCL_OK;
 }
 
-static hepcl_status assign(hepcl_settings *settings, const hepcl_key *key, const double *values,
-                           size_t count, hepcl_error *err)
+hepcl_status settings_suggest(hepcl_settings *settings, const hepcl_key *key, const double *values,
+                              size_t count, hepcl_error *err)
 {
     if (!key->list_width && count != 1)
         return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s takes one value, not a list", key->name);
@@ -127,7 +128,7 @@ static hepcl_status assign(hepcl_settings *settings, const hepcl_key *key, const
     for (size_t i = 0; i < count; i++) copy[i] = values[i];
     setting *target = &settings->of_key[index_of(settings, key)];
     free(target->values);
-    *target = (setting){copy, count};
+    *target = (setting){copy, count, false};
     return HEPCL_OK;
 }
 
@@ -137,7 +138,27 @@ hepcl_status hepcl_settings_set_list(hepcl_settings *settings, const char *key,
     const hepcl_key *known = NULL;
     HEPCL_TRY(hepcl_settings_find(settings, key, &known, err));
     if (count) REQUIRE(values);
-    return assign(settings, known, values, count, err);
+    HEPCL_TRY(settings_suggest(settings, known, values, count, err));
+    settings->of_key[index_of(settings, known)].chosen = true;
+    return HEPCL_OK;
+}
+
+bool settings_key_is_chosen(const hepcl_settings *settings, const hepcl_key *key)
+{
+    return settings->of_key[index_of(settings, key)].chosen;
+}
+
+hepcl_status settings_copy(const hepcl_settings *settings, hepcl_settings **out, hepcl_error *err)
+{
+    HEPCL_TRY(hepcl_settings_create(settings->algorithm, out, err));
+    for (size_t i = 0; i < settings->algorithm->key_count; i++) {
+        const setting *own = &settings->of_key[i];
+        if (own->values)
+            HEPCL_TRY(settings_suggest(*out, &settings->algorithm->keys[i], own->values, own->count,
+                                       err));
+        (*out)->of_key[i].chosen = own->chosen;
+    }
+    return HEPCL_OK;
 }
 
 hepcl_status hepcl_settings_set(hepcl_settings *settings, const char *key, double value,
@@ -166,8 +187,9 @@ hepcl_status hepcl_settings_preset(hepcl_settings *settings, const char *name, h
         if (strcmp(preset->name, name) != 0) continue;
         for (size_t k = 0; k < preset->value_count; k++) {
             const hepcl_preset_value *value = &preset->values[k];
-            HEPCL_TRY(
-                hepcl_settings_set_list(settings, value->key, value->values, value->count, err));
+            const hepcl_key *key = NULL;
+            HEPCL_TRY(hepcl_settings_find(settings, value->key, &key, err));
+            HEPCL_TRY(settings_suggest(settings, key, value->values, value->count, err));
         }
         return HEPCL_OK;
     }

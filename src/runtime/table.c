@@ -25,6 +25,15 @@ size_t hepcl_type_size(hepcl_type type)
     return 0;
 }
 
+const char *type_name(hepcl_type type)
+{
+    static const char *const names[] = {
+        [HEPCL_F32] = "HEPCL_F32", [HEPCL_F64] = "HEPCL_F64", [HEPCL_U8] = "HEPCL_U8",
+        [HEPCL_U16] = "HEPCL_U16", [HEPCL_U32] = "HEPCL_U32", [HEPCL_U64] = "HEPCL_U64",
+        [HEPCL_I32] = "HEPCL_I32", [HEPCL_I64] = "HEPCL_I64"};
+    return hepcl_type_size(type) ? names[type] : "of no known type";
+}
+
 static size_t row_bytes(const hepcl_column *column)
 {
     return hepcl_type_size(column->type) * (column->width ? column->width : 1);
@@ -199,6 +208,7 @@ void hepcl_table_release(hepcl_table *table)
     if (!table || --table->references) return;
     if (table->block) pool_give(table->context, table->block, ANY_QUEUE);
     else free(table->offsets);
+    records_release(table->records);
     hepcl_job_release(table->producer);
     hepcl_context_release(table->context);
     free(table);

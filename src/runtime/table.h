@@ -2,6 +2,7 @@
 #define HEPCL_RUNTIME_TABLE_H
 
 #include "runtime/pool.h"
+#include "runtime/records.h"
 
 #include "common/blocks.h"
 
@@ -17,10 +18,13 @@ struct hepcl_table {
 
     hepcl_job *producer;
     size_t producer_output;
+    record_set *records; /* of a job's output */
 
     size_t column_count;
     hepcl_column columns[]; /* followed by their names */
 };
+
+const char *type_name(hepcl_type type);
 
 /* The size of a block, and in header, unless null, where its columns start. */
 hepcl_status table_layout(const hepcl_column *columns, size_t column_count, size_t rows,

@@ -91,6 +91,9 @@ static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from
     } else if (same_type && to->stride == sizeof(float)) {
         for (size_t row = 0; row < rows; row++)
             memcpy(target + row * sizeof(float), source + row * stride, sizeof(float));
+    } else if (same_type) {
+        for (size_t row = 0; row < rows; row++)
+            memcpy(target + row * to->stride, source + row * stride, to->stride);
     } else if (from->type == HEPCL_F64 && to->type == HEPCL_F32 && to->width == 1) {
         for (size_t row = 0; row < rows; row++) {
             double value;

@@ -15,6 +15,7 @@
     .name = (key), .type = (kind), .initial = (value), .minimum = (low), .maximum = (high), \
     .unit = (in), .meaning = (text)
 #define REAL(...) {KEY(HEPCL_KEY_REAL, __VA_ARGS__)}
+#define MEASURED(from, ...) {KEY(HEPCL_KEY_REAL, __VA_ARGS__), .record = (from)}
 #define COUNT(key, value, low, high, text) {KEY(HEPCL_KEY_INTEGER, key, value, low, high, "", text)}
 #define FLAG(key, text) {KEY(HEPCL_KEY_FLAG, key, 0, 0, 1, "", text)}
 #define LIMIT(key, value, text) REAL(key, value, -INFINITY, INFINITY, "mm", text)
@@ -34,9 +35,9 @@
     LIMIT(object ".minImpactSeedConf", 1, "largest impact parameter of such an unconfirmed seed")
 
 const hepcl_key triplet_keys[] = {
-    REAL("bFieldInZ", 2, LEAST, LARGE, "T", "field along z"),
-    REAL("beamPosX", 0, -LARGE, LARGE, "mm", "position of the beam, subtracted from every x"),
-    REAL("beamPosY", 0, -LARGE, LARGE, "mm", "position of the beam, subtracted from every y"),
+    MEASURED("field", "bFieldInZ", 2, LEAST, LARGE, "T", "field along z"),
+    MEASURED("beamSpot", "beamPosX", 0, -LARGE, LARGE, "mm", "position of the beam, subtracted from every x"),
+    MEASURED("beamSpot", "beamPosY", 0, -LARGE, LARGE, "mm", "position of the beam, subtracted from every y"),
     REAL("minPt", 0.4, LEAST, LARGE, "GeV", "lowest transverse momentum sought"),
     REAL("cotThetaMax", 10.01788, LEAST, LARGE, "", "steepest dz/dr of a doublet; sizes automatic z bins"),
     REAL("impactMax", 20, 0, LARGE, "mm", "largest transverse impact parameter"),

@@ -8,8 +8,8 @@
 #include <math.h>
 
 /* clang-format off */
-#define REAL(name, presence, unit, meaning) {name, HEPCL_F32, 1, presence, false, unit, meaning}
-#define ROW(name, meaning) {name, HEPCL_U32, 1, HEPCL_REQUIRED, true, "", meaning}
+#define REAL(name, presence, unit, meaning) {name, HEPCL_F32, 1, presence, false, unit, meaning, false}
+#define ROW(name, meaning) {name, HEPCL_U32, 1, HEPCL_REQUIRED, true, "", meaning, false}
 #define STRIP_VECTOR(prefix, meaning) \
     REAL(prefix "x", HEPCL_UNUSED, "mm", meaning), \
     REAL(prefix "y", HEPCL_UNUSED, "mm", meaning), \
@@ -38,6 +38,11 @@ static const hepcl_column_spec seed_columns[] = {
     [OUT_PHI] = REAL("phi", HEPCL_REQUIRED, "rad", "azimuth of the track at the bottom point"),
     [OUT_THETA] = REAL("theta", HEPCL_REQUIRED, "rad", "polar angle of the track"),
     [OUT_QOP] = REAL("qop", HEPCL_REQUIRED, "e/GeV", "charge over momentum"),
+};
+
+static const hepcl_record_spec records[] = {
+    {.name = "beamSpot", .role = HEPCL_RECORD_MEASURED_KEYS},
+    {.name = "field", .role = HEPCL_RECORD_MEASURED_KEYS},
 };
 
 static const char *const counters[] = {
@@ -134,6 +139,8 @@ const hepcl_algorithm *hepcl_triplet(void)
         .input_count = 1,
         .outputs = &seeds,
         .output_count = 1,
+        .records = records,
+        .record_count = HEPCL_LENGTH(records),
         .counters = counters,
         .counter_count = HEPCL_LENGTH(counters),
         .codes = codes,

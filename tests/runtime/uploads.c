@@ -74,7 +74,7 @@ Test(uploads, r3_a_second_queue_waits_for_the_upload_and_the_host_does_not)
     expect_values(second, 10, 3);
     expect_values(first, 10, 3);
     const hepcl_context_counts counts = rig_counts(&own.of);
-    cr_assert(counts.uploads == 2 && counts.upload_waits == 1);
+    cr_assert(counts.uploads == 2 && counts.fill_waits == 1);
     cr_assert_eq(shim.unflushed_waits, 0);
 }
 
@@ -87,7 +87,7 @@ Test(uploads, r4_an_upload_that_cannot_start_is_tried_again)
           HEPCL_E_DEVICE, "clEnqueueWriteBuffer failed: CL_OUT_OF_RESOURCES (-5)");
     expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 0), 10, 2);
     const hepcl_context_counts counts = rig_counts(&own.of);
-    cr_assert(counts.uploads == 1 && counts.upload_failures == 1);
+    cr_assert(counts.uploads == 1 && counts.fill_failures == 1);
     repeater_close(&own);
     cr_assert_eq(shim.live_objects, 0);
 }
@@ -103,5 +103,5 @@ Test(uploads, r4_an_upload_that_fails_later_fails_all_its_jobs)
     expect_values(repeater_submit(&own, new_queue(), equal_values(5, 2), 1), 10, 3);
     FAILS(hepcl_job_wait(first, &error), HEPCL_E_DEVICE, "upload of a payload");
     const hepcl_context_counts counts = rig_counts(&own.of);
-    cr_assert(counts.uploads == 2 && counts.upload_failures == 1);
+    cr_assert(counts.uploads == 2 && counts.fill_failures == 1);
 }

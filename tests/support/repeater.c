@@ -33,7 +33,7 @@ static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
     const hepcl_bound_table *input = hepcl_pass_input(pass, 0);
     const uint32_t words = input->rows / 4 * 4 + 4, overrun_at = own->overrun ? words : 0;
     const uint32_t capacity = hepcl_pass_capacity(pass, 0, own->first_capacity);
-    const hepcl_buffer *shift = hepcl_pass_upload(pass, hepcl_pass_record(pass, 0));
+    const hepcl_buffer *shift = hepcl_pass_upload(pass, hepcl_pass_records(pass)[0]);
     const hepcl_buffer *starts = hepcl_pass_zeroed(pass, words * sizeof(uint32_t));
     const hepcl_bound_table *output = hepcl_pass_output(pass, 0, capacity);
 #define ARGUMENTS                                                               \
@@ -60,7 +60,8 @@ const hepcl_algorithm *repeater(void)
     static const hepcl_column_spec columns[] = {{.name = "value", .type = HEPCL_U32, .width = 1},
                                                 {.name = "origin", .type = HEPCL_U32, .width = 1}};
     static const hepcl_table_spec input = {"values", columns, 1}, output = {"repeats", columns, 2};
-    static const char *const records[] = {"shift"}, *const counters[] = {"rows_times_2_to_32"};
+    static const hepcl_record_spec records[] = {{"shift", HEPCL_RECORD_REQUIRED, columns, 1}};
+    static const char *const counters[] = {"rows_times_2_to_32"};
     static const hepcl_log_code codes[] = {{HEPCL_OK, "the value is too large"}};
     static const hepcl_algorithm algorithm = {
         .size = sizeof algorithm,

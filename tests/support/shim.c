@@ -184,7 +184,8 @@ static cl_int flush(cl_command_queue queue)
 
 static cl_int barrier(cl_command_queue queue, cl_uint waits, const cl_event *list, cl_event *event)
 {
-    shim.unflushed_waits += unflushed_queue && list[0] == shim.held_write;
+    shim.unflushed_waits += unflushed_queue && waits && list[0] == shim.held_write;
+    shim.live_objects += event != NULL;
     return clEnqueueBarrierWithWaitList(queue, waits, list, event);
 }
 

@@ -1,0 +1,38 @@
+/* The payloads that one job uses: one for each of its algorithm's records. */
+#ifndef HEPCL_RUNTIME_RECORDS_H
+#define HEPCL_RUNTIME_RECORDS_H
+
+#include <hepcl/algorithm.h>
+
+#include <stdatomic.h>
+
+typedef struct record_set {
+    atomic_size_t references;
+    const hepcl_algorithm *algorithm;
+    hepcl_identity identity;
+    hepcl_payload *payloads[]; /* null for an optional record that the conditions lack */
+} record_set;
+
+/* conditions may be null. */
+hepcl_status records_find(const hepcl_algorithm *algorithm, hepcl_conditions *conditions,
+                          uint64_t key, record_set **out, hepcl_error *err);
+record_set *records_retain(record_set *records);
+void records_release(record_set *records);
+
+/* Checks the columns of every payload, and then whatever the algorithm checks. */
+hepcl_status records_check(const record_set *records, hepcl_error *err);
+
+/* The identity of the payloads that give keys; false if there is none. */
+bool records_give_keys(const record_set *records, hepcl_identity *out);
+
+/* A copy of the settings with the keys that the payloads give. */
+hepcl_status records_apply(const record_set *records, const hepcl_settings *settings,
+                           hepcl_settings **out, hepcl_error *err);
+
+/* conditions.c */
+
+/* As hepcl_conditions_find, but a record with no interval at all gives null. */
+hepcl_status conditions_find_optional(hepcl_conditions *conditions, const char *record,
+                                      uint64_t key, hepcl_payload **out, hepcl_error *err);
+
+#endif
