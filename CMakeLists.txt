@@ -54,10 +54,10 @@ function(hepcl_objects target)
   endforeach()
 endfunction()
 
-hepcl_objects(hepcl_core_objects common runtime triplet)
+hepcl_objects(hepcl_core_objects common runtime triplet mahi)
 target_link_libraries(hepcl_core_objects PUBLIC OpenCL::OpenCL Threads::Threads m)
 hepcl_objects(hepcl_io_objects io)
-target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}")
+target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}" m)
 hepcl_objects(hepcl_analysis_objects analysis)
 hepcl_objects(hepcl_cli_objects cli)
 
@@ -77,7 +77,15 @@ install(DIRECTORY include/hepcl TYPE INCLUDE)
 
 add_executable(hepcl-profile EXCLUDE_FROM_ALL bench/profile.c)
 target_link_libraries(hepcl-profile PRIVATE hepcl_core_objects hepcl_io_objects)
-set_target_properties(hepcl-profile PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+
+# The baseline gets the compiler's best, as CMSSW does.
+add_executable(hepcl-serial-mahi EXCLUDE_FROM_ALL
+  bench/serial_mahi.c tests/reference/mahi.c tests/reference/mahi_fit.c)
+target_include_directories(hepcl-serial-mahi PRIVATE tests)
+target_compile_options(hepcl-serial-mahi PRIVATE -O3 -ffp-contract=fast -fno-math-errno
+  $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-march=x86-64-v3>)
+target_link_libraries(hepcl-serial-mahi PRIVATE hepcl-io m)
+set_target_properties(hepcl-profile hepcl-serial-mahi PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 
 if(BUILD_TESTING)
   find_package(PkgConfig)

@@ -1,7 +1,10 @@
 /* Times one event from a pinned table and from a view, then each of its commands by OpenCL's event
    profiling, and prints the medians as JSON.
 
-   usage: hepcl-profile HITS PRESET REPEATS [KEY=VALUE]...   ($HEPCL_DEVICE chooses the device) */
+   usage: hepcl-profile triplet HITS PRESET REPEATS [KEY=VALUE]...
+          hepcl-profile mahi DIGIS CONDITIONS REPEATS [KEY=VALUE]...
+   $HEPCL_DEVICE chooses the device. Of rec hits, only status, fit, energy, time and chi2 return. */
+#include "clock.h"
 #include "runtime/context.h"
 
 #include <hepcl/hepcl.h>
@@ -10,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { MAX_COMMANDS = 256, MAX_REPEATS = 1000, WARM_UP_RUNS = 3, MAX_COLUMNS = 32 };
 
@@ -93,30 +95,13 @@ static void note_times(size_t repeat)
     }
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *times, size_t count)
-{
-    qsort(times, count, sizeof *times, compare_times);
-    return times[count / 2];
-}
-
-static double microseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
-}
-
 typedef struct bench {
     hepcl_context *context;
     hepcl_queue *queue;
     hepcl_processor *processor;
     hepcl_table *pinned, *view;
-    float *structs;
+    char *structs;
+    hepcl_job_options options;
 } bench;
 
 /* The file's first event, in a pinned table and in an array of structs. */
@@ -124,26 +109,31 @@ static hepcl_status load(bench *own, const char *path, hepcl_error *err)
 {
     hepcl_reader *reader = NULL;
     hepcl_table *event = NULL;
-    uint64_t number = 0;
+    hepcl_event_id number;
     HEPCL_TRY(
         hepcl_reader_open(path, hepcl_processor_input(own->processor, 0), NULL, &reader, err));
     HEPCL_TRY(hepcl_reader_next(reader, &event, &number, err));
     hepcl_reader_release(reader);
     if (!event) return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s has no event", path);
     hepcl_column columns[MAX_COLUMNS];
-    size_t count = 0;
-    for (; hepcl_table_column(event, count)->type == HEPCL_F32; count++)
+    size_t count = 0, stride = 0;
+    for (; strcmp(hepcl_table_column(event, count)->name, "row_name") != 0; count++) {
         columns[count] = *hepcl_table_column(event, count);
+        stride += columns[count].stride;
+    }
     const size_t rows = hepcl_table_rows(event);
     HEPCL_TRY(hepcl_table_create(own->context, columns, count, rows, 1, &own->pinned, err));
-    own->structs = calloc(rows * count + 1, sizeof(float));
-    if (!own->structs) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of memory");
+    char *member = own->structs = calloc(rows + 1, stride + 1);
+    if (!member) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of memory");
     for (size_t i = 0; i < count; i++) {
-        const float *values = columns[i].data;
-        memcpy(hepcl_table_data(own->pinned, columns[i].name), values, rows * sizeof(float));
-        for (size_t row = 0; row < rows; row++) own->structs[row * count + i] = values[row];
-        columns[i].data = own->structs + i;
-        columns[i].stride = count * sizeof(float);
+        const char *values = columns[i].data;
+        const size_t bytes = columns[i].stride;
+        memcpy(hepcl_table_data(own->pinned, columns[i].name), values, rows * bytes);
+        for (size_t row = 0; row < rows; row++)
+            memcpy(member + row * stride, values + row * bytes, bytes);
+        columns[i].data = member;
+        columns[i].stride = stride;
+        member += bytes;
     }
     const hepcl_status status = hepcl_table_view(columns, count, rows, &own->view, err);
     hepcl_table_release(event);
@@ -165,31 +155,49 @@ static hepcl_status time_jobs(const bench *own, hepcl_table *input, size_t repea
     static double times[MAX_REPEATS];
     for (size_t i = 0; i < WARM_UP_RUNS + repeats; i++) {
         const size_t repeat = i < WARM_UP_RUNS ? 0 : i - WARM_UP_RUNS;
-        hepcl_table *seeds = NULL;
+        hepcl_table *result = NULL;
         command_count = 0;
         const double start = microseconds_now();
-        HEPCL_TRY(hepcl_run(own->queue, own->processor, input, NULL, &seeds, err));
+        HEPCL_TRY(hepcl_run(own->queue, own->processor, input, &own->options, &result, err));
         times[repeat] = microseconds_now() - start;
         note_times(repeat);
-        hepcl_table_release(seeds);
+        hepcl_table_release(result);
     }
     *ms = 1e-3 * median(times, repeats);
     return HEPCL_OK;
 }
 
+static hepcl_status choose(char **argv, hepcl_settings **settings, hepcl_job_options *options,
+                           hepcl_error *err)
+{
+    *options = (hepcl_job_options){.size = sizeof *options};
+    if (strcmp(argv[1], "mahi") != 0) {
+        HEPCL_TRY(hepcl_settings_create(hepcl_triplet(), settings, err));
+        return hepcl_settings_preset(*settings, argv[3], err);
+    }
+    static const char *const columns[] = {"status", "fit", "energy", "time", "chi2", NULL};
+    static const hepcl_output hits = {.columns = columns};
+    options->outputs = &hits;
+    options->output_count = 1;
+    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){argv[3], 0}, 1, NULL,
+                                    NULL, &options->conditions, err));
+    return hepcl_settings_create(hepcl_mahi(), settings, err);
+}
+
 static hepcl_status profile(int argc, char **argv, hepcl_error *err)
 {
-    const size_t repeats = argc > 3 ? strtoul(argv[3], NULL, 10) : 0;
+    const size_t repeats = argc > 4 ? strtoul(argv[4], NULL, 10) : 0;
     if (!repeats || repeats > MAX_REPEATS)
-        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "usage: HITS PRESET REPEATS [KEY=VALUE]...");
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                          "usage: ALGORITHM INPUT PRESET|CONDITIONS REPEATS [KEY=VALUE]...");
     static hepcl_settings *settings;
-    HEPCL_TRY(hepcl_settings_create(hepcl_triplet(), &settings, err));
-    HEPCL_TRY(hepcl_settings_preset(settings, argv[2], err));
-    for (int i = 4; i < argc; i++) HEPCL_TRY(hepcl_settings_assign(settings, argv[i], err));
-
     static bench plain, profiled;
+    HEPCL_TRY(choose(argv, &settings, &plain.options, err));
+    profiled.options = plain.options;
+    for (int i = 5; i < argc; i++) HEPCL_TRY(hepcl_settings_assign(settings, argv[i], err));
+
     double pinned_ms = 0, view_ms = 0, profiled_ms = 0;
-    HEPCL_TRY(open_bench(&plain, opencl_system(), settings, argv[1], err));
+    HEPCL_TRY(open_bench(&plain, opencl_system(), settings, argv[2], err));
     HEPCL_TRY(time_jobs(&plain, plain.pinned, repeats, &pinned_ms, err));
     HEPCL_TRY(time_jobs(&plain, plain.view, repeats, &view_ms, err));
 
@@ -200,7 +208,7 @@ static hepcl_status profile(int argc, char **argv, hepcl_error *err)
     timing.EnqueueReadBuffer = timed_read;
     timing.EnqueueWriteBuffer = timed_write;
     timing.EnqueueFillBuffer = timed_fill;
-    HEPCL_TRY(open_bench(&profiled, &timing, settings, argv[1], err));
+    HEPCL_TRY(open_bench(&profiled, &timing, settings, argv[2], err));
     HEPCL_TRY(time_jobs(&profiled, profiled.pinned, repeats, &profiled_ms, err));
 
     printf("{\"pinned_ms\": %.4f, \"view_ms\": %.4f, \"commands_us\": [", pinned_ms, view_ms);

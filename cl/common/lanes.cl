@@ -8,16 +8,24 @@ typedef int mask;
 typedef uint whole;
 
 #define LANE_NUMBERS 0u
+#define ALL_LANES 1
 #define lanes_load(from) (*(from))
 #define lanes_store(values, to) (*(to) = (values))
 #define to_real(values) ((float)(values))
 #define to_whole(values) ((uint)(values))
+#define bits_as_real as_float
+#define real_as_bits as_uint
 #define lanes_bits(lanes) ((uint)((lanes) != 0))
 #define lanes_sqrt sqrt
 #define lanes_abs fabs
 #define lesser fmin
 #define greater fmax
 #define lanes_gather(column, rows) ((column)[rows])
+
+INLINE void lanes_gather8(global const float8 *table, whole row, real *values)
+{
+    vstore8(table[row], 0, values);
+}
 
 #else
 
@@ -34,6 +42,7 @@ typedef WIDE(uint) whole;
 #else
 #define LANE_NUMBERS ((whole)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #endif
+#define ALL_LANES ((mask)-1)
 #define lanes_load(from) WIDE(vload)(0, from)
 #define lanes_store(values, to) WIDE(vstore)(values, 0, to)
 #define to_real(values) WIDE(convert_float)(WIDE(as_int)(values))
@@ -103,7 +112,34 @@ INLINE real lanes_gather(global const float *column, whole rows)
     return lanes_load(values);
 }
 
+/* The eight values of each lane's row. Whole rows are loaded, and transposed by three deals. */
+INLINE void lanes_gather8(global const float8 *table, whole rows, real *values)
+{
+    uint places[LANES];
+    lanes_store(rows, places);
+#pragma unroll
+    for (uint i = 0; i < 8; i++)
+#if LANES == 8
+        values[i] = table[places[i]];
+#else
+        values[i] = (real)(table[places[2 * i]], table[places[2 * i + 1]]);
 #endif
+#pragma unroll
+    for (uint deal = 0; deal < 3; deal++) {
+        real dealt[8];
+#pragma unroll
+        for (uint i = 0; i < 4; i++) {
+            dealt[i] = (real)(values[2 * i].even, values[2 * i + 1].even);
+            dealt[i + 4] = (real)(values[2 * i].odd, values[2 * i + 1].odd);
+        }
+#pragma unroll
+        for (uint i = 0; i < 8; i++) values[i] = dealt[i];
+    }
+}
+
+#endif
+
+#define lanes_fma fma
 
 /* Correctly rounded, for arguments from 1e-30 to 1e30 only. */
 #ifndef VENDOR_ORDINARY_ARITHMETIC

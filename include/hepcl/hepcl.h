@@ -5,6 +5,7 @@
 #include <hepcl/conditions.h>
 #include <hepcl/context.h>
 #include <hepcl/job.h>
+#include <hepcl/mahi.h>
 #include <hepcl/processor.h>
 #include <hepcl/queue.h>
 #include <hepcl/settings.h>

@@ -1,4 +1,4 @@
-/* Files to and from tables and settings (libhepcl-io); docs/files.md has the formats.
+/* Files to and from tables, settings and conditions (libhepcl-io); docs/files.md has the formats.
    One thread at a time may use a reader or a writer. */
 #ifndef HEPCL_IO_H
 #define HEPCL_IO_H
@@ -16,6 +16,21 @@ HEPCL_API hepcl_status hepcl_settings_assign(hepcl_settings *settings, const cha
 /* Every key, as text that hepcl_settings_read_json reads. The caller frees it with free. */
 HEPCL_API hepcl_status hepcl_settings_to_json(const hepcl_settings *settings, char **out,
                                               hepcl_error *err);
+
+typedef struct hepcl_conditions_folder {
+    const char *path;
+    uint64_t since; /* the hepcl_conditions_key from which it is valid */
+} hepcl_conditions_folder;
+
+typedef void hepcl_warning_handler(const char *text, void *data);
+
+/* Reads and checks the records that an algorithm uses. The folders may come in any order; all but
+   the earliest need only the files that changed. handler, unless null, is called with `data` for
+   each doubt about a file. The caller releases *out. */
+HEPCL_API hepcl_status hepcl_conditions_read(const hepcl_algorithm *algorithm,
+                                             const hepcl_conditions_folder *folders, size_t count,
+                                             hepcl_warning_handler *handler, void *data,
+                                             hepcl_conditions **out, hepcl_error *err);
 
 typedef struct hepcl_reader hepcl_reader;
 
@@ -35,12 +50,19 @@ HEPCL_API hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spe
                                          const hepcl_reader_options *options, hepcl_reader **out,
                                          hepcl_error *err);
 
+typedef struct hepcl_event_id {
+    uint64_t number;
+    uint32_t run, lumi; /* 0 if the file has no such column */
+    bool has_run, has_lumi;
+} hepcl_event_id;
+
 /* The next event, which the caller releases, or null after the last. It has the columns of the spec
    that the file has, and two more of HEPCL_U64: "row_name", the value of id_column or else the
    row's place among all those of its event in the file, and "row_line", its line, counted from 1.
- */
-HEPCL_API hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, uint64_t *event,
-                                         hepcl_error *err);
+   If the spec has a column "malformed", a row with a whole number that is missing or out of range
+   is marked there and is no error, and "row_name" is HEPCL_I64. */
+HEPCL_API hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out,
+                                         hepcl_event_id *event, hepcl_error *err);
 
 /* Doubts about the file, known after its last event and valid as long as the reader is; null past
    the last. */

@@ -19,13 +19,14 @@ static hepcl_status open_next_file(batch_source *source, hepcl_error *err)
 /* Leaves the event's rows null after the last file. */
 static hepcl_status read_event(batch_source *source, batch_event *event, hepcl_error *err)
 {
-    *event = (batch_event){0};
     while (source->reader || source->files_opened < source->options->file_count) {
         HEPCL_TRY(check_interrupt(err));
         if (!source->reader) HEPCL_TRY(open_next_file(source, err));
         event->file = source->options->files[source->files_opened - 1];
-        HEPCL_TRY(hepcl_reader_next(source->reader, &event->rows, &event->number, err));
-        if (event->rows) break;
+        HEPCL_TRY(hepcl_reader_next(source->reader, &event->rows, &event->id, err));
+        if (event->rows)
+            return calendar_place(source->conditions, event->file, &event->id, &event->key,
+                                  &event->conditions, err);
         const char *warning = NULL;
         for (size_t i = 0; (warning = hepcl_reader_warning(source->reader, i)); i++)
             say("hepcl: warning: %s", warning);
@@ -33,6 +34,16 @@ static hepcl_status read_event(batch_source *source, batch_event *event, hepcl_e
         source->reader = NULL;
     }
     return HEPCL_OK;
+}
+
+static bool may_share_job(const hepcl_table_spec *spec, const batch_event *a, const batch_event *b)
+{
+    for (size_t i = 0; i < spec->column_count; i++) {
+        const hepcl_column *first = hepcl_table_find(a->rows, spec->columns[i].name);
+        const hepcl_column *second = hepcl_table_find(b->rows, spec->columns[i].name);
+        if (first && second && first->width != second->width) return false;
+    }
+    return same_identity(a->conditions, b->conditions);
 }
 
 static hepcl_status read_events(batch_source *source, batch *own, hepcl_error *err)
@@ -44,8 +55,11 @@ static hepcl_status read_events(batch_source *source, batch *own, hepcl_error *e
             if (!grown) return FAIL_MEMORY();
             own->events = grown;
         }
-        HEPCL_TRY(read_event(source, &own->events[own->count], err));
-        if (!own->events[own->count].rows) break;
+        batch_event *next = &source->waiting;
+        if (!next->rows) HEPCL_TRY(read_event(source, next, err));
+        if (!next->rows || (own->count && !may_share_job(source->spec, own->events, next))) break;
+        own->events[own->count] = *next;
+        *next = (batch_event){0};
     }
     return HEPCL_OK;
 }
@@ -94,6 +108,12 @@ hepcl_status batch_read(batch_source *source, batch **out, hepcl_error *err)
     if (status == HEPCL_OK && own->count) *out = own;
     else batch_release(own);
     return status;
+}
+
+void batch_source_close(batch_source *source)
+{
+    hepcl_reader_release(source->reader);
+    hepcl_table_release(source->waiting.rows);
 }
 
 void batch_release_jobs(batch *own)

@@ -10,6 +10,7 @@
 
 hepcl_status command_devices(int argc, char **argv, hepcl_error *err);
 hepcl_status command_triplet(int argc, char **argv, hepcl_error *err);
+hepcl_status command_mahi(int argc, char **argv, hepcl_error *err);
 hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
 
 #define FAIL_USAGE(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)

@@ -10,6 +10,7 @@ static const struct command {
 } commands[] = {
     {"devices", "list the OpenCL devices", command_devices},
     {"triplet", "find track seeds as Acts' triplet seeder does", command_triplet},
+    {"mahi", "fit calorimeter pulses as CMS's MAHI does", command_mahi},
     {"simulate", "write simulated events with their truth", command_simulate},
 };
 

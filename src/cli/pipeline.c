@@ -11,9 +11,20 @@ static hepcl_status wait_for(const batch_event *first, hepcl_error *err)
     for (size_t i = 0; status != HEPCL_OK && i < count; i++)
         if (log[i].status != HEPCL_OK)
             return HEPCL_FAIL(err, status, "%s: event %" PRIu64 ": %s%s", first[log[i].event].file,
-                              first[log[i].event].number, log[i].text,
+                              first[log[i].event].id.number, log[i].text,
                               status == HEPCL_E_LIMIT ? "; --max-work raises the limit" : "");
     return status;
+}
+
+static hepcl_status submit(const pipeline *line, size_t queue, hepcl_table *input,
+                           batch_event *first, hepcl_error *err)
+{
+    hepcl_job_options options = line->job_options;
+    options.key = first->key;
+    const hepcl_status status =
+        hepcl_job_submit(line->queues[queue], line->processor, input, &options, &first->job, err);
+    if (status != HEPCL_E_INPUT) return status;
+    return HEPCL_FAIL(err, status, "%s: %s", first->file, err->message);
 }
 
 static hepcl_status run_event_by_event(const pipeline *line, batch *own, hepcl_error *err)
@@ -24,8 +35,7 @@ static hepcl_status run_event_by_event(const pipeline *line, batch *own, hepcl_e
     batch_release_jobs(own);
     for (size_t e = 0; e < own->count; e++) {
         batch_event *event = &own->events[e];
-        HEPCL_TRY(hepcl_job_submit(line->queues[0], line->processor, event->rows,
-                                   &line->job_options, &event->job, err));
+        HEPCL_TRY(submit(line, 0, event->rows, event, err));
         HEPCL_TRY(wait_for(event, err));
     }
     return HEPCL_OK;
@@ -44,8 +54,7 @@ hepcl_status pipeline_run(const pipeline *line, batch *first, bool keep, hepcl_e
     for (batch *oldest = first; oldest; oldest = oldest->next, finished++) {
         for (; waiting && submitted - finished < line->queue_count; waiting = waiting->next) {
             const hepcl_status status =
-                hepcl_job_submit(line->queues[submitted++ % line->queue_count], line->processor,
-                                 waiting->input, &line->job_options, &waiting->events->job, err);
+                submit(line, submitted++ % line->queue_count, waiting->input, waiting->events, err);
             if (status != HEPCL_E_MEMORY) HEPCL_TRY(status);
         }
         HEPCL_TRY(finish(line, oldest, err));

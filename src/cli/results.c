@@ -2,68 +2,38 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_ROW_WARNINGS = 10 };
 
-static hepcl_status fail_unknown_column(const hepcl_table_spec *spec, const char *name,
-                                        hepcl_error *err)
+hepcl_status results_open(result_sink *sink, const calendar *conditions, hepcl_processor *processor,
+                          hepcl_error *err)
 {
-    hepcl_error_set(err, HEPCL_E_ARGUMENT, "--columns: there is no column '%s', only event", name);
-    for (size_t i = 0; i < spec->column_count; i++)
-        if (spec->columns[i].presence != HEPCL_UNUSED)
-            hepcl_error_set(err, HEPCL_E_ARGUMENT, "%s, %s", err->message, spec->columns[i].name);
-    return HEPCL_E_ARGUMENT;
+    sink->options = conditions->options;
+    HEPCL_TRY(file_columns_choose(conditions, processor, &sink->columns, err));
+    return hepcl_writer_open(sink->options->output, &sink->writer, err);
 }
 
-static hepcl_status add_named(result_sink *sink, const hepcl_table_spec *spec, const char *name,
-                              hepcl_error *err)
+void results_close(result_sink *sink)
 {
-    const hepcl_column_spec *column = NULL;
-    for (size_t i = 0; i < spec->column_count; i++)
-        if (spec->columns[i].presence != HEPCL_UNUSED && !strcmp(spec->columns[i].name, name))
-            column = &spec->columns[i];
-    if (!column && strcmp(name, "event") != 0) return fail_unknown_column(spec, name, err);
-    for (size_t i = 0; i < sink->column_count; i++)
-        if (sink->columns[i] == column) return FAIL_USAGE("--columns names %s twice", name);
-    sink->columns[sink->column_count++] = column;
-    return HEPCL_OK;
-}
-
-hepcl_status results_open(result_sink *sink, const run_options *options,
-                          const hepcl_table_spec *spec, hepcl_error *err)
-{
-    *sink = (result_sink){.strict = options->strict};
-    for (char *rest = options->columns; rest;)
-        HEPCL_TRY(add_named(sink, spec, strsep(&rest, ","), err));
-    if (!options->columns) {
-        sink->column_count = 1;
-        for (size_t i = 0; i < spec->column_count; i++)
-            if (spec->columns[i].presence == HEPCL_REQUIRED)
-                sink->columns[sink->column_count++] = &spec->columns[i];
-    }
-    for (size_t i = 0, count = 0; i < sink->column_count; i++)
-        if (sink->columns[i]) sink->from_device[count++] = sink->columns[i]->name;
-    return hepcl_writer_open(options->output, &sink->writer, err);
-}
-
-static const uint64_t *reader_column(const batch_event *event, const char *name)
-{
-    return hepcl_table_find(event->rows, name)->data;
+    hepcl_writer_release(sink->writer);
+    free(sink->totals.sets);
 }
 
 static hepcl_status take_log(result_sink *sink, const batch_event *first, hepcl_error *err)
 {
+    const run_command *command = sink->options->command;
     size_t count = 0;
     const hepcl_log_entry *log = hepcl_job_log(first->job, &count);
     for (size_t i = 0; i < count; i++) {
         const batch_event *event = &first[log[i].event];
-        const uint64_t line = reader_column(event, "row_line")[log[i].row];
-        if (sink->strict)
+        const uint64_t line =
+            ((const uint64_t *)hepcl_table_find(event->rows, "row_line")->data)[log[i].row];
+        if (sink->options->strict)
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": %s", event->file, line,
                               log[i].text);
-        if (sink->totals.rows_left_out++ < MOST_ROW_WARNINGS)
-            say("hepcl: warning: %s:%" PRIu64 ": row left out: %s", event->file, line, log[i].text);
+        if (sink->totals.bad_rows++ < MOST_ROW_WARNINGS)
+            say("hepcl: warning: %s:%" PRIu64 ": %s %s: %s", event->file, line, command->bad_row,
+                command->fate, log[i].text);
     }
     return HEPCL_OK;
 }
@@ -72,47 +42,83 @@ static hepcl_status write_view(result_sink *sink, const hepcl_column *columns, s
                                hepcl_error *err)
 {
     hepcl_table *view = NULL;
-    HEPCL_TRY(hepcl_table_view(columns, sink->column_count, rows, &view, err));
+    HEPCL_TRY(hepcl_table_view(columns, sink->columns.count, rows, &view, err));
     const hepcl_status status = hepcl_writer_write(sink->writer, view, err);
     hepcl_table_release(view);
     return status;
 }
 
-/* The file's version of one column. Event numbers and hits' names go to `spare`. */
-static hepcl_column column_to_write(const hepcl_column_spec *spec, const batch_event *event,
-                                    const hepcl_table *result, size_t first, size_t rows,
+/* An event's rows in a job's result. */
+typedef struct event_result {
+    const batch_event *event;
+    const hepcl_table *table;
+    size_t first, rows, payload_set;
+} event_result;
+
+/* The file's version of one column. What the job did not give as it is goes to `spare`. */
+static hepcl_column column_to_write(const file_column *wanted, const event_result *result,
                                     uint64_t *spare)
 {
-    if (!spec) {
-        for (size_t row = 0; row < rows; row++) spare[row] = event->number;
-        return (hepcl_column){.name = "event", .type = HEPCL_U64, .data = spare};
+    const hepcl_column *names = hepcl_table_find(result->event->rows, "row_name");
+    const hepcl_column *given = hepcl_table_find(result->table, wanted->result_column);
+    hepcl_column column = {.name = wanted->name, .type = HEPCL_U64, .data = spare};
+    if (wanted->source == FROM_INPUT_ID)
+        return (hepcl_column){wanted->name, names->type, names->data, 0, 1};
+    if (wanted->source == FROM_INPUT_ROW) {
+        const uint32_t *rows = (const uint32_t *)given->data + result->first;
+        for (size_t row = 0; row < result->rows; row++)
+            spare[row] = ((const uint64_t *)names->data)[rows[row]];
+    } else if (wanted->source == FROM_DEVICE && wanted->index < given->width) {
+        const size_t start =
+            result->first * given->stride + wanted->index * hepcl_type_size(given->type);
+        column = (hepcl_column){wanted->name, given->type, (const char *)given->data + start,
+                                given->stride, 1};
+    } else {
+        const hepcl_event_id *id = &result->event->id;
+        const uint64_t values[] = {[FROM_EVENT] = id->number,
+                                   [FROM_RUN] = id->run,
+                                   [FROM_LUMI] = id->lumi,
+                                   [FROM_CONDITIONS] = result->payload_set,
+                                   [FROM_DEVICE] = 0};
+        for (size_t row = 0; row < result->rows; row++) spare[row] = values[wanted->source];
     }
-    hepcl_column column = *hepcl_table_find(result, spec->name);
-    column.data = (const char *)column.data + first * column.stride;
-    if (!spec->names_input_row) return column;
-    const uint64_t *names = reader_column(event, "row_name");
-    for (size_t row = 0; row < rows; row++)
-        spare[row] = names[((const uint32_t *)column.data)[row]];
-    return (hepcl_column){.name = spec->name, .type = HEPCL_U64, .data = spare};
+    return column;
 }
 
-static hepcl_status write_event(result_sink *sink, const batch_event *event,
-                                const hepcl_table *result, size_t index, hepcl_error *err)
+static hepcl_status write_event(result_sink *sink, const event_result *result, hepcl_error *err)
 {
-    const uint32_t *offsets = hepcl_table_offsets(result);
-    const size_t rows = offsets[index + 1] - offsets[index];
-    uint64_t *spare = malloc((rows * sink->column_count + 1) * sizeof *spare);
+    const size_t rows = result->rows;
+    uint64_t *spare = malloc((rows * sink->columns.count + 1) * sizeof *spare);
     if (!spare) return FAIL_MEMORY();
-    hepcl_column columns[MAX_WRITTEN_COLUMNS];
-    for (size_t i = 0; i < sink->column_count; i++)
-        columns[i] = column_to_write(sink->columns[i], event, result, offsets[index], rows,
-                                     spare + i * rows);
+    hepcl_column columns[MAX_FILE_COLUMNS];
+    for (size_t i = 0; i < sink->columns.count; i++)
+        columns[i] = column_to_write(&sink->columns.at[i], result, spare + i * rows);
     const hepcl_status status = write_view(sink, columns, rows, err);
     free(spare);
     sink->totals.events++;
-    sink->totals.input_rows += hepcl_table_rows(event->rows);
+    sink->totals.input_rows += hepcl_table_rows(result->event->rows);
     sink->totals.output_rows += rows;
     return status;
+}
+
+static hepcl_status note_payloads(run_totals *totals, event_result *result, hepcl_error *err)
+{
+    size_t index = 0;
+    while (index < totals->set_count &&
+           !same_identity(totals->sets[index].identity, result->event->conditions))
+        index++;
+    if (index == totals->set_count) {
+        payload_set *sets = realloc(totals->sets, (index + 1) * sizeof *sets);
+        if (!sets) return FAIL_MEMORY();
+        totals->sets = sets;
+        sets[totals->set_count++] = (payload_set){.identity = result->event->conditions};
+        for (size_t i = 0; i < MAX_RECORDS; i++)
+            sets[index].records[i] =
+                hepcl_result_record(result->table, i, &sets[index].payloads[i]);
+    }
+    totals->sets[index].events += hepcl_table_events(result->table);
+    result->payload_set = index;
+    return HEPCL_OK;
 }
 
 static hepcl_status take_job(result_sink *sink, const batch_event *first, hepcl_error *err)
@@ -121,11 +127,17 @@ static hepcl_status take_job(result_sink *sink, const batch_event *first, hepcl_
     uint64_t value = 0;
     for (size_t i = 0; hepcl_job_counter(first->job, i, &value); i++)
         sink->totals.counters[i] += value;
-    hepcl_table *result = NULL;
-    hepcl_status status = hepcl_job_result(first->job, NULL, &result, err);
-    for (size_t e = 0; status == HEPCL_OK && e < hepcl_table_events(result); e++)
-        status = write_event(sink, &first[e], result, e, err);
-    hepcl_table_release(result);
+    hepcl_table *table = NULL;
+    HEPCL_TRY(hepcl_job_result(first->job, NULL, &table, err));
+    event_result result = {.event = first, .table = table};
+    hepcl_status status = note_payloads(&sink->totals, &result, err);
+    const uint32_t *offsets = hepcl_table_offsets(table);
+    for (size_t e = 0; status == HEPCL_OK && e < hepcl_table_events(table); e++, result.event++) {
+        result.first = offsets[e];
+        result.rows = offsets[e + 1] - offsets[e];
+        status = write_event(sink, &result, err);
+    }
+    hepcl_table_release(table);
     return status;
 }
 
@@ -138,16 +150,14 @@ hepcl_status results_take(result_sink *sink, const batch *own, hepcl_error *err)
 
 hepcl_status results_finish(result_sink *sink, hepcl_error *err)
 {
-    hepcl_column columns[MAX_WRITTEN_COLUMNS];
-    for (size_t i = 0; i < sink->column_count; i++) {
-        const hepcl_column_spec *spec = sink->columns[i];
-        columns[i] = (hepcl_column){.name = spec ? spec->name : "event",
-                                    .type = HEPCL_U64,
-                                    .width = spec ? spec->width : 1};
-    }
+    hepcl_column columns[MAX_FILE_COLUMNS];
+    for (size_t i = 0; i < sink->columns.count; i++)
+        columns[i] = (hepcl_column){.name = sink->columns.at[i].name, .type = HEPCL_U64};
     HEPCL_TRY(write_view(sink, columns, 0, err));
-    const uint64_t left_out = sink->totals.rows_left_out;
-    if (left_out)
-        say("hepcl: warning: %" PRIu64 " row%s left out in all", left_out, plural(left_out));
+    const run_command *command = sink->options->command;
+    const uint64_t bad = sink->totals.bad_rows;
+    if (bad)
+        say("hepcl: warning: %" PRIu64 " %s%s %s in all", bad, command->bad_row, plural(bad),
+            command->fate);
     return hepcl_writer_finish(sink->writer, err);
 }

@@ -3,28 +3,36 @@
 #define HEPCL_CLI_RESULTS_H
 
 #include "cli/batch.h"
+#include "cli/file_columns.h"
 
-enum { MAX_COUNTERS = 16, MAX_WRITTEN_COLUMNS = HEPCL_MAX_SPEC_COLUMNS + 1 };
+enum { MAX_COUNTERS = 16, MAX_RECORDS = 32 };
+
+/* Payloads that events were processed with. The conditions keep them alive. */
+typedef struct payload_set {
+    hepcl_identity identity;
+    uint64_t events;
+    const char *records[MAX_RECORDS]; /* null past the last */
+    hepcl_payload *payloads[MAX_RECORDS];
+} payload_set;
 
 typedef struct run_totals {
-    uint64_t events, input_rows, output_rows, rows_left_out;
+    uint64_t events, input_rows, output_rows, bad_rows;
     uint64_t counters[MAX_COUNTERS];
+    payload_set *sets; /* in the order of their first use */
+    size_t set_count;
 } run_totals;
 
 typedef struct result_sink {
+    const run_options *options;
     hepcl_writer *writer;
-    bool strict;
-    const hepcl_column_spec
-        *columns[MAX_WRITTEN_COLUMNS]; /* in the file's order; null is `event` */
-    size_t column_count;
-    const char *from_device[MAX_WRITTEN_COLUMNS]; /* ends with null */
+    file_columns columns;
     run_totals totals;
 } result_sink;
 
-/* Chooses the columns and starts the file. The caller releases sink->writer, after a failure too.
- */
-hepcl_status results_open(result_sink *sink, const run_options *options,
-                          const hepcl_table_spec *spec, hepcl_error *err);
+/* Chooses the columns and starts the file. Call results_close after a failure too. */
+hepcl_status results_open(result_sink *sink, const calendar *conditions, hepcl_processor *processor,
+                          hepcl_error *err);
+void results_close(result_sink *sink);
 
 hepcl_status results_take(result_sink *sink, const batch *own, hepcl_error *err);
 

@@ -12,6 +12,7 @@ typedef struct run {
     const hepcl_algorithm *algorithm;
     run_options options;
     hepcl_settings *settings;
+    calendar conditions;
     hepcl_context *context;
     pipeline line;
     hepcl_output wanted;
@@ -22,13 +23,6 @@ typedef struct run {
     uint64_t objects_in_last_repeat;
 } run;
 
-static void print_remarks(const hepcl_settings *settings, hepcl_remark kind, const char *prefix)
-{
-    const char *text = NULL;
-    for (size_t i = 0; (text = hepcl_settings_remark(settings, kind, i)); i++)
-        say("%s%s", prefix, text);
-}
-
 /* Derived cuts go to standard error, so that the output can serve as --config. */
 static hepcl_status print_config(const hepcl_settings *settings, hepcl_error *err)
 {
@@ -37,40 +31,45 @@ static hepcl_status print_config(const hepcl_settings *settings, hepcl_error *er
     fputs(text, stdout);
     fflush(stdout);
     free(text);
-    print_remarks(settings, HEPCL_REMARK_DERIVED, "");
+    const char *remark = NULL;
+    for (size_t i = 0; (remark = hepcl_settings_remark(settings, HEPCL_REMARK_DERIVED, i)); i++)
+        say("%s", remark);
     return HEPCL_OK;
 }
 
 static hepcl_status prepare(run *own, hepcl_error *err)
 {
     const run_options *options = &own->options;
-    const hepcl_context_options wanted = {
-        .size = sizeof wanted, .device = options->device, .memory_limit = options->memory_limit};
+    const hepcl_context_options wanted = {.size = sizeof wanted,
+                                          .device = options->device,
+                                          .memory_limit = options->memory_limit,
+                                          .conditions_limit = options->conditions_limit};
     catch_interrupts();
     HEPCL_TRY(hepcl_context_create(&wanted, &own->context, err));
     const hepcl_device *device = hepcl_context_device(own->context);
     if (!device->rounds_correctly)
         say("hepcl: warning: %s does not promise correct rounding, so results may differ from "
-            "other "
-            "devices' in the last bit",
+            "other devices' in the last bit",
             device->name);
     pipeline *line = &own->line;
     HEPCL_TRY(hepcl_processor_create(own->context, own->settings, &line->processor, err));
-    catch_interrupts();
     line->queues = calloc(options->queues, sizeof(hepcl_queue *));
     if (!line->queues) return FAIL_MEMORY();
     for (; line->queue_count < options->queues; line->queue_count++)
         HEPCL_TRY(hepcl_queue_create(own->context, &line->queues[line->queue_count], err));
 
-    HEPCL_TRY(results_open(&own->sink, options, hepcl_processor_output(line->processor, 0), err));
-    own->wanted = (hepcl_output){.columns = own->sink.from_device};
+    catch_interrupts();
+    HEPCL_TRY(results_open(&own->sink, &own->conditions, line->processor, err));
+    own->wanted = (hepcl_output){.columns = own->sink.columns.from_device};
     line->job_options = (hepcl_job_options){.size = sizeof line->job_options,
                                             .outputs = &own->wanted,
                                             .output_count = 1,
+                                            .conditions = own->conditions.conditions,
                                             .max_rows = options->max_rows,
                                             .max_work = options->max_work};
     own->source = (batch_source){.options = options,
                                  .context = own->context,
+                                 .conditions = &own->conditions,
                                  .spec = hepcl_processor_input(line->processor, 0)};
     return HEPCL_OK;
 }
@@ -193,9 +192,7 @@ static hepcl_status parse_and_run(const run_command *command, int argc, char **a
         print_run_help(command);
         return HEPCL_OK;
     }
-    const hepcl_status status = hepcl_settings_check(own->settings, err);
-    print_remarks(own->settings, HEPCL_REMARK_WARNING, "hepcl: warning: ");
-    HEPCL_TRY(status);
+    HEPCL_TRY(calendar_open(&own->options, &own->settings, &own->conditions, err));
     return own->options.wants_config ? print_config(own->settings, err) : execute(own, err);
 }
 
@@ -203,13 +200,15 @@ hepcl_status run_algorithm(const run_command *command, int argc, char **argv, he
 {
     run own = {.algorithm = command->algorithm};
     const hepcl_status status = parse_and_run(command, argc, argv, &own, err);
-    hepcl_writer_release(own.sink.writer);
+    results_close(&own.sink);
     batch_release(own.batches);
-    hepcl_reader_release(own.source.reader);
+    batch_source_close(&own.source);
     for (size_t i = 0; i < own.line.queue_count; i++) hepcl_queue_release(own.line.queues[i]);
     free(own.line.queues);
     hepcl_processor_release(own.line.processor);
     hepcl_context_release(own.context);
     hepcl_settings_release(own.settings);
+    hepcl_conditions_release(own.conditions.conditions);
+    free_run_options(&own.options);
     return status;
 }

@@ -7,7 +7,10 @@
 typedef struct run_command {
     const hepcl_algorithm *algorithm;
     const char *introduction; /* the start of its help */
-    const char *strips_key;   /* the flag that --strips sets */
+    const char *strips_key;   /* the flag that --strips sets, if any */
+    /* If set, the output has a row for each input row, and repeats this column of the input. */
+    const char *id_column;
+    const char *bad_row, *fate; /* such as "row" and "left out" */
 } run_command;
 
 hepcl_status run_algorithm(const run_command *command, int argc, char **argv, hepcl_error *err);

@@ -1,6 +1,7 @@
 #include "cli/run_options.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -17,6 +18,8 @@ enum {
     QUEUES,
     BATCH,
     MEMORY_LIMIT,
+    CONDITIONS,
+    CONDITIONS_LIMIT,
     STRICT,
     MAX_ROWS,
     MAX_WORK,
@@ -24,22 +27,34 @@ enum {
     STATS
 };
 
-static const struct option known_options[] = {
-    {"help", 0, NULL, 'h'},          {"output", 1, NULL, 'o'},
-    {"preset", 1, NULL, PRESET},     {"config", 1, NULL, CONFIG},
-    {"set", 1, NULL, SET},           {"print-config", 0, NULL, PRINT_CONFIG},
-    {"volumes", 1, NULL, VOLUMES},   {"strips", 0, NULL, STRIPS},
-    {"columns", 1, NULL, COLUMNS},   {"id-column", 1, NULL, ID_COLUMN},
-    {"device", 1, NULL, DEVICE},     {"queues", 1, NULL, QUEUES},
-    {"batch", 1, NULL, BATCH},       {"memory-limit", 1, NULL, MEMORY_LIMIT},
-    {"strict", 0, NULL, STRICT},     {"max-rows", 1, NULL, MAX_ROWS},
-    {"max-work", 1, NULL, MAX_WORK}, {"repeat", 1, NULL, REPEAT},
-    {"stats", 1, NULL, STATS},       {0}};
+static const struct option known_options[] = {{"help", 0, NULL, 'h'},
+                                              {"output", 1, NULL, 'o'},
+                                              {"preset", 1, NULL, PRESET},
+                                              {"config", 1, NULL, CONFIG},
+                                              {"set", 1, NULL, SET},
+                                              {"print-config", 0, NULL, PRINT_CONFIG},
+                                              {"volumes", 1, NULL, VOLUMES},
+                                              {"strips", 0, NULL, STRIPS},
+                                              {"columns", 1, NULL, COLUMNS},
+                                              {"id-column", 1, NULL, ID_COLUMN},
+                                              {"device", 1, NULL, DEVICE},
+                                              {"queues", 1, NULL, QUEUES},
+                                              {"batch", 1, NULL, BATCH},
+                                              {"memory-limit", 1, NULL, MEMORY_LIMIT},
+                                              {"strict", 0, NULL, STRICT},
+                                              {"max-rows", 1, NULL, MAX_ROWS},
+                                              {"max-work", 1, NULL, MAX_WORK},
+                                              {"repeat", 1, NULL, REPEAT},
+                                              {"stats", 1, NULL, STATS},
+                                              {"conditions", 1, NULL, CONDITIONS},
+                                              {"conditions-limit", 1, NULL, CONDITIONS_LIMIT},
+                                              {0}};
 
 static const char shared_help[] =
     "  -o FILE              .csv or .csv.gz; the default, -, is standard output\n"
     "  --columns A,B,...    write only these columns\n"
-    "  --id-column NAME     name hits by this input column, not by their row in the event\n"
+    "  --conditions DIR[@RUN[:LUMI]]\n"
+    "                       a folder of conditions, valid from that run on; may be repeated\n"
     "\nSettings, each overriding the one before:\n"
     "  --preset NAME        one of the presets below\n"
     "  --config JSON        a file of keys\n"
@@ -50,12 +65,21 @@ static const char shared_help[] =
     "  --queues N           jobs in flight (1)\n"
     "  --batch N            events in a job (1)\n"
     "  --memory-limit SIZE  of device memory, such as 500M\n"
+    "  --conditions-limit SIZE\n"
+    "                       of the conditions kept on the device (1G)\n"
     "  --repeat N           hold the input in memory and run it N more times\n"
     "  --stats JSON         write times, memory and counts to this file\n"
     "\nBad input:\n"
-    "  --strict             make a row that would be left out an error\n"
+    "  --strict             make a bad row an error, not a warning\n"
     "  --max-rows N         limit on the rows of an event (16e6)\n"
     "  --max-work N         limit on the steps of an event (4e9)\n";
+
+static void print_list(const double *values, size_t count)
+{
+    putchar('[');
+    for (size_t i = 0; i < count; i++) printf("%s%.7g", i ? ", " : "", values[i]);
+    putchar(']');
+}
 
 void print_run_help(const run_command *command)
 {
@@ -67,7 +91,7 @@ void print_run_help(const run_command *command)
         const hepcl_key *key = &algorithm->keys[i];
         printf("  %s = ", key->name);
         if (key->fallback) fputs(key->fallback, stdout);
-        else if (key->list_width) fputs("[]", stdout);
+        else if (key->list_width) print_list(key->initial_list, key->initial_count);
         else if (key->type == HEPCL_KEY_FLAG) fputs(key->initial != 0 ? "true" : "false", stdout);
         else printf("%.7g", key->initial);
         printf("%s%s\n      %s\n", *key->unit ? " " : "", key->unit, key->meaning);
@@ -90,8 +114,33 @@ static hepcl_status parse_volumes(const char *text, run_options *out, hepcl_erro
     return HEPCL_OK;
 }
 
+/* Cuts the text at its separators. A folder's own name may hold an @. */
+static hepcl_status parse_folder(char *text, run_options *out, hepcl_error *err)
+{
+    struct stat about;
+    char *start = stat(text, &about) ? strrchr(text, '@') : NULL;
+    uint64_t run = 0, block = 0;
+    if (start && !strchr(start, '/')) {
+        *start++ = '\0';
+        HEPCL_TRY(parse_count("conditions DIR@RUN", strsep(&start, ":"), 0, UINT32_MAX, &run, err));
+        if (start)
+            HEPCL_TRY(parse_count("conditions DIR@RUN:LUMI", start, 0, UINT32_MAX, &block, err));
+    }
+    out->folders[out->folder_count++] =
+        (hepcl_conditions_folder){text, hepcl_conditions_key((uint32_t)run, (uint32_t)block)};
+    return HEPCL_OK;
+}
+
+static bool applies(const run_command *command, int code)
+{
+    if (code == STRIPS) return command->strips_key;
+    return !command->id_column || (code != VOLUMES && code != ID_COLUMN);
+}
+
 static hepcl_status take_option(int code, const char *name, run_options *out, hepcl_error *err)
 {
+    if (!applies(out->command, code))
+        return FAIL_USAGE("%s has no option --%s", out->command->algorithm->name, name);
     switch (code) {
     case 'h': out->wants_help = true; break;
     case 'o': out->output = optarg; break;
@@ -108,6 +157,8 @@ static hepcl_status take_option(int code, const char *name, run_options *out, he
     case MAX_ROWS: return parse_count(name, optarg, 1, UINT64_MAX, &out->max_rows, err);
     case MAX_WORK: return parse_count(name, optarg, 1, UINT64_MAX, &out->max_work, err);
     case MEMORY_LIMIT: return parse_size(name, optarg, &out->memory_limit, err);
+    case CONDITIONS_LIMIT: return parse_size(name, optarg, &out->conditions_limit, err);
+    case CONDITIONS: return parse_folder(optarg, out, err);
     default: break;
     }
     return HEPCL_OK;
@@ -145,7 +196,13 @@ static hepcl_status check_not_an_input(const run_options *options, const char *p
 hepcl_status parse_run_options(const run_command *command, int argc, char **argv,
                                hepcl_settings *settings, run_options *out, hepcl_error *err)
 {
-    *out = (run_options){.output = "-", .queues = 1, .batch = 1};
+    *out = (run_options){.command = command,
+                         .output = "-",
+                         .id_column = command->id_column,
+                         .queues = 1,
+                         .batch = 1};
+    out->folders = calloc((size_t)argc, sizeof *out->folders);
+    if (!out->folders) return FAIL_MEMORY();
     for (int code = 0; code != -1;) {
         const char *name = NULL;
         HEPCL_TRY(next_option(argc, argv, known_options, &code, &name, err));
@@ -155,12 +212,24 @@ hepcl_status parse_run_options(const run_command *command, int argc, char **argv
     out->file_count = (size_t)(argc - optind);
     if (out->wants_help) return HEPCL_OK;
     if (!out->file_count && !out->wants_config) return FAIL_USAGE("name at least one input file");
+    if (!out->folder_count && !out->wants_config &&
+        command->algorithm->records->role == HEPCL_RECORD_REQUIRED)
+        return FAIL_USAGE("name a folder of conditions with --conditions DIR");
     if (out->stats && !strcmp(out->stats, out->output))
         return FAIL_USAGE("--stats and -o both name %s", out->output);
     HEPCL_TRY(check_not_an_input(out, out->output, err));
     HEPCL_TRY(check_not_an_input(out, out->stats, err));
-    const int order[] = {PRESET, CONFIG, SET, STRIPS};
+    HEPCL_TRY(hepcl_settings_create(command->algorithm, &out->preset, err));
+    HEPCL_TRY(apply(command, argc, argv, PRESET, out->preset, err));
+    HEPCL_TRY(apply(command, argc, argv, PRESET, settings, err));
+    const int order[] = {CONFIG, SET, STRIPS};
     for (size_t i = 0; i < HEPCL_LENGTH(order); i++)
         HEPCL_TRY(apply(command, argc, argv, order[i], settings, err));
     return HEPCL_OK;
+}
+
+void free_run_options(run_options *options)
+{
+    hepcl_settings_release(options->preset);
+    free(options->folders);
 }

@@ -7,19 +7,25 @@
 enum { MAX_VOLUMES = 256 };
 
 typedef struct run_options {
+    const run_command *command;
+    hepcl_settings *preset; /* as they were before --config and --set */
+    hepcl_conditions_folder *folders;
+    size_t folder_count;
     char **files;
     size_t file_count;
     const char *output, *stats, *device, *id_column;
     char *columns; /* with commas; null for all */
     uint32_t volumes[MAX_VOLUMES];
     size_t volume_count;
-    uint64_t queues, batch, repeat, memory_limit, max_rows, max_work;
+    uint64_t queues, batch, repeat, memory_limit, conditions_limit, max_rows, max_work;
     bool strict, wants_help, wants_config;
 } run_options;
 
-/* Also applies --preset, then each --config, then each --set, wherever they stand. */
+/* Also applies --preset, then each --config, then each --set, wherever they stand.
+   Call free_run_options after a failure too. */
 hepcl_status parse_run_options(const run_command *command, int argc, char **argv,
                                hepcl_settings *settings, run_options *out, hepcl_error *err);
+void free_run_options(run_options *options);
 
 void print_run_help(const run_command *command);
 

@@ -1,5 +1,4 @@
-#include "analysis/tracker.h"
-#include "cli/cli.h"
+#include "cli/simulate.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,21 +8,25 @@
 #include <sys/stat.h>
 
 static const char help[] =
-    "usage: hepcl simulate tracker [OPTION]... -o DIR\n"
-    "Simulates collisions in a TrackML-like pixel detector, and writes each event as\n"
-    "eventNNNNNNNNN-hits.csv, -truth.csv and -particles.csv.\n\n"
+    "usage: hepcl simulate tracker|hcal [OPTION]... -o DIR\n"
+    "Simulates collisions, and writes what a detector reads out and the truth.\n\n"
+    "  tracker      a TrackML-like pixel detector: eventNNNNNNNNN-hits.csv, -truth.csv and\n"
+    "               -particles.csv for each event\n"
+    "  hcal         a calorimeter like CMS's: digis.csv, truth.csv, and the conditions in\n"
+    "               channels.csv and conditions.json\n\n"
     "  -o DIR       the folder, which is made if need be\n"
     "  --events N   number of events (1)\n"
-    "  --pileup N   soft collisions beside the hard one (200)\n"
+    "  --pileup N   soft collisions beside the hard one (tracker: 200, hcal: 60)\n"
     "  --seed N     the same seed gives the same events (1)\n";
 
-typedef struct simulation {
-    const char *folder;
-    uint64_t events, pileup, seed;
-    bool wants_help;
-} simulation;
+static const struct detector {
+    const char *name;
+    uint64_t pileup;
+    hepcl_status (*simulate)(const simulation *wanted, hepcl_error *err);
+} detectors[] = {{"tracker", 200, simulate_tracker}, {"hcal", 60, simulate_hcal}};
 
-static hepcl_status parse(int argc, char **argv, simulation *out, hepcl_error *err)
+static hepcl_status parse(int argc, char **argv, simulation *out, bool *wants_help,
+                          hepcl_error *err)
 {
     enum { EVENTS = 256, PILEUP, SEED };
     static const struct option options[] = {
@@ -36,12 +39,9 @@ static hepcl_status parse(int argc, char **argv, simulation *out, hepcl_error *e
         if (code == PILEUP) HEPCL_TRY(parse_count(name, optarg, 0, 100000, &out->pileup, err));
         if (code == SEED) HEPCL_TRY(parse_count(name, optarg, 0, UINT64_MAX, &out->seed, err));
         if (code == 'o') out->folder = optarg;
-        out->wants_help |= code == 'h';
+        *wants_help |= code == 'h';
     }
-    if (out->wants_help) return HEPCL_OK;
-    if (optind + 1 != argc || strcmp(argv[optind], "tracker") != 0)
-        return FAIL_USAGE("name one detector to simulate: tracker");
-    return out->folder && *out->folder ? HEPCL_OK : FAIL_USAGE("name a folder with -o DIR");
+    return HEPCL_OK;
 }
 
 static hepcl_status make_folder(const char *folder, hepcl_error *err)
@@ -59,51 +59,49 @@ static hepcl_status make_folder(const char *folder, hepcl_error *err)
                       strerror(errno));
 }
 
-static hepcl_status write_file(const char *folder, uint64_t number, const tracker_event *event,
-                               tracker_file file, hepcl_error *err)
+hepcl_status simulation_open(const simulation *wanted, const char *name, hepcl_writer **out,
+                             hepcl_error *err)
 {
-    static const char *const endings[] = {
-        [TRACKER_HITS] = "hits", [TRACKER_TRUTH] = "truth", [TRACKER_PARTICLES] = "particles"};
     char *path = NULL;
-    if (asprintf(&path, "%s/event%09" PRIu64 "-%s.csv", folder, number, endings[file]) < 0)
-        return FAIL_MEMORY();
-    hepcl_table *table = NULL;
-    hepcl_writer *writer = NULL;
-    hepcl_status status = tracker_view(event, file, &table, err);
-    if (status == HEPCL_OK) status = hepcl_writer_open(path, &writer, err);
-    if (status == HEPCL_OK) status = hepcl_writer_write(writer, table, err);
-    if (status == HEPCL_OK) status = hepcl_writer_finish(writer, err);
-    hepcl_writer_release(writer);
-    hepcl_table_release(table);
+    if (asprintf(&path, "%s/%s", wanted->folder, name) < 0) return FAIL_MEMORY();
+    const hepcl_status status = hepcl_writer_open(path, out, err);
     free(path);
     return status;
 }
 
+hepcl_status simulation_write(const simulation *wanted, const char *name, const hepcl_table *table,
+                              hepcl_error *err)
+{
+    hepcl_writer *writer = NULL;
+    HEPCL_TRY(simulation_open(wanted, name, &writer, err));
+    hepcl_status status = hepcl_writer_write(writer, table, err);
+    if (status == HEPCL_OK) status = hepcl_writer_finish(writer, err);
+    hepcl_writer_release(writer);
+    return status;
+}
+
+hepcl_status simulation_step(const simulation *wanted, uint64_t event, hepcl_error *err)
+{
+    show_progress("event %" PRIu64 " of %" PRIu64, event + 1, wanted->events);
+    return check_interrupt(err);
+}
+
 hepcl_status command_simulate(int argc, char **argv, hepcl_error *err)
 {
-    simulation wanted = {.events = 1, .pileup = 200, .seed = 1};
-    HEPCL_TRY(parse(argc, argv, &wanted, err));
-    if (wanted.wants_help) {
+    simulation wanted = {.events = 1, .pileup = UINT64_MAX, .seed = 1};
+    bool wants_help = false;
+    HEPCL_TRY(parse(argc, argv, &wanted, &wants_help, err));
+    if (wants_help) {
         fputs(help, stdout);
         return HEPCL_OK;
     }
+    const struct detector *detector = NULL;
+    for (size_t i = 0; optind + 1 == argc && i < HEPCL_LENGTH(detectors); i++)
+        if (!strcmp(argv[optind], detectors[i].name)) detector = &detectors[i];
+    if (!detector) return FAIL_USAGE("name one detector to simulate: tracker or hcal");
+    if (!wanted.folder || !*wanted.folder) return FAIL_USAGE("name a folder with -o DIR");
+    if (wanted.pileup == UINT64_MAX) wanted.pileup = detector->pileup;
     HEPCL_TRY(make_folder(wanted.folder, err));
     catch_interrupts();
-    size_t hits = 0, particles = 0;
-    for (uint64_t number = 0; number < wanted.events; number++) {
-        HEPCL_TRY(check_interrupt(err));
-        show_progress("event %" PRIu64 " of %" PRIu64, number + 1, wanted.events);
-        tracker_event event;
-        hepcl_status status =
-            tracker_simulate(wanted.seed, number, (uint32_t)wanted.pileup, &event, err);
-        for (int file = TRACKER_HITS; status == HEPCL_OK && file <= TRACKER_PARTICLES; file++)
-            status = write_file(wanted.folder, number, &event, (tracker_file)file, err);
-        hits += event.hit_count;
-        particles += event.particle_count;
-        tracker_event_free(&event);
-        HEPCL_TRY(status);
-    }
-    say("%" PRIu64 " event%s with %zu particles and %zu hits in %s", wanted.events,
-        plural(wanted.events), particles, hits, wanted.folder);
-    return HEPCL_OK;
+    return detector->simulate(&wanted, err);
 }

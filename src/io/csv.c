@@ -147,3 +147,27 @@ hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *
     if (parsed && *out <= most) return HEPCL_OK;
     return FAIL_FIELD(csv, field, "is not an exact whole number from 0 to %" PRIu64, most);
 }
+
+hepcl_status csv_signed(csv_file *csv, size_t field, int64_t *out, hepcl_error *err)
+{
+    text_span *text = &csv->fields.at[field];
+    const bool negative = text->begin != text->end && *text->begin == '-';
+    uint64_t size = 0;
+    text->begin += negative;
+    const hepcl_status status = csv_unsigned(csv, field, INT64_MAX, &size, NULL);
+    text->begin -= negative;
+    *out = negative ? -(int64_t)(size & INT64_MAX) : (int64_t)size;
+    return status == HEPCL_OK ? HEPCL_OK
+                              : FAIL_FIELD(csv, field, "is not an exact %s", "whole number");
+}
+
+void csv_warn(const csv_file *csv, bool used_last_field, warning_sink warnings)
+{
+    if (csv->source.lacks_newline && used_last_field)
+        WARN(warnings,
+             "%s:%" PRIu64 ": the last line has no line end, so its last number may be cut off",
+             csv->source.path, csv->source.number);
+    if (csv->row_like_comment)
+        WARN(warnings, "%s:%" PRIu64 ": skipped as a comment, though it has the fields of a row",
+             csv->source.path, csv->row_like_comment);
+}

@@ -3,6 +3,7 @@
 #define HEPCL_IO_CSV_H
 
 #include "io/header.h"
+#include "io/warnings.h"
 
 typedef struct csv_file {
     line_source source;
@@ -25,5 +26,9 @@ hepcl_status csv_next(csv_file *csv, bool *found, hepcl_error *err);
 hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err);
 hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *out,
                           hepcl_error *err);
+hepcl_status csv_signed(csv_file *csv, size_t field, int64_t *out, hepcl_error *err);
+
+/* Reports what was doubtful, after the last row. */
+void csv_warn(const csv_file *csv, bool used_last_field, warning_sink warnings);
 
 #endif

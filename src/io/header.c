@@ -2,6 +2,7 @@
 
 #include "io/numbers.h"
 #include "runtime/error.h"
+#include "runtime/numbered.h"
 
 #include <hepcl/algorithm.h>
 
@@ -46,10 +47,11 @@ typedef struct line_reading {
 static size_t count_required(const hepcl_table_spec *spec, const field_list *names, size_t dialect)
 {
     size_t count = 0;
-    for (size_t i = 0; i < spec->column_count; i++)
-        count +=
-            spec->columns[i].presence == HEPCL_REQUIRED &&
-            (!names || field_named(names, 0, name_in(dialect, spec->columns[i].name)) != NO_FIELD);
+    for (size_t i = 0; i < spec->column_count; i++) {
+        const value_name first = name_of_value(&spec->columns[i], 0);
+        count += spec->columns[i].presence == HEPCL_REQUIRED &&
+                 (!names || field_named(names, 0, name_in(dialect, first.text)) != NO_FIELD);
+    }
     return count;
 }
 
@@ -147,7 +149,7 @@ hepcl_status header_read(line_source *source, const hepcl_table_spec *spec, csv_
     for (size_t i = 0; err && i < spec->column_count; i++)
         if (spec->columns[i].presence == HEPCL_REQUIRED)
             hepcl_error_set(err, HEPCL_E_INPUT, "%s%s %s", err->message, i ? "," : "",
-                            spec->columns[i].name);
+                            name_of_value(&spec->columns[i], 0).text);
     return HEPCL_E_INPUT;
 }
 

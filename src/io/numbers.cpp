@@ -53,6 +53,12 @@ bool parse_unsigned(const char *begin, const char *end, uint64_t *out)
     return true;
 }
 
+bool parse_hexadecimal(const char *begin, const char *end, uint64_t *out)
+{
+    const std::from_chars_result result = std::from_chars(begin, end, *out, 16);
+    return result.ptr == end && result.ec == std::errc();
+}
+
 char *format_number(char *to, const void *value, hepcl_type type)
 {
     switch (type) {

@@ -15,6 +15,7 @@ bool parse_float(const char *begin, const char *end, float *out);
 bool parse_double(const char *begin, const char *end, double *out);
 /* Also takes 8.0 and 8e0, as pandas and numpy write them, where a double holds them exactly. */
 bool parse_unsigned(const char *begin, const char *end, uint64_t *out);
+bool parse_hexadecimal(const char *begin, const char *end, uint64_t *out);
 
 /* The shortest text that reads back as the value. Returns its end. */
 char *format_number(char *to, const void *value, hepcl_type type);

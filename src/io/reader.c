@@ -1,5 +1,5 @@
 /* Gathers a CSV file's rows into events. */
-#include "io/csv.h"
+#include "io/columns.h"
 #include "runtime/error.h"
 
 #include <hepcl/algorithm.h>
@@ -7,14 +7,13 @@
 
 #include <inttypes.h>
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COLUMNS = HEPCL_MAX_SPEC_COLUMNS + 2, MAX_WARNINGS = 4, GEOMETRY_VOLUME_SHIFT = 56 };
+enum { MAX_WARNINGS = 4, GEOMETRY_VOLUME_SHIFT = 56 };
 
 typedef struct event_key {
-    uint64_t run, number;
+    uint64_t run, lumi, number;
 } event_key;
 
 struct hepcl_reader {
@@ -22,19 +21,16 @@ struct hepcl_reader {
     uint32_t *volumes;
     size_t volume_count;
     uint64_t max_rows, file_event;
-    size_t event_field, run_field, volume_field, geometry_field, id_field;
+    size_t event_field, run_field, lumi_field, volume_field, geometry_field, id_field;
 
-    /* The event so far. The last two columns are row_name and row_line. */
-    hepcl_column columns[MAX_COLUMNS];
-    size_t fields[MAX_COLUMNS];
-    char *values[MAX_COLUMNS];
-    size_t column_count, rows, capacity;
+    column_reader event; /* so far */
+    size_t name_column;
 
     bool has_row; /* that belongs to the next event */
     bool ended;
     void *seen; /* a search tree of event_keys */
     uint64_t file_rows, selected_rows;
-    char warnings[MAX_WARNINGS][512];
+    hepcl_error warnings[MAX_WARNINGS];
     size_t warning_count;
 };
 
@@ -67,32 +63,15 @@ static hepcl_status lacks(const hepcl_reader *reader, const char *name, const ch
     return header_lacks(&reader->csv.header, &reader->csv.source, name, purpose, err);
 }
 
-static void add_column(hepcl_reader *reader, const char *name, hepcl_type type, size_t field)
-{
-    reader->fields[reader->column_count] = field;
-    reader->columns[reader->column_count++] = (hepcl_column){.name = name, .type = type};
-}
-
 static hepcl_status find_columns(hepcl_reader *reader, const hepcl_table_spec *spec,
                                  const char *id_column, hepcl_error *err)
 {
-    for (size_t i = 0; i < spec->column_count; i++) {
-        const hepcl_column_spec *column = &spec->columns[i];
-        if (column->presence == HEPCL_UNUSED) continue;
-        if (column->type != HEPCL_F32 || column->width != 1 || i >= HEPCL_MAX_SPEC_COLUMNS)
-            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                              "column %s cannot be read: it is not one HEPCL_F32", column->name);
-        size_t field = NO_FIELD;
-        FIND(&field, column->name);
-        if (field == NO_FIELD && column->presence == HEPCL_OPTIONAL) continue;
-        if (field == NO_FIELD) HEPCL_TRY(lacks(reader, column->name, "", err));
-        add_column(reader, column->name, column->type, field);
-    }
-    add_column(reader, "row_name", HEPCL_U64, NO_FIELD);
-    add_column(reader, "row_line", HEPCL_U64, NO_FIELD);
-
+    HEPCL_TRY(columns_find(&reader->event, &reader->csv, spec, err));
+    reader->name_column = rows_add_column(&reader->event.store, "row_name",
+                                          reader->event.marks_rows ? HEPCL_I64 : HEPCL_U64, 1);
     FIND(&reader->event_field, "event", "event_id");
-    FIND(&reader->run_field, reader->event_field == NO_FIELD ? NULL : "run");
+    FIND(&reader->run_field, "run");
+    FIND(&reader->lumi_field, "lumi", "luminosityBlock");
     FIND(&reader->id_field, id_column);
     if (id_column && reader->id_field == NO_FIELD)
         HEPCL_TRY(lacks(reader, id_column, " to name the rows by", err));
@@ -142,7 +121,7 @@ void hepcl_reader_release(hepcl_reader *reader)
 {
     if (!reader) return;
     csv_close(&reader->csv);
-    for (size_t i = 0; i < reader->column_count; i++) free(reader->values[i]);
+    columns_free(&reader->event);
     tdestroy(reader->seen, free);
     free(reader->volumes);
     free(reader);
@@ -156,7 +135,10 @@ static hepcl_status read_number(hepcl_reader *reader, size_t field, uint64_t *ou
 
 static hepcl_status read_key(hepcl_reader *reader, event_key *key, hepcl_error *err)
 {
-    HEPCL_TRY(read_number(reader, reader->run_field, &key->run, err));
+    if (reader->run_field != NO_FIELD)
+        HEPCL_TRY(csv_unsigned(&reader->csv, reader->run_field, UINT32_MAX, &key->run, err));
+    if (reader->lumi_field != NO_FIELD)
+        HEPCL_TRY(csv_unsigned(&reader->csv, reader->lumi_field, UINT32_MAX, &key->lumi, err));
     return read_number(reader, reader->event_field, &key->number, err);
 }
 
@@ -190,32 +172,18 @@ static hepcl_status is_selected(hepcl_reader *reader, bool *selected, hepcl_erro
     return HEPCL_OK;
 }
 
-static hepcl_status make_room(hepcl_reader *reader, hepcl_error *err)
-{
-    const size_t capacity = 2 * reader->capacity + 1024;
-    for (size_t i = 0; i < reader->column_count; i++) {
-        char *grown =
-            realloc(reader->values[i], capacity * hepcl_type_size(reader->columns[i].type));
-        if (!grown) return FAIL_HOST_MEMORY(err);
-        reader->values[i] = grown;
-    }
-    reader->capacity = capacity;
-    return HEPCL_OK;
-}
-
 /* A row that is not selected is read all the same, so that a damaged file never passes. */
 static hepcl_status read_row(hepcl_reader *reader, uint64_t place, hepcl_error *err)
 {
-    if (reader->rows == reader->capacity) HEPCL_TRY(make_room(reader, err));
-    const size_t names = reader->column_count - 2, row = reader->rows;
-    for (size_t i = 0; i < names; i++)
-        HEPCL_TRY(csv_real(&reader->csv, reader->fields[i], (float *)reader->values[i] + row, err));
-    HEPCL_TRY(read_number(reader, reader->id_field, &place, err));
-    ((uint64_t *)reader->values[names])[row] = place;
-    ((uint64_t *)reader->values[names + 1])[row] = reader->csv.source.number;
+    HEPCL_TRY(columns_read(&reader->event, &reader->csv, err));
+    uint64_t *name = rows_last(&reader->event.store, reader->name_column);
+    *name = place;
+    if (reader->event.marks_rows && reader->id_field != NO_FIELD)
+        HEPCL_TRY(csv_signed(&reader->csv, reader->id_field, (int64_t *)name, err));
+    else HEPCL_TRY(read_number(reader, reader->id_field, name, err));
     bool selected = false;
     HEPCL_TRY(is_selected(reader, &selected, err));
-    reader->rows += selected;
+    reader->event.store.rows -= !selected;
     reader->selected_rows += selected;
     reader->file_rows++;
     return HEPCL_OK;
@@ -223,8 +191,8 @@ static hepcl_status read_row(hepcl_reader *reader, uint64_t place, hepcl_error *
 
 static hepcl_status read_event(hepcl_reader *reader, event_key *key, hepcl_error *err)
 {
-    reader->rows = 0;
-    *key = (event_key){0, reader->file_event};
+    reader->event.store.rows = 0;
+    *key = (event_key){.number = reader->file_event};
     if (reader->has_row) HEPCL_TRY(read_key(reader, key, err));
     HEPCL_TRY(check_first_visit(reader, *key, err));
     event_key next = *key;
@@ -244,31 +212,42 @@ static hepcl_status read_event(hepcl_reader *reader, event_key *key, hepcl_error
 static bool uses_last_field(const hepcl_reader *reader)
 {
     const size_t last = reader->csv.header.names.count - 1;
-    bool used = reader->id_field == last || reader->event_field == last ||
-                reader->volume_field == last || reader->geometry_field == last;
-    for (size_t i = 0; i < reader->column_count; i++) used |= reader->fields[i] == last;
-    return used;
+    return reader->id_field == last || reader->event_field == last || reader->run_field == last ||
+           reader->lumi_field == last || reader->volume_field == last ||
+           reader->geometry_field == last || columns_use_field(&reader->event, last);
+}
+
+static void keep_warning(const char *text, void *data)
+{
+    hepcl_reader *reader = data;
+    hepcl_error_set(&reader->warnings[reader->warning_count++], HEPCL_OK, "%s", text);
 }
 
 static void collect_warnings(hepcl_reader *reader)
 {
-#define WARN(format, ...)                                                                      \
-    snprintf(reader->warnings[reader->warning_count++], sizeof *reader->warnings, "%s" format, \
-             csv->source.path, __VA_ARGS__)
+    const warning_sink kept = {keep_warning, reader};
     const csv_file *csv = &reader->csv;
-    if (!csv->header.text) WARN(": %s", "the file has no header and no rows");
+    if (!csv->header.text) WARN(kept, "%s: the file has no header and no rows", csv->source.path);
     if (reader->file_rows && !reader->selected_rows)
-        WARN(": none of the %" PRIu64 " rows is in the volumes selected", reader->file_rows);
-    if (reader->file_rows && csv->source.lacks_newline && uses_last_field(reader))
-        WARN(":%" PRIu64 ": the last line has no line end, so its last number may be cut off",
-             csv->source.number);
-    if (csv->row_like_comment)
-        WARN(":%" PRIu64 ": skipped as a comment, though it has the fields of a row",
-             csv->row_like_comment);
-#undef WARN
+        WARN(kept, "%s: none of the %" PRIu64 " rows is in the volumes selected", csv->source.path,
+             reader->file_rows);
+    csv_warn(csv, reader->file_rows && uses_last_field(reader), kept);
 }
 
-hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, uint64_t *event,
+static hepcl_status make_table(const row_store *store, hepcl_table **out, hepcl_error *err)
+{
+    hepcl_column columns[MAX_STORED_COLUMNS + 1];
+    memcpy(columns, store->columns, sizeof store->columns);
+    columns[store->column_count] =
+        (hepcl_column){"row_line", HEPCL_U64, store->lines, sizeof *store->lines, 1};
+    HEPCL_TRY(hepcl_table_create(NULL, columns, store->column_count + 1, store->rows, 1, out, err));
+    for (size_t i = 0; store->rows && i <= store->column_count; i++)
+        memcpy(hepcl_table_data(*out, columns[i].name), columns[i].data,
+               store->rows * columns[i].stride);
+    return HEPCL_OK;
+}
+
+hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, hepcl_event_id *event,
                                hepcl_error *err)
 {
     REQUIRE_OUT(out);
@@ -283,16 +262,12 @@ hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, uint64_t
     if (reader->ended) collect_warnings(reader);
     if (!has_event) return HEPCL_OK;
 
-    *event = key.number;
-    HEPCL_TRY(
-        hepcl_table_create(NULL, reader->columns, reader->column_count, reader->rows, 1, out, err));
-    for (size_t i = 0; reader->rows && i < reader->column_count; i++)
-        memcpy(hepcl_table_data(*out, reader->columns[i].name), reader->values[i],
-               reader->rows * hepcl_type_size(reader->columns[i].type));
-    return HEPCL_OK;
+    *event = (hepcl_event_id){key.number, (uint32_t)key.run, (uint32_t)key.lumi,
+                              reader->run_field != NO_FIELD, reader->lumi_field != NO_FIELD};
+    return make_table(&reader->event.store, out, err);
 }
 
 const char *hepcl_reader_warning(const hepcl_reader *reader, size_t index)
 {
-    return index < reader->warning_count ? reader->warnings[index] : NULL;
+    return index < reader->warning_count ? reader->warnings[index].message : NULL;
 }

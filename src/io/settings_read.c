@@ -1,19 +1,15 @@
 /* Settings from JSON and from KEY=VALUE. */
+#include "io/json.h"
 #include "io/numbers.h"
 #include "runtime/error.h"
 
 #include <hepcl/io.h>
 
-#include <errno.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { JSON_LIMIT = 64 << 20, KEY_LIMIT = 256 };
-
-/* Reals hold Acts' largest size_t, which Jansson's integers do not. */
-#define JSON_FLAGS (JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY)
+enum { KEY_LIMIT = 256 };
 
 static hepcl_status number_from(const hepcl_key *key, const json_t *value, double *out,
                                 hepcl_error *err)
@@ -77,8 +73,8 @@ static const hepcl_key *next_member(const hepcl_settings *settings, const char *
     return key;
 }
 
-static hepcl_status set_key_or_object(hepcl_settings *settings, const char *name, json_t *value,
-                                      hepcl_error *err)
+hepcl_status settings_set_json(hepcl_settings *settings, const char *name, json_t *value,
+                               hepcl_error *err)
 {
     size_t index = 0;
     const hepcl_key *member = next_member(settings, name, &index);
@@ -99,49 +95,19 @@ static hepcl_status set_key_or_object(hepcl_settings *settings, const char *name
     return HEPCL_OK;
 }
 
-static hepcl_status set_from_text(hepcl_settings *settings, const char *path, const char *text,
-                                  size_t length, hepcl_error *err)
-{
-    if (length > JSON_LIMIT)
-        return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s: past the limit of 64 MiB for JSON", path);
-    if (memchr(text, '\0', length))
-        return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
-                          "%s: not UTF-8 text, but UTF-16 or a binary format; save it in UTF-8",
-                          path);
-    const size_t mark = length >= 3 && !memcmp(text, "\xEF\xBB\xBF", 3) ? 3 : 0;
-    json_error_t problem;
-    json_t *root = json_loadb(text + mark, length - mark, JSON_FLAGS, &problem);
-    if (!root)
-        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s:%d:%d: not valid JSON: %s", path, problem.line,
-                          problem.column, problem.text);
-    hepcl_status status =
-        json_is_object(root) ? HEPCL_OK : HEPCL_FAIL(err, HEPCL_E_SETTINGS, "not a JSON object");
-    for (void *at = json_object_iter(root); at && status == HEPCL_OK;
-         at = json_object_iter_next(root, at))
-        status =
-            set_key_or_object(settings, json_object_iter_key(at), json_object_iter_value(at), err);
-    json_decref(root);
-    if (status != HEPCL_OK && err) hepcl_error_set(err, status, "%s: %s", path, err->message);
-    return status;
-}
-
 hepcl_status hepcl_settings_read_json(hepcl_settings *settings, const char *path, hepcl_error *err)
 {
     REQUIRE(settings);
     REQUIRE(path);
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s: cannot open: %s", path, strerror(errno));
-    /* Only the pages that are read into take memory. */
-    char *text = malloc(JSON_LIMIT + 1);
-    const size_t length = text ? fread(text, 1, JSON_LIMIT + 1, file) : 0;
-    const hepcl_status status =
-        !text ? FAIL_HOST_MEMORY(err)
-        : ferror(file)
-            ? HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s: cannot read: %s", path, strerror(errno))
-            : set_from_text(settings, path, text, length, err);
-    free(text);
-    fclose(file);
+    json_t *root = NULL;
+    HEPCL_TRY(json_read_object(path, HEPCL_E_SETTINGS, &root, err));
+    hepcl_status status = HEPCL_OK;
+    for (void *at = json_object_iter(root); at && status == HEPCL_OK;
+         at = json_object_iter_next(root, at))
+        status =
+            settings_set_json(settings, json_object_iter_key(at), json_object_iter_value(at), err);
+    json_decref(root);
+    if (status != HEPCL_OK && err) hepcl_error_set(err, status, "%s: %s", path, err->message);
     return status;
 }
 
@@ -170,7 +136,7 @@ hepcl_status hepcl_settings_assign(hepcl_settings *settings, const char *assignm
     snprintf(name, sizeof name, "%.*s", (int)(equals - assignment), assignment);
     json_t *value = value_from(equals + 1);
     if (!value) return FAIL_HOST_MEMORY(err);
-    const hepcl_status status = set_key_or_object(settings, name, value, err);
+    const hepcl_status status = settings_set_json(settings, name, value, err);
     json_decref(value);
     return status;
 }

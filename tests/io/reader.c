@@ -12,10 +12,10 @@ static hepcl_status read_all(const char *path, hepcl_reader_options options, con
     HEPCL_TRY(hepcl_reader_open(path, hepcl_triplet()->inputs, &options, &reader, &error));
     for (;;) {
         hepcl_table *table = NULL;
-        uint64_t event = 0;
+        hepcl_event_id event;
         HEPCL_TRY(hepcl_reader_next(reader, &table, &event, &error));
         if (!table) return HEPCL_OK;
-        *out = text_of("%s%" PRIu64 ":", *out, event);
+        *out = text_of("%s%" PRIu64 ":", *out, event.number);
 #define AT(type, name) ((type *)hepcl_table_data(table, name))[i]
         for (size_t i = 0; i < hepcl_table_rows(table) && i < 5; i++)
             *out = text_of("%s %" PRIu64 "@%g,%g,%g", *out, AT(uint64_t, "row_name"),

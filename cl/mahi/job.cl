@@ -1,0 +1,55 @@
+/* What the parts of the fit share. The host defines
+     N         the samples of the window
+     OFFSETS   the length of pulseOffsets
+     PEDESTAL  1 with dynamicPed, else 0
+     LEAD      how many samples before its own a pulse can start
+     STAGE     one of the three below
+     CHUNK     the digis of a group, a multiple of LANES */
+
+#define ONLY_FIT 0
+#define ONE_PULSE_FIT 1
+#define SECOND_FIT 2 /* of all offsets, for the digis that one pulse did not describe */
+
+#define PULSES (STAGE == ONE_PULSE_FIT ? 1 : OFFSETS)
+#define K (PULSES + PEDESTAL)
+
+/* Column j of the fit is zero before this sample. */
+#define FIRST(j) ((j) < PULSES && (j) > LEAD ? (j)-LEAD : 0)
+
+/* Unrolled, so that arrays become registers. Compilers do that reliably only for constant bounds.
+ */
+#define EACH(i, from, to) _Pragma("unroll") for (int i = 0; i < N; i++) if (i >= (from) && i < (to))
+
+#define NO_VALUE (-9999.0f)
+
+/* LANES digis that are to be fitted. */
+typedef struct digi_pack {
+    real y[N];
+    real variance[N], neighbour[N - 1], elsewhere; /* the covariance of the noise */
+    real gain, sigma;
+    whole first_template, soi, row;
+} digi_pack;
+
+typedef struct mahi_job {
+    const fit_settings *settings;
+    global const uchar *digis;
+    global const uint *ids;
+    global const uchar *capids, *sois, *codes, *malformed;
+    uint samples, malformed_bits, most_rows;
+    global const id_slot *slots;
+    uint slot_bits;
+    global const hcal_channel *channels;
+    global const adc_bin *bins;
+    global const float8 *templates;
+    hepcl_output hits;
+    global hepcl_report *report;
+} mahi_job;
+
+/* The sample in which the first offset peaks. The list shifts up if that would be before 0. */
+#define FIRST_PEAK(soi, settings) \
+    ((soi) > (uint) - (settings)->first_offset ? (soi) + (uint)(settings)->first_offset : 0u)
+
+INLINE bool is_finite(float value)
+{
+    return fabs(value) <= FLT_MAX;
+}

@@ -1,0 +1,63 @@
+/* The templates of a pack's pulses, each delayed by its own time slew. */
+
+typedef struct pulse_set {
+    real shape[K][N];
+    real late[PULSES][N], early[PULSES][N]; /* the changes of the shape by a shift of sigma */
+    whole centre;                           /* the column of offset 0 */
+    whole charged; /* a bit for each column whose own sample is above zero */
+} pulse_set;
+
+/* `row` is the table's for a gate at 0 ns, were the pulse to peak in sample 0. */
+INLINE void template_at(const mahi_job *job, whole row, real delay, int column, real *values)
+{
+    const real opens = (float)SHAPE_LEAD_NS - delay;
+    const whole nanosecond = to_whole(opens + (float)TEMPLATE_ZERO);
+    const real fraction = opens - (to_real(nanosecond) - (float)TEMPLATE_ZERO);
+    real found[2 * TEMPLATE_SAMPLES];
+    EACH (i, FIRST(column), N) {
+        const int within = (i - FIRST(column)) % TEMPLATE_SAMPLES;
+        if (!within) lanes_gather8(job->templates, row + nanosecond + (uint)(SAMPLE_NS * i), found);
+        values[i] = lanes_fma(fraction, found[TEMPLATE_SAMPLES + within], found[within]);
+    }
+}
+
+INLINE real pulse_delay(const fit_settings *settings, real charge)
+{
+    real slew = lanes_fma((real)settings->slew_slope, hepcl_ln(charge > 1.0f ? charge : 1.0f),
+                          (real)settings->slew_zero);
+    slew = slew > 0.0f ? slew : 0.0f;
+    return settings->mean_time + (slew < settings->slew_most ? slew : settings->slew_most);
+}
+
+INLINE void make_pulses(const mahi_job *job, local const digi_pack *pack, pulse_set *out)
+{
+    const whole soi = pack->soi;
+    const whole first_peak = STAGE == ONE_PULSE_FIT ? soi : FIRST_PEAK(soi, job->settings);
+    out->centre = soi - first_peak;
+    out->charged = 0;
+    EACH (j, 0, PULSES) {
+        real charge = pack->y[j];
+        EACH (shift, 1, N - PULSES + 1)
+            charge = first_peak == (uint)shift ? pack->y[j + shift] : charge;
+        out->charged |= charge > 0.0f ? (whole)(1u << j) : 0u;
+
+        const real delay = pulse_delay(job->settings, charge);
+        const whole row = pack->first_template - SAMPLE_NS * (first_peak + (uint)j);
+        real on_time[N], late[N], early[N];
+        template_at(job, row, delay, j, on_time);
+        template_at(job, row, delay + pack->sigma, j, late);
+        template_at(job, row, delay - pack->sigma, j, early);
+
+        /* CMS keeps only the samples i with 0 <= i - offset < N. */
+        const whole kept =
+            charge > 0.0f ? (whole)N : (whole)(job->settings->drops_empty ? 0u : (uint)N);
+        EACH (i, FIRST(j), N) {
+            const mask inside = out->centre + (uint)(i - j) < kept;
+            out->shape[j][i] = inside ? on_time[i] : 0.0f;
+            out->late[j][i] = inside ? late[i] - on_time[i] : 0.0f;
+            out->early[j][i] = inside ? early[i] - on_time[i] : 0.0f;
+        }
+    }
+    EACH (j, PULSES, K)
+        EACH (i, 0, N) out->shape[j][i] = 1.0f;
+}

@@ -1,0 +1,153 @@
+/* From digis to rec hits. A group decodes CHUNK digis and lists those that need a fit, about half
+   of them, so that the fits fill all lanes. */
+
+INLINE bool is_past_limit(const mahi_job *job, uint row)
+{
+    if (job->hits.rows <= job->most_rows) return false;
+    const uint2 rows = hepcl_event_rows(job->digis, event_of(job, row));
+    const bool past = rows.y - rows.x > job->most_rows;
+    if (past && row == rows.x) log_row(job, LOG_TOO_MANY_DIGIS, row);
+    return past;
+}
+
+INLINE void take_digi(const mahi_job *job, uint row, global uchar *undecided, local digi_pack *list,
+                      local uint *listed)
+{
+    if (STAGE == ONE_PULSE_FIT) undecided[row] = false;
+    if (STAGE == SECOND_FIT ? !undecided[row] : is_past_limit(job, row)) return;
+    digi own;
+    own.energy_m0 = 0.0f;
+    own.needs_fit = false;
+    uint status = look_up(job, row, &own);
+    if (status == DIGI_GOOD) status = measure(job, &own);
+    if (STAGE != SECOND_FIT) {
+        PUT(job, uint, HIT_ID, row, job->ids[row]);
+        PUT(job, float, HIT_ENERGY_M0, row, own.energy_m0);
+        put_status(job, row, status);
+    }
+    if (own.needs_fit) enlist(job, &own, row, list, group_increment(listed));
+    else put_no_fit(job, row);
+}
+
+/* A pack's results in GeV, by lane. */
+typedef struct pack_hits {
+    float amplitudes[K][LANES], energy[LANES], time[LANES], chi2[LANES];
+    uint passes[LANES], rows[LANES], sois[LANES];
+    uint sound_lanes;
+} pack_hits;
+
+INLINE void fit_pack(const mahi_job *job, local const digi_pack *pack, pack_hits *out)
+{
+    pulse_set pulses;
+    fit_result fit;
+    make_pulses(job, pack, &pulses);
+    fit_pulses(job->settings, pack, &pulses, &fit);
+
+    real in_time = 0.0f, time = 0.0f, sum = fit.chi2;
+    EACH (j, 0, PULSES) in_time = pulses.centre == (uint)j ? fit.amplitudes[j] : in_time;
+    if (job->settings->finds_time && job->hits.map->of_column[HIT_TIME])
+        time = arrival_time(pack, &pulses, fit.amplitudes, in_time);
+    EACH (j, 0, K) {
+        const real energy = pack->gain * fit.amplitudes[j];
+        lanes_store(energy, out->amplitudes[j]);
+        sum += energy;
+    }
+    lanes_store(pack->gain * in_time, out->energy);
+    lanes_store(in_time > 0.0f ? time : NO_VALUE, out->time);
+    lanes_store(fit.chi2, out->chi2);
+    lanes_store(fit.passes, out->passes);
+    lanes_store(pack->row, out->rows);
+    lanes_store(pack->soi, out->sois);
+    out->sound_lanes = lanes_bits(fit.sound & (lanes_abs(sum) <= FLT_MAX));
+}
+
+/* Returns false if the digi does not get this fit after all. */
+INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint lane, global uchar *undecided)
+{
+    const uint row = hits->rows[lane];
+    if (!(hits->sound_lanes >> lane & 1)) {
+        put_status(job, row, DIGI_OVERFLOW);
+        put_no_fit(job, row);
+        return false;
+    }
+    if (STAGE == ONE_PULSE_FIT && hits->chi2[lane] > job->settings->chi2_switch) {
+        undecided[row] = true;
+        return false;
+    }
+    put_values(job, row, STAGE == ONE_PULSE_FIT ? 1 : 2, hits->energy[lane], hits->time[lane],
+               hits->chi2[lane], PEDESTAL ? hits->amplitudes[K - 1][lane] : 0.0f,
+               hits->passes[lane]);
+    const uint centre = hits->sois[lane] - FIRST_PEAK(hits->sois[lane], job->settings);
+    EACH (j, 0, OFFSETS) {
+        const float alone = j == centre ? hits->energy[lane] : 0.0f;
+        PUT(job, float, HIT_AMP, (ulong)row *OFFSETS + j,
+            STAGE == ONE_PULSE_FIT ? alone : hits->amplitudes[j % K][lane]);
+    }
+    return true;
+}
+
+INLINE void publish(const mahi_job *job, bool valid)
+{
+    for (uint event = (uint)get_global_id(0); event <= job->hits.events;
+         event += (uint)get_global_size(0))
+        hepcl_output_offsets(job->hits)[event] = valid ? hepcl_event_offsets(job->digis)[event] : 0;
+    if (get_global_id(0)) return;
+    hepcl_output_publish(job->hits, job->report);
+    hepcl_count(job->report, TALLY_DIGIS, job->hits.rows);
+}
+
+/* `undecided` has a byte for each digi, through which the one-pulse fit asks for the second. */
+KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digis,
+                        hepcl_map digi_map, uint samples, uint most_rows,
+                        global const uchar *restrict lookup, uint slot_bits,
+                        global const hcal_channel *restrict channels,
+                        global const uchar *restrict bins, global const uchar *restrict templates,
+                        global uchar *restrict hits, hepcl_map hit_map,
+                        global uchar *restrict undecided, global hepcl_report *restrict report)
+{
+    local digi_pack list[CHUNK / LANES];
+    local uint listed, dropped;
+    global const table_header *header = (global const table_header *)digis;
+    const uint rows = header->valid ? header->rows : 0;
+    const bool has_flags = digi_map.of_column[DIGI_MALFORMED];
+    global const uchar *capids = hepcl_input_column(digis, &digi_map, DIGI_CAPID);
+    const mahi_job job = {
+        .settings = &settings,
+        .digis = digis,
+        .ids = hepcl_input_column(digis, &digi_map, DIGI_ID),
+        .capids = capids,
+        .sois = hepcl_input_column(digis, &digi_map, DIGI_SOI),
+        .codes = hepcl_input_column(digis, &digi_map, DIGI_ADC),
+        .malformed = has_flags ? hepcl_input_column(digis, &digi_map, DIGI_MALFORMED) : capids,
+        .samples = samples,
+        .malformed_bits = has_flags ? 0xFF : 0,
+        .most_rows = most_rows,
+        .slots = hepcl_column_at(lookup, 0),
+        .slot_bits = slot_bits,
+        .channels = channels,
+        .bins = hepcl_column_at(bins, 0),
+        .templates = hepcl_column_at(templates, 0),
+        .hits = {hits, &hit_map, rows, header->events},
+        .report = report};
+    if (ITEM == 0) listed = dropped = 0;
+    group_barrier();
+
+    const uint first = min((uint)get_group_id(0) * CHUNK, rows);
+    FOR_EACH_IN_GROUP (i, min(rows - first, (uint)CHUNK))
+        take_digi(&job, first + i, undecided, list, &listed);
+    group_barrier();
+
+    const uint count = listed;
+    pad_list(list, count);
+    FOR_EACH_IN_GROUP (pack, (count + LANES - 1) / LANES) {
+        pack_hits fitted;
+        fit_pack(&job, &list[pack], &fitted);
+        for (uint lane = 0; lane < LANES && pack * LANES + lane < count; lane++)
+            if (!put_hit(&job, &fitted, lane, undecided)) group_increment(&dropped);
+    }
+    group_barrier();
+
+    if (ITEM == 0)
+        hepcl_count(report, STAGE == ONE_PULSE_FIT ? TALLY_ONE_PULSE : TALLY_FULL, count - dropped);
+    if (STAGE != SECOND_FIT) publish(&job, header->valid);
+}

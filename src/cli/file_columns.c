@@ -1,0 +1,104 @@
+#include "cli/file_columns.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void widen(hepcl_column_spec *columns, const hepcl_table_spec *other)
+{
+    for (size_t i = 0; i < other->column_count; i++) {
+        if (other->columns[i].width > columns[i].width) columns[i].width = other->columns[i].width;
+        if (other->columns[i].presence < columns[i].presence)
+            columns[i].presence = other->columns[i].presence;
+    }
+}
+
+static hepcl_status append(file_columns *list, file_column column, hepcl_error *err)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (!strcmp(list->at[i].name, column.name))
+            return FAIL_USAGE("--columns names %s twice", column.name);
+    if (list->count == MAX_FILE_COLUMNS)
+        return HEPCL_FAIL(err, HEPCL_E_LIMIT, "a file has at most %d columns", MAX_FILE_COLUMNS);
+    list->at[list->count++] = column;
+    return HEPCL_OK;
+}
+
+static hepcl_status offer(file_columns *known, const hepcl_column_spec *spec, const char *id_column,
+                          hepcl_error *err)
+{
+    file_column column = {.source = spec->names_input_row ? FROM_INPUT_ROW : FROM_DEVICE,
+                          .result_column = spec->name,
+                          .is_default = spec->presence == HEPCL_REQUIRED};
+    if (id_column && !strcmp(spec->name, id_column)) column.source = FROM_INPUT_ID;
+    for (; spec->presence != HEPCL_UNUSED && column.index < spec->width; column.index++) {
+        snprintf(column.name, sizeof column.name, spec->numbered ? "%s%zu" : "%s", spec->name,
+                 column.index);
+        HEPCL_TRY(append(known, column, err));
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status find_known(const calendar *conditions, hepcl_processor *processor,
+                               file_columns *known, hepcl_error *err)
+{
+    const run_options *options = conditions->options;
+    const hepcl_table_spec *first = hepcl_processor_output(processor, 0);
+    hepcl_column_spec specs[HEPCL_MAX_SPEC_COLUMNS];
+    memcpy(specs, first->columns, first->column_count * sizeof *specs);
+    for (size_t i = 0; i < options->folder_count; i++) {
+        hepcl_processor *twin = NULL;
+        HEPCL_TRY(hepcl_processor_at(processor, conditions->conditions, options->folders[i].since,
+                                     &twin, err));
+        widen(specs, hepcl_processor_output(twin, 0));
+        hepcl_processor_release(twin);
+    }
+    *known = (file_columns){.at = {{.name = "event", .source = FROM_EVENT, .is_default = true},
+                                   {.name = "run", .source = FROM_RUN},
+                                   {.name = "lumi", .source = FROM_LUMI},
+                                   {.name = "conditions", .source = FROM_CONDITIONS}},
+                            .count = 4};
+    for (size_t i = 0; i < first->column_count; i++)
+        HEPCL_TRY(offer(known, &specs[i], options->command->id_column, err));
+    return HEPCL_OK;
+}
+
+/* A numbered column's name without a number stands for all its values. */
+static hepcl_status append_named(file_columns *out, const file_columns *known, const char *name,
+                                 hepcl_error *err)
+{
+    const size_t before = out->count;
+    for (size_t i = 0; i < known->count; i++) {
+        const file_column *column = &known->at[i];
+        if (!strcmp(column->name, name) ||
+            (column->result_column && !strcmp(column->result_column, name)))
+            HEPCL_TRY(append(out, *column, err));
+    }
+    if (out->count > before) return HEPCL_OK;
+    hepcl_error_set(err, HEPCL_E_ARGUMENT, "--columns: there is no column '%s', only", name);
+    for (size_t i = 0; i < known->count; i++)
+        hepcl_error_set(err, HEPCL_E_ARGUMENT, "%s%s %s", err->message, i ? "," : "",
+                        known->at[i].name);
+    return HEPCL_E_ARGUMENT;
+}
+
+static void ask_device(file_columns *out, const char *name)
+{
+    const char **place = out->from_device;
+    while (*place && *place != name) place++;
+    *place = name;
+}
+
+hepcl_status file_columns_choose(const calendar *conditions, hepcl_processor *processor,
+                                 file_columns *out, hepcl_error *err)
+{
+    file_columns known;
+    HEPCL_TRY(find_known(conditions, processor, &known, err));
+    *out = (file_columns){0};
+    for (char *rest = conditions->options->columns; rest;)
+        HEPCL_TRY(append_named(out, &known, strsep(&rest, ","), err));
+    for (size_t i = 0; !conditions->options->columns && i < known.count; i++)
+        if (known.at[i].is_default) HEPCL_TRY(append(out, known.at[i], err));
+    for (size_t i = 0; i < out->count; i++)
+        if (out->at[i].source >= FROM_INPUT_ROW) ask_device(out, out->at[i].result_column);
+    return HEPCL_OK;
+}

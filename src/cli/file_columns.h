@@ -1,0 +1,37 @@
+/* The columns of the output file. */
+#ifndef HEPCL_CLI_FILE_COLUMNS_H
+#define HEPCL_CLI_FILE_COLUMNS_H
+
+#include "cli/calendar.h"
+
+enum { MAX_FILE_COLUMNS = 60 };
+
+typedef enum column_source {
+    FROM_EVENT,
+    FROM_RUN,
+    FROM_LUMI,
+    FROM_CONDITIONS,
+    FROM_INPUT_ID,  /* the name of the input row in the same place */
+    FROM_INPUT_ROW, /* the name of the input row that the device gives */
+    FROM_DEVICE
+} column_source;
+
+typedef struct file_column {
+    char name[64];
+    column_source source;
+    const char *result_column;
+    size_t index; /* among its values */
+    bool is_default;
+} file_column;
+
+typedef struct file_columns {
+    file_column at[MAX_FILE_COLUMNS];
+    size_t count;
+    const char *from_device[MAX_FILE_COLUMNS + 1]; /* ends with null */
+} file_columns;
+
+/* The file has every column that any interval of the conditions gives. */
+hepcl_status file_columns_choose(const calendar *conditions, hepcl_processor *processor,
+                                 file_columns *out, hepcl_error *err);
+
+#endif

@@ -1,0 +1,99 @@
+#include "analysis/hcal.h"
+#include "cli/simulate.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *list_of(const float *values, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; list && i < count; i++)
+        if (json_array_append_new(list, json_real(values[i]))) {
+            json_decref(list);
+            return NULL;
+        }
+    return list;
+}
+
+/* Without keys, since the simulation follows the defaults. */
+static hepcl_status write_json(const simulation *wanted, const hcal_detector *detector,
+                               hepcl_error *err)
+{
+    const float *nonlinearity = detector->nonlinearity;
+    json_t *root =
+        json_pack("{s[{si sf sf sf}] s{so} s[{si so}]}", "SiPMCharacteristics", "type",
+                  HCAL_SIPM_TYPE, "nonlin1", nonlinearity[0], "nonlin2", nonlinearity[1], "nonlin3",
+                  nonlinearity[2], "qieShapes", "qie11",
+                  list_of(detector->edges, HEPCL_LENGTH(detector->edges)), "pulseShapes", "id",
+                  HCAL_SHAPE_ID, "values", list_of(detector->shape, HEPCL_LENGTH(detector->shape)));
+    char *path = NULL;
+    if (asprintf(&path, "%s/conditions.json", wanted->folder) < 0) path = NULL;
+    hepcl_status status = root && path ? HEPCL_OK : FAIL_MEMORY();
+    if (status == HEPCL_OK && json_dump_file(root, path, JSON_INDENT(1) | JSON_REAL_PRECISION(9)))
+        status = HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot write: %s", path, strerror(errno));
+    json_decref(root);
+    free(path);
+    return status;
+}
+
+static hepcl_status write_conditions(const simulation *wanted, const hcal_detector *detector,
+                                     hepcl_error *err)
+{
+    HEPCL_TRY(write_json(wanted, detector, err));
+    hepcl_table *table = NULL;
+    HEPCL_TRY(hcal_channels_view(detector, &table, err));
+    const hepcl_status status = simulation_write(wanted, "channels.csv", table, err);
+    hepcl_table_release(table);
+    return status;
+}
+
+static hepcl_status append(hepcl_writer *const *writers, const hcal_digi *digis, size_t count,
+                           hepcl_error *err)
+{
+    for (int file = HCAL_DIGIS; file <= HCAL_TRUTH; file++) {
+        hepcl_table *table = NULL;
+        HEPCL_TRY(hcal_digis_view(digis, count, (hcal_file)file, &table, err));
+        const hepcl_status status = hepcl_writer_write(writers[file], table, err);
+        hepcl_table_release(table);
+        HEPCL_TRY(status);
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status write_all(const simulation *wanted, hcal_detector *detector, hcal_digi *digis,
+                              hepcl_writer **writers, hepcl_error *err)
+{
+    hcal_build(wanted->seed, detector);
+    HEPCL_TRY(simulation_open(wanted, "digis.csv", &writers[HCAL_DIGIS], err));
+    HEPCL_TRY(simulation_open(wanted, "truth.csv", &writers[HCAL_TRUTH], err));
+    HEPCL_TRY(append(writers, digis, 0, err));
+    for (uint64_t number = 0; number < wanted->events; number++) {
+        HEPCL_TRY(simulation_step(wanted, number, err));
+        hcal_simulate(detector, wanted->seed, (uint32_t)number, (uint32_t)wanted->pileup, digis);
+        HEPCL_TRY(append(writers, digis, HCAL_CHANNELS, err));
+    }
+    HEPCL_TRY(write_conditions(wanted, detector, err));
+    HEPCL_TRY(hepcl_writer_finish(writers[HCAL_DIGIS], err));
+    HEPCL_TRY(hepcl_writer_finish(writers[HCAL_TRUTH], err));
+    say("%" PRIu64 " event%s of %d digis, and their conditions, in %s", wanted->events,
+        plural(wanted->events), HCAL_CHANNELS, wanted->folder);
+    return HEPCL_OK;
+}
+
+hepcl_status simulate_hcal(const simulation *wanted, hepcl_error *err)
+{
+    hcal_detector *detector = malloc(sizeof *detector);
+    hcal_digi *digis = calloc(HCAL_CHANNELS, sizeof *digis);
+    hepcl_writer *writers[2] = {0};
+    const hepcl_status status =
+        detector && digis ? write_all(wanted, detector, digis, writers, err) : FAIL_MEMORY();
+    hepcl_writer_release(writers[HCAL_DIGIS]);
+    hepcl_writer_release(writers[HCAL_TRUTH]);
+    free(digis);
+    free(detector);
+    return status;
+}

@@ -1,0 +1,78 @@
+#include "io/folder.h"
+
+#include "runtime/error.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool cut_ending(char *name, const char *ending)
+{
+    const size_t length = strlen(name), tail = strlen(ending);
+    const bool found = length >= tail && !strcasecmp(name + length - tail, ending);
+    if (found) name[length - tail] = '\0';
+    return found;
+}
+
+/* CMSSW's dumps have names such as DumpGains_Run1.txt. */
+static const char *stem_of(char *name)
+{
+    char *run = strcasestr(name, "_Run");
+    if (run) *run = '\0';
+    if (!strncasecmp(name, "Dump", 4)) name += 4;
+    return strncasecmp(name, "Hcal", 4) != 0 ? name : name + 4;
+}
+
+/* Changes the name. */
+static hepcl_status read_file(interval_files *own, const char *path, char *name, bool *known,
+                              hepcl_error *err)
+{
+    *known = true;
+    if (!strcasecmp(name, "conditions.json")) return interval_read_json(own, path, err);
+    cut_ending(name, ".gz");
+    const bool is_csv = cut_ending(name, ".csv"), is_text = !is_csv && cut_ending(name, ".txt");
+    const size_t record = interval_record(own, stem_of(name));
+    const bool has_channels = interval_record(own, "qieTypes") != NO_RECORD;
+    if (is_csv && (record != NO_RECORD || (has_channels && !strcasecmp(name, "channels"))))
+        return interval_read_csv(own, path, record, err);
+    if (is_text && record != NO_RECORD && is_cms_table(own->algorithm->records[record].name))
+        return interval_read_cms_table(own, path, record, err);
+    if (is_text && has_channels && strcasecmp(name, "README") != 0)
+        WARN(own->warnings, "%s: not read, since it is no table that %s uses", path,
+             own->algorithm->name);
+    *known = false;
+    return HEPCL_OK;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return *entry->d_name != '.';
+}
+
+hepcl_status folder_read(interval_files *own, const char *folder, hepcl_error *err)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0)
+        return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: cannot open as a folder of conditions: %s",
+                          folder, strerror(errno));
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    hepcl_status status = HEPCL_OK;
+    bool any = false;
+    for (int i = 0; i < count && status == HEPCL_OK; i++) {
+        char *path = NULL;
+        bool known = false;
+        if (asprintf(&path, "%s%s%s", folder, slash, entries[i]->d_name) < 0) path = NULL;
+        status =
+            path ? read_file(own, path, entries[i]->d_name, &known, err) : FAIL_HOST_MEMORY(err);
+        any |= known;
+        free(path);
+    }
+    for (int i = 0; i < count; i++) free(entries[i]);
+    free(entries);
+    if (status != HEPCL_OK || any) return status;
+    return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
+                      "%s: no file here has conditions for %s, such as conditions.json", folder,
+                      own->algorithm->name);
+}

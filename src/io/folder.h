@@ -1,0 +1,10 @@
+/* Recognises the files in a folder of conditions by their names. */
+#ifndef HEPCL_IO_FOLDER_H
+#define HEPCL_IO_FOLDER_H
+
+#include "io/interval.h"
+
+/* A folder with none of them is an error. */
+hepcl_status folder_read(interval_files *own, const char *folder, hepcl_error *err);
+
+#endif

@@ -1,0 +1,18 @@
+#ifndef HEPCL_MAHI_KEYS_H
+#define HEPCL_MAHI_KEYS_H
+
+#include "mahi/types.h"
+
+#include <hepcl/algorithm.h>
+
+enum { MAHI_KEYS = 23, MAHI_PRESETS = 2 };
+
+extern const hepcl_key mahi_keys[MAHI_KEYS];
+extern const hepcl_preset mahi_presets[MAHI_PRESETS];
+
+hepcl_status mahi_check_keys(hepcl_settings *settings, hepcl_error *err);
+
+/* Of settings that have passed the check. */
+fit_settings mahi_fit_settings(const hepcl_settings *settings);
+
+#endif

@@ -1,0 +1,298 @@
+/* From conditions and ADC codes to the problem that mahi_fit.c solves. */
+#include "reference/mahi.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { GATES = 1024, GATE_ZERO = 512 };
+
+typedef struct plain_channel {
+    uint32_t id;
+    bool sipm;
+    const float *pedestal, *effective, *width, *gain, *offset, *slope, *edges, *gates;
+    float response, fc_by_pe, correlation, nonlinearity[3];
+} plain_channel;
+
+struct plain_mahi {
+    plain_channel *channels; /* by id */
+    size_t channel_count;
+    float *gates; /* for each shape, the charge in 25 ns from each nanosecond on */
+    int first_offset, offsets, saturation_shift, saturation_samples, sum_shift, sum_samples;
+    bool use8ts, slews, fits_pedestal, drops_empty, finds_time;
+    float mean_time, sigmas[2], slew_zero, slew_slope, slew_most, least_energy, chi2_switch;
+    plain_problem limits;
+};
+
+typedef struct source {
+    hepcl_conditions *conditions;
+    uint64_t key;
+} source;
+
+static const hepcl_table *record_of(source from, const char *record)
+{
+    hepcl_payload *payload = NULL;
+    if (hepcl_conditions_find(from.conditions, record, from.key, &payload, NULL)) abort();
+    const hepcl_table *table = hepcl_payload_table(payload);
+    hepcl_payload_release(payload);
+    return table;
+}
+
+static const void *cell(source from, const char *record, const char *name, size_t row)
+{
+    const hepcl_column *column = hepcl_table_find(record_of(from, record), name);
+    return (const char *)column->data + row * column->stride;
+}
+
+#define WHOLE(record, name, row) (*(const uint32_t *)cell(from, record, name, row))
+#define REAL(record, name, row) (*(const float *)cell(from, record, name, row))
+
+static size_t row_with(source from, const char *record, const char *name, uint32_t value)
+{
+    size_t row = 0;
+    while (WHOLE(record, name, row) != value) row++;
+    return row;
+}
+
+static plain_channel make_channel(source from, const float *gates, size_t row)
+{
+    const bool sipm = WHOLE("qieTypes", "qieType", row);
+    plain_channel own = {
+        .id = WHOLE("qieTypes", "id", row),
+        .sipm = sipm,
+        .pedestal = cell(from, "pedestals", "pedestal", row),
+        .effective = sipm ? cell(from, "effectivePedestals", "effPedestal", row)
+                          : cell(from, "pedestals", "pedestal", row),
+        .width = cell(from, sipm ? "effectivePedestalWidths" : "pedestalWidths", "width", row),
+        .gain = cell(from, "gains", "gain", row),
+        .offset = cell(from, "qieData", "offset", row),
+        .slope = cell(from, "qieData", "slope", row),
+        .edges = cell(from, "qieShapes", sipm ? "qie11" : "qie8", 0),
+        .gates = gates + GATES * row_with(from, "pulseShapes", "id",
+                                          WHOLE("recoParams", "pulseShape", row)),
+        .response = REAL("respCorrs", "respCorr", row),
+        .fc_by_pe = REAL("sipmParameters", "fcByPE", row),
+        .correlation = REAL("sipmParameters", "noiseCorrelation", row),
+        .nonlinearity = {1, 0, 0}};
+    if (!sipm) return own;
+    const size_t type =
+        row_with(from, "SiPMCharacteristics", "type", WHOLE("sipmParameters", "sipmType", row));
+    own.nonlinearity[0] = REAL("SiPMCharacteristics", "nonlin1", type);
+    own.nonlinearity[1] = REAL("SiPMCharacteristics", "nonlin2", type);
+    own.nonlinearity[2] = REAL("SiPMCharacteristics", "nonlin3", type);
+    return own;
+}
+
+static float *make_gates(source from)
+{
+    const hepcl_table *shapes = record_of(from, "pulseShapes");
+    const int length = (int)hepcl_table_find(shapes, "values")->width;
+    float *gates = calloc(hepcl_table_rows(shapes), GATES * sizeof *gates);
+    for (size_t row = 0; row < hepcl_table_rows(shapes); row++) {
+        const float *shape = cell(from, "pulseShapes", "values", row);
+        for (int opens = -GATE_ZERO; opens < GATES - GATE_ZERO; opens++) {
+            double sum = 0;
+            for (int ns = opens; ns < opens + 25; ns++)
+                sum += ns >= 0 && ns < length ? shape[ns] : 0;
+            gates[row * GATES + GATE_ZERO + opens] = (float)sum;
+        }
+    }
+    return gates;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+plain_mahi *plain_mahi_make(const hepcl_settings *settings, hepcl_conditions *conditions,
+                            uint64_t key)
+{
+#define GET(key) (float)hepcl_settings_get(settings, key)
+    const source from = {conditions, key};
+    size_t offsets = 0;
+    const double first_offset = *hepcl_settings_get_list(settings, "pulseOffsets", &offsets);
+    plain_mahi *own = malloc(sizeof *own);
+    *own = (plain_mahi){.channel_count = hepcl_table_rows(record_of(from, "qieTypes")),
+                        .gates = make_gates(from),
+                        .first_offset = (int)first_offset,
+                        .offsets = (int)offsets,
+                        .saturation_shift = (int)GET("sipmQTSShift"),
+                        .saturation_samples = (int)GET("sipmQNTStoSum"),
+                        .sum_shift = (int)GET("firstSampleShift"),
+                        .sum_samples = (int)GET("samplesToAdd"),
+                        .use8ts = GET("use8ts") != 0,
+                        .slews = GET("applyTimeSlew") != 0,
+                        .fits_pedestal = GET("dynamicPed") != 0,
+                        .drops_empty = GET("dropEmptyPulses") != 0,
+                        .finds_time = GET("calculateArrivalTime") != 0,
+                        .mean_time = GET("meanTime"),
+                        .sigmas = {GET("timeSigmaHPD"), GET("timeSigmaSiPM")},
+                        .slew_zero = GET("timeSlew.tzero"),
+                        .slew_slope = GET("timeSlew.slope"),
+                        .slew_most = GET("timeSlew.tmax"),
+                        .least_energy = GET("ts4Thresh"),
+                        .chi2_switch = GET("chiSqSwitch"),
+                        .limits = {.most_passes = (int)GET("nMaxItersMin") - 1,
+                                   .most_rounds = (int)GET("nMaxItersNNLS"),
+                                   .chi2_step = GET("deltaChiSqThresh"),
+                                   .least_gradient = GET("nnlsThresh")}};
+    own->channels = calloc(own->channel_count, sizeof *own->channels);
+    for (size_t row = 0; row < own->channel_count; row++)
+        own->channels[row] = make_channel(from, own->gates, row);
+    qsort(own->channels, own->channel_count, sizeof *own->channels, compare_ids);
+    return own;
+}
+
+void plain_mahi_free(plain_mahi *own)
+{
+    free(own->channels);
+    free(own->gates);
+    free(own);
+}
+
+typedef struct plain_digi {
+    const plain_channel *channel;
+    int capid, soi, count;
+    const uint8_t *codes;
+    float wobble;
+    /* Of the window */
+    int samples, peak;
+    float y[MAX_SAMPLES], step[MAX_SAMPLES], width[MAX_SAMPLES], gain[MAX_SAMPLES];
+} plain_digi;
+
+static void measure(const plain_mahi *own, plain_digi *digi)
+{
+    const plain_channel *channel = digi->channel;
+    const int bins = channel->sipm ? 64 : 32;
+    const int first = digi->soi + own->saturation_shift > 0 ? digi->soi + own->saturation_shift : 0;
+    float charge[MAX_SAMPLES] = {0}, step[MAX_SAMPLES] = {0}, pixels = 0;
+    for (int m = 0; m < digi->count; m++) {
+        const int code = digi->codes[m], capacitor = (digi->capid + m) % 4;
+        const int constant = 4 * capacitor + code / bins;
+        const float *edge = channel->edges + code;
+        const float bin = code % bins == bins - 1 ? edge[0] - edge[-1] : edge[1] - edge[0];
+        charge[m] = (edge[0] + bin / 2 - channel->offset[constant]) / channel->slope[constant];
+        charge[m] *= 1 + (m % 3 ? digi->wobble : -digi->wobble);
+        step[m] = bin / channel->slope[constant];
+        if (m >= first && m < first + own->saturation_samples)
+            pixels += (charge[m] - channel->pedestal[capacitor]) / channel->fc_by_pe;
+    }
+    const float *terms = channel->nonlinearity;
+    const float factor = terms[0] + terms[1] * pixels + terms[2] * pixels * pixels;
+    const int skipped = own->use8ts && digi->count == 10;
+    digi->samples = digi->count - 2 * skipped;
+    digi->peak = digi->soi - skipped;
+    for (int i = 0; i < digi->samples; i++) {
+        const int m = i + skipped, capacitor = (digi->capid + m) % 4;
+        const float pedestal = channel->pedestal[capacitor];
+        digi->y[i] = factor * (charge[m] - pedestal) + pedestal - channel->effective[capacitor];
+        digi->step[i] = step[m];
+        digi->width[i] = channel->width[capacitor];
+        digi->gain[i] = channel->gain[capacitor] * channel->response;
+    }
+}
+
+static void set_noise(const plain_digi *digi, plain_problem *out)
+{
+    const float *w = digi->width, correlation = digi->channel->correlation;
+    const float common =
+        correlation == 0 ? (w[0] * w[0] + w[1] * w[1] + w[2] * w[2] + w[3] * w[3]) / 4 : 0;
+    for (int i = 0; i < digi->samples; i++) {
+        out->y[i] = digi->y[i];
+        for (int k = 0; k <= i; k++) out->noise[i][k] = common;
+        if (i) out->noise[i][i - 1] += correlation * w[i] * w[i - 1];
+        out->noise[i][i] += digi->step[i] * digi->step[i] / 12 + w[i] * w[i] +
+                            (digi->y[i] > w[i] ? digi->y[i] * digi->channel->fc_by_pe : 0);
+    }
+}
+
+static float gate(const plain_channel *channel, int whole, float rest)
+{
+    const float below = floorf(rest), *at = channel->gates + GATE_ZERO + whole + (int)below;
+    return at[0] + (rest - below) * (at[1] - at[0]);
+}
+
+static void set_pulses(const plain_mahi *own, const plain_digi *digi, int first_offset, int pulses,
+                       plain_problem *out)
+{
+    out->pulses = pulses;
+    out->columns = pulses + own->fits_pedestal;
+    for (int j = 0; j < pulses; j++) {
+        const int offset = first_offset + j;
+        const float charge = digi->y[digi->peak + offset];
+        const float slew = own->slew_zero + own->slew_slope * logf(charge > 1 ? charge : 1);
+        const float delay =
+            own->mean_time + (own->slews ? fminf(fmaxf(slew, 0), own->slew_most) : 0);
+        for (int i = 0; i < digi->samples; i++) {
+            out->shape[j][i] = out->late[j][i] = out->early[j][i] = 0;
+            if (i < offset || i - offset >= digi->samples || (own->drops_empty && charge <= 0))
+                continue;
+            const int opens = 25 * (i - offset - digi->peak) + 7;
+            out->shape[j][i] = gate(digi->channel, opens, -delay);
+            out->late[j][i] = gate(digi->channel, opens, -delay - out->sigma) - out->shape[j][i];
+            out->early[j][i] = gate(digi->channel, opens, -delay + out->sigma) - out->shape[j][i];
+        }
+    }
+    for (int i = 0; own->fits_pedestal && i < digi->samples; i++) out->shape[pulses][i] = 1;
+}
+
+static void fit(const plain_mahi *own, const plain_digi *digi, plain_hit *hit)
+{
+    plain_problem problem = own->limits;
+    problem.samples = digi->samples;
+    problem.sigma = own->sigmas[digi->channel->sipm];
+    set_noise(digi, &problem);
+    const int first_offset = digi->peak + own->first_offset < 0 ? -digi->peak : own->first_offset;
+    float amplitudes[MAX_PULSES];
+    hit->fit = 1;
+    if (own->chi2_switch > 0) {
+        set_pulses(own, digi, 0, 1, &problem);
+        hit->chi2 = plain_fit(&problem, amplitudes, &hit->passes);
+    }
+    if (own->chi2_switch <= 0 || hit->chi2 > own->chi2_switch) {
+        hit->fit = 2;
+        set_pulses(own, digi, first_offset, own->offsets, &problem);
+        hit->chi2 = plain_fit(&problem, amplitudes, &hit->passes);
+    }
+    const int in_time = hit->fit == 2 ? -first_offset : 0;
+    for (int j = 0; j < problem.pulses; j++)
+        hit->amplitudes[j - in_time - first_offset] = digi->gain[0] * amplitudes[j];
+    if (own->fits_pedestal) hit->pedestal = digi->gain[0] * amplitudes[problem.pulses];
+    hit->energy = digi->gain[0] * amplitudes[in_time];
+    if (amplitudes[in_time] > 0)
+        hit->time = own->finds_time ? plain_time(&problem, amplitudes, in_time) : 0;
+}
+
+static plain_hit reconstruct(const plain_mahi *own, plain_digi *digi)
+{
+    measure(own, digi);
+    plain_hit hit = {.time = -9999, .chi2 = -9999};
+    const int first = digi->peak + own->sum_shift > 0 ? digi->peak + own->sum_shift : 0;
+    float total = 0;
+    for (int i = 0; i < digi->samples; i++) {
+        total += digi->y[i];
+        if (i >= first && i < first + own->sum_samples) hit.energy_m0 += digi->gain[i] * digi->y[i];
+    }
+    if (digi->gain[0] * digi->y[digi->peak] > own->least_energy && digi->gain[0] * total > 0)
+        fit(own, digi, &hit);
+    return hit;
+}
+
+void plain_mahi_run(const plain_mahi *own, const hepcl_table *digis, float wobble, plain_hit *out)
+{
+    const uint32_t *ids = hepcl_table_find(digis, "id")->data;
+    const uint8_t *capids = hepcl_table_find(digis, "capid")->data;
+    const uint8_t *sois = hepcl_table_find(digis, "soi")->data;
+    const hepcl_column *codes = hepcl_table_find(digis, "adc");
+    for (size_t row = 0; row < hepcl_table_rows(digis); row++) {
+        plain_digi digi = {.capid = capids[row],
+                           .soi = sois[row],
+                           .count = (int)codes->width,
+                           .codes = (const uint8_t *)codes->data + row * codes->width,
+                           .wobble = wobble};
+        digi.channel = bsearch(&ids[row], own->channels, own->channel_count, sizeof *own->channels,
+                               compare_ids);
+        out[row] = reconstruct(own, &digi);
+    }
+}

@@ -1,0 +1,42 @@
+/* MAHI in plain serial C, written for reading. It shares no code with the kernels, and solves as
+   CMSSW does, by Lawson and Hanson's method. bench/ times it as the baseline. */
+#ifndef HEPCL_TESTS_REFERENCE_MAHI_H
+#define HEPCL_TESTS_REFERENCE_MAHI_H
+
+#include <hepcl/conditions.h>
+
+enum { MAX_SAMPLES = 10, MAX_PULSES = 8 };
+
+typedef struct plain_hit {
+    int fit, passes;
+    float energy, time, chi2, energy_m0, amplitudes[MAX_PULSES], pedestal;
+} plain_hit;
+
+typedef struct plain_mahi plain_mahi;
+
+/* The conditions must be in fC, with the channels in the same order in every record, and outlive
+   the result. Free it with plain_mahi_free. */
+plain_mahi *plain_mahi_make(const hepcl_settings *settings, hepcl_conditions *conditions,
+                            uint64_t key);
+void plain_mahi_free(plain_mahi *own);
+
+/* A hit for each row. The columns must be packed, and the digis good. `wobble` is 0, or else the
+   size of relative errors to give the charges, which shows where rounding decides the result. */
+void plain_mahi_run(const plain_mahi *own, const hepcl_table *digis, float wobble, plain_hit *out);
+
+/* mahi_fit.c */
+
+typedef struct plain_problem {
+    int samples, pulses, columns; /* the pedestal is a column but no pulse */
+    float y[MAX_SAMPLES], noise[MAX_SAMPLES][MAX_SAMPLES];
+    float shape[MAX_PULSES][MAX_SAMPLES], late[MAX_PULSES][MAX_SAMPLES],
+        early[MAX_PULSES][MAX_SAMPLES];
+    int most_passes, most_rounds;
+    float chi2_step, least_gradient, sigma;
+} plain_problem;
+
+/* Returns chi2. */
+float plain_fit(const plain_problem *problem, float *amplitudes, int *passes);
+float plain_time(const plain_problem *problem, const float *amplitudes, int in_time);
+
+#endif
