@@ -71,3 +71,10 @@ INLINE int8 set_bit_places(uint bits)
     return as_int8((uint8)digits >> (uint8)(0, 4, 8, 12, 16, 20, 24, 28));
 }
 #endif
+
+/* OpenCL's own prefetch does nothing in PoCL. */
+#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(PORTABLE)
+#define fetch_ahead(address) __builtin_prefetch((const void *)(size_t)(address))
+#else
+#define fetch_ahead(address)
+#endif

@@ -11,10 +11,15 @@ typedef struct digi {
     bool needs_fit;
 } digi;
 
-INLINE uint look_up(const mahi_job *job, uint row, digi *own)
+/* From 1; 0 for an unknown id. */
+INLINE uint channel_of(const mahi_job *job, uint row)
+{
+    return job->slots[id_place(job->slots, job->slot_bits, job->ids[row])].row;
+}
+
+INLINE uint check_digi(const mahi_job *job, uint row, uint channel, digi *own)
 {
     if (job->malformed[row] & job->malformed_bits) return DIGI_IS_MALFORMED;
-    const uint channel = job->slots[id_place(job->slots, job->slot_bits, job->ids[row])].row;
     if (!channel) return DIGI_UNKNOWN_ID;
     own->channel = job->channels + (channel - 1);
     if (own->channel->flags & CHANNEL_MASKED) return DIGI_MASKED;

@@ -3,12 +3,13 @@
      OFFSETS   the length of pulseOffsets
      PEDESTAL  1 with dynamicPed, else 0
      LEAD      how many samples before its own a pulse can start
-     STAGE     one of the three below
+     STAGE     one of the four below
      CHUNK     the digis of a group, a multiple of LANES */
 
 #define ONLY_FIT 0
 #define ONE_PULSE_FIT 1
 #define SECOND_FIT 2 /* of all offsets, for the digis that one pulse did not describe */
+#define SORTING 3    /* no fit: lists the digis that need one, so that the fit's groups are full */
 
 #define PULSES (STAGE == ONE_PULSE_FIT ? 1 : OFFSETS)
 #define K (PULSES + PEDESTAL)

@@ -10,23 +10,55 @@ INLINE bool is_past_limit(const mahi_job *job, uint row)
     return past;
 }
 
-INLINE void take_digi(const mahi_job *job, uint row, global uchar *undecided, local digi_pack *list,
-                      local uint *listed)
+typedef struct group_lists {
+    digi_pack packs[STAGE == SORTING ? 1 : CHUNK / LANES];
+    uint passed_rows[CHUNK]; /* for the next stage */
+    uint listed, dropped, passed, first_passed;
+} group_lists;
+
+INLINE void pass_on(local group_lists *lists, uint row)
 {
-    if (STAGE == ONE_PULSE_FIT) undecided[row] = false;
-    if (STAGE == SECOND_FIT ? !undecided[row] : is_past_limit(job, row)) return;
+    lists->passed_rows[group_increment(&lists->passed)] = row;
+}
+
+INLINE void take_digi(const mahi_job *job, uint row, uint channel, bool is_new,
+                      local group_lists *lists)
+{
+    if (is_new && is_past_limit(job, row)) return;
     digi own;
     own.energy_m0 = 0.0f;
     own.needs_fit = false;
-    uint status = look_up(job, row, &own);
+    uint status = check_digi(job, row, channel, &own);
     if (status == DIGI_GOOD) status = measure(job, &own);
-    if (STAGE != SECOND_FIT) {
+    if (is_new) {
         PUT(job, uint, HIT_ID, row, job->ids[row]);
         PUT(job, float, HIT_ENERGY_M0, row, own.energy_m0);
         put_status(job, row, status);
     }
-    if (own.needs_fit) enlist(job, &own, row, list, group_increment(listed));
-    else put_no_fit(job, row);
+    if (!own.needs_fit) put_no_fit(job, row);
+    else if (STAGE == SORTING) pass_on(lists, row);
+    else enlist(job, &own, row, lists->packs, group_increment(&lists->listed));
+}
+
+/* Takes `count` rows from `first` on, or those at these places of an earlier stage's list. */
+INLINE void take_digis(const mahi_job *job, uint first, uint count, bool is_new,
+                       global const uint *waiting, local group_lists *lists)
+{
+#define ROW(i) (is_new ? first + (i) : waiting[first + (i)])
+#if GROUP == 1
+    /* The channels of an event do not fit in a core's cache. */
+    enum { AHEAD = 8 };
+    uint channels[CHUNK];
+    for (uint i = 0; i < count; i++) channels[i] = channel_of(job, ROW(i));
+    for (uint i = 0; i < count; i++) {
+        global const hcal_channel *later = job->channels + channels[min(i + AHEAD, count - 1)] - 1;
+        fetch_ahead(&later->flags);
+        fetch_ahead(&later->adc);
+        take_digi(job, ROW(i), channels[i], is_new, lists);
+    }
+#else
+    FOR_EACH_IN_GROUP (i, count) take_digi(job, ROW(i), channel_of(job, ROW(i)), is_new, lists);
+#endif
 }
 
 /* A pack's results in GeV, by lane. */
@@ -62,7 +94,7 @@ INLINE void fit_pack(const mahi_job *job, local const digi_pack *pack, pack_hits
 }
 
 /* Returns false if the digi does not get this fit after all. */
-INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint lane, global uchar *undecided)
+INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint lane, local group_lists *lists)
 {
     const uint row = hits->rows[lane];
     if (!(hits->sound_lanes >> lane & 1)) {
@@ -71,7 +103,7 @@ INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint lane, globa
         return false;
     }
     if (STAGE == ONE_PULSE_FIT && hits->chi2[lane] > job->settings->chi2_switch) {
-        undecided[row] = true;
+        pass_on(lists, row);
         return false;
     }
     put_values(job, row, STAGE == ONE_PULSE_FIT ? 1 : 2, hits->energy[lane], hits->time[lane],
@@ -96,17 +128,18 @@ INLINE void publish(const mahi_job *job, bool valid)
     hepcl_count(job->report, TALLY_DIGIS, job->hits.rows);
 }
 
-/* `undecided` has a byte for each digi, through which the one-pulse fit asks for the second. */
+/* `row_lists` has room for each list that the job's stages pass on: first that of the one-pulse
+   fit, if there is one. `sorted_at` is where that of the sorting starts, or NONE without that
+   stage. */
 KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digis,
                         hepcl_map digi_map, uint samples, uint most_rows,
                         global const uchar *restrict lookup, uint slot_bits,
                         global const hcal_channel *restrict channels,
                         global const uchar *restrict bins, global const uchar *restrict templates,
-                        global uchar *restrict hits, hepcl_map hit_map,
-                        global uchar *restrict undecided, global hepcl_report *restrict report)
+                        global uchar *restrict hits, hepcl_map hit_map, global uint *row_lists,
+                        uint sorted_at, global hepcl_report *restrict report)
 {
-    local digi_pack list[CHUNK / LANES];
-    local uint listed, dropped;
+    local group_lists lists;
     global const table_header *header = (global const table_header *)digis;
     const uint rows = header->valid ? header->rows : 0;
     const bool has_flags = digi_map.of_column[DIGI_MALFORMED];
@@ -129,25 +162,41 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
         .templates = hepcl_column_at(templates, 0),
         .hits = {hits, &hit_map, rows, header->events},
         .report = report};
-    if (ITEM == 0) listed = dropped = 0;
+    if (ITEM == 0) lists.listed = lists.dropped = lists.passed = 0;
     group_barrier();
 
-    const uint first = min((uint)get_group_id(0) * CHUNK, rows);
-    FOR_EACH_IN_GROUP (i, min(rows - first, (uint)CHUNK))
-        take_digi(&job, first + i, undecided, list, &listed);
+    const bool is_new = STAGE == SORTING || (STAGE != SECOND_FIT && sorted_at == NONE);
+    const uint waiting =
+        is_new ? rows
+               : report->counters[STAGE == SECOND_FIT ? LIST_OF_UNDECIDED : LIST_OF_SORTED][0];
+    const uint first = min((uint)get_group_id(0) * CHUNK, waiting);
+    take_digis(&job, first, min(waiting - first, (uint)CHUNK), is_new,
+               row_lists + (is_new || STAGE == SECOND_FIT ? 0 : sorted_at), &lists);
     group_barrier();
 
-    const uint count = listed;
-    pad_list(list, count);
+#if STAGE != SORTING
+    const uint count = lists.listed;
+    pad_list(lists.packs, count);
     FOR_EACH_IN_GROUP (pack, (count + LANES - 1) / LANES) {
         pack_hits fitted;
-        fit_pack(&job, &list[pack], &fitted);
+        fit_pack(&job, &lists.packs[pack], &fitted);
         for (uint lane = 0; lane < LANES && pack * LANES + lane < count; lane++)
-            if (!put_hit(&job, &fitted, lane, undecided)) group_increment(&dropped);
+            if (!put_hit(&job, &fitted, lane, &lists)) group_increment(&lists.dropped);
     }
     group_barrier();
-
     if (ITEM == 0)
-        hepcl_count(report, STAGE == ONE_PULSE_FIT ? TALLY_ONE_PULSE : TALLY_FULL, count - dropped);
-    if (STAGE != SECOND_FIT) publish(&job, header->valid);
+        hepcl_count(report, STAGE == ONE_PULSE_FIT ? TALLY_ONE_PULSE : TALLY_FULL,
+                    count - lists.dropped);
+#endif
+
+#if STAGE == SORTING || STAGE == ONE_PULSE_FIT
+    if (ITEM == 0)
+        lists.first_passed =
+            (STAGE == SORTING ? sorted_at : 0) +
+            atomic_add(report->counters[STAGE == SORTING ? LIST_OF_SORTED : LIST_OF_UNDECIDED],
+                       lists.passed);
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, lists.passed) row_lists[lists.first_passed + i] = lists.passed_rows[i];
+#endif
+    if (is_new) publish(&job, header->valid);
 }

@@ -8,8 +8,11 @@
 #include <stdio.h>
 
 /* They change speed, never results. */
-enum { GPU_GROUP = 128, CPU_CHUNK = 512 };
-enum { LARGEST_LISTED_DIGI = 35 * sizeof(float) };
+enum { GPU_GROUP = 128, SORTING_GROUP = 256, CPU_CHUNK = 512 };
+/* Work-items of the fit that a GPU's compute unit holds. A job with more digis than all units hold
+   gains from sorting; a smaller one would only pay for the launch. */
+enum { RESIDENT_FITS = 256 };
+enum { LARGEST_LISTED_DIGI = 36 * sizeof(float) };
 
 /* A gate that opens 25 ns before the shape starts holds nothing. */
 static int lead_samples(const fit_settings *settings)
@@ -18,15 +21,16 @@ static int lead_samples(const fit_settings *settings)
     return (int)fmaxf(1, ceilf((SHAPE_LEAD_NS - earliest) / SAMPLE_NS));
 }
 
-static const hepcl_kernel *compile(hepcl_setup *setup, size_t group_size, const char *shared,
-                                   int window, const char *stage)
+static const hepcl_kernel *compile(hepcl_setup *setup, size_t group_size, size_t chunk,
+                                   const char *shared, int window, const char *stage)
 {
     const hepcl_source *const sources[] = {&mahi_types_h,        &mahi_adc_cl,  &mahi_job_cl,
                                            &mahi_hits_cl,        &mahi_digi_cl, &mahi_pulses_cl,
                                            &mahi_nnls_cl,        &mahi_fit_cl,  &mahi_time_cl,
                                            &mahi_reconstruct_cl, NULL};
     char defines[256];
-    snprintf(defines, sizeof defines, "%s -DN=%d -DSTAGE=%s", shared, window, stage);
+    snprintf(defines, sizeof defines, "%s -DCHUNK=%zu -DN=%d -DSTAGE=%s", shared, chunk, window,
+             stage);
     return hepcl_setup_kernel(setup, hepcl_setup_program(setup, sources, group_size, defines),
                               "mahi_reconstruct");
 }
@@ -54,15 +58,22 @@ hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, 
         own->chunk /= 2;
     const size_t group_size = hepcl_setup_group_size(setup, own->chunk);
     char defines[128];
-    snprintf(defines, sizeof defines, "-DOFFSETS=%zu -DPEDESTAL=%d -DLEAD=%d -DCHUNK=%zu", offsets,
-             pedestal, lead_samples(&own->settings), own->chunk);
+    snprintf(defines, sizeof defines, "-DOFFSETS=%zu -DPEDESTAL=%d -DLEAD=%d", offsets, pedestal,
+             lead_samples(&own->settings));
+    own->sorting_chunk = hepcl_setup_group_size(setup, SORTING_GROUP);
+    own->least_rows_to_sort =
+        (uint64_t)hepcl_context_device(context)->compute_units * RESIDENT_FITS;
     const bool tries_one_pulse = own->settings.chi2_switch > 0;
     for (size_t ten = 0; ten < 2; ten++) {
         const int window = ten && hepcl_settings_get(settings, "use8ts") == 0 ? 10 : 8;
-        own->stages[ten][0] = compile(setup, group_size, defines, window,
+        own->stages[ten][0] = compile(setup, group_size, own->chunk, defines, window,
                                       tries_one_pulse ? "ONE_PULSE_FIT" : "ONLY_FIT");
         if (tries_one_pulse)
-            own->stages[ten][1] = compile(setup, group_size, defines, window, "SECOND_FIT");
+            own->stages[ten][1] =
+                compile(setup, group_size, own->chunk, defines, window, "SECOND_FIT");
+        if (gpu_shape)
+            own->sorting[ten] =
+                compile(setup, own->sorting_chunk, own->sorting_chunk, defines, window, "SORTING");
     }
     return HEPCL_OK;
 }
@@ -80,15 +91,32 @@ hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
 
     const mahi_products tables = mahi_derive(pass, &own->channels);
     const hepcl_bound_table *hits = hepcl_pass_output(pass, 0, digis->rows);
-    const hepcl_buffer *undecided =
-        stages[1] ? hepcl_pass_scratch(pass, (uint64_t)digis->rows + 1) : NULL;
+    const bool sorts = own->sorting[samples == 10] && digis->rows > own->least_rows_to_sort &&
+                       digis->rows < INT32_MAX;
+    const uint32_t undecided = stages[1] ? digis->rows : 0,
+                   sorted_at = sorts ? undecided : UINT32_MAX;
+    const hepcl_buffer *row_lists = hepcl_pass_scratch(
+        pass, ((uint64_t)undecided + (sorts ? digis->rows : 0) + 1) * sizeof(uint32_t));
+    const hepcl_argument arguments[] = {HEPCL_VALUE(own->settings),
+                                        HEPCL_BUFFER(digis->buffer),
+                                        HEPCL_VALUE(digis->map),
+                                        HEPCL_VALUE(samples),
+                                        HEPCL_VALUE(most_rows),
+                                        HEPCL_BUFFER(tables.lookup),
+                                        HEPCL_VALUE(tables.slot_bits),
+                                        HEPCL_BUFFER(tables.channels),
+                                        HEPCL_BUFFER(tables.bins),
+                                        HEPCL_BUFFER(tables.templates),
+                                        HEPCL_BUFFER(hits->buffer),
+                                        HEPCL_VALUE(hits->map),
+                                        HEPCL_BUFFER(row_lists),
+                                        HEPCL_VALUE(sorted_at),
+                                        HEPCL_BUFFER(hepcl_pass_report(pass))};
+    if (sorts)
+        hepcl_pass_launch(pass, own->sorting[samples == 10], digis->rows / own->sorting_chunk + 1,
+                          1, arguments, HEPCL_LENGTH(arguments));
     for (size_t stage = 0; stage < 2 && stages[stage]; stage++)
-        HEPCL_LAUNCH(
-            pass, stages[stage], digis->rows / own->chunk + 1, 1, HEPCL_VALUE(own->settings),
-            HEPCL_BUFFER(digis->buffer), HEPCL_VALUE(digis->map), HEPCL_VALUE(samples),
-            HEPCL_VALUE(most_rows), HEPCL_BUFFER(tables.lookup), HEPCL_VALUE(tables.slot_bits),
-            HEPCL_BUFFER(tables.channels), HEPCL_BUFFER(tables.bins),
-            HEPCL_BUFFER(tables.templates), HEPCL_BUFFER(hits->buffer), HEPCL_VALUE(hits->map),
-            HEPCL_BUFFER(undecided), HEPCL_BUFFER(hepcl_pass_report(pass)));
+        hepcl_pass_launch(pass, stages[stage], digis->rows / own->chunk + 1, 1, arguments,
+                          HEPCL_LENGTH(arguments));
     return HEPCL_OK;
 }

@@ -10,7 +10,9 @@ typedef struct mahi_fitter {
     channel_kernels channels;
     /* For 8 and for 10 samples: the only fit, or the one-pulse fit and the second. */
     const hepcl_kernel *stages[2][2];
-    size_t chunk;
+    const hepcl_kernel *sorting[2]; /* null in the CPU shape */
+    size_t chunk, sorting_chunk;
+    uint64_t least_rows_to_sort;
 } mahi_fitter;
 
 hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,

@@ -79,6 +79,11 @@ static hepcl_status convert(const hepcl_column *to, const hepcl_column *from, si
     return HEPCL_OK;
 }
 
+static inline void gather(char *to, const char *from, size_t stride, size_t bytes, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++) memcpy(to + row * bytes, from + row * stride, bytes);
+}
+
 static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from, size_t rows,
                                 hepcl_error *err)
 {
@@ -88,12 +93,12 @@ static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from
     const bool same_type = to->type == from->type;
     if (same_type && stride == to->stride) {
         memcpy(target, source, rows * stride);
-    } else if (same_type && to->stride == sizeof(float)) {
-        for (size_t row = 0; row < rows; row++)
-            memcpy(target + row * sizeof(float), source + row * stride, sizeof(float));
     } else if (same_type) {
-        for (size_t row = 0; row < rows; row++)
-            memcpy(target + row * to->stride, source + row * stride, to->stride);
+        /* A constant size makes each copy one instruction. */
+        if (to->stride == 1) gather(target, source, stride, 1, rows);
+        else if (to->stride == 4) gather(target, source, stride, 4, rows);
+        else if (to->stride == 8) gather(target, source, stride, 8, rows);
+        else gather(target, source, stride, to->stride, rows);
     } else if (from->type == HEPCL_F64 && to->type == HEPCL_F32 && to->width == 1) {
         for (size_t row = 0; row < rows; row++) {
             double value;
