@@ -1,5 +1,5 @@
 /* The natural logarithm from correctly rounded operations alone, so that all devices give the same
-   bits. For finite arguments from 1 on it is within 3 units in the last place. */
+   bits. For finite arguments from 1 on it is within 4 units in the last place. */
 INLINE real hepcl_ln(real x)
 {
     /* x = 2^exponent * m, with m between the square roots of 1/2 and 2. */

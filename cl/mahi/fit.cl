@@ -117,7 +117,11 @@ INLINE void fit_pulses(const fit_settings *settings, local const digi_pack *pack
         decorrelate(&noise, 0, residual, weighted);
         const real chi2 = product_from(0, residual, weighted);
 
-        const mask swings = (chi2 == chi2_before) & (chi2 < out->chi2);
+        /* CMS ends a swing between two states when chi2 recurs exactly. If our rounding has not
+           let it by now, a near recurrence counts. */
+        const float recurs_within = pass > 40 ? 1e-5f : 0.0f;
+        const mask swings =
+            (lanes_abs(chi2 - chi2_before) <= recurs_within * chi2) & (chi2 < out->chi2);
         const mask settled = swings | (lanes_abs(chi2 - out->chi2) < settings->chi2_step);
         EACH (j, 0, K) out->amplitudes[j] = active ? amplitudes[j] : out->amplitudes[j];
         out->passes = active ? (whole)pass : out->passes;

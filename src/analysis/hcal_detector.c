@@ -75,9 +75,9 @@ static void make_shape(hcal_detector *out)
 {
     out->arrived[0] = 0;
     for (int ns = 0; ns < HCAL_SHAPE_NS; ns++) {
-        const double time = fmax(ns - 6, 0), rise = 1 - exp(-time / 5);
+        const double time = fmax(ns - 5, 0), rise = 1 - exp(-time / 6);
         out->arrived[ns + 1] =
-            out->arrived[ns] + rise * rise * (exp(-time / 10) + 0.035 * exp(-time / 55));
+            out->arrived[ns] + pow(rise, 4) * (exp(-time / 10) + 0.03 * exp(-time / 55));
     }
     for (int ns = 1; ns <= HCAL_SHAPE_NS; ns++) {
         out->arrived[ns] /= out->arrived[HCAL_SHAPE_NS];

@@ -5,22 +5,6 @@
 
 #define TRACK "x,y,z\n40,1,4\n90,2.25,9\n140,3.5,14\n"
 
-static command_result succeed(const char *command)
-{
-    const command_result run = shell("%s", command);
-    cr_assert_eq(run.status, 0, "%s: %s", command, run.messages);
-    return run;
-}
-
-static void expect_failure(const char *command, int status, const char *words)
-{
-    const command_result run = shell("%s", command);
-    cr_assert(run.status == status && strstr(run.messages, words), "%s: %d, %s", command,
-              run.status, run.messages);
-    cr_assert_str_empty(shell("ls -A | grep -e out.csv -e .part").output, "%s left a file",
-                        command);
-}
-
 Test(commands, devices_lists_what_device_selects)
 {
     const json_t *first =

@@ -180,3 +180,19 @@ command_result shell(const char *format, ...)
                             file_contents(scratch_path(".output")),
                             file_contents(scratch_path(".messages"))};
 }
+
+command_result succeed(const char *command)
+{
+    const command_result run = shell("%s", command);
+    cr_assert_eq(run.status, 0, "%s: %s", command, run.messages);
+    return run;
+}
+
+void expect_failure(const char *command, int status, const char *words)
+{
+    const command_result run = shell("%s", command);
+    cr_assert(run.status == status && strstr(run.messages, words), "%s: %d, %s", command,
+              run.status, run.messages);
+    cr_assert_str_empty(shell("ls -A | grep -e out.csv -e .part").output, "%s left a file",
+                        command);
+}

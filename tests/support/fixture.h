@@ -78,4 +78,9 @@ typedef struct command_result {
 /* Runs a shell command in the scratch folder, with the program under test first on the PATH. */
 command_result shell(const char *format, ...) HEPCL_PRINTF(1, 2);
 
+/* The same, for a command that must succeed. */
+command_result succeed(const char *command);
+/* And for one that must fail with these words, and leave neither out.csv nor a draft. */
+void expect_failure(const char *command, int status, const char *words);
+
 #endif

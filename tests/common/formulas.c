@@ -1,26 +1,29 @@
+/* Our own atan2 and logarithm. */
 #include "analysis/random.h"
 #include "support/fixture.h"
 
 #include <math.h>
+
+static const char *formula;
 
 static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                               hepcl_error *err)
 {
     (void)settings, (void)err;
     static const hepcl_source source = {
-        "angles.cl",
-        "KERNEL angles(global const uchar *input, global uchar *table, hepcl_map map, uint rows,\n"
+        "results.cl",
+        "KERNEL results(global const uchar *input, global uchar *table, hepcl_map map, uint rows,\n"
         "              global const hepcl_report *report) {\n"
         "    const hepcl_output output = {table, &map, rows, 1};\n"
         "    global const float2 *points = hepcl_column_at(input, 0);\n"
-        "    global float *angles = hepcl_output_column(output, 0);\n"
-        "    for (uint i = 0; i < rows; i++) angles[i] = hepcl_atan2(points[i].y, points[i].x);\n"
+        "    global float *results = hepcl_output_column(output, 0);\n"
+        "    for (uint i = 0; i < rows; i++) results[i] = FORMULA;\n"
         "    vstore2((uint2)(0, rows), 0, hepcl_output_offsets(output));\n"
         "    hepcl_output_publish(output, report);\n"
         "}\n"};
-    hepcl_program *program =
-        hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1, NULL);
-    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, "angles");
+    hepcl_program *program = hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1,
+                                                 text_of("-DFORMULA=%s", formula));
+    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, "results");
     return HEPCL_OK;
 }
 
@@ -35,13 +38,14 @@ static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
     return HEPCL_OK;
 }
 
-static const float *angles_of(const void *points, size_t count)
+static const float *results_of(const char *expression, const void *points, size_t count)
 {
+    formula = expression;
     static const hepcl_column_spec point = {.name = "xy", .type = HEPCL_F32, .width = 2},
-                                   angle = {.name = "phi", .type = HEPCL_F32};
-    static const hepcl_table_spec input = {"points", &point, 1}, output = {"angles", &angle, 1};
+                                   result = {.name = "result", .type = HEPCL_F32};
+    static const hepcl_table_spec input = {"points", &point, 1}, output = {"results", &result, 1};
     static const hepcl_algorithm algorithm = {.size = sizeof algorithm,
-                                              .name = "angles",
+                                              .name = "results",
                                               .inputs = &input,
                                               .input_count = 1,
                                               .outputs = &output,
@@ -49,12 +53,14 @@ static const float *angles_of(const void *points, size_t count)
                                               .state_size = sizeof(hepcl_kernel *),
                                               .configure = configure,
                                               .enqueue = enqueue};
-    rig own = rig_in_shape(HEPCL_SHAPE_CPU);
+    rig own = rig_in_shape(HEPCL_SHAPE_GPU);
     rig_configure(&own, settings_from(&algorithm, ""));
     hepcl_table *view = NULL;
     OK(hepcl_table_view(&(hepcl_column){"xy", HEPCL_F32, points, 0, 2}, 1, count, &view, &error));
-    return hepcl_table_data(rig_run(&own, view), "phi");
+    return hepcl_table_data(rig_run(&own, view), "result");
 }
+
+#define ANGLE "hepcl_atan2(points[i].y,points[i].x)"
 
 Test(atan2, is_close_to_correctly_rounded)
 {
@@ -64,13 +70,13 @@ Test(atan2, is_close_to_correctly_rounded)
     for (size_t i = 0; i < COUNT; i++)
         for (int axis = 0; axis < 2; axis++)
             points[i][axis] = (float)random_normal(&random, i % 8 == (size_t)axis ? 1e-3 : 100);
-    const float *angles = angles_of(points, COUNT);
+    const float *results = results_of(ANGLE, points, COUNT);
     double worst = 0;
     size_t misrounded = 0;
     for (size_t i = 0; i < COUNT; i++) {
         const double exact = atan2((double)points[i][1], (double)points[i][0]);
-        worst = fmax(worst, fabs(angles[i] - exact) / ldexp(1, ilogb(exact) - 23));
-        misrounded += angles[i] != (float)exact;
+        worst = fmax(worst, fabs(results[i] - exact) / ldexp(1, ilogb(exact) - 23));
+        misrounded += results[i] != (float)exact;
     }
     cr_assert_leq(worst, 1.1, "%g units in the last place", worst);
     cr_assert_lt(misrounded, COUNT / 20, "%zu", misrounded);
@@ -80,5 +86,22 @@ Test(atan2, is_exact_on_the_axes)
 {
     const float points[][2] = {{1, 0}, {-1, 0}, {-1, -0.0F}, {0, 2}, {0, -2}, {0, 0}, {-5, 1e-30F}};
     const float pi = (float)M_PI, wanted[] = {0, pi, -pi, pi / 2, -pi / 2, 0, pi};
-    cr_assert_arr_eq(angles_of(points, HEPCL_LENGTH(points)), wanted, sizeof wanted);
+    cr_assert_arr_eq(results_of(ANGLE, points, HEPCL_LENGTH(points)), wanted, sizeof wanted);
+}
+
+Test(ln, is_within_four_units_in_the_last_place)
+{
+    enum { COUNT = 1000000 };
+    static float points[COUNT][2] = {{1}};
+    random_source random = random_stream(2, 0);
+    for (size_t i = 1; i < COUNT; i++)
+        points[i][0] = (float)exp(random_uniform(&random, 1e-6, i % 2 ? 1 : 88));
+    const float *results = results_of("hepcl_ln(points[i].x)", points, COUNT);
+    cr_assert_eq(results[0], 0);
+    double worst = 0;
+    for (size_t i = 1; i < COUNT; i++) {
+        const double exact = log((double)points[i][0]);
+        worst = fmax(worst, fabs(results[i] - exact) / ldexp(1, ilogb(exact) - 23));
+    }
+    cr_assert_leq(worst, 4, "%g units in the last place", worst);
 }
