@@ -19,8 +19,8 @@ typedef struct hepcl_column_spec {
     size_t width; /* values in a row; in an input, 0 accepts any number */
     hepcl_presence presence;
     bool names_input_row; /* the values are rows of the first input, counted within the event */
+    bool numbered;        /* a file has it as name0, name1 and so on, even if there is one value */
     const char *unit, *meaning;
-    bool numbered; /* a file has it as name0, name1 and so on, even if there is one value */
 } hepcl_column_spec;
 
 typedef struct hepcl_table_spec {

@@ -102,10 +102,10 @@ void hcal_build(uint64_t seed, hcal_detector *out)
 hepcl_status hcal_channels_view(const hcal_detector *detector, hepcl_table **out, hepcl_error *err)
 {
     /* clang-format off */
-#define NAMED(name, member, type, width) \
-    {name, HEPCL_##type, &detector->cells->member, sizeof *detector->cells, width}
-#define COLUMN(member, type, width) NAMED(#member, member, type, width)
-#define BY_RANGE(member, capacitor) NAMED(#member #capacitor, member[capacitor], F32, 4)
+#define COLUMN(member, type, width) \
+    {#member, HEPCL_##type, &detector->cells->member, sizeof *detector->cells, width}
+#define BY_RANGE(member, capacitor) \
+    {#member #capacitor, HEPCL_F32, detector->cells->member[capacitor], sizeof *detector->cells, 4}
     const hepcl_column columns[] = {
         COLUMN(id, U32, 1), COLUMN(qieType, U32, 1), COLUMN(pulseShape, U32, 1),
         COLUMN(sipmType, U32, 1), COLUMN(fcByPE, F32, 1), COLUMN(noiseCorrelation, F32, 1),

@@ -93,11 +93,10 @@ static void warn_of_missing_columns(calendar *own, const char *file, const hepcl
 {
     for (size_t i = 0; !own->has_warned && i < own->options->folder_count; i++) {
         const uint64_t since = own->options->folders[i].since;
-        if (since == own->first_key || (event->has_run && (event->has_lumi || !(uint32_t)since)))
-            continue;
+        if (!since || (event->has_run && (event->has_lumi || !(uint32_t)since))) continue;
         say("hepcl: warning: %s has no column %s", file,
-            event->has_run ? "lumi, so its events get the conditions of block 0 of their run"
-                           : "run, so its events get the earliest conditions");
+            event->has_run ? "lumi, so its events count as of block 0"
+                           : "run, so its events count as of run 0");
         own->has_warned = true;
     }
 }
@@ -106,7 +105,7 @@ hepcl_status calendar_place(calendar *own, const char *file, const hepcl_event_i
                             uint64_t *key, hepcl_identity *identity, hepcl_error *err)
 {
     warn_of_missing_columns(own, file, event);
-    *key = event->has_run ? hepcl_conditions_key(event->run, event->lumi) : own->first_key;
+    *key = hepcl_conditions_key(event->run, event->lumi);
     if (*key < own->first_key)
         return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                           "%s: event %" PRIu64 " is of run %" PRIu32 ", block %" PRIu32

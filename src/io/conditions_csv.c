@@ -81,7 +81,8 @@ static hepcl_status mark_own_pedestals(const record_file *own, row_store *effect
     const char *plain = record == NO_RECORD ? NULL : own->readers[record].store.columns[1].data;
     const hepcl_column *values = &effective->columns[1];
     for (size_t row = 0, at = 0; row < effective->rows; row++, at += values->stride)
-        apart[row] = !plain || memcmp(plain + at, (const char *)values->data + at, values->stride);
+        apart[row] =
+            !plain || memcmp(plain + at, (const char *)values->data + at, values->stride) != 0;
     return HEPCL_OK;
 }
 

@@ -10,9 +10,9 @@ _Static_assert((int)DIGI_MASKED == HEPCL_MAHI_MASKED && (int)DIGI_OVERFLOW == HE
 
 /* clang-format off */
 #define COLUMN(name, type, presence, unit, meaning) \
-    {name, HEPCL_##type, 1, HEPCL_##presence, false, unit, meaning, false}
+    {name, HEPCL_##type, 1, HEPCL_##presence, false, false, unit, meaning}
 #define NUMBERED(name, type, unit, meaning) \
-    {name, HEPCL_##type, 0, HEPCL_REQUIRED, false, unit, meaning, true}
+    {name, HEPCL_##type, 0, HEPCL_REQUIRED, false, true, unit, meaning}
 /* clang-format on */
 
 static const hepcl_column_spec digi_columns[] = {

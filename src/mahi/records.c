@@ -6,11 +6,11 @@
 #include <stdlib.h>
 
 /* clang-format off */
-#define WHOLE(name, presence, meaning) {name, HEPCL_U32, 1, presence, false, "", meaning, false}
+#define WHOLE(name, presence, meaning) {name, HEPCL_U32, 1, presence, false, false, "", meaning}
 #define REALS(name, width, unit, meaning) \
-    {name, HEPCL_F32, width, HEPCL_REQUIRED, false, unit, meaning, (width) != 1}
+    {name, HEPCL_F32, width, HEPCL_REQUIRED, false, (width) != 1, unit, meaning}
 #define EDGES(name, codes) \
-    {name, HEPCL_F32, (codes) + 1, HEPCL_OPTIONAL, false, "", "lower edge of each code", true}
+    {name, HEPCL_F32, (codes) + 1, HEPCL_OPTIONAL, false, true, "", "lower edge of each code"}
 #define ID WHOLE("id", HEPCL_REQUIRED, "the channel")
 #define IN_ADC WHOLE("inADC", HEPCL_OPTIONAL, "not 0 if the row is in ADC counts")
 #define WIDTH REALS("width", CAPACITORS, "fC", "standard deviation of the signal-free charge")

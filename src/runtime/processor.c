@@ -164,7 +164,7 @@ hepcl_status processor_create_in(processor_family *family, hepcl_context *contex
     fesetenv(&callers_mode);
     if (status == HEPCL_OK) *out = processor;
     else hepcl_processor_release(processor);
-    return status;
+    return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
 }
 
 hepcl_status hepcl_processor_create(hepcl_context *context, hepcl_settings *settings,
@@ -203,6 +203,7 @@ void hepcl_processor_release(hepcl_processor *processor) /* NOLINT(misc-no-recur
     if (!processor || --processor->references) return;
     while (!processor->is_variant && processor->next_variant) {
         hepcl_processor *variant = processor->next_variant;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a variant is never its own successor */
         processor->next_variant = variant->next_variant;
         hepcl_processor_release(variant);
     }

@@ -8,8 +8,8 @@
 #include <math.h>
 
 /* clang-format off */
-#define REAL(name, presence, unit, meaning) {name, HEPCL_F32, 1, presence, false, unit, meaning, false}
-#define ROW(name, meaning) {name, HEPCL_U32, 1, HEPCL_REQUIRED, true, "", meaning, false}
+#define REAL(name, presence, unit, meaning) {name, HEPCL_F32, 1, presence, false, false, unit, meaning}
+#define ROW(name, meaning) {name, HEPCL_U32, 1, HEPCL_REQUIRED, true, false, "", meaning}
 #define STRIP_VECTOR(prefix, meaning) \
     REAL(prefix "x", HEPCL_UNUSED, "mm", meaning), \
     REAL(prefix "y", HEPCL_UNUSED, "mm", meaning), \

@@ -107,8 +107,7 @@ Test(mahi_command, each_event_gets_its_own_conditions_in_any_batch)
                    "is of run 100, block 9, and the conditions start at run 150");
     expect_failure("hepcl mahi a.csv --conditions base@first -o out.csv", 2,
                    "DIR@RUN takes a whole number");
-    cr_assert(strstr(succeed("hepcl mahi base/digis.csv -o /dev/null " FOLDERS).messages,
-                     "has no column run"));
+    expect_failure("hepcl mahi base/digis.csv -o out.csv " FOLDERS, 3, "has no column run");
 }
 
 Test(mahi_command, conditions_come_between_the_preset_and_the_users_keys)
