@@ -54,7 +54,7 @@ function(hepcl_objects target)
   endforeach()
 endfunction()
 
-hepcl_objects(hepcl_core_objects common runtime triplet mahi)
+hepcl_objects(hepcl_core_objects common runtime triplet gbts mahi)
 target_link_libraries(hepcl_core_objects PUBLIC OpenCL::OpenCL Threads::Threads m)
 hepcl_objects(hepcl_io_objects io)
 target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}" m)

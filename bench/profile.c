@@ -1,7 +1,7 @@
 /* Times one event from a pinned table and from a view, then each of its commands by OpenCL's event
    profiling, and prints the medians as JSON.
 
-   usage: hepcl-profile triplet HITS PRESET REPEATS [KEY=VALUE]...
+   usage: hepcl-profile triplet|gbts HITS PRESET REPEATS [KEY=VALUE]...
           hepcl-profile mahi DIGIS CONDITIONS REPEATS [KEY=VALUE]...
    $HEPCL_DEVICE chooses the device. Of rec hits, only status, fit, energy, time and chi2 return. */
 #include "clock.h"
@@ -172,15 +172,16 @@ static hepcl_status choose(char **argv, hepcl_settings **settings, hepcl_job_opt
 {
     *options = (hepcl_job_options){.size = sizeof *options};
     if (strcmp(argv[1], "mahi") != 0) {
-        HEPCL_TRY(hepcl_settings_create(hepcl_triplet(), settings, err));
+        HEPCL_TRY(hepcl_settings_create(
+            strcmp(argv[1], "gbts") != 0 ? hepcl_triplet() : hepcl_gbts(), settings, err));
         return hepcl_settings_preset(*settings, argv[3], err);
     }
     static const char *const columns[] = {"status", "fit", "energy", "time", "chi2", NULL};
     static const hepcl_output hits = {.columns = columns};
     options->outputs = &hits;
     options->output_count = 1;
-    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){argv[3], 0}, 1, NULL,
-                                    NULL, &options->conditions, err));
+    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){.path = argv[3]}, 1,
+                                    NULL, NULL, &options->conditions, err));
     return hepcl_settings_create(hepcl_mahi(), settings, err);
 }
 

@@ -7,11 +7,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import gbts
 import mahi
 import triplet
 from harness import Bench, Row, Tables, leading_json, run
 
-ALGORITHMS = {"triplet": triplet.measure, "mahi": mahi.measure}
+ALGORITHMS = {"triplet": triplet.measure, "gbts": gbts.measure, "mahi": mahi.measure}
 
 
 def print_table(title: str, rows: list[Row]) -> None:
@@ -31,7 +32,7 @@ def print_table(title: str, rows: list[Row]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, required=True, help="the folder that has hepcl")
-    parser.add_argument("--acts", type=Path, help="the driver built from peers/acts_triplet.cpp")
+    parser.add_argument("--acts", type=Path, help="the folder of the drivers built from peers/")
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
     parser.add_argument("--rounds", type=int, default=9, help="the median of this many counts")
     parser.add_argument("--only", choices=["cpu", "gpu"], help="one kind of device")

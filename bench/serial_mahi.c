@@ -32,8 +32,8 @@ static hepcl_status time_file(const char *path, const char *folder, hepcl_error 
     static hepcl_settings *defaults, *settings;
     static hepcl_reader *reader;
     static plain_mahi *reference;
-    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){folder, 0}, 1, NULL,
-                                    NULL, &conditions, err));
+    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){.path = folder}, 1,
+                                    NULL, NULL, &conditions, err));
     HEPCL_TRY(hepcl_settings_create(hepcl_mahi(), &defaults, err));
     HEPCL_TRY(hepcl_conditions_settings(conditions, 0, defaults, &settings, err));
     HEPCL_TRY(hepcl_reader_open(path, hepcl_mahi()->inputs, NULL, &reader, err));

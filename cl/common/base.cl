@@ -10,6 +10,7 @@
 #endif
 
 #define uint32_t uint
+#define uint64_t ulong
 
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void

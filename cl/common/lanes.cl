@@ -20,6 +20,7 @@ typedef uint whole;
 #define lanes_abs fabs
 #define lesser fmin
 #define greater fmax
+#define lanes_compress(values, bits) (values)
 #define lanes_gather(column, rows) ((column)[rows])
 
 INLINE void lanes_gather8(global const float8 *table, whole row, real *values)
@@ -88,19 +89,26 @@ INLINE uint lanes_bits(mask lanes)
 #endif
 }
 
-/* Compaction: stores the lanes whose bit is set, in order. It may write LANES values. */
-INLINE void lanes_pack(real values, uint bits, global float *to)
+/* Moves the lanes whose bit is set to the front, in order. */
+INLINE real lanes_compress(real values, uint bits)
 {
 #ifdef VENDOR_LANE_PACK
-    lanes_store(VENDOR_LANE_PACK(values, bits), to);
+    return VENDOR_LANE_PACK(values, bits);
 #else
     float each[LANES];
     lanes_store(values, each);
-    for (uint lane = 0; lane < LANES; lane++) {
-        *to = each[lane];
-        to += bits >> lane & 1;
+    for (uint lane = 0, kept = 0; lane < LANES; lane++) {
+        each[kept] = each[lane];
+        kept += bits >> lane & 1;
     }
+    return lanes_load(each);
 #endif
+}
+
+/* Stores those lanes, and anything in the others. */
+INLINE void lanes_pack(real values, uint bits, global float *to)
+{
+    lanes_store(lanes_compress(values, bits), to);
 }
 
 INLINE real lanes_gather(global const float *column, whole rows)

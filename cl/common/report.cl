@@ -1,12 +1,18 @@
 /* Writing to a job's hepcl_report. */
 
-INLINE void hepcl_count(global hepcl_report *report, uint counter, ulong amount)
+/* To a number held as its low and high word. */
+INLINE void hepcl_add_long(global uint *words, ulong amount)
 {
     if (!amount) return;
     const uint low = (uint)amount;
-    const uint carry = atomic_add(&report->counters[counter][0], low) + low < low;
+    const uint carry = atomic_add(&words[0], low) + low < low;
     const uint high = (uint)(amount >> 32) + carry;
-    if (high) atomic_add(&report->counters[counter][1], high);
+    if (high) atomic_add(&words[1], high);
+}
+
+INLINE void hepcl_count(global hepcl_report *report, uint counter, ulong amount)
+{
+    hepcl_add_long(report->counters[counter], amount);
 }
 
 /* Adds up an amount from each item of the group. */

@@ -78,3 +78,13 @@ INLINE int8 set_bit_places(uint bits)
 #else
 #define fetch_ahead(address)
 #endif
+
+/* For a word that other groups write meanwhile. OpenCL promises that only through atomics, but on
+   these devices a plain access to a word is whole too. */
+#if (defined(NVIDIA) || defined(__x86_64__) || defined(__aarch64__)) && !defined(PORTABLE)
+#define shared_load(word) (*(volatile global const uint *)(word))
+#define shared_store(word, value) (*(volatile global uint *)(word) = (value))
+#else
+#define shared_load(word) atomic_or((volatile global uint *)(word), 0u)
+#define shared_store atomic_xchg
+#endif

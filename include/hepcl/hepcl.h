@@ -4,6 +4,7 @@
 
 #include <hepcl/conditions.h>
 #include <hepcl/context.h>
+#include <hepcl/gbts.h>
 #include <hepcl/job.h>
 #include <hepcl/mahi.h>
 #include <hepcl/processor.h>

@@ -19,7 +19,8 @@ HEPCL_API hepcl_status hepcl_settings_to_json(const hepcl_settings *settings, ch
 
 typedef struct hepcl_conditions_folder {
     const char *path;
-    uint64_t since; /* the hepcl_conditions_key from which it is valid */
+    uint64_t since;     /* the hepcl_conditions_key from which it is valid */
+    const char *record; /* if not null, the path is no folder but a file with this record */
 } hepcl_conditions_folder;
 
 typedef void hepcl_warning_handler(const char *text, void *data);
@@ -76,7 +77,8 @@ typedef struct hepcl_writer hepcl_writer;
 HEPCL_API hepcl_status hepcl_writer_open(const char *path, hepcl_writer **out, hepcl_error *err);
 
 /* Appends rows. The first table, which may have none, gives the header, and later ones must have
-   the same columns. A column of width n becomes name0 to name<n-1>. Numbers read back exactly. */
+   the same columns. A column of width n becomes name0 to name<n-1>, unless it is a list. Numbers
+   read back exactly. */
 HEPCL_API hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
                                           hepcl_error *err);
 HEPCL_API hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err);

@@ -13,6 +13,8 @@ typedef enum hepcl_presence {
     HEPCL_UNUSED = 2    /* not with these settings */
 } hepcl_presence;
 
+/* A column NAME is a list if its table has a column NAME_count of HEPCL_U8, which says how many of
+   a row's values count. A file has the two as one field, with blanks between the values. */
 typedef struct hepcl_column_spec {
     const char *name;
     hepcl_type type;

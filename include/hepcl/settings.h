@@ -25,6 +25,8 @@ typedef struct hepcl_key {
     const double *initial_list;
     size_t initial_count;
     const char *record; /* if not null, the record of conditions that may give the key */
+    const char *mode;   /* if not null, a flag that changes the default to mode_initial */
+    double mode_initial;
 } hepcl_key;
 
 /* Every key starts at its default. */

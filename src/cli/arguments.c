@@ -1,9 +1,12 @@
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 hepcl_status next_option(int argc, char **argv, const struct option *options, int *code,
                          const char **name, hepcl_error *err)
@@ -51,4 +54,44 @@ hepcl_status parse_size(const char *option, const char *text, uint64_t *out, hep
         }
     }
     return FAIL_USAGE("--%s takes a size such as 500M or 2GiB, not '%s'", option, text);
+}
+
+hepcl_status parse_real(const char *option, const char *text, double least, double most,
+                        double *out, hepcl_error *err)
+{
+    char *end = NULL;
+    *out = strtod(text, &end);
+    if (end != text && !*end && *out >= least && *out <= most) return HEPCL_OK;
+    return FAIL_USAGE("--%s takes a number from %g to %g, not '%s'", option, least, most, text);
+}
+
+hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err)
+{
+    do {
+        const int length = (int)strcspn(text, ",");
+        char entry[32];
+        snprintf(entry, sizeof entry, "%.*s", length, text);
+        uint64_t volume = 0;
+        HEPCL_TRY(parse_count("volumes", entry, 0, UINT32_MAX, &volume, err));
+        if (out->count == MAX_VOLUMES)
+            return FAIL_USAGE("--volumes takes at most %d volumes", MAX_VOLUMES);
+        out->at[out->count++] = (uint32_t)volume;
+        text += length;
+    } while (*text++);
+    return HEPCL_OK;
+}
+
+hepcl_status make_folder(const char *folder, hepcl_error *err)
+{
+    char *path = strdup(folder);
+    if (!path) return FAIL_MEMORY();
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    free(path);
+    if (!mkdir(folder, 0777) || errno == EEXIST) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot make the folder: %s", folder,
+                      strerror(errno));
 }

@@ -7,8 +7,8 @@ static hepcl_status open_next_file(batch_source *source, hepcl_error *err)
 {
     const run_options *options = source->options;
     const hepcl_reader_options wanted = {.size = sizeof wanted,
-                                         .volumes = options->volumes,
-                                         .volume_count = options->volume_count,
+                                         .volumes = options->volumes.at,
+                                         .volume_count = options->volumes.count,
                                          .id_column = options->id_column,
                                          .event = source->files_opened,
                                          .max_rows = options->max_rows};
@@ -27,9 +27,7 @@ static hepcl_status read_event(batch_source *source, batch_event *event, hepcl_e
         if (event->rows)
             return calendar_place(source->conditions, event->file, &event->id, &event->key,
                                   &event->conditions, err);
-        const char *warning = NULL;
-        for (size_t i = 0; (warning = hepcl_reader_warning(source->reader, i)); i++)
-            say("hepcl: warning: %s", warning);
+        print_reader_warnings(source->reader);
         hepcl_reader_release(source->reader);
         source->reader = NULL;
     }

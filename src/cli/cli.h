@@ -10,7 +10,10 @@
 
 hepcl_status command_devices(int argc, char **argv, hepcl_error *err);
 hepcl_status command_triplet(int argc, char **argv, hepcl_error *err);
+hepcl_status command_gbts(int argc, char **argv, hepcl_error *err);
 hepcl_status command_mahi(int argc, char **argv, hepcl_error *err);
+hepcl_status command_score(int argc, char **argv, hepcl_error *err);
+hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err);
 hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
 
 #define FAIL_USAGE(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
@@ -26,6 +29,21 @@ hepcl_status parse_count(const char *option, const char *text, uint64_t least, u
                          uint64_t *out, hepcl_error *err);
 /* Bytes, such as 500M or 2GiB. */
 hepcl_status parse_size(const char *option, const char *text, uint64_t *out, hepcl_error *err);
+hepcl_status parse_real(const char *option, const char *text, double least, double most,
+                        double *out, hepcl_error *err);
+
+enum { MAX_VOLUMES = 256 };
+
+typedef struct volume_list {
+    uint32_t at[MAX_VOLUMES];
+    size_t count;
+} volume_list;
+
+/* Appends a list such as 7,8,9. */
+hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err);
+
+/* The folder that -o names, with its parents. */
+hepcl_status make_folder(const char *folder, hepcl_error *err);
 
 /* terminal.c */
 
@@ -34,6 +52,7 @@ double seconds_now(void);
 void say(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Rewrites one line of a terminal, once the program has run for a while; else does nothing. */
 void show_progress(const char *format, ...) HEPCL_PRINTF(1, 2);
+void print_reader_warnings(const hepcl_reader *reader);
 /* The ending of a noun. */
 const char *plural(uint64_t count);
 

@@ -1,5 +1,7 @@
 #include "cli/file_columns.h"
 
+#include "runtime/lists.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -23,14 +25,17 @@ static hepcl_status append(file_columns *list, file_column column, hepcl_error *
     return HEPCL_OK;
 }
 
-static hepcl_status offer(file_columns *known, const hepcl_column_spec *spec, const char *id_column,
-                          hepcl_error *err)
+static hepcl_status offer(file_columns *known, const hepcl_column_spec *spec,
+                          const char *count_column, const char *id_column, hepcl_error *err)
 {
     file_column column = {.source = spec->names_input_row ? FROM_INPUT_ROW : FROM_DEVICE,
                           .result_column = spec->name,
+                          .count_column = count_column,
+                          .width = count_column ? spec->width : 1,
                           .is_default = spec->presence == HEPCL_REQUIRED};
     if (id_column && !strcmp(spec->name, id_column)) column.source = FROM_INPUT_ID;
-    for (; spec->presence != HEPCL_UNUSED && column.index < spec->width; column.index++) {
+    for (; spec->presence != HEPCL_UNUSED && column.index < spec->width;
+         column.index += column.width) {
         snprintf(column.name, sizeof column.name, spec->numbered ? "%s%zu" : "%s", spec->name,
                  column.index);
         HEPCL_TRY(append(known, column, err));
@@ -57,8 +62,15 @@ static hepcl_status find_known(const calendar *conditions, hepcl_processor *proc
                                    {.name = "lumi", .source = FROM_LUMI},
                                    {.name = "conditions", .source = FROM_CONDITIONS}},
                             .count = 4};
-    for (size_t i = 0; i < first->column_count; i++)
-        HEPCL_TRY(offer(known, &specs[i], options->command->id_column, err));
+    for (size_t i = 0; i < known->count; i++) known->at[i].width = 1;
+    for (size_t i = 0; i < first->column_count; i++) {
+        /* A list's count follows it. */
+        const bool is_list =
+            i + 1 < first->column_count && is_count_of(specs[i + 1].name, specs[i].name);
+        HEPCL_TRY(offer(known, &specs[i], is_list ? specs[i + 1].name : NULL,
+                        options->command->id_column, err));
+        i += is_list;
+    }
     return HEPCL_OK;
 }
 
@@ -98,7 +110,9 @@ hepcl_status file_columns_choose(const calendar *conditions, hepcl_processor *pr
         HEPCL_TRY(append_named(out, &known, strsep(&rest, ","), err));
     for (size_t i = 0; !conditions->options->columns && i < known.count; i++)
         if (known.at[i].is_default) HEPCL_TRY(append(out, known.at[i], err));
-    for (size_t i = 0; i < out->count; i++)
+    for (size_t i = 0; i < out->count; i++) {
         if (out->at[i].source >= FROM_INPUT_ROW) ask_device(out, out->at[i].result_column);
+        if (out->at[i].count_column) ask_device(out, out->at[i].count_column);
+    }
     return HEPCL_OK;
 }

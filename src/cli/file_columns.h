@@ -20,7 +20,9 @@ typedef struct file_column {
     char name[64];
     column_source source;
     const char *result_column;
-    size_t index; /* among its values */
+    size_t index;             /* among its values */
+    const char *count_column; /* if it is a list; else null */
+    size_t width;             /* of the list, else 1 */
     bool is_default;
 } file_column;
 

@@ -10,7 +10,10 @@ static const struct command {
 } commands[] = {
     {"devices", "list the OpenCL devices", command_devices},
     {"triplet", "find track seeds as Acts' triplet seeder does", command_triplet},
+    {"gbts", "find track seeds as ATLAS's graph-based seeder does", command_gbts},
     {"mahi", "fit calorimeter pulses as CMS's MAHI does", command_mahi},
+    {"train-gbts", "make the tables of gbts for a detector", command_train_gbts},
+    {"score", "rate seeds against truth", command_score},
     {"simulate", "write simulated events with their truth", command_simulate},
 };
 
@@ -20,7 +23,7 @@ static void print_usage(FILE *stream)
           "LHC reconstruction algorithms on any OpenCL device.\n\n",
           stream);
     for (size_t i = 0; i < HEPCL_LENGTH(commands); i++)
-        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
     fputs(
         "\n'hepcl COMMAND --help' describes a command, and 'hepcl --version' prints the version.\n",
         stream);

@@ -38,11 +38,11 @@ static hepcl_status take_log(result_sink *sink, const batch_event *first, hepcl_
     return HEPCL_OK;
 }
 
-static hepcl_status write_view(result_sink *sink, const hepcl_column *columns, size_t rows,
-                               hepcl_error *err)
+static hepcl_status write_view(result_sink *sink, const hepcl_column *columns, size_t count,
+                               size_t rows, hepcl_error *err)
 {
     hepcl_table *view = NULL;
-    HEPCL_TRY(hepcl_table_view(columns, sink->columns.count, rows, &view, err));
+    HEPCL_TRY(hepcl_table_view(columns, count, rows, &view, err));
     const hepcl_status status = hepcl_writer_write(sink->writer, view, err);
     hepcl_table_release(view);
     return status;
@@ -65,9 +65,11 @@ static hepcl_column column_to_write(const file_column *wanted, const event_resul
     if (wanted->source == FROM_INPUT_ID)
         return (hepcl_column){wanted->name, names->type, names->data, 0, 1};
     if (wanted->source == FROM_INPUT_ROW) {
-        const uint32_t *rows = (const uint32_t *)given->data + result->first;
-        for (size_t row = 0; row < result->rows; row++)
-            spare[row] = ((const uint64_t *)names->data)[rows[row]];
+        const uint32_t *rows = (const uint32_t *)given->data + result->first * given->width;
+        column.width = given->width;
+        /* A list is filled up with UINT32_MAX. */
+        for (size_t i = 0; i < result->rows * given->width; i++)
+            spare[i] = rows[i] == UINT32_MAX ? 0 : ((const uint64_t *)names->data)[rows[i]];
     } else if (wanted->source == FROM_DEVICE && wanted->index < given->width) {
         const size_t start =
             result->first * given->stride + wanted->index * hepcl_type_size(given->type);
@@ -88,12 +90,21 @@ static hepcl_column column_to_write(const file_column *wanted, const event_resul
 static hepcl_status write_event(result_sink *sink, const event_result *result, hepcl_error *err)
 {
     const size_t rows = result->rows;
-    uint64_t *spare = malloc((rows * sink->columns.count + 1) * sizeof *spare);
+    size_t values = 0, count = 0;
+    for (size_t i = 0; i < sink->columns.count; i++) values += sink->columns.at[i].width;
+    uint64_t *spare = malloc((rows * values + 1) * sizeof *spare), *next = spare;
     if (!spare) return FAIL_MEMORY();
-    hepcl_column columns[MAX_FILE_COLUMNS];
-    for (size_t i = 0; i < sink->columns.count; i++)
-        columns[i] = column_to_write(&sink->columns.at[i], result, spare + i * rows);
-    const hepcl_status status = write_view(sink, columns, rows, err);
+    hepcl_column columns[2 * MAX_FILE_COLUMNS];
+    for (const file_column *own = sink->columns.at; own < sink->columns.at + sink->columns.count;
+         own++) {
+        columns[count++] = column_to_write(own, result, next);
+        next += rows * own->width;
+        if (!own->count_column) continue;
+        const uint8_t *counts = hepcl_table_find(result->table, own->count_column)->data;
+        columns[count++] =
+            (hepcl_column){own->count_column, HEPCL_U8, counts + result->first, 0, 1};
+    }
+    const hepcl_status status = write_view(sink, columns, count, rows, err);
     free(spare);
     sink->totals.events++;
     sink->totals.input_rows += hepcl_table_rows(result->event->rows);
@@ -153,7 +164,7 @@ hepcl_status results_finish(result_sink *sink, hepcl_error *err)
     hepcl_column columns[MAX_FILE_COLUMNS];
     for (size_t i = 0; i < sink->columns.count; i++)
         columns[i] = (hepcl_column){.name = sink->columns.at[i].name, .type = HEPCL_U64};
-    HEPCL_TRY(write_view(sink, columns, 0, err));
+    HEPCL_TRY(write_view(sink, columns, sink->columns.count, 0, err));
     const run_command *command = sink->options->command;
     const uint64_t bad = sink->totals.bad_rows;
     if (bad)

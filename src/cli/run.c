@@ -193,7 +193,10 @@ static hepcl_status parse_and_run(const run_command *command, int argc, char **a
         return HEPCL_OK;
     }
     HEPCL_TRY(calendar_open(&own->options, &own->settings, &own->conditions, err));
-    return own->options.wants_config ? print_config(own->settings, err) : execute(own, err);
+    if (own->options.wants_config) return print_config(own->settings, err);
+    if (command->prepare)
+        HEPCL_TRY(command->prepare(&own->options, &own->conditions, own->settings, err));
+    return execute(own, err);
 }
 
 hepcl_status run_algorithm(const run_command *command, int argc, char **argv, hepcl_error *err)

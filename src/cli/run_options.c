@@ -20,6 +20,9 @@ enum {
     MEMORY_LIMIT,
     CONDITIONS,
     CONDITIONS_LIMIT,
+    LAYERS,
+    CONNECTIONS,
+    LUT,
     STRICT,
     MAX_ROWS,
     MAX_WORK,
@@ -48,6 +51,9 @@ static const struct option known_options[] = {{"help", 0, NULL, 'h'},
                                               {"stats", 1, NULL, STATS},
                                               {"conditions", 1, NULL, CONDITIONS},
                                               {"conditions-limit", 1, NULL, CONDITIONS_LIMIT},
+                                              {"layers", 1, NULL, LAYERS},
+                                              {"connections", 1, NULL, CONNECTIONS},
+                                              {"lut", 1, NULL, LUT},
                                               {0}};
 
 static const char shared_help[] =
@@ -94,24 +100,9 @@ void print_run_help(const run_command *command)
         else if (key->list_width) print_list(key->initial_list, key->initial_count);
         else if (key->type == HEPCL_KEY_FLAG) fputs(key->initial != 0 ? "true" : "false", stdout);
         else printf("%.7g", key->initial);
+        if (key->mode) printf(" (with %s, %.7g)", key->mode, key->mode_initial);
         printf("%s%s\n      %s\n", *key->unit ? " " : "", key->unit, key->meaning);
     }
-}
-
-static hepcl_status parse_volumes(const char *text, run_options *out, hepcl_error *err)
-{
-    do {
-        const int length = (int)strcspn(text, ",");
-        char entry[32];
-        snprintf(entry, sizeof entry, "%.*s", length, text);
-        uint64_t volume = 0;
-        HEPCL_TRY(parse_count("volumes", entry, 0, UINT32_MAX, &volume, err));
-        if (out->volume_count == MAX_VOLUMES)
-            return FAIL_USAGE("--volumes takes at most %d volumes", MAX_VOLUMES);
-        out->volumes[out->volume_count++] = (uint32_t)volume;
-        text += length;
-    } while (*text++);
-    return HEPCL_OK;
 }
 
 /* Cuts the text at its separators. A folder's own name may hold an @. */
@@ -127,13 +118,19 @@ static hepcl_status parse_folder(char *text, run_options *out, hepcl_error *err)
             HEPCL_TRY(parse_count("conditions DIR@RUN:LUMI", start, 0, UINT32_MAX, &block, err));
     }
     out->folders[out->folder_count++] =
-        (hepcl_conditions_folder){text, hepcl_conditions_key((uint32_t)run, (uint32_t)block)};
+        (hepcl_conditions_folder){text, hepcl_conditions_key((uint32_t)run, (uint32_t)block), NULL};
     return HEPCL_OK;
+}
+
+static void add_table(run_options *out, const char *record)
+{
+    out->folders[out->folder_count++] = (hepcl_conditions_folder){optarg, 0, record};
 }
 
 static bool applies(const run_command *command, int code)
 {
     if (code == STRIPS) return command->strips_key;
+    if (code == LAYERS || code == CONNECTIONS || code == LUT) return command->takes_tables;
     return !command->id_column || (code != VOLUMES && code != ID_COLUMN);
 }
 
@@ -150,7 +147,7 @@ static hepcl_status take_option(int code, const char *name, run_options *out, he
     case DEVICE: out->device = optarg; break;
     case STATS: out->stats = optarg; break;
     case STRICT: out->strict = true; break;
-    case VOLUMES: return parse_volumes(optarg, out, err);
+    case VOLUMES: return parse_volumes(optarg, &out->volumes, err);
     case QUEUES: return parse_count(name, optarg, 1, 256, &out->queues, err);
     case BATCH: return parse_count(name, optarg, 1, 1000000, &out->batch, err);
     case REPEAT: return parse_count(name, optarg, 0, 10000000, &out->repeat, err);
@@ -159,6 +156,9 @@ static hepcl_status take_option(int code, const char *name, run_options *out, he
     case MEMORY_LIMIT: return parse_size(name, optarg, &out->memory_limit, err);
     case CONDITIONS_LIMIT: return parse_size(name, optarg, &out->conditions_limit, err);
     case CONDITIONS: return parse_folder(optarg, out, err);
+    case LAYERS:
+    case CONNECTIONS: add_table(out, name); break;
+    case LUT: add_table(out, "clusterWidths"); break;
     default: break;
     }
     return HEPCL_OK;
@@ -181,16 +181,23 @@ static hepcl_status apply(const run_command *command, int argc, char **argv, int
     return HEPCL_OK;
 }
 
+static bool is_file(const char *path, const struct stat *file)
+{
+    struct stat about;
+    return !stat(path, &about) && about.st_dev == file->st_dev && about.st_ino == file->st_ino;
+}
+
 static hepcl_status check_not_an_input(const run_options *options, const char *path,
                                        hepcl_error *err)
 {
-    struct stat written, read;
+    struct stat written;
     if (!path || stat(path, &written) || !S_ISREG(written.st_mode)) return HEPCL_OK;
+    bool is_input = false;
     for (size_t i = 0; i < options->file_count; i++)
-        if (!stat(options->files[i], &read) && read.st_dev == written.st_dev &&
-            read.st_ino == written.st_ino)
-            return FAIL_USAGE("%s is an input, and would be overwritten", path);
-    return HEPCL_OK;
+        is_input |= is_file(options->files[i], &written);
+    for (size_t i = 0; i < options->folder_count; i++)
+        is_input |= is_file(options->folders[i].path, &written);
+    return is_input ? FAIL_USAGE("%s is an input, and would be overwritten", path) : HEPCL_OK;
 }
 
 hepcl_status parse_run_options(const run_command *command, int argc, char **argv,

@@ -4,8 +4,6 @@
 
 #include "cli/run.h"
 
-enum { MAX_VOLUMES = 256 };
-
 typedef struct run_options {
     const run_command *command;
     hepcl_settings *preset; /* as they were before --config and --set */
@@ -15,8 +13,7 @@ typedef struct run_options {
     size_t file_count;
     const char *output, *stats, *device, *id_column;
     char *columns; /* with commas; null for all */
-    uint32_t volumes[MAX_VOLUMES];
-    size_t volume_count;
+    volume_list volumes;
     uint64_t queues, batch, repeat, memory_limit, conditions_limit, max_rows, max_work;
     bool strict, wants_help, wants_config;
 } run_options;

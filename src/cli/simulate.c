@@ -1,11 +1,9 @@
 #include "cli/simulate.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char help[] =
     "usage: hepcl simulate tracker|hcal [OPTION]... -o DIR\n"
@@ -42,21 +40,6 @@ static hepcl_status parse(int argc, char **argv, simulation *out, bool *wants_he
         *wants_help |= code == 'h';
     }
     return HEPCL_OK;
-}
-
-static hepcl_status make_folder(const char *folder, hepcl_error *err)
-{
-    char *path = strdup(folder);
-    if (!path) return FAIL_MEMORY();
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-    free(path);
-    if (!mkdir(folder, 0777) || errno == EEXIST) return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot make the folder: %s", folder,
-                      strerror(errno));
 }
 
 hepcl_status simulation_open(const simulation *wanted, const char *name, hepcl_writer **out,

@@ -1,6 +1,8 @@
 #include "io/columns.h"
 
+#include "io/numbers.h"
 #include "runtime/error.h"
+#include "runtime/lists.h"
 #include "runtime/numbered.h"
 
 #include <stdlib.h>
@@ -25,31 +27,72 @@ static hepcl_status count_values(const csv_file *csv, const hepcl_column_spec *c
     return HEPCL_OK;
 }
 
-static hepcl_status find_column(column_reader *own, const csv_file *csv,
-                                const hepcl_column_spec *column, hepcl_error *err)
+/* Appends the field with this name to those of the column being added. */
+static hepcl_status add_field(column_reader *own, const csv_file *csv, const char *name,
+                              hepcl_error *err)
 {
-    const bool readable =
-        column->type == HEPCL_F32 || column->type == HEPCL_U8 || column->type == HEPCL_U32;
-    if (!readable || (column->width != 1 && !column->numbered))
+    size_t *fields = realloc(own->fields, (own->field_count + 1) * sizeof *fields);
+    if (!fields) return FAIL_HOST_MEMORY(err);
+    own->fields = fields;
+    size_t *field = &fields[own->field_count++];
+    own->sources[own->store.column_count].field_count++;
+    HEPCL_TRY(header_find(&csv->header, &csv->source, name, field, err));
+    return *field == NO_FIELD && csv->header.text
+               ? header_lacks(&csv->header, &csv->source, name, "", err)
+               : HEPCL_OK;
+}
+
+static const stand_in *stand_in_present(const csv_file *csv, const char *column)
+{
+    const stand_in *other = NULL;
+    size_t field = NO_FIELD;
+    for (size_t i = 0; field == NO_FIELD && (other = stand_in_for(column, i)); i++)
+        header_find(&csv->header, &csv->source, other->fields[0], &field, NULL);
+    return other;
+}
+
+static uint64_t largest_of(hepcl_type type)
+{
+    return UINT64_MAX >> (64 - 8 * hepcl_type_size(type));
+}
+
+/* `count` is that of a list, or else null. */
+static hepcl_status find_column(column_reader *own, const csv_file *csv,
+                                const hepcl_column_spec *column, const hepcl_column_spec *count,
+                                hepcl_error *err)
+{
+    const bool is_unsigned = column->type >= HEPCL_U8 && column->type <= HEPCL_U64;
+    if (count ? !is_unsigned || column->width > UINT8_MAX || !column->width
+              : (!is_unsigned && column->type != HEPCL_F32) ||
+                    (column->width != 1 && !column->numbered))
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                          "column %s cannot be read: it must be HEPCL_F32, HEPCL_U8 or HEPCL_U32, "
-                          "and have one value or be numbered",
+                          "column %s cannot be read: it must be HEPCL_F32 or unsigned, and have "
+                          "one value, be numbered or be a list",
                           column->name);
     size_t width = 0;
     HEPCL_TRY(count_values(csv, column, &width, err));
-    if (!width && column->presence == HEPCL_OPTIONAL) return HEPCL_OK;
+    const stand_in *other = width || !is_unsigned ? NULL : stand_in_present(csv, column->name);
+    if (!width && !other && column->presence == HEPCL_OPTIONAL) return HEPCL_OK;
     width = column->width ? column->width : width + !width;
-    size_t *fields = realloc(own->fields, (own->field_count + width) * sizeof *fields);
-    if (!fields) return FAIL_HOST_MEMORY(err);
-    own->fields = fields;
-    for (size_t i = 0; i < width; i++) {
-        size_t *field = &fields[own->field_count++];
-        HEPCL_TRY(find_value(csv, column, i, field, err));
-        if (*field == NO_FIELD && csv->header.text)
-            return header_lacks(&csv->header, &csv->source, name_of_value(column, i).text, "", err);
-    }
+    column_source *source = &own->sources[own->store.column_count];
+    *source = (column_source){.first_field = own->field_count, .made_from = other};
+    for (size_t i = 0; other && i < MOST_PARTS && other->fields[i]; i++)
+        HEPCL_TRY(add_field(own, csv, other->fields[i], err));
+    for (size_t i = 0; !other && i < (count ? 1 : width); i++)
+        HEPCL_TRY(add_field(own, csv, name_of_value(column, i).text, err));
     rows_add_column(&own->store, column->name, column->type, width);
+    if (count) source->count_column = rows_add_column(&own->store, count->name, HEPCL_U8, 1);
     return HEPCL_OK;
+}
+
+/* The list that the column counts if `counted` is set, and else the column that counts it. */
+static const hepcl_column_spec *partner_of(const hepcl_table_spec *spec, const char *name,
+                                           bool counted)
+{
+    for (const hepcl_column_spec *other = spec->columns; other < spec->columns + spec->column_count;
+         other++)
+        if (counted ? is_count_of(name, other->name) : is_count_of(other->name, name)) return other;
+    return NULL;
 }
 
 hepcl_status columns_find(column_reader *own, const csv_file *csv, const hepcl_table_spec *spec,
@@ -61,15 +104,14 @@ hepcl_status columns_find(column_reader *own, const csv_file *csv, const hepcl_t
     const hepcl_column_spec *mark = NULL;
     for (size_t i = 0; i < spec->column_count; i++) {
         const hepcl_column_spec *column = &spec->columns[i];
-        if (column->presence == HEPCL_UNUSED) continue;
+        if (column->presence == HEPCL_UNUSED || partner_of(spec, column->name, true)) continue;
         if (column->type == HEPCL_U8 && !strcmp(column->name, "malformed")) mark = column;
-        else HEPCL_TRY(find_column(own, csv, column, err));
+        else HEPCL_TRY(find_column(own, csv, column, partner_of(spec, column->name, false), err));
     }
     own->mark_column = own->store.column_count;
-    if (mark) HEPCL_TRY(find_column(own, csv, mark, err));
-    own->column_count = own->store.column_count;
+    if (mark) HEPCL_TRY(find_column(own, csv, mark, NULL, err));
     own->marks_rows = mark;
-    if (mark && own->mark_column == own->column_count)
+    if (mark && own->mark_column == own->store.column_count)
         rows_add_column(&own->store, mark->name, HEPCL_U8, 1);
     return HEPCL_OK;
 }
@@ -78,6 +120,7 @@ void columns_free(column_reader *own)
 {
     rows_free(&own->store);
     free(own->fields);
+    free(own->entries.at);
 }
 
 static hepcl_status read_whole(const column_reader *own, csv_file *csv, size_t field, uint64_t most,
@@ -92,27 +135,82 @@ static hepcl_status read_whole(const column_reader *own, csv_file *csv, size_t f
     return csv_real(csv, field, &any, err);
 }
 
+static void put_whole(void *values, size_t index, hepcl_type type, uint64_t value)
+{
+    if (type == HEPCL_U8) ((uint8_t *)values)[index] = (uint8_t)value;
+    else if (type == HEPCL_U16) ((uint16_t *)values)[index] = (uint16_t)value;
+    else if (type == HEPCL_U32) ((uint32_t *)values)[index] = (uint32_t)value;
+    else ((uint64_t *)values)[index] = value;
+}
+
+static hepcl_status read_list(column_reader *own, const csv_file *csv, size_t index,
+                              hepcl_error *err)
+{
+    const hepcl_column *column = &own->store.columns[index];
+    const size_t field = own->fields[own->sources[index].first_field];
+    const text_span text = csv->fields.at[field];
+    HEPCL_TRY(fields_split(&own->entries, text, ' ', err));
+    const size_t count = text.begin == text.end ? 0 : own->entries.count;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t value = 0;
+        if (i == column->width ||
+            !parse_unsigned(own->entries.at[i].begin, own->entries.at[i].end, &value) ||
+            value > largest_of(column->type))
+            return csv_fail_list(csv, field, column->width, err);
+        put_whole(rows_last(&own->store, index), i, column->type, value);
+    }
+    *(uint8_t *)rows_last(&own->store, own->sources[index].count_column) = (uint8_t)count;
+    return HEPCL_OK;
+}
+
+static hepcl_status read_stand_in(column_reader *own, csv_file *csv, size_t index, hepcl_error *err)
+{
+    const column_source *source = &own->sources[index];
+    const hepcl_column *column = &own->store.columns[index];
+    uint64_t hash = 0;
+    for (size_t i = 0; i < source->field_count; i++) {
+        uint64_t value = 0;
+        HEPCL_TRY(csv_unsigned(csv, own->fields[source->first_field + i], UINT64_MAX, &value, err));
+        value = value >> source->made_from->shift & source->made_from->mask;
+        hash = hash * UINT64_C(0x9E3779B97F4A7C15) + value;
+        if (!source->count_column) put_whole(rows_last(&own->store, index), 0, column->type, hash);
+        else if (i < column->width)
+            put_whole(rows_last(&own->store, index), i, column->type, value);
+    }
+    if (source->count_column)
+        *(uint8_t *)rows_last(&own->store, source->count_column) = (uint8_t)source->field_count;
+    return HEPCL_OK;
+}
+
+static hepcl_status read_column(column_reader *own, csv_file *csv, size_t index, bool *malformed,
+                                hepcl_error *err)
+{
+    const column_source *source = &own->sources[index];
+    const hepcl_column *column = &own->store.columns[index];
+    void *values = rows_last(&own->store, index);
+    if (source->count_column) memset(values, 0, column->stride);
+    if (source->made_from) return read_stand_in(own, csv, index, err);
+    if (source->count_column) return read_list(own, csv, index, err);
+    for (size_t i = 0; i < source->field_count; i++) {
+        const size_t field = own->fields[source->first_field + i];
+        if (column->type == HEPCL_F32) {
+            HEPCL_TRY(csv_real(csv, field, (float *)values + i, err));
+            continue;
+        }
+        uint64_t whole = 0;
+        HEPCL_TRY(read_whole(own, csv, field, largest_of(column->type), &whole, malformed, err));
+        put_whole(values, i, column->type, whole);
+    }
+    return HEPCL_OK;
+}
+
 hepcl_status columns_read(column_reader *own, csv_file *csv, hepcl_error *err)
 {
     HEPCL_TRY(rows_append(&own->store, csv->source.number, err));
-    const size_t *field = own->fields;
     bool malformed = false;
-    for (size_t i = 0; i < own->column_count; i++) {
-        const hepcl_type type = own->store.columns[i].type;
-        void *values = rows_last(&own->store, i);
-        for (size_t k = 0; k < own->store.columns[i].width; k++, field++) {
-            if (type == HEPCL_F32) {
-                HEPCL_TRY(csv_real(csv, *field, (float *)values + k, err));
-                continue;
-            }
-            uint64_t whole = 0;
-            HEPCL_TRY(read_whole(own, csv, *field, type == HEPCL_U8 ? UINT8_MAX : UINT32_MAX,
-                                 &whole, &malformed, err));
-            if (type == HEPCL_U8) ((uint8_t *)values)[k] = (uint8_t)whole;
-            else ((uint32_t *)values)[k] = (uint32_t)whole;
-        }
-    }
-    if (own->marks_rows && (malformed || own->mark_column == own->column_count))
+    for (size_t i = 0; i < own->store.column_count; i++)
+        HEPCL_TRY(read_column(own, csv, i, &malformed, err));
+    if (own->marks_rows && (malformed || !own->sources[own->mark_column].field_count))
         *(uint8_t *)rows_last(&own->store, own->mark_column) = malformed;
     return HEPCL_OK;
 }

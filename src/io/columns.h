@@ -4,15 +4,24 @@
 
 #include "io/csv.h"
 #include "io/rows.h"
+#include "io/stand_ins.h"
+
+typedef struct column_source {
+    size_t first_field, field_count; /* within column_reader's fields */
+    const stand_in *made_from;       /* null if the file has the column itself */
+    size_t count_column;             /* of a list; else 0 */
+} column_source;
 
 typedef struct column_reader {
     row_store store;
-    size_t column_count; /* those of the store that come from the file */
-    size_t *fields;      /* of each of their values */
+    /* For each column of the store. One without fields is filled in some other way. */
+    column_source sources[MAX_STORED_COLUMNS];
+    size_t *fields;
     size_t field_count;
     /* If the spec has the column `malformed`, an impossible whole number marks its row there. */
     bool marks_rows;
     size_t mark_column;
+    field_list entries; /* of the list being read */
 } column_reader;
 
 /* Call columns_free after a failure too. */

@@ -93,7 +93,7 @@ static hepcl_status read_rows(record_file *own, hepcl_error *err)
         HEPCL_TRY(csv_next(&own->csv, &found, err));
         if (!found) break;
         for (size_t i = 0; i < own->interval->algorithm->record_count; i++)
-            if (own->readers[i].column_count)
+            if (own->readers[i].store.column_count)
                 HEPCL_TRY(columns_read(&own->readers[i], &own->csv, err));
     }
     warn_of_unused_columns(own);

@@ -81,7 +81,8 @@ static hepcl_status read_folders(history *own, size_t count, hepcl_error *err)
     HEPCL_TRY(hepcl_conditions_create(&own->conditions, err));
     for (const hepcl_conditions_folder *folder = own->folders; count--; folder++) {
         REQUIRE(folder->path);
-        HEPCL_TRY(folder_read(&own->files, folder->path, err));
+        HEPCL_TRY(folder->record ? folder_read_as(&own->files, folder->path, folder->record, err)
+                                 : folder_read(&own->files, folder->path, err));
         if (count && folder[1].since == folder->since) continue;
         for (size_t i = 0; i < algorithm->record_count; i++)
             HEPCL_TRY(add_record(own, i, folder, err));

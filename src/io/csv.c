@@ -161,6 +161,12 @@ hepcl_status csv_signed(csv_file *csv, size_t field, int64_t *out, hepcl_error *
                               : FAIL_FIELD(csv, field, "is not an exact %s", "whole number");
 }
 
+hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_error *err)
+{
+    return FAIL_FIELD(csv, field,
+                      "is not a list of up to %zu whole numbers with blanks between them", most);
+}
+
 void csv_warn(const csv_file *csv, bool used_last_field, warning_sink warnings)
 {
     if (csv->source.lacks_newline && used_last_field)

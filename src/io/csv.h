@@ -28,6 +28,9 @@ hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *
                           hepcl_error *err);
 hepcl_status csv_signed(csv_file *csv, size_t field, int64_t *out, hepcl_error *err);
 
+/* The error for a field that should be a list. */
+hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_error *err);
+
 /* Reports what was doubtful, after the last row. */
 void csv_warn(const csv_file *csv, bool used_last_field, warning_sink warnings);
 

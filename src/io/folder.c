@@ -24,6 +24,25 @@ static const char *stem_of(char *name)
     return strncasecmp(name, "Hcal", 4) != 0 ? name : name + 4;
 }
 
+static hepcl_status read_record(interval_files *own, const char *path, size_t record, bool is_csv,
+                                hepcl_error *err)
+{
+    const char *name = own->algorithm->records[record].name;
+    if (is_gbts_table(name)) return interval_read_gbts_table(own, path, record, err);
+    if (!is_csv && is_cms_table(name)) return interval_read_cms_table(own, path, record, err);
+    return interval_read_csv(own, path, record, err);
+}
+
+hepcl_status folder_read_as(interval_files *own, const char *path, const char *record,
+                            hepcl_error *err)
+{
+    const size_t index = interval_record(own, record);
+    if (index == NO_RECORD)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has no record of rows named %s",
+                          own->algorithm->name, record);
+    return read_record(own, path, index, strcasestr(path, ".csv"), err);
+}
+
 /* Changes the name. */
 static hepcl_status read_file(interval_files *own, const char *path, char *name, bool *known,
                               hepcl_error *err)
@@ -34,10 +53,10 @@ static hepcl_status read_file(interval_files *own, const char *path, char *name,
     const bool is_csv = cut_ending(name, ".csv"), is_text = !is_csv && cut_ending(name, ".txt");
     const size_t record = interval_record(own, stem_of(name));
     const bool has_channels = interval_record(own, "qieTypes") != NO_RECORD;
-    if (is_csv && (record != NO_RECORD || (has_channels && !strcasecmp(name, "channels"))))
-        return interval_read_csv(own, path, record, err);
-    if (is_text && record != NO_RECORD && is_cms_table(own->algorithm->records[record].name))
-        return interval_read_cms_table(own, path, record, err);
+    if ((is_csv || is_text) && record != NO_RECORD)
+        return read_record(own, path, record, is_csv, err);
+    if (is_csv && has_channels && !strcasecmp(name, "channels"))
+        return interval_read_csv(own, path, NO_RECORD, err);
     if (is_text && has_channels && strcasecmp(name, "README") != 0)
         WARN(own->warnings, "%s: not read, since it is no table that %s uses", path,
              own->algorithm->name);

@@ -7,4 +7,8 @@
 /* A folder with none of them is an error. */
 hepcl_status folder_read(interval_files *own, const char *folder, hepcl_error *err);
 
+/* Reads a file of any name as that record. */
+hepcl_status folder_read_as(interval_files *own, const char *path, const char *record,
+                            hepcl_error *err);
+
 #endif

@@ -1,6 +1,7 @@
 #include "io/header.h"
 
 #include "io/numbers.h"
+#include "io/stand_ins.h"
 #include "runtime/error.h"
 #include "runtime/numbered.h"
 
@@ -44,14 +45,21 @@ typedef struct line_reading {
     bool is_row;
 } line_reading;
 
+static bool names_column(const field_list *names, size_t dialect, const hepcl_column_spec *column)
+{
+    bool found = field_named(names, 0, name_in(dialect, name_of_value(column, 0).text)) != NO_FIELD;
+    const stand_in *other = NULL;
+    for (size_t i = 0; !found && (other = stand_in_for(column->name, i)); i++)
+        found = field_named(names, 0, other->fields[0]) != NO_FIELD;
+    return found;
+}
+
 static size_t count_required(const hepcl_table_spec *spec, const field_list *names, size_t dialect)
 {
     size_t count = 0;
-    for (size_t i = 0; i < spec->column_count; i++) {
-        const value_name first = name_of_value(&spec->columns[i], 0);
+    for (size_t i = 0; i < spec->column_count; i++)
         count += spec->columns[i].presence == HEPCL_REQUIRED &&
-                 (!names || field_named(names, 0, name_in(dialect, first.text)) != NO_FIELD);
-    }
+                 (!names || names_column(names, dialect, &spec->columns[i]));
     return count;
 }
 

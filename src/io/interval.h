@@ -42,4 +42,9 @@ bool is_cms_table(const char *record);
 hepcl_status interval_read_cms_table(interval_files *own, const char *path, size_t record,
                                      hepcl_error *err);
 
+/* gbts_tables.c */
+bool is_gbts_table(const char *record);
+hepcl_status interval_read_gbts_table(interval_files *own, const char *path, size_t record,
+                                      hepcl_error *err);
+
 #endif

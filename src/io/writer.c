@@ -1,5 +1,8 @@
 #include "io/numbers.h"
 #include "runtime/error.h"
+#include "runtime/lists.h"
+
+#include "common/blocks.h"
 
 #include <hepcl/io.h>
 
@@ -102,6 +105,33 @@ static hepcl_status flush_buffer(hepcl_writer *writer, hepcl_error *err)
     return put(writer, writer->buffer, used, err);
 }
 
+/* A column of the file, which for a list is two of the table. */
+typedef struct written_column {
+    const hepcl_column *values, *counts;
+} written_column;
+
+typedef struct written_columns {
+    written_column at[TABLE_MAX_COLUMNS];
+    size_t count;
+} written_columns;
+
+static written_columns columns_of(const hepcl_table *table)
+{
+    written_columns all = {0};
+    const hepcl_column *column = NULL, *other = NULL;
+    for (size_t i = 0; (column = hepcl_table_column(table, i)); i++) {
+        written_column own = {column, NULL};
+        bool is_count = false;
+        for (size_t k = 0; (other = hepcl_table_column(table, k)); k++) {
+            if (other->type == HEPCL_U8 && is_count_of(other->name, column->name))
+                own.counts = other;
+            is_count |= column->type == HEPCL_U8 && is_count_of(column->name, other->name);
+        }
+        if (!is_count) all.at[all.count++] = own;
+    }
+    return all;
+}
+
 /* A name that would need quotes, or that a spreadsheet would run as a formula, is refused. */
 static hepcl_status header_of(const hepcl_table *table, char **out, hepcl_error *err)
 {
@@ -112,11 +142,14 @@ static hepcl_status header_of(const hepcl_table *table, char **out, hepcl_error 
     size_t length = 0;
     FILE *stream = open_memstream(out, &length);
     if (!stream) return FAIL_HOST_MEMORY(err);
-    for (size_t i = 0; (column = hepcl_table_column(table, i)); i++)
-        for (size_t k = 0; k < column->width; k++) {
-            fprintf(stream, "%s%s", i || k ? "," : "", column->name);
-            if (column->width > 1) fprintf(stream, "%zu", k);
+    const written_columns all = columns_of(table);
+    for (size_t i = 0; i < all.count; i++) {
+        const size_t fields = all.at[i].counts ? 1 : all.at[i].values->width;
+        for (size_t k = 0; k < fields; k++) {
+            fprintf(stream, "%s%s", i || k ? "," : "", all.at[i].values->name);
+            if (fields > 1) fprintf(stream, "%zu", k);
         }
+    }
     fputc('\n', stream);
     return fclose(stream) || !*out ? FAIL_HOST_MEMORY(err) : HEPCL_OK;
 }
@@ -145,6 +178,27 @@ static hepcl_status check_open(const hepcl_writer *writer, hepcl_error *err)
                       writer->path);
 }
 
+/* Ends with a comma. */
+static hepcl_status put_cell(hepcl_writer *writer, written_column own, size_t row, hepcl_error *err)
+{
+    const hepcl_column *column = own.values;
+    const size_t count =
+        own.counts ? ((const uint8_t *)own.counts->data)[row * own.counts->stride] : column->width;
+    if (count > column->width)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "row %zu: %s is %zu, past the list's width", row,
+                          own.counts->name, count);
+    const char *value = (const char *)column->data + row * column->stride;
+    for (size_t k = 0; !k || k < count; k++) {
+        if (writer->used >= BUFFER_BYTES) HEPCL_TRY(flush_buffer(writer, err));
+        if (k) value += hepcl_type_size(column->type);
+        char *end = writer->buffer + writer->used;
+        if (count) end = format_number(end, value, column->type);
+        *end = own.counts && k + 1 < count ? ' ' : ',';
+        writer->used = (size_t)(end + 1 - writer->buffer);
+    }
+    return HEPCL_OK;
+}
+
 hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err)
 {
     HEPCL_TRY(check_open(writer, err));
@@ -152,18 +206,9 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table, 
     REQUIRE(hepcl_table_column(table, 0));
     HEPCL_TRY(write_header_once(writer, table, err));
     const size_t rows = hepcl_table_rows(table);
+    const written_columns all = columns_of(table);
     for (size_t row = 0; row < rows; row++) {
-        const hepcl_column *column = NULL;
-        for (size_t i = 0; (column = hepcl_table_column(table, i)); i++) {
-            const char *value = (const char *)column->data + row * column->stride;
-            for (size_t k = 0; k < column->width; k++) {
-                if (writer->used >= BUFFER_BYTES) HEPCL_TRY(flush_buffer(writer, err));
-                if (k) value += hepcl_type_size(column->type);
-                char *end = format_number(writer->buffer + writer->used, value, column->type);
-                *end = ',';
-                writer->used = (size_t)(end + 1 - writer->buffer);
-            }
-        }
+        for (size_t i = 0; i < all.count; i++) HEPCL_TRY(put_cell(writer, all.at[i], row, err));
         writer->buffer[writer->used - 1] = '\n';
     }
     return flush_buffer(writer, err);

@@ -11,17 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const hepcl_source *const common_sources[] = {&common_base_cl,
-                                                     &common_blocks_h,
-                                                     &common_vendor_cl,
-                                                     &common_lanes_cl,
-                                                     &common_group_cl,
-                                                     &common_report_cl,
-                                                     &common_table_cl,
-                                                     &common_sort_cl,
-                                                     &common_atan2_cl,
-                                                     &common_ln_cl,
-                                                     NULL};
+static const hepcl_source *const common_sources[] = {
+    &common_base_cl,  &common_blocks_h,  &common_vendor_cl, &common_lanes_cl,
+    &common_group_cl, &common_report_cl, &common_table_cl,  &common_sort_cl,
+    &common_atan2_cl, &common_ln_cl,     &common_helix_cl,  NULL};
 
 static void print_sources(FILE *stream, const hepcl_source *const *sources)
 {

@@ -200,6 +200,14 @@ hepcl_status hepcl_settings_preset(hepcl_settings *settings, const char *name, h
     return HEPCL_E_SETTINGS;
 }
 
+static const double *single_default(const hepcl_settings *settings, const hepcl_key *key)
+{
+    const hepcl_key *flag = NULL;
+    if (!key->mode || hepcl_settings_find(settings, key->mode, &flag, NULL)) return &key->initial;
+    const double *given = settings->of_key[index_of(settings, flag)].values;
+    return (given ? *given : flag->initial) != 0 ? &key->mode_initial : &key->initial;
+}
+
 const double *hepcl_settings_get_list(const hepcl_settings *settings, const char *key,
                                       size_t *count)
 {
@@ -213,7 +221,7 @@ const double *hepcl_settings_get_list(const hepcl_settings *settings, const char
         }
         if (!known->fallback) {
             *count = known->list_width ? known->initial_count : 1;
-            return known->list_width ? known->initial_list : &known->initial;
+            return known->list_width ? known->initial_list : single_default(settings, known);
         }
     }
     return NULL;

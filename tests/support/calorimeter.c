@@ -12,8 +12,9 @@ static hepcl_payload *payload_of(hepcl_conditions *conditions, const char *recor
 hepcl_conditions *mixed_conditions(void)
 {
     hepcl_conditions *read = NULL, *conditions = NULL;
-    OK(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){own_data("mahi/mixed"), 0}, 1,
-                             NULL, NULL, &read, &error));
+    OK(hepcl_conditions_read(hepcl_mahi(),
+                             &(hepcl_conditions_folder){.path = own_data("mahi/mixed")}, 1, NULL,
+                             NULL, &read, &error));
     OK(hepcl_conditions_create(&conditions, &error));
     for (size_t i = 0; i < hepcl_mahi()->record_count; i++) {
         const hepcl_record_spec *record = &hepcl_mahi()->records[i];

@@ -1,0 +1,138 @@
+/* What the kernels of GBTS share. A layer of groups takes an event, which owns a slice of every
+   array; nodes, rows, edges and links count within it. */
+
+/* An edge's word: the round that masked it, its level, and the number of paths down from it. */
+enum { PATH_BITS = 22, MOST_PATHS = (1 << PATH_BITS) - 1, MASK_SHIFT = PATH_BITS + 5 };
+
+#define LEVEL_OF(word) ((word) >> PATH_BITS & 31)
+#define PATHS_OF(word) ((word)&MOST_PATHS)
+/* Rounds count down, and the present one's masks do not count yet. */
+#define IS_MASKED(word, round) ((word) >> MASK_SHIFT > (round))
+
+typedef struct edge_state {
+    uint first_link, word;
+} edge_state;
+
+typedef struct gbts_job {
+    const gbts_cuts *cuts;
+    const gbts_layout *layout;
+    global const uchar *input, *geometry;
+    const hepcl_map *input_map;
+    global uchar *zeroed, *scratch;
+    global hepcl_report *report;
+    uint event, first_row, rows;
+    uint launch; /* counts those of the job */
+} gbts_job;
+
+#define JOB_PARAMETERS                                                                           \
+    gbts_cuts cuts, gbts_layout layout, global const uchar *restrict input, hepcl_map input_map, \
+        global const uchar *restrict geometry, global uchar *zeroed, global uchar *scratch,      \
+        global hepcl_report *report, uint launch
+
+#define OPEN_JOB                                                             \
+    const uint2 event_rows = hepcl_event_rows(input, (uint)get_group_id(1)); \
+    const gbts_job job_value = {&cuts,                                       \
+                                &layout,                                     \
+                                input,                                       \
+                                geometry,                                    \
+                                &input_map,                                  \
+                                zeroed,                                      \
+                                scratch,                                     \
+                                report,                                      \
+                                (uint)get_group_id(1),                       \
+                                event_rows.x,                                \
+                                event_rows.y - event_rows.x,                 \
+                                launch};                                     \
+    const gbts_job *const job = &job_value
+
+#define ARRAY(type, name)                                                  \
+    ((global type *)((name < ZEROED_ARRAYS ? job->zeroed : job->scratch) + \
+                     (ulong)job->layout->at[name] * ARRAY_ALIGNMENT))
+#define BY_ROW(type, name) (ARRAY(type, name) + job->first_row)
+#define BY_EVENT(type, name, each) (ARRAY(type, name) + (ulong)job->event * (each))
+
+#define STATE BY_EVENT(event_state, AT_STATES, 1)
+#define CELLS BY_EVENT(uint, AT_CELLS, job->layout->sizes.bins *CELL_STRIDE)
+#define EXTENTS BY_EVENT(float2, AT_EXTENTS, job->layout->sizes.bins)
+#define TAU_RANGES(end) (BY_ROW(float, AT_TAU_RANGES) + (end)*node_stride(job))
+/* x, y, z and r, which is negative on an endcap */
+#define POINTS BY_ROW(float4, AT_POINTS)
+#define ROWS BY_ROW(uint, AT_ROWS)
+/* The first of a node's outward edges, and their number */
+#define OUTGOING BY_ROW(uint2, AT_OUTGOING)
+/* The inner and the outer node of each edge, and its exp(-eta) */
+#define ENDS BY_EVENT(uint2, AT_ENDS, job->layout->edges)
+#define SLOPES BY_EVENT(float, AT_SLOPES, job->layout->edges)
+#define EDGE_STATES BY_EVENT(edge_state, AT_EDGE_STATES, job->layout->edges)
+#define LINKS (BY_EVENT(gbts_link, AT_LINKS, job->layout->links) - 1)
+#define HEADS(level)                                                             \
+    (BY_EVENT(uint, AT_HEADS, (ulong)job->layout->heads * job->layout->levels) + \
+     (ulong)((level)-1) * job->layout->heads)
+#define CANDIDATES BY_EVENT(gbts_candidate, AT_CANDIDATES, job->layout->heads)
+
+#define INPUT(type, column) \
+    ((global const type *)hepcl_input_column(job->input, job->input_map, column) + job->first_row)
+#define GEOMETRY(type, column) ((global const type *)hepcl_column_at(job->geometry, column))
+
+/* For a loop over an event's things, by all groups of its layer. */
+#define FOR_EACH_IN_EVENT(i, begin, end)                    \
+    const uint2 i##_share = group_share(begin, end);        \
+    FOR_EACH_IN_GROUP (i##_step, i##_share.y - i##_share.x) \
+        for (uint i = i##_share.x + i##_step, i##_once = 1; i##_once; i##_once = 0)
+
+INLINE ulong node_stride(const gbts_job *job)
+{
+    return (ulong)job->layout->rows + NODE_PADDING;
+}
+
+/* Nodes are sorted by bin and by cell of phi. */
+typedef struct node_lanes {
+    real phi, r, z;
+    whole gate; /* the cells of z0 that its continued outward edges have */
+} node_lanes;
+
+/* One load for a work-item that takes one node, and a column each for lanes. */
+#if LANES == 1
+#define NODE_WORD(node, index) \
+    (BY_ROW(float, AT_NODES) + 3 * (ulong)job->first_row + 4 * (ulong)(node) + (index))
+#else
+#define NODE_WORD(node, index) (BY_ROW(float, AT_NODES) + (index)*node_stride(job) + (node))
+#endif
+
+/* phi, r and z */
+INLINE float3 node_at(const gbts_job *job, uint node)
+{
+#if LANES == 1
+    return (float3)(*(global const float2 *)NODE_WORD(node, 0), *NODE_WORD(node, 2));
+#else
+    return (float3)(*NODE_WORD(node, 0), *NODE_WORD(node, 1), *NODE_WORD(node, 2));
+#endif
+}
+
+INLINE node_lanes nodes_from(const gbts_job *job, uint node)
+{
+#if LANES == 1
+    const float4 own = *(global const float4 *)NODE_WORD(node, 0);
+    return (node_lanes){own.x, own.y, own.z, as_uint(own.w)};
+#else
+    return (node_lanes){lanes_load(NODE_WORD(node, 0)), lanes_load(NODE_WORD(node, 1)),
+                        lanes_load(NODE_WORD(node, 2)),
+                        real_as_bits(lanes_load(NODE_WORD(node, 3)))};
+#endif
+}
+
+INLINE global edge_task *tasks_of(const gbts_job *job, uint pass)
+{
+    const gbts_layout *layout = job->layout;
+    const uint least = layout->task_nodes[1];
+    const ulong each_pass = layout->rows / least + (ulong)layout->events * (layout->sizes.bins + 1);
+    return ARRAY(edge_task, AT_TASKS) + pass * each_pass + job->first_row / least +
+           (ulong)job->event * (layout->sizes.bins + 1);
+}
+
+INLINE uint edges_before_pass(const gbts_job *job, uint pass)
+{
+    uint count = 0;
+    for (uint earlier = 0; earlier < pass; earlier++) count += STATE->edges[earlier];
+    return count;
+}

@@ -1,0 +1,85 @@
+/* The cuts on edges and links. */
+
+#define TWO_PI (2.0f * M_PI_F)
+
+/* The line from an inner node to outer ones. */
+#define EDGE_LINE(type, inner, outer_phi, outer_r, outer_z)                      \
+    const type turn = (outer_phi) - (inner).x;                                   \
+    const type near_phi = (outer_phi) + (turn > M_PI_F    ? (type)-TWO_PI        \
+                                         : turn < -M_PI_F ? (type)TWO_PI         \
+                                                          : (type)0.0f);         \
+    const type dr = (outer_r) - (inner).y, inverse_dr = ordinary_reciprocal(dr); \
+    const type tau = ((outer_z) - (inner).z) * inverse_dr;                       \
+    const type kappa = (near_phi - (inner).x) * inverse_dr;                      \
+    const type z0 = (inner).z - (inner).y * tau
+
+typedef struct edge_line {
+    float tau, z0, kappa, inner_direction, outer_direction;
+} edge_line;
+
+INLINE edge_line line_between(float3 inner, float3 outer)
+{
+    EDGE_LINE(float, inner, outer.x, outer.y, outer.z);
+    return (edge_line){tau, z0, kappa, inner.x + kappa * inner.y, near_phi + kappa * outer.y};
+}
+
+/* exp(-eta) */
+INLINE float slope_of(float tau)
+{
+    return sqrt(1.0f + tau * tau) - tau;
+}
+
+INLINE float window_for(const gbts_cuts *cuts, float depth)
+{
+    return depth < cuts->window_switch ? cuts->window_offset[0] + cuts->window_slope[0] * depth
+                                       : cuts->window_offset[1] + cuts->window_slope[1] * depth;
+}
+
+/* A bit for the gate's cell of each z. Outside them it is none, or with `limited` the nearest. */
+#define GATE_PLACE(cuts, z) ((cuts)->gate_scale * ((z) - (cuts)->gate_start))
+
+INLINE whole gate_bit(const gbts_cuts *cuts, real z, bool limited)
+{
+    const real place = GATE_PLACE(cuts, z);
+    const whole bit =
+        (whole)1u << to_whole(lesser(greater(place, (real)0.0f), (real)(GATE_CELLS - 1.0f)));
+    return limited ? bit : (place > -1.0f) & (place < (float)GATE_CELLS) ? bit : 0u;
+}
+
+INLINE uint own_gate_bit(const gbts_cuts *cuts, float z0)
+{
+    const float place = GATE_PLACE(cuts, z0);
+    return 1u << (place >= GATE_CELLS - 1 ? GATE_CELLS - 1 : place > 0.0f ? (uint)place : 0);
+}
+
+/* All cuts but those on cluster widths and the precut. *steepness gets |tau|. */
+INLINE mask form_edges(const gbts_cuts *cuts, float3 inner, node_lanes outer, float window,
+                       bool gated, real *steepness)
+{
+    EDGE_LINE(real, inner, outer.phi, outer.r, outer.z);
+    const real outer_z = z0 + cuts->outer_radius * tau;
+    *steepness = lanes_abs(tau);
+    const real most_kappa =
+        *steepness < cuts->kappa_switch ? (real)cuts->most_kappa[0] : (real)cuts->most_kappa[1];
+    mask good = (near_phi >= inner.x - window) & (near_phi <= inner.x + window) &
+                (dr >= cuts->least_dr) & (*steepness <= cuts->most_tau) &
+                (lanes_abs(kappa) <= most_kappa) & (z0 >= cuts->least_z0) & (z0 <= cuts->most_z0) &
+                (outer_z >= cuts->least_outer_z) & (outer_z <= cuts->most_outer_z);
+    if (gated)
+        good &= (outer.gate &
+                 (gate_bit(cuts, z0, true) | gate_bit(cuts, z0 - cuts->gate_tolerance, false) |
+                  gate_bit(cuts, z0 + cuts->gate_tolerance, false))) != 0u;
+    return good;
+}
+
+INLINE mask slopes_agree(real outer, float inverse_inner, float tolerance)
+{
+    return lanes_abs(outer * inverse_inner - 1.0f) <= tolerance;
+}
+
+INLINE bool directions_agree(const gbts_cuts *cuts, edge_line inner, edge_line outer)
+{
+    float turn = inner.outer_direction - outer.inner_direction;
+    turn += turn > M_PI_F ? -TWO_PI : turn < -M_PI_F ? TWO_PI : 0.0f;
+    return (fabs(turn) <= cuts->link_dphi) & (fabs(inner.kappa - outer.kappa) <= cuts->link_dkappa);
+}

@@ -1,0 +1,154 @@
+/* What the host and the kernels of GBTS share. Compiled as C and as OpenCL C. */
+#ifndef HEPCL_GBTS_TYPES_H
+#define HEPCL_GBTS_TYPES_H
+
+#ifndef __OPENCL_VERSION__
+#include <stdint.h>
+#endif
+
+enum { IN_X, IN_Y, IN_Z, IN_VOLUME, IN_LAYER, IN_WIDTH, IN_LOCAL_Y };
+enum { OUT_SEEDS, OUT_EDGES, OUT_LINKS };
+enum { SEED_QUALITY, SEED_HITS, SEED_HIT_COUNT, SEED_PHI, SEED_THETA, SEED_QOP };
+enum { EDGE_INNER, EDGE_OUTER, EDGE_LEVEL };
+enum { LINK_OUTER_EDGE, LINK_INNER_EDGE };
+
+enum {
+    COUNT_BINS,
+    COUNT_BIN_PAIRS,
+    COUNT_NODES,
+    COUNT_EDGES,
+    COUNT_LINKS,
+    COUNT_TOP_LEVEL,
+    COUNT_CANDIDATES,
+    COUNT_SEEDS
+};
+
+enum { LOG_NOT_FINITE, LOG_ON_BEAM_LINE, LOG_TOO_MUCH_WORK, LOG_TOO_MANY_PATHS };
+
+/* All but the last are for each event. */
+enum { NEED_EDGES, NEED_LINKS, NEED_HEADS, NEED_LEVELS, NEED_SEEDS };
+
+enum { MAX_LEVEL = 16, MAX_HITS = MAX_LEVEL + 1, MAX_PASSES = 32, GATE_CELLS = 16 };
+enum { PHI_CELLS = 256, CELL_STRIDE = PHI_CELLS + 1 };
+/* Seeds are ordered through buckets of quality, with a total for each run of them. */
+enum { BUCKET_RUN = 64, BUCKETS = BUCKET_RUN * BUCKET_RUN };
+
+typedef struct gbts_cuts {
+    float beam_x, beam_y, field;
+    uint32_t uses_widths;
+    float widest_endcap_cluster, module_half_length, module_edge;
+    /* The window is offset + slope * D, with the second pair from D = window_switch on. */
+    float window_offset[2], window_slope[2], window_switch;
+    float least_dr, most_tau, most_kappa[2], kappa_switch;
+    /* The region of interest, at the beam line and at outer_radius. */
+    float least_z0, most_z0, outer_radius, least_outer_z, most_outer_z;
+    float gate_start, gate_scale, gate_tolerance, precut_ratio;
+    float link_ratio, link_dphi, link_dkappa;
+    float scattering_angle, material, sigma_x, sigma_y, most_chi2_x, most_chi2_y;
+    float weight_x, weight_y, hit_reward, most_curvature, most_fitted_z0;
+    /* A head whose exp(-eta) is outside these masks its edges. */
+    float least_unmasking, most_unmasking;
+    float hit_share, bucket_scale;
+    uint32_t least_level;
+} gbts_cuts;
+
+/* The columns of the geometry, a payload of one row. */
+enum {
+    GEOMETRY_SIZES,
+    GEOMETRY_LAYERS,
+    GEOMETRY_BINS,
+    GEOMETRY_SLOPES,
+    GEOMETRY_PAIRS,
+    GEOMETRY_WIDTHS
+};
+
+typedef struct gbts_sizes {
+    uint32_t layer_bits, bins, pairs, width_lines, passes;
+    uint32_t longest_chain; /* of bin pairs, up to MAX_LEVEL */
+    uint32_t gated_passes;  /* a bit for each */
+} gbts_sizes;
+
+enum { IS_ENDCAP = 1, IS_GATED = 2, IS_PRECUT = 4, HAS_WIDTH_TABLE = 8 };
+
+/* A slot of a hash table with 2^layer_bits of them. An empty one has no bins. */
+typedef struct gbts_layer {
+    uint32_t key, first_bin, bins, flags;
+} gbts_layer;
+
+static inline uint32_t layer_key(uint32_t volume, uint32_t layer)
+{
+    return volume << 16 | layer;
+}
+
+static inline uint32_t first_layer_slot(uint32_t key, uint32_t bits)
+{
+    return key * 0x9E3779B1U >> (32 - bits);
+}
+
+/* Its pairs list the outer bins. Its edges are made in a pass no earlier than theirs. */
+typedef struct gbts_bin {
+    uint32_t first_pair, pairs, pass, flags;
+} gbts_bin;
+
+typedef struct event_state {
+    uint32_t nodes, links, candidates, seeds, top_level;
+    uint32_t stopped; /* the complement of the first launch that could not finish; else 0 */
+    uint32_t too_many_paths;
+    uint32_t work[2];
+    uint32_t heads[MAX_LEVEL + 1], edges[MAX_PASSES], tasks[MAX_PASSES];
+} event_state;
+
+/* Nodes of one bin whose edges a group makes. */
+typedef struct edge_task {
+    uint32_t bin, first_node, nodes, unused;
+} edge_task;
+
+/* `edge` is a continuation of `of`. The links of an edge form a list; they count from 1. */
+typedef struct gbts_link {
+    uint32_t edge, inner_node, next, of;
+} gbts_link;
+
+typedef struct gbts_candidate {
+    float quality;
+    uint32_t hits, rows[MAX_HITS];
+    uint32_t next; /* in its bucket, from 1; NONE if it is a clone */
+} gbts_candidate;
+
+/* The first of these arrays are in the zeroed block, and the others in the scratch block. */
+enum {
+    AT_STATES,
+    AT_CELLS,
+    AT_BUCKETS,
+    AT_OWNERS,
+    AT_GRAPH_STARTS,
+    ZEROED_ARRAYS,
+    AT_STAGED = ZEROED_ARRAYS,
+    AT_NODES,
+    AT_TAU_RANGES,
+    AT_POINTS,
+    AT_ROWS,
+    AT_OUTGOING,
+    AT_EXTENTS,
+    AT_TASKS,
+    AT_ENDS,
+    AT_SLOPES,
+    AT_EDGE_STATES,
+    AT_LINKS,
+    AT_HEADS,
+    AT_CANDIDATES,
+    ARRAYS
+};
+
+enum { ARRAY_ALIGNMENT = 128, NODE_PADDING = 16, BUCKET_WORDS = BUCKET_RUN + 2 * BUCKETS };
+
+typedef struct gbts_layout {
+    uint64_t most_work;
+    gbts_sizes sizes;
+    uint32_t rows, events;
+    uint32_t edges, links, heads, levels, seeds; /* the capacities */
+    uint32_t task_nodes[2];                      /* in the first pass, and in later ones */
+    uint32_t graph_stride;
+    uint32_t at[ARRAYS]; /* in units of ARRAY_ALIGNMENT */
+} gbts_layout;
+
+#endif

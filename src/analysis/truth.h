@@ -1,0 +1,49 @@
+/* An event's hits, joined with the particles that made them. */
+#ifndef HEPCL_ANALYSIS_TRUTH_H
+#define HEPCL_ANALYSIS_TRUTH_H
+
+#include <hepcl/processor.h>
+
+#define NOISE SIZE_MAX
+#define NO_TRUTH (SIZE_MAX - 1)
+
+typedef struct true_hit {
+    uint64_t name;
+    double x, y, z;
+    uint32_t layer;  /* volume_id * 2^16 + layer_id */
+    size_t particle; /* an index, NOISE or NO_TRUTH */
+} true_hit;
+
+typedef struct true_particle {
+    uint64_t id;
+    bool is_listed; /* in the particle file; else it has only hits */
+    double vx, vy, vz, pt, eta;
+    size_t layers; /* that it has hits on; without layer ids, its hits */
+} true_particle;
+
+typedef struct true_event {
+    true_hit *hits;           /* by name */
+    true_particle *particles; /* by id */
+    size_t hit_count, particle_count;
+    bool has_layers, has_particle_file;
+} true_event;
+
+/* What to read the three kinds of file with. */
+extern const hepcl_table_spec truth_hits_spec, truth_links_spec, truth_particles_spec;
+
+/* The tables are a reader's. Without `links` the hits must have particle_id; `particles` may be
+   null too. Call truth_free after a failure too. */
+hepcl_status truth_join(const hepcl_table *hits, const hepcl_table *links,
+                        const hepcl_table *particles, true_event *out, hepcl_error *err);
+void truth_free(true_event *event);
+
+/* Null if no hit has the name. */
+const true_hit *truth_hit_named(const true_event *event, uint64_t name);
+
+typedef struct particle_choice {
+    double least_pt, most_vertex_r;
+} particle_choice;
+
+bool truth_is_chosen(const true_particle *particle, particle_choice choice);
+
+#endif

@@ -1,0 +1,93 @@
+/* The seeder's program and its sizes, which change speed and never results. */
+#include "gbts/seeder.h"
+
+#include "embedded/gbts.h"
+
+#include <hepcl/gbts.h>
+
+#include <stdio.h>
+
+typedef struct shape_sizes {
+    /* Later passes have few nodes with many partners, so their tasks are smaller. */
+    uint32_t task_nodes[2], listed_edges;
+} shape_sizes;
+
+static const shape_sizes gpu_sizes = {{32, 8}, 2048}, cpu_sizes = {{128, 128}, 5120};
+
+enum { GPU_GROUP = 128, LOCAL_BYTES_AN_ITEM = 176 };
+
+static const char *const kernel_names[STAGES] = {
+    [STAGE_HITS] = "gbts_stage",       [PLACE_NODES] = "gbts_place",
+    [MAKE_EDGES] = "gbts_edges",       [MAKE_LINKS] = "gbts_links",
+    [FIND_LEVELS] = "gbts_levels",     [FOLLOW_PATHS] = "gbts_follow",
+    [CLAIM_HITS] = "gbts_claim",       [DROP_CLONES] = "gbts_survive",
+    [WRITE_SEEDS] = "gbts_write",      [COUNT_GRAPH] = "gbts_count_graph",
+    [WRITE_GRAPH] = "gbts_write_graph"};
+
+static void compile(hepcl_setup *setup, gbts_seeder *own)
+{
+    const hepcl_context *context = hepcl_setup_context(setup);
+    const hepcl_device *device = hepcl_context_device(context);
+    own->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
+    own->compute_units = device->compute_units;
+    const size_t affordable = device->local_bytes / LOCAL_BYTES_AN_ITEM;
+    own->group_size =
+        hepcl_setup_group_size(setup, affordable < GPU_GROUP ? affordable : GPU_GROUP);
+    shape_sizes sizes = own->gpu_shape ? gpu_sizes : cpu_sizes;
+    while (sizes.listed_edges > 64 && 6 * (uint64_t)sizes.listed_edges > device->local_bytes)
+        sizes.listed_edges /= 2;
+    own->task_nodes[0] = sizes.task_nodes[0];
+    own->task_nodes[1] = sizes.task_nodes[1];
+
+    char defines[64];
+    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u", sizes.task_nodes[0],
+             sizes.listed_edges);
+    const hepcl_source *const sources[] = {&gbts_types_h,
+                                           &gbts_job_cl,
+                                           &gbts_limits_cl,
+                                           &gbts_physics_cl,
+                                           &gbts_nodes_cl,
+                                           &gbts_edges_cl,
+                                           &gbts_links_cl,
+                                           &gbts_levels_cl,
+                                           &gbts_filter_cl,
+                                           &gbts_paths_cl,
+                                           own->gpu_shape ? &gbts_follow_gpu_cl
+                                                          : &gbts_follow_cpu_cl,
+                                           &gbts_clones_cl,
+                                           &gbts_write_cl,
+                                           &gbts_graph_cl,
+                                           NULL};
+    hepcl_program *program = hepcl_setup_program(setup, sources, own->group_size, defines);
+    for (size_t stage = 0; stage < STAGES; stage++)
+        own->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);
+}
+
+static hepcl_status keep_preset_table(hepcl_setup *setup, size_t record, gbts_seeder *own,
+                                      hepcl_error *err)
+{
+    hepcl_payload *payload = NULL;
+    HEPCL_TRY(hepcl_gbts_trackml(gbts_records[record].name, &payload, err));
+    own->preset_tables[record] =
+        hepcl_setup_payload(setup, hepcl_table_column(hepcl_payload_table(payload), 0),
+                            gbts_records[record].column_count, gbts_rows(payload));
+    hepcl_payload_release(payload);
+    return HEPCL_OK;
+}
+
+hepcl_status gbts_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
+                            hepcl_error *err)
+{
+    gbts_seeder *own = state;
+    own->cuts = gbts_cuts_from(settings);
+    own->geometry = geometry_keys_from(settings);
+    own->most_first_edges = hepcl_settings_get(settings, "nMaxEdges");
+    for (size_t column = IN_WIDTH; own->cuts.uses_widths && column <= IN_LOCAL_Y; column++)
+        hepcl_setup_input_columns(setup, 0)[column].presence = HEPCL_OPTIONAL;
+    if (hepcl_settings_get(settings, "useTrackmlTables") != 0) {
+        HEPCL_TRY(keep_preset_table(setup, LAYERS, own, err));
+        HEPCL_TRY(keep_preset_table(setup, CONNECTIONS, own, err));
+    }
+    compile(setup, own);
+    return HEPCL_OK;
+}

@@ -1,0 +1,19 @@
+#ifndef HEPCL_GBTS_KEYS_H
+#define HEPCL_GBTS_KEYS_H
+
+#include "gbts/types.h"
+
+#include <hepcl/algorithm.h>
+
+enum { GBTS_KEYS = 58, GBTS_PRESETS = 1, MAX_LISTED = 64 };
+
+extern const hepcl_key gbts_keys[GBTS_KEYS];
+extern const hepcl_preset gbts_presets[GBTS_PRESETS];
+
+/* cuts.c */
+
+hepcl_status gbts_check_keys(hepcl_settings *settings, hepcl_error *err);
+/* Of settings that have passed the check. */
+gbts_cuts gbts_cuts_from(const hepcl_settings *settings);
+
+#endif

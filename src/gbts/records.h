@@ -1,0 +1,28 @@
+/* The records of conditions that GBTS takes. */
+#ifndef HEPCL_GBTS_RECORDS_H
+#define HEPCL_GBTS_RECORDS_H
+
+#include <hepcl/algorithm.h>
+
+enum { LAYERS, CONNECTIONS, CLUSTER_WIDTHS, GBTS_TABLES, GBTS_RECORDS = GBTS_TABLES + 2 };
+enum { MOST_LAYERS = 4096 };
+
+extern const hepcl_record_spec gbts_records[GBTS_RECORDS];
+
+hepcl_status gbts_check_records(hepcl_payload *const *payloads, hepcl_error *err);
+
+/* A payload without rows counts as absent. */
+size_t gbts_rows(const hepcl_payload *payload);
+
+#define VALUES_OF(type, payload, name) \
+    ((const type *)hepcl_table_find(hepcl_payload_table(payload), name)->data)
+
+typedef struct detector_layer {
+    uint32_t volume, layer, id;
+    bool is_endcap;
+    double place, least, most;
+} detector_layer;
+
+detector_layer gbts_layer_at(const hepcl_payload *layers, size_t row);
+
+#endif

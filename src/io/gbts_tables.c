@@ -1,0 +1,171 @@
+/* GBTS's layer file, and the connection and cluster-width tables in the text forms of Acts and
+   Athena. */
+#include "io/columns.h"
+#include "io/interval.h"
+#include "io/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define FAIL_AT(source, format, ...)                                               \
+    HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s:%" PRIu64 ": " format, (source)->path, \
+               (source)->number, __VA_ARGS__)
+
+typedef struct table_file {
+    const hepcl_record_spec *record;
+    csv_file csv; /* the text tables use only its source and fields */
+    size_t fields_taken;
+    column_reader columns;
+} table_file;
+
+static hepcl_status read_layers(table_file *own, const char *path, hepcl_error *err)
+{
+    /* The last column, the type, is a word. */
+    const hepcl_table_spec numbers = {"", own->record->columns, own->record->column_count - 1};
+    csv_file *csv = &own->csv;
+    size_t field = NO_FIELD;
+    HEPCL_TRY(csv_open(csv, path, &numbers, err));
+    HEPCL_TRY(columns_find(&own->columns, csv, &numbers, err));
+    HEPCL_TRY(header_find(&csv->header, &csv->source, "type", &field, err));
+    if (field == NO_FIELD && csv->header.text)
+        return header_lacks(&csv->header, &csv->source, "type", "", err);
+    const size_t column = rows_add_column(&own->columns.store, "type", HEPCL_U32, 1);
+    for (bool found = false;;) {
+        HEPCL_TRY(csv_next(csv, &found, err));
+        if (!found) return HEPCL_OK;
+        HEPCL_TRY(columns_read(&own->columns, csv, err));
+        const text_span type = csv->fields.at[field];
+        if (!field_is(type, "barrel") && !field_is(type, "endcap"))
+            return FAIL_AT(&csv->source, "column %zu (type): '%s' is neither barrel nor endcap",
+                           field + 1, excerpt_of(type).text);
+        *(uint32_t *)rows_last(&own->columns.store, column) = field_is(type, "endcap");
+    }
+}
+
+/* Moves on to a line with a field left, if there is one. */
+static hepcl_status find_field(table_file *own, bool *found, hepcl_error *err)
+{
+    while (!(*found = own->fields_taken < own->csv.fields.count)) {
+        text_span line;
+        HEPCL_TRY(lines_next(&own->csv.source, 0, &line, err));
+        if (!line.begin) break;
+        if (line_is_blank(line) || line_comment(line).begin) continue;
+        HEPCL_TRY(fields_split(&own->csv.fields, line, ' ', err));
+        own->fields_taken = 0;
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status take_number(table_file *own, const char *what, bool is_count, double *out,
+                                hepcl_error *err)
+{
+    bool found = false;
+    HEPCL_TRY(find_field(own, &found, err));
+    if (!found) return FAIL_AT(&own->csv.source, "the file is cut off, and ends before %s", what);
+    const text_span text = own->csv.fields.at[own->fields_taken++];
+    if (parse_double(text.begin, text.end, out) &&
+        (!is_count || (*out >= 0 && *out <= UINT32_MAX && *out == floor(*out))))
+        return HEPCL_OK;
+    return FAIL_AT(&own->csv.source, "column %zu: '%s' stands for %s, and is not a %s",
+                   own->fields_taken, excerpt_of(text).text, what,
+                   is_count ? "whole number from 0 on" : "number");
+}
+
+static hepcl_status open_text(table_file *own, const char *path, hepcl_error *err)
+{
+    for (size_t i = 0; i < own->record->column_count; i++)
+        rows_add_column(&own->columns.store, own->record->columns[i].name,
+                        own->record->columns[i].type, 1);
+    return lines_open(&own->csv.source, path, err);
+}
+
+static hepcl_status read_connection(table_file *own, double bin_width, hepcl_error *err)
+{
+    enum { INDEX, STAGE, SRC, DST, HEIGHT, WIDTH, ENTRIES, HEAD };
+    static const char *const names[] = {
+        "a connection's index", "its stage",          "its outer layer", "its inner layer",
+        "its matrix's height",  "its matrix's width", "its entries"};
+    double head[HEAD], unused = 0;
+    for (size_t i = 0; i < HEAD; i++)
+        HEPCL_TRY(take_number(own, names[i], i >= SRC && i <= WIDTH, &head[i], err));
+    row_store *store = &own->columns.store;
+    HEPCL_TRY(rows_append(store, own->csv.source.number, err));
+    *(uint32_t *)rows_last(store, 0) = (uint32_t)head[SRC];
+    *(uint32_t *)rows_last(store, 1) = (uint32_t)head[DST];
+    *(float *)rows_last(store, 2) = (float)bin_width;
+    for (uint64_t left = (uint64_t)head[HEIGHT] * (uint64_t)head[WIDTH]; left; left--)
+        HEPCL_TRY(take_number(own, "a value of a connection's matrix", false, &unused, err));
+    return HEPCL_OK;
+}
+
+static hepcl_status read_connections(table_file *own, const char *path, hepcl_error *err)
+{
+    double count = 0, bin_width = 0;
+    HEPCL_TRY(open_text(own, path, err));
+    HEPCL_TRY(take_number(own, "the number of connections", true, &count, err));
+    HEPCL_TRY(take_number(own, "etaBinWidth", false, &bin_width, err));
+    for (uint32_t i = 0; i < (uint32_t)count; i++) HEPCL_TRY(read_connection(own, bin_width, err));
+    bool more = false;
+    HEPCL_TRY(find_field(own, &more, err));
+    return more ? FAIL_AT(
+                      &own->csv.source,
+                      "the file goes on after the %.0f connections that its first number announces",
+                      count)
+                : HEPCL_OK;
+}
+
+static hepcl_status read_widths(table_file *own, const char *path, hepcl_error *err)
+{
+    HEPCL_TRY(open_text(own, path, err));
+    row_store *store = &own->columns.store;
+    for (bool found = false;;) {
+        HEPCL_TRY(find_field(own, &found, err));
+        if (!found) return HEPCL_OK;
+        if (own->csv.fields.count != 1 + store->column_count)
+            return FAIL_AT(&own->csv.source,
+                           "a line takes 5 numbers with blanks between them, and has %zu",
+                           own->csv.fields.count);
+        double value = 0;
+        HEPCL_TRY(take_number(own, "the width", false, &value, err));
+        HEPCL_TRY(rows_append(store, own->csv.source.number, err));
+        for (size_t i = 0; i < store->column_count; i++) {
+            HEPCL_TRY(take_number(own, store->columns[i].name, false, &value, err));
+            *(float *)rows_last(store, i) = (float)value;
+        }
+    }
+}
+
+typedef hepcl_status table_reader(table_file *own, const char *path, hepcl_error *err);
+
+static table_reader *reader_of(const char *record)
+{
+    if (!strcmp(record, "layers")) return read_layers;
+    if (!strcmp(record, "connections")) return read_connections;
+    return strcmp(record, "clusterWidths") != 0 ? NULL : read_widths;
+}
+
+bool is_gbts_table(const char *record)
+{
+    return reader_of(record);
+}
+
+hepcl_status interval_read_gbts_table(interval_files *own, const char *path, size_t record,
+                                      hepcl_error *err)
+{
+    table_file file = {.record = &own->algorithm->records[record]};
+    const row_store *store = &file.columns.store;
+    hepcl_status status = reader_of(file.record->name)(&file, path, err);
+    if (status == HEPCL_OK && !store->rows)
+        status =
+            HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: the file has no %s", path, file.record->name);
+    if (status == HEPCL_OK) {
+        /* The last number of a connection table is not used. */
+        csv_warn(&file.csv, reader_of(file.record->name) != read_connections, own->warnings);
+        status = interval_put(own, record, store->columns, store->column_count, store->rows, path,
+                              store->lines, err);
+    }
+    csv_close(&file.csv);
+    columns_free(&file.columns);
+    return status;
+}

@@ -1,0 +1,42 @@
+/* Fields that a column is made from when a file lacks the column itself. */
+#ifndef HEPCL_IO_STAND_INS_H
+#define HEPCL_IO_STAND_INS_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { MOST_PARTS = 5 };
+
+/* Several fields are the values of a list, or else are hashed into one. */
+typedef struct stand_in {
+    const char *column, *fields[MOST_PARTS];
+    unsigned shift;
+    uint64_t mask;
+} stand_in;
+
+/* The column's stand-ins, the preferred one first; null past the last. */
+static inline const stand_in *stand_in_for(const char *column, size_t index)
+{
+    static const stand_in all[] = {
+        /* Acts' geometry identifiers */
+        {"volume_id", {"geometry_id"}, 56, 0xFF},
+        {"volume_id", {"geometry_id_1"}, 56, 0xFF},
+        {"layer_id", {"geometry_id"}, 36, 0xFFF},
+        {"layer_id", {"geometry_id_1"}, 36, 0xFFF},
+        {"geometry_id", {"geometry_id_1"}, 0, UINT64_MAX},
+        /* Acts' particles from version 44 on */
+        {"particle_id",
+         {"particle_id_pv", "particle_id_sv", "particle_id_part", "particle_id_gen",
+          "particle_id_subpart"},
+         0,
+         UINT64_MAX},
+        /* Triplet seeds */
+        {"hits", {"bottom", "middle", "top"}, 0, UINT64_MAX},
+    };
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        if (!strcmp(all[i].column, column) && index-- == 0) return &all[i];
+    return NULL;
+}
+
+#endif
