@@ -7,6 +7,11 @@
 #define group_barrier()
 #define group_increment(counter) ((*(counter))++)
 
+INLINE uint group_add(local uint *counter, uint amount)
+{
+    return (*counter += amount) - amount;
+}
+
 #define group_raise(bound, value) (*(bound) = max(*(bound), (value)))
 #define FOR_EACH_IN_GROUP(i, count) for (uint i = 0, i##_end = (count); i < i##_end; i++)
 
@@ -19,6 +24,7 @@
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 #define group_increment atomic_inc
+#define group_add atomic_add
 
 #define group_raise atomic_max
 

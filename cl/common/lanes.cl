@@ -105,6 +105,17 @@ INLINE real lanes_compress(real values, uint bits)
 #endif
 }
 
+/* As lanes_store, which PoCL does in three parts. */
+INLINE void lanes_put(whole values, local uint *to)
+{
+#ifdef VENDOR_LOOSE_ALIGNMENT
+    typedef whole loose __attribute__((aligned(4)));
+    *(local loose *)to = values;
+#else
+    lanes_store(values, to);
+#endif
+}
+
 /* Stores those lanes, and anything in the others. */
 INLINE void lanes_pack(real values, uint bits, global float *to)
 {

@@ -74,17 +74,20 @@ INLINE int8 set_bit_places(uint bits)
 
 /* OpenCL's own prefetch does nothing in PoCL. */
 #if (defined(__x86_64__) || defined(__aarch64__)) && !defined(PORTABLE)
+#define VENDOR_LOOSE_ALIGNMENT
 #define fetch_ahead(address) __builtin_prefetch((const void *)(size_t)(address))
 #else
 #define fetch_ahead(address)
 #endif
 
 /* For a word that other groups write meanwhile. OpenCL promises that only through atomics, but on
-   these devices a plain access to a word is whole too. */
+   these devices a plain access to a word is whole too. A peek may see an older value. */
 #if (defined(NVIDIA) || defined(__x86_64__) || defined(__aarch64__)) && !defined(PORTABLE)
 #define shared_load(word) (*(volatile global const uint *)(word))
+#define shared_peek(word) (*(word))
 #define shared_store(word, value) (*(volatile global uint *)(word) = (value))
 #else
 #define shared_load(word) atomic_or((volatile global uint *)(word), 0u)
+#define shared_peek shared_load
 #define shared_store atomic_xchg
 #endif

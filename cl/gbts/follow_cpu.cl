@@ -3,7 +3,7 @@
 
 typedef struct path_step {
     track_filter filter;
-    uint link; /* the next to try */
+    uint branch; /* the next to try */
     bool goes_on;
 } path_step;
 
@@ -18,22 +18,40 @@ INLINE void find_best_path(const gbts_job *job, uint head, uint round, local edg
     best->length = 0;
     for (uint length = filter_step(job->cuts, frame, &steps[0].filter, inner); length;) {
         path_step *last = &steps[length - 1];
-        if (!last->link) {
+        if (!last->branch) {
             path->length = length--;
             path->score = last->filter.score;
             if (!last->goes_on && is_better(job, path, best)) *best = *path;
             continue;
         }
-        const gbts_link link = LINKS[last->link];
-        const uint word = shared_load(&EDGE_STATES[link.edge].word);
-        last->link = link.next;
-        if (LEVEL_OF(word) != round - length || IS_MASKED(word, round)) continue;
+        global const gbts_branch *branch = &BRANCHES[last->branch];
+        last->branch = branch->next;
+        fetch_ahead(&BRANCHES[branch->below]);
+        fetch_ahead(&BRANCHES[branch->next]);
+        if (!branch->paths || is_masked(job, branch->edge, round)) continue;
         last->goes_on = true;
         track_filter filter = last->filter;
-        if (!filter_step(job->cuts, frame, &filter, POINTS[link.inner_node])) continue;
-        steps[length] = (path_step){filter, EDGE_STATES[link.edge].first_link, false};
-        path->edges[length++] = link.edge;
+        if (!filter_step(job->cuts, frame, &filter, vload4(0, branch->point))) continue;
+        steps[length] = (path_step){filter, branch->below, false};
+        path->edges[length++] = branch->edge;
     }
+}
+
+/* The graph does not fit in a core's cache. Each step uses what an earlier one fetched. */
+INLINE void fetch_heads_ahead(const gbts_job *job, global const uint *heads, uint place, uint last)
+{
+    const uint far = heads[min(place + 6, last)], middle = heads[min(place + 4, last)],
+               near = heads[min(place + 2, last)];
+    fetch_ahead(&EDGE_STATES[far]);
+    fetch_ahead(&ENDS[far]);
+    fetch_ahead(&SLOPES[far]);
+    fetch_ahead(&BRANCHES[EDGE_STATES[middle].first_link]);
+    fetch_ahead(&POINTS[ENDS[middle].x]);
+    fetch_ahead(&POINTS[ENDS[middle].y]);
+    global const gbts_branch *first = &BRANCHES[EDGE_STATES[near].first_link];
+    fetch_ahead(&EDGE_STATES[first->edge]);
+    fetch_ahead(&BRANCHES[first->below]);
+    fetch_ahead(&BRANCHES[first->next]);
 }
 
 KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
@@ -42,8 +60,9 @@ KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
     OPEN_JOB;
     for (uint round = first_round; round >= last_round && !is_stopped(job); round--) {
         FOR_EACH_IN_EVENT (i, 0, STATE->heads[round]) {
+            fetch_heads_ahead(job, HEADS(round), i, STATE->heads[round] - 1);
             const uint head = HEADS(round)[i];
-            if (IS_MASKED(shared_load(&EDGE_STATES[head].word), round)) continue;
+            if (is_masked(job, head, round)) continue;
             find_best_path(job, head, round, &path, &best);
             const uint candidate = start_candidate(job, &best);
             for (uint place = 0; candidate != NONE && place <= best.length; place++)

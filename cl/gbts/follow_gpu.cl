@@ -1,5 +1,12 @@
-/* The rounds in the GPU shape: a team of items takes a head, and each item whole paths, which it
-   finds by their numbers. */
+/* The rounds in the GPU shape: a group takes a few heads, and an item each of their paths, which it
+   finds by its number. */
+
+INLINE bool all_are_masked(const gbts_job *job, uint branch, uint round)
+{
+    for (; branch; branch = BRANCHES[branch].next)
+        if (!is_masked(job, BRANCHES[branch].edge, round)) return false;
+    return true;
+}
 
 /* A path that masks cut short has all the numbers of the paths that it would have led to, and
    counts for the first. */
@@ -15,90 +22,117 @@ INLINE void try_path(const gbts_job *job, uint head, uint round, uint number, lo
     out->length = 0;
 #pragma unroll 1
     for (;; length++) {
-        uint4 link;
-        uint rest = number, below;
-        bool any_open = false, passed = false, found = false;
-        while (next && !found) {
-            link = *(global const uint4 *)&LINKS[next];
-            const uint word = shared_load(&EDGE_STATES[link.x].word);
-            below = EDGE_STATES[link.x].first_link;
-            next = link.z;
-            if (LEVEL_OF(word) != round - length) continue;
-            const bool open = !IS_MASKED(word, round), is_own = !passed && rest < PATHS_OF(word);
-            any_open |= open;
-            passed |= is_own;
-            found = is_own && open;
-            if (!passed) rest -= PATHS_OF(word);
+        /* The loads come first, to arrive while the filter works. */
+        uint4 branch = 0;
+        float4 next_point = 0.0f;
+        uint rest = number;
+#pragma unroll 1
+        for (uint place = next; place; place = branch.y) {
+            rest -= branch.w;
+            next_point = *(global const float4 *)BRANCHES[place].point;
+            branch = *(global const uint4 *)&BRANCHES[place].edge;
+            if (rest < branch.w) break;
         }
-        if (!found && (any_open || number)) return;
-        /* Loaded first, to arrive while the filter works. */
-        const float4 next_point = POINTS[found ? link.y : ends.x];
+        const uint word = shared_peek(&EDGE_STATES[branch.x].word);
         if (!filter_step(job->cuts, frame, &filter, point)) return;
-        if (!found) break;
-        out->edges[length] = link.x;
+        if (!branch.w) break;
+        if (IS_MASKED(word, round)) {
+            if (number || !all_are_masked(job, next, round)) return;
+            break;
+        }
+        out->edges[length] = branch.x;
         point = next_point;
         number = rest;
-        next = below;
+        next = branch.z;
     }
     out->length = length;
     out->score = filter.score;
 }
 
-typedef struct team_space {
-    edge_path paths[2 * GROUP]; /* each item's best and present one */
-    uint best[GROUP], candidate[GROUP];
-} team_space;
+enum { MOST_HEADS = GROUP < 32 ? GROUP : 32 };
 
-/* As large as the layer's items allow. */
-INLINE uint team_size(uint heads)
+typedef struct head_space {
+    edge_path tried[GROUP], best[MOST_HEADS];
+    uint heads[MOST_HEADS], first_paths[MOST_HEADS], candidates[MOST_HEADS];
+    group_space sums;
+} head_space;
+
+/* The last that starts by this path. */
+INLINE uint head_of_path(local const head_space *space, uint heads, uint path)
 {
-    const uint each = (uint)get_global_size(0) / max(heads, 1u);
-    return min(1u << highest_bit(max(each, 4u)), (uint)GROUP);
+    uint own = 0;
+    for (uint left = heads; left > 1; left -= left / 2)
+        own += space->first_paths[own + left / 2] <= path ? left / 2 : 0;
+    return own;
 }
 
-INLINE void follow_head(const gbts_job *job, uint head, uint round, uint team,
-                        local team_space *space)
+INLINE void keep_best(const gbts_job *job, local head_space *space, uint begin, uint end)
 {
-    const uint member = ITEM % team, leader = ITEM - member;
-    const uint word = head == NONE ? 0 : shared_load(&EDGE_STATES[head].word);
+    local const edge_path *best = &space->best[ITEM];
+    float score = best->length ? best->score : -INFINITY;
+#pragma unroll 1
+    for (uint i = begin; i < end; i++) {
+        local const edge_path *own = &space->tried[i];
+        if (own->length &&
+            (own->score > score || (own->score == score && is_better(job, own, best)))) {
+            best = own;
+            score = own->score;
+        }
+    }
+    const uint length = best->length;
+    for (uint place = 0; place < length; place++)
+        space->best[ITEM].edges[place] = best->edges[place];
+    space->best[ITEM].length = length;
+    space->best[ITEM].score = score;
+}
+
+INLINE void follow_heads(const gbts_job *job, global const uint *list, uint heads, uint round,
+                         local head_space *space)
+{
+    const bool leads = ITEM < heads;
+    const uint head = leads ? list[ITEM] : 0,
+               word = leads ? shared_peek(&EDGE_STATES[head].word) : 0;
     const uint paths = IS_MASKED(word, round) ? 0 : PATHS_OF(word);
-    uint best = ITEM, spare = GROUP + ITEM;
-    space->paths[best].length = 0;
-    for (uint number = member; number < paths; number += team) {
-        try_path(job, head, round, number, &space->paths[spare]);
-        if (!is_better(job, &space->paths[spare], &space->paths[best])) continue;
-        best ^= GROUP;
-        spare ^= GROUP;
-    }
-    space->best[ITEM] = best;
-    group_barrier();
-    if (member == 0) {
-        for (uint i = 1; i < min(team, paths); i++)
-            if (is_better(job, &space->paths[space->best[ITEM + i]], &space->paths[best]))
-                best = space->best[ITEM + i];
-        space->best[ITEM] = best;
-        space->candidate[ITEM] = start_candidate(job, &space->paths[best]);
+    uint total;
+    const uint first_path = group_scan(paths, &space->sums, &total);
+    if (leads) {
+        space->heads[ITEM] = head;
+        space->first_paths[ITEM] = first_path;
+        space->best[ITEM].length = 0;
     }
     group_barrier();
-    local const edge_path *winner = &space->paths[space->best[leader]];
-    const uint candidate = space->candidate[leader];
-    for (uint place = member; candidate != NONE && place <= winner->length; place += team)
-        fill_candidate(job, winner, candidate, place, round);
+#pragma unroll 1
+    for (uint first = 0; first < total; first += GROUP) {
+        const uint path = first + ITEM, own = head_of_path(space, heads, path);
+        if (path < total)
+            try_path(job, space->heads[own], round, path - space->first_paths[own],
+                     &space->tried[ITEM]);
+        group_barrier();
+        if (leads)
+            keep_best(job, space, clamp(first_path, first, first + GROUP) - first,
+                      clamp(first_path + paths, first, first + GROUP) - first);
+        group_barrier();
+    }
+    if (leads) space->candidates[ITEM] = start_candidate(job, &space->best[ITEM]);
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, heads * (round + 1)) {
+        const uint own = i / (round + 1), place = i % (round + 1);
+        if (space->candidates[own] != NONE && place <= space->best[own].length)
+            fill_candidate(job, &space->best[own], space->candidates[own], place, round);
+    }
     group_barrier();
 }
 
 KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
 {
-    local team_space space;
+    local head_space space;
     OPEN_JOB;
     const bool stopped = is_stopped(job);
+    const uint groups = (uint)get_num_groups(0);
     for (uint round = first_round; round >= last_round; round--) {
-        const uint heads = stopped ? 0 : STATE->heads[round], team = team_size(heads),
-                   teams = GROUP / team;
-        for (uint first = (uint)get_group_id(0) * teams; first < heads;
-             first += (uint)get_num_groups(0) * teams) {
-            const uint own = first + ITEM / team;
-            follow_head(job, own < heads ? HEADS(round)[own] : NONE, round, team, &space);
-        }
+        const uint heads = stopped ? 0 : STATE->heads[round],
+                   each = min(heads / groups + 1, (uint)MOST_HEADS);
+        for (uint first = (uint)get_group_id(0) * each; first < heads; first += groups * each)
+            follow_heads(job, HEADS(round) + first, min(each, heads - first), round, &space);
     }
 }

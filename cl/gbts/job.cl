@@ -55,6 +55,8 @@ typedef struct gbts_job {
 #define CELLS BY_EVENT(uint, AT_CELLS, job->layout->sizes.bins *CELL_STRIDE)
 #define EXTENTS BY_EVENT(float2, AT_EXTENTS, job->layout->sizes.bins)
 #define TAU_RANGES(end) (BY_ROW(float, AT_TAU_RANGES) + (end)*node_stride(job))
+/* A bit for each node whose gate has a cell open */
+#define OPEN_GATES (ARRAY(uint, AT_OPEN_GATES) + job->first_row / 32 + 2 * (ulong)job->event)
 /* x, y, z and r, which is negative on an endcap */
 #define POINTS BY_ROW(float4, AT_POINTS)
 #define ROWS BY_ROW(uint, AT_ROWS)
@@ -65,14 +67,21 @@ typedef struct gbts_job {
 #define SLOPES BY_EVENT(float, AT_SLOPES, job->layout->edges)
 #define EDGE_STATES BY_EVENT(edge_state, AT_EDGE_STATES, job->layout->edges)
 #define LINKS (BY_EVENT(gbts_link, AT_LINKS, job->layout->links) - 1)
+#define BRANCHES (BY_EVENT(gbts_branch, AT_BRANCHES, job->layout->links) - 1)
 #define HEADS(level)                                                             \
     (BY_EVENT(uint, AT_HEADS, (ulong)job->layout->heads * job->layout->levels) + \
      (ulong)((level)-1) * job->layout->heads)
 #define CANDIDATES BY_EVENT(gbts_candidate, AT_CANDIDATES, job->layout->heads)
+/* The candidates that are no clones, in any order */
+#define SEEDS BY_EVENT(uint, AT_SEEDS, job->layout->heads)
+#define SEED_QUALITIES BY_EVENT(float, AT_SEED_QUALITIES, job->layout->heads)
 
 #define INPUT(type, column) \
     ((global const type *)hepcl_input_column(job->input, job->input_map, column) + job->first_row)
 #define GEOMETRY(type, column) ((global const type *)hepcl_column_at(job->geometry, column))
+
+/* Nodes or slopes that an item tests at once, so that their loads overlap. */
+#define RUN (LANES == 1 ? 4 : LANES)
 
 /* For a loop over an event's things, by all groups of its layer. */
 #define FOR_EACH_IN_EVENT(i, begin, end)                    \
@@ -88,7 +97,6 @@ INLINE ulong node_stride(const gbts_job *job)
 /* Nodes are sorted by bin and by cell of phi. */
 typedef struct node_lanes {
     real phi, r, z;
-    whole gate; /* the cells of z0 that its continued outward edges have */
 } node_lanes;
 
 /* One load for a work-item that takes one node, and a column each for lanes. */
@@ -109,24 +117,34 @@ INLINE float3 node_at(const gbts_job *job, uint node)
 #endif
 }
 
+/* With its gate as the bits of w: the cells of z0 that its continued outward edges have. */
+INLINE float4 gated_node_at(const gbts_job *job, uint node)
+{
+#if LANES == 1
+    return *(global const float4 *)NODE_WORD(node, 0);
+#else
+    return (float4)(node_at(job, node), *NODE_WORD(node, 3));
+#endif
+}
+
 INLINE node_lanes nodes_from(const gbts_job *job, uint node)
 {
 #if LANES == 1
-    const float4 own = *(global const float4 *)NODE_WORD(node, 0);
-    return (node_lanes){own.x, own.y, own.z, as_uint(own.w)};
+    const float3 own = node_at(job, node);
+    return (node_lanes){own.x, own.y, own.z};
 #else
     return (node_lanes){lanes_load(NODE_WORD(node, 0)), lanes_load(NODE_WORD(node, 1)),
-                        lanes_load(NODE_WORD(node, 2)),
-                        real_as_bits(lanes_load(NODE_WORD(node, 3)))};
+                        lanes_load(NODE_WORD(node, 2))};
 #endif
 }
 
 INLINE global edge_task *tasks_of(const gbts_job *job, uint pass)
 {
     const gbts_layout *layout = job->layout;
-    const uint least = layout->task_nodes[1];
-    const ulong each_pass = layout->rows / least + (ulong)layout->events * (layout->sizes.bins + 1);
-    return ARRAY(edge_task, AT_TASKS) + pass * each_pass + job->first_row / least +
+
+    const ulong each_pass =
+        layout->rows / LEAST_TASK_NODES + (ulong)layout->events * (layout->sizes.bins + 1);
+    return ARRAY(edge_task, AT_TASKS) + pass * each_pass + job->first_row / LEAST_TASK_NODES +
            (ulong)job->event * (layout->sizes.bins + 1);
 }
 

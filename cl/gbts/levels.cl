@@ -49,6 +49,99 @@ INLINE uint try_to_settle(const gbts_job *job, uint root)
     }
 }
 
+INLINE uint settled_word(const gbts_job *job, uint edge)
+{
+    uint word = shared_load(&EDGE_STATES[edge].word);
+    while (!word) word = try_to_settle(job, edge);
+    return word;
+}
+
+/* The first branch is written last, since it starts the list. Only an edge at the cap can have no
+   branch, and then gets one without paths. */
+typedef struct branch_list {
+    float4 point;
+    uint4 first;
+} branch_list;
+
+/* `place` is that of the link. */
+INLINE void add_branch(const gbts_job *job, branch_list *list, uint place, uint edge, uint below,
+                       uint word, float4 point)
+{
+    const uint4 branch = (uint4)(edge, list->first.y, below, PATHS_OF(word));
+    if (!list->first.w) {
+        *list = (branch_list){point, branch};
+        return;
+    }
+    *(global float8 *)&BRANCHES[place] = (float8)(point, as_float4(branch));
+    list->first.y = place;
+}
+
+/* This and the next give the edge its word and its branches, and return the word. */
+INLINE uint settle_in_turn(const gbts_job *job, uint edge, uint first_link, branch_list *list)
+{
+    const uint own = settled_word(job, edge);
+    uint4 link;
+    for (uint place = first_link; place; place = link.z) {
+        link = *(global const uint4 *)&LINKS[place];
+        /* If another group settled the edge, the words below it may not show yet. */
+        const uint word = settled_word(job, link.x);
+        if (LEVEL_OF(word) == LEVEL_OF(own) - 1)
+            add_branch(job, list, place, link.x, EDGE_STATES[link.x].first_link, word,
+                       POINTS[link.y]);
+    }
+    return own;
+}
+
+enum { WATCHED = 8, MOST_LOOKS = 24 };
+
+#define EACH_WATCHED(i) _Pragma("unroll") for (uint i = 0; i < WATCHED; i++)
+
+/* On a GPU the items of the edges below run at the same time, and watching all their words at once
+   is much faster than descending. Returns 0 if there are too many, or they take too long. */
+INLINE uint settle_by_watching(const gbts_job *job, uint edge, uint first_link, branch_list *list)
+{
+    uint places[WATCHED], edges[WATCHED], nodes[WATCHED], below[WATCHED], words[WATCHED],
+        next = first_link, own = 0;
+    EACH_WATCHED (i) {
+        const uint4 link = *(global const uint4 *)&LINKS[next ? next : first_link];
+        places[i] = next;
+        edges[i] = link.x;
+        nodes[i] = link.y;
+        below[i] = EDGE_STATES[link.x].first_link;
+        next = next ? link.z : 0;
+    }
+    EACH_WATCHED (i) {
+        words[i] = !places[i] || !below[i] ? word_above(0) : 0;
+        if (places[i] && !below[i]) shared_store(&EDGE_STATES[edges[i]].word, words[i]);
+    }
+#pragma unroll 1
+    for (uint looks = 0; !next && !own && looks < MOST_LOOKS; looks++) {
+        uint best = 0;
+        bool waits = false;
+        EACH_WATCHED (i)
+            if (!words[i]) words[i] = shared_load(&EDGE_STATES[edges[i]].word);
+        EACH_WATCHED (i) {
+            waits |= !words[i];
+            if (places[i]) best = with_continuation(best, words[i]);
+        }
+        if (!waits) shared_store(&EDGE_STATES[edge].word, own = word_above(best));
+    }
+    EACH_WATCHED (i)
+        if (own && places[i] && LEVEL_OF(words[i]) == LEVEL_OF(own) - 1)
+            add_branch(job, list, places[i], edges[i], below[i], words[i], POINTS[nodes[i]]);
+    return own;
+}
+
+INLINE uint settle(const gbts_job *job, uint edge)
+{
+    const uint first_link = EDGE_STATES[edge].first_link;
+    branch_list list = {0.0f, 0};
+    uint word = GROUP > 1 ? settle_by_watching(job, edge, first_link, &list) : 0;
+    if (!word) word = settle_in_turn(job, edge, first_link, &list);
+    *(global float8 *)&BRANCHES[first_link] = (float8)(list.point, as_float4(list.first));
+    return word;
+}
+
 INLINE void list_head(const gbts_job *job, uint edge, uint word, uint *debt)
 {
     const uint level = LEVEL_OF(word);
@@ -73,12 +166,17 @@ KERNEL gbts_levels(JOB_PARAMETERS)
     group_barrier();
     uint debt = first_debt(job), top = 0;
     FOR_EACH_IN_EVENT (i, 0, is_stopped(job) ? 0 : STATE->links) {
+        if (LANES > 1) {
+            global const gbts_link *later = &LINKS[min(i + 16, STATE->links)];
+            fetch_ahead(&EDGE_STATES[later->of]);
+            fetch_ahead(&EDGE_STATES[later->edge]);
+            fetch_ahead(&POINTS[later->inner_node]);
+        }
         /* The last link of its list stands for the edge. */
         if (LINKS[i + 1].next) continue;
-        const uint edge = LINKS[i + 1].of;
-        uint word = shared_load(&EDGE_STATES[edge].word);
-        while (!word) word = try_to_settle(job, edge);
+        const uint edge = LINKS[i + 1].of, word = settle(job, edge);
         top = max(top, LEVEL_OF(word));
+
         list_head(job, edge, word, &debt);
     }
     group_raise(&top_level, top);

@@ -12,7 +12,7 @@ INLINE void stop_event(const gbts_job *job)
 /* By an earlier launch, so all items get the same answer. */
 INLINE bool is_stopped(const gbts_job *job)
 {
-    return shared_load(&STATE->stopped) > ~job->launch;
+    return shared_peek(&STATE->stopped) > ~job->launch;
 }
 
 /* Whether `count` things fit from `first` on. */
@@ -42,7 +42,8 @@ INLINE bool pay(const gbts_job *job, ulong steps)
    so at every step. */
 INLINE uint first_debt(const gbts_job *job)
 {
-    return is_past_budget(job) ? LARGEST_DEBT : 0;
+    const ulong spent = upsample(shared_peek(&STATE->work[1]), shared_peek(&STATE->work[0]));
+    return spent > job->layout->most_work ? LARGEST_DEBT : 0;
 }
 
 /* Whether the item may take these steps. */

@@ -1,12 +1,31 @@
-/* Links each edge of a pass to the outward edges of its outer node, which are all made by then. */
+/* Links each edge of a pass to the outward edges of its outer node, which are all made by then.
+   Most pairs of edges fail on their slopes. A group lists the others, and tests those densely. */
 
-enum { WAITING_LINKS = 256 };
+enum { LISTED_PAIRS = LISTED / 2, NO_LINK = 0xFFFF };
 
-/* A group takes its places in the event's links with one atomic. */
-typedef struct waiting_links {
-    uint edge[WAITING_LINKS], of[WAITING_LINKS];
-    uint count, first_place;
-} waiting_links;
+typedef struct pair_list {
+    uint inner[LISTED_PAIRS + LANES], outer[LISTED_PAIRS + LANES];
+    ushort place[LISTED_PAIRS]; /* among the group's links */
+    uint count, links, first_link;
+} pair_list;
+
+/* Also opens the gate of the inner edge's inner node, if a later pass has one. */
+INLINE bool is_link(const gbts_job *job, uint inner, uint outer, bool marks_gate)
+{
+    fetch_ahead(&EDGE_STATES[outer]);
+    const uint2 ends = ENDS[inner];
+    const float3 middle = node_at(job, ends.y);
+    const edge_line own = line_between(node_at(job, ends.x), middle);
+    const bool linked =
+        directions_agree(job->cuts, own, line_between(middle, node_at(job, ENDS[outer].y)));
+    global uint *gate = (global uint *)NODE_WORD(ends.x, 3);
+    const uint bit = linked && marks_gate ? own_gate_bit(job->cuts, own.z0) : 0;
+    if (marks_gate && bit & ~shared_peek(gate)) {
+        atomic_or(gate, bit);
+        atomic_or(&OPEN_GATES[ends.x / 32], 1u << ends.x % 32);
+    }
+    return linked;
+}
 
 /* NONE if they do not fit. */
 INLINE uint reserve_links(const gbts_job *job, uint count)
@@ -15,81 +34,114 @@ INLINE uint reserve_links(const gbts_job *job, uint count)
     return has_room(job, NEED_LINKS, first, count, job->layout->links) ? first : NONE;
 }
 
-INLINE void put_link(const gbts_job *job, uint place, uint edge, uint of)
+INLINE void put_link(const gbts_job *job, uint place, uint inner, uint outer)
 {
-    const uint inner_node = ENDS[edge].x,
-               next = atomic_xchg(&EDGE_STATES[of].first_link, place + 1);
-    *(global uint4 *)&LINKS[place + 1] = (uint4)(edge, inner_node, next, of);
+    const uint node = ENDS[inner].x, next = atomic_xchg(&EDGE_STATES[outer].first_link, place + 1);
+    *(global uint4 *)&LINKS[place + 1] = (uint4)(inner, node, next, outer);
 }
 
-INLINE void put_waiting_links(const gbts_job *job, local waiting_links *waiting)
+INLINE void link_listed(const gbts_job *job, local pair_list *list, bool marks_gate)
 {
-    const uint count = min(waiting->count, (uint)WAITING_LINKS);
-    if (ITEM == 0) waiting->first_place = reserve_links(job, count);
+    const uint count = min(list->count, (uint)LISTED_PAIRS);
+    FOR_EACH_IN_GROUP (i, count) {
+        fetch_ahead(&ENDS[list->outer[min(i + 8, count - 1)]]);
+        list->place[i] = is_link(job, list->inner[i], list->outer[i], marks_gate)
+                             ? (ushort)group_increment(&list->links)
+                             : NO_LINK;
+    }
     group_barrier();
-    FOR_EACH_IN_GROUP (i, waiting->first_place == NONE ? 0 : count)
-        put_link(job, waiting->first_place + i, waiting->edge[i], waiting->of[i]);
+    if (ITEM == 0) list->first_link = reserve_links(job, list->links);
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, list->first_link == NONE ? 0 : count)
+        if (list->place[i] != NO_LINK)
+            put_link(job, list->first_link + list->place[i], list->inner[i], list->outer[i]);
 }
 
-INLINE void add_link(const gbts_job *job, local waiting_links *waiting, uint edge, uint of)
+/* The edges from `outer` on whose bit is set. */
+INLINE void list_pairs(const gbts_job *job, local pair_list *list, uint inner, uint outer,
+                       uint bits, bool marks_gate)
 {
-#if GROUP == 1
-    if (waiting->count == WAITING_LINKS) {
-        put_waiting_links(job, waiting);
-        waiting->count = 0;
+#if LANES > 1
+    if (list->count + LANES > LISTED_PAIRS) {
+        link_listed(job, list, marks_gate);
+        list->count = list->links = 0;
     }
-#endif
-    const uint slot = group_increment(&waiting->count);
-    if (slot < WAITING_LINKS) {
-        waiting->edge[slot] = edge;
-        waiting->of[slot] = of;
-        return;
-    }
-    const uint place = reserve_links(job, 1);
-    if (place != NONE) put_link(job, place, edge, of);
-}
-
-/* Most pairs of edges fail on their slopes, so the rest is computed only for the others. */
-INLINE void link_edge(const gbts_job *job, local waiting_links *waiting, uint edge, bool marks_gate,
-                      uint *debt)
-{
-    const uint2 ends = ENDS[edge], onward = OUTGOING[ends.y];
-    if (!spend(job, debt, onward.y)) return;
-    const float inverse = 1.0f / SLOPES[edge];
-    uint gate = 0;
+    lanes_put((whole)inner, list->inner + list->count);
+    lanes_put(real_as_bits(lanes_compress(bits_as_real(outer + LANE_NUMBERS), bits)),
+              list->outer + list->count);
+    list->count += popcount(bits);
+#else
 #pragma unroll 1
-    for (uint i = 0; i < onward.y; i += LANES) {
-        uint bits = lanes_bits(slopes_agree(lanes_load(SLOPES + onward.x + i), inverse,
-                                            job->cuts->link_ratio)) &
-                    first_lanes(onward.y - i);
-        if (!bits) continue;
-        if (!spend(job, debt, popcount(bits) * LINK_STEPS)) return;
-        const float3 middle = node_at(job, ends.y);
-        const edge_line own = line_between(node_at(job, ends.x), middle);
-        for (; bits; bits &= bits - 1) {
-            const uint other = onward.x + i + lowest_bit(bits);
-            if (!directions_agree(job->cuts, own,
-                                  line_between(middle, node_at(job, ENDS[other].y))))
-                continue;
-            add_link(job, waiting, edge, other);
-            gate = own_gate_bit(job->cuts, own.z0);
+    for (; bits; bits &= bits - 1) {
+        const uint other = outer + lowest_bit(bits), slot = group_increment(&list->count);
+        if (slot < LISTED_PAIRS) {
+            list->inner[slot] = inner;
+            list->outer[slot] = other;
+        } else if (is_link(job, inner, other, marks_gate)) {
+            const uint place = reserve_links(job, 1);
+            if (place != NONE) put_link(job, place, inner, other);
         }
     }
-    if (gate && marks_gate) atomic_or((global uint *)NODE_WORD(ends.x, 3), gate);
+#endif
+}
+
+/* A team of items shares an edge. */
+INLINE void pair_edge(const gbts_job *job, local pair_list *list, uint edge, uint member, uint team,
+                      bool marks_gate, uint *debt)
+{
+    const uint2 onward = OUTGOING[ENDS[edge].y];
+    const float inverse = 1.0f / SLOPES[edge];
+    if (!spend(job, debt, member ? 0 : onward.y)) return;
+#pragma unroll 1
+    for (uint i = member * RUN; i < onward.y; i += team * RUN) {
+        uint bits = 0;
+#pragma unroll
+        for (uint k = 0; k < RUN; k += LANES)
+            bits |= lanes_bits(slopes_agree(lanes_load(SLOPES + onward.x + i + k), inverse,
+                                            job->cuts->link_ratio))
+                    << k;
+        bits &= (1u << min(onward.y - i, (uint)RUN)) - 1;
+        if (!spend(job, debt, popcount(bits) * LINK_STEPS)) return;
+        list_pairs(job, list, edge, onward.x + i, bits, marks_gate);
+    }
+}
+
+INLINE void pair_edges(const gbts_job *job, local pair_list *list, uint first, uint count,
+                       uint pass, bool marks_gate, uint *debt)
+{
+#if LANES > 1
+    /* Most edges lead nowhere, and a branch on that would be hard to predict. */
+    enum { BLOCK = 256 };
+    const uint2 share = group_share(first, first + count);
+    for (uint begin = share.x; begin < share.y; begin += BLOCK) {
+        uint leading[BLOCK], found = 0;
+        for (uint edge = begin; edge < min(begin + BLOCK, share.y); edge++) {
+            leading[found] = edge;
+            found += OUTGOING[ENDS[edge].y].y != 0;
+        }
+        for (uint i = 0; i < found; i++) pair_edge(job, list, leading[i], 0, 1, marks_gate, debt);
+    }
+#else
+    /* Later passes have few edges, most of which have many partners. */
+    const uint team_bits = pass ? 2 : 0, team = 1u << team_bits;
+    FOR_EACH_IN_EVENT (i, 0, count << team_bits)
+        pair_edge(job, list, first + (i >> team_bits), i & (team - 1), team, marks_gate, debt);
+#endif
 }
 
 KERNEL gbts_links(JOB_PARAMETERS, uint pass)
 {
     local group_space space;
-    local waiting_links waiting;
+    local pair_list list;
     OPEN_JOB;
-    if (ITEM == 0) waiting.count = 0;
+    if (ITEM == 0) list.count = list.links = 0;
     group_barrier();
     uint debt = first_debt(job);
-    const uint first = edges_before_pass(job, pass);
-    FOR_EACH_IN_EVENT (edge, first, first + (is_stopped(job) ? 0 : STATE->edges[pass]))
-        link_edge(job, &waiting, edge, layout.sizes.gated_passes >> pass > 1, &debt);
+    const uint first = edges_before_pass(job, pass),
+               count = is_stopped(job) ? 0 : STATE->edges[pass];
+    const bool marks_gate = layout.sizes.gated_passes >> pass > 1;
+    pair_edges(job, &list, first, count, pass, marks_gate, &debt);
     group_barrier();
-    put_waiting_links(job, &waiting);
+    link_listed(job, &list, marks_gate);
     settle_debts(job, debt, &space);
 }

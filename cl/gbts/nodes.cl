@@ -73,8 +73,11 @@ INLINE float2 tau_range(const gbts_job *job, uint row, uint flags)
     return (float2)(range.x, range.y < 0.0f ? INFINITY : range.y);
 }
 
-INLINE void put_node(const gbts_job *job, uint node, uint row, float4 staged, uint flags)
+INLINE void put_node(const gbts_job *job, uint node, uint flags)
 {
+    const uint row = ROWS[node];
+    const float4 staged = BY_ROW(float4, AT_STAGED)[row];
+    const float2 position = position_of(job, row);
 #if LANES == 1
     *(global float4 *)NODE_WORD(node, 0) = (float4)(staged.xyz, 0.0f);
 #else
@@ -83,9 +86,7 @@ INLINE void put_node(const gbts_job *job, uint node, uint row, float4 staged, ui
     *NODE_WORD(node, 2) = staged.z;
     *NODE_WORD(node, 3) = 0.0f;
 #endif
-    POINTS[node] =
-        (float4)(position_of(job, row), staged.z, flags & IS_ENDCAP ? -staged.y : staged.y);
-    ROWS[node] = row;
+    POINTS[node] = (float4)(position, staged.z, flags & IS_ENDCAP ? -staged.y : staged.y);
     OUTGOING[node] = (uint2)0;
     if (!job->cuts->uses_widths) return;
     const float2 range = tau_range(job, row, flags);
@@ -93,14 +94,15 @@ INLINE void put_node(const gbts_job *job, uint node, uint row, float4 staged, ui
     TAU_RANGES(1)[node] = range.y;
 }
 
-INLINE uint task_size(const gbts_job *job, gbts_bin own)
+/* Tasks have about equally many windows to search. */
+INLINE uint task_size(gbts_bin own)
 {
-    return own.pass ? job->layout->task_nodes[1] : job->layout->task_nodes[0];
+    return clamp(TASK_WINDOWS / max(own.pairs, 1u), (uint)LEAST_TASK_NODES, (uint)TASK_NODES);
 }
 
-INLINE uint task_count(const gbts_job *job, gbts_bin own, uint nodes)
+INLINE uint task_count(gbts_bin own, uint nodes)
 {
-    return own.pairs ? (nodes + task_size(job, own) - 1) / task_size(job, own) : 0;
+    return own.pairs ? (nodes + task_size(own) - 1) / task_size(own) : 0;
 }
 
 enum { CELLS_EACH = PHI_CELLS / GROUP };
@@ -129,7 +131,7 @@ KERNEL gbts_place(JOB_PARAMETERS)
     const uint before = group_scan(count, &space, &total);
     if (ITEM == 0) {
         first_node = atomic_add(&STATE->nodes, total);
-        first_task = atomic_add(&STATE->tasks[own.pass], task_count(job, own, total));
+        first_task = atomic_add(&STATE->tasks[own.pass], task_count(own, total));
         cells[PHI_CELLS] = first_node + total;
         EXTENTS[bin] =
             total ? (float2)(as_float(least_r), as_float(most_r)) : (float2)(FLT_MAX, 0.0f);
@@ -140,14 +142,16 @@ KERNEL gbts_place(JOB_PARAMETERS)
     for (uint cell = 0; cell < CELLS_EACH; cell++) {
         uint entry = cells[cell];
         cells[cell] = node;
-        while (entry) {
-            const uint4 hit = staged[entry];
-            put_node(job, node++, entry - 1, as_float4(hit), own.flags);
-            entry = hit.w;
-        }
+        for (; entry; entry = staged[entry].w) ROWS[node++] = entry - 1;
     }
-    const uint size = task_size(job, own);
-    FOR_EACH_IN_GROUP (i, task_count(job, own, total))
-        tasks_of(job, own.pass)[first_task + i] =
-            (edge_task){bin, first_node + i * size, min(size, total - i * size), 0};
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, total) put_node(job, first_node + i, own.flags);
+    const uint size = task_size(own);
+    FOR_EACH_IN_GROUP (i, task_count(own, total))
+        tasks_of(job, own.pass)[first_task + i] = (edge_task){first_node + i * size,
+                                                              min(size, total - i * size),
+                                                              own.first_pair,
+                                                              own.pairs,
+                                                              own.flags,
+                                                              as_float(least_r)};
 }

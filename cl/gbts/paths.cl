@@ -7,6 +7,11 @@ typedef struct edge_path {
     uint unused; /* an odd size keeps items on different banks */
 } edge_path;
 
+INLINE bool is_masked(const gbts_job *job, uint edge, uint round)
+{
+    return IS_MASKED(shared_peek(&EDGE_STATES[edge].word), round);
+}
+
 /* From the innermost hit on. */
 INLINE uint row_on_path(const gbts_job *job, local const edge_path *path, uint place)
 {
@@ -46,6 +51,6 @@ INLINE void fill_candidate(const gbts_job *job, local const edge_path *path, uin
         (slope >= job->cuts->least_unmasking && slope <= job->cuts->most_unmasking))
         return;
     global uint *word = &EDGE_STATES[path->edges[place]].word;
-    const uint old = shared_load(word);
+    const uint old = shared_peek(word);
     if (!(old >> MASK_SHIFT)) shared_store(word, old | round << MASK_SHIFT);
 }

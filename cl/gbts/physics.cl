@@ -2,16 +2,16 @@
 
 #define TWO_PI (2.0f * M_PI_F)
 
-/* The line from an inner node to outer ones. */
-#define EDGE_LINE(type, inner, outer_phi, outer_r, outer_z)                      \
-    const type turn = (outer_phi) - (inner).x;                                   \
-    const type near_phi = (outer_phi) + (turn > M_PI_F    ? (type)-TWO_PI        \
-                                         : turn < -M_PI_F ? (type)TWO_PI         \
-                                                          : (type)0.0f);         \
-    const type dr = (outer_r) - (inner).y, inverse_dr = ordinary_reciprocal(dr); \
-    const type tau = ((outer_z) - (inner).z) * inverse_dr;                       \
-    const type kappa = (near_phi - (inner).x) * inverse_dr;                      \
-    const type z0 = (inner).z - (inner).y * tau
+/* The line from inner nodes to an outer one. */
+#define EDGE_LINE(type, phi, r, z, outer)                                  \
+    const type turn = (outer).x - (phi);                                   \
+    const type near_phi = turn > M_PI_F    ? (type)((outer).x - TWO_PI)    \
+                          : turn < -M_PI_F ? (type)((outer).x + TWO_PI)    \
+                                           : (type)((outer).x);            \
+    const type dr = (outer).y - (r), inverse_dr = ordinary_reciprocal(dr); \
+    const type tau = ((outer).s2 - (z)) * inverse_dr;                      \
+    const type kappa = (near_phi - (phi)) * inverse_dr;                    \
+    const type z0 = (z) - (r)*tau
 
 typedef struct edge_line {
     float tau, z0, kappa, inner_direction, outer_direction;
@@ -19,7 +19,7 @@ typedef struct edge_line {
 
 INLINE edge_line line_between(float3 inner, float3 outer)
 {
-    EDGE_LINE(float, inner, outer.x, outer.y, outer.z);
+    EDGE_LINE(float, inner.x, inner.y, inner.z, outer);
     return (edge_line){tau, z0, kappa, inner.x + kappa * inner.y, near_phi + kappa * outer.y};
 }
 
@@ -53,20 +53,20 @@ INLINE uint own_gate_bit(const gbts_cuts *cuts, float z0)
 }
 
 /* All cuts but those on cluster widths and the precut. *steepness gets |tau|. */
-INLINE mask form_edges(const gbts_cuts *cuts, float3 inner, node_lanes outer, float window,
+INLINE mask form_edges(const gbts_cuts *cuts, node_lanes inner, float4 outer, float window,
                        bool gated, real *steepness)
 {
-    EDGE_LINE(real, inner, outer.phi, outer.r, outer.z);
+    EDGE_LINE(real, inner.phi, inner.r, inner.z, outer);
     const real outer_z = z0 + cuts->outer_radius * tau;
     *steepness = lanes_abs(tau);
     const real most_kappa =
         *steepness < cuts->kappa_switch ? (real)cuts->most_kappa[0] : (real)cuts->most_kappa[1];
-    mask good = (near_phi >= inner.x - window) & (near_phi <= inner.x + window) &
+    mask good = (near_phi >= inner.phi - window) & (near_phi <= inner.phi + window) &
                 (dr >= cuts->least_dr) & (*steepness <= cuts->most_tau) &
                 (lanes_abs(kappa) <= most_kappa) & (z0 >= cuts->least_z0) & (z0 <= cuts->most_z0) &
                 (outer_z >= cuts->least_outer_z) & (outer_z <= cuts->most_outer_z);
     if (gated)
-        good &= (outer.gate &
+        good &= (as_uint(outer.w) &
                  (gate_bit(cuts, z0, true) | gate_bit(cuts, z0 - cuts->gate_tolerance, false) |
                   gate_bit(cuts, z0 + cuts->gate_tolerance, false))) != 0u;
     return good;

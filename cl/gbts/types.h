@@ -30,8 +30,6 @@ enum { NEED_EDGES, NEED_LINKS, NEED_HEADS, NEED_LEVELS, NEED_SEEDS };
 
 enum { MAX_LEVEL = 16, MAX_HITS = MAX_LEVEL + 1, MAX_PASSES = 32, GATE_CELLS = 16 };
 enum { PHI_CELLS = 256, CELL_STRIDE = PHI_CELLS + 1 };
-/* Seeds are ordered through buckets of quality, with a total for each run of them. */
-enum { BUCKET_RUN = 64, BUCKETS = BUCKET_RUN * BUCKET_RUN };
 
 typedef struct gbts_cuts {
     float beam_x, beam_y, field;
@@ -48,7 +46,7 @@ typedef struct gbts_cuts {
     float weight_x, weight_y, hit_reward, most_curvature, most_fitted_z0;
     /* A head whose exp(-eta) is outside these masks its edges. */
     float least_unmasking, most_unmasking;
-    float hit_share, bucket_scale;
+    float hit_share;
     uint32_t least_level;
 } gbts_cuts;
 
@@ -98,9 +96,13 @@ typedef struct event_state {
     uint32_t heads[MAX_LEVEL + 1], edges[MAX_PASSES], tasks[MAX_PASSES];
 } event_state;
 
+enum { LEAST_TASK_NODES = 4 };
+
 /* Nodes of one bin whose edges a group makes. */
 typedef struct edge_task {
-    uint32_t bin, first_node, nodes, unused;
+    uint32_t first_node, nodes, first_pair, pairs, flags;
+    float least_r; /* of the bin */
+    uint32_t unused[2];
 } edge_task;
 
 /* `edge` is a continuation of `of`. The links of an edge form a list; they count from 1. */
@@ -108,18 +110,26 @@ typedef struct gbts_link {
     uint32_t edge, inner_node, next, of;
 } gbts_link;
 
+/* A continuation one level down, with all that a path needs to take it. Those of an edge form a
+   list that starts in the place of its first link. */
+typedef struct gbts_branch {
+    float point[4];
+    uint32_t edge, next, below, paths;
+} gbts_branch;
+
 typedef struct gbts_candidate {
     float quality;
     uint32_t hits, rows[MAX_HITS];
-    uint32_t next; /* in its bucket, from 1; NONE if it is a clone */
+
 } gbts_candidate;
 
 /* The first of these arrays are in the zeroed block, and the others in the scratch block. */
 enum {
     AT_STATES,
     AT_CELLS,
-    AT_BUCKETS,
+
     AT_OWNERS,
+    AT_OPEN_GATES,
     AT_GRAPH_STARTS,
     ZEROED_ARRAYS,
     AT_STAGED = ZEROED_ARRAYS,
@@ -134,19 +144,22 @@ enum {
     AT_SLOPES,
     AT_EDGE_STATES,
     AT_LINKS,
+    AT_BRANCHES,
     AT_HEADS,
     AT_CANDIDATES,
+    AT_SEED_QUALITIES,
+    AT_SEEDS,
     ARRAYS
 };
 
-enum { ARRAY_ALIGNMENT = 128, NODE_PADDING = 16, BUCKET_WORDS = BUCKET_RUN + 2 * BUCKETS };
+enum { ARRAY_ALIGNMENT = 128, NODE_PADDING = 16 };
 
 typedef struct gbts_layout {
     uint64_t most_work;
     gbts_sizes sizes;
     uint32_t rows, events;
     uint32_t edges, links, heads, levels, seeds; /* the capacities */
-    uint32_t task_nodes[2];                      /* in the first pass, and in later ones */
+
     uint32_t graph_stride;
     uint32_t at[ARRAYS]; /* in units of ARRAY_ALIGNMENT */
 } gbts_layout;

@@ -6,15 +6,35 @@
         if (values) values[place] = (value);                       \
     } while (0)
 
-INLINE uint rank_of(const gbts_job *job, global const gbts_candidate *own)
+/* The items that share a seed. */
+enum { SEED_TEAM = GROUP < 16 ? GROUP : 16, SEED_TEAMS = GROUP / SEED_TEAM };
+
+/* Of the seeds in this member's share, those that come before one. */
+INLINE uint seeds_before(const gbts_job *job, uint seed, uint seeds, uint member)
 {
-    const uint bucket = bucket_of(job->cuts, own->quality), run = bucket / BUCKET_RUN;
-    uint rank = 0;
-    for (uint i = 0; i < run; i++) rank += BUCKET_TOTALS[i];
-    for (uint i = run * BUCKET_RUN; i < bucket; i++) rank += BUCKET_COUNTS[i];
-    for (uint other = BUCKET_HEADS[bucket]; other; other = CANDIDATES[other - 1].next)
-        rank += comes_before(&CANDIDATES[other - 1], own);
-    return rank;
+    const float quality = SEED_QUALITIES[seed];
+    uint before = 0;
+    uint2 ties = (uint2)(NONE, 0); /* the first and last run that has one */
+#pragma unroll 4
+    for (uint first = member * RUN; first < seeds; first += SEED_TEAM * RUN) {
+        uint less = 0, same = 0;
+#pragma unroll
+        for (uint i = 0; i < RUN; i += LANES) {
+            const real others = lanes_load(SEED_QUALITIES + first + i);
+            less |= lanes_bits(others < quality) << i;
+            same |= lanes_bits(others == quality) << i;
+        }
+        const uint present = (1u << min(seeds - first, (uint)RUN)) - 1;
+        before += popcount(less & present);
+        same &= present & ~(seed - first < RUN ? 1u << (seed - first) : 0);
+        ties = same ? (uint2)(min(ties.x, first), first) : ties;
+    }
+    /* Ties are settled afterwards, since a branch would keep the loads above from overlapping. */
+    for (uint first = ties.x; first <= ties.y; first += SEED_TEAM * RUN)
+        for (uint i = first; i < min(first + RUN, seeds); i++)
+            before += SEED_QUALITIES[i] == quality &&
+                      comes_before(&CANDIDATES[SEEDS[i]], &CANDIDATES[SEEDS[seed]]);
+    return before;
 }
 
 INLINE float4 hit_at(const gbts_job *job, uint row)
@@ -23,20 +43,17 @@ INLINE float4 hit_at(const gbts_job *job, uint row)
 }
 
 INLINE void write_seed(const gbts_job *job, hepcl_output output, uint row,
-                       global const gbts_candidate *own)
+                       global const gbts_candidate *own, uint member)
 {
     const uint hits = own->hits;
-    uint rows[MAX_HITS];
-#pragma unroll
-    for (uint place = 0; place < MAX_HITS; place++)
-        rows[place] = place < hits ? own->rows[place] : NONE;
+    for (uint place = member; place < MAX_HITS; place += SEED_TEAM)
+        PUT(output, uint, SEED_HITS, (ulong)row * MAX_HITS + place,
+            place < hits ? own->rows[place] : NONE);
+    if (member) return;
     const float3 track =
-        track_parameters(job->cuts->field, hit_at(job, rows[0]), hit_at(job, own->rows[hits / 2]),
-                         hit_at(job, own->rows[hits - 1]));
+        track_parameters(job->cuts->field, hit_at(job, own->rows[0]),
+                         hit_at(job, own->rows[hits / 2]), hit_at(job, own->rows[hits - 1]));
     PUT(output, float, SEED_QUALITY, row, own->quality);
-#pragma unroll
-    for (uint place = 0; place < MAX_HITS; place++)
-        PUT(output, uint, SEED_HITS, (ulong)row * MAX_HITS + place, rows[place]);
     PUT(output, uchar, SEED_HIT_COUNT, row, (uchar)hits);
     PUT(output, float, SEED_PHI, row, track.x);
     PUT(output, float, SEED_THETA, row, track.y);
@@ -47,22 +64,25 @@ INLINE void report_event(const gbts_job *job)
 {
     global hepcl_report *report = job->report;
     const uint edges = edges_before_pass(job, job->layout->sizes.passes);
-    if (is_past_budget(job)) hepcl_log(report, LOG_TOO_MUCH_WORK, job->event, 0, 0);
-    else if (STATE->too_many_paths) hepcl_log(report, LOG_TOO_MANY_PATHS, job->event, 0, 0);
-    hepcl_count(report, COUNT_BINS, job->layout->sizes.bins);
-    hepcl_count(report, COUNT_BIN_PAIRS, job->layout->sizes.pairs);
-    hepcl_count(report, COUNT_NODES, STATE->nodes);
-    hepcl_count(report, COUNT_EDGES, edges);
-    hepcl_count(report, COUNT_LINKS, STATE->links);
-    hepcl_count(report, COUNT_TOP_LEVEL, max(STATE->top_level, (uint)(edges != 0)));
-    hepcl_count(report, COUNT_CANDIDATES, STATE->candidates);
-    hepcl_count(report, COUNT_SEEDS, STATE->seeds);
+    if (ITEM == 0 && is_past_budget(job)) hepcl_log(report, LOG_TOO_MUCH_WORK, job->event, 0, 0);
+    else if (ITEM == 0 && STATE->too_many_paths)
+        hepcl_log(report, LOG_TOO_MANY_PATHS, job->event, 0, 0);
+    const uint counts[] = {[COUNT_BINS] = job->layout->sizes.bins,
+                           [COUNT_BIN_PAIRS] = job->layout->sizes.pairs,
+                           [COUNT_NODES] = STATE->nodes,
+                           [COUNT_EDGES] = edges,
+                           [COUNT_LINKS] = STATE->links,
+                           [COUNT_TOP_LEVEL] = max(STATE->top_level, (uint)(edges != 0)),
+                           [COUNT_CANDIDATES] = STATE->candidates,
+                           [COUNT_SEEDS] = STATE->seeds};
+    FOR_EACH_IN_GROUP (i, COUNT_SEEDS + 1) hepcl_count(report, i, counts[i]);
 }
 
 /* The last group of each layer only reports, so that this holds up no seed. */
 KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uint is_wanted)
 {
     local group_space space;
+    local uint ranks[SEED_TEAMS];
     OPEN_JOB;
     uint before = 0, all = 0;
     FOR_EACH_IN_GROUP (event, layout.events) {
@@ -72,12 +92,12 @@ KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uin
     }
     before = group_sum(before, &space);
     all = group_sum(all, &space);
-    const bool valid = all <= layout.seeds && !shared_load(&report->invalid);
+    const bool valid = all <= layout.seeds && !shared_peek(&report->invalid);
     const hepcl_output output = {table, &output_map, valid ? all : 0, layout.events};
     const uint writers = (uint)get_num_groups(0) - 1;
     const bool reports = get_group_id(0) == writers;
+    if (reports) report_event(job);
     if (reports && ITEM == 0) {
-        report_event(job);
         if (is_wanted)
             hepcl_output_offsets(output)[job->event + 1] = valid ? before + STATE->seeds : 0;
         if (is_wanted && job->event == 0) {
@@ -86,8 +106,17 @@ KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uin
             hepcl_output_publish(output, report);
         }
     }
-    const uint candidates = valid && !reports ? STATE->candidates : 0;
-    for (uint i = (uint)get_global_id(0); i < candidates; i += writers * GROUP)
-        if (CANDIDATES[i].next != NONE)
-            write_seed(job, output, before + rank_of(job, &CANDIDATES[i]), &CANDIDATES[i]);
+    const uint seeds = valid && !reports ? STATE->seeds : 0, team = ITEM / SEED_TEAM,
+               member = ITEM % SEED_TEAM;
+    for (uint first = (uint)get_group_id(0) * SEED_TEAMS; first < seeds;
+         first += writers * SEED_TEAMS) {
+        const uint seed = first + team;
+        if (member == 0) ranks[team] = 0;
+        group_barrier();
+        if (seed < seeds) group_add(&ranks[team], seeds_before(job, seed, seeds, member));
+        group_barrier();
+        if (seed < seeds)
+            write_seed(job, output, before + ranks[team], &CANDIDATES[SEEDS[seed]], member);
+        group_barrier();
+    }
 }

@@ -8,11 +8,10 @@
 #include <stdio.h>
 
 typedef struct shape_sizes {
-    /* Later passes have few nodes with many partners, so their tasks are smaller. */
-    uint32_t task_nodes[2], listed_edges;
+    uint32_t task_nodes, task_windows, listed_edges;
 } shape_sizes;
 
-static const shape_sizes gpu_sizes = {{32, 8}, 2048}, cpu_sizes = {{128, 128}, 5120};
+static const shape_sizes gpu_sizes = {64, 256, 2048}, cpu_sizes = {32, 1 << 20, 3072};
 
 enum { GPU_GROUP = 128, LOCAL_BYTES_AN_ITEM = 176 };
 
@@ -34,30 +33,31 @@ static void compile(hepcl_setup *setup, gbts_seeder *own)
     own->group_size =
         hepcl_setup_group_size(setup, affordable < GPU_GROUP ? affordable : GPU_GROUP);
     shape_sizes sizes = own->gpu_shape ? gpu_sizes : cpu_sizes;
-    while (sizes.listed_edges > 64 && 6 * (uint64_t)sizes.listed_edges > device->local_bytes)
+    while (sizes.listed_edges > 64 &&
+           (own->gpu_shape ? 6 : 9) * (uint64_t)sizes.listed_edges > device->local_bytes)
         sizes.listed_edges /= 2;
-    own->task_nodes[0] = sizes.task_nodes[0];
-    own->task_nodes[1] = sizes.task_nodes[1];
 
-    char defines[64];
-    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u", sizes.task_nodes[0],
-             sizes.listed_edges);
-    const hepcl_source *const sources[] = {&gbts_types_h,
-                                           &gbts_job_cl,
-                                           &gbts_limits_cl,
-                                           &gbts_physics_cl,
-                                           &gbts_nodes_cl,
-                                           &gbts_edges_cl,
-                                           &gbts_links_cl,
-                                           &gbts_levels_cl,
-                                           &gbts_filter_cl,
-                                           &gbts_paths_cl,
-                                           own->gpu_shape ? &gbts_follow_gpu_cl
-                                                          : &gbts_follow_cpu_cl,
-                                           &gbts_clones_cl,
-                                           &gbts_write_cl,
-                                           &gbts_graph_cl,
-                                           NULL};
+    char defines[128];
+    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DTASK_WINDOWS=%u -DLISTED=%u",
+             sizes.task_nodes, sizes.task_windows, sizes.listed_edges);
+    const hepcl_source *const sources[] = {
+        &gbts_types_h,
+        &gbts_job_cl,
+        &gbts_limits_cl,
+        &gbts_physics_cl,
+        &gbts_nodes_cl,
+        &gbts_edge_lists_cl,
+        own->gpu_shape ? &gbts_search_gpu_cl : &gbts_search_cpu_cl,
+        &gbts_edges_cl,
+        &gbts_links_cl,
+        &gbts_levels_cl,
+        &gbts_filter_cl,
+        &gbts_paths_cl,
+        own->gpu_shape ? &gbts_follow_gpu_cl : &gbts_follow_cpu_cl,
+        &gbts_clones_cl,
+        &gbts_write_cl,
+        &gbts_graph_cl,
+        NULL};
     hepcl_program *program = hepcl_setup_program(setup, sources, own->group_size, defines);
     for (size_t stage = 0; stage < STAGES; stage++)
         own->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);

@@ -83,7 +83,7 @@ gbts_cuts gbts_cuts_from(const hepcl_settings *settings)
         .least_unmasking = masks ? (float)exp(-GET("edgeMaskMinEta")) : -INFINITY,
         .most_unmasking = masks ? (float)exp(GET("edgeMaskMinEta")) : INFINITY,
         .hit_share = REAL("hitShareThreshold"),
-        .bucket_scale = (float)(BUCKETS / fmax(GET("addHit"), 1)),
+
         .least_level = (uint32_t)GET("minLevel"),
     };
     set_windows(settings, &cuts);

@@ -70,8 +70,9 @@ static hepcl_status allocate(attempt *own, bool has_graph, hepcl_error *err)
     const uint64_t bytes[ARRAYS] = {
         [AT_STATES] = events * sizeof(event_state),
         [AT_CELLS] = events * bins * CELL_STRIDE * word,
-        [AT_BUCKETS] = events * BUCKET_WORDS * word,
+
         [AT_OWNERS] = rows * word,
+        [AT_OPEN_GATES] = (rows / 32 + 2 * events) * word,
         [AT_GRAPH_STARTS] = 2 * word * layout->graph_stride,
         [AT_STAGED] = 4 * word * rows,
         [AT_NODES] = 4 * word * padded,
@@ -80,14 +81,17 @@ static hepcl_status allocate(attempt *own, bool has_graph, hepcl_error *err)
         [AT_ROWS] = word * rows,
         [AT_OUTGOING] = 2 * word * rows,
         [AT_EXTENTS] = 2 * word * events * bins,
-        [AT_TASKS] = layout->sizes.passes * (rows / layout->task_nodes[1] + events * (bins + 1)) *
+        [AT_TASKS] = layout->sizes.passes * (rows / LEAST_TASK_NODES + events * (bins + 1)) *
                      sizeof(edge_task),
         [AT_ENDS] = 2 * word * edges,
         [AT_SLOPES] = word * (edges + NODE_PADDING),
         [AT_EDGE_STATES] = 2 * word * edges,
         [AT_LINKS] = events * layout->links * sizeof(gbts_link),
+        [AT_BRANCHES] = events * layout->links * sizeof(gbts_branch),
         [AT_HEADS] = events * layout->heads * layout->levels * word,
-        [AT_CANDIDATES] = events * layout->heads * sizeof(gbts_candidate)};
+        [AT_CANDIDATES] = events * layout->heads * sizeof(gbts_candidate),
+        [AT_SEED_QUALITIES] = (events * layout->heads + NODE_PADDING) * word,
+        [AT_SEEDS] = events * layout->heads * word};
     uint64_t units[2] = {0};
     for (size_t array = 0; array < ARRAYS; array++) {
         uint64_t *used = &units[array >= ZEROED_ARRAYS];
@@ -142,8 +146,8 @@ static void build_graph(attempt *own)
     launch(own, STAGE_HITS, groups_for(own, rows, 1), NULL, 0);
     launch(own, PLACE_NODES, layout->sizes.bins, NULL, 0);
     for (uint32_t pass = 0; pass < layout->sizes.passes; pass++) {
-        LAUNCH(MAKE_EDGES, groups_for(own, (pass ? 3 : 4) * rows, 1), HEPCL_VALUE(pass));
-        LAUNCH(MAKE_LINKS, groups_for(own, layout->edges, pass ? 16 : 2), HEPCL_VALUE(pass));
+        LAUNCH(MAKE_EDGES, groups_for(own, (pass ? 3 : 6) * rows, 1), HEPCL_VALUE(pass));
+        LAUNCH(MAKE_LINKS, groups_for(own, layout->edges, pass ? 12 : 1), HEPCL_VALUE(pass));
     }
     launch(own, FIND_LEVELS, groups_for(own, layout->links, 1), NULL, 0);
 }
@@ -152,11 +156,13 @@ static void find_seeds(attempt *own)
 {
     const gbts_layout *layout = &own->layout;
     const gbts_cuts *cuts = &own->seeder->cuts;
+    /* Few heads to a group shorten a round, and many fill the groups. */
+    const size_t groups =
+        groups_for(own, 8 * (uint64_t)layout->heads, layout->events < 6 ? layout->events : 6);
     for (uint32_t round = layout->levels, last = 0; round >= cuts->least_level; round = last - 1) {
         /* Without masks the rounds are independent. */
         last = isinf(cuts->most_unmasking) ? cuts->least_level : round;
-        LAUNCH(FOLLOW_PATHS, groups_for(own, 6 * (uint64_t)layout->heads, 1), HEPCL_VALUE(round),
-               HEPCL_VALUE(last));
+        LAUNCH(FOLLOW_PATHS, groups, HEPCL_VALUE(round), HEPCL_VALUE(last));
     }
     launch(own, CLAIM_HITS, groups_for(own, 4 * (uint64_t)layout->heads, 1), NULL, 0);
     launch(own, DROP_CLONES, groups_for(own, layout->heads, 2), NULL, 0);
@@ -179,8 +185,7 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     gbts_layout *layout = &own->layout;
     *layout = (gbts_layout){.most_work = hepcl_pass_max_work(pass),
                             .rows = own->input->rows,
-                            .events = own->input->events,
-                            .task_nodes = {own->seeder->task_nodes[0], own->seeder->task_nodes[1]}};
+                            .events = own->input->events};
     HEPCL_TRY(find_geometry(own, err));
     HEPCL_TRY(choose_capacities(own, err));
     /* A link joins two edges. */
@@ -199,7 +204,7 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     build_graph(own);
     if (wants_seeds) find_seeds(own);
     if (wants_graph) order_graph(own);
-    LAUNCH(WRITE_SEEDS, groups_for(own, layout->heads, 2) + 1,
+    LAUNCH(WRITE_SEEDS, groups_for(own, 3 * (uint64_t)layout->heads, 1) + 1,
            HEPCL_BUFFER(outputs[OUT_SEEDS]->buffer), HEPCL_VALUE(outputs[OUT_SEEDS]->map),
            HEPCL_VALUE(wants_seeds));
     for (uint32_t which = OUT_EDGES; which <= OUT_LINKS; which++)

@@ -26,7 +26,7 @@ typedef struct gbts_seeder {
     const hepcl_kernel *kernels[STAGES];
     bool gpu_shape;
     size_t group_size, compute_units;
-    uint32_t task_nodes[2];
+
     double most_first_edges;
 } gbts_seeder;
 

@@ -1,0 +1,94 @@
+/* The search for edges in the CPU shape. A window holds too few nodes to fill the lanes, so these
+   take neighbouring inner nodes, and meet each outer node of any of their windows. */
+
+typedef struct node_run {
+    node_lanes at;
+    uint first_member, present;
+    float least_phi, most_phi;
+    whole found;
+} node_run;
+
+/* Those in each lane's own window, which is what both shapes pay for. */
+INLINE ulong nodes_in_windows(const node_run *run, bin_window window)
+{
+    const whole low = to_whole(CELL_AT(run->at.phi, -REACH(window))),
+                high = to_whole(CELL_AT(run->at.phi, REACH(window)));
+    const mask is_all = high - low >= PHI_CELLS - 1;
+    const uint turns = lanes_bits(is_all | (low / PHI_CELLS != high / PHI_CELLS)) & run->present;
+    /* A window that takes a whole turn ends where it starts. */
+    uint begins[LANES], ends[LANES];
+    lanes_store(is_all ? 0u : low % PHI_CELLS, begins);
+    lanes_store(is_all ? 0u : high % PHI_CELLS + 1, ends);
+    ulong count = (ulong)popcount(turns) * (window.cells[PHI_CELLS] - window.cells[0]);
+#pragma unroll 1
+    for (uint lane = 0; lane < popcount(run->present); lane++)
+        count += (ulong)window.cells[ends[lane]] - window.cells[begins[lane]];
+    return count;
+}
+
+INLINE void meet(const gbts_job *job, edge_search *search, local edge_lists *lists, node_run *run,
+                 uint outer, float window, bool gated, uint *count)
+{
+    const uint node = search->task.first_node + run->first_member;
+    uint bits = lanes_bits(make_edges(job, run->at, node, gated_node_at(job, outer), outer, window,
+                                      gated)) &
+                run->present;
+    if (search->task.flags & IS_PRECUT)
+        for (uint left = bits; left; left &= left - 1)
+            if (!passes_precut(job, search, node + lowest_bit(left), outer))
+                bits ^= 1u << lowest_bit(left);
+    if (search->writes) {
+        for (; bits; bits &= bits - 1)
+            put_edge(job, lists, search->task.first_node, run->first_member + lowest_bit(bits),
+                     outer);
+        return;
+    }
+    const uint place = min(*count, (uint)LISTED);
+    lanes_put(real_as_bits(lanes_compress(bits_as_real(run->first_member + LANE_NUMBERS), bits)),
+              lists->inner + place);
+    lanes_put((whole)outer, lists->outer + place);
+    *count += popcount(bits);
+    run->found += (whole)bits >> LANE_NUMBERS & 1u;
+}
+
+INLINE void search_window(const gbts_job *job, edge_search *search, local edge_lists *lists,
+                          node_run *run, bin_window window)
+{
+    if (!may_search(job, search, nodes_in_windows(run, window))) return;
+    uint4 ranges = nodes_of_cells(window, (uint)CELL_AT(run->least_phi, -REACH(window)),
+                                  (uint)CELL_AT(run->most_phi, REACH(window)));
+    uint count = lists->count;
+    for (; ranges.y; ranges = (uint4)(ranges.zw, 0, 0)) {
+        if (search->task.flags & IS_GATED) {
+            for (uint first = ranges.x; first < ranges.y; first += 31)
+                for (uint open = open_gates(job, first, ranges.y - first); open; open &= open - 1)
+                    meet(job, search, lists, run, first + lowest_bit(open), window.half_width, true,
+                         &count);
+        } else {
+            for (uint outer = ranges.x; outer < ranges.y; outer++)
+                meet(job, search, lists, run, outer, window.half_width, false, &count);
+        }
+    }
+    may_search(job, search, (ulong)(count - lists->count) * EDGE_STEPS);
+    lists->count = count;
+}
+
+INLINE void search_task(const gbts_job *job, edge_search *search, local edge_lists *lists,
+                        uint pairs)
+{
+    for (uint member = 0; pairs && member < search->task.nodes; member += LANES) {
+        const uint node = search->task.first_node + member,
+                   count = min(search->task.nodes - member, (uint)LANES);
+        node_run run = {nodes_from(job, node), member, first_lanes(count), INFINITY, -INFINITY, 0};
+        for (uint i = 0; i < count; i++) {
+            const float phi = *NODE_WORD(node + i, 0);
+            run.least_phi = phi < run.least_phi ? phi : run.least_phi;
+            run.most_phi = phi > run.most_phi ? phi : run.most_phi;
+        }
+        for (uint pair = 0; pair < pairs; pair++) {
+            const bin_window window = window_into(job, search, pair);
+            if (window.half_width >= 0.0f) search_window(job, search, lists, &run, window);
+        }
+        if (!search->writes) lanes_put(run.found, lists->places + member);
+    }
+}
