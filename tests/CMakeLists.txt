@@ -14,7 +14,7 @@ function(hepcl_suite target)
   add_dependencies(${target} hepcl_program)
 endfunction()
 
-hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c io/*.c mahi/*.c runtime/*.c triplet/*.c)
+hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c gbts/*.c io/*.c mahi/*.c runtime/*.c triplet/*.c)
 hepcl_suite(hepcl-peer-tests peers/*.c)
 
 add_test(NAME suites COMMAND hepcl-tests --timeout 900)

@@ -92,7 +92,8 @@ KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uin
     }
     before = group_sum(before, &space);
     all = group_sum(all, &space);
-    const bool valid = all <= layout.seeds && !shared_peek(&report->invalid);
+    /* The flag changes in this launch only if the seeds do not fit, and is then not read. */
+    const bool valid = all <= layout.seeds && !report->invalid;
     const hepcl_output output = {table, &output_map, valid ? all : 0, layout.events};
     const uint writers = (uint)get_num_groups(0) - 1;
     const bool reports = get_group_id(0) == writers;

@@ -81,9 +81,10 @@ hepcl_status survey_event(survey *own, const true_event *event, particle_choice 
 
 static void set_shape(surveyed_layer *own)
 {
-    /* An endcap is thinner in z than in r, and lies on one side. */
-    own->is_endcap =
-        own->z.most - own->z.least < own->r.most - own->r.least && own->z.least * own->z.most > 0;
+    /* An endcap lies on one side, and is thinner in z than in r or, if it has few hits, than its
+       distance allows a barrel to be. */
+    const double thickest = fmax(own->r.most - own->r.least, 0.05 * fabs(own->z.least));
+    own->is_endcap = own->z.most - own->z.least < thickest && own->z.least * own->z.most > 0;
     const spread along = own->is_endcap ? own->r : own->z;
     own->place = (own->is_endcap ? own->z.sum : own->r.sum) / (double)own->hits;
     own->least = along.least;

@@ -58,3 +58,22 @@ Test(writer, other_columns_and_unsafe_names_are_refused)
         FAILS(hepcl_writer_write(writer, view, &error), HEPCL_E_ARGUMENT, cases[i][1]);
     }
 }
+
+Test(writer, a_list_is_one_field)
+{
+    const uint32_t values[3][3] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}};
+    uint8_t counts[] = {3, 0, 1};
+    const hepcl_column columns[] = {{"hits_count", HEPCL_U8, counts, 0, 1},
+                                    {"hits", HEPCL_U32, values, 0, 3},
+                                    {"first", HEPCL_U32, values, sizeof *values, 1}};
+    hepcl_table *table = NULL;
+    hepcl_writer *writer = NULL;
+    OK(hepcl_table_view(columns, 3, 3, &table, &error));
+    OK(hepcl_writer_open(scratch_path("a.csv"), &writer, &error));
+    OK(hepcl_writer_write(writer, table, &error));
+    OK(hepcl_writer_finish(writer, &error));
+    cr_assert_str_eq(file_contents(scratch_path("a.csv")), "hits,first\n1 2 3,1\n,4\n7,7\n");
+    counts[1] = 4;
+    OK(hepcl_writer_open(scratch_path("b.csv"), &writer, &error));
+    FAILS(hepcl_writer_write(writer, table, &error), HEPCL_E_ARGUMENT, "past the list's width");
+}

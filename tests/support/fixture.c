@@ -193,6 +193,6 @@ void expect_failure(const char *command, int status, const char *words)
     const command_result run = shell("%s", command);
     cr_assert(run.status == status && strstr(run.messages, words), "%s: %d, %s", command,
               run.status, run.messages);
-    cr_assert_str_empty(shell("ls -A | grep -e out.csv -e .part").output, "%s left a file",
+    cr_assert_str_empty(shell("ls -A | grep -e out.csv -e 'part$'").output, "%s left a file",
                         command);
 }

@@ -1,0 +1,133 @@
+/* The program against Acts' own output, in both shapes. */
+#include "support/fixture.h"
+
+#include <jansson.h>
+#include <math.h>
+
+typedef struct seed_line {
+    const char *hits;
+    double quality;
+} seed_line;
+
+typedef struct seed_lines {
+    seed_line at[5000];
+    size_t count;
+} seed_lines;
+
+static int compare_hits(const void *a, const void *b)
+{
+    return strcmp(((const seed_line *)a)->hits, ((const seed_line *)b)->hits);
+}
+
+/* Of a file with the columns quality and hits. */
+static void read_lines(const char *path, seed_lines *out)
+{
+    char *rest = strchr(file_contents(path), '\n') + 1;
+    for (out->count = 0; *rest; out->count++) {
+        out->at[out->count].quality = strtod(strsep(&rest, ","), NULL);
+        out->at[out->count].hits = strsep(&rest, "\n");
+    }
+    qsort(out->at, out->count, sizeof *out->at, compare_hits);
+}
+
+static double share_with(const char *expected)
+{
+    static seed_lines ours, theirs;
+    read_lines(scratch_path("cpu.csv"), &ours);
+    read_lines(expected, &theirs);
+    double common = 0;
+    for (const seed_line *own = ours.at; own < ours.at + ours.count; own++) {
+        const seed_line *twin = bsearch(own, theirs.at, theirs.count, sizeof *own, compare_hits);
+        if (twin && fabs(twin->quality - own->quality) > 0.02)
+            cr_assert_fail("the quality of %s", own->hits);
+        common += twin != NULL;
+    }
+    return common / fmax((double)ours.count, (double)theirs.count);
+}
+
+/* Returns the counts. */
+static json_t *run_both_shapes(const char *arguments)
+{
+    for (int gpu = 0; gpu < 2; gpu++) {
+        const char *shape = gpu ? "gpu" : "cpu";
+        const command_result run = succeed(
+            text_of("HEPCL_SHAPE=%s hepcl gbts %s --columns quality,hits -o %s.csv --stats %s.json",
+                    shape, arguments, shape, shape));
+        cr_assert(!strstr(run.messages, "warning"), "%s", run.messages);
+    }
+    succeed("cmp cpu.csv gpu.csv");
+    json_t *counts = json_object_get(json_load_file(scratch_path("cpu.json"), 0, NULL), "counts");
+    cr_assert(json_equal(
+        counts, json_object_get(json_load_file(scratch_path("gpu.json"), 0, NULL), "counts")));
+    return counts;
+}
+
+#define NUMBER(object, key) json_number_value(json_object_get(object, key))
+
+Test(gbts_cases, small)
+{
+    const char *const keys[] = {"eta_bins", "bin_pairs", "nodes", "edges",
+                                "links",    "max_level", "seeds"};
+    const int wanted[][7] = {{102, 1324, 1259, 1760, 883, 4, 113},
+                             {145, 1149, 1134, 988, 817, 6, 148}};
+    for (int forward = 0; forward < 2; forward++) {
+        const char *stem = own_data(forward ? "gbts/forward" : "gbts/barrel");
+        const json_t *counts = run_both_shapes(
+            text_of("%s-hits.csv --layers %s-layers.csv --connections %s-connections.txt --config "
+                    "%s.json %s",
+                    stem, stem, stem, stem, forward ? text_of("--lut %s-widths.txt", stem) : ""));
+        for (size_t i = 0; i < HEPCL_LENGTH(keys); i++)
+            cr_assert_eq(NUMBER(counts, keys[i]), wanted[forward][i], "%s", keys[i]);
+        cr_assert_eq(share_with(text_of("%s-expected.csv", stem)), 1);
+    }
+}
+
+static void expect_physics(const char *hits, const json_t *oracle)
+{
+    const json_t *score =
+        json_loads(succeed(text_of("hepcl score cpu.csv %s --json", hits)).output, 0, NULL);
+    cr_assert_eq(NUMBER(score, "particles"), NUMBER(oracle, "particles"));
+    cr_assert_geq(NUMBER(score, "efficiency"), NUMBER(oracle, "efficiency") - 0.003);
+    cr_assert_leq(NUMBER(score, "fake_rate"), NUMBER(oracle, "fake_rate") + 0.003);
+    cr_assert_leq(NUMBER(score, "duplicate_rate"), NUMBER(oracle, "duplicate_rate") + 0.003);
+}
+
+Test(gbts_cases, public_events)
+{
+    const char *folder = outside_data("gbts");
+    const json_t *cases = json_load_file(text_of("%s/cases.json", folder), 0, NULL);
+    cr_assert_gt(json_array_size(cases), 2);
+    for (size_t i = 2; i < json_array_size(cases); i++) {
+        const json_t *one = json_array_get(cases, i),
+                     *definition = json_object_get(one, "definition");
+#define PATH(key) text_of("%s/%s", folder, json_string_value(json_object_get(one, key)))
+        const json_t *counts =
+            run_both_shapes(text_of("%s --layers %s --connections %s --config %s", PATH("input"),
+                                    PATH("layers"), PATH("connections"), PATH("config")));
+        cr_assert(NUMBER(counts, "eta_bins") == NUMBER(one, "eta_bins") &&
+                  NUMBER(counts, "bin_pairs") == NUMBER(one, "bin_pairs") &&
+                  NUMBER(counts, "nodes") == NUMBER(one, "nodes"));
+        cr_assert_float_eq(NUMBER(counts, "edges") / NUMBER(definition, "edges"), 1, 0.001);
+        cr_assert_float_eq(NUMBER(counts, "links") / NUMBER(definition, "links"), 1, 0.001);
+        const bool masks = json_object_get(one, "expected_definition");
+        cr_assert_geq(share_with(PATH("expected")), masks ? 0.7 : 0.99);
+        if (masks) cr_assert_geq(share_with(PATH("expected_definition")), 0.99);
+        if (json_object_get(one, "physics"))
+            expect_physics(PATH("input"), json_object_get(one, "physics"));
+    }
+}
+
+Test(gbts_cases, the_preset_has_the_tables_of_the_files)
+{
+    const char *stem = own_data("gbts/trackml");
+    succeed("hepcl simulate tracker --pileup 20 -o .");
+    const char *preset = succeed("hepcl gbts *-hits.csv --preset trackml").output;
+    cr_assert_gt(strlen(preset), 5000);
+    cr_assert_str_eq(preset, succeed(text_of("hepcl gbts *-hits.csv --set minPt=0.9 --layers "
+                                             "%s-layers.csv --connections %s-connections.txt",
+                                             stem, stem))
+                                 .output);
+    cr_assert_str_eq(preset, succeed("hepcl gbts --preset trackml --print-config >c.json && hepcl "
+                                     "gbts *-hits.csv --config c.json")
+                                 .output);
+}

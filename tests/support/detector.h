@@ -1,0 +1,32 @@
+/* Small random detectors and events for GBTS, and jobs that give all its outputs. */
+#ifndef HEPCL_TESTS_DETECTOR_H
+#define HEPCL_TESTS_DETECTOR_H
+
+#include "analysis/random.h"
+#include "reference/gbts.h"
+#include "support/fixture.h"
+
+/* Barrels `spacing` apart with ids from `first_id` on in thousands, and so many discs on each side.
+   Each layer connects to the next `reach`. */
+plain_detector random_detector(random_source *random, size_t barrels, double spacing, size_t discs,
+                               uint32_t first_id, size_t reach);
+hepcl_conditions *conditions_of(const plain_detector *detector);
+
+/* Tracks in a wedge across phi = pi, with noise and copies of hits, in random order. Returns the
+   number of points. */
+size_t random_points(random_source *random, const plain_detector *detector, size_t tracks,
+                     double most_eta, plain_point *out);
+hepcl_table *view_of_points(const plain_point *points, size_t count);
+
+typedef struct gbts_result {
+    hepcl_table *seeds, *edges, *links;
+    uint64_t edge_count, link_count, candidates;
+} gbts_result;
+
+/* A max_work of 0 is the default. */
+hepcl_status try_gbts(const rig *own, hepcl_conditions *conditions, hepcl_table *hits,
+                      uint64_t max_work, gbts_result *out);
+gbts_result run_gbts(const rig *own, hepcl_conditions *conditions, hepcl_table *hits);
+bool same_result(gbts_result a, gbts_result b);
+
+#endif
