@@ -85,10 +85,14 @@ static hepcl_status match_links(const hepcl_table *hits, const hepcl_table *link
     for (size_t row = 0; row < hepcl_table_rows(links); row++)
         index[row] = (keyed){AT(links, uint64_t, key, row), row};
     qsort(index, hepcl_table_rows(links), sizeof *index, compare_pairs);
-    for (size_t row = 0; row < event->hit_count; row++)
+    bool any = !event->hit_count;
+    for (size_t row = 0; row < event->hit_count; row++) {
         event->hits[row].particle =
             link_of(&event->hits[row], AT(hits, uint64_t, key, row), links, index);
-    return HEPCL_OK;
+        any |= event->hits[row].particle != NO_TRUTH;
+    }
+    return any ? HEPCL_OK
+               : HEPCL_FAIL(err, HEPCL_E_INPUT, "the truth has no %s of these hits", key);
 }
 
 static true_particle *particle_with(const true_event *event, uint64_t id)

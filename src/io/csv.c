@@ -78,6 +78,10 @@ hepcl_status csv_next(csv_file *csv, bool *found, hepcl_error *err)
         return FAIL_AT(csv, csv->doubtful_comma, "%s",
                        "a comma in a number could mark decimals or thousands; save the numbers "
                        "with a decimal point and no other mark");
+    if (csv->decimal_point && !csv->has_sure_point && csv->has_whole_real)
+        return FAIL_AT(csv, csv->decimal_point, "%s",
+                       "a point in a number could mark decimals or thousands; save the file with "
+                       "commas between the fields and no thousands mark");
     return HEPCL_OK;
 }
 
@@ -86,10 +90,10 @@ static void note_line(const csv_file *csv, uint64_t *first)
     if (!*first) *first = csv->source.number;
 }
 
-static bool could_mark_thousands(text_span field, const char *comma)
+static bool could_mark_thousands(text_span field, const char *mark)
 {
     const char *digits = field.begin + (*field.begin == '-' || *field.begin == '+');
-    return field.end - comma == 4 && comma > digits && comma - digits <= 3 && *digits != '0';
+    return field.end - mark == 4 && mark > digits && mark - digits <= 3 && *digits != '0';
 }
 
 /* Gives a copy of the field with a point for its one comma, or else the field itself. */
@@ -119,8 +123,11 @@ hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err)
 {
     text_span text = csv->fields.at[field];
     if (parse_float(text.begin, text.end, out)) {
-        if (csv->decimal_point || !memchr(text.begin, '.', (size_t)(text.end - text.begin)))
-            return HEPCL_OK;
+        if (csv->has_sure_point) return HEPCL_OK;
+        const char *point = memchr(text.begin, '.', (size_t)(text.end - text.begin));
+        csv->has_whole_real |= !point;
+        if (!point) return HEPCL_OK;
+        csv->has_sure_point = csv->header.delimiter != ';' || !could_mark_thousands(text, point);
         note_line(csv, &csv->decimal_point);
     } else if (text.begin == text.end) {
         *out = NAN;

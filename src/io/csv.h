@@ -11,6 +11,9 @@ typedef struct csv_file {
     field_list fields; /* of the present row */
     /* The first line with each; 0 if none. 1,234 could be either a decimal or a thousands mark. */
     uint64_t decimal_point, decimal_comma, doubtful_comma;
+    /* Likewise 1.234 between semicolons, unless another point is surely decimal or all reals have
+     * one. */
+    bool has_sure_point, has_whole_real;
     uint64_t row_like_comment; /* the first comment that has the fields of a row */
 } csv_file;
 

@@ -1,5 +1,5 @@
-/* GBTS's layer file, and the connection and cluster-width tables in the text forms of Acts and
-   Athena. */
+/* GBTS's layer file, and the tables of layers, connections and cluster widths in the text forms
+   of Acts and Athena. */
 #include "io/columns.h"
 #include "io/interval.h"
 #include "io/numbers.h"
@@ -19,13 +19,13 @@ typedef struct table_file {
     column_reader columns;
 } table_file;
 
-static hepcl_status read_layers(table_file *own, const char *path, hepcl_error *err)
+static hepcl_status read_layer_csv(table_file *own, hepcl_error *err)
 {
     /* The last column, the type, is a word. */
     const hepcl_table_spec numbers = {"", own->record->columns, own->record->column_count - 1};
     csv_file *csv = &own->csv;
     size_t field = NO_FIELD;
-    HEPCL_TRY(csv_open(csv, path, &numbers, err));
+    HEPCL_TRY(header_read(&csv->source, &numbers, &csv->header, err));
     HEPCL_TRY(columns_find(&own->columns, csv, &numbers, err));
     HEPCL_TRY(header_find(&csv->header, &csv->source, "type", &field, err));
     if (field == NO_FIELD && csv->header.text)
@@ -72,12 +72,66 @@ static hepcl_status take_number(table_file *own, const char *what, bool is_count
                    is_count ? "whole number from 0 on" : "number");
 }
 
-static hepcl_status open_text(table_file *own, const char *path, hepcl_error *err)
+static void add_columns(table_file *own)
 {
     for (size_t i = 0; i < own->record->column_count; i++)
         rows_add_column(&own->columns.store, own->record->columns[i].name,
                         own->record->columns[i].type, 1);
-    return lines_open(&own->csv.source, path, err);
+}
+
+/* Takes a line of five numbers, if there is one left, and appends a row for it. */
+static hepcl_status take_line(table_file *own, const char *const names[5], size_t whole,
+                              double values[5], bool *found, hepcl_error *err)
+{
+    HEPCL_TRY(find_field(own, found, err));
+    if (!*found) return HEPCL_OK;
+    if (own->csv.fields.count != 5)
+        return FAIL_AT(&own->csv.source,
+                       "a line takes 5 numbers with blanks between them, and has %zu",
+                       own->csv.fields.count);
+    for (size_t i = 0; i < 5; i++)
+        HEPCL_TRY(take_number(own, names[i], i == whole, &values[i], err));
+    return rows_append(&own->columns.store, own->csv.source.number, err);
+}
+
+/* A box that reaches z = 0 is a barrel. Its id gives volume and layer, as thousands and the rest.
+ */
+static hepcl_status read_layer_boxes(table_file *own, hepcl_error *err)
+{
+    enum { LEAST_R, MOST_R, LEAST_Z, MOST_Z, ID };
+    static const char *const names[] = {"minR", "maxR", "minZ", "maxZ", "the layer's id"};
+    add_columns(own);
+    for (bool found = false;;) {
+        double box[5] = {0};
+        HEPCL_TRY(take_line(own, names, ID, box, &found, err));
+        if (!found) return HEPCL_OK;
+        const uint32_t id = (uint32_t)box[ID], is_endcap = box[LEAST_Z] * box[MOST_Z] > 0;
+        const double *across = box + (is_endcap ? LEAST_Z : LEAST_R),
+                     *along = box + (is_endcap ? LEAST_R : LEAST_Z);
+        const uint32_t wholes[] = {id / 1000, id % 1000, id};
+        const double reals[] = {(across[0] + across[1]) / 2, along[0], along[1]};
+        for (size_t i = 0; i < 3; i++) {
+            *(uint32_t *)rows_last(&own->columns.store, i) = wholes[i];
+            *(float *)rows_last(&own->columns.store, 3 + i) = (float)reals[i];
+        }
+        *(uint32_t *)rows_last(&own->columns.store, 6) = is_endcap;
+    }
+}
+
+/* Athena's file has no header, so it is told from CSV by its five numbers at the start. */
+static hepcl_status read_layers(table_file *own, hepcl_error *err)
+{
+    text_span line;
+    HEPCL_TRY(lines_next(&own->csv.source, 0, &line, err));
+    if (!line.begin) return HEPCL_OK;
+    field_list *fields = &own->columns.entries;
+    HEPCL_TRY(fields_split(fields, line, ' ', err));
+    lines_put_back(&own->csv.source, line);
+    bool has_boxes = fields->count == 5;
+    double any = 0;
+    for (size_t i = 0; i < fields->count; i++)
+        has_boxes &= parse_double(fields->at[i].begin, fields->at[i].end, &any);
+    return has_boxes ? read_layer_boxes(own, err) : read_layer_csv(own, err);
 }
 
 static hepcl_status read_connection(table_file *own, double bin_width, hepcl_error *err)
@@ -99,10 +153,10 @@ static hepcl_status read_connection(table_file *own, double bin_width, hepcl_err
     return HEPCL_OK;
 }
 
-static hepcl_status read_connections(table_file *own, const char *path, hepcl_error *err)
+static hepcl_status read_connections(table_file *own, hepcl_error *err)
 {
     double count = 0, bin_width = 0;
-    HEPCL_TRY(open_text(own, path, err));
+    add_columns(own);
     HEPCL_TRY(take_number(own, "the number of connections", true, &count, err));
     HEPCL_TRY(take_number(own, "etaBinWidth", false, &bin_width, err));
     for (uint32_t i = 0; i < (uint32_t)count; i++) HEPCL_TRY(read_connection(own, bin_width, err));
@@ -115,28 +169,21 @@ static hepcl_status read_connections(table_file *own, const char *path, hepcl_er
                 : HEPCL_OK;
 }
 
-static hepcl_status read_widths(table_file *own, const char *path, hepcl_error *err)
+static hepcl_status read_widths(table_file *own, hepcl_error *err)
 {
-    HEPCL_TRY(open_text(own, path, err));
-    row_store *store = &own->columns.store;
+    static const char *const names[] = {"the width", "minTau", "maxTau", "minTauNearEdge",
+                                        "maxTauNearEdge"};
+    add_columns(own);
     for (bool found = false;;) {
-        HEPCL_TRY(find_field(own, &found, err));
+        double values[5] = {0};
+        HEPCL_TRY(take_line(own, names, SIZE_MAX, values, &found, err));
         if (!found) return HEPCL_OK;
-        if (own->csv.fields.count != 1 + store->column_count)
-            return FAIL_AT(&own->csv.source,
-                           "a line takes 5 numbers with blanks between them, and has %zu",
-                           own->csv.fields.count);
-        double value = 0;
-        HEPCL_TRY(take_number(own, "the width", false, &value, err));
-        HEPCL_TRY(rows_append(store, own->csv.source.number, err));
-        for (size_t i = 0; i < store->column_count; i++) {
-            HEPCL_TRY(take_number(own, store->columns[i].name, false, &value, err));
-            *(float *)rows_last(store, i) = (float)value;
-        }
+        for (size_t i = 0; i < 4; i++)
+            *(float *)rows_last(&own->columns.store, i) = (float)values[i + 1];
     }
 }
 
-typedef hepcl_status table_reader(table_file *own, const char *path, hepcl_error *err);
+typedef hepcl_status table_reader(table_file *own, hepcl_error *err);
 
 static table_reader *reader_of(const char *record)
 {
@@ -155,7 +202,8 @@ hepcl_status interval_read_gbts_table(interval_files *own, const char *path, siz
 {
     table_file file = {.record = &own->algorithm->records[record]};
     const row_store *store = &file.columns.store;
-    hepcl_status status = reader_of(file.record->name)(&file, path, err);
+    hepcl_status status = lines_open(&file.csv.source, path, err);
+    if (status == HEPCL_OK) status = reader_of(file.record->name)(&file, err);
     if (status == HEPCL_OK && !store->rows)
         status =
             HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: the file has no %s", path, file.record->name);

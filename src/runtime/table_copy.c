@@ -84,6 +84,30 @@ static inline void gather(char *to, const char *from, size_t stride, size_t byte
     for (size_t row = 0; row < rows; row++) memcpy(to + row * bytes, from + row * stride, bytes);
 }
 
+/* From 32 or 64 bits to fewer unsigned ones, as ids and codes usually come. Returns false if the
+   types are others or a value does not fit. */
+static bool narrow(const hepcl_column *to, const hepcl_column *from, size_t rows)
+{
+    const size_t from_size = hepcl_type_size(from->type), to_size = hepcl_type_size(to->type);
+    if (is_real(from->type) || to->type < HEPCL_U8 || to->type > HEPCL_U32 ||
+        from_size <= to_size || from_size < 4)
+        return false;
+    uint64_t all_bits = 0;
+    for (size_t row = 0, place = 0; row < rows; row++)
+        for (size_t i = 0; i < to->width; i++, place++) {
+            const char *source = (const char *)from->data + row * from->stride + i * from_size;
+            any_value value;
+            if (from_size == 4) memcpy(&value, source, 4);
+            else memcpy(&value, source, 8);
+            const uint64_t bits = from_size == 4 ? value.u32 : value.u64;
+            all_bits |= bits;
+            if (to_size == 1) ((uint8_t *)to->data)[place] = (uint8_t)bits;
+            else if (to_size == 2) ((uint16_t *)to->data)[place] = (uint16_t)bits;
+            else ((uint32_t *)to->data)[place] = (uint32_t)bits;
+        }
+    return !(all_bits >> 8 * to_size);
+}
+
 static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from, size_t rows,
                                 hepcl_error *err)
 {
@@ -96,6 +120,7 @@ static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from
     } else if (same_type) {
         /* A constant size makes each copy one instruction. */
         if (to->stride == 1) gather(target, source, stride, 1, rows);
+        else if (to->stride == 2) gather(target, source, stride, 2, rows);
         else if (to->stride == 4) gather(target, source, stride, 4, rows);
         else if (to->stride == 8) gather(target, source, stride, 8, rows);
         else gather(target, source, stride, to->stride, rows);
@@ -105,7 +130,7 @@ static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from
             memcpy(&value, source + row * stride, sizeof value);
             ((float *)target)[row] = (float)value;
         }
-    } else {
+    } else if (!narrow(to, from, rows)) {
         return convert(to, from, rows, err);
     }
     return HEPCL_OK;

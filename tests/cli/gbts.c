@@ -98,6 +98,8 @@ Test(gbts_command, bad_tables_are_refused_with_their_place)
          "layers.csv:3: volume_id 1 with layer_id 1 is repeated"},
         {"sed -i '3s/-240,240/240,-240/' layers.csv", "layers.csv:3: min_bound is above"},
         {"sed -i '6s/32,125/0,125/' layers.csv", "layers.csv:6: an endcap"},
+        {"sed -i 's/,/;/g;s/;1000;/;1.000;/' layers.csv",
+         "layers.csv:10: a point in a number could mark"},
         {"sed -i '2,$d' layers.csv", "the file has no layers"},
         {"sed -i '2s/ [^ ]*$//' widths.txt", "widths.txt:2: a line takes 5 numbers"},
     };

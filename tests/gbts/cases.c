@@ -117,6 +117,18 @@ Test(gbts_cases, public_events)
     }
 }
 
+Test(gbts_cases, the_tables_of_atlas_load_as_they_are)
+{
+    const char *folder = outside_data("gbts"), *tables = outside_data("tracking/gbts-tables");
+    const char *command = text_of("hepcl gbts %s/itk-synthetic-hits.csv.gz --connections "
+                                  "%s/binTables_ITK_RUN4.txt.gz --layers",
+                                  folder, tables);
+    const char *seeds =
+        succeed(text_of("%s %s/gbts_layer_geometry.txt.gz", command, tables)).output;
+    cr_assert_gt(strlen(seeds), 50000);
+    cr_assert_str_eq(seeds, succeed(text_of("%s %s/itk-layers.csv", command, folder)).output);
+}
+
 Test(gbts_cases, the_preset_has_the_tables_of_the_files)
 {
     const char *stem = own_data("gbts/trackml");

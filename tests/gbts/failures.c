@@ -182,6 +182,15 @@ TestShapes(gbts_failures, bad_hits_are_left_out_and_logged)
               strstr(log[1].text, "beam line"));
 }
 
+Test(gbts_failures, an_id_that_does_not_fit_is_refused)
+{
+    const rig own = rig_with(HEPCL_SHAPE_CPU, "");
+    points[5].layer_id = 65536;
+    gbts_result result;
+    FAILS(try_gbts(&own, conditions, view_of_points(points, count), 0, &result), HEPCL_E_INPUT,
+          "layer_id, row 5: 65536");
+}
+
 Test(gbts_failures, the_graph_can_be_had_without_seeds)
 {
     const rig own = rig_with(HEPCL_SHAPE_GPU, "");
