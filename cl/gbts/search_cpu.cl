@@ -20,33 +20,57 @@ INLINE ulong nodes_in_windows(const node_run *run, bin_window window)
     lanes_store(is_all ? 0u : low % PHI_CELLS, begins);
     lanes_store(is_all ? 0u : high % PHI_CELLS + 1, ends);
     ulong count = (ulong)popcount(turns) * (window.cells[PHI_CELLS] - window.cells[0]);
-#pragma unroll 1
+/* Gathers are slower than plain loads. */
+#pragma clang loop vectorize(disable)
     for (uint lane = 0; lane < popcount(run->present); lane++)
         count += (ulong)window.cells[ends[lane]] - window.cells[begins[lane]];
     return count;
 }
 
-INLINE void meet(const gbts_job *job, edge_search *search, local edge_lists *lists, node_run *run,
-                 uint outer, float window, bool gated, uint *count)
+/* An outer node, and a bit for each lane that makes an edge with it. */
+typedef struct meeting {
+    uint outer, bits;
+} meeting;
+
+enum { MEETINGS = 31 };
+
+/* Returns how many of up to MEETINGS outer nodes have an edge. Listing these in a second loop keeps
+   the chain of each step short, so that steps overlap. */
+INLINE uint meet(const gbts_job *job, const node_run *run, uint node, uint first, uint count,
+                 float window, bool gated, meeting *out)
+{
+    uint met = 0;
+    for (uint left = gated ? open_gates(job, first, count) : (1u << count) - 1; left;
+         left &= left - 1) {
+        const uint outer = first + lowest_bit(left);
+        const uint bits = lanes_bits(make_edges(job, run->at, node, gated_node_at(job, outer),
+                                                outer, window, gated)) &
+                          run->present;
+        out[met] = (meeting){outer, bits};
+        met += bits != 0;
+    }
+    return met;
+}
+
+INLINE void take_meeting(const gbts_job *job, edge_search *search, local edge_lists *lists,
+                         node_run *run, meeting own, uint *count)
 {
     const uint node = search->task.first_node + run->first_member;
-    uint bits = lanes_bits(make_edges(job, run->at, node, gated_node_at(job, outer), outer, window,
-                                      gated)) &
-                run->present;
+    uint bits = own.bits;
     if (search->task.flags & IS_PRECUT)
         for (uint left = bits; left; left &= left - 1)
-            if (!passes_precut(job, search, node + lowest_bit(left), outer))
+            if (!passes_precut(job, search, node + lowest_bit(left), own.outer))
                 bits ^= 1u << lowest_bit(left);
     if (search->writes) {
         for (; bits; bits &= bits - 1)
             put_edge(job, lists, search->task.first_node, run->first_member + lowest_bit(bits),
-                     outer);
+                     own.outer);
         return;
     }
     const uint place = min(*count, (uint)LISTED);
     lanes_put(real_as_bits(lanes_compress(bits_as_real(run->first_member + LANE_NUMBERS), bits)),
               lists->inner + place);
-    lanes_put((whole)outer, lists->outer + place);
+    lanes_put((whole)own.outer, lists->outer + place);
     *count += popcount(bits);
     run->found += (whole)bits >> LANE_NUMBERS & 1u;
 }
@@ -57,18 +81,19 @@ INLINE void search_window(const gbts_job *job, edge_search *search, local edge_l
     if (!may_search(job, search, nodes_in_windows(run, window))) return;
     uint4 ranges = nodes_of_cells(window, (uint)CELL_AT(run->least_phi, -REACH(window)),
                                   (uint)CELL_AT(run->most_phi, REACH(window)));
+    const uint node = search->task.first_node + run->first_member;
     uint count = lists->count;
-    for (; ranges.y; ranges = (uint4)(ranges.zw, 0, 0)) {
-        if (search->task.flags & IS_GATED) {
-            for (uint first = ranges.x; first < ranges.y; first += 31)
-                for (uint open = open_gates(job, first, ranges.y - first); open; open &= open - 1)
-                    meet(job, search, lists, run, first + lowest_bit(open), window.half_width, true,
-                         &count);
-        } else {
-            for (uint outer = ranges.x; outer < ranges.y; outer++)
-                meet(job, search, lists, run, outer, window.half_width, false, &count);
+    for (; ranges.y; ranges = (uint4)(ranges.zw, 0, 0))
+        for (uint first = ranges.x; first < ranges.y; first += MEETINGS) {
+            meeting meetings[MEETINGS];
+            const uint others = min(ranges.y - first, (uint)MEETINGS);
+            const uint met =
+                search->task.flags & IS_GATED
+                    ? meet(job, run, node, first, others, window.half_width, true, meetings)
+                    : meet(job, run, node, first, others, window.half_width, false, meetings);
+            for (uint i = 0; i < met; i++)
+                take_meeting(job, search, lists, run, meetings[i], &count);
         }
-    }
     may_search(job, search, (ulong)(count - lists->count) * EDGE_STEPS);
     lists->count = count;
 }

@@ -128,7 +128,7 @@ static hepcl_status describe_particles(const hepcl_table *table, true_event *eve
     for (size_t row = 0; row < hepcl_table_rows(table); row++) {
         true_particle *own = particle_with(event, AT(table, uint64_t, "particle_id", row));
         if (!own) continue;
-        const double pt = hypot(AT(table, float, "px", row), AT(table, float, "py", row)),
+        const double pt = hypotf(AT(table, float, "px", row), AT(table, float, "py", row)),
                      pz = AT(table, float, "pz", row);
         const bool repeated = own->is_listed;
         *own = (true_particle){own->id,
