@@ -1,15 +1,21 @@
 cmake_minimum_required(VERSION 3.18)
-project(hepcl VERSION 0.1.0 LANGUAGES C CXX
+file(READ include/hepcl/status.h status_header)
+string(REGEX MATCH "_MAJOR ([0-9]+).*_MINOR ([0-9]+).*_PATCH ([0-9]+)" _ "${status_header}")
+project(hepcl VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUAGES C CXX
   DESCRIPTION "LHC reconstruction algorithms on any OpenCL device")
 
-include(GNUInstallDirs)
-option(BUILD_TESTING "Build the tests, if Criterion is found" ON)
-option(BUILD_SHARED_LIBS "Build shared libraries" ON)
-option(HEPCL_WERROR "Make compiler warnings in src/ errors" OFF)
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+# Inside another project, its build type, tests and packages are left alone.
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
+if(is_top_level)
+  option(BUILD_TESTING "Build the tests, if Criterion is found" ON)
+  option(HEPCL_WERROR "Make compiler warnings in src/ errors" OFF)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
+include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -25,15 +31,16 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}" "$ORIGIN")
 
-# Derived constants must round as Acts' do, so nothing may be fused.
-add_compile_options(-ffp-contract=off)
+# Derived constants must round as Acts' do, and NaN must be seen, whatever an outer project sets.
+# The static libraries can hide only plain symbols of machine code.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-lto
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
 add_compile_definitions(_GNU_SOURCE HEPCL_VERSION="${PROJECT_VERSION}")
-include_directories(include src cl "${PROJECT_BINARY_DIR}")
-include_directories(SYSTEM "${XXHASH_INCLUDE_DIR}" "${JANSSON_INCLUDE_DIR}")
+include_directories(BEFORE include src cl "${PROJECT_BINARY_DIR}")
+include_directories(SYSTEM "${XXHASH_INCLUDE_DIR}" "${JANSSON_INCLUDE_DIR}" ${OpenCL_INCLUDE_DIRS})
 
 # Objects from folders of src/, each with the kernels of its namesake in cl/, if there is one.
 function(hepcl_objects target)
@@ -54,38 +61,33 @@ function(hepcl_objects target)
   endforeach()
 endfunction()
 
-hepcl_objects(hepcl_core_objects common runtime triplet gbts mahi)
-target_link_libraries(hepcl_core_objects PUBLIC OpenCL::OpenCL Threads::Threads m)
+hepcl_objects(hepcl_runtime_objects common runtime)
+target_link_libraries(hepcl_runtime_objects PUBLIC OpenCL::OpenCL Threads::Threads m)
+hepcl_objects(hepcl_algorithm_objects triplet gbts mahi)
 hepcl_objects(hepcl_io_objects io)
 target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}" m)
 hepcl_objects(hepcl_analysis_objects analysis)
 hepcl_objects(hepcl_cli_objects cli)
 
-add_library(hepcl)
-target_link_libraries(hepcl PRIVATE hepcl_core_objects)
-add_library(hepcl-io)
-target_link_libraries(hepcl-io PUBLIC hepcl PRIVATE hepcl_io_objects)
-set_target_properties(hepcl hepcl-io PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+include(cmake/libraries.cmake)
+hepcl_libraries(hepcl hepcl hepcl_runtime_objects hepcl_algorithm_objects)
+target_link_libraries(hepcl-static INTERFACE OpenCL::OpenCL Threads::Threads m)
+hepcl_libraries(hepcl-io io hepcl_io_objects)
+target_link_libraries(hepcl-io PUBLIC hepcl)
+target_link_libraries(hepcl-io-static INTERFACE hepcl-static ZLIB::ZLIB
+  $<BUILD_INTERFACE:${JANSSON_LIBRARY}> $<INSTALL_INTERFACE:jansson> stdc++)
 
 add_executable(hepcl_program)
 target_link_libraries(hepcl_program
   PRIVATE hepcl_cli_objects hepcl_analysis_objects hepcl-io "${JANSSON_LIBRARY}" m)
 set_target_properties(hepcl_program PROPERTIES OUTPUT_NAME hepcl RUNTIME_OUTPUT_DIRECTORY bin)
 
-install(TARGETS hepcl hepcl-io hepcl_program)
-install(DIRECTORY include/hepcl TYPE INCLUDE)
-
-add_executable(hepcl-profile EXCLUDE_FROM_ALL bench/profile.c)
-target_link_libraries(hepcl-profile PRIVATE hepcl_core_objects hepcl_io_objects)
-
-# The baseline gets the compiler's best, as CMSSW does.
-add_executable(hepcl-serial-mahi EXCLUDE_FROM_ALL
-  bench/serial_mahi.c tests/reference/mahi.c tests/reference/mahi_fit.c)
-target_include_directories(hepcl-serial-mahi PRIVATE tests)
-target_compile_options(hepcl-serial-mahi PRIVATE -O3 -ffp-contract=fast -fno-math-errno
-  $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-march=x86-64-v3>)
-target_link_libraries(hepcl-serial-mahi PRIVATE hepcl-io m)
-set_target_properties(hepcl-profile hepcl-serial-mahi PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+include(cmake/install.cmake)
+if(NOT is_top_level)
+  return()
+endif()
+include(cmake/package.cmake)
+add_subdirectory(bench EXCLUDE_FROM_ALL)
 
 if(BUILD_TESTING)
   find_package(PkgConfig)

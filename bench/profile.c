@@ -1,11 +1,10 @@
-/* Times one event from a pinned table and from a view, then each of its commands by OpenCL's event
-   profiling, and prints the medians as JSON.
+/* Times one event from a pinned table and from a view, then each of its commands from the trace,
+   and prints the medians as JSON.
 
    usage: hepcl-profile triplet|gbts HITS PRESET REPEATS [KEY=VALUE]...
           hepcl-profile mahi DIGIS CONDITIONS REPEATS [KEY=VALUE]...
    $HEPCL_DEVICE chooses the device. Of rec hits, only status, fit, energy, time and chi2 return. */
 #include "clock.h"
-#include "runtime/context.h"
 
 #include <hepcl/hepcl.h>
 #include <hepcl/io.h>
@@ -16,82 +15,22 @@
 
 enum { MAX_COMMANDS = 256, MAX_REPEATS = 1000, WARM_UP_RUNS = 3, MAX_COLUMNS = 32 };
 
-/* The commands of the present job. */
+/* The commands of the latest job. */
 static struct {
-    char name[64];
-    cl_event event;
+    const char *name;
     double microseconds[MAX_REPEATS];
 } commands[MAX_COMMANDS];
 static size_t command_count;
 
-static cl_event *next_event(const char *name)
+static void note_times(hepcl_context *context, size_t repeat)
 {
-    if (command_count == MAX_COMMANDS) abort();
-    snprintf(commands[command_count].name, sizeof commands->name, "%s", name);
-    return &commands[command_count++].event;
-}
-
-static cl_int share_event(cl_int code, cl_event *wanted)
-{
-    if (code != CL_SUCCESS || !wanted) return code;
-    *wanted = commands[command_count - 1].event;
-    return clRetainEvent(*wanted);
-}
-
-static cl_command_queue profiling_queue(cl_context context, cl_device_id device,
-                                        cl_command_queue_properties properties, cl_int *code)
-{
-    return clCreateCommandQueue(context, device, properties | CL_QUEUE_PROFILING_ENABLE, code);
-}
-
-static cl_int timed_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                           const size_t *offset, const size_t *global, const size_t *local,
-                           cl_uint waits, const cl_event *list, cl_event *event)
-{
-    char name[64] = "";
-    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    return share_event(clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-                                              waits, list, next_event(name)),
-                       event);
-}
-
-static cl_int timed_read(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                         size_t size, void *to, cl_uint waits, const cl_event *list,
-                         cl_event *event)
-{
-    return share_event(clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, list,
-                                           next_event("download")),
-                       event);
-}
-
-static cl_int timed_write(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                          size_t size, const void *from, cl_uint waits, const cl_event *list,
-                          cl_event *event)
-{
-    return share_event(clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits,
-                                            list, next_event("upload")),
-                       event);
-}
-
-static cl_int timed_fill(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t width,
-                         size_t offset, size_t size, cl_uint waits, const cl_event *list,
-                         cl_event *event)
-{
-    return share_event(clEnqueueFillBuffer(queue, buffer, pattern, width, offset, size, waits, list,
-                                           next_event("fill")),
-                       event);
-}
-
-static void note_times(size_t repeat)
-{
-    for (size_t i = 0; i < command_count; i++) {
-        cl_ulong start = 0, end = 0;
-        clGetEventProfilingInfo(commands[i].event, CL_PROFILING_COMMAND_START, sizeof start, &start,
-                                NULL);
-        clGetEventProfilingInfo(commands[i].event, CL_PROFILING_COMMAND_END, sizeof end, &end,
-                                NULL);
-        clReleaseEvent(commands[i].event);
-        commands[i].microseconds[repeat] = 1e-3 * (double)(end - start);
+    command_count = 0;
+    for (hepcl_span span = {.size = sizeof span}; hepcl_trace_take(context, &span);) {
+        if (span.kind != HEPCL_SPAN_COMMAND) continue;
+        if (command_count == MAX_COMMANDS) abort();
+        commands[command_count].name = span.name;
+        commands[command_count++].microseconds[repeat] =
+            1e-3 * (double)(span.device_end - span.device_start);
     }
 }
 
@@ -140,10 +79,11 @@ static hepcl_status load(bench *own, const char *path, hepcl_error *err)
     return status;
 }
 
-static hepcl_status open_bench(bench *own, const opencl_api *cl, hepcl_settings *settings,
+static hepcl_status open_bench(bench *own, uint64_t trace_limit, hepcl_settings *settings,
                                const char *path, hepcl_error *err)
 {
-    HEPCL_TRY(context_create_with(cl, NULL, &own->context, err));
+    const hepcl_context_options options = {.size = sizeof options, .trace_limit = trace_limit};
+    HEPCL_TRY(hepcl_context_create(&options, &own->context, err));
     HEPCL_TRY(hepcl_queue_create(own->context, &own->queue, err));
     HEPCL_TRY(hepcl_processor_create(own->context, settings, &own->processor, err));
     return load(own, path, err);
@@ -156,11 +96,10 @@ static hepcl_status time_jobs(const bench *own, hepcl_table *input, size_t repea
     for (size_t i = 0; i < WARM_UP_RUNS + repeats; i++) {
         const size_t repeat = i < WARM_UP_RUNS ? 0 : i - WARM_UP_RUNS;
         hepcl_table *result = NULL;
-        command_count = 0;
         const double start = microseconds_now();
         HEPCL_TRY(hepcl_run(own->queue, own->processor, input, &own->options, &result, err));
         times[repeat] = microseconds_now() - start;
-        note_times(repeat);
+        note_times(own->context, repeat);
         hepcl_table_release(result);
     }
     *ms = 1e-3 * median(times, repeats);
@@ -180,7 +119,7 @@ static hepcl_status choose(char **argv, hepcl_settings **settings, hepcl_job_opt
     static const hepcl_output hits = {.columns = columns};
     options->outputs = &hits;
     options->output_count = 1;
-    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){.path = argv[3]}, 1,
+    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_source){.path = argv[3]}, 1,
                                     NULL, NULL, &options->conditions, err));
     return hepcl_settings_create(hepcl_mahi(), settings, err);
 }
@@ -198,18 +137,11 @@ static hepcl_status profile(int argc, char **argv, hepcl_error *err)
     for (int i = 5; i < argc; i++) HEPCL_TRY(hepcl_settings_assign(settings, argv[i], err));
 
     double pinned_ms = 0, view_ms = 0, profiled_ms = 0;
-    HEPCL_TRY(open_bench(&plain, opencl_system(), settings, argv[2], err));
+    HEPCL_TRY(open_bench(&plain, 0, settings, argv[2], err));
     HEPCL_TRY(time_jobs(&plain, plain.pinned, repeats, &pinned_ms, err));
     HEPCL_TRY(time_jobs(&plain, plain.view, repeats, &view_ms, err));
 
-    static opencl_api timing;
-    timing = *opencl_system();
-    timing.CreateCommandQueue = profiling_queue;
-    timing.EnqueueNDRangeKernel = timed_launch;
-    timing.EnqueueReadBuffer = timed_read;
-    timing.EnqueueWriteBuffer = timed_write;
-    timing.EnqueueFillBuffer = timed_fill;
-    HEPCL_TRY(open_bench(&profiled, &timing, settings, argv[2], err));
+    HEPCL_TRY(open_bench(&profiled, UINT64_MAX, settings, argv[2], err));
     HEPCL_TRY(time_jobs(&profiled, profiled.pinned, repeats, &profiled_ms, err));
 
     printf("{\"pinned_ms\": %.4f, \"view_ms\": %.4f, \"commands_us\": [", pinned_ms, view_ms);

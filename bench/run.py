@@ -9,10 +9,16 @@ from typing import Any
 
 import gbts
 import mahi
+import runtime
 import triplet
 from harness import Bench, Row, Tables, leading_json, run
 
-ALGORITHMS = {"triplet": triplet.measure, "gbts": gbts.measure, "mahi": mahi.measure}
+ALGORITHMS = {
+    "triplet": triplet.measure,
+    "gbts": gbts.measure,
+    "mahi": mahi.measure,
+    "runtime": runtime.measure,
+}
 
 
 def print_table(title: str, rows: list[Row]) -> None:
@@ -36,7 +42,7 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
     parser.add_argument("--rounds", type=int, default=9, help="the median of this many counts")
     parser.add_argument("--only", choices=["cpu", "gpu"], help="one kind of device")
-    parser.add_argument("--algorithm", choices=ALGORITHMS, help="one algorithm")
+    parser.add_argument("--algorithm", choices=ALGORITHMS, help="one, or the runtime alone")
     arguments = parser.parse_args()
 
     listed, _ = run([arguments.programs / "hepcl", "devices", "--json"])

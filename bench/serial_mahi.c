@@ -32,7 +32,7 @@ static hepcl_status time_file(const char *path, const char *folder, hepcl_error 
     static hepcl_settings *defaults, *settings;
     static hepcl_reader *reader;
     static plain_mahi *reference;
-    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){.path = folder}, 1,
+    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_source){.path = folder}, 1,
                                     NULL, NULL, &conditions, err));
     HEPCL_TRY(hepcl_settings_create(hepcl_mahi(), &defaults, err));
     HEPCL_TRY(hepcl_conditions_settings(conditions, 0, defaults, &settings, err));

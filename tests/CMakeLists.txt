@@ -10,11 +10,22 @@ function(hepcl_suite target)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${target} ${sources})
   target_link_libraries(${target}
-    PRIVATE hepcl_test_support hepcl_core_objects hepcl_io_objects hepcl_analysis_objects)
+    PRIVATE hepcl_test_support hepcl_runtime_objects hepcl_algorithm_objects hepcl_io_objects
+            hepcl_analysis_objects)
   add_dependencies(${target} hepcl_program)
 endfunction()
 
 hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c gbts/*.c io/*.c mahi/*.c runtime/*.c triplet/*.c)
 hepcl_suite(hepcl-peer-tests peers/*.c)
 
+# A plain program, because Criterion does not run under ThreadSanitizer.
+add_executable(hepcl-thread-tests threads/main.c support/repeater_algorithm.c support/samples.c)
+target_link_libraries(hepcl-thread-tests PRIVATE hepcl-io Threads::Threads)
+
+# This links only if our algorithms need no more of the runtime than anybody else's get.
+add_library(hepcl-algorithms-alone MODULE)
+target_link_libraries(hepcl-algorithms-alone PRIVATE hepcl_algorithm_objects hepcl m)
+target_link_options(hepcl-algorithms-alone PRIVATE LINKER:--no-undefined)
+
 add_test(NAME suites COMMAND hepcl-tests --timeout 900)
+add_test(NAME threads COMMAND hepcl-thread-tests)

@@ -41,14 +41,14 @@ INLINE uint group_add(local uint *counter, uint amount)
 
 #endif
 
-#define SCAN_RUN 16
+#define GROUP_SCAN_RUN 16
 
 /* Local memory for the functions below. */
 typedef struct group_space {
 #ifndef WARP
     uint values[GROUP];
 #endif
-    uint run_totals[(GROUP + SCAN_RUN - 1) / SCAN_RUN];
+    uint run_totals[(GROUP + GROUP_SCAN_RUN - 1) / GROUP_SCAN_RUN];
 
 } group_space;
 
@@ -68,7 +68,7 @@ INLINE uint group_scan(uint value, local group_space *space, uint *total)
     const uint run = WARP;
     uint before = warp_running_sum(value) - value;
 #else
-    const uint run = GROUP < SCAN_RUN ? GROUP : SCAN_RUN;
+    const uint run = GROUP < GROUP_SCAN_RUN ? GROUP : GROUP_SCAN_RUN;
     space->values[ITEM] = value;
     group_barrier();
     uint before = 0;

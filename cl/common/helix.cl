@@ -1,5 +1,5 @@
 /* phi, theta and q/p at the bottom point, of the circle through the three points. */
-INLINE float3 track_parameters(float field, float4 bottom, float4 middle, float4 top)
+INLINE float3 hepcl_track_parameters(float field, float4 bottom, float4 middle, float4 top)
 {
     const float4 a = middle - bottom, b = top - bottom, rest = top - middle;
     const float length_a = sqrt(a.x * a.x + a.y * a.y), length_b = sqrt(b.x * b.x + b.y * b.y);

@@ -30,13 +30,13 @@ INLINE void lanes_gather8(global const float8 *table, whole row, real *values)
 
 #else
 
-#define PASTE(a, b) a##b
-#define PASTE_VALUES(a, b) PASTE(a, b)
-#define WIDE(name) PASTE_VALUES(name, LANES)
+#define LANES_PASTE(a, b) a##b
+#define LANES_PASTE_VALUES(a, b) LANES_PASTE(a, b)
+#define LANES_WIDE(name) LANES_PASTE_VALUES(name, LANES)
 
-typedef WIDE(float) real;
-typedef WIDE(int) mask;
-typedef WIDE(uint) whole;
+typedef LANES_WIDE(float) real;
+typedef LANES_WIDE(int) mask;
+typedef LANES_WIDE(uint) whole;
 
 #if LANES == 8
 #define LANE_NUMBERS ((whole)(0, 1, 2, 3, 4, 5, 6, 7))
@@ -44,12 +44,12 @@ typedef WIDE(uint) whole;
 #define LANE_NUMBERS ((whole)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #endif
 #define ALL_LANES ((mask)-1)
-#define lanes_load(from) WIDE(vload)(0, from)
-#define lanes_store(values, to) WIDE(vstore)(values, 0, to)
-#define to_real(values) WIDE(convert_float)(WIDE(as_int)(values))
-#define to_whole(values) WIDE(as_uint)(WIDE(convert_int)(values))
-#define bits_as_real WIDE(as_float)
-#define real_as_bits WIDE(as_uint)
+#define lanes_load(from) LANES_WIDE(vload)(0, from)
+#define lanes_store(values, to) LANES_WIDE(vstore)(values, 0, to)
+#define to_real(values) LANES_WIDE(convert_float)(LANES_WIDE(as_int)(values))
+#define to_whole(values) LANES_WIDE(as_uint)(LANES_WIDE(convert_int)(values))
+#define bits_as_real LANES_WIDE(as_float)
+#define real_as_bits LANES_WIDE(as_uint)
 
 #ifdef VENDOR_LANE_SQRT
 #define lanes_sqrt VENDOR_LANE_SQRT
@@ -79,7 +79,7 @@ INLINE uint lanes_bits(mask lanes)
 #ifdef VENDOR_LANE_BITS
     return VENDOR_LANE_BITS(lanes);
 #else
-    const whole each = WIDE(as_uint)(lanes) & (whole)1 << LANE_NUMBERS;
+    const whole each = LANES_WIDE(as_uint)(lanes) & (whole)1 << LANE_NUMBERS;
 #if LANES == 8
     const uint4 four = each.lo | each.hi;
 #else

@@ -23,19 +23,37 @@ INLINE void hepcl_count_group(global hepcl_report *report, uint counter, ulong a
     if (ITEM == 0) hepcl_count(report, counter, total);
 }
 
+/* Marks the outputs as not to be used. Call hepcl_need, or log an error, in the same attempt. */
+INLINE void hepcl_fail_attempt(global hepcl_report *report)
+{
+    atomic_xchg(&report->invalid, 1u);
+}
+
+/* Sure only of earlier launches, and of this work-item's own calls. */
+INLINE bool hepcl_attempt_failed(global const hepcl_report *report)
+{
+    return report->invalid;
+}
+
+/* HEPCL_SPARE_WORDS for the algorithm's own use, which start at zero with no command to pay for. */
+INLINE global uint *hepcl_spare_words(global hepcl_report *report)
+{
+    return report->spare;
+}
+
 /* Whether a capacity is enough. If not, the job will run again with one that is. */
 INLINE bool hepcl_need(global hepcl_report *report, uint index, uint need, uint capacity)
 {
     if (need <= capacity) return true;
     atomic_max(&report->needs[index], need);
-    atomic_xchg(&report->invalid, 1u);
+    hepcl_fail_attempt(report);
     return false;
 }
 
 INLINE void hepcl_log(global hepcl_report *report, uint code, uint event, uint row, uint value)
 {
     const uint place = atomic_inc(&report->log_count);
-    const report_entry entry = {code, event, row, value};
-    if (place < REPORT_FIRST_LOG_CAPACITY + report->extra_log_capacity)
-        ((global report_entry *)(report + 1))[place] = entry;
+    const hepcl_report_entry entry = {code, event, row, value};
+    if (place < HEPCL_FIRST_LOG_CAPACITY + report->extra_log_capacity)
+        ((global hepcl_report_entry *)(report + 1))[place] = entry;
 }

@@ -17,8 +17,8 @@ INLINE bool sorts_before(float key, uint tie, float other_key, uint other_tie)
 }
 
 /* How many of the elements sort before one of them. It reads up to LANES - 1 past the last. */
-INLINE uint count_before(SCRATCH const float *keys, SCRATCH const uint *ties, uint count, float key,
-                         uint tie)
+INLINE uint sort_count_before(SCRATCH const float *keys, SCRATCH const uint *ties, uint count,
+                              float key, uint tie)
 {
     uint before = 0, i = 0;
 #pragma unroll 1
@@ -97,5 +97,5 @@ INLINE uint sort_bucket_size(const bucket_sort *sort, uint bucket)
 INLINE uint sort_rank(const bucket_sort *sort, uint bucket, float key, uint tie)
 {
     const uint begin = sort->bounds[bucket], end = sort->bounds[bucket + 1];
-    return begin + count_before(sort->keys + begin, sort->ties + begin, end - begin, key, tie);
+    return begin + sort_count_before(sort->keys + begin, sort->ties + begin, end - begin, key, tie);
 }

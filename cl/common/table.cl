@@ -1,84 +1,130 @@
-/* Reading and making tables. Index a map with constants only: it then stays out of memory. */
+/* Reading and making tables. Give a column as a constant: the map then stays out of memory. */
 
 typedef struct hepcl_map {
-    uint of_column[32];
+    uint words[HEPCL_MAP_WORDS];
 } hepcl_map;
 
-INLINE global const uint *hepcl_event_offsets(global const uchar *table)
+INLINE global const hepcl_table_header *hepcl_header_of(global const uchar *table)
 {
-    return (global const uint *)(table + sizeof(table_header));
+    return (global const hepcl_table_header *)table;
 }
 
-/* The first row of an event and the row after its last. An invalid table has no rows. */
+/* The output of a failed attempt has no rows. */
+INLINE uint hepcl_table_rows(global const uchar *table)
+{
+    return hepcl_header_of(table)->valid ? hepcl_header_of(table)->rows : 0;
+}
+
+/* The first row of an event and the row after its last. */
 INLINE uint2 hepcl_event_rows(global const uchar *table, uint event)
 {
-    global const uint *offsets = hepcl_event_offsets(table);
-    const bool valid = ((global const table_header *)table)->valid;
-    return valid ? (uint2)(offsets[event], offsets[event + 1]) : (uint2)0;
+    global const uint *offsets = (global const uint *)(hepcl_header_of(table) + 1);
+    return hepcl_header_of(table)->valid ? (uint2)(offsets[event], offsets[event + 1]) : (uint2)0;
 }
 
-/* A column by its place in the table itself, as suits a payload. */
+/* The event that has a row. */
+INLINE uint hepcl_event_of(global const uchar *table, uint row)
+{
+    global const uint *offsets = (global const uint *)(hepcl_header_of(table) + 1);
+    uint event = 0;
+    for (uint left = hepcl_header_of(table)->events; left > 1; left -= left / 2)
+        event += offsets[event + left / 2] <= row ? left / 2 : 0;
+    return event;
+}
+
+/* A column by its place in the table itself, as suits a payload of the algorithm's own. */
 INLINE global const void *hepcl_column_at(global const uchar *table, uint place)
 {
-    return table + (ulong)((global const table_header *)table)->start[place] * TABLE_ALIGNMENT;
+    return table + (ulong)hepcl_header_of(table)->start[place] * HEPCL_ALIGNMENT;
 }
 
-/* A column by its place in the algorithm's list; null if the input lacks it. A load from it
-   behind a test for null has faulted on NVIDIA, so load from another column instead. */
+/* From here on, a column is its place in the algorithm's list. */
+INLINE bool hepcl_has_column(const hepcl_map *map, uint column)
+{
+    return map->words[column];
+}
+
+/* For a column that is there. */
 INLINE global const void *hepcl_input_column(global const uchar *table, const hepcl_map *map,
                                              uint column)
 {
-    return map->of_column[column] ? hepcl_column_at(table, map->of_column[column] - 1) : 0;
+    return hepcl_column_at(table, map->words[column] - 1);
 }
 
-/* An output is laid out for its true number of rows, which must be known before any is written. */
+/* For an optional one. It gives another column, not null, if that is absent: a load behind a test
+   for null has faulted on NVIDIA all the same. */
+INLINE global const void *hepcl_input_column_or(global const uchar *table, const hepcl_map *map,
+                                                uint column, uint other)
+{
+    return hepcl_column_at(table,
+                           (map->words[column] ? map->words[column] : map->words[other]) - 1);
+}
+
 typedef struct hepcl_output {
     global uchar *table;
     const hepcl_map *map;
     uint rows, events;
 } hepcl_output;
 
-INLINE uint aligned_units(ulong bytes)
+/* An output is laid out for its true number of rows, which must be known before any is written. */
+INLINE hepcl_output hepcl_output_of(global uchar *table, const hepcl_map *map, uint rows)
 {
-    return (uint)((bytes + TABLE_ALIGNMENT - 1) / TABLE_ALIGNMENT);
+    const hepcl_output output = {table, map, rows, map->words[HEPCL_MAP_EVENTS]};
+    return output;
 }
 
-INLINE uint output_start(hepcl_output output, uint column)
+INLINE uint hepcl_aligned_units(ulong bytes)
 {
-    uint start = aligned_units(sizeof(table_header) + ((ulong)output.events + 1) * sizeof(uint));
+    return (uint)((bytes + HEPCL_ALIGNMENT - 1) / HEPCL_ALIGNMENT);
+}
+
+INLINE uint hepcl_output_start(hepcl_output output, uint column)
+{
+    uint start =
+        hepcl_aligned_units(sizeof(hepcl_table_header) + ((ulong)output.events + 1) * sizeof(uint));
 #pragma unroll
-    for (uint before = 0; before < 32; before++)
+    for (uint before = 0; before < HEPCL_MAX_SPEC_COLUMNS; before++)
         if (before < column)
-            start += aligned_units((ulong)output.rows * output.map->of_column[before]);
+            start += hepcl_aligned_units((ulong)output.rows * output.map->words[before]);
     return start;
 }
 
 /* Null if nobody wants the column. */
 INLINE global void *hepcl_output_column(hepcl_output output, uint column)
 {
-    return output.map->of_column[column]
-               ? output.table + (ulong)output_start(output, column) * TABLE_ALIGNMENT
+    return output.map->words[column]
+               ? output.table + (ulong)hepcl_output_start(output, column) * HEPCL_ALIGNMENT
                : 0;
 }
 
-/* The algorithm writes all events + 1 of them. */
-INLINE global uint *hepcl_output_offsets(hepcl_output output)
+/* Stores a value if the column is wanted. */
+#define HEPCL_PUT(output, type, column, place, value)                    \
+    do {                                                                 \
+        global type *hepcl_values = hepcl_output_column(output, column); \
+        if (hepcl_values) hepcl_values[place] = (value);                 \
+    } while (0)
+
+/* For each event, with the row after its last. */
+INLINE void hepcl_output_end_event(hepcl_output output, uint event, uint end)
 {
-    return (global uint *)(output.table + sizeof(table_header));
+    if (output.table) ((global uint *)(output.table + sizeof(hepcl_table_header)))[event + 1] = end;
 }
 
-/* For one work-item to call, after the last kernel that may call hepcl_need. */
-INLINE void hepcl_output_publish(hepcl_output output, global const hepcl_report *report)
+/* For one work-item to call, after whatever may fail the attempt. */
+INLINE void hepcl_output_publish(hepcl_output output, global hepcl_report *report)
 {
-    global table_header *header = (global table_header *)output.table;
+    if (!output.table) return;
+    global hepcl_table_header *header = (global hepcl_table_header *)output.table;
     header->rows = output.rows;
     header->events = output.events;
     header->valid = !report->invalid;
-    uint place = 0, start = output_start(output, 0);
+    *(global uint *)(header + 1) = 0;
+    report->published[output.map->words[HEPCL_MAP_OUTPUT]] = output.rows + 1;
+    uint place = 0, start = hepcl_output_start(output, 0);
 #pragma unroll
-    for (uint column = 0; column < 32; column++) {
-        const uint row_bytes = output.map->of_column[column];
+    for (uint column = 0; column < HEPCL_MAX_SPEC_COLUMNS; column++) {
+        const uint row_bytes = output.map->words[column];
         if (row_bytes) header->start[place++] = start;
-        start += aligned_units((ulong)output.rows * row_bytes);
+        start += hepcl_aligned_units((ulong)output.rows * row_bytes);
     }
 }

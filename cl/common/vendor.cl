@@ -56,18 +56,19 @@ INLINE float ordinary_sqrt(float x)
 
 #elif LANES == 8 && defined(__AVX2__) && !defined(PORTABLE)
 #define VENDOR_LANE_BITS(lanes) ((uint)__builtin_ia32_movmskps256(as_float8(lanes)))
-#define VENDOR_LANE_PACK(values, bits) __builtin_ia32_permvarsf256(values, set_bit_places(bits))
+#define VENDOR_LANE_PACK(values, bits) \
+    __builtin_ia32_permvarsf256(values, vendor_set_bit_places(bits))
 #define VENDOR_LANE_SQRT(values) __builtin_ia32_sqrtps256(values)
 
 /* The places of the set bits of each half byte, as hexadecimal digits from the right. */
-constant ushort half_byte_places[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
-                                        0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+constant ushort vendor_half_byte_places[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                               0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
 
-INLINE int8 set_bit_places(uint bits)
+INLINE int8 vendor_set_bit_places(uint bits)
 {
     const uint low = bits & 15;
-    const uint digits = half_byte_places[low] | (half_byte_places[bits >> 4] + 0x4444u)
-                                                    << (4 * popcount(low));
+    const uint digits = vendor_half_byte_places[low] |
+                        (vendor_half_byte_places[bits >> 4] + 0x4444u) << (4 * popcount(low));
     return as_int8((uint8)digits >> (uint8)(0, 4, 8, 12, 16, 20, 24, 28));
 }
 #endif

@@ -62,8 +62,8 @@ INLINE void write_links(const gbts_job *job, hepcl_output output, uint edge)
         uint row = first;
         for (uint other = first_link; other; other = LINKS[other].next)
             row += ROWS[LINKS[other].inner_node] < ROWS[LINKS[link].inner_node];
-        PUT(output, uint, LINK_OUTER_EDGE, row, edge_number(job, edge));
-        PUT(output, uint, LINK_INNER_EDGE, row, edge_number(job, LINKS[link].edge));
+        HEPCL_PUT(output, uint, LINK_OUTER_EDGE, row, edge_number(job, edge));
+        HEPCL_PUT(output, uint, LINK_INNER_EDGE, row, edge_number(job, LINKS[link].edge));
     }
 }
 
@@ -72,12 +72,11 @@ KERNEL gbts_write_graph(JOB_PARAMETERS, global uchar *table, hepcl_map output_ma
 {
     OPEN_JOB;
     global const uint *starts = which == OUT_EDGES ? EDGE_STARTS : LINK_STARTS;
-    const bool valid = !report->invalid;
-    const hepcl_output output = {table, &output_map,
-                                 valid ? starts[layout.rows - job->first_row] : 0, layout.events};
+    const bool valid = !hepcl_attempt_failed(report);
+    const hepcl_output output =
+        hepcl_output_of(table, &output_map, valid ? starts[layout.rows - job->first_row] : 0);
     if (get_global_id(0) == 0) {
-        hepcl_output_offsets(output)[job->event + 1] = valid ? starts[job->rows] : 0;
-        if (job->event == 0) hepcl_output_offsets(output)[0] = 0;
+        hepcl_output_end_event(output, job->event, valid ? starts[job->rows] : 0);
         if (job->event == 0) hepcl_output_publish(output, report);
     }
     FOR_EACH_IN_EVENT (edge, 0, valid ? edge_count(job) : 0) {
@@ -87,8 +86,8 @@ KERNEL gbts_write_graph(JOB_PARAMETERS, global uchar *table, hepcl_map output_ma
             continue;
         }
         const uint row = starts[0] + edge_number(job, edge);
-        PUT(output, uint, EDGE_INNER, row, ROWS[ENDS[edge].x]);
-        PUT(output, uint, EDGE_OUTER, row, ROWS[ENDS[edge].y]);
-        PUT(output, uchar, EDGE_LEVEL, row, (uchar)LEVEL_OF(EDGE_STATES[edge].word));
+        HEPCL_PUT(output, uint, EDGE_INNER, row, ROWS[ENDS[edge].x]);
+        HEPCL_PUT(output, uint, EDGE_OUTER, row, ROWS[ENDS[edge].y]);
+        HEPCL_PUT(output, uchar, EDGE_LEVEL, row, (uchar)LEVEL_OF(EDGE_STATES[edge].word));
     }
 }

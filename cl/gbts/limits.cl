@@ -6,7 +6,7 @@ enum { EDGE_STEPS = 16, LINK_STEPS = 64, FILTER_STEPS = 64, LARGEST_DEBT = 1 << 
 INLINE void stop_event(const gbts_job *job)
 {
     atomic_max(&STATE->stopped, ~job->launch);
-    atomic_xchg(&job->report->invalid, 1u);
+    hepcl_fail_attempt(job->report);
 }
 
 /* By an earlier launch, so all items get the same answer. */

@@ -20,12 +20,11 @@ INLINE uint bin_of(const gbts_job *job, gbts_layer layer, float slope)
     return bin;
 }
 
-#define OPTIONAL_INPUT(column, row)                                                            \
-    (job->input_map->of_column[column]                                                         \
-         ? ((global const float *)hepcl_column_at(job->input,                                  \
-                                                  max(job->input_map->of_column[column], 1u) - \
-                                                      1))[job->first_row + (row)]              \
-         : 0.0f)
+INLINE float optional_input(const gbts_job *job, uint column, uint row)
+{
+    global const float *values = hepcl_input_column_or(job->input, job->input_map, column, IN_X);
+    return hepcl_has_column(job->input_map, column) ? values[job->first_row + row] : 0.0f;
+}
 
 INLINE float2 position_of(const gbts_job *job, uint row)
 {
@@ -40,8 +39,8 @@ INLINE void stage_hit(const gbts_job *job, uint row)
     if (!layer.bins) return;
     const float2 at = position_of(job, row);
     const float z = INPUT(float, IN_Z)[row], r = sqrt(at.x * at.x + at.y * at.y);
-    const float width = job->cuts->uses_widths ? OPTIONAL_INPUT(IN_WIDTH, row) : 0.0f;
-    const float along = job->cuts->uses_widths ? OPTIONAL_INPUT(IN_LOCAL_Y, row) : 0.0f;
+    const float width = job->cuts->uses_widths ? optional_input(job, IN_WIDTH, row) : 0.0f;
+    const float along = job->cuts->uses_widths ? optional_input(job, IN_LOCAL_Y, row) : 0.0f;
     /* The least r is not 0, because devices differ on whether tiny squares vanish. */
     const bool finite =
         (r <= FLT_MAX) & (fabs(z) <= FLT_MAX) & (fabs(width) <= FLT_MAX) & (fabs(along) <= FLT_MAX);
@@ -64,11 +63,12 @@ KERNEL gbts_stage(JOB_PARAMETERS)
 
 INLINE float2 tau_range(const gbts_job *job, uint row, uint flags)
 {
-    const float line = floor(20.0f * OPTIONAL_INPUT(IN_WIDTH, row)) - 1.0f;
+    const float line = floor(20.0f * optional_input(job, IN_WIDTH, row)) - 1.0f;
     if (!(flags & HAS_WIDTH_TABLE) || line < 0.0f || line >= (float)job->layout->sizes.width_lines)
         return (float2)(0.0f, INFINITY);
     const float4 ranges = GEOMETRY(float4, GEOMETRY_WIDTHS)[(uint)line];
-    const float to_edge = job->cuts->module_half_length - fabs(OPTIONAL_INPUT(IN_LOCAL_Y, row));
+    const float to_edge =
+        job->cuts->module_half_length - fabs(optional_input(job, IN_LOCAL_Y, row));
     const float2 range = to_edge > job->cuts->module_edge ? ranges.lo : ranges.hi;
     return (float2)(range.x, range.y < 0.0f ? INFINITY : range.y);
 }

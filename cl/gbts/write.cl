@@ -1,11 +1,5 @@
 /* Writes the seeds in order, with the parameters of their tracks, and reports on each event. */
 
-#define PUT(output, type, column, place, value)                    \
-    do {                                                           \
-        global type *values = hepcl_output_column(output, column); \
-        if (values) values[place] = (value);                       \
-    } while (0)
-
 /* The items that share a seed. */
 enum { SEED_TEAM = GROUP < 16 ? GROUP : 16, SEED_TEAMS = GROUP / SEED_TEAM };
 
@@ -47,17 +41,17 @@ INLINE void write_seed(const gbts_job *job, hepcl_output output, uint row,
 {
     const uint hits = own->hits;
     for (uint place = member; place < MAX_HITS; place += SEED_TEAM)
-        PUT(output, uint, SEED_HITS, (ulong)row * MAX_HITS + place,
-            place < hits ? own->rows[place] : NONE);
+        HEPCL_PUT(output, uint, SEED_HITS, (ulong)row * MAX_HITS + place,
+                  place < hits ? own->rows[place] : NONE);
     if (member) return;
     const float3 track =
-        track_parameters(job->cuts->field, hit_at(job, own->rows[0]),
-                         hit_at(job, own->rows[hits / 2]), hit_at(job, own->rows[hits - 1]));
-    PUT(output, float, SEED_QUALITY, row, own->quality);
-    PUT(output, uchar, SEED_HIT_COUNT, row, (uchar)hits);
-    PUT(output, float, SEED_PHI, row, track.x);
-    PUT(output, float, SEED_THETA, row, track.y);
-    PUT(output, float, SEED_QOP, row, track.z);
+        hepcl_track_parameters(job->cuts->field, hit_at(job, own->rows[0]),
+                               hit_at(job, own->rows[hits / 2]), hit_at(job, own->rows[hits - 1]));
+    HEPCL_PUT(output, float, SEED_QUALITY, row, own->quality);
+    HEPCL_PUT(output, uchar, SEED_HIT_COUNT, row, (uchar)hits);
+    HEPCL_PUT(output, float, SEED_PHI, row, track.x);
+    HEPCL_PUT(output, float, SEED_THETA, row, track.y);
+    HEPCL_PUT(output, float, SEED_QOP, row, track.z);
 }
 
 INLINE void report_event(const gbts_job *job)
@@ -93,17 +87,15 @@ KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uin
     before = group_sum(before, &space);
     all = group_sum(all, &space);
     /* The flag changes in this launch only if the seeds do not fit, and is then not read. */
-    const bool valid = all <= layout.seeds && !report->invalid;
-    const hepcl_output output = {table, &output_map, valid ? all : 0, layout.events};
+    const bool valid = all <= layout.seeds && !hepcl_attempt_failed(report);
+    const hepcl_output output = hepcl_output_of(table, &output_map, valid ? all : 0);
     const uint writers = (uint)get_num_groups(0) - 1;
     const bool reports = get_group_id(0) == writers;
     if (reports) report_event(job);
     if (reports && ITEM == 0) {
-        if (is_wanted)
-            hepcl_output_offsets(output)[job->event + 1] = valid ? before + STATE->seeds : 0;
+        hepcl_output_end_event(output, job->event, valid ? before + STATE->seeds : 0);
         if (is_wanted && job->event == 0) {
             hepcl_need(report, NEED_SEEDS, all, layout.seeds);
-            hepcl_output_offsets(output)[0] = 0;
             hepcl_output_publish(output, report);
         }
     }

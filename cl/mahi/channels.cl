@@ -6,7 +6,7 @@ KERNEL mahi_match(global const uchar *table, uint id_column, uint record,
                   global const uchar *lookup, uint bits, global hcal_channel *channels)
 {
     const uint row = (uint)get_global_id(0);
-    if (row >= ((global const table_header *)table)->rows) return;
+    if (row >= hepcl_table_rows(table)) return;
     const uint id = ((global const uint *)hepcl_column_at(table, id_column - 1))[row];
     global const id_slot *slots = hepcl_column_at(lookup, 0);
     const uint channel = slots[id_place(slots, bits, id)].row;
@@ -34,7 +34,7 @@ INLINE uint word_of(record_row from, uint place, uint width, uint index)
 
 INLINE record_row row_with_key(record_row from, uint key)
 {
-    const uint rows = ((global const table_header *)from.table)->rows;
+    const uint rows = hepcl_table_rows(from.table);
     for (from.row = 0; from.row + 1 < rows && WHOLE(from, 0) != key;) from.row++;
     return from;
 }
@@ -72,7 +72,7 @@ KERNEL mahi_join(TABLE(QIE_TYPES), TABLE(PEDESTALS), TABLE(PEDESTAL_WIDTHS),
                  TABLE(CHANNEL_QUALITY), TABLE(PULSE_SHAPES), TABLE(SIPM_CHARACTERISTICS),
                  record_maps maps, global const uchar *bin_table, global hcal_channel *channels)
 {
-    if (get_global_id(0) >= ((global const table_header *)table_QIE_TYPES)->rows) return;
+    if (get_global_id(0) >= hepcl_table_rows(table_QIE_TYPES)) return;
     global hcal_channel *channel = channels + get_global_id(0);
     global const adc_bin *bins = hepcl_column_at(bin_table, 0);
     uint rows[CHANNEL_RECORDS];

@@ -4,7 +4,7 @@
 INLINE bool is_past_limit(const mahi_job *job, uint row)
 {
     if (job->hits.rows <= job->most_rows) return false;
-    const uint2 rows = hepcl_event_rows(job->digis, event_of(job, row));
+    const uint2 rows = hepcl_event_rows(job->digis, hepcl_event_of(job->digis, row));
     const bool past = rows.y - rows.x > job->most_rows;
     if (past && row == rows.x) log_row(job, LOG_TOO_MANY_DIGIS, row);
     return past;
@@ -31,8 +31,8 @@ INLINE void take_digi(const mahi_job *job, uint row, uint channel, bool is_new,
     uint status = check_digi(job, row, channel, &own);
     if (status == DIGI_GOOD) status = measure(job, &own);
     if (is_new) {
-        PUT(job, uint, HIT_ID, row, job->ids[row]);
-        PUT(job, float, HIT_ENERGY_M0, row, own.energy_m0);
+        HEPCL_PUT(job->hits, uint, HIT_ID, row, job->ids[row]);
+        HEPCL_PUT(job->hits, float, HIT_ENERGY_M0, row, own.energy_m0);
         put_status(job, row, status);
     }
     if (!own.needs_fit) put_no_fit(job, row);
@@ -77,7 +77,7 @@ INLINE void fit_pack(const mahi_job *job, local const digi_pack *pack, pack_hits
 
     real in_time = 0.0f, time = 0.0f, sum = fit.chi2;
     EACH (j, 0, PULSES) in_time = pulses.centre == (uint)j ? fit.amplitudes[j] : in_time;
-    if (job->settings->finds_time && job->hits.map->of_column[HIT_TIME])
+    if (job->settings->finds_time && hepcl_has_column(job->hits.map, HIT_TIME))
         time = arrival_time(pack, &pulses, fit.amplitudes, in_time);
     EACH (j, 0, K) {
         const real energy = pack->gain * fit.amplitudes[j];
@@ -112,17 +112,17 @@ INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint lane, local
     const uint centre = hits->sois[lane] - FIRST_PEAK(hits->sois[lane], job->settings);
     EACH (j, 0, OFFSETS) {
         const float alone = j == centre ? hits->energy[lane] : 0.0f;
-        PUT(job, float, HIT_AMP, (ulong)row *OFFSETS + j,
-            STAGE == ONE_PULSE_FIT ? alone : hits->amplitudes[j % K][lane]);
+        HEPCL_PUT(job->hits, float, HIT_AMP, (ulong)row *OFFSETS + j,
+                  STAGE == ONE_PULSE_FIT ? alone : hits->amplitudes[j % K][lane]);
     }
     return true;
 }
 
-INLINE void publish(const mahi_job *job, bool valid)
+INLINE void publish(const mahi_job *job)
 {
-    for (uint event = (uint)get_global_id(0); event <= job->hits.events;
+    for (uint event = (uint)get_global_id(0); event < job->hits.events;
          event += (uint)get_global_size(0))
-        hepcl_output_offsets(job->hits)[event] = valid ? hepcl_event_offsets(job->digis)[event] : 0;
+        hepcl_output_end_event(job->hits, event, hepcl_event_rows(job->digis, event).y);
     if (get_global_id(0)) return;
     hepcl_output_publish(job->hits, job->report);
     hepcl_count(job->report, TALLY_DIGIS, job->hits.rows);
@@ -140,35 +140,32 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
                         uint sorted_at, global hepcl_report *restrict report)
 {
     local group_lists lists;
-    global const table_header *header = (global const table_header *)digis;
-    const uint rows = header->valid ? header->rows : 0;
-    const bool has_flags = digi_map.of_column[DIGI_MALFORMED];
-    global const uchar *capids = hepcl_input_column(digis, &digi_map, DIGI_CAPID);
-    const mahi_job job = {
-        .settings = &settings,
-        .digis = digis,
-        .ids = hepcl_input_column(digis, &digi_map, DIGI_ID),
-        .capids = capids,
-        .sois = hepcl_input_column(digis, &digi_map, DIGI_SOI),
-        .codes = hepcl_input_column(digis, &digi_map, DIGI_ADC),
-        .malformed = has_flags ? hepcl_input_column(digis, &digi_map, DIGI_MALFORMED) : capids,
-        .samples = samples,
-        .malformed_bits = has_flags ? 0xFF : 0,
-        .most_rows = most_rows,
-        .slots = hepcl_column_at(lookup, 0),
-        .slot_bits = slot_bits,
-        .channels = channels,
-        .bins = hepcl_column_at(bins, 0),
-        .templates = hepcl_column_at(templates, 0),
-        .hits = {hits, &hit_map, rows, header->events},
-        .report = report};
+    const uint rows = hepcl_table_rows(digis);
+    const mahi_job job = {.settings = &settings,
+                          .digis = digis,
+                          .ids = hepcl_input_column(digis, &digi_map, DIGI_ID),
+                          .capids = hepcl_input_column(digis, &digi_map, DIGI_CAPID),
+                          .sois = hepcl_input_column(digis, &digi_map, DIGI_SOI),
+                          .codes = hepcl_input_column(digis, &digi_map, DIGI_ADC),
+                          .malformed =
+                              hepcl_input_column_or(digis, &digi_map, DIGI_MALFORMED, DIGI_CAPID),
+                          .samples = samples,
+                          .malformed_bits = hepcl_has_column(&digi_map, DIGI_MALFORMED) ? 0xFF : 0,
+                          .most_rows = most_rows,
+                          .slots = hepcl_column_at(lookup, 0),
+                          .slot_bits = slot_bits,
+                          .channels = channels,
+                          .bins = hepcl_column_at(bins, 0),
+                          .templates = hepcl_column_at(templates, 0),
+                          .hits = hepcl_output_of(hits, &hit_map, rows),
+                          .report = report};
     if (ITEM == 0) lists.listed = lists.dropped = lists.passed = 0;
     group_barrier();
 
+    global uint *lengths = hepcl_spare_words(report);
     const bool is_new = STAGE == SORTING || (STAGE != SECOND_FIT && sorted_at == NONE);
     const uint waiting =
-        is_new ? rows
-               : report->counters[STAGE == SECOND_FIT ? LIST_OF_UNDECIDED : LIST_OF_SORTED][0];
+        is_new ? rows : lengths[STAGE == SECOND_FIT ? LIST_OF_UNDECIDED : LIST_OF_SORTED];
     const uint first = min((uint)get_group_id(0) * CHUNK, waiting);
     take_digis(&job, first, min(waiting - first, (uint)CHUNK), is_new,
                row_lists + (is_new || STAGE == SECOND_FIT ? 0 : sorted_at), &lists);
@@ -193,10 +190,10 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
     if (ITEM == 0)
         lists.first_passed =
             (STAGE == SORTING ? sorted_at : 0) +
-            atomic_add(report->counters[STAGE == SORTING ? LIST_OF_SORTED : LIST_OF_UNDECIDED],
+            atomic_add(&lengths[STAGE == SORTING ? LIST_OF_SORTED : LIST_OF_UNDECIDED],
                        lists.passed);
     group_barrier();
     FOR_EACH_IN_GROUP (i, lists.passed) row_lists[lists.first_passed + i] = lists.passed_rows[i];
 #endif
-    if (is_new) publish(&job, header->valid);
+    if (is_new) publish(&job);
 }

@@ -39,9 +39,8 @@ enum {
 
 enum { TALLY_DIGIS, TALLY_CORRUPT, TALLY_MASKED, TALLY_ONE_PULSE, TALLY_FULL };
 
-/* The lengths of the lists of rows that one stage leaves to the next. They use spare counters,
-   which start at zero with no command of their own. */
-enum { LIST_OF_UNDECIDED = 14, LIST_OF_SORTED = 15 };
+/* The spare words that hold the lengths of the lists of rows that one stage leaves to the next. */
+enum { LIST_OF_UNDECIDED, LIST_OF_SORTED };
 
 /* The records with a row for each channel come first. */
 enum {

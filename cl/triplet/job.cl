@@ -108,24 +108,22 @@ INLINE global const float *input_column(const triplet_job *job, uint column)
     return hepcl_input_column(job->input, job->input_map, column);
 }
 
-/* A missing column of variances reads as 0. The load is from x then, and so always from real
-   memory: behind a test for null it has faulted on NVIDIA all the same. */
+/* A missing column of variances reads as 0. */
 INLINE global const float *column_or_x(const triplet_job *job, uint column)
 {
-    const uint place = job->input_map->of_column[column];
-    return hepcl_column_at(job->input, (place ? place : job->input_map->of_column[IN_X]) - 1);
+    return hepcl_input_column_or(job->input, job->input_map, column, IN_X);
 }
 
 INLINE real input_variance(const triplet_job *job, uint column, whole rows)
 {
     const real values = lanes_gather(column_or_x(job, column), rows);
-    return job->input_map->of_column[column] ? values : (real)0.0f;
+    return hepcl_has_column(job->input_map, column) ? values : (real)0.0f;
 }
 
 INLINE float one_variance(const triplet_job *job, uint column, uint row)
 {
     const float value = column_or_x(job, column)[row];
-    return job->input_map->of_column[column] ? value : 0.0f;
+    return hepcl_has_column(job->input_map, column) ? value : 0.0f;
 }
 
 INLINE global uint *list_of(const triplet_job *job, uint list)
@@ -147,7 +145,7 @@ INLINE bool charge_work(const triplet_job *job, uint event, ulong units)
     if ((ulong)before + units <= limit) return true;
     if (before <= limit) {
         hepcl_log(job->report, LOG_TOO_MUCH_WORK, event, 0, 0);
-        atomic_xchg(&job->report->invalid, 1u);
+        hepcl_fail_attempt(job->report);
     }
     return false;
 }

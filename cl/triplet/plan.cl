@@ -65,7 +65,8 @@ INLINE uint rank_in_cell(const triplet_job *job, uint event, uint cell, float r,
     }
     return rank;
 #else
-    return begin + count_before(job->index.r + begin, job->index.row + begin, end - begin, r, row);
+    return begin +
+           sort_count_before(job->index.r + begin, job->index.row + begin, end - begin, r, row);
 #endif
 }
 

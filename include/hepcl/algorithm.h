@@ -1,12 +1,17 @@
-/* The interface that algorithms are written against; see docs/architecture.md. Programs that only
-   run algorithms do not need it. */
+/* The interface that algorithms are written against, ours and yours; see docs/processors.md. */
 #ifndef HEPCL_ALGORITHM_H
 #define HEPCL_ALGORITHM_H
 
 #include <hepcl/job.h>
 
-/* A setup configures a processor, and a pass enqueues one attempt at a job. Both keep their first
-   error, make later calls do nothing, and report it when the algorithm's function returns. */
+#define HEPCL_MAX_TABLES 4        /* inputs, and outputs */
+#define HEPCL_MAX_SPEC_COLUMNS 32 /* of each of them, and of a record */
+#define HEPCL_MAX_COUNTERS 16
+#define HEPCL_MAX_CAPACITIES 7
+
+/* A setup configures a processor, and a pass enqueues one attempt at a job. Each is valid only in
+   the function that gets it, on that thread. Each keeps its first error, makes later calls do
+   nothing, and reports it when that function returns: "Errors" below names what is kept. */
 typedef struct hepcl_setup hepcl_setup;
 typedef struct hepcl_pass hepcl_pass;
 
@@ -47,7 +52,7 @@ typedef struct hepcl_record_spec {
     size_t column_count;
 } hepcl_record_spec;
 
-/* Static data: it must outlive all settings, processors and results made from it. */
+/* Static data: it must outlive all that is made from it, and the contexts that run it. */
 struct hepcl_algorithm {
     size_t size;
     const char *name;
@@ -55,13 +60,13 @@ struct hepcl_algorithm {
     size_t key_count;
     const hepcl_preset *presets;
     size_t preset_count;
-    const hepcl_table_spec *inputs, *outputs; /* one to four of each */
+    const hepcl_table_spec *inputs, *outputs; /* at least one of each */
     size_t input_count, output_count;
     const hepcl_record_spec *records; /* the conditions that a job looks up */
     size_t record_count;
-    const char *const *counters; /* at most 16, in the order of the kernels' indices */
+    const char *const *counters; /* in the order of the kernels' indices */
     size_t counter_count;
-    const hepcl_log_code *codes; /* likewise, in any number */
+    const hepcl_log_code *codes; /* likewise */
     size_t code_count;
 
     /* Refuses impossible combinations of keys, and makes remarks. May be null. */
@@ -69,88 +74,116 @@ struct hepcl_algorithm {
     /* Refuses bad payloads, before a job uses them. They come in the order of the records, with
        null for an absent one, and have the declared columns. May be null. */
     hepcl_status (*check_records)(hepcl_payload *const *payloads, hepcl_error *err);
-    /* Fills state_size zeroed bytes, which own nothing. */
+    /* Fills state_size zeroed bytes. It runs once for each processor, and each twin of it. */
     size_t state_size;
     hepcl_status (*configure)(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                               hepcl_error *err);
     /* Runs once for each attempt, on any thread, so it must have no side effects. */
     hepcl_status (*enqueue)(hepcl_pass *pass, const void *state, hepcl_error *err);
+    /* Frees what the state owns, even after configure failed. May be null. */
+    void (*release)(void *state);
 };
 
+/* For `check`: adds a text for hepcl_settings_remark. Threads: settings. */
 HEPCL_API hepcl_status hepcl_settings_add_remark(hepcl_settings *settings, hepcl_error *err,
                                                  hepcl_remark kind, const char *format, ...)
     HEPCL_PRINTF(4, 5);
 
-/* Puts the place of a payload's row before err's message, and returns HEPCL_E_CONDITIONS. */
+/* For `check_records`: puts the place of a payload's row before err's message. Threads: any.
+   Errors: always HEPCL_E_CONDITIONS. */
 HEPCL_API hepcl_status hepcl_payload_blame(const hepcl_payload *payload, const char *record,
                                            size_t row, hepcl_error *err);
 
 /* Configuring */
 
 typedef struct hepcl_source {
-    const char *name, *text;
+    const char *name, *text; /* the name is for the compiler's messages */
 } hepcl_source;
 
+/* The processor's. Threads: setup. */
 HEPCL_API const hepcl_context *hepcl_setup_context(const hepcl_setup *setup);
 
-/* The largest power of two, up to wanted and 256, that the device takes; 1 in the CPU shape. */
+/* Work-items: the largest power of two, up to wanted and 256, that the device takes; 1 in the CPU
+   shape. Threads: setup. */
 HEPCL_API size_t hepcl_setup_group_size(const hepcl_setup *setup, size_t wanted);
 
-/* Compiles cl/common followed by the sources, which end with null, with GROUP defined as
-   group_size. The context owns the program and its kernels. */
+/* Compiles the primitives of docs/kernels.md and then the sources, which end with null, for groups
+   of that size. defines, such as "-DN=8", may be null. The context owns the program, and compiles
+   it only once. Threads: setup. Errors: HEPCL_E_DEVICE, with the build log. */
 HEPCL_API hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_source *const *sources,
                                              size_t group_size, const char *defines);
+
+/* Owned by the context, and good for all its queues. Threads: setup. Errors: HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *program,
                                                  const char *name);
 
-/* Makes a payload that lives as long as the processor. */
+/* Copies the columns into a payload that the processor owns.
+   Threads: setup. Errors: HEPCL_E_LIMIT. */
 HEPCL_API hepcl_payload *hepcl_setup_payload(hepcl_setup *setup, const hepcl_column *columns,
                                              size_t column_count, size_t rows);
 
-/* The processor's own copy of a table's columns, to adjust width and presence to the settings. */
-HEPCL_API hepcl_column_spec *hepcl_setup_input_columns(hepcl_setup *setup, size_t input);
-HEPCL_API hepcl_column_spec *hepcl_setup_output_columns(hepcl_setup *setup, size_t output);
+/* The processor's own copy of an input's columns, to adjust width and presence to the settings.
+   Threads: setup. */
+HEPCL_API hepcl_column_spec *hepcl_setup_input_columns(hepcl_setup *setup, size_t index);
 
-/* Enqueueing */
+/* Likewise an output's. Threads: setup. */
+HEPCL_API hepcl_column_spec *hepcl_setup_output_columns(hepcl_setup *setup, size_t index);
 
-#define HEPCL_MAX_SPEC_COLUMNS 32
-#define HEPCL_MAX_CAPACITIES 7
+/* Enqueueing. What these calls return is the runtime's, and valid until `enqueue` returns. After an
+   error, buffers and payloads are null. */
 
-/* A table as kernels get it: the buffer, and the map by value, for the functions of
-   cl/common/table.cl. In an input's map, 0 marks a missing column; in an output's, an unwanted one.
- */
+/* Tells a kernel where the declared columns are. Its contents are private. */
+typedef struct hepcl_map {
+    uint32_t words[34];
+} hepcl_map;
+
+/* A table for kernels, which get it through HEPCL_TABLE. */
 typedef struct hepcl_bound_table {
-    const hepcl_buffer *buffer; /* null for an output that nobody wants */
-    uint32_t map[HEPCL_MAX_SPEC_COLUMNS];
-    uint32_t widths[HEPCL_MAX_SPEC_COLUMNS];
+    const hepcl_buffer *buffer; /* null for an output that nobody wants, and an absent record */
+    hepcl_map map;
+    uint32_t widths[HEPCL_MAX_SPEC_COLUMNS]; /* 0 for a column that is absent or unwanted */
     uint32_t events;
     uint32_t rows; /* at most: only the device knows the rows of a job's output */
 } hepcl_bound_table;
 
+/* Threads: pass. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_input(hepcl_pass *pass, size_t index);
-/* Some kernel must call hepcl_output_publish for it in every attempt. */
+
+/* Makes room for `capacity` rows. If the output is wanted, a kernel must call hepcl_output_publish
+   in every attempt. Threads: pass. Errors: HEPCL_E_LIMIT. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_output(hepcl_pass *pass, size_t index,
                                                      uint32_t capacity);
 
-/* The zeroed hepcl_report of cl/common/report.cl: counters, needs and the log. */
-HEPCL_API const hepcl_buffer *hepcl_pass_report(hepcl_pass *pass);
+/* The job's payload of a record, uploaded now if the context lacks it.
+   Threads: pass. Errors: HEPCL_E_DEVICE. */
+HEPCL_API const hepcl_bound_table *hepcl_pass_record(hepcl_pass *pass, size_t index);
 
-/* The larger of first_guess and what earlier attempts and jobs needed. A kernel that finds it too
-   small calls hepcl_need with the same index, and the job runs again. */
-HEPCL_API uint32_t hepcl_pass_capacity(hepcl_pass *pass, size_t index, uint64_t first_guess);
+/* The job's payloads on the host, as check_records gets them. Threads: pass. */
+HEPCL_API hepcl_payload *const *hepcl_pass_payloads(const hepcl_pass *pass);
 
-/* Memory for this attempt. */
-HEPCL_API const hepcl_buffer *hepcl_pass_scratch(hepcl_pass *pass, uint64_t bytes);
-HEPCL_API const hepcl_buffer *hepcl_pass_zeroed(hepcl_pass *pass, uint64_t bytes);
-
-/* The job's payloads, as check_records gets them. */
-HEPCL_API hepcl_payload *const *hepcl_pass_records(const hepcl_pass *pass);
-/* The device copy of a payload, uploaded now if the context lacks it. */
+/* The device copy of any payload, for hepcl_column_at. Threads: pass. Errors: HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_buffer *hepcl_pass_upload(hepcl_pass *pass, hepcl_payload *payload);
 
+/* The attempt's hepcl_report, for counters, needs and the log. Threads: pass. */
+HEPCL_API const hepcl_buffer *hepcl_pass_report(hepcl_pass *pass);
+
+/* The larger of first_guess and what earlier attempts and jobs needed, in units of your own. A
+   kernel that finds it too small calls hepcl_need with the same index, and the job runs again.
+   Threads: pass. */
+HEPCL_API uint32_t hepcl_pass_capacity(hepcl_pass *pass, size_t index, uint64_t first_guess);
+
+/* The job's budget of steps for each event. Threads: pass. */
+HEPCL_API uint64_t hepcl_pass_max_work(const hepcl_pass *pass);
+
+/* Pooled device memory for this attempt, with any contents. Threads: pass. Errors: HEPCL_E_DEVICE.
+ */
+HEPCL_API const hepcl_buffer *hepcl_pass_scratch(hepcl_pass *pass, uint64_t bytes);
+
+/* The same, filled with zeros. Threads: pass. Errors: HEPCL_E_DEVICE. */
+HEPCL_API const hepcl_buffer *hepcl_pass_zeroed(hepcl_pass *pass, uint64_t bytes);
+
 /* A derived product is made once a context for each producer, name, set of parameters and set of
-   inputs, so it is valid wherever all its inputs are. A producer may derive other products; a
-   cycle is an error. */
+   inputs, so it is valid wherever all its inputs are. A producer may derive other products. */
 typedef struct hepcl_recipe {
     const char *name;
     hepcl_payload *const *inputs; /* some may be null */
@@ -163,48 +196,57 @@ typedef struct hepcl_recipe {
 /* Gives the runtime a reference to the product. */
 typedef hepcl_status hepcl_host_producer(hepcl_pass *pass, const hepcl_recipe *recipe,
                                          hepcl_payload **out, hepcl_error *err);
+
 /* Launches the kernels that fill the product, which starts zeroed. */
 typedef hepcl_status hepcl_device_producer(hepcl_pass *pass, const hepcl_recipe *recipe,
                                            const hepcl_buffer *product, hepcl_error *err);
 
-/* Valid until the job ends; null if the pass has failed. */
+/* Threads: pass. Errors: the producer's, and HEPCL_E_CONDITIONS for a cycle. */
 HEPCL_API hepcl_payload *hepcl_pass_derive(hepcl_pass *pass, hepcl_host_producer *producer,
                                            const hepcl_recipe *recipe);
+
+/* Threads: pass. Errors: those of hepcl_pass_derive, HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_buffer *hepcl_pass_derive_on_device(hepcl_pass *pass,
                                                           hepcl_device_producer *producer,
                                                           const hepcl_recipe *recipe,
                                                           uint64_t bytes);
 
-HEPCL_API uint64_t hepcl_pass_max_work(const hepcl_pass *pass);
-
-/* A value if `value` is set, else local memory if `size` is, else a buffer, which may be null. */
+/* `size` bytes: a value if `value` is set, and else local memory. With size 0, a buffer or null. */
 typedef struct hepcl_argument {
     const hepcl_buffer *buffer;
     const void *value;
     size_t size;
 } hepcl_argument;
 
-/* Launches groups by layers work-groups; none is fine. */
+/* Launches groups by layers work-groups, in dimensions 0 and 1; none is fine. Launches run in
+   order. Threads: pass. Errors: HEPCL_E_DEVICE. */
 HEPCL_API void hepcl_pass_launch(hepcl_pass *pass, const hepcl_kernel *kernel, size_t groups,
                                  size_t layers, const hepcl_argument *arguments, size_t count);
 
 /* Replaces count 32-bit words, from word `first` on, by their exclusive prefix sums.
-   first and count must be multiples of 4. */
+   Threads: pass. Errors: HEPCL_E_DEVICE. */
 HEPCL_API void hepcl_pass_scan(hepcl_pass *pass, const hepcl_buffer *words, uint32_t first,
                                uint32_t count);
 
 #define HEPCL_LENGTH(array) (sizeof(array) / sizeof(*(array)))
+
 /* clang-format off */
 #define HEPCL_BUFFER(buffer) {(buffer), NULL, 0}
 #define HEPCL_VALUE(variable) {NULL, &(variable), sizeof(variable)}
 #define HEPCL_LOCAL(bytes) {NULL, NULL, (bytes)}
+/* Two arguments: global uchar *table, hepcl_map map. */
+#define HEPCL_TABLE(bound) HEPCL_BUFFER((bound)->buffer), HEPCL_VALUE((bound)->map)
+#ifndef __cplusplus
 #define HEPCL_PRESET_VALUE(key, ...) \
     {(key), (const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)}
+#endif
 /* clang-format on */
-#define HEPCL_LAUNCH(pass, kernel, groups, layers, ...)                                    \
-    do {                                                                                   \
-        const hepcl_argument launched[] = {__VA_ARGS__};                                   \
-        hepcl_pass_launch(pass, kernel, groups, layers, launched, HEPCL_LENGTH(launched)); \
+
+/* hepcl_pass_launch, with the kernel's arguments listed. */
+#define HEPCL_LAUNCH(pass, kernel, groups, layers, ...)                                            \
+    do {                                                                                           \
+        const hepcl_argument hepcl_listed[] = {__VA_ARGS__};                                       \
+        hepcl_pass_launch(pass, kernel, groups, layers, hepcl_listed, HEPCL_LENGTH(hepcl_listed)); \
     } while (0)
 
 #endif

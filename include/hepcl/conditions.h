@@ -1,6 +1,6 @@
 /* Conditions are records of immutable payloads, each with an interval of validity. A context
-   uploads a payload when a job first uses it, once, however many threads and queues ask.
-   Everything here may be shared by threads and contexts. */
+   uploads a payload when a job first uses it, once, however many threads and queues ask. Payloads
+   and conditions need no device, and may serve several contexts. */
 #ifndef HEPCL_CONDITIONS_H
 #define HEPCL_CONDITIONS_H
 
@@ -16,60 +16,79 @@ typedef struct hepcl_identity {
     uint64_t high, low;
 } hepcl_identity;
 
-/* Copies a table. Needs no device. */
+/* Copies a table that is on the host. Threads: any. Errors: HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_payload_create(const hepcl_table *table, hepcl_payload **out,
                                             hepcl_error *err);
+
 /* The same, with the file or other place that the table came from and, unless null, the line of
-   each row. Messages name them; they are no part of the identity. */
-HEPCL_API hepcl_status hepcl_payload_create_from(const hepcl_table *table, const char *origin,
-                                                 const uint64_t *lines, hepcl_payload **out,
-                                                 hepcl_error *err);
-/* Payloads are counted references. Returns payload. */
+   each row. Messages name them; they are no part of the identity.
+   Threads: any. Errors: HEPCL_E_LIMIT. */
+HEPCL_API hepcl_status hepcl_payload_create_with_origin(const hepcl_table *table,
+                                                        const char *origin, const uint64_t *lines,
+                                                        hepcl_payload **out, hepcl_error *err);
+
+/* Returns payload, as one more reference to release. Threads: any. */
 HEPCL_API hepcl_payload *hepcl_payload_retain(hepcl_payload *payload);
+
+/* Threads: any. */
 HEPCL_API void hepcl_payload_release(hepcl_payload *payload);
 
-/* The contents, on the host, valid as long as the payload is. */
+/* The contents, on the host and owned by the payload. Threads: any. */
 HEPCL_API const hepcl_table *hepcl_payload_table(const hepcl_payload *payload);
+
+/* Threads: any. */
 HEPCL_API hepcl_identity hepcl_payload_identity(const hepcl_payload *payload);
-/* Null if it was given none. */
+
+/* Owned by the payload; null if it was given none. Threads: any. */
 HEPCL_API const char *hepcl_payload_origin(const hepcl_payload *payload);
 
-/* Starts the upload now, if the queue's context lacks the payload, and does not wait for it. */
+/* Starts the upload now, if the queue's context lacks the payload, and does not wait for it.
+   Threads: queue. Errors: HEPCL_E_DEVICE, HEPCL_E_LOST. */
 HEPCL_API hepcl_status hepcl_payload_prefetch(hepcl_payload *payload, hepcl_queue *queue,
                                               hepcl_error *err);
 
-/* The key of a luminosity block: run * 2^32 + block. */
+/* The key of a luminosity block: run * 2^32 + block. Threads: any. */
 HEPCL_API uint64_t hepcl_conditions_key(uint32_t run, uint32_t block);
 
+/* Without any record. Threads: any. */
 HEPCL_API hepcl_status hepcl_conditions_create(hepcl_conditions **out, hepcl_error *err);
+
+/* Jobs keep the payloads that they use. Threads: conditions. */
 HEPCL_API void hepcl_conditions_release(hepcl_conditions *conditions);
 
 #define HEPCL_UNTIL_NEXT UINT64_MAX
 
-/* Makes payload valid from the key `since` to `last` or until the record's next interval,
-   whichever comes first. Intervals may be added in any order, but not two with one start. */
+/* Makes payload valid from the key `since` to `last` or until the record's next interval, whichever
+   comes first, and takes a reference of its own. Intervals may be added in any order, and while
+   jobs run. Threads: any. Errors: HEPCL_E_CONDITIONS for a second interval with one start. */
 HEPCL_API hepcl_status hepcl_conditions_add(hepcl_conditions *conditions, const char *record,
                                             uint64_t since, uint64_t last, hepcl_payload *payload,
                                             hepcl_error *err);
 
-/* The caller releases *out. A key in no interval is an error. */
+/* Threads: any. Errors: HEPCL_E_CONDITIONS for a key in no interval. */
 HEPCL_API hepcl_status hepcl_conditions_find(hepcl_conditions *conditions, const char *record,
                                              uint64_t key, hepcl_payload **out, hepcl_error *err);
 
-/* These three take the payloads that an algorithm's job would get at the key. */
-
-/* Refuses bad ones now, as that job would. */
+/* Refuses now the bad payloads that an algorithm's job would refuse at this key.
+   Threads: any. Errors: HEPCL_E_CONDITIONS. */
 HEPCL_API hepcl_status hepcl_conditions_check(hepcl_conditions *conditions, uint64_t key,
                                               const hepcl_algorithm *algorithm, hepcl_error *err);
 
-/* A hash of them all. Events with equal ones may share a job. conditions may be null. */
+/* A hash of all the payloads that such a job would get. Events with equal ones may share a job.
+   conditions may be null. Threads: any. Errors: HEPCL_E_CONDITIONS. */
 HEPCL_API hepcl_status hepcl_conditions_identity(hepcl_conditions *conditions, uint64_t key,
                                                  const hepcl_algorithm *algorithm,
-                                                 hepcl_identity *out, hepcl_error *err);
+                                                 hepcl_identity *identity, hepcl_error *err);
 
-/* A copy of the settings, with the keys that they give. The caller releases it. */
+/* A copy of the settings, with the keys that those payloads give.
+   Threads: any. Errors: HEPCL_E_CONDITIONS, HEPCL_E_SETTINGS. */
 HEPCL_API hepcl_status hepcl_conditions_settings(hepcl_conditions *conditions, uint64_t key,
                                                  const hepcl_settings *settings,
                                                  hepcl_settings **out, hepcl_error *err);
+
+/* Names the payloads that a job's output was made with: returns a record's name, or null past the
+   last. *payload, unless null, gets a payload that the table owns. Threads: any. */
+HEPCL_API const char *hepcl_table_record(const hepcl_table *table, size_t index,
+                                         hepcl_payload **payload);
 
 #endif

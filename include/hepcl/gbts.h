@@ -14,10 +14,11 @@
 
 #include <hepcl/conditions.h>
 
+/* Static. Threads: any. */
 HEPCL_API const hepcl_algorithm *hepcl_gbts(void);
 
-/* The record "layers" or "connections" of the preset "trackml". The caller releases *out. */
-HEPCL_API hepcl_status hepcl_gbts_trackml(const char *record, hepcl_payload **out,
-                                          hepcl_error *err);
+/* The record "layers" or "connections" of the preset "trackml". Threads: any. */
+HEPCL_API hepcl_status hepcl_gbts_trackml_payload(const char *record, hepcl_payload **out,
+                                                  hepcl_error *err);
 
 #endif

@@ -1,4 +1,6 @@
-/* All that a program needs to run hepcl's algorithms on arrays. Files are in <hepcl/io.h>. */
+/* All that a program needs to run hepcl's algorithms on arrays. <hepcl/status.h> has the rules for
+   ownership, threads and errors. Files are in <hepcl/io.h>, your own kernels in <hepcl/algorithm.h>
+   and your own OpenCL objects in <hepcl/opencl.h>. */
 #ifndef HEPCL_HEPCL_H
 #define HEPCL_HEPCL_H
 
@@ -12,6 +14,7 @@
 #include <hepcl/settings.h>
 #include <hepcl/status.h>
 #include <hepcl/table.h>
+#include <hepcl/trace.h>
 #include <hepcl/triplet.h>
 
 #endif

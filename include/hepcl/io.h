@@ -1,41 +1,45 @@
 /* Files to and from tables, settings and conditions (libhepcl-io); docs/files.md has the formats.
-   One thread at a time may use a reader or a writer. */
+   Values are read and written in the units that the algorithm declares. */
 #ifndef HEPCL_IO_H
 #define HEPCL_IO_H
 
 #include <hepcl/processor.h>
 
 /* Sets the keys that a JSON file names; null restores a default. After an error, some of them may
-   have been set. */
+   have been set. Threads: settings. Errors: HEPCL_E_SETTINGS, HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_settings_read_json(hepcl_settings *settings, const char *path,
                                                 hepcl_error *err);
+
 /* Sets one key from "KEY=VALUE". The value is JSON, a number such as .5 or inf, or a flat list
-   without its brackets. */
+   without its brackets. Threads: settings. Errors: HEPCL_E_SETTINGS. */
 HEPCL_API hepcl_status hepcl_settings_assign(hepcl_settings *settings, const char *assignment,
                                              hepcl_error *err);
-/* Every key, as text that hepcl_settings_read_json reads. The caller frees it with free. */
+
+/* Every key, as text that hepcl_settings_read_json reads. Release it with free. Threads: any. */
 HEPCL_API hepcl_status hepcl_settings_to_json(const hepcl_settings *settings, char **out,
                                               hepcl_error *err);
 
-typedef struct hepcl_conditions_folder {
+/* A folder of conditions, or one file. */
+typedef struct hepcl_conditions_source {
     const char *path;
     uint64_t since;     /* the hepcl_conditions_key from which it is valid */
     const char *record; /* if not null, the path is no folder but a file with this record */
-} hepcl_conditions_folder;
+} hepcl_conditions_source;
 
 typedef void hepcl_warning_handler(const char *text, void *data);
 
-/* Reads and checks the records that an algorithm uses. The folders may come in any order; all but
+/* Reads and checks the records that an algorithm uses. The sources may come in any order; all but
    the earliest need only the files that changed. handler, unless null, is called with `data` for
-   each doubt about a file. The caller releases *out. */
+   each doubt about a file. Threads: any. Errors: HEPCL_E_CONDITIONS, and for a file or key that
+   cannot be read HEPCL_E_INPUT, HEPCL_E_SETTINGS, HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_conditions_read(const hepcl_algorithm *algorithm,
-                                             const hepcl_conditions_folder *folders, size_t count,
+                                             const hepcl_conditions_source *sources, size_t count,
                                              hepcl_warning_handler *handler, void *data,
                                              hepcl_conditions **out, hepcl_error *err);
 
 typedef struct hepcl_reader hepcl_reader;
 
-/* Zero means the default in every field. Nothing here is used after the reader is opened. */
+/* Zero means the default in every field. */
 typedef struct hepcl_reader_options {
     size_t size;
     const uint32_t *volumes; /* keep only the rows of these; default: all rows */
@@ -46,7 +50,8 @@ typedef struct hepcl_reader_options {
 } hepcl_reader_options;
 
 /* Opens a CSV file, plain or gzipped, for the columns of a processor's input. "-" is standard
-   input. spec must outlive the reader. options may be null. */
+   input. spec must outlive the reader. options may be null.
+   Threads: any. Errors: HEPCL_E_INPUT, HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spec *spec,
                                          const hepcl_reader_options *options, hepcl_reader **out,
                                          hepcl_error *err);
@@ -57,32 +62,43 @@ typedef struct hepcl_event_id {
     bool has_run, has_lumi;
 } hepcl_event_id;
 
-/* The next event, which the caller releases, or null after the last. It has the columns of the spec
+/* The next event, or null after the last. It has the columns of the spec
    that the file has, and two more of HEPCL_U64: "row_name", the value of id_column or else the
    row's place among all those of its event in the file, and "row_line", its line, counted from 1.
    If the spec has a column "malformed", a row with a whole number that is missing or out of range
-   is marked there and is no error, and "row_name" is HEPCL_I64. */
+   is marked there and is no error, and "row_name" is HEPCL_I64.
+   Threads: reader. Errors: HEPCL_E_INPUT with file, line and column, HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out,
                                          hepcl_event_id *event, hepcl_error *err);
 
-/* Doubts about the file, known after its last event and valid as long as the reader is; null past
-   the last. */
+/* Doubts about the file, known after its last event and owned by the reader; null past the last.
+   Threads: reader. */
 HEPCL_API const char *hepcl_reader_warning(const hepcl_reader *reader, size_t index);
+
+/* Threads: reader. */
 HEPCL_API void hepcl_reader_release(hepcl_reader *reader);
 
 typedef struct hepcl_writer hepcl_writer;
 
 /* Starts a CSV file, gzipped if the name ends in .gz. "-" is standard output. A regular file
-   appears under its name only at hepcl_writer_finish. */
+   appears under its name only at hepcl_writer_finish. Threads: any. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_open(const char *path, hepcl_writer **out, hepcl_error *err);
 
 /* Appends rows. The first table, which may have none, gives the header, and later ones must have
    the same columns. A column of width n becomes name0 to name<n-1>, unless it is a list. Numbers
-   read back exactly. */
+   read back exactly. Threads: writer. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
                                           hepcl_error *err);
+
+/* Completes the file; release the writer all the same. Threads: writer. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err);
-/* Removes an unfinished file. */
+
+/* Removes an unfinished file. Threads: writer. */
 HEPCL_API void hepcl_writer_release(hepcl_writer *writer);
+
+/* Takes all the spans of <hepcl/trace.h> from a context, and writes them as a Chrome trace. "-" is
+   standard output. Threads: any. Errors: HEPCL_E_OUTPUT. */
+HEPCL_API hepcl_status hepcl_trace_write(hepcl_context *context, const char *path,
+                                         hepcl_error *err);
 
 #endif

@@ -1,6 +1,5 @@
-/* A job is one asynchronous run of a processor on one event or a batch. The library has no thread:
-   a job advances only inside submit, poll and wait. A job belongs to the thread that drives its
-   queue; its results belong to nobody and may go to any thread. */
+/* A job is one asynchronous run of a processor on one event or a batch. It advances only inside the
+   calls that submit it or ask after it. Its results may go to any thread. */
 #ifndef HEPCL_JOB_H
 #define HEPCL_JOB_H
 
@@ -26,70 +25,79 @@ typedef struct hepcl_output {
     const char *name;           /* null: the processor's first output */
     const char *const *columns; /* ends with null; null itself: all the required ones */
     hepcl_destination destination;
+    /* Or, in place of those two, a table of hepcl_table_adopt that gets its columns filled. */
+    hepcl_table *into;
 } hepcl_output;
 
-/* Zero means the default in every field. Nothing here is used after submit returns. */
+/* Zero means the default in every field. */
 typedef struct hepcl_job_options {
     size_t size;
-    const hepcl_input *inputs; /* those after the first */
+    const hepcl_input *inputs; /* those after the first, with as many events */
     size_t input_count;
     const hepcl_output *outputs; /* default: the first. Others are neither stored nor moved */
     size_t output_count;
     hepcl_conditions *conditions; /* every record that the processor needs is looked up at key */
     uint64_t key;
-    uint64_t max_rows, max_work; /* for each event; past them the job fails with HEPCL_E_LIMIT */
+    /* For each event: rows of an input on the host, and the steps that the algorithm counts. */
+    uint64_t max_rows, max_work;
 } hepcl_job_options;
 
-/* Starts a job on the processor's first input, and does not wait for the device. A table made by
-   this context is borrowed until the job ends; any other is copied, and is free on return.
-   options may be null. */
+/* Starts a job on the processor's first input, and does not wait for the device. Leave a table of
+   this context unchanged until the job ends; any other is copied, and is free on return. options
+   may be null. Threads: queue. Errors: HEPCL_E_INPUT, HEPCL_E_LIMIT, HEPCL_E_CONDITIONS,
+   HEPCL_E_SETTINGS for keys from the conditions, HEPCL_E_DEVICE, HEPCL_E_LOST. */
 HEPCL_API hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor,
                                         hepcl_table *input, const hepcl_job_options *options,
                                         hepcl_job **out, hepcl_error *err);
 
-/* Both grow a buffer that was too small and run the job again, so nothing is ever cut.
-   A job that failed returns its error from every later call. */
-HEPCL_API hepcl_status hepcl_job_poll(hepcl_job *job, bool *done, hepcl_error *err);
+/* Waits for the job's end. If a buffer was too small, it grows and the job runs again, so nothing
+   is ever cut. Threads: queue. Errors: those of submit; a failed job repeats its error. */
 HEPCL_API hepcl_status hepcl_job_wait(hepcl_job *job, hepcl_error *err);
 
-/* Waits, and gives a reference to the named output (null: the first), with the input's events.
-   The caller releases it; it outlives the job. */
+/* The same without waiting; *done says if it has ended. Threads: queue. Errors: those of wait. */
+HEPCL_API hepcl_status hepcl_job_poll(hepcl_job *job, bool *done, hepcl_error *err);
+
+/* Waits, and gives the named output (null: the first), with the input's events. It is the memory
+   that the device wrote to, and outlives the job. Threads: queue. Errors: those of wait. */
 HEPCL_API hepcl_status hepcl_job_result(hepcl_job *job, const char *name, hepcl_table **out,
                                         hepcl_error *err);
 
-/* Without waiting, gives an output that stays on the device, as input for a job on any queue of
-   the context. Whoever uses that table or such a job drives this job's queue too. On the host the
-   table shows no rows. The caller releases it. */
+/* Waits, and gives the number of rows of the named output (null: the first), wherever it went.
+   Threads: queue. Errors: those of wait. */
+HEPCL_API hepcl_status hepcl_job_rows(hepcl_job *job, const char *name, size_t *rows,
+                                      hepcl_error *err);
+
+/* Without waiting, gives an output that stays on the device, as input for jobs on any queue of the
+   context. On the host it shows no rows. Threads: queue; and until this job has ended, calls on
+   those jobs use its queue as well as their own. */
 HEPCL_API hepcl_status hepcl_job_device_table(hepcl_job *job, const char *name, hepcl_table **out,
                                               hepcl_error *err);
 
-/* Names the payloads that a job's output was made with. Returns the record, or null past the last.
- *payload, unless null, gets one that is valid as long as the table is. */
-HEPCL_API const char *hepcl_result_record(const hepcl_table *result, size_t index,
-                                          hepcl_payload **payload);
-
-/* If the job is unfinished, waits until the device has let go of its memory. */
+/* If the job is unfinished and nothing depends on it, waits until the device has let go of its
+   memory. Threads: queue. */
 HEPCL_API void hepcl_job_release(hepcl_job *job);
 
-/* Submit, wait and take the first output, in one call. It drops the job's log. */
+/* Submits, waits and takes the first output. It drops the job's log and counters.
+   Threads: queue. Errors: those of submit. */
 HEPCL_API hepcl_status hepcl_run(hepcl_queue *queue, hepcl_processor *processor, hepcl_table *input,
                                  const hepcl_job_options *options, hepcl_table **out,
                                  hepcl_error *err);
 
-/* Unique within the context. */
+/* Unique within the context. Threads: any. */
 HEPCL_API uint64_t hepcl_job_id(const hepcl_job *job);
 
-/* The cut flow of a finished job. Returns the counter's name, or null past the last. */
+/* The cut flow, summed over the events, and 0 until the job has succeeded. Returns the counter's
+   name, which the algorithm owns, or null past the last. value may be null. Threads: queue. */
 HEPCL_API const char *hepcl_job_counter(const hepcl_job *job, size_t index, uint64_t *value);
 
 typedef struct hepcl_log_entry {
     hepcl_status status;              /* HEPCL_OK for a warning; anything else failed the job */
-    const char *text;                 /* static */
+    const char *text;                 /* owned by the algorithm */
     uint32_t code, event, row, value; /* event counts within the job, and row within the event */
 } hepcl_log_entry;
 
 /* All that the kernels of an ended job reported, such as rows left out, sorted by event and row.
-   Valid as long as the job is. */
+   Owned by the job. Threads: queue. */
 HEPCL_API const hepcl_log_entry *hepcl_job_log(const hepcl_job *job, size_t *count);
 
 #endif

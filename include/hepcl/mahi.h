@@ -25,6 +25,7 @@ typedef enum hepcl_mahi_status {
     HEPCL_MAHI_OVERFLOW = 7 /* the calibration gives numbers that single precision cannot fit */
 } hepcl_mahi_status;
 
+/* Static. Threads: any. */
 HEPCL_API const hepcl_algorithm *hepcl_mahi(void);
 
 #endif

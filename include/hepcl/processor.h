@@ -1,5 +1,4 @@
-/* A processor is an algorithm with its settings, compiled for one context.
-   Threads and queues of that context may share it. */
+/* A processor is an algorithm with its settings, compiled for one context and all its queues. */
 #ifndef HEPCL_PROCESSOR_H
 #define HEPCL_PROCESSOR_H
 
@@ -18,34 +17,40 @@ typedef enum hepcl_presence {
 typedef struct hepcl_column_spec {
     const char *name;
     hepcl_type type;
-    size_t width; /* values in a row; in an input, 0 accepts any number */
+    size_t width; /* values in a row; 0 means 1, or any number if it is read and numbered */
     hepcl_presence presence;
     bool names_input_row; /* the values are rows of the first input, counted within the event */
     bool numbered;        /* a file has it as name0, name1 and so on, even if there is one value */
-    const char *unit, *meaning;
+    const char *unit, *meaning; /* may be null */
 } hepcl_column_spec;
 
 typedef struct hepcl_table_spec {
     const char *name;
     const hepcl_column_spec *columns;
-    size_t column_count; /* at most 32 */
+    size_t column_count;
 } hepcl_table_spec;
 
-/* Checks the settings and compiles the kernels. Later changes to the settings have no effect on
-   the processor. */
+/* Checks the settings, which then hold its remarks, and compiles the kernels. Later changes to the
+   settings have no effect on the processor. Threads: settings.
+   Errors: HEPCL_E_SETTINGS, HEPCL_E_DEVICE with any build log, HEPCL_E_LOST. */
 HEPCL_API hepcl_status hepcl_processor_create(hepcl_context *context, hepcl_settings *settings,
                                               hepcl_processor **out, hepcl_error *err);
+
+/* Threads: any. */
 HEPCL_API void hepcl_processor_release(hepcl_processor *processor);
 
 /* The processor that runs a job at this key: itself, or a twin with the keys that the conditions
    give there. Submit does this unasked; call it to compile early, or to learn that job's columns.
-   A twin serves only conditions that give the same keys. The caller releases *out. */
+   A twin serves only conditions that give the same keys.
+   Threads: any. Errors: HEPCL_E_CONDITIONS, and those of hepcl_processor_create. */
 HEPCL_API hepcl_status hepcl_processor_at(hepcl_processor *processor, hepcl_conditions *conditions,
                                           uint64_t key, hepcl_processor **out, hepcl_error *err);
 
-/* The tables that it takes and gives, valid as long as the processor is; null past the last. */
+/* The tables that it takes, owned by the processor; null past the last. Threads: any. */
 HEPCL_API const hepcl_table_spec *hepcl_processor_input(const hepcl_processor *processor,
                                                         size_t index);
+
+/* Likewise those that it gives. Threads: any. */
 HEPCL_API const hepcl_table_spec *hepcl_processor_output(const hepcl_processor *processor,
                                                          size_t index);
 

@@ -1,5 +1,5 @@
-/* Settings are values for the keys that an algorithm declares. They need no device.
-   One thread at a time may use them. */
+/* Settings are values for the keys that an algorithm declares, each in its key's unit. They need no
+   device. Threads may share settings as long as all of them only make the calls that take const. */
 #ifndef HEPCL_SETTINGS_H
 #define HEPCL_SETTINGS_H
 
@@ -17,11 +17,11 @@ typedef enum hepcl_key_type {
 typedef struct hepcl_key {
     const char *name; /* "a.b" is the member b of the JSON object a */
     hepcl_key_type type;
-    double initial;          /* the default of a single value */
-    double minimum, maximum; /* of every value, both included */
-    const char *unit, *meaning;
-    const char *fallback; /* if not null, the key whose value is the default */
-    size_t list_width;    /* 0: a single value; 1: a list; 2: a list of pairs */
+    double initial;             /* the default of a single value */
+    double minimum, maximum;    /* of every value, both included; a flag needs none */
+    const char *unit, *meaning; /* may be null */
+    const char *fallback;       /* if not null, the key whose value is the default */
+    size_t list_width;          /* 0: a single value; 1: a list; 2: a list of pairs */
     const double *initial_list;
     size_t initial_count;
     const char *record; /* if not null, the record of conditions that may give the key */
@@ -29,41 +29,55 @@ typedef struct hepcl_key {
     double mode_initial;
 } hepcl_key;
 
-/* Every key starts at its default. */
+/* Every key starts at its default. The algorithm is kept, not copied, and a fault in its
+   declaration is named here. Threads: any. */
 HEPCL_API hepcl_status hepcl_settings_create(const hepcl_algorithm *algorithm, hepcl_settings **out,
                                              hepcl_error *err);
+
+/* Threads: settings. */
 HEPCL_API void hepcl_settings_release(hepcl_settings *settings);
+
+/* The one that they were created for. Threads: any. */
 HEPCL_API const hepcl_algorithm *hepcl_settings_algorithm(const hepcl_settings *settings);
 
-/* Sets the keys that the named preset has, and leaves the others. */
+/* Sets the keys that the named preset has, and leaves the others.
+   Threads: settings. Errors: HEPCL_E_SETTINGS. */
 HEPCL_API hepcl_status hepcl_settings_preset(hepcl_settings *settings, const char *name,
                                              hepcl_error *err);
 
-/* An unknown key, NaN or a value outside the key's range is an error that names the key, and
-   changes nothing. A list of pairs is given flat. */
+/* Threads: settings. Errors: HEPCL_E_SETTINGS for an unknown key, NaN or a value outside the key's
+   range, and then nothing changes. */
 HEPCL_API hepcl_status hepcl_settings_set(hepcl_settings *settings, const char *key, double value,
                                           hepcl_error *err);
+
+/* A list of pairs is given flat. Threads: settings. Errors: as hepcl_settings_set. */
 HEPCL_API hepcl_status hepcl_settings_set_list(hepcl_settings *settings, const char *key,
                                                const double *values, size_t count,
                                                hepcl_error *err);
+
+/* Restores the default. Threads: settings. Errors: HEPCL_E_SETTINGS. */
 HEPCL_API hepcl_status hepcl_settings_reset(hepcl_settings *settings, const char *key,
                                             hepcl_error *err);
 
-/* The value in force; NaN for an unknown key or a list. */
+/* The value in force; NaN for an unknown key or a list. Threads: any. */
 HEPCL_API double hepcl_settings_get(const hepcl_settings *settings, const char *key);
-/* The values in force, valid until the key changes. An unknown key has none. */
+
+/* The values in force, valid until the key changes. An unknown key has none. Threads: any. */
 HEPCL_API const double *hepcl_settings_get_list(const hepcl_settings *settings, const char *key,
                                                 size_t *count);
-/* False while the key has its default. */
+
+/* False while the key has its default, and for an unknown key. Threads: any. */
 HEPCL_API bool hepcl_settings_is_set(const hepcl_settings *settings, const char *key);
 
-/* The declared keys; null past the last. */
+/* The declared keys, owned by the algorithm; null past the last. Threads: any. */
 HEPCL_API const hepcl_key *hepcl_settings_key(const hepcl_settings *settings, size_t index);
-/* The error for an unknown name gives the nearest known one. */
-HEPCL_API hepcl_status hepcl_settings_find(const hepcl_settings *settings, const char *name,
-                                           const hepcl_key **out, hepcl_error *err);
 
-/* Checks the keys against each other, as creating a processor does. */
+/* The same by name. Threads: any. Errors: HEPCL_E_SETTINGS, with the nearest known name. */
+HEPCL_API hepcl_status hepcl_settings_find(const hepcl_settings *settings, const char *name,
+                                           const hepcl_key **key, hepcl_error *err);
+
+/* Checks the keys against each other, as creating a processor does.
+   Threads: settings. Errors: HEPCL_E_SETTINGS. */
 HEPCL_API hepcl_status hepcl_settings_check(hepcl_settings *settings, hepcl_error *err);
 
 typedef enum hepcl_remark {
@@ -71,7 +85,8 @@ typedef enum hepcl_remark {
     HEPCL_REMARK_DERIVED = 1  /* a cut or size that follows from the keys */
 } hepcl_remark;
 
-/* What the last check had to say, valid until the next; null past the last of that kind. */
+/* What the last check had to say, valid until the next; null past the last of that kind.
+   Threads: any. */
 HEPCL_API const char *hepcl_settings_remark(const hepcl_settings *settings, hepcl_remark kind,
                                             size_t index);
 

@@ -10,6 +10,7 @@
 
 #include <hepcl/settings.h>
 
+/* Static. Threads: any. */
 HEPCL_API const hepcl_algorithm *hepcl_triplet(void);
 
 #endif

@@ -55,7 +55,7 @@ static hepcl_status check_intervals(const calendar *own, const hepcl_settings *g
     hepcl_status status = HEPCL_OK;
     bool overruled = false;
     for (size_t i = 0; status == HEPCL_OK && i < own->options->folder_count; i++) {
-        const hepcl_conditions_folder *folder = &own->options->folders[i];
+        const hepcl_conditions_source *folder = &own->options->folders[i];
         hepcl_settings *in_force = NULL;
         status = hepcl_conditions_settings(own->conditions, folder->since, given, &in_force, err);
         if (status == HEPCL_OK) status = check_settings(in_force, before, err);

@@ -1,6 +1,6 @@
 #include "cli/file_columns.h"
 
-#include "runtime/lists.h"
+#include "util/column_specs.h"
 
 #include <stdio.h>
 #include <string.h>

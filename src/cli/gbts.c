@@ -13,7 +13,7 @@ static hepcl_status table_at(const calendar *conditions, uint64_t key,
     hepcl_payload_release(*out);
     *out = NULL;
     if (hepcl_settings_get(settings, "useTrackmlTables") != 0)
-        return hepcl_gbts_trackml(record, out, err);
+        return hepcl_gbts_trackml_payload(record, out, err);
     return FAIL_USAGE("name the detector's %s with --%s or --conditions, or take --preset trackml",
                       record, record);
 }

@@ -35,6 +35,7 @@ static int exit_status(hepcl_status status)
     case HEPCL_OK: return 0;
     case HEPCL_E_ARGUMENT: return 2;
     case HEPCL_E_DEVICE:
+    case HEPCL_E_LOST:
     case HEPCL_E_MEMORY: return 4;
     case HEPCL_E_OUTPUT: return 5;
     default: return 3;

@@ -124,8 +124,7 @@ static hepcl_status note_payloads(run_totals *totals, event_result *result, hepc
         totals->sets = sets;
         sets[totals->set_count++] = (payload_set){.identity = result->event->conditions};
         for (size_t i = 0; i < MAX_RECORDS; i++)
-            sets[index].records[i] =
-                hepcl_result_record(result->table, i, &sets[index].payloads[i]);
+            sets[index].records[i] = hepcl_table_record(result->table, i, &sets[index].payloads[i]);
     }
     totals->sets[index].events += hepcl_table_events(result->table);
     result->payload_set = index;

@@ -2,11 +2,15 @@
 
 #include "cli/pipeline.h"
 #include "cli/stats.h"
+#include "util/cores.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Some 10,000 jobs, in a file that viewers still open. */
+enum { TRACE_SPANS = 250000 };
 
 typedef struct run {
     const hepcl_algorithm *algorithm;
@@ -37,13 +41,28 @@ static hepcl_status print_config(const hepcl_settings *settings, hepcl_error *er
     return HEPCL_OK;
 }
 
+/* The context keeps to the limit anyway, but PoCL would start a thread for each core of the
+   machine, and wake them all for each command. */
+static void limit_pocl_threads(uint32_t threads)
+{
+    char count[16];
+    snprintf(count, sizeof count, "%u", allowed_cores(threads));
+    if (!threads && (getenv("POCL_MAX_PTHREAD_COUNT") || getenv("POCL_CPU_MAX_CU_COUNT"))) return;
+    setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
+    setenv("POCL_CPU_MAX_CU_COUNT", count, 1);
+}
+
 static hepcl_status prepare(run *own, hepcl_error *err)
 {
     const run_options *options = &own->options;
     const hepcl_context_options wanted = {.size = sizeof wanted,
                                           .device = options->device,
+                                          .waiting = options->waiting,
+                                          .threads = (uint32_t)options->threads,
+                                          .trace_limit = options->trace ? TRACE_SPANS : 0,
                                           .memory_limit = options->memory_limit,
                                           .conditions_limit = options->conditions_limit};
+    limit_pocl_threads(wanted.threads);
     catch_interrupts();
     HEPCL_TRY(hepcl_context_create(&wanted, &own->context, err));
     const hepcl_device *device = hepcl_context_device(own->context);
@@ -124,11 +143,11 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static uint64_t objects_created(const hepcl_context *context)
+static hepcl_context_counts counts_of(const hepcl_context *context)
 {
     hepcl_context_counts counts = {.size = sizeof counts};
-    hepcl_context_count(context, &counts);
-    return counts.objects_created;
+    hepcl_context_get_counts(context, &counts);
+    return counts;
 }
 
 /* Replaces the time of the first pass by the median of the repeats. */
@@ -140,9 +159,9 @@ static hepcl_status repeat(run *own, hepcl_error *err)
     hepcl_status status = HEPCL_OK;
     for (size_t i = 0; status == HEPCL_OK && i < count; i++) {
         show_progress("repeat %zu of %zu", i + 1, count);
-        const uint64_t before = objects_created(own->context);
+        const uint64_t before = counts_of(own->context).objects_created;
         status = timed(own, own->batches, false, &times[i], err);
-        own->objects_in_last_repeat = objects_created(own->context) - before;
+        own->objects_in_last_repeat = counts_of(own->context).objects_created - before;
     }
     qsort(times, count, sizeof *times, compare_times);
     own->device_seconds = (times[(count - 1) / 2] + times[count / 2]) / 2;
@@ -164,12 +183,28 @@ static void print_summary(const run *own, double seconds, double ms_per_event)
         rate);
 }
 
+static hepcl_status write_trace(run *own, hepcl_error *err)
+{
+    if (!own->options.trace || !own->context) return HEPCL_OK;
+    /* After a failure, some are unfinished and lack their spans. */
+    for (batch *each = own->batches; each; each = each->next) batch_release_jobs(each);
+    HEPCL_TRY(hepcl_trace_write(own->context, own->options.trace, err));
+    const uint64_t dropped = counts_of(own->context).spans_dropped;
+    if (dropped)
+        say("hepcl: warning: %s has the first %d spans, and lacks the last %" PRIu64,
+            own->options.trace, TRACE_SPANS, dropped);
+    return HEPCL_OK;
+}
+
 static hepcl_status execute(run *own, hepcl_error *err)
 {
     const double start = seconds_now();
-    HEPCL_TRY(prepare(own, err));
-    HEPCL_TRY(run_files(own, err));
-    if (own->options.repeat) HEPCL_TRY(repeat(own, err));
+    hepcl_status status = prepare(own, err);
+    if (status == HEPCL_OK) status = run_files(own, err);
+    if (status == HEPCL_OK && own->options.repeat) status = repeat(own, err);
+    const hepcl_status traced = write_trace(own, status == HEPCL_OK ? err : NULL);
+    HEPCL_TRY(status);
+    HEPCL_TRY(traced);
 
     const run_totals *totals = &own->sink.totals;
     const double ms_per_event =

@@ -17,6 +17,8 @@ enum {
     DEVICE,
     QUEUES,
     BATCH,
+    THREADS,
+    WAIT,
     MEMORY_LIMIT,
     CONDITIONS,
     CONDITIONS_LIMIT,
@@ -27,7 +29,8 @@ enum {
     MAX_ROWS,
     MAX_WORK,
     REPEAT,
-    STATS
+    STATS,
+    TRACE
 };
 
 static const struct option known_options[] = {{"help", 0, NULL, 'h'},
@@ -43,12 +46,15 @@ static const struct option known_options[] = {{"help", 0, NULL, 'h'},
                                               {"device", 1, NULL, DEVICE},
                                               {"queues", 1, NULL, QUEUES},
                                               {"batch", 1, NULL, BATCH},
+                                              {"threads", 1, NULL, THREADS},
+                                              {"wait", 1, NULL, WAIT},
                                               {"memory-limit", 1, NULL, MEMORY_LIMIT},
                                               {"strict", 0, NULL, STRICT},
                                               {"max-rows", 1, NULL, MAX_ROWS},
                                               {"max-work", 1, NULL, MAX_WORK},
                                               {"repeat", 1, NULL, REPEAT},
                                               {"stats", 1, NULL, STATS},
+                                              {"trace", 1, NULL, TRACE},
                                               {"conditions", 1, NULL, CONDITIONS},
                                               {"conditions-limit", 1, NULL, CONDITIONS_LIMIT},
                                               {"layers", 1, NULL, LAYERS},
@@ -70,11 +76,14 @@ static const char shared_help[] =
     "  --device SPEC        gpu, cpu, an index or part of a name ($HEPCL_DEVICE, else the best)\n"
     "  --queues N           jobs in flight (1)\n"
     "  --batch N            events in a job (1)\n"
+    "  --threads N          the most cores that a CPU device uses (those of the affinity mask)\n"
+    "  --wait driver|sleep  for the device; a GPU's driver is quicker, but spins on a core\n"
     "  --memory-limit SIZE  of device memory, such as 500M\n"
     "  --conditions-limit SIZE\n"
     "                       of the conditions kept on the device (1G)\n"
     "  --repeat N           hold the input in memory and run it N more times\n"
     "  --stats JSON         write times, memory and counts to this file\n"
+    "  --trace JSON         write a Chrome trace of the host and the device to this file\n"
     "\nBad input:\n"
     "  --strict             make a bad row an error, not a warning\n"
     "  --max-rows N         limit on the rows of an event (16e6)\n"
@@ -118,13 +127,21 @@ static hepcl_status parse_folder(char *text, run_options *out, hepcl_error *err)
             HEPCL_TRY(parse_count("conditions DIR@RUN:LUMI", start, 0, UINT32_MAX, &block, err));
     }
     out->folders[out->folder_count++] =
-        (hepcl_conditions_folder){text, hepcl_conditions_key((uint32_t)run, (uint32_t)block), NULL};
+        (hepcl_conditions_source){text, hepcl_conditions_key((uint32_t)run, (uint32_t)block), NULL};
+    return HEPCL_OK;
+}
+
+static hepcl_status parse_waiting(const char *text, hepcl_waiting *out, hepcl_error *err)
+{
+    if (!strcmp(text, "driver")) *out = HEPCL_WAIT_IN_DRIVER;
+    else if (!strcmp(text, "sleep")) *out = HEPCL_WAIT_ASLEEP;
+    else return FAIL_USAGE("--wait takes driver or sleep, not '%s'", text);
     return HEPCL_OK;
 }
 
 static void add_table(run_options *out, const char *record)
 {
-    out->folders[out->folder_count++] = (hepcl_conditions_folder){optarg, 0, record};
+    out->folders[out->folder_count++] = (hepcl_conditions_source){optarg, 0, record};
 }
 
 static bool applies(const run_command *command, int code)
@@ -146,6 +163,9 @@ static hepcl_status take_option(int code, const char *name, run_options *out, he
     case ID_COLUMN: out->id_column = optarg; break;
     case DEVICE: out->device = optarg; break;
     case STATS: out->stats = optarg; break;
+    case TRACE: out->trace = optarg; break;
+    case WAIT: return parse_waiting(optarg, &out->waiting, err);
+    case THREADS: return parse_count(name, optarg, 1, 1000000, &out->threads, err);
     case STRICT: out->strict = true; break;
     case VOLUMES: return parse_volumes(optarg, &out->volumes, err);
     case QUEUES: return parse_count(name, optarg, 1, 256, &out->queues, err);
@@ -200,6 +220,19 @@ static hepcl_status check_not_an_input(const run_options *options, const char *p
     return is_input ? FAIL_USAGE("%s is an input, and would be overwritten", path) : HEPCL_OK;
 }
 
+static hepcl_status check_outputs(const run_options *options, hepcl_error *err)
+{
+    const char *const names[] = {"-o", "--stats", "--trace"};
+    const char *const paths[] = {options->output, options->stats, options->trace};
+    for (size_t i = 0; i < HEPCL_LENGTH(paths); i++) {
+        for (size_t k = 0; paths[i] && k < i; k++)
+            if (paths[k] && !strcmp(paths[i], paths[k]))
+                return FAIL_USAGE("%s and %s both name %s", names[i], names[k], paths[i]);
+        HEPCL_TRY(check_not_an_input(options, paths[i], err));
+    }
+    return HEPCL_OK;
+}
+
 hepcl_status parse_run_options(const run_command *command, int argc, char **argv,
                                hepcl_settings *settings, run_options *out, hepcl_error *err)
 {
@@ -222,10 +255,7 @@ hepcl_status parse_run_options(const run_command *command, int argc, char **argv
     if (!out->folder_count && !out->wants_config &&
         command->algorithm->records->role == HEPCL_RECORD_REQUIRED)
         return FAIL_USAGE("name a folder of conditions with --conditions DIR");
-    if (out->stats && !strcmp(out->stats, out->output))
-        return FAIL_USAGE("--stats and -o both name %s", out->output);
-    HEPCL_TRY(check_not_an_input(out, out->output, err));
-    HEPCL_TRY(check_not_an_input(out, out->stats, err));
+    HEPCL_TRY(check_outputs(out, err));
     HEPCL_TRY(hepcl_settings_create(command->algorithm, &out->preset, err));
     HEPCL_TRY(apply(command, argc, argv, PRESET, out->preset, err));
     HEPCL_TRY(apply(command, argc, argv, PRESET, settings, err));

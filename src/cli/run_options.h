@@ -7,14 +7,15 @@
 typedef struct run_options {
     const run_command *command;
     hepcl_settings *preset; /* as they were before --config and --set */
-    hepcl_conditions_folder *folders;
+    hepcl_conditions_source *folders;
     size_t folder_count;
     char **files;
     size_t file_count;
-    const char *output, *stats, *device, *id_column;
+    const char *output, *stats, *trace, *device, *id_column;
     char *columns; /* with commas; null for all */
     volume_list volumes;
-    uint64_t queues, batch, repeat, memory_limit, conditions_limit, max_rows, max_work;
+    uint64_t queues, batch, threads, repeat, memory_limit, conditions_limit, max_rows, max_work;
+    hepcl_waiting waiting;
     bool strict, wants_help, wants_config;
 } run_options;
 

@@ -46,7 +46,7 @@ hepcl_status stats_write(const run_options *options, const hepcl_algorithm *algo
                          double ms_per_event, uint64_t objects_after_warm_up, hepcl_error *err)
 {
     hepcl_context_counts counts = {.size = sizeof counts};
-    hepcl_context_count(context, &counts);
+    hepcl_context_get_counts(context, &counts);
     json_t *root =
         json_pack("{ss ss ss ss sf s{} s{} s[]}", "version", hepcl_version(), "algorithm",
                   algorithm->name, "device", hepcl_context_device(context)->name, "shape",
@@ -58,6 +58,7 @@ hepcl_status stats_write(const run_options *options, const hepcl_algorithm *algo
     } figures[] = {{"events", totals->events},
                    {"queues", options->queues},
                    {"batch", options->batch},
+                   {"compute_units", hepcl_context_device(context)->compute_units},
                    {"repeat", options->repeat},
                    {"peak_device_bytes", counts.peak_device_bytes},
                    {"reruns", counts.reruns},

@@ -21,7 +21,7 @@ static hepcl_status find_geometry(attempt *own, hepcl_error *err)
 {
     hepcl_payload *tables[GBTS_TABLES];
     for (size_t record = 0; record < GBTS_TABLES; record++) {
-        hepcl_payload *given = hepcl_pass_records(own->pass)[record];
+        hepcl_payload *given = hepcl_pass_payloads(own->pass)[record];
         tables[record] = gbts_rows(given) ? given : own->seeder->preset_tables[record];
         if (!tables[record] && record != CLUSTER_WIDTHS)
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
@@ -121,12 +121,14 @@ static void launch(attempt *own, gbts_stage stage, size_t groups, const hepcl_ar
                    size_t count)
 {
     enum { SHARED = 9 };
-    hepcl_argument arguments[SHARED + 3] = {
-        HEPCL_VALUE(own->seeder->cuts),   HEPCL_VALUE(own->layout),
-        HEPCL_BUFFER(own->input->buffer), HEPCL_VALUE(own->input->map),
-        HEPCL_BUFFER(own->geometry),      HEPCL_BUFFER(own->zeroed),
-        HEPCL_BUFFER(own->scratch),       HEPCL_BUFFER(hepcl_pass_report(own->pass)),
-        HEPCL_VALUE(own->launches)};
+    hepcl_argument arguments[SHARED + 3] = {HEPCL_VALUE(own->seeder->cuts),
+                                            HEPCL_VALUE(own->layout),
+                                            HEPCL_TABLE(own->input),
+                                            HEPCL_BUFFER(own->geometry),
+                                            HEPCL_BUFFER(own->zeroed),
+                                            HEPCL_BUFFER(own->scratch),
+                                            HEPCL_BUFFER(hepcl_pass_report(own->pass)),
+                                            HEPCL_VALUE(own->launches)};
     for (size_t i = 0; i < count; i++) arguments[SHARED + i] = more[i];
     hepcl_pass_launch(own->pass, own->seeder->kernels[stage], groups, own->layout.events, arguments,
                       SHARED + count);
@@ -205,12 +207,10 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     if (wants_seeds) find_seeds(own);
     if (wants_graph) order_graph(own);
     LAUNCH(WRITE_SEEDS, groups_for(own, 3 * (uint64_t)layout->heads, 1) + 1,
-           HEPCL_BUFFER(outputs[OUT_SEEDS]->buffer), HEPCL_VALUE(outputs[OUT_SEEDS]->map),
-           HEPCL_VALUE(wants_seeds));
+           HEPCL_TABLE(outputs[OUT_SEEDS]), HEPCL_VALUE(wants_seeds));
     for (uint32_t which = OUT_EDGES; which <= OUT_LINKS; which++)
         if (outputs[which]->buffer)
-            LAUNCH(WRITE_GRAPH, groups_for(own, layout->edges, 2),
-                   HEPCL_BUFFER(outputs[which]->buffer), HEPCL_VALUE(outputs[which]->map),
+            LAUNCH(WRITE_GRAPH, groups_for(own, layout->edges, 2), HEPCL_TABLE(outputs[which]),
                    HEPCL_VALUE(which));
     return HEPCL_OK;
 }

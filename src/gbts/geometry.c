@@ -2,7 +2,7 @@
 #include "gbts/geometry.h"
 
 #include "gbts/bins.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <math.h>
 #include <stdlib.h>

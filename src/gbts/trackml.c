@@ -1,7 +1,7 @@
 /* The tables of the preset "trackml": the pixel layers of the TrackML detector, measured from its
    hits, and the connections that the particles of event 21000 make. */
 #include "gbts/records.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <hepcl/gbts.h>
 
@@ -50,12 +50,12 @@ static hepcl_status payload_of(size_t record, const void *first, size_t stride, 
     hepcl_table *view = NULL;
     HEPCL_TRY(hepcl_table_view(columns, spec->column_count, rows, &view, err));
     const hepcl_status status =
-        hepcl_payload_create_from(view, "the preset trackml", NULL, out, err);
+        hepcl_payload_create_with_origin(view, "the preset trackml", NULL, out, err);
     hepcl_table_release(view);
     return status;
 }
 
-hepcl_status hepcl_gbts_trackml(const char *record, hepcl_payload **out, hepcl_error *err)
+hepcl_status hepcl_gbts_trackml_payload(const char *record, hepcl_payload **out, hepcl_error *err)
 {
     REQUIRE_OUT(out);
     REQUIRE(record);

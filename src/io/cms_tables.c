@@ -1,7 +1,7 @@
 /* Turns CMS's text tables into MAHI's records. */
 #include "io/cms_row.h"
 #include "io/interval.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,9 +1,8 @@
 #include "io/columns.h"
 
 #include "io/numbers.h"
-#include "runtime/error.h"
-#include "runtime/lists.h"
-#include "runtime/numbered.h"
+#include "util/checks.h"
+#include "util/column_specs.h"
 
 #include <stdlib.h>
 
@@ -58,9 +57,12 @@ static uint64_t largest_of(hepcl_type type)
 
 /* `count` is that of a list, or else null. */
 static hepcl_status find_column(column_reader *own, const csv_file *csv,
-                                const hepcl_column_spec *column, const hepcl_column_spec *count,
+                                const hepcl_column_spec *declared, const hepcl_column_spec *count,
                                 hepcl_error *err)
 {
+    hepcl_column_spec spec = *declared;
+    const hepcl_column_spec *column = &spec;
+    spec.width = declared_width(declared);
     const bool is_unsigned = column->type >= HEPCL_U8 && column->type <= HEPCL_U64;
     if (count ? !is_unsigned || column->width > UINT8_MAX || !column->width
               : (!is_unsigned && column->type != HEPCL_F32) ||

@@ -1,8 +1,8 @@
 /* Records from a CSV file with a row for each channel. */
 #include "io/columns.h"
 #include "io/interval.h"
-#include "runtime/error.h"
-#include "runtime/numbered.h"
+#include "util/checks.h"
+#include "util/column_specs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ typedef struct record_file {
 static bool header_has(const csv_file *csv, const hepcl_column_spec *column)
 {
     size_t field = NO_FIELD;
-    for (size_t i = 0; i < column->width && field == NO_FIELD; i++)
+    for (size_t i = 0; (!i || i < column->width) && field == NO_FIELD; i++)
         header_find(&csv->header, &csv->source, name_of_value(column, i).text, &field, NULL);
     return field != NO_FIELD;
 }

@@ -1,7 +1,7 @@
 /* conditions.json: keys, and small records as lists of objects. */
 #include "io/interval.h"
 #include "io/json.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <math.h>
 #include <stdio.h>

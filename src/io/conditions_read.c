@@ -1,20 +1,20 @@
 /* Turns folders, each valid from a run on, into records with intervals. */
 #include "io/folder.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <stdlib.h>
 
 typedef struct history {
     interval_files files;
     hepcl_conditions *conditions;
-    hepcl_conditions_folder *folders; /* by their start */
+    hepcl_conditions_source *folders; /* by their start */
     hepcl_payload **latest;           /* of each record */
 } history;
 
 static int compare_starts(const void *a, const void *b)
 {
-    const uint64_t first = ((const hepcl_conditions_folder *)a)->since;
-    const uint64_t second = ((const hepcl_conditions_folder *)b)->since;
+    const uint64_t first = ((const hepcl_conditions_source *)a)->since;
+    const uint64_t second = ((const hepcl_conditions_source *)b)->since;
     return (first > second) - (first < second);
 }
 
@@ -32,7 +32,7 @@ static hepcl_status add_empty(history *own, const hepcl_record_spec *record, hep
     hepcl_payload *payload = NULL;
     hepcl_status status = hepcl_table_view(columns, count, 0, &view, err);
     if (status == HEPCL_OK)
-        status = hepcl_payload_create_from(view, own->folders->path, NULL, &payload, err);
+        status = hepcl_payload_create_with_origin(view, own->folders->path, NULL, &payload, err);
     if (status == HEPCL_OK)
         status = hepcl_conditions_add(own->conditions, record->name, own->folders->since,
                                       HEPCL_UNTIL_NEXT, payload, err);
@@ -47,7 +47,7 @@ static bool are_equal(const hepcl_payload *a, const hepcl_payload *b)
     return first.high == second.high && first.low == second.low;
 }
 
-static hepcl_status add_record(history *own, size_t index, const hepcl_conditions_folder *folder,
+static hepcl_status add_record(history *own, size_t index, const hepcl_conditions_source *folder,
                                hepcl_error *err)
 {
     const hepcl_record_spec *record = &own->files.algorithm->records[index];
@@ -79,7 +79,7 @@ static hepcl_status read_folders(history *own, size_t count, hepcl_error *err)
     const hepcl_algorithm *algorithm = own->files.algorithm;
     HEPCL_TRY(hepcl_settings_create(algorithm, &own->files.keys, err));
     HEPCL_TRY(hepcl_conditions_create(&own->conditions, err));
-    for (const hepcl_conditions_folder *folder = own->folders; count--; folder++) {
+    for (const hepcl_conditions_source *folder = own->folders; count--; folder++) {
         REQUIRE(folder->path);
         HEPCL_TRY(folder->record ? folder_read_as(&own->files, folder->path, folder->record, err)
                                  : folder_read(&own->files, folder->path, err));
@@ -93,13 +93,13 @@ static hepcl_status read_folders(history *own, size_t count, hepcl_error *err)
 }
 
 hepcl_status hepcl_conditions_read(const hepcl_algorithm *algorithm,
-                                   const hepcl_conditions_folder *folders, size_t count,
+                                   const hepcl_conditions_source *sources, size_t count,
                                    hepcl_warning_handler *handler, void *data,
                                    hepcl_conditions **out, hepcl_error *err)
 {
     REQUIRE_OUT(out);
     REQUIRE(algorithm);
-    if (count) REQUIRE(folders);
+    if (count) REQUIRE(sources);
     history own = {.files = {.algorithm = algorithm, .warnings = {handler, data}}};
     own.files.payloads = calloc(algorithm->record_count + 1, sizeof(hepcl_payload *));
     own.latest = calloc(algorithm->record_count + 1, sizeof(hepcl_payload *));
@@ -107,7 +107,7 @@ hepcl_status hepcl_conditions_read(const hepcl_algorithm *algorithm,
     own.folders = calloc(count + 1, sizeof *own.folders);
     hepcl_status status = HEPCL_OK;
     if (own.files.payloads && own.latest && own.files.named && own.folders) {
-        for (size_t i = 0; i < count; i++) own.folders[i] = folders[i];
+        for (size_t i = 0; i < count; i++) own.folders[i] = sources[i];
         qsort(own.folders, count, sizeof *own.folders, compare_starts);
         status = read_folders(&own, count, err);
     } else {

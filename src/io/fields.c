@@ -1,6 +1,6 @@
 #include "io/fields.h"
 
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <stdlib.h>
 #include <string.h>

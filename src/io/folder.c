@@ -1,6 +1,6 @@
 #include "io/folder.h"
 
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <dirent.h>
 #include <errno.h>

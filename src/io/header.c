@@ -2,8 +2,8 @@
 
 #include "io/numbers.h"
 #include "io/stand_ins.h"
-#include "runtime/error.h"
-#include "runtime/numbered.h"
+#include "util/checks.h"
+#include "util/column_specs.h"
 
 #include <hepcl/algorithm.h>
 

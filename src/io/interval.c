@@ -23,7 +23,7 @@ hepcl_status interval_put(interval_files *own, size_t record, const hepcl_column
     hepcl_table *view = NULL;
     HEPCL_TRY(hepcl_table_view(columns, column_count, rows, &view, err));
     const hepcl_status status =
-        hepcl_payload_create_from(view, path, lines, &own->payloads[record], err);
+        hepcl_payload_create_with_origin(view, path, lines, &own->payloads[record], err);
     hepcl_table_release(view);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "io/json.h"
 
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <errno.h>
 #include <stdio.h>

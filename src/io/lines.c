@@ -1,6 +1,6 @@
 #include "io/lines.h"
 
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Gathers a CSV file's rows into events. */
 #include "io/columns.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <hepcl/algorithm.h>
 #include <hepcl/io.h>

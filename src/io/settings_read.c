@@ -1,7 +1,7 @@
 /* Settings from JSON and from KEY=VALUE. */
 #include "io/json.h"
 #include "io/numbers.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <hepcl/io.h>
 

@@ -1,6 +1,6 @@
 /* Settings as JSON, a key to a line. Jansson would print 0.4 as 0.40000000000000002. */
 #include "io/numbers.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <hepcl/io.h>
 

@@ -1,8 +1,6 @@
 #include "io/numbers.h"
-#include "runtime/error.h"
-#include "runtime/lists.h"
-
-#include "common/blocks.h"
+#include "util/checks.h"
+#include "util/column_specs.h"
 
 #include <hepcl/io.h>
 
@@ -111,7 +109,7 @@ typedef struct written_column {
 } written_column;
 
 typedef struct written_columns {
-    written_column at[TABLE_MAX_COLUMNS];
+    written_column at[HEPCL_MAX_COLUMNS];
     size_t count;
 } written_columns;
 
@@ -204,6 +202,9 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table, 
     HEPCL_TRY(check_open(writer, err));
     REQUIRE(table);
     REQUIRE(hepcl_table_column(table, 0));
+    const hepcl_column *first = hepcl_table_column(table, 0);
+    if (hepcl_table_rows(table) && first && !first->data)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the table is on a device, and cannot be written");
     HEPCL_TRY(write_header_once(writer, table, err));
     const size_t rows = hepcl_table_rows(table);
     const written_columns all = columns_of(table);

@@ -1,6 +1,6 @@
 /* Refuses conditions that would give nonsense, or that a kernel could not index safely. */
 #include "mahi/records.h"
-#include "runtime/numbered.h"
+#include "util/column_specs.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -98,8 +98,7 @@ hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     const hepcl_buffer *row_lists = hepcl_pass_scratch(
         pass, ((uint64_t)undecided + (sorts ? digis->rows : 0) + 1) * sizeof(uint32_t));
     const hepcl_argument arguments[] = {HEPCL_VALUE(own->settings),
-                                        HEPCL_BUFFER(digis->buffer),
-                                        HEPCL_VALUE(digis->map),
+                                        HEPCL_TABLE(digis),
                                         HEPCL_VALUE(samples),
                                         HEPCL_VALUE(most_rows),
                                         HEPCL_BUFFER(tables.lookup),
@@ -107,8 +106,7 @@ hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
                                         HEPCL_BUFFER(tables.channels),
                                         HEPCL_BUFFER(tables.bins),
                                         HEPCL_BUFFER(tables.templates),
-                                        HEPCL_BUFFER(hits->buffer),
-                                        HEPCL_VALUE(hits->map),
+                                        HEPCL_TABLE(hits),
                                         HEPCL_BUFFER(row_lists),
                                         HEPCL_VALUE(sorted_at),
                                         HEPCL_BUFFER(hepcl_pass_report(pass))};

@@ -1,7 +1,7 @@
 #include "mahi/products.h"
 
 #include "mahi/records.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include "embedded/mahi.h"
 
@@ -138,19 +138,19 @@ static const hepcl_buffer *from_one_record(hepcl_pass *pass, const char *name,
                                            hepcl_host_producer *producer, size_t record)
 {
     const hepcl_recipe recipe = {
-        .name = name, .inputs = hepcl_pass_records(pass) + record, .input_count = 1};
+        .name = name, .inputs = hepcl_pass_payloads(pass) + record, .input_count = 1};
     return hepcl_pass_upload(pass, hepcl_pass_derive(pass, producer, &recipe));
 }
 
 mahi_products mahi_derive(hepcl_pass *pass, const channel_kernels *kernels)
 {
-    const size_t channels = record_rows(hepcl_pass_records(pass)[QIE_TYPES]);
+    const size_t channels = record_rows(hepcl_pass_payloads(pass)[QIE_TYPES]);
     mahi_products made = {.slot_bits = id_index_bits(channels)};
     made.lookup = from_one_record(pass, "id look-up", make_lookup, QIE_TYPES);
     made.bins = from_one_record(pass, "ADC bins", make_bins, QIE_SHAPES);
     made.templates = from_one_record(pass, "templates", make_templates, PULSE_SHAPES);
     const hepcl_recipe recipe = {.name = "channels",
-                                 .inputs = hepcl_pass_records(pass),
+                                 .inputs = hepcl_pass_payloads(pass),
                                  .input_count = TABLE_RECORDS,
                                  .tools = &(join_tools){kernels, &made}};
     made.channels =

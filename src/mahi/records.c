@@ -1,6 +1,6 @@
 #include "mahi/records.h"
 
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,9 @@
 #include "runtime/cache.h"
 
-#include "runtime/error.h"
 #include "runtime/identity.h"
 #include "runtime/queue.h"
+#include "runtime/waiting.h"
+#include "util/checks.h"
 
 #include <stdlib.h>
 
@@ -27,10 +28,10 @@ void events_drop(const opencl_api *cl, event_list *list)
     *list = (event_list){0};
 }
 
-static hepcl_status events_await(const opencl_api *cl, event_list list, hepcl_error *err)
+static hepcl_status events_await(hepcl_context *context, event_list list, hepcl_error *err)
 {
     for (size_t i = 0; i < list.count; i++)
-        HEPCL_TRY(opencl_await(cl, list.at[i], "the upload of a payload or product", err));
+        HEPCL_TRY(await_event(context, list.at[i], "the upload of a payload or product", err));
     return HEPCL_OK;
 }
 
@@ -71,7 +72,7 @@ void cache_destroy(hepcl_context *context)
     for (cache_slot *slot = cache->oldest, *newer; slot; slot = newer) {
         newer = slot->newer;
         /* A prefetch may still be reading the payload. */
-        events_await(context->cl, slot->fill, NULL);
+        events_await(context, slot->fill, NULL);
         remove_slot(context, slot);
     }
     pthread_mutex_destroy(&cache->lock);
@@ -84,7 +85,7 @@ void cache_refresh(hepcl_context *context, cache_slot *slot)
         opencl_event_state(context->cl, slot->fill.at[slot->fill.count - 1]) > CL_COMPLETE)
         return;
     /* Polling alone is not a point of synchronisation. */
-    const bool whole = events_await(context->cl, slot->fill, NULL) == HEPCL_OK;
+    const bool whole = events_await(context, slot->fill, NULL) == HEPCL_OK;
     if (!whole) context->cache.failures++;
     slot->state = whole ? SLOT_FILLED : SLOT_EMPTY;
     events_drop(context->cl, &slot->fill);
@@ -171,7 +172,7 @@ hepcl_status cache_follow_fill(hepcl_queue *queue, cache_pin *pin, hepcl_error *
 hepcl_status cache_verify(hepcl_context *context, const cache_pin *pin, hepcl_error *err)
 {
     if (!pin->fill.count) return HEPCL_OK;
-    const hepcl_status status = events_await(context->cl, pin->fill, err);
+    const hepcl_status status = events_await(context, pin->fill, err);
     pthread_mutex_lock(&pin->slot->lock);
     cache_refresh(context, pin->slot);
     pthread_mutex_unlock(&pin->slot->lock);

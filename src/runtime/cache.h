@@ -39,7 +39,8 @@ typedef struct conditions_cache {
 /* Keeps a slot from being evicted. */
 typedef struct cache_pin {
     cache_slot *slot;
-    event_list fill; /* empty if the slot was filled already */
+    event_list fill;   /* empty if the slot was filled already */
+    bool started_fill; /* of an upload */
 } cache_pin;
 
 void cache_init(conditions_cache *cache);

@@ -1,5 +1,5 @@
-#include "runtime/error.h"
 #include "runtime/records.h"
+#include "util/checks.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -5,6 +5,7 @@
 #include "runtime/device.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
+#include "runtime/trace.h"
 
 #include <stdatomic.h>
 
@@ -13,6 +14,7 @@ struct hepcl_context {
     const opencl_api *cl;
     device_entry device;
     hepcl_shape shape;
+    hepcl_waiting waiting;
     bool check_memory;
     uint8_t junk_byte;
 
@@ -21,15 +23,25 @@ struct hepcl_context {
     memory_pool pool;
     program_list programs;
     conditions_cache cache;
+    span_store trace;
 
+    atomic_int lost; /* the code with which the first command ended abnormally, or 0 */
     atomic_uint_least64_t objects_created, queues, jobs, reruns;
 };
 
-/* hepcl_context_create over any function table, which must outlive the context. */
+/* hepcl_context_create and hepcl_context_adopt over any function table, which must outlive the
+ * context. */
 hepcl_status context_create_with(const opencl_api *cl, const hepcl_context_options *options,
                                  hepcl_context **out, hepcl_error *err);
 
+hepcl_status context_adopt_with(const opencl_api *cl, cl_context handle, cl_device_id device,
+                                const hepcl_context_options *options, hepcl_context **out,
+                                hepcl_error *err);
+
 hepcl_context *context_retain(hepcl_context *context);
+
+/* Fails in a forked child, and once the context is lost. */
+hepcl_status context_check(const hepcl_context *context, hepcl_error *err);
 
 hepcl_status context_open_queue(hepcl_context *context, cl_command_queue *out, hepcl_error *err);
 

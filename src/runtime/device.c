@@ -1,7 +1,9 @@
 #include "runtime/device.h"
 
-#include "runtime/error.h"
 #include "runtime/float_mode.h"
+#include "runtime/process.h"
+#include "util/checks.h"
+#include "util/cores.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,6 +86,7 @@ static hepcl_status add_platforms(const opencl_api *cl, device_list *list, hepcl
 static hepcl_status list_devices(const opencl_api *cl, device_list *list, hepcl_error *err)
 {
     *list = (device_list){0};
+    HEPCL_TRY(process_claim(err));
     const fenv_t callers_mode = enter_default_float_mode();
     const hepcl_status status = add_platforms(cl, list, err);
     fesetenv(&callers_mode);
@@ -136,6 +139,52 @@ hepcl_status device_select(const opencl_api *cl, const char *spec, device_entry 
     return status;
 }
 
+hepcl_status device_adopt(const opencl_api *cl, cl_device_id id, device_entry *out,
+                          hepcl_error *err)
+{
+    HEPCL_TRY(process_claim(err));
+    cl_platform_id platform = NULL;
+    HEPCL_TRY(OPENCL(cl, err, GetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                     &platform, NULL));
+    describe(cl, platform, id, out);
+    HEPCL_TRY(OPENCL(cl, err, RetainDevice, id));
+    out->is_retained = true;
+    return HEPCL_OK;
+}
+
+hepcl_status device_limit_cores(const opencl_api *cl, uint32_t cores, device_entry *device,
+                                hepcl_error *err)
+{
+    const uint32_t allowed = allowed_cores(cores);
+    if (!device->about.is_cpu || allowed >= device->about.compute_units) return HEPCL_OK;
+    const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, allowed,
+                                                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    cl_device_id part = NULL;
+    const hepcl_status status =
+        OPENCL(cl, err, CreateSubDevices, device->id, counts, 1, &part, NULL);
+    /* The driver's threads inherit the mask, so they keep to it even if there are too many. */
+    if (status != HEPCL_OK)
+        return allowed == allowed_cores(0)
+                   ? HEPCL_OK
+                   : failed_in(status, "limiting the threads of", device->about.name, err);
+    device->id = part;
+    device->is_retained = true;
+    device->about.compute_units = allowed;
+    return HEPCL_OK;
+}
+
+bool device_is_pocl(const device_entry *device)
+{
+    return strstr(device->about.platform, "Portable Computing");
+}
+
+void device_release(const opencl_api *cl, const device_entry *device)
+{
+    /* PoCL's threads read a part of a device even after its queues are finished and released, and
+       crash if it is gone. So its description stays. */
+    if (device->is_retained && !device_is_pocl(device)) cl->ReleaseDevice(device->id);
+}
+
 hepcl_status hepcl_device_count(size_t *count, hepcl_error *err)
 {
     REQUIRE(count);
@@ -146,12 +195,13 @@ hepcl_status hepcl_device_count(size_t *count, hepcl_error *err)
     return status;
 }
 
-hepcl_status hepcl_device_describe(size_t index, hepcl_device *out, hepcl_error *err)
+hepcl_status hepcl_device_describe(size_t index, hepcl_device *device, hepcl_error *err)
 {
-    REQUIRE(out);
+    REQUIRE(device);
+    REQUIRE(device->size);
     device_list list;
     hepcl_status status = list_devices(opencl_system(), &list, err);
-    if (index < list.count) copy_sized(out, &list.entries[index].about);
+    if (index < list.count) copy_sized(device, &list.entries[index].about);
     else if (status == HEPCL_OK)
         status = HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no device %zu, only %zu devices",
                             index, list.count);

@@ -8,6 +8,7 @@
 typedef struct device_entry {
     hepcl_device about;
     cl_device_id id;
+    bool is_retained; /* a part of a device, or the caller's */
     bool shares_host_memory;
     char versions[520]; /* of the platform and the device */
 } device_entry;
@@ -15,5 +16,16 @@ typedef struct device_entry {
 /* spec is that of hepcl_context_options, or null for the best device. */
 hepcl_status device_select(const opencl_api *cl, const char *spec, device_entry *out,
                            hepcl_error *err);
+
+hepcl_status device_adopt(const opencl_api *cl, cl_device_id id, device_entry *out,
+                          hepcl_error *err);
+
+/* Replaces a CPU device by a part of it, if it has more cores than that. 0 means those of the
+   affinity mask. */
+hepcl_status device_limit_cores(const opencl_api *cl, uint32_t cores, device_entry *device,
+                                hepcl_error *err);
+
+bool device_is_pocl(const device_entry *device);
+void device_release(const opencl_api *cl, const device_entry *device);
 
 #endif

@@ -1,4 +1,4 @@
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <stdarg.h>
 #include <stdio.h>

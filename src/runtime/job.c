@@ -1,6 +1,8 @@
 #include "runtime/job.h"
 
-#include "runtime/error.h"
+#include "runtime/process.h"
+#include "runtime/waiting.h"
+#include "util/checks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,11 +18,26 @@ static void set_busy(hepcl_job *job, bool busy)
     else if (!--job->queue->busy_jobs) pool_queue_is_idle(job->context, job->queue->id);
 }
 
-/* Waits until no command uses the job's memory, when there may be no event to say so. */
+/* Waits until no command uses the job's memory. */
 static void drain(hepcl_job *job)
 {
-    if (job->busy) job->context->cl->Finish(job->queue->handle);
+    if (job->busy && (!job->flushed ||
+                      await_event(job->context, job->last_command, "the job", NULL) != HEPCL_OK))
+        await_queue(job->context, job->queue->handle);
     set_busy(job, false);
+}
+
+static void start_enqueueing(hepcl_job *job)
+{
+    job->flushed = false;
+    set_busy(job, true);
+}
+
+static hepcl_status flush(hepcl_job *job, hepcl_error *err)
+{
+    HEPCL_TRY(OPENCL(job->context->cl, err, Flush, job->queue->handle));
+    job->flushed = true;
+    return HEPCL_OK;
 }
 
 static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, hepcl_error *err)
@@ -28,14 +45,14 @@ static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, 
     job_free_attempt(job);
     job->attempt++;
     job->phase = JOB_RUNNING;
-    set_busy(job, true);
-    HEPCL_TRY(job_send_inputs(job, err));
+    start_enqueueing(job);
     HEPCL_TRY(job_zero_report(job, err));
+    HEPCL_TRY(job_send_inputs(job, err));
     HEPCL_TRY(job_enqueue_kernels(job, use_learnt_capacities, err));
+    HEPCL_TRY(job_send_outputs(job, err));
     HEPCL_TRY(job_read_guards(job, err));
     HEPCL_TRY(job_read_report(job, err));
-    HEPCL_TRY(job_read_expected_rows(job, err));
-    HEPCL_TRY(OPENCL(job->context->cl, err, Flush, job->queue->handle));
+    HEPCL_TRY(flush(job, err));
     pool_give(job->context, job->scratch, job->queue->id);
     job->scratch = NULL;
     return HEPCL_OK;
@@ -45,11 +62,12 @@ static hepcl_status start_attempt(hepcl_job *job, hepcl_error *err)
 {
     if (job->attempt >= MAX_ATTEMPTS)
         return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s still lacks capacity after %d attempts",
-                          job->processor->algorithm->name, MAX_ATTEMPTS);
+                          job->algorithm->name, MAX_ATTEMPTS);
     const hepcl_status status = enqueue_attempt(job, true, err);
     if (status != HEPCL_E_MEMORY) return status;
     /* The job may fit without the large blocks and capacities that earlier jobs left. */
     drain(job);
+    HEPCL_TRY(context_check(job->context, err));
     job_free_attempt(job);
     pool_drop_idle(job->context);
     return enqueue_attempt(job, false, err);
@@ -61,21 +79,26 @@ static void end(hepcl_job *job, hepcl_status status)
     drain(job);
     job_free_attempt(job);
     while (job->pin_count) cache_unpin(job->context, &job->pins[--job->pin_count]);
-    for (size_t i = 0; i < MAX_TABLES; i++) {
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) {
         hepcl_table_release(job->inputs[i].table);
-        job->inputs[i].table = NULL;
+        hepcl_table_release(job->outputs[i].into);
+        job->inputs[i].table = job->outputs[i].into = NULL;
     }
     job->phase = JOB_ENDED;
     job->error.status = status;
+    job_trace(job, HEPCL_SPAN_JOB, job->algorithm->name, job->submitted_at);
 }
 
 static hepcl_status await_commands(hepcl_job *job, hepcl_error *err)
 {
-    const hepcl_status status = opencl_await(job->context->cl, job->last_command, "the job", err);
+    const uint64_t start = trace_now(&job->context->trace);
+    const hepcl_status status = await_event(job->context, job->last_command, "the job", err);
+    job_trace(job, HEPCL_SPAN_HOST, "wait", start);
+    if (status == HEPCL_OK) set_busy(job, false);
     for (size_t i = 0; i < job->pin_count; i++)
         HEPCL_TRY(cache_verify(job->context, &job->pins[i], err));
-    if (status == HEPCL_OK) set_busy(job, false);
-    return status;
+    /* Another job may have lost it meanwhile. */
+    return status == HEPCL_OK ? context_check(job->context, err) : status;
 }
 
 static void advance(hepcl_job *job, bool block);
@@ -85,7 +108,7 @@ static void advance(hepcl_job *job, bool block);
 static hepcl_status follow_producers(hepcl_job *job, bool block, bool *ended, bool *stale,
                                      hepcl_error *err)
 {
-    for (size_t i = 0; i < job->processor->algorithm->input_count; i++) {
+    for (size_t i = 0; i < job->algorithm->input_count; i++) {
         hepcl_job *producer = job->inputs[i].table->producer;
         if (!producer) continue;
         advance(producer, block);
@@ -109,11 +132,11 @@ static hepcl_status conclude(hepcl_job *job, bool stale, bool *finished, hepcl_e
             job->context->reruns++;
             return start_attempt(job, err);
         }
-        set_busy(job, true);
+        start_enqueueing(job);
         HEPCL_TRY(job_read_remaining_rows(job, &fetching, err));
         if (fetching) {
             job->phase = JOB_FETCHING;
-            return OPENCL(job->context->cl, err, Flush, job->queue->handle);
+            return flush(job, err);
         }
         set_busy(job, false);
     }
@@ -126,7 +149,8 @@ static void advance(hepcl_job *job, bool block) /* NOLINT(misc-no-recursion) */
     hepcl_error *err = &job->error;
     while (job->phase != JOB_ENDED) {
         bool ready = true, stale = false, finished = false;
-        hepcl_status status = follow_producers(job, block, &ready, &stale, err);
+        hepcl_status status = context_check(job->context, err);
+        if (status == HEPCL_OK) status = follow_producers(job, block, &ready, &stale, err);
         if (status == HEPCL_OK && !block &&
             (!ready || opencl_event_state(job->context->cl, job->last_command) > CL_COMPLETE))
             return;
@@ -147,14 +171,17 @@ hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, he
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "queue and processor are of different contexts");
     hepcl_job_options given = {.size = sizeof given};
     TAKE_OPTIONS(given, options);
+    HEPCL_TRY(context_check(queue->context, err));
     hepcl_job *job = calloc(1, sizeof *job);
     if (!job) return FAIL_HOST_MEMORY(err);
     job->references = 1;
     job->context = queue->context;
+    job->algorithm = processor->algorithm;
+    job->submitted_at = trace_now(&job->context->trace);
     job->id = ++job->context->jobs;
     job->queue = queue_retain(queue);
     job->max_work = given.max_work ? given.max_work : HEPCL_DEFAULT_MAX_WORK;
-    job->log_capacity = REPORT_FIRST_LOG_CAPACITY;
+    job->log_capacity = HEPCL_FIRST_LOG_CAPACITY;
 
     hepcl_status status =
         records_find(processor->algorithm, given.conditions, given.key, &job->records, err);
@@ -164,8 +191,13 @@ hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, he
     if (status == HEPCL_OK) status = job_take_inputs(job, input, &given, err);
     if (status == HEPCL_OK) status = job_choose_outputs(job, &given, err);
     if (status == HEPCL_OK) status = start_attempt(job, err);
-    if (status == HEPCL_OK) *out = job;
-    else hepcl_job_release(job);
+    job_trace(job, HEPCL_SPAN_HOST, "submit", job->submitted_at);
+    if (status == HEPCL_OK) {
+        *out = job;
+        return HEPCL_OK;
+    }
+    end(job, status);
+    hepcl_job_release(job);
     return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
 }
 
@@ -180,6 +212,8 @@ hepcl_status hepcl_job_poll(hepcl_job *job, bool *done, hepcl_error *err)
 {
     REQUIRE(job);
     REQUIRE(done);
+    *done = true;
+    HEPCL_TRY(process_check(err));
     advance(job, false);
     *done = job->phase == JOB_ENDED;
     return outcome(job, err);
@@ -188,19 +222,34 @@ hepcl_status hepcl_job_poll(hepcl_job *job, bool *done, hepcl_error *err)
 hepcl_status hepcl_job_wait(hepcl_job *job, hepcl_error *err)
 {
     REQUIRE(job);
+    HEPCL_TRY(process_check(err));
     advance(job, true);
     return outcome(job, err);
 }
 
+hepcl_status hepcl_job_event(hepcl_job *job, cl_event *out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(job);
+    HEPCL_TRY(process_check(err));
+    HEPCL_TRY(outcome(job, err));
+    HEPCL_TRY(OPENCL(job->context->cl, err, RetainEvent, job->last_command));
+    *out = job->last_command;
+    return HEPCL_OK;
+}
+
 void hepcl_job_release(hepcl_job *job)
 {
-    if (!job || --job->references) return;
-    end(job, HEPCL_OK);
+    if (!job || process_is_forked() || --job->references) return;
+    if (job->phase != JOB_ENDED) end(job, HEPCL_OK);
+    opencl_drop_event(job->context->cl, &job->last_command);
     pool_give(job->context, job->shared_blocks, ANY_QUEUE);
-    for (size_t i = 0; i < MAX_TABLES; i++) hepcl_table_release(job->outputs[i].result);
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) hepcl_table_release(job->outputs[i].result);
     records_release(job->records);
     hepcl_processor_release(job->processor);
     hepcl_queue_release(job->queue);
+    free(job->bound_records);
+    free(job->traced);
     free(job->pins);
     free(job->log);
     free(job);

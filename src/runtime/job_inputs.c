@@ -1,7 +1,7 @@
 /* Matches the caller's tables to the processor's columns and gets them to the device. */
-#include "runtime/error.h"
 #include "runtime/job.h"
 #include "runtime/table_copy.h"
+#include "util/checks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,26 +40,31 @@ static hepcl_status borrow_or_copy(hepcl_context *context, const hepcl_table_spe
         if (wanted->width && given->width != wanted->width)
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "column %s has %zu values in a row, not %zu",
                               wanted->name, given->width, wanted->width);
+        if (table_is_on_device(table) && given->type != wanted->type)
+            return HEPCL_FAIL(err, HEPCL_E_INPUT, "column %s is %s; on the device it must be %s",
+                              wanted->name, type_name(given->type), type_name(wanted->type));
         usable = usable && given->type == wanted->type;
         needed[count++] =
             (hepcl_column){.name = wanted->name, .type = wanted->type, .width = given->width};
     }
+    if (table->buffers && table->buffers->flags & CL_MEM_WRITE_ONLY)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "input %s has a write-only buffer", spec->name);
     if (!usable) return table_copy(context, table, needed, count, out, err);
     *out = hepcl_table_retain(table);
     return HEPCL_OK;
 }
 
-static void bind_columns(job_input *input, const hepcl_table_spec *spec)
+void job_bind_columns(const hepcl_column_spec *columns, size_t count, const hepcl_table *table,
+                      hepcl_bound_table *out)
 {
-    const hepcl_table *table = input->table;
-    for (size_t i = 0; i < spec->column_count; i++) {
-        const hepcl_column *given = column_for(&spec->columns[i], table);
+    for (size_t i = 0; i < count; i++) {
+        const hepcl_column *given = column_for(&columns[i], table);
         if (!given) continue;
-        input->bound.map[i] = (uint32_t)(given - table->columns) + 1;
-        input->bound.widths[i] = (uint32_t)given->width;
+        out->map.words[i] = (uint32_t)(given - table->columns) + 1;
+        out->widths[i] = (uint32_t)given->width;
     }
-    input->bound.events = (uint32_t)table->events;
-    input->bound.rows = (uint32_t)table->rows;
+    out->events = (uint32_t)table->events;
+    out->rows = (uint32_t)table->rows;
 }
 
 static hepcl_status match_names(const hepcl_algorithm *algorithm, const hepcl_job_options *options,
@@ -83,8 +88,8 @@ static hepcl_status match_names(const hepcl_algorithm *algorithm, const hepcl_jo
 hepcl_status job_take_inputs(hepcl_job *job, hepcl_table *first, const hepcl_job_options *options,
                              hepcl_error *err)
 {
-    const hepcl_algorithm *algorithm = job->processor->algorithm;
-    hepcl_table *tables[MAX_TABLES] = {first};
+    const hepcl_algorithm *algorithm = job->algorithm;
+    hepcl_table *tables[HEPCL_MAX_TABLES] = {first};
     HEPCL_TRY(match_names(algorithm, options, tables, err));
     for (size_t i = 0; i < algorithm->input_count; i++) {
         const hepcl_table_spec *spec = &job->processor->inputs[i].table;
@@ -97,9 +102,17 @@ hepcl_status job_take_inputs(hepcl_job *job, hepcl_table *first, const hepcl_job
         HEPCL_TRY(check_event_sizes(
             tables[i], options->max_rows ? options->max_rows : HEPCL_DEFAULT_MAX_ROWS, err));
         HEPCL_TRY(borrow_or_copy(job->context, spec, tables[i], &job->inputs[i].table, err));
-        bind_columns(&job->inputs[i], spec);
+        job_bind_columns(spec->columns, spec->column_count, job->inputs[i].table,
+                         &job->inputs[i].bound);
     }
     return HEPCL_OK;
+}
+
+static bool has_readers_on_device(const hepcl_job *job)
+{
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++)
+        if (job->outputs[i].to_device || job->outputs[i].into) return true;
+    return false;
 }
 
 static hepcl_status follow_producer(hepcl_job *job, job_input *input, hepcl_error *err)
@@ -108,29 +121,33 @@ static hepcl_status follow_producer(hepcl_job *job, job_input *input, hepcl_erro
     if (producer->phase == JOB_ENDED && producer->error.status != HEPCL_OK)
         return HEPCL_FAIL(err, producer->error.status, "the job that makes an input failed: %s",
                           producer->error.message);
-    const hepcl_bound_table *made = &producer->outputs[input->table->producer_output].bound;
-    input->bound.buffer = made->buffer;
-    input->bound.rows = made->rows;
+    const job_output *made = &producer->outputs[input->table->producer_output];
+    input->bound.buffer = made->bound.buffer;
+    input->bound.rows = producer->phase == JOB_RUNNING ? made->bound.rows : made->rows;
     input->producer_attempt = producer->attempt;
-    if (producer->phase != JOB_RUNNING || producer->queue == job->queue) return HEPCL_OK;
-    return queue_follow(job->queue, producer->last_command, err);
+    if (producer->phase != JOB_RUNNING) return HEPCL_OK;
+    if (producer->queue != job->queue)
+        HEPCL_TRY(queue_follow(job->queue, producer->last_command, err));
+    const hepcl_argument arguments[] = {HEPCL_BUFFER(input->bound.buffer),
+                                        HEPCL_BUFFER(job->report_block)};
+    return job_launch(job, job->processor->kernels.inherit_failure, has_readers_on_device(job), 1,
+                      arguments, HEPCL_LENGTH(arguments), err);
 }
 
 static hepcl_status upload(hepcl_job *job, job_input *input, hepcl_error *err)
 {
     const hepcl_table *table = input->table;
     HEPCL_TRY(job_take_block(job, table->bytes, &job->scratch, &input->bound.buffer, err));
-    return OPENCL(job->context->cl, err, EnqueueWriteBuffer, job->queue->handle,
-                  input->bound.buffer->handle, CL_FALSE, 0, table->bytes, table->block->address, 0,
-                  NULL, NULL);
+    return job_write(job, input->bound.buffer, table->bytes, table->block->address, err);
 }
 
 hepcl_status job_send_inputs(hepcl_job *job, hepcl_error *err)
 {
-    for (size_t i = 0; i < job->processor->algorithm->input_count; i++) {
+    for (uint32_t i = 0; i < job->algorithm->input_count; i++) {
         job_input *input = &job->inputs[i];
-        HEPCL_TRY(input->table->producer ? follow_producer(job, input, err)
-                                         : upload(job, input, err));
+        if (input->table->producer) HEPCL_TRY(follow_producer(job, input, err));
+        else if (input->table->buffers) HEPCL_TRY(job_gather_input(job, i, err));
+        else HEPCL_TRY(upload(job, input, err));
     }
     return HEPCL_OK;
 }

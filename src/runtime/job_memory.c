@@ -1,6 +1,6 @@
-/* A job's device blocks, the commands that fill and read them, and the check for overruns. */
-#include "runtime/error.h"
+/* A job's device blocks, and the check for overruns. */
 #include "runtime/job.h"
+#include "util/checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,24 +21,15 @@ hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
     block->next = *chain;
     *chain = block;
     *out = block;
-    return guarded ? job_fill(job, block, context->junk_byte * 0x01010101U, 0, block->size, err)
+    return guarded ? job_fill(job, block, context->junk_byte * 0x01010101U, block->size, err)
                    : HEPCL_OK;
 }
 
-hepcl_status job_fill(hepcl_job *job, const hepcl_buffer *block, uint32_t word, uint64_t offset,
-                      uint64_t bytes, hepcl_error *err)
+uint64_t job_block_bytes(const hepcl_job *job, const hepcl_buffer *block)
 {
-    if (!bytes) return HEPCL_OK;
-    return OPENCL(job->context->cl, err, EnqueueFillBuffer, job->queue->handle, block->handle,
-                  &word, sizeof word, offset, bytes, 0, NULL, NULL);
-}
-
-hepcl_status job_read(hepcl_job *job, const hepcl_buffer *block, uint64_t offset, uint64_t bytes,
-                      void *to, hepcl_error *err)
-{
-    opencl_drop_event(job->context->cl, &job->last_command);
-    return OPENCL(job->context->cl, err, EnqueueReadBuffer, job->queue->handle, block->handle,
-                  CL_FALSE, offset, bytes, to, 0, NULL, &job->last_command);
+    for (const hepcl_buffer *own = job->scratch; job->context->check_memory && own; own = own->next)
+        if (own == block) return block->size - GUARD_BYTES;
+    return block->size;
 }
 
 hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err)
@@ -51,7 +42,8 @@ hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err)
             added->next = job->guards;
             added->block_size = block->size - GUARD_BYTES;
             job->guards = added;
-            HEPCL_TRY(job_read(job, block, added->block_size, GUARD_BYTES, added->bytes, err));
+            HEPCL_TRY(
+                job_read(job, block, added->block_size, GUARD_BYTES, added->bytes, false, err));
         }
     return HEPCL_OK;
 }
@@ -64,7 +56,7 @@ hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err)
                 return HEPCL_FAIL(err, HEPCL_E_DEVICE,
                                   "a kernel of %s wrote past the end of a block of %" PRIu64
                                   " bytes",
-                                  job->processor->algorithm->name, read->block_size);
+                                  job->algorithm->name, read->block_size);
     return HEPCL_OK;
 }
 
@@ -76,11 +68,14 @@ static void give_back(hepcl_job *job, hepcl_buffer **chain)
 
 void job_free_attempt(hepcl_job *job)
 {
-    opencl_drop_event(job->context->cl, &job->last_command);
+    job_file_traced_commands(job);
     give_back(job, &job->scratch);
     give_back(job, &job->attempt_blocks);
     give_back(job, &job->report_staging);
-    for (size_t i = 0; i < MAX_TABLES; i++) give_back(job, &job->outputs[i].staging);
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) {
+        give_back(job, &job->inputs[i].staging);
+        give_back(job, &job->outputs[i].staging);
+    }
     while (job->guards) {
         guard *first = job->guards;
         job->guards = first->next;

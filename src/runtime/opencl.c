@@ -21,6 +21,10 @@ static const char *code_name(cl_int code)
         NAMED(CL_BUILD_PROGRAM_FAILURE);
         NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
         NAMED(CL_INVALID_VALUE);
+        NAMED(CL_INVALID_DEVICE);
+        NAMED(CL_INVALID_CONTEXT);
+        NAMED(CL_INVALID_MEM_OBJECT);
+        NAMED(CL_INVALID_EVENT);
         NAMED(CL_INVALID_COMMAND_QUEUE);
         NAMED(CL_INVALID_BUILD_OPTIONS);
         NAMED(CL_INVALID_PROGRAM);
@@ -48,14 +52,6 @@ cl_int opencl_event_state(const opencl_api *cl, cl_event event)
     const cl_int code =
         cl->GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     return code == CL_SUCCESS ? state : code;
-}
-
-hepcl_status opencl_await(const opencl_api *cl, cl_event event, const char *what, hepcl_error *err)
-{
-    const cl_int waited = cl->WaitForEvents(1, &event);
-    const cl_int state = opencl_event_state(cl, event);
-    if (state < 0) return opencl_check(state, what, err);
-    return opencl_check(waited, "clWaitForEvents", err);
 }
 
 void opencl_drop_event(const opencl_api *cl, cl_event *event)

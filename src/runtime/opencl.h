@@ -2,23 +2,22 @@
 #ifndef HEPCL_RUNTIME_OPENCL_H
 #define HEPCL_RUNTIME_OPENCL_H
 
-#include <hepcl/status.h>
-
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include <hepcl/opencl.h>
 
 /* clang-format off */
 #define OPENCL_FUNCTIONS(X) \
     X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) \
-    X(CreateContext) X(ReleaseContext) \
-    X(CreateCommandQueue) X(ReleaseCommandQueue) X(Flush) X(Finish) \
-    X(CreateBuffer) X(ReleaseMemObject) \
+    X(CreateSubDevices) X(RetainDevice) X(ReleaseDevice) \
+    X(CreateContext) X(RetainContext) X(ReleaseContext) \
+    X(CreateCommandQueue) X(GetCommandQueueInfo) X(RetainCommandQueue) X(ReleaseCommandQueue) \
+    X(Flush) X(Finish) \
+    X(CreateBuffer) X(GetMemObjectInfo) X(RetainMemObject) X(ReleaseMemObject) \
     X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo) \
     X(GetProgramBuildInfo) X(ReleaseProgram) \
-    X(CreateKernel) X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel) \
+    X(CreateKernel) X(GetKernelInfo) X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel) \
     X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueFillBuffer) \
     X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(EnqueueBarrierWithWaitList) \
-    X(WaitForEvents) X(GetEventInfo) X(RetainEvent) X(ReleaseEvent)
+    X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(RetainEvent) X(ReleaseEvent)
 /* clang-format on */
 
 typedef struct opencl_api {
@@ -49,9 +48,6 @@ static inline hepcl_status opencl_check(cl_int code, const char *call, hepcl_err
 
 /* CL_COMPLETE, a positive value while the command is pending, or a negative error code. */
 cl_int opencl_event_state(const opencl_api *cl, cl_event event);
-
-/* Waits for a command and judges it by its event, since clFinish hides failures. */
-hepcl_status opencl_await(const opencl_api *cl, cl_event event, const char *what, hepcl_error *err);
 
 /* Releases the event, if any, and clears the variable. */
 void opencl_drop_event(const opencl_api *cl, cl_event *event);

@@ -1,7 +1,7 @@
-#include "runtime/error.h"
 #include "runtime/identity.h"
 #include "runtime/table.h"
 #include "runtime/table_copy.h"
+#include "util/checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -45,8 +45,9 @@ hepcl_status hepcl_payload_create(const hepcl_table *table, hepcl_payload **out,
     return HEPCL_OK;
 }
 
-hepcl_status hepcl_payload_create_from(const hepcl_table *table, const char *origin,
-                                       const uint64_t *lines, hepcl_payload **out, hepcl_error *err)
+hepcl_status hepcl_payload_create_with_origin(const hepcl_table *table, const char *origin,
+                                              const uint64_t *lines, hepcl_payload **out,
+                                              hepcl_error *err)
 {
     REQUIRE_OUT(out);
     REQUIRE(origin);

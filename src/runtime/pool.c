@@ -1,7 +1,7 @@
 #include "runtime/pool.h"
 
 #include "runtime/context.h"
-#include "runtime/error.h"
+#include "util/checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,17 +1,16 @@
 #include "runtime/processor.h"
 
-#include "runtime/error.h"
 #include "runtime/float_mode.h"
 #include "runtime/identity.h"
+#include "runtime/process.h"
 #include "runtime/settings.h"
+#include "util/checks.h"
+#include "util/column_specs.h"
 
-#include "common/blocks.h"
-#include "embedded/common.h"
+#include "embedded/runtime.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { LARGEST_GROUP = 256 };
 
 struct hepcl_setup {
     hepcl_processor *processor;
@@ -76,54 +75,61 @@ hepcl_payload *hepcl_setup_payload(hepcl_setup *setup, const hepcl_column *colum
     return payload;
 }
 
-hepcl_column_spec *hepcl_setup_input_columns(hepcl_setup *setup, size_t input)
+static hepcl_column_spec *columns_of(hepcl_setup *setup, own_spec *tables, size_t index,
+                                     const char *what)
 {
-    return setup->processor->inputs[input].columns;
+    if (index < HEPCL_MAX_TABLES && tables[index].table.name) return tables[index].columns;
+    if (setup->status == HEPCL_OK)
+        setup->status = HEPCL_FAIL(setup->err, HEPCL_E_ARGUMENT, "%s has no %s %zu",
+                                   setup->processor->algorithm->name, what, index);
+    return tables->columns;
 }
 
-hepcl_column_spec *hepcl_setup_output_columns(hepcl_setup *setup, size_t output)
+hepcl_column_spec *hepcl_setup_input_columns(hepcl_setup *setup, size_t index)
 {
-    return setup->processor->outputs[output].columns;
+    return columns_of(setup, setup->processor->inputs, index, "input");
 }
 
-static hepcl_status copy_specs(own_spec *to, const hepcl_table_spec *from, size_t count,
-                               hepcl_error *err)
+hepcl_column_spec *hepcl_setup_output_columns(hepcl_setup *setup, size_t index)
 {
-    if (!count || count > MAX_TABLES)
-        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                          "an algorithm has 1 to %d inputs and outputs, not %zu", MAX_TABLES,
-                          count);
+    return columns_of(setup, setup->processor->outputs, index, "output");
+}
+
+static void copy_specs(own_spec *to, const hepcl_table_spec *from, size_t count)
+{
     for (size_t i = 0; i < count; i++) {
-        if (from[i].column_count > HEPCL_MAX_SPEC_COLUMNS)
-            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "table %s has more than %d columns",
-                              from[i].name, HEPCL_MAX_SPEC_COLUMNS);
         to[i].table = (hepcl_table_spec){from[i].name, to[i].columns, from[i].column_count};
-        memcpy(to[i].columns, from[i].columns, from[i].column_count * sizeof *from[i].columns);
+        for (size_t k = 0; k < from[i].column_count; k++) {
+            to[i].columns[k] = from[i].columns[k];
+            to[i].columns[k].width = declared_width(&from[i].columns[k]);
+        }
     }
-    return HEPCL_OK;
+}
+
+static runtime_kernels compile_runtime(hepcl_setup *setup)
+{
+    const hepcl_source *const sources[] = {&runtime_scan_cl, &runtime_moves_h, &runtime_tables_cl,
+                                           NULL};
+    hepcl_program *program =
+        hepcl_setup_program(setup, sources, hepcl_setup_group_size(setup, LARGEST_GROUP), NULL);
+#define KERNEL(name) .name = hepcl_setup_kernel(setup, program, #name)
+    return (runtime_kernels){
+        KERNEL(scan_sum_tiles), KERNEL(scan_tiles), KERNEL(inherit_failure), KERNEL(take_ends),
+        KERNEL(gather_columns), KERNEL(give_ends),  KERNEL(scatter_columns)};
+#undef KERNEL
 }
 
 static hepcl_status configure(hepcl_processor *processor, const hepcl_settings *settings,
                               hepcl_error *err)
 {
     const hepcl_algorithm *algorithm = processor->algorithm;
-    REQUIRE(algorithm->configure);
-    REQUIRE(algorithm->enqueue);
-    if (algorithm->counter_count > REPORT_COUNTERS)
-        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has more than %d counters", algorithm->name,
-                          REPORT_COUNTERS);
-    HEPCL_TRY(copy_specs(processor->inputs, algorithm->inputs, algorithm->input_count, err));
-    HEPCL_TRY(copy_specs(processor->outputs, algorithm->outputs, algorithm->output_count, err));
+    copy_specs(processor->inputs, algorithm->inputs, algorithm->input_count);
+    copy_specs(processor->outputs, algorithm->outputs, algorithm->output_count);
+    hepcl_setup setup = {processor, HEPCL_OK, err};
+    processor->kernels = compile_runtime(&setup);
+    HEPCL_TRY(setup.status);
     processor->state = calloc(1, algorithm->state_size + 1);
     if (!processor->state) return FAIL_HOST_MEMORY(err);
-
-    hepcl_setup setup = {processor, HEPCL_OK, err};
-    hepcl_program *scan =
-        hepcl_setup_program(&setup, (const hepcl_source *[]){&common_scan_cl, NULL},
-                            hepcl_setup_group_size(&setup, LARGEST_GROUP), NULL);
-    processor->scan_sum_tiles = hepcl_setup_kernel(&setup, scan, "scan_sum_tiles");
-    processor->scan_tiles = hepcl_setup_kernel(&setup, scan, "scan_tiles");
-    HEPCL_TRY(setup.status);
     HEPCL_TRY(algorithm->configure(&setup, settings, processor->state, err));
     return setup.status;
 }
@@ -135,7 +141,7 @@ static hepcl_status found_family(hepcl_processor *processor, const hepcl_setting
     if (!family) return FAIL_HOST_MEMORY(err);
     family->references = 1;
     pthread_mutex_init(&family->lock, NULL);
-    for (size_t i = 0; i < MAX_TABLES; i++) family->rows_per_input_row[i] = 1;
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) family->rows_per_input_row[i] = 1;
     return settings_copy(settings, &family->settings, err);
 }
 
@@ -150,6 +156,7 @@ static void release_family(processor_family *family)
 hepcl_status processor_create_in(processor_family *family, hepcl_context *context,
                                  hepcl_settings *settings, hepcl_processor **out, hepcl_error *err)
 {
+    HEPCL_TRY(context_check(context, err));
     HEPCL_TRY(hepcl_settings_check(settings, err));
     hepcl_processor *processor = calloc(1, sizeof *processor);
     if (!processor) return FAIL_HOST_MEMORY(err);
@@ -200,13 +207,15 @@ hepcl_processor *processor_retain(hepcl_processor *processor)
 
 void hepcl_processor_release(hepcl_processor *processor) /* NOLINT(misc-no-recursion) */
 {
-    if (!processor || --processor->references) return;
+    if (!processor || process_is_forked() || --processor->references) return;
     while (!processor->is_variant && processor->next_variant) {
         hepcl_processor *variant = processor->next_variant;
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a variant is never its own successor */
         processor->next_variant = variant->next_variant;
         hepcl_processor_release(variant);
     }
+    if (processor->state && processor->algorithm->release)
+        processor->algorithm->release(processor->state);
     release_family(processor->family);
     for (size_t i = 0; i < processor->payload_count; i++)
         hepcl_payload_release(processor->payloads[i]);

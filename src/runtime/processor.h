@@ -4,12 +4,18 @@
 #include "runtime/context.h"
 #include "runtime/records.h"
 
-enum { MAX_TABLES = 4, CHECKED_SETS = 1024 };
+enum { CHECKED_SETS = 1024 };
 
 typedef struct own_spec {
     hepcl_table_spec table;
     hepcl_column_spec columns[HEPCL_MAX_SPEC_COLUMNS];
 } own_spec;
+
+/* Those of cl/runtime. */
+typedef struct runtime_kernels {
+    const hepcl_kernel *scan_sum_tiles, *scan_tiles, *inherit_failure;
+    const hepcl_kernel *take_ends, *gather_columns, *give_ends, *scatter_columns;
+} runtime_kernels;
 
 /* What a processor shares with its variants. */
 typedef struct processor_family {
@@ -20,7 +26,7 @@ typedef struct processor_family {
 
     /* Learnt from finished jobs. They change speed, never results. */
     atomic_uint capacities[HEPCL_MAX_CAPACITIES];
-    _Atomic float rows_per_input_row[MAX_TABLES];
+    _Atomic float rows_per_input_row[HEPCL_MAX_TABLES];
 } processor_family;
 
 struct hepcl_processor {
@@ -28,10 +34,10 @@ struct hepcl_processor {
     hepcl_context *context;
     const hepcl_algorithm *algorithm;
     void *state;
-    own_spec inputs[MAX_TABLES], outputs[MAX_TABLES];
+    own_spec inputs[HEPCL_MAX_TABLES], outputs[HEPCL_MAX_TABLES];
     hepcl_payload **payloads;
     size_t payload_count;
-    const hepcl_kernel *scan_sum_tiles, *scan_tiles;
+    runtime_kernels kernels;
 
     processor_family *family;
     bool is_variant;

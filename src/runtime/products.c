@@ -1,8 +1,9 @@
 /* Derived products, made on the host or by kernels and kept in the conditions cache. */
-#include "runtime/error.h"
 #include "runtime/float_mode.h"
 #include "runtime/identity.h"
 #include "runtime/pass.h"
+#include "runtime/waiting.h"
+#include "util/checks.h"
 
 typedef struct product {
     const hepcl_recipe *recipe;
@@ -52,7 +53,7 @@ static hepcl_status enqueue_producer(hepcl_pass *pass, product *own, event_list 
     cache_slot *slot = own->pin.slot;
     cache_charge(job->context, slot, own->bytes);
     if (!slot->block) HEPCL_TRY(pool_make_device(job->context, own->bytes, &slot->block, err));
-    HEPCL_TRY(job_fill(job, slot->block, 0, 0, own->bytes, err));
+    HEPCL_TRY(job_fill(job, slot->block, 0, own->bytes, err));
     HEPCL_TRY(own->on_device(pass, own->recipe, slot->block, err));
     HEPCL_TRY(pass->status);
     for (size_t i = 0; i < job->pin_count; i++)
@@ -73,7 +74,7 @@ static hepcl_status make_on_device(hepcl_pass *pass, product *own, hepcl_error *
     const hepcl_status status = enqueue_producer(pass, own, &fill, err);
     if (status != HEPCL_OK) {
         /* The block is about to be freed or filled again. */
-        job->context->cl->Finish(job->queue->handle);
+        await_queue(job->context, job->queue->handle);
         events_drop(job->context->cl, &fill);
         return status;
     }

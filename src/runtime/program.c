@@ -1,9 +1,9 @@
 #include "runtime/program.h"
 
 #include "runtime/context.h"
-#include "runtime/error.h"
 #include "runtime/identity.h"
 #include "runtime/program_cache.h"
+#include "util/checks.h"
 
 #include "embedded/common.h"
 
@@ -80,7 +80,7 @@ static hepcl_status fail_build(hepcl_context *context, cl_program program, cl_in
         cl->GetProgramBuildInfo(program, context->device.id, CL_PROGRAM_BUILD_LOG, length, log,
                                 NULL);
     const hepcl_status status = opencl_check(code, "clBuildProgram", err);
-    const bool is_pocl = strstr(context->device.about.platform, "Portable Computing");
+    const bool is_pocl = device_is_pocl(&context->device);
     if (err)
         hepcl_error_set(err, status, "%s%s\n%s", err->message,
                         is_pocl ? "; note that PoCL needs a writable POCL_CACHE_DIR" : "",
@@ -129,7 +129,12 @@ static hepcl_status find_or_build(hepcl_context *context, const char *source, co
     if (!program) return FAIL_HOST_MEMORY(err);
     *program = (hepcl_program){
         .identity = identity, .group_size = group_size, .next = context->programs.first};
+    const uint64_t start = trace_now(&context->trace);
     const hepcl_status status = build(context, program, source, options, err);
+    trace_add(&context->trace, (hepcl_span){.name = "compile",
+                                            .kind = HEPCL_SPAN_HOST,
+                                            .host_start = start,
+                                            .host_end = trace_now(&context->trace)});
     if (status == HEPCL_OK) *out = context->programs.first = program;
     else destroy(context, program);
     return status;
@@ -139,6 +144,13 @@ hepcl_status program_get(hepcl_context *context, const hepcl_source *const *sour
                          size_t group_size, const char *defines, hepcl_program **out,
                          hepcl_error *err)
 {
+    REQUIRE(sources);
+    for (const hepcl_source *const *each = sources; *each; each++)
+        if (!(*each)->name || !(*each)->text)
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "a source needs a name and a text");
+    if (!group_size || group_size > LARGEST_GROUP || group_size & (group_size - 1))
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "a group size is a power of two up to %d, not %zu",
+                          LARGEST_GROUP, group_size);
     char *source = joined_source(sources);
     char *options = build_options(context, group_size, defines);
     pthread_mutex_lock(&context->programs.lock);
@@ -157,21 +169,21 @@ hepcl_status kernel_instantiate(hepcl_context *context, const hepcl_kernel *kern
     cl_int code = CL_SUCCESS;
     *out = context->cl->CreateKernel(kernel->program->handle, kernel->name, &code);
     context->objects_created++;
-    const hepcl_status status = opencl_check(code, "clCreateKernel", err);
-    if (status != HEPCL_OK && err)
-        hepcl_error_set(err, status, "kernel %s: %s", kernel->name, err->message);
-    return status;
+    return opencl_check(code, "clCreateKernel", err);
 }
 
 /* Shows a wrong name or a group that is too large now, not in the first job. */
-static hepcl_status try_kernel(hepcl_context *context, const hepcl_kernel *kernel, hepcl_error *err)
+static hepcl_status try_kernel(hepcl_context *context, hepcl_kernel *kernel, hepcl_error *err)
 {
     cl_kernel handle = NULL;
-    HEPCL_TRY(kernel_instantiate(context, kernel, &handle, err));
+    HEPCL_TRY(
+        failed_in(kernel_instantiate(context, kernel, &handle, err), "kernel", kernel->name, err));
     size_t limit = 0;
-    const hepcl_status status =
-        OPENCL(context->cl, err, GetKernelWorkGroupInfo, handle, context->device.id,
-               CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
+    hepcl_status status = OPENCL(context->cl, err, GetKernelInfo, handle, CL_KERNEL_NUM_ARGS,
+                                 sizeof kernel->argument_count, &kernel->argument_count, NULL);
+    if (status == HEPCL_OK)
+        status = OPENCL(context->cl, err, GetKernelWorkGroupInfo, handle, context->device.id,
+                        CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
     context->cl->ReleaseKernel(handle);
     if (status != HEPCL_OK || limit >= kernel->program->group_size) return status;
     return HEPCL_FAIL(err, HEPCL_E_DEVICE,
@@ -200,6 +212,8 @@ static hepcl_status find_or_add_kernel(hepcl_context *context, hepcl_program *pr
 hepcl_status program_kernel(hepcl_context *context, hepcl_program *program, const char *name,
                             const hepcl_kernel **out, hepcl_error *err)
 {
+    REQUIRE(program);
+    REQUIRE(name);
     pthread_mutex_lock(&context->programs.lock);
     const hepcl_status status = find_or_add_kernel(context, program, name, out, err);
     pthread_mutex_unlock(&context->programs.lock);

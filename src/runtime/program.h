@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum { LARGEST_GROUP = 256 }; /* AMD allows no more */
+
 struct hepcl_program {
     hepcl_identity identity;
     cl_program handle;
@@ -21,6 +23,7 @@ struct hepcl_program {
 struct hepcl_kernel {
     const hepcl_program *program;
     size_t index; /* within the context */
+    cl_uint argument_count;
     hepcl_kernel *next;
     char name[];
 };

@@ -16,8 +16,7 @@
 /* PoCL would compile every kernel a second time to give a binary. */
 static bool driver_has_cache(const hepcl_context *context)
 {
-    const char *platform = context->device.about.platform;
-    return strstr(platform, "Portable Computing") || strstr(platform, "NVIDIA");
+    return device_is_pocl(&context->device) || strstr(context->device.about.platform, "NVIDIA");
 }
 
 static bool cache_path(const hepcl_context *context, hepcl_identity identity, char path[PATH_MAX])

@@ -1,10 +1,11 @@
 #include "runtime/records.h"
 
-#include "runtime/error.h"
 #include "runtime/float_mode.h"
 #include "runtime/identity.h"
 #include "runtime/settings.h"
 #include "runtime/table.h"
+#include "util/checks.h"
+#include "util/column_specs.h"
 
 #include <stdlib.h>
 
@@ -67,10 +68,10 @@ static hepcl_status check_columns(const hepcl_record_spec *spec, const hepcl_pay
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "record %s: column %s is %s, not %s",
                               spec->name, wanted->name, type_name(given->type),
                               type_name(wanted->type));
-        if (given && wanted->width && given->width != wanted->width)
+        if (given && declared_width(wanted) && given->width != declared_width(wanted))
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                               "record %s: column %s has %zu values in a row, not %zu", spec->name,
-                              wanted->name, given->width, wanted->width);
+                              wanted->name, given->width, declared_width(wanted));
     }
     return HEPCL_OK;
 }
@@ -134,8 +135,7 @@ hepcl_status records_apply(const record_set *records, const hepcl_settings *sett
         if (!gives_keys(records, i)) continue;
         const hepcl_record_spec *spec = &records->algorithm->records[i];
         status = apply_keys(spec, hepcl_payload_table(records->payloads[i]), *out, err);
-        if (status != HEPCL_OK && err)
-            hepcl_error_set(err, status, "record %s: %s", spec->name, err->message);
+        failed_in(status, "record", spec->name, err);
     }
     if (status == HEPCL_OK) return status;
     hepcl_settings_release(*out);
@@ -170,21 +170,21 @@ hepcl_status hepcl_conditions_check(hepcl_conditions *conditions, uint64_t key,
 }
 
 hepcl_status hepcl_conditions_identity(hepcl_conditions *conditions, uint64_t key,
-                                       const hepcl_algorithm *algorithm, hepcl_identity *out,
+                                       const hepcl_algorithm *algorithm, hepcl_identity *identity,
                                        hepcl_error *err)
 {
     REQUIRE(algorithm);
-    REQUIRE(out);
+    REQUIRE(identity);
     record_set *records = NULL;
     HEPCL_TRY(records_find(algorithm, conditions, key, &records, err));
-    *out = records->identity;
+    *identity = records->identity;
     records_release(records);
     return HEPCL_OK;
 }
 
-const char *hepcl_result_record(const hepcl_table *result, size_t index, hepcl_payload **payload)
+const char *hepcl_table_record(const hepcl_table *table, size_t index, hepcl_payload **payload)
 {
-    const record_set *records = result->records;
+    const record_set *records = table->records;
     for (size_t i = 0; records && i < records->algorithm->record_count; i++)
         if (records->payloads[i] && index-- == 0) {
             if (payload) *payload = records->payloads[i];

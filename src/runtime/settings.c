@@ -1,8 +1,9 @@
 #include "runtime/settings.h"
 
-#include "runtime/error.h"
+#include "runtime/declaration.h"
 #include "runtime/float_mode.h"
 #include "runtime/spelling.h"
+#include "util/checks.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -33,18 +34,22 @@ const hepcl_algorithm *hepcl_settings_algorithm(const hepcl_settings *settings)
     return settings->algorithm;
 }
 
+static hepcl_status new_settings(const hepcl_algorithm *algorithm, hepcl_settings **out,
+                                 hepcl_error *err)
+{
+    *out = calloc(1, sizeof **out + algorithm->key_count * sizeof(setting));
+    if (!*out) return FAIL_HOST_MEMORY(err);
+    (*out)->algorithm = algorithm;
+    return HEPCL_OK;
+}
+
 hepcl_status hepcl_settings_create(const hepcl_algorithm *algorithm, hepcl_settings **out,
                                    hepcl_error *err)
 {
     REQUIRE_OUT(out);
     REQUIRE(algorithm);
-    if (algorithm->size != sizeof *algorithm)
-        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                          "the algorithm's size is not sizeof(hepcl_algorithm)");
-    *out = calloc(1, sizeof **out + algorithm->key_count * sizeof(setting));
-    if (!*out) return FAIL_HOST_MEMORY(err);
-    (*out)->algorithm = algorithm;
-    return HEPCL_OK;
+    HEPCL_TRY(declaration_check(algorithm, err));
+    return new_settings(algorithm, out, err);
 }
 
 void hepcl_settings_release(hepcl_settings *settings)
@@ -78,15 +83,15 @@ static const char *nearest_key(const hepcl_algorithm *algorithm, const char *nam
 }
 
 hepcl_status hepcl_settings_find(const hepcl_settings *settings, const char *name,
-                                 const hepcl_key **out, hepcl_error *err)
+                                 const hepcl_key **key, hepcl_error *err)
 {
-    REQUIRE_OUT(out);
+    REQUIRE_OUT(key);
     REQUIRE(settings);
     REQUIRE(name);
     const hepcl_algorithm *algorithm = settings->algorithm;
     for (size_t i = 0; i < algorithm->key_count; i++)
         if (!strcmp(algorithm->keys[i].name, name)) {
-            *out = &algorithm->keys[i];
+            *key = &algorithm->keys[i];
             return HEPCL_OK;
         }
     return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "unknown key '%s' for %s; the nearest is '%s'", name,
@@ -107,10 +112,11 @@ static hepcl_status check_value(const hepcl_key *key, double value, hepcl_error 
     if (key->type == HEPCL_KEY_INTEGER && value != floor(value))
         return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s must be a whole number, not %.10g", key->name,
                           value);
+    const char *unit = key->unit ? key->unit : "";
     if (key->type != HEPCL_KEY_FLAG && (value < key->minimum || value > key->maximum))
         return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
                           "%s is %.10g, outside its range of %.10g to %.10g%s%s", key->name, value,
-                          key->minimum, key->maximum, *key->unit ? " " : "", key->unit);
+                          key->minimum, key->maximum, *unit ? " " : "", unit);
     return HEPCL_OK;
 }
 
@@ -150,7 +156,7 @@ bool settings_key_is_chosen(const hepcl_settings *settings, const hepcl_key *key
 
 hepcl_status settings_copy(const hepcl_settings *settings, hepcl_settings **out, hepcl_error *err)
 {
-    HEPCL_TRY(hepcl_settings_create(settings->algorithm, out, err));
+    HEPCL_TRY(new_settings(settings->algorithm, out, err));
     for (size_t i = 0; i < settings->algorithm->key_count; i++) {
         const setting *own = &settings->of_key[i];
         if (own->values)

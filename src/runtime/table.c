@@ -1,7 +1,8 @@
 #include "runtime/table.h"
 
 #include "runtime/context.h"
-#include "runtime/error.h"
+#include "runtime/process.h"
+#include "util/checks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,14 +35,14 @@ const char *type_name(hepcl_type type)
     return hepcl_type_size(type) ? names[type] : "of no known type";
 }
 
-static size_t row_bytes(const hepcl_column *column)
+size_t column_row_bytes(const hepcl_column *column)
 {
     return hepcl_type_size(column->type) * (column->width ? column->width : 1);
 }
 
 static uint64_t aligned_units(uint64_t bytes)
 {
-    return (bytes + TABLE_ALIGNMENT - 1) / TABLE_ALIGNMENT;
+    return (bytes + HEPCL_ALIGNMENT - 1) / HEPCL_ALIGNMENT;
 }
 
 static hepcl_status check_event_count(size_t events, hepcl_error *err)
@@ -52,28 +53,30 @@ static hepcl_status check_event_count(size_t events, hepcl_error *err)
 }
 
 hepcl_status table_layout(const hepcl_column *columns, size_t column_count, size_t rows,
-                          size_t events, table_header *header, uint64_t *bytes, hepcl_error *err)
+                          size_t events, hepcl_table_header *header, uint64_t *bytes,
+                          hepcl_error *err)
 {
     HEPCL_TRY(check_event_count(events, err));
     if (header)
-        *header = (table_header){.rows = (uint32_t)rows, .events = (uint32_t)events, .valid = 1};
-    uint64_t units = aligned_units(sizeof(table_header) + (events + 1) * sizeof(uint32_t));
+        *header =
+            (hepcl_table_header){.rows = (uint32_t)rows, .events = (uint32_t)events, .valid = 1};
+    uint64_t units = aligned_units(sizeof(hepcl_table_header) + (events + 1) * sizeof(uint32_t));
     for (size_t i = 0; i < column_count; i++) {
         if (header) header->start[i] = (uint32_t)units;
-        units += aligned_units((uint64_t)rows * row_bytes(&columns[i]));
+        units += aligned_units((uint64_t)rows * column_row_bytes(&columns[i]));
         if (units > UINT32_MAX)
             return HEPCL_FAIL(err, HEPCL_E_LIMIT,
                               "a table of %zu rows is past the limit of 512 GiB", rows);
     }
-    *bytes = units * TABLE_ALIGNMENT;
+    *bytes = units * HEPCL_ALIGNMENT;
     return HEPCL_OK;
 }
 
 static hepcl_status check_columns(const hepcl_column *columns, size_t count, hepcl_error *err)
 {
-    if (count > TABLE_MAX_COLUMNS)
+    if (count > HEPCL_MAX_COLUMNS)
         return HEPCL_FAIL(err, HEPCL_E_LIMIT, "a table has at most %d columns, not %zu",
-                          TABLE_MAX_COLUMNS, count);
+                          HEPCL_MAX_COLUMNS, count);
     if (count) REQUIRE(columns);
     for (size_t i = 0; i < count; i++) {
         const hepcl_column *column = &columns[i];
@@ -108,7 +111,7 @@ hepcl_status table_new(const hepcl_column *columns, size_t column_count, size_t 
     for (size_t i = 0; i < column_count; i++) {
         table->columns[i] = (hepcl_column){.name = name,
                                            .type = columns[i].type,
-                                           .stride = row_bytes(&columns[i]),
+                                           .stride = column_row_bytes(&columns[i]),
                                            .width = columns[i].width ? columns[i].width : 1};
         name = stpcpy(name, columns[i].name) + 1;
     }
@@ -121,7 +124,7 @@ hepcl_status table_attach(hepcl_table *table, hepcl_context *context, size_t eve
 {
     table->context = context ? context_retain(context) : NULL;
     table->block = block;
-    table_header header;
+    hepcl_table_header header;
     HEPCL_TRY(table_layout(table->columns, table->column_count, table->rows, events, &header,
                            &table->bytes, err));
     if (!block) HEPCL_TRY(pool_take_host(context, table->bytes, &table->block, err));
@@ -130,8 +133,16 @@ hepcl_status table_attach(hepcl_table *table, hepcl_context *context, size_t eve
     table->events = events;
     table->offsets = (uint32_t *)(base + sizeof header);
     for (size_t i = 0; i < table->column_count; i++)
-        table->columns[i].data = base + (size_t)header.start[i] * TABLE_ALIGNMENT;
+        table->columns[i].data = base + (size_t)header.start[i] * HEPCL_ALIGNMENT;
     return HEPCL_OK;
+}
+
+hepcl_status table_add_empty_events(hepcl_table *table, size_t events, hepcl_error *err)
+{
+    HEPCL_TRY(check_event_count(events, err));
+    table->events = events;
+    table->offsets = calloc(events + 1, sizeof *table->offsets);
+    return table->offsets ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 
 hepcl_status hepcl_table_view(const hepcl_column *columns, size_t column_count, size_t rows,
@@ -157,6 +168,7 @@ hepcl_status hepcl_table_create(hepcl_context *context, const hepcl_column *colu
                                 hepcl_error *err)
 {
     REQUIRE_OUT(out);
+    if (context) HEPCL_TRY(context_check(context, err));
     hepcl_table *table = NULL;
     HEPCL_TRY(table_new(columns, column_count, rows, &table, err));
     const hepcl_status status = table_attach(table, context, events, NULL, err);
@@ -164,7 +176,7 @@ hepcl_status hepcl_table_create(hepcl_context *context, const hepcl_column *colu
         hepcl_table_release(table);
         return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
     }
-    memset(table->offsets, 0, table->bytes - sizeof(table_header));
+    memset(table->offsets, 0, table->bytes - sizeof(hepcl_table_header));
     for (size_t event = 1; event <= events; event++) table->offsets[event] = (uint32_t)rows;
     *out = table;
     return HEPCL_OK;
@@ -175,6 +187,8 @@ hepcl_status hepcl_table_set_events(hepcl_table *table, const uint32_t *offsets,
 {
     REQUIRE(table);
     REQUIRE(offsets);
+    if (table->producer || (table->buffers && table->buffers->ends))
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the events of this table are on the device");
     HEPCL_TRY(check_event_count(events, err));
     if (offsets[0] != 0 || offsets[events] != table->rows)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
@@ -185,7 +199,7 @@ hepcl_status hepcl_table_set_events(hepcl_table *table, const uint32_t *offsets,
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "event %zu ends before it starts", event);
     const size_t bytes = (events + 1) * sizeof *offsets;
     if (events != table->events) {
-        if (table->block || table->producer)
+        if (table->block)
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the table was made for %zu events, not %zu",
                               table->events, events);
         uint32_t *resized = realloc(table->offsets, bytes);
@@ -205,9 +219,10 @@ hepcl_table *hepcl_table_retain(hepcl_table *table)
 
 void hepcl_table_release(hepcl_table *table)
 {
-    if (!table || --table->references) return;
+    if (!table || (table->context && process_is_forked()) || --table->references) return;
     if (table->block) pool_give(table->context, table->block, ANY_QUEUE);
     else free(table->offsets);
+    table_release_buffers(table);
     records_release(table->records);
     hepcl_job_release(table->producer);
     hepcl_context_release(table->context);

@@ -6,7 +6,14 @@
 
 #include "common/blocks.h"
 
-/* A view has no block; a device table has a producer instead. */
+/* Where the columns of hepcl_table_adopt are. Their strides are the table's. */
+typedef struct callers_buffers {
+    cl_mem of_column[HEPCL_MAX_COLUMNS], ends;
+    size_t offsets[HEPCL_MAX_COLUMNS];
+    cl_mem_flags flags; /* those of all buffers together */
+} callers_buffers;
+
+/* A view has no block; a table on the device has a producer or the caller's buffers instead. */
 struct hepcl_table {
     atomic_size_t references;
     size_t rows, events;
@@ -18,6 +25,7 @@ struct hepcl_table {
 
     hepcl_job *producer;
     size_t producer_output;
+    callers_buffers *buffers;
     record_set *records; /* of a job's output */
 
     size_t column_count;
@@ -26,9 +34,20 @@ struct hepcl_table {
 
 const char *type_name(hepcl_type type);
 
+size_t column_row_bytes(const hepcl_column *column);
+
+static inline bool table_is_on_device(const hepcl_table *table)
+{
+    return table->producer || table->buffers;
+}
+
+/* Gives a new table without a block the offsets of events that have no rows. */
+hepcl_status table_add_empty_events(hepcl_table *table, size_t events, hepcl_error *err);
+
 /* The size of a block, and in header, unless null, where its columns start. */
 hepcl_status table_layout(const hepcl_column *columns, size_t column_count, size_t rows,
-                          size_t events, table_header *header, uint64_t *bytes, hepcl_error *err);
+                          size_t events, hepcl_table_header *header, uint64_t *bytes,
+                          hepcl_error *err);
 
 /* A table with columns but no data and no events yet. */
 hepcl_status table_new(const hepcl_column *columns, size_t column_count, size_t rows,
@@ -38,5 +57,9 @@ hepcl_status table_new(const hepcl_column *columns, size_t column_count, size_t 
    whose other contents are undefined. */
 hepcl_status table_attach(hepcl_table *table, hepcl_context *context, size_t events,
                           hepcl_buffer *block, hepcl_error *err);
+
+/* table_adopt.c */
+
+void table_release_buffers(hepcl_table *table);
 
 #endif

@@ -138,7 +138,7 @@ static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from
 
 static void zero_padding(const void *start, size_t bytes)
 {
-    memset((char *)start + bytes, 0, (TABLE_ALIGNMENT - bytes % TABLE_ALIGNMENT) % TABLE_ALIGNMENT);
+    memset((char *)start + bytes, 0, (HEPCL_ALIGNMENT - bytes % HEPCL_ALIGNMENT) % HEPCL_ALIGNMENT);
 }
 
 static hepcl_status fill(hepcl_table *table, const hepcl_table *source, hepcl_error *err)
@@ -158,10 +158,9 @@ hepcl_status table_copy(hepcl_context *context, const hepcl_table *source,
                         const hepcl_column *columns, size_t column_count, hepcl_table **out,
                         hepcl_error *err)
 {
-    if (source->producer)
+    if (table_is_on_device(source))
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                          "a device table serves only as input on its own context, with the "
-                          "column types that the processor takes");
+                          "a table on a device serves only the jobs of its own context");
     hepcl_table *table = NULL;
     HEPCL_TRY(table_new(columns, column_count, source->rows, &table, err));
     hepcl_status status = table_attach(table, context, source->events, NULL, err);

@@ -1,7 +1,8 @@
 /* Uploads each payload once a context, on first use. */
-#include "runtime/error.h"
 #include "runtime/queue.h"
 #include "runtime/table.h"
+#include "runtime/waiting.h"
+#include "util/checks.h"
 
 static hepcl_status start_transfer(hepcl_queue *queue, cache_slot *slot, const hepcl_table *table,
                                    cl_event *transfer, hepcl_error *err)
@@ -32,7 +33,7 @@ static hepcl_status fill(hepcl_queue *queue, cache_slot *slot, hepcl_payload *pa
         context->cache.upload_bytes += slot->bytes;
     } else {
         context->cache.failures++;
-        if (transfer) context->cl->WaitForEvents(1, &transfer);
+        if (transfer) await_queue(context, queue->handle);
     }
     opencl_drop_event(context->cl, &transfer);
     return status;
@@ -47,7 +48,8 @@ hepcl_status upload_acquire(hepcl_queue *queue, hepcl_payload *payload, cache_pi
     hepcl_status status = HEPCL_OK;
     pthread_mutex_lock(&slot->lock);
     cache_refresh(context, slot);
-    if (slot->state == SLOT_EMPTY) status = fill(queue, slot, payload, err);
+    out->started_fill = slot->state == SLOT_EMPTY;
+    if (out->started_fill) status = fill(queue, slot, payload, err);
     else context->cache.upload_hits++;
     if (status == HEPCL_OK) status = cache_follow_fill(queue, out, err);
     pthread_mutex_unlock(&slot->lock);
@@ -58,6 +60,7 @@ hepcl_status hepcl_payload_prefetch(hepcl_payload *payload, hepcl_queue *queue, 
 {
     REQUIRE(payload);
     REQUIRE(queue);
+    HEPCL_TRY(context_check(queue->context, err));
     cache_pin pin;
     const hepcl_status status = upload_acquire(queue, payload, &pin, err);
     cache_unpin(queue->context, &pin);

@@ -1,7 +1,7 @@
 /* A processor's twins for the intervals in which conditions give other keys. */
-#include "runtime/error.h"
 #include "runtime/identity.h"
 #include "runtime/processor.h"
+#include "util/checks.h"
 
 /* With the family's lock. Takes it off the list, or else makes room by dropping the least recently
  * used. */
@@ -53,7 +53,6 @@ hepcl_status processor_for_records(hepcl_processor *processor, const record_set 
     const hepcl_status status =
         variant ? HEPCL_OK : make_variant(processor, records, keys, &variant, err);
     if (status == HEPCL_OK) {
-
         variant->next_variant = processor->next_variant;
         processor->next_variant = variant;
         *out = processor_retain(variant);
@@ -67,6 +66,7 @@ hepcl_status hepcl_processor_at(hepcl_processor *processor, hepcl_conditions *co
 {
     REQUIRE_OUT(out);
     REQUIRE(processor);
+    HEPCL_TRY(context_check(processor->context, err));
     record_set *records = NULL;
     HEPCL_TRY(records_find(processor->algorithm, conditions, key, &records, err));
     const hepcl_status status = processor_for_records(processor, records, out, err);

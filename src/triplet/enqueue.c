@@ -6,6 +6,7 @@
 enum {
     FIRST_ROUNDS = 6,
     FIRST_LIST_CAPACITY = 4096,
+    LEAST_ROWS_FOR_A_LIST = 64,
     MAX_LAYERS = 32768, /* NVIDIA allows 65535 */
 
     PICK_NODE_BYTES = 64
@@ -29,18 +30,17 @@ typedef struct attempt {
 
 /* The JOB_PARAMETERS of job.cl. */
 #define JOB_ARGUMENTS(a)                                                                 \
-    HEPCL_VALUE(*(a)->cuts), HEPCL_VALUE((a)->layout), HEPCL_BUFFER((a)->input->buffer), \
-        HEPCL_VALUE((a)->input->map), HEPCL_BUFFER(hepcl_pass_report((a)->pass)),        \
-        HEPCL_BUFFER((a)->zeroed), HEPCL_BUFFER((a)->points), HEPCL_BUFFER((a)->index),  \
-        HEPCL_BUFFER((a)->middles), HEPCL_BUFFER((a)->lists), HEPCL_BUFFER((a)->picks),  \
-        HEPCL_BUFFER((a)->seed_places)
+    HEPCL_VALUE(*(a)->cuts), HEPCL_VALUE((a)->layout), HEPCL_TABLE((a)->input),          \
+        HEPCL_BUFFER(hepcl_pass_report((a)->pass)), HEPCL_BUFFER((a)->zeroed),           \
+        HEPCL_BUFFER((a)->points), HEPCL_BUFFER((a)->index), HEPCL_BUFFER((a)->middles), \
+        HEPCL_BUFFER((a)->lists), HEPCL_BUFFER((a)->picks), HEPCL_BUFFER((a)->seed_places)
 
 static uint64_t least(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
 
-/* Returns where the words start. Scans need multiples of 4. */
+/* Returns where the words start. Vector loads need multiples of 4. */
 static uint32_t carve(uint64_t *used, uint64_t words)
 {
     const uint64_t start = *used;
@@ -57,7 +57,8 @@ static void choose_list_sizes(attempt *a)
 {
     const triplet_seeder *seeder = a->seeder;
     triplet_layout *layout = &a->layout;
-    const bool shorter = seeder->gpu_shape && (a->input->map[IN_VAR_R] || a->input->map[IN_VAR_Z]);
+    const bool shorter =
+        seeder->gpu_shape && (a->input->widths[IN_VAR_R] || a->input->widths[IN_VAR_Z]);
     for (int list = 0; list <= LIST_LARGE; list++) {
         const search_tier *tier = &seeder->tiers[list < LIST_LARGE ? TIER_PACKED : TIER_LARGE];
         const uint32_t middles = list < LIST_LARGE ? 1U << list : 1;
@@ -172,7 +173,8 @@ static void search_in_global_memory(const attempt *a, const search_tier *tier)
         WORD * (LIST_WORDS(gpu, tops, candidates) + (gpu ? 0 : BOTTOM_BATCH_WORDS));
     /* The lists take memory in proportion to the input, so long ones get fewer groups. */
     const uint64_t allowed = GLOBAL_LIST_BYTES + UINT64_C(128) * a->layout.rows;
-    const size_t groups = least(tier->groups, allowed / slot_bytes + 1);
+    const uint64_t useful = a->layout.rows / LEAST_ROWS_FOR_A_LIST;
+    const size_t groups = least(tier->groups, least(useful, allowed / slot_bytes) + 1);
     const hepcl_buffer *slots = hepcl_pass_scratch(a->pass, groups * slot_bytes);
     HEPCL_LAUNCH(a->pass, tier->find, groups, 1, JOB_ARGUMENTS(a), HEPCL_BUFFER(slots));
 }
@@ -221,6 +223,6 @@ hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *e
     hepcl_pass_scan(pass, a.zeroed, a.layout.seed_counts, a.seed_count_words);
     const hepcl_bound_table *seeds = hepcl_pass_output(pass, 0, a.layout.pick_capacity);
     HEPCL_LAUNCH(pass, seeder->write, groups_for(&a, a.layout.pick_capacity), 1, JOB_ARGUMENTS(&a),
-                 HEPCL_BUFFER(seeds->buffer), HEPCL_VALUE(seeds->map));
+                 HEPCL_TABLE(seeds));
     return HEPCL_OK;
 }

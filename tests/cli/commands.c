@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include <jansson.h>
+#include <sched.h>
 
 #define TRACK "x,y,z\n40,1,4\n90,2.25,9\n140,3.5,14\n"
 
@@ -135,4 +136,53 @@ Test(commands, a_signal_leaves_no_file)
         "hepcl triplet a.csv --repeat 10000000 -o out.csv & "
         "for i in $(seq 600); do ls -A | grep -q .part && break; sleep 0.1; done; kill $!; wait $!",
         128 + 15, "interrupted");
+}
+
+static json_int_t compute_units_of(const char *command)
+{
+    const char *stats = succeed(text_of("%s --device cpu -o out.csv --stats -", command)).output;
+    return json_integer_value(json_object_get(json_loads(stats, 0, NULL), "compute_units"));
+}
+
+Test(commands, threads_and_waiting_change_no_result)
+{
+    const char *run = text_of("hepcl triplet %s", own_data("triplet/pixel.csv"));
+    cr_assert_eq(compute_units_of(text_of("%s --threads 1 --wait sleep", run)), 1);
+    cr_assert_str_eq(file_contents(scratch_path("out.csv")), succeed(run).output);
+    cr_assert_eq(compute_units_of(text_of("taskset -c %d %s --threads 8", sched_getcpu(), run)), 1);
+    expect_failure(text_of("rm out.csv; %s --threads 0", run), 2, "--threads takes");
+    expect_failure(text_of("%s --wait nap", run), 2, "driver or sleep");
+}
+
+/* Those with this phase and name, in the process of this number. */
+static size_t trace_events(const char *phase, const char *name, json_int_t process)
+{
+    const json_t *events =
+        json_object_get(json_load_file(scratch_path("trace.json"), 0, NULL), "traceEvents");
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const char *its_phase = NULL, *its_name = NULL;
+        json_int_t its_process = 0;
+        cr_assert(!json_unpack(json_array_get(events, i), "{ss ss sI}", "ph", &its_phase, "name",
+                               &its_name, "pid", &its_process));
+        count += !strcmp(its_phase, phase) && !strcmp(its_name, name) && its_process == process;
+    }
+    return count;
+}
+
+Test(commands, r22_a_trace_has_host_and_device_lanes_even_after_a_failure)
+{
+    enum { HOST = 1, DEVICE = 2 };
+    scratch_file("a.csv", TRACK);
+    succeed("hepcl triplet a.csv a.csv a.csv --queues 2 --trace trace.json");
+    cr_assert(trace_events("b", "triplet", HOST) == 3 && trace_events("e", "triplet", HOST) == 3);
+    cr_assert_eq(trace_events("X", "submit", HOST), 3);
+    cr_assert_eq(trace_events("X", "triplet_write", DEVICE), 3);
+    cr_assert_eq(trace_events("M", "thread_name", DEVICE), 2);
+    expect_failure("hepcl triplet a.csv --memory-limit 1K --trace trace.json -o out.csv", 4,
+                   "memory");
+    cr_assert(strstr(file_contents(scratch_path("trace.json")), "\"status\":7"));
+    expect_failure("hepcl triplet a.csv --trace a.csv -o out.csv", 2, "is an input");
+    expect_failure("hepcl triplet a.csv --trace -", 2, "--trace and -o both name -");
+    expect_failure("hepcl triplet a.csv --trace /dev/full -o out.csv", 5, "cannot write");
 }

@@ -13,12 +13,12 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
     static const hepcl_source source = {
         "results.cl",
         "KERNEL results(global const uchar *input, global uchar *table, hepcl_map map, uint rows,\n"
-        "              global const hepcl_report *report) {\n"
-        "    const hepcl_output output = {table, &map, rows, 1};\n"
+        "              global hepcl_report *report) {\n"
+        "    const hepcl_output output = hepcl_output_of(table, &map, rows);\n"
         "    global const float2 *points = hepcl_column_at(input, 0);\n"
         "    global float *results = hepcl_output_column(output, 0);\n"
         "    for (uint i = 0; i < rows; i++) results[i] = FORMULA;\n"
-        "    vstore2((uint2)(0, rows), 0, hepcl_output_offsets(output));\n"
+        "    hepcl_output_end_event(output, 0, rows);\n"
         "    hepcl_output_publish(output, report);\n"
         "}\n"};
     hepcl_program *program = hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1,
@@ -33,7 +33,7 @@ static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
     const hepcl_bound_table *input = hepcl_pass_input(pass, 0),
                             *output = hepcl_pass_output(pass, 0, input->rows);
     HEPCL_LAUNCH(pass, *(const hepcl_kernel *const *)state, 1, 1, HEPCL_BUFFER(input->buffer),
-                 HEPCL_BUFFER(output->buffer), HEPCL_VALUE(output->map), HEPCL_VALUE(input->rows),
+                 HEPCL_TABLE(output), HEPCL_VALUE(input->rows),
                  HEPCL_BUFFER(hepcl_pass_report(pass)));
     return HEPCL_OK;
 }

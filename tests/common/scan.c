@@ -19,3 +19,69 @@ TestShapes(scan, every_length_round_a_tile)
         cr_assert(!wrong && place == hepcl_table_rows(result), "%zu values", lengths[i]);
     }
 }
+
+static uint32_t range[2];
+
+static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
+                              hepcl_error *err)
+{
+    (void)settings, (void)err;
+    static const hepcl_source source = {
+        "copy.cl",
+        "KERNEL copy(global const uchar *input, global uint *words, global uchar *table, hepcl_map "
+        "map,\n"
+        "            global hepcl_report *report, uint back) {\n"
+        "    const hepcl_output output = hepcl_output_of(table, &map, hepcl_table_rows(input));\n"
+        "    for (uint i = 0; i < output.rows; i++)\n"
+        "        if (back) HEPCL_PUT(output, uint, 0, i, words[i]); else words[i] = i + 1;\n"
+        "    hepcl_output_end_event(output, 0, output.rows);\n"
+        "    hepcl_output_publish(output, report);\n"
+        "}\n"};
+    hepcl_program *program =
+        hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1, NULL);
+    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, "copy");
+    return HEPCL_OK;
+}
+
+static hepcl_status scan_range(hepcl_pass *pass, const void *state, hepcl_error *err)
+{
+    (void)err;
+    const hepcl_bound_table *input = hepcl_pass_input(pass, 0),
+                            *output = hepcl_pass_output(pass, 0, input->rows);
+    const hepcl_buffer *words = hepcl_pass_scratch(pass, input->rows * sizeof(uint32_t));
+    for (uint32_t back = 0; back < 2; back++) {
+        if (back) hepcl_pass_scan(pass, words, range[0], range[1]);
+        HEPCL_LAUNCH(pass, *(const hepcl_kernel *const *)state, 1, 1, HEPCL_BUFFER(input->buffer),
+                     HEPCL_BUFFER(words), HEPCL_TABLE(output),
+                     HEPCL_BUFFER(hepcl_pass_report(pass)), HEPCL_VALUE(back));
+    }
+    return HEPCL_OK;
+}
+
+TestShapes(scan, any_range_leaves_its_neighbours_alone)
+{
+    enum { WORDS = 20000 };
+    hepcl_algorithm algorithm = *repeater();
+    algorithm.record_count = 0;
+    algorithm.configure = configure;
+    algorithm.enqueue = scan_range;
+    rig own = rig_in_shape(shape);
+    rig_configure(&own, settings_from(&algorithm, ""));
+    const uint32_t counts[] = {0, 1, 2, 3, 4, 5, 1023, 1024, 16383, WORDS - 5};
+    for (range[0] = 0; range[0] <= 5; range[0]++)
+        for (size_t i = 0; i < HEPCL_LENGTH(counts); i++) {
+            range[1] = counts[i];
+            const uint32_t *words =
+                hepcl_table_data(rig_run(&own, equal_values(WORDS, 0)), "value");
+            size_t wrong = 0;
+            for (uint32_t k = 0, sum = 0; k < WORDS; k++) {
+                const bool within = k >= range[0] && k - range[0] < range[1];
+                wrong += words[k] != (within ? sum : k + 1);
+                sum += within ? k + 1 : 0;
+            }
+            cr_assert_eq(wrong, 0, "%u words from %u", range[1], range[0]);
+        }
+    FAILS(hepcl_run(own.queue, own.processor, equal_values(WORDS, 0), NULL, &(hepcl_table *){NULL},
+                    &error),
+          HEPCL_E_ARGUMENT, "passes the end");
+}

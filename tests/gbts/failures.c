@@ -211,7 +211,7 @@ Test(gbts_failures, small_devices_give_the_same_bytes)
     const rig usual = rig_with(HEPCL_SHAPE_CPU, "");
     const gbts_result wanted = run_gbts(&usual, conditions, view_of_points(points, count));
     shim.max_group_size = 32;
-    shim.local_bytes = 6000;
+    strict.local_bytes = 6000;
     shim.float_lanes = 8;
     shim.extra_options = "-DPORTABLE";
     for (hepcl_shape shape = HEPCL_SHAPE_CPU; shape <= HEPCL_SHAPE_GPU; shape++) {

@@ -19,7 +19,7 @@ static void note_warning(const char *text, void *data)
 
 static hepcl_status read_folders(size_t count)
 {
-    const hepcl_conditions_folder folders[] = {{scratch_path("base"), 0},
+    const hepcl_conditions_source folders[] = {{scratch_path("base"), 0},
                                                {scratch_path("later"), hepcl_conditions_key(5, 0)}};
     warnings = "";
     return hepcl_conditions_read(hepcl_mahi(), folders, count, note_warning, NULL, &conditions,

@@ -90,7 +90,7 @@ static void expect_reference_as_cms(const char *folder)
     hepcl_conditions *conditions = NULL;
     hepcl_settings *settings = NULL;
     hepcl_reader *reader = NULL;
-    OK(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_folder){.path = folder}, 1, NULL,
+    OK(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_source){.path = folder}, 1, NULL,
                              NULL, &conditions, &error));
     OK(hepcl_conditions_settings(conditions, 0, settings_from(hepcl_mahi(), ""), &settings,
                                  &error));

@@ -140,23 +140,21 @@ Test(mahi_intervals, row_15_jobs_wait_for_a_held_upload)
     cr_assert(rig_counts(&other).uploads == FIRST_UPLOADS + 1 && rig_counts(&own).fill_waits == 1);
 }
 
-Test(mahi_intervals, a_product_of_a_failed_upload_is_made_again)
+Test(mahi_intervals, a_failed_upload_fails_the_jobs_that_use_its_product)
 {
     add_scaled(conditions, "qieData", "slope", 1, 1.01F);
     const rig other = open_rig((hepcl_context_options){0});
     fit_digis(&other, conditions, 0, digis);
     const uint64_t bytes = rig_counts(&other).upload_bytes;
-    hepcl_table *after = fit_digis(&other, conditions, 1, digis);
+    fit_digis(&other, conditions, 1, digis);
 
     shim.held_write_bytes = rig_counts(&other).upload_bytes - bytes;
     shim.held_write_fails = true;
     hepcl_job *first = submit_digis(&own, NULL, conditions, 1, digis);
     hepcl_job *second = submit_digis(&own, new_queue(&own), conditions, 1, digis);
     shim_open_gate();
-    FAILS(hepcl_job_wait(second, &error), HEPCL_E_DEVICE, "upload of a payload");
-    FAILS(hepcl_job_wait(first, &error), HEPCL_E_DEVICE, "upload of a payload");
-    cr_assert(same_bytes(after, fit_digis(&own, conditions, 1, digis)));
-    expect_counts(1, 1);
+    FAILS(hepcl_job_wait(second, &error), HEPCL_E_LOST, "upload of a payload");
+    FAILS(hepcl_job_wait(first, &error), HEPCL_E_LOST, "CL_OUT_OF_RESOURCES");
 }
 
 Test(mahi_intervals, a_result_names_its_payloads)
@@ -165,7 +163,7 @@ Test(mahi_intervals, a_result_names_its_payloads)
     const hepcl_table *hits = fit_digis(&own, conditions, 1, digis);
     size_t count = 0;
     hepcl_payload *used = NULL, *valid = NULL;
-    for (const char *record = NULL; (record = hepcl_result_record(hits, count, &used)); count++) {
+    for (const char *record = NULL; (record = hepcl_table_record(hits, count, &used)); count++) {
         OK(hepcl_conditions_find(conditions, record, hepcl_conditions_key(1, 1), &valid, &error));
         cr_assert_eq(used, valid, "%s", record);
     }

@@ -70,5 +70,5 @@ Test(conditions, r7_a_job_keeps_its_payloads)
     hepcl_job *job = repeater_submit(&own, NULL, equal_values(10, 3), 2);
     repeater_close(&own);
     expect_values(job, 30, 5);
-    cr_assert_eq(shim.live_objects, 0);
+    cr_assert_eq(strict.live_objects, 0);
 }

@@ -19,7 +19,7 @@ TestShapes(job, r13_a_batch_keeps_its_events_apart)
     cr_assert_arr_eq(hepcl_table_data(result, "origin"), origins, sizeof origins);
 }
 
-Test(job, r12_r20_r23_a_warm_job_is_three_transfers_and_one_wait)
+Test(job, r12_r20_r23_a_warm_job_is_four_transfers_and_one_wait)
 {
     const repeater_rig own = repeater_open((hepcl_context_options){0}, "");
     for (int run = 0; run < 2; run++)
@@ -29,7 +29,7 @@ Test(job, r12_r20_r23_a_warm_job_is_three_transfers_and_one_wait)
     hepcl_job *job = repeater_submit(&own, NULL, equal_values(100, 7), 0);
     cr_assert_eq(shim.waits, 0, "submit must not wait");
     OK(hepcl_job_wait(job, &error));
-    cr_assert(shim.writes == 1 && shim.reads == 2 && shim.waits == 1);
+    cr_assert(shim.writes == 2 && shim.reads == 2 && shim.waits == 1);
     cr_assert_lt(shim.bytes_read, 4096 + 2 * 700 * 8, "the rows expected, not the capacity");
     cr_assert_eq(counter_named(job, "rows_times_2_to_32"), UINT64_C(700) << 32);
 }
@@ -62,7 +62,7 @@ Test(job, r19_an_unfinished_job_can_be_released)
     }
     expect_values(repeater_submit(&own, NULL, equal_values(10, 3), 0), 30, 3);
     repeater_close(&own);
-    cr_assert_eq(shim.live_objects, 0);
+    cr_assert_eq(strict.live_objects, 0);
 }
 
 Test(job, a_table_of_the_context_goes_in_and_a_result_outlives_everything)
@@ -79,7 +79,7 @@ Test(job, a_table_of_the_context_goes_in_and_a_result_outlives_everything)
     cr_assert(hepcl_table_rows(result) == 4 &&
               ((uint32_t *)hepcl_table_data(result, "value"))[3] == 4);
     hepcl_table_release(result);
-    cr_assert_eq(shim.live_objects, 0);
+    cr_assert_eq(strict.live_objects, 0);
 }
 
 Test(job, only_the_columns_named_come_back)
@@ -153,45 +153,4 @@ TestShapes(job, r25_the_log_is_whole_and_sorted)
                   log[i].value == REPEATER_MOST + 1 + 2 * i);
     cr_assert_str_eq(log->text, "the value is too large");
     expect_values(job, 600, 1);
-}
-
-/* Submits a job whose output stays on the device, and gives that output. */
-static hepcl_table *on_device(repeater_rig own, hepcl_queue *queue, hepcl_table *input)
-{
-    own.options.outputs = &(hepcl_output){.destination = HEPCL_TO_DEVICE};
-    own.options.output_count = 1;
-    hepcl_job *job = repeater_submit(&own, queue, input, 0);
-    hepcl_table *output = NULL;
-    OK(hepcl_job_device_table(job, NULL, &output, &error));
-    hepcl_job_release(job);
-    hepcl_table_release(input);
-    return output;
-}
-
-TestShapes(job, chained_jobs_run_again_when_an_earlier_one_overflows)
-{
-    const char *const capacities[] = {"capacity=10000", "capacity=10"};
-    for (uint64_t tight = 0; tight < 2; tight++) {
-        repeater_rig own = open_in(shape, capacities[tight]);
-        hepcl_queue *second = NULL;
-        OK(hepcl_queue_create(own.of.context, &second, &error));
-        shim.held_write_bytes = SHIFT_BYTES;
-        hepcl_table *twice = on_device(own, second, on_device(own, NULL, equal_values(7, 3)));
-        hepcl_job *last = repeater_submit(&own, NULL, twice, 1);
-        hepcl_table_release(twice);
-        shim_open_gate();
-        expect_values(last, 189, 4);
-        cr_assert_eq(rig_counts(&own.of).reruns > 0, tight);
-        hepcl_queue_release(second);
-        repeater_close(&own);
-        cr_assert_eq(shim.live_objects, 0);
-    }
-}
-
-Test(job, a_chained_job_fails_with_its_producer)
-{
-    const repeater_rig own = repeater_open((hepcl_context_options){.memory_limit = 1 << 20}, "");
-    hepcl_job *last =
-        repeater_submit(&own, NULL, on_device(own, NULL, equal_values(1000, 1000)), 0);
-    FAILS(hepcl_job_wait(last, &error), HEPCL_E_MEMORY, "the job that makes input values failed");
 }

@@ -15,11 +15,11 @@ Test(pool, r14_smaller_jobs_create_nothing)
     for (int run = 0; run < 2; run++)
         expect_values(repeater_submit(&own, NULL, equal_values(20000, 3), 0), 60000, 3);
     const uint64_t created = rig_counts(&own.of).objects_created;
-    const int seen = shim.objects_created;
+    const int seen = strict.objects_created;
     for (size_t rows = 20000; rows; rows /= 3)
         expect_values(repeater_submit(&own, NULL, equal_values(rows, 3), 0), 3 * rows, 3);
     cr_assert_eq(rig_counts(&own.of).objects_created, created);
-    cr_assert_eq(shim.objects_created, seen);
+    cr_assert_eq(strict.objects_created, seen);
 }
 
 Test(pool, r15_only_its_queue_takes_a_block_that_may_be_in_use)
@@ -67,7 +67,7 @@ Test(pool, r16_the_limit_gives_an_error_and_leaves_the_context_usable)
     expect_values(repeater_submit(&own, NULL, equal_values(10, 3), 0), 30, 3);
     cr_assert_leq(rig_counts(&own.of).peak_device_bytes, 1 << 20);
     repeater_close(&own);
-    cr_assert_eq(shim.live_objects, 0);
+    cr_assert_eq(strict.live_objects, 0);
 }
 
 Test(pool, r16_a_failed_allocation_evicts_and_tries_again)
@@ -104,7 +104,7 @@ Test(pool, r17_release_accepts_null)
     hepcl_job_release(NULL);
     hepcl_reader_release(NULL);
     hepcl_writer_release(NULL);
-    cr_assert_eq(shim.live_objects, 0);
+    cr_assert_eq(strict.live_objects, 0);
 }
 
 Test(pool, r18_a_write_past_a_block_fails_the_job)
@@ -112,5 +112,5 @@ Test(pool, r18_a_write_past_a_block_fails_the_job)
     const repeater_rig own = repeater_open(
         (hepcl_context_options){.check_memory = true, .junk_byte = 0xA5}, "overrun=true");
     FAILS(hepcl_job_wait(repeater_submit(&own, NULL, equal_values(10, 3), 0), &error),
-          HEPCL_E_DEVICE, "wrote past the end of a block of 48 bytes");
+          HEPCL_E_DEVICE, "wrote past the end of a block of 44 bytes");
 }

@@ -34,7 +34,7 @@ static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
 {
     hepcl_pass_derive(
         pass, outermost,
-        &(hepcl_recipe){.name = "table", .inputs = hepcl_pass_records(pass), .input_count = 1});
+        &(hepcl_recipe){.name = "table", .inputs = hepcl_pass_payloads(pass), .input_count = 1});
     return repeater()->enqueue(pass, state, err);
 }
 

@@ -13,7 +13,7 @@ hepcl_conditions *mixed_conditions(void)
 {
     hepcl_conditions *read = NULL, *conditions = NULL;
     OK(hepcl_conditions_read(hepcl_mahi(),
-                             &(hepcl_conditions_folder){.path = own_data("mahi/mixed")}, 1, NULL,
+                             &(hepcl_conditions_source){.path = own_data("mahi/mixed")}, 1, NULL,
                              NULL, &read, &error));
     OK(hepcl_conditions_create(&conditions, &error));
     for (size_t i = 0; i < hepcl_mahi()->record_count; i++) {

@@ -50,7 +50,7 @@ hepcl_table *rig_run(const rig *own, hepcl_table *input)
 hepcl_context_counts rig_counts(const rig *own)
 {
     hepcl_context_counts counts = {.size = sizeof counts};
-    hepcl_context_count(own->context, &counts);
+    hepcl_context_get_counts(own->context, &counts);
     return counts;
 }
 
@@ -68,20 +68,6 @@ hepcl_settings *settings_from(const hepcl_algorithm *algorithm, const char *assi
     for (char *rest = (char *)text_of("%s", assignments); rest && *rest;)
         OK(hepcl_settings_assign(settings, strsep(&rest, " "), &error));
     return settings;
-}
-
-bool same_bytes(const hepcl_table *a, const hepcl_table *b)
-{
-    const size_t rows = hepcl_table_rows(a), events = hepcl_table_events(a);
-    bool same =
-        rows == hepcl_table_rows(b) && events == hepcl_table_events(b) &&
-        !memcmp(hepcl_table_offsets(a), hepcl_table_offsets(b), (events + 1) * sizeof(uint32_t));
-    const hepcl_column *column = NULL;
-    for (size_t i = 0; same && (column = hepcl_table_column(a, i)); i++) {
-        const hepcl_column *other = hepcl_table_find(b, column->name);
-        same = other && !memcmp(column->data, other->data, rows * column->stride);
-    }
-    return same;
 }
 
 uint64_t counter_named(const hepcl_job *job, const char *name)

@@ -3,6 +3,7 @@
 #define HEPCL_TESTS_FIXTURE_H
 
 #include "runtime/opencl.h"
+#include "support/samples.h"
 
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>
@@ -52,7 +53,6 @@ void rig_close(rig *own);
 /* From assignments such as "minPt=0.5", with blanks between them. */
 hepcl_settings *settings_from(const hepcl_algorithm *algorithm, const char *assignments);
 
-bool same_bytes(const hepcl_table *a, const hepcl_table *b);
 uint64_t counter_named(const hepcl_job *job, const char *name);
 
 /* The text lasts as long as the test. */

@@ -23,24 +23,21 @@ KERNEL judge(PARAMETERS, uint rows, uint capacity, uint overrun_at)
     if (overrun_at) starts[overrun_at] = 1;
 }
 
-KERNEL repeat(PARAMETERS, uint most_rows, global const uchar *shift, global uchar *table,
-              hepcl_map map)
+KERNEL repeat(PARAMETERS, uint most_rows, global const uchar *shifts, hepcl_map shift_map,
+              global uchar *table, hepcl_map map)
 {
     const uint event = get_group_id(1);
-    const hepcl_output output = {table, &map, report->invalid ? 0 : starts[most_rows],
-                                 get_num_groups(1)};
+    const bool failed = hepcl_attempt_failed(report);
+    const hepcl_output output = hepcl_output_of(table, &map, failed ? 0 : starts[most_rows]);
     const uint2 rows = hepcl_event_rows(input, event);
-    if (ITEM == 0 && event == 0) {
-        hepcl_output_publish(output, report);
-        hepcl_output_offsets(output)[0] = 0;
-    }
-    if (ITEM == 0) hepcl_output_offsets(output)[event + 1] = starts[rows.y];
-    global uint *values = hepcl_output_column(output, 0), *origins = hepcl_output_column(output, 1);
-    FOR_EACH_IN_GROUP (i, report->invalid ? 0 : rows.y - rows.x) {
+    if (ITEM == 0 && event == 0) hepcl_output_publish(output, report);
+    if (ITEM == 0) hepcl_output_end_event(output, event, starts[rows.y]);
+    const uint shift = *(global const uint *)hepcl_input_column(shifts, &shift_map, 0);
+    FOR_EACH_IN_GROUP (i, failed ? 0 : rows.y - rows.x) {
         const uint first = starts[rows.x + i], end = starts[rows.x + i + 1];
         for (uint row = first; row < end; row++) {
-            if (values) values[row] = end - first + *(global const uint *)hepcl_column_at(shift, 0);
-            if (origins) origins[row] = i;
+            HEPCL_PUT(output, uint, 0, row, end - first + shift);
+            HEPCL_PUT(output, uint, 1, row, i);
         }
     }
 }

@@ -1,26 +1,26 @@
-/* A function table that passes calls on to the driver. It refuses the empty commands that only CPU
-   drivers accept, counts, and can fail a call, hold an upload or pose as another device. */
+/* The function table of all tests. On top of the strict one, it counts calls, and can fail one,
+   hold an upload or pose as another device. */
 #ifndef HEPCL_TESTS_SHIM_H
 #define HEPCL_TESTS_SHIM_H
 
-#include "runtime/opencl.h"
-
-#include <stdatomic.h>
+#include "support/strict.h"
 
 typedef struct shim_state {
-    atomic_int objects_created, live_objects, waits, reads, writes, launches;
+    atomic_int calls, waits, polls, reads, writes;
     atomic_size_t bytes_read;
 
-    size_t failing_write_bytes; /* the next write of this size cannot be enqueued */
-    size_t held_write_bytes;    /* the next write of this size waits for `gate` */
-    cl_event gate, held_write;
-    bool held_write_fails;      /* it is reported as failed once it has ended */
-    atomic_int unflushed_waits; /* for the held write, before its queue was flushed */
+    int failing_call; /* the one of this number among `calls`, which are those that may fail */
+    cl_int failing_code;
     int failing_buffers;
+    size_t failing_write_bytes; /* the next write of this size cannot be enqueued */
+
+    size_t held_write_bytes; /* the next write of this size waits for `gate` */
+    cl_event gate, held_write;
+    bool held_write_fails; /* it is reported as failed once it has ended */
+    bool commands_fail;    /* and so are all */
 
     const char *platform_name, *driver_version, *extra_options;
     size_t max_group_size;
-    cl_ulong local_bytes;
     cl_uint float_lanes;
 } shim_state;
 

@@ -50,8 +50,9 @@ Test(failures, r26_1_equal_weights_give_the_same_bytes)
     hepcl_settings *settings = settings_from(hepcl_triplet(), "");
     const rig cpu = rig_with(HEPCL_SHAPE_CPU, settings), gpu = rig_with(HEPCL_SHAPE_GPU, settings);
     shim.max_group_size = 32;
-    shim.local_bytes = 8192;
+    strict.local_bytes = 8192;
     const rig small = rig_with(HEPCL_SHAPE_GPU, settings);
+    strict.local_bytes = 0;
     cr_assert_eq(expect_as_reference(&cpu, settings, &points, POSITION_COLUMNS, "ties"), 5);
     const hepcl_table *wanted = rig_run(&cpu, points_view(&points, POSITION_COLUMNS));
     const rig *const rigs[] = {&cpu, &gpu, &small};
@@ -173,10 +174,10 @@ TestShapes(failures, r14_a_warm_job_creates_no_opencl_object)
     const rig own = rig_with(shape, settings_from(hepcl_triplet(), "seedConfirmation=true"));
     for (int run = 0; run < 2; run++)
         hepcl_table_release(rig_run(&own, points_view(&points, VARIANCE_COLUMNS)));
-    const int created = shim.objects_created;
+    const int created = strict.objects_created;
     for (; points.count > 10; points.count = points.count * 2 / 3)
         hepcl_table_release(rig_run(&own, points_view(&points, VARIANCE_COLUMNS)));
-    cr_assert_eq(shim.objects_created, created);
+    cr_assert_eq(strict.objects_created, created);
     cr_assert_eq(rig_counts(&own).uploads, 1);
 }
 

@@ -50,7 +50,7 @@ Test(property, no_vendor_code)
 Test(property, small_device)
 {
     shim.max_group_size = 32;
-    shim.local_bytes = 8192;
+    strict.local_bytes = 8192;
     run_trials(HEPCL_SHAPE_GPU, 5, 100, false);
 }
 

@@ -1,0 +1,22 @@
+/* Columns to copy between a table's block and the caller's buffers. Compiled as C and as OpenCL C.
+ */
+#ifndef HEPCL_RUNTIME_MOVES_H
+#define HEPCL_RUNTIME_MOVES_H
+
+#ifndef __OPENCL_VERSION__
+#include <stdint.h>
+#endif
+
+enum { MOVES_IN_LAUNCH = 4 };
+
+typedef struct column_move {
+    uint64_t offset, stride; /* bytes, in the caller's buffer */
+    uint32_t place;          /* of the column in the block */
+    uint32_t row_bytes;
+} column_move;
+
+typedef struct column_moves {
+    column_move at[MOVES_IN_LAUNCH];
+} column_moves;
+
+#endif

@@ -1,0 +1,82 @@
+/* Kernels round an algorithm's own, for tables that never visit the host. */
+
+/* So that a failed attempt shows at the end of a chain, and not as an empty result. */
+KERNEL inherit_failure(global const uchar *input, global hepcl_report *report)
+{
+    if (ITEM == 0 && !hepcl_header_of(input)->valid) hepcl_fail_attempt(report);
+}
+
+/* One group. The header has the room as its rows. */
+KERNEL take_ends(global uchar *table, global const uint *ends, uint input,
+                 global hepcl_report *report)
+{
+    local group_space space;
+    global hepcl_table_header *header = (global hepcl_table_header *)table;
+    global uint *offsets = (global uint *)(header + 1);
+    const uint room = header->rows, events = header->events;
+    uint wrong = 0;
+    FOR_EACH_IN_GROUP (event, events) {
+        offsets[event + 1] = ends[event];
+        wrong |= ends[event] > min(room, ends[min(event + 1, events - 1)]);
+    }
+    const bool sound = !group_sum(wrong, &space);
+    if (ITEM == 0) {
+        header->rows = sound ? ends[events - 1] : 0;
+        header->valid = sound;
+        report->bad_ends[input] = !sound;
+        if (!sound) hepcl_fail_attempt(report);
+    }
+}
+
+/* The block is pooled, so only the report can tell that this attempt has written its header. */
+INLINE bool has_result(global const hepcl_report *report, uint output, uint room)
+{
+    return !report->invalid && report->published[output] - 1 <= room;
+}
+
+KERNEL give_ends(global const uchar *table, global uint *ends, uint events, uint output, uint room,
+                 global const hepcl_report *report)
+{
+    global const uint *offsets = (global const uint *)(hepcl_header_of(table) + 1);
+    const bool given = has_result(report, output, room);
+    FOR_EACH_IN_GROUP (event, events) ends[event] = given ? offsets[event + 1] : NONE;
+}
+
+INLINE void copy_rows(global uchar *to, ulong to_stride, global const uchar *from,
+                      ulong from_stride, column_move move, uint rows)
+{
+    const uint2 share = group_share(0, rows);
+    const bool in_words = (move.offset | move.stride | move.row_bytes) % 4 == 0;
+    FOR_EACH_IN_GROUP (i, share.y - share.x) {
+        global uchar *target = to + (share.x + i) * to_stride;
+        global const uchar *source = from + (share.x + i) * from_stride;
+        if (in_words)
+            for (uint word = 0; word < move.row_bytes / 4; word++)
+                ((global uint *)target)[word] = ((global const uint *)source)[word];
+        else
+            for (uint byte = 0; byte < move.row_bytes; byte++) target[byte] = source[byte];
+    }
+}
+
+/* A layer of groups takes a column. */
+#define MOVE_PARAMETERS                                                                 \
+    global uchar *table, column_moves moves, global uchar *first, global uchar *second, \
+        global uchar *third, global uchar *fourth
+#define OWN(a, b, c, d) \
+    (get_group_id(1) == 0 ? (a) : get_group_id(1) == 1 ? (b) : get_group_id(1) == 2 ? (c) : (d))
+
+KERNEL gather_columns(MOVE_PARAMETERS)
+{
+    const column_move move = moves.at[get_group_id(1)];
+    copy_rows((global uchar *)hepcl_column_at(table, move.place), move.row_bytes,
+              OWN(first, second, third, fourth) + move.offset, move.stride, move,
+              hepcl_table_rows(table));
+}
+
+KERNEL scatter_columns(MOVE_PARAMETERS, uint output, uint room, global const hepcl_report *report)
+{
+    const column_move move = moves.at[get_group_id(1)];
+    copy_rows(OWN(first, second, third, fourth) + move.offset, move.stride,
+              hepcl_column_at(table, move.place), move.row_bytes, move,
+              has_result(report, output, room) ? hepcl_table_rows(table) : 0);
+}

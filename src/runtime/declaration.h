@@ -1,0 +1,9 @@
+#ifndef HEPCL_RUNTIME_DECLARATION_H
+#define HEPCL_RUNTIME_DECLARATION_H
+
+#include <hepcl/algorithm.h>
+
+/* Names the first fault in an algorithm's static data, so that no other code need doubt it. */
+hepcl_status declaration_check(const hepcl_algorithm *algorithm, hepcl_error *err);
+
+#endif

@@ -1,0 +1,38 @@
+/* What a column's declaration implies. */
+#ifndef HEPCL_UTIL_COLUMN_SPECS_H
+#define HEPCL_UTIL_COLUMN_SPECS_H
+
+#include <hepcl/processor.h>
+
+#include <stdio.h>
+#include <string.h>
+
+/* 0 if any will do. */
+static inline size_t declared_width(const hepcl_column_spec *column)
+{
+    return column->width ? column->width : !column->numbered;
+}
+
+/* A list is a wide column NAME with a column NAME_count. */
+static inline bool is_count_of(const char *name, const char *list)
+{
+    const size_t length = strlen(list);
+    return !strncmp(name, list, length) && !strcmp(name + length, "_count");
+}
+
+typedef struct value_name {
+    char text[96];
+} value_name;
+
+/* As files and messages give it. Sixteen values are a square, from name00 to name33. */
+static inline value_name name_of_value(const hepcl_column_spec *column, size_t index)
+{
+    value_name name;
+    if (!column->numbered) snprintf(name.text, sizeof name.text, "%s", column->name);
+    else if (column->width != 16)
+        snprintf(name.text, sizeof name.text, "%s%zu", column->name, index);
+    else snprintf(name.text, sizeof name.text, "%s%zu%zu", column->name, index / 4, index % 4);
+    return name;
+}
+
+#endif

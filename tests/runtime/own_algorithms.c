@@ -1,0 +1,123 @@
+/* What the author of an algorithm is told about their mistakes. */
+#include "support/repeater.h"
+
+static void expect_fault(hepcl_algorithm algorithm, const char *words)
+{
+    FAILS(hepcl_settings_create(&algorithm, &(hepcl_settings *){NULL}, &error), HEPCL_E_ARGUMENT,
+          words);
+}
+
+#define WITH(words, ...)                   \
+    do {                                   \
+        hepcl_algorithm own = *repeater(); \
+        __VA_ARGS__;                       \
+        expect_fault(own, words);          \
+    } while (0)
+
+Test(own_algorithms, a_fault_in_the_declaration_is_named)
+{
+    WITH("size is not", own.size = 0);
+    WITH("no name", own.name = NULL);
+    WITH("repeater: it needs both configure and enqueue", own.enqueue = NULL);
+    WITH("it has 0 outputs, and may have 1 to 4", own.output_count = 0);
+    WITH("it has 17 counters", own.counter_count = 17);
+    WITH("its records are counted, but null", own.records = NULL);
+    WITH("log code 0 has no text", own.codes = NULL);
+    const hepcl_column_spec columns[] = {{"a", HEPCL_U8}, {"a", HEPCL_U8}, {"b"}};
+    const hepcl_table_spec tables[] = {{"twins", columns, 2}, {"untyped", columns + 1, 2}};
+    WITH("table twins: two of its columns are named a", own.inputs = &tables[0]);
+    WITH("table untyped: column b has no type", own.outputs = &tables[1]);
+    const hepcl_key keys[] = {
+        {"cut", .initial = 5}, {"loop", .fallback = "loop"}, {"moody", .mode = "absent"}};
+    WITH("key cut: its default 5 is outside its range, 0 to 0", own.keys = &keys[0],
+         own.key_count = 1);
+    WITH("key loop: its fallback", own.keys = &keys[1], own.key_count = 1);
+    WITH("key moody: its mode", own.keys = &keys[2], own.key_count = 1);
+}
+
+static const char *body;
+static size_t argument_count, releases;
+
+static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
+                              hepcl_error *err)
+{
+    (void)settings, (void)err;
+    const hepcl_source source = {
+        "own.cl",
+        text_of(
+            "KERNEL own(global uchar *table, hepcl_map map, global hepcl_report *report) { %s; }",
+            body)};
+    hepcl_program *program =
+        hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1, NULL);
+    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, "own");
+    return HEPCL_OK;
+}
+
+static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
+{
+    (void)err;
+    const hepcl_bound_table *output = hepcl_pass_output(pass, 0, 10);
+    const hepcl_argument arguments[] = {HEPCL_TABLE(output), HEPCL_BUFFER(hepcl_pass_report(pass))};
+    hepcl_pass_launch(pass, *(const hepcl_kernel *const *)state, 1, 1, arguments, argument_count);
+    return HEPCL_OK;
+}
+
+static void count_release(void *state)
+{
+    releases += state != NULL;
+}
+
+static hepcl_status run_body(const rig *own, const char *statements, size_t arguments)
+{
+    static hepcl_algorithm algorithm;
+    algorithm = *repeater();
+    algorithm.record_count = 0;
+    algorithm.configure = configure;
+    algorithm.enqueue = enqueue;
+    algorithm.release = count_release;
+    body = statements;
+    argument_count = arguments;
+    hepcl_processor *processor = NULL;
+    hepcl_table *result = NULL;
+    HEPCL_TRY(
+        hepcl_processor_create(own->context, settings_from(&algorithm, ""), &processor, &error));
+    const hepcl_status status =
+        hepcl_run(own->queue, processor, equal_values(1, 1), NULL, &result, &error);
+    hepcl_table_release(result);
+    hepcl_processor_release(processor);
+    return status;
+}
+
+#define PUBLISH(rows) "hepcl_output_publish(hepcl_output_of(table, &map, " #rows "), report)"
+#define END_EVENT(end) "; hepcl_output_end_event(hepcl_output_of(table, &map, 0), 0, " #end ")"
+
+Test(own_algorithms, a_fault_in_a_kernel_is_named_and_the_state_is_released)
+{
+    const rig own = rig_open((hepcl_context_options){0});
+    OK(run_body(&own, PUBLISH(10) END_EVENT(10), 3));
+    FAILS(run_body(&own, "", 3), HEPCL_E_DEVICE, "did not publish its output repeats");
+    FAILS(run_body(&own, PUBLISH(11), 3), HEPCL_E_DEVICE,
+          "published 11 rows of repeats, but made room for 10");
+    FAILS(run_body(&own, PUBLISH(9) END_EVENT(10), 3), HEPCL_E_DEVICE,
+          "did not end the events of repeats");
+    FAILS(run_body(&own, "hepcl_fail_attempt(report)", 3), HEPCL_E_DEVICE,
+          "neither needed a capacity nor logged");
+    FAILS(run_body(&own, "hepcl_log(report, 1, 0, 0, 0)", 3), HEPCL_E_DEVICE, "undeclared code");
+    FAILS(run_body(&own, "hepcl_need(report, 0, 2, 1)", 3), HEPCL_E_LIMIT, "still lacks capacity");
+    FAILS(run_body(&own, "", 2), HEPCL_E_ARGUMENT, "kernel own: it takes 3 arguments, not 2");
+    FAILS(run_body(&own, "nonsense", 3), HEPCL_E_DEVICE, "nonsense");
+    cr_assert_eq(releases, 9);
+}
+
+Test(own_algorithms, files_serve_their_columns_and_records)
+{
+    repeater_rig own = repeater_open((hepcl_context_options){0}, "");
+    const hepcl_conditions_source source = {scratch_file("shift.csv", "value\n40\n"), 0, "shift"};
+    OK(hepcl_conditions_read(repeater(), &source, 1, NULL, NULL, &own.options.conditions, &error));
+    hepcl_reader *reader = NULL;
+    hepcl_table *event = NULL;
+    OK(hepcl_reader_open(scratch_file("values.csv", "value\n2\n2\n"), repeater()->inputs, NULL,
+                         &reader, &error));
+    OK(hepcl_reader_next(reader, &event, &(hepcl_event_id){0}, &error));
+    expect_values(repeater_submit(&own, NULL, event, 0), 4, 42);
+}

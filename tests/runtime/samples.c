@@ -1,0 +1,183 @@
+/* What must hold for each of our algorithms. The rows are those of the faults to rule out. */
+#include "support/fixture.h"
+#include "support/shim.h"
+
+#include "runtime/context.h"
+
+static sample sample_of(size_t which)
+{
+    sample own;
+    OK(sample_open(which, &own, &error));
+    return own;
+}
+
+static rig rig_for(const sample *job, hepcl_context_options options)
+{
+    rig own = rig_open(options);
+    rig_configure(&own, job->settings);
+    return own;
+}
+
+static hepcl_table *run(const rig *own, const sample *job, hepcl_table *input)
+{
+    hepcl_table *result = NULL;
+    OK(hepcl_run(own->queue, own->processor, input, &job->options, &result, &error));
+    return result;
+}
+
+static size_t columns_of(const hepcl_table *table, hepcl_column *columns)
+{
+    size_t count = 0;
+    for (; hepcl_table_column(table, count); count++)
+        columns[count] = *hepcl_table_column(table, count);
+    return count;
+}
+
+/* One event of so many rows, which go round the table's. */
+static hepcl_table *resized(const hepcl_table *table, size_t rows)
+{
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    const size_t count = columns_of(table, columns);
+    hepcl_table *copy = NULL;
+    OK(hepcl_table_create(NULL, columns, count, rows, 1, &copy, &error));
+    for (const hepcl_column *column = columns; column < columns + count; column++) {
+        char *to = hepcl_table_data(copy, column->name);
+        for (size_t row = 0; row < rows; row++)
+            memcpy(to + row * column->stride,
+                   (const char *)column->data + row % hepcl_table_rows(table) * column->stride,
+                   column->stride);
+    }
+    return copy;
+}
+
+TestShapes(samples, row_16_r18_a_small_event_after_a_large_one_sees_no_stale_memory)
+{
+    for (size_t which = 0; which < SAMPLES; which++) {
+        const sample job = sample_of(which);
+        hepcl_table *small = resized(job.input, hepcl_table_rows(job.input) * 2 / 3);
+        const rig fresh = rig_for(&job, (hepcl_context_options){.shape = shape});
+        hepcl_table *expected = run(&fresh, &job, small);
+        cr_assert(hepcl_table_rows(expected));
+        const uint8_t junk[] = {0x00, 0xA5, 0xFF};
+        for (size_t i = 0; i <= sizeof junk; i++) {
+            const rig own =
+                rig_for(&job, (hepcl_context_options){.shape = shape,
+                                                      .check_memory = i < sizeof junk,
+                                                      .junk_byte = junk[i % sizeof junk]});
+            hepcl_table_release(
+                run(&own, &job, resized(job.input, 2 * hepcl_table_rows(job.input))));
+            cr_assert(same_bytes(run(&own, &job, small), expected), "sample %zu, junk %zu", which,
+                      i);
+        }
+    }
+}
+
+TestShapes(samples, row_17_r16_a_large_event_past_one_mib_fails_and_a_small_one_follows)
+{
+    for (size_t which = 0; which < SAMPLES; which++) {
+        const sample job = sample_of(which);
+        hepcl_table *small = resized(job.input, 40), *result = NULL;
+        rig own = rig_for(&job, (hepcl_context_options){.shape = shape, .memory_limit = 1 << 20});
+        FAILS(hepcl_run(own.queue, own.processor, resized(job.input, 50000), &job.options, &result,
+                        &error),
+              HEPCL_E_MEMORY, "memory limit of 1048576");
+        rig roomy = rig_for(&job, (hepcl_context_options){.shape = shape});
+        hepcl_table *results[] = {run(&own, &job, small), run(&roomy, &job, small)};
+        cr_assert(same_bytes(results[0], results[1]));
+        cr_assert_leq(rig_counts(&own).peak_device_bytes, 1 << 20);
+        for (size_t i = 0; i < 2; i++) hepcl_table_release(results[i]);
+        rig_close(&own);
+        rig_close(&roomy);
+        cr_assert_eq(strict.live_objects, 0);
+    }
+}
+
+TestShapes(samples, the_least_local_memory_of_opencl_is_enough)
+{
+    for (size_t which = 0; which < SAMPLES; which++) {
+        const sample job = sample_of(which);
+        strict.local_bytes = 0;
+        const rig plain = rig_for(&job, (hepcl_context_options){.shape = shape});
+        hepcl_table *expected = run(&plain, &job, job.input);
+        strict.local_bytes = 32768;
+        const rig small = rig_for(&job, (hepcl_context_options){.shape = shape});
+        cr_assert(same_bytes(run(&small, &job, job.input), expected));
+    }
+}
+
+/* A table's rows as packed structs in one buffer, which leaves most members unaligned. */
+typedef struct packed {
+    hepcl_buffer_column columns[HEPCL_MAX_COLUMNS];
+    size_t count, stride;
+    char *bytes;
+} packed;
+
+static packed pack(const hepcl_table *table, size_t room)
+{
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    packed own = {.count = columns_of(table, columns), .stride = 1};
+    for (size_t i = 0; i < own.count; i++) own.stride += columns[i].stride;
+    own.bytes = memset(malloc(room * own.stride), 0xEE, room * own.stride);
+    for (size_t i = 0, offset = 1; i < own.count; offset += columns[i++].stride) {
+        own.columns[i] = (hepcl_buffer_column){columns[i].name, columns[i].type, NULL,
+                                               offset,          own.stride,      columns[i].width};
+        for (size_t row = 0; row < hepcl_table_rows(table); row++)
+            memcpy(own.bytes + row * own.stride + offset,
+                   (const char *)columns[i].data + row * columns[i].stride, columns[i].stride);
+    }
+    return own;
+}
+
+static hepcl_table *adopt(const rig *own, packed *rows, size_t room, void *contents,
+                          const uint32_t *ends)
+{
+    cl_context context = own->context->handle;
+    cl_mem buffer =
+        clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, room * rows->stride, contents, NULL);
+    for (size_t i = 0; i < rows->count; i++) rows->columns[i].buffer = buffer;
+    hepcl_table *table = NULL;
+    OK(hepcl_table_adopt(
+        own->context, rows->columns, rows->count, room,
+        clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 3 * sizeof *ends, (void *)ends, NULL), 3,
+        &table, &error));
+    return table;
+}
+
+TestShapes(samples, rows_that_only_the_device_has_counted_give_the_same_bytes)
+{
+    for (size_t which = 0; which < SAMPLES; which++) {
+        sample job = sample_of(which);
+        const rig own = rig_for(
+            &job, (hepcl_context_options){.shape = shape, .check_memory = true, .junk_byte = 0xFF});
+        hepcl_column columns[HEPCL_MAX_COLUMNS];
+        const uint32_t rows = (uint32_t)hepcl_table_rows(job.input),
+                       offsets[] = {0, rows, rows, 2 * rows};
+        hepcl_table *batch = NULL;
+        OK(hepcl_table_view(columns, columns_of(resized(job.input, 2 * rows), columns), 2 * rows,
+                            &batch, &error));
+        OK(hepcl_table_set_events(batch, offsets, 3, &error));
+        hepcl_table *expected = run(&own, &job, batch);
+
+        const size_t room = 3 * rows + hepcl_table_rows(expected);
+        packed input = pack(batch, room), output = pack(expected, room);
+        hepcl_table *on_device = adopt(&own, &input, room, input.bytes, offsets + 1);
+        cr_assert(same_bytes(run(&own, &job, on_device), expected), "sample %zu", which);
+        FAILS(hepcl_run(own.queue, own.processor,
+                        adopt(&own, &input, room, input.bytes, (uint32_t[]){9, 8, 7}), &job.options,
+                        &batch, &error),
+              HEPCL_E_INPUT, "ends");
+
+        char *written = memset(malloc(room * output.stride), 0xEE, room * output.stride);
+        job.options.outputs = &(hepcl_output){.into = adopt(&own, &output, room, written, offsets)};
+        job.options.output_count = 1;
+        hepcl_job *filling = NULL;
+        OK(hepcl_job_submit(own.queue, own.processor, on_device, &job.options, &filling, &error));
+        OK(hepcl_job_wait(filling, &error));
+        clEnqueueReadBuffer(hepcl_queue_handle(own.queue), output.columns->buffer, CL_TRUE, 0,
+                            room * output.stride, written, 0, NULL, NULL);
+        cr_assert(!memcmp(written, output.bytes, room * output.stride), "sample %zu", which);
+        free(written);
+        free(input.bytes);
+        free(output.bytes);
+    }
+}

@@ -1,0 +1,58 @@
+#include "support/samples.h"
+
+#include <hepcl/hepcl.h>
+#include <hepcl/io.h>
+
+#include <string.h>
+
+#define DATA SOURCE_FOLDER "/tests/data/"
+
+hepcl_status sample_open(size_t which, sample *out, hepcl_error *err)
+{
+    const struct {
+        const hepcl_algorithm *algorithm;
+        const char *input, *config;
+        size_t source_count;
+        hepcl_conditions_source sources[2];
+    } all[SAMPLES] = {{hepcl_triplet(), DATA "triplet/pixel.csv",
+                       DATA "triplet/pixel-confirm.json"},
+                      {hepcl_gbts(),
+                       DATA "gbts/barrel-hits.csv",
+                       DATA "gbts/barrel.json",
+                       2,
+                       {{DATA "gbts/barrel-layers.csv", 0, "layers"},
+                        {DATA "gbts/barrel-connections.txt", 0, "connections"}}},
+                      {hepcl_mahi(), DATA "mahi/run3/digis.csv", NULL, 1, {{DATA "mahi/run3"}}}},
+      *own = &all[which];
+    *out = (sample){.options.size = sizeof out->options};
+    HEPCL_TRY(hepcl_settings_create(own->algorithm, &out->settings, err));
+    if (own->config) HEPCL_TRY(hepcl_settings_read_json(out->settings, own->config, err));
+    HEPCL_TRY(hepcl_conditions_read(own->algorithm, own->sources, own->source_count, NULL, NULL,
+                                    &out->options.conditions, err));
+    hepcl_reader *reader = NULL;
+    HEPCL_TRY(hepcl_reader_open(own->input, own->algorithm->inputs, NULL, &reader, err));
+    const hepcl_status status = hepcl_reader_next(reader, &out->input, &(hepcl_event_id){0}, err);
+    hepcl_reader_release(reader);
+    return status;
+}
+
+void sample_close(sample *own)
+{
+    hepcl_settings_release(own->settings);
+    hepcl_table_release(own->input);
+    hepcl_conditions_release(own->options.conditions);
+}
+
+bool same_bytes(const hepcl_table *a, const hepcl_table *b)
+{
+    const size_t rows = hepcl_table_rows(a), events = hepcl_table_events(a);
+    bool same =
+        rows == hepcl_table_rows(b) && events == hepcl_table_events(b) &&
+        !memcmp(hepcl_table_offsets(a), hepcl_table_offsets(b), (events + 1) * sizeof(uint32_t));
+    const hepcl_column *column = NULL;
+    for (size_t i = 0; same && (column = hepcl_table_column(a, i)); i++) {
+        const hepcl_column *other = hepcl_table_find(b, column->name);
+        same = other && !memcmp(column->data, other->data, rows * column->stride);
+    }
+    return same;
+}

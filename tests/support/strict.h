@@ -1,0 +1,30 @@
+/* A function table that holds its caller to the rules of OpenCL 1.2 that PoCL forgives.
+
+   Commands  None is empty. A launch has a local size, of at most 256, that divides the global one.
+   Kernels   One serves one queue. Its arguments take at most 1024 bytes, its local memory fits the
+             device, and its buffers are alive and not mapped.
+   Events    Only those of a flushed queue are polled, or waited for by another queue, which is of
+             the same context.
+   The host  A read delivers its bytes only at a wait, and the source of a write stays unchanged
+             until then.
+   Programs  They are OpenCL C 1.2 without contraction, include paths or relaxed arithmetic, and ask
+             for correct rounding exactly where the device has it. */
+#ifndef HEPCL_TESTS_STRICT_H
+#define HEPCL_TESTS_STRICT_H
+
+#include "runtime/opencl.h"
+
+#include <stdatomic.h>
+
+typedef struct strict_state {
+    atomic_int objects_created, live_objects; /* the latter counts references, events' too */
+    cl_ulong local_bytes;                     /* in place of the device's own */
+    bool forgives;                            /* else a broken rule ends the process */
+    const char *broken_rule;                  /* the last one */
+} strict_state;
+
+extern strict_state strict;
+
+const opencl_api *strict_table(void);
+
+#endif
