@@ -1,0 +1,66 @@
+// One program with either seeder. They must find the same seeds, with the same values.
+#include "acts_seeder.hpp"
+#include "hepcl_seeder.hpp"
+#include "toy_event.h"
+
+#include <cstdio>
+#include <set>
+#include <tuple>
+
+namespace
+{
+
+using Seed = std::tuple<unsigned, unsigned, unsigned, float, float>;
+
+Acts::SpacePointContainer2 readEvent(unsigned number, size_t tracks)
+{
+    std::vector<toy_hit> hits(TOY_LAYERS * tracks);
+    toy_event(number, 0, hits.data(), tracks);
+    using enum Acts::SpacePointColumns;
+    Acts::SpacePointContainer2 points(PackedXY | PackedZR | VarianceZ | VarianceR);
+    for (const toy_hit &hit : hits) {
+        const auto x = static_cast<float>(hit.x), y = static_cast<float>(hit.y);
+        auto point = points.createSpacePoint();
+        point.xy() = {x, y};
+        point.zr() = {static_cast<float>(hit.z), std::sqrt(x * x + y * y)};
+        point.varianceZ() = 0.0036F;
+        point.varianceR() = 0.0004F;
+    }
+    return points;
+}
+
+template <typename Seeder>
+std::set<Seed> reconstruct(Seeder &seeder, const Acts::SpacePointContainer2 &points)
+{
+    const Acts::SeedContainer2 seeds = seeder(points);
+    std::set<Seed> found;
+    for (const auto seed : seeds) {
+        const auto index = seed.spacePointIndices();
+        found.emplace(index[0], index[1], index[2], seed.quality(), seed.vertexZ());
+    }
+    return found;
+}
+
+} // namespace
+
+int main()
+try {
+    const std::map<std::string, std::vector<double>> keys = {
+        {"bFieldInZ", {2}},   {"minPt", {0.5}},     {"impactMax", {3}},    {"cotThetaMax", {7.4}},
+        {"rMax", {200}},      {"zMin", {-2000}},    {"zMax", {2000}},      {"deltaRMin", {5}},
+        {"deltaRMax", {150}}, {"rMinMiddle", {60}}, {"rMaxMiddle", {120}}, {"maxSeedsPerSpM", {2}}};
+    ActsSeeder acts(keys);
+    HepclSeeder hepcl(keys);
+    bool same = true;
+    for (const unsigned tracks : {0, 1, 100, 3000}) {
+        const Acts::SpacePointContainer2 points = readEvent(tracks, tracks);
+        const std::set<Seed> theirs = reconstruct(acts, points), ours = reconstruct(hepcl, points);
+        std::printf("%u tracks: %zu seeds from Acts, %zu from hepcl, %s\n", tracks, theirs.size(),
+                    ours.size(), theirs == ours ? "equal" : "different");
+        same = same && theirs == ours && ours.size() >= tracks;
+    }
+    return same ? 0 : 1;
+} catch (const std::exception &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}

@@ -1,0 +1,26 @@
+/* Stands in for the examples' real data: tracks from the beam through three barrel layers, in 2 T.
+ */
+#ifndef TOY_EVENT_H
+#define TOY_EVENT_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { TOY_LAYERS = 3 };
+
+typedef struct toy_hit {
+    double x, y, z; /* mm */
+    unsigned track;
+} toy_hit;
+
+/* Fills TOY_LAYERS hits for each track, from the inside out. pT is 1 to 5 GeV. */
+void toy_event(unsigned number, double beam_x, toy_hit *hits, size_t tracks);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
