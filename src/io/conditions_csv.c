@@ -4,6 +4,8 @@
 #include "util/checks.h"
 #include "util/column_specs.h"
 
+#include <hepcl/mahi.h>
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -116,7 +118,7 @@ static hepcl_status read_file(record_file *own, const char *path, size_t only, h
     for (size_t i = 0; i < algorithm->record_count; i++) {
         row_store *store = &own->readers[i].store;
         if (!store->column_count) continue;
-        if (!strcmp(algorithm->records[i].name, "effectivePedestals"))
+        if (algorithm == hepcl_mahi() && !strcmp(algorithm->records[i].name, "effectivePedestals"))
             HEPCL_TRY(mark_own_pedestals(own, store, err));
         HEPCL_TRY(interval_put(own->interval, i, store->columns, store->column_count, store->rows,
                                path, store->lines, err));

@@ -2,6 +2,8 @@
 
 #include "util/checks.h"
 
+#include <hepcl/hepcl.h>
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -28,8 +30,11 @@ static hepcl_status read_record(interval_files *own, const char *path, size_t re
                                 hepcl_error *err)
 {
     const char *name = own->algorithm->records[record].name;
-    if (is_gbts_table(name)) return interval_read_gbts_table(own, path, record, err);
-    if (!is_csv && is_cms_table(name)) return interval_read_cms_table(own, path, record, err);
+    /* Another algorithm may have records of the same names, with other columns. */
+    if (own->algorithm == hepcl_gbts() && is_gbts_table(name))
+        return interval_read_gbts_table(own, path, record, err);
+    if (own->algorithm == hepcl_mahi() && !is_csv && is_cms_table(name))
+        return interval_read_cms_table(own, path, record, err);
     return interval_read_csv(own, path, record, err);
 }
 
@@ -52,7 +57,7 @@ static hepcl_status read_file(interval_files *own, const char *path, char *name,
     cut_ending(name, ".gz");
     const bool is_csv = cut_ending(name, ".csv"), is_text = !is_csv && cut_ending(name, ".txt");
     const size_t record = interval_record(own, stem_of(name));
-    const bool has_channels = interval_record(own, "qieTypes") != NO_RECORD;
+    const bool has_channels = own->algorithm == hepcl_mahi();
     if ((is_csv || is_text) && record != NO_RECORD)
         return read_record(own, path, record, is_csv, err);
     if (is_csv && has_channels && !strcasecmp(name, "channels"))

@@ -90,6 +90,8 @@ static hepcl_status check_parts(const hepcl_algorithm *own, hepcl_error *err)
     CHECK_NAMES(own->records, own->record_count, 0, SIZE_MAX, "records");
     for (size_t i = 0; i < own->record_count; i++) {
         const hepcl_record_spec *record = &own->records[i];
+        if (!record->column_count && record->role < HEPCL_RECORD_SUGGESTED_KEYS)
+            return FAULT("record %s has no columns", record->name);
         HEPCL_TRY(failed_in(check_columns(record->columns, record->column_count, err), "record",
                             record->name, err));
     }

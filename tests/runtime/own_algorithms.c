@@ -109,15 +109,27 @@ Test(own_algorithms, a_fault_in_a_kernel_is_named_and_the_state_is_released)
     cr_assert_eq(releases, 9);
 }
 
-Test(own_algorithms, files_serve_their_columns_and_records)
+Test(own_algorithms, files_serve_their_columns_and_records_of_any_name)
 {
-    repeater_rig own = repeater_open((hepcl_context_options){0}, "");
-    const hepcl_conditions_source source = {scratch_file("shift.csv", "value\n40\n"), 0, "shift"};
-    OK(hepcl_conditions_read(repeater(), &source, 1, NULL, NULL, &own.options.conditions, &error));
-    hepcl_reader *reader = NULL;
-    hepcl_table *event = NULL;
-    OK(hepcl_reader_open(scratch_file("values.csv", "value\n2\n2\n"), repeater()->inputs, NULL,
-                         &reader, &error));
-    OK(hepcl_reader_next(reader, &event, &(hepcl_event_id){0}, &error));
-    expect_values(repeater_submit(&own, NULL, event, 0), 4, 42);
+    const char *const names[] = {"shift", "layers", "connections", "gains", "effectivePedestals"};
+    rig own = rig_open((hepcl_context_options){0});
+    for (size_t i = 0; i < HEPCL_LENGTH(names); i++) {
+        static hepcl_algorithm algorithms[HEPCL_LENGTH(names)];
+        static hepcl_record_spec records[HEPCL_LENGTH(names)];
+        records[i] = *repeater()->records;
+        records[i].name = names[i];
+        algorithms[i] = *repeater();
+        algorithms[i].records = &records[i];
+        rig_configure(&own, settings_from(&algorithms[i], ""));
+        repeater_rig jobs = {own, {.size = sizeof jobs.options}};
+        scratch_file(text_of("%s.csv", names[i]), text_of("value\n%zu\n", 40 + i));
+        OK(hepcl_conditions_read(&algorithms[i], &(hepcl_conditions_source){scratch_path("")}, 1,
+                                 NULL, NULL, &jobs.options.conditions, &error));
+        hepcl_reader *reader = NULL;
+        hepcl_table *event = NULL;
+        OK(hepcl_reader_open(scratch_file("values.csv", "value\n2\n2\n"), algorithms[i].inputs,
+                             NULL, &reader, &error));
+        OK(hepcl_reader_next(reader, &event, &(hepcl_event_id){0}, &error));
+        expect_values(repeater_submit(&jobs, NULL, event, 0), 4, 42 + i);
+    }
 }
