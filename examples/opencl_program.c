@@ -50,14 +50,21 @@ static cl_mem new_buffer(const program *own, size_t bytes, void *contents)
     return buffer;
 }
 
-static program open_program(void)
+static cl_device_id first_device(cl_device_type type)
 {
-    program own = {0};
     cl_platform_id platforms[8];
     cl_uint count = 0;
+    cl_device_id device = NULL;
     check(clGetPlatformIDs(8, platforms, &count));
-    for (cl_uint i = 0; i < count && i < 8 && !own.device; i++)
-        clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 1, &own.device, NULL);
+    for (cl_uint i = 0; i < count && i < 8 && !device; i++)
+        clGetDeviceIDs(platforms[i], type, 1, &device, NULL);
+    return device;
+}
+
+static program open_program(void)
+{
+    program own = {.device = first_device(CL_DEVICE_TYPE_GPU)};
+    if (!own.device) own.device = first_device(CL_DEVICE_TYPE_ALL);
     own.context = clCreateContext(NULL, 1, &own.device, NULL, NULL, &code);
     check(code);
     own.queue = clCreateCommandQueue(own.context, own.device, 0, &code);

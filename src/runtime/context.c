@@ -78,7 +78,9 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
     if (options->waiting != HEPCL_WAIT_IN_DRIVER && options->waiting != HEPCL_WAIT_ASLEEP)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no way of waiting %d",
                           (int)options->waiting);
-    context->waiting = options->waiting;
+    /* In Intel's CPU driver, a thread that waits runs kernels too, on one core more. */
+    const bool would_work = context->device.is_part && !device_is_pocl(&context->device);
+    context->waiting = would_work ? HEPCL_WAIT_ASLEEP : options->waiting;
     context->check_memory = options->check_memory;
     context->junk_byte = options->junk_byte;
     context->trace.limit = options->trace_limit;

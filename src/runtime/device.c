@@ -148,7 +148,7 @@ hepcl_status device_adopt(const opencl_api *cl, cl_device_id id, device_entry *o
                      &platform, NULL));
     describe(cl, platform, id, out);
     HEPCL_TRY(OPENCL(cl, err, RetainDevice, id));
-    out->is_retained = true;
+    out->is_adopted = true;
     return HEPCL_OK;
 }
 
@@ -168,7 +168,7 @@ hepcl_status device_limit_cores(const opencl_api *cl, uint32_t cores, device_ent
                    ? HEPCL_OK
                    : failed_in(status, "limiting the threads of", device->about.name, err);
     device->id = part;
-    device->is_retained = true;
+    device->is_part = true;
     device->about.compute_units = allowed;
     return HEPCL_OK;
 }
@@ -182,7 +182,8 @@ void device_release(const opencl_api *cl, const device_entry *device)
 {
     /* PoCL's threads read a part of a device even after its queues are finished and released, and
        crash if it is gone. So its description stays. */
-    if (device->is_retained && !device_is_pocl(device)) cl->ReleaseDevice(device->id);
+    if ((device->is_part || device->is_adopted) && !device_is_pocl(device))
+        cl->ReleaseDevice(device->id);
 }
 
 hepcl_status hepcl_device_count(size_t *count, hepcl_error *err)

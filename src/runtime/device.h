@@ -8,7 +8,7 @@
 typedef struct device_entry {
     hepcl_device about;
     cl_device_id id;
-    bool is_retained; /* a part of a device, or the caller's */
+    bool is_part, is_adopted; /* in both cases we hold a reference */
     bool shares_host_memory;
     char versions[520]; /* of the platform and the device */
 } device_entry;
