@@ -1,5 +1,4 @@
-/* Stands in for the examples' real data: tracks from the beam through three barrel layers, in 2 T.
- */
+/* Stands in for real data: tracks from the beam through three barrel layers, in 2 T. */
 #ifndef TOY_EVENT_H
 #define TOY_EVENT_H
 

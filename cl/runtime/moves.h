@@ -1,5 +1,4 @@
-/* Columns to copy between a table's block and the caller's buffers. Compiled as C and as OpenCL C.
- */
+/* Columns to copy between a block and the caller's buffers. Compiled as C and as OpenCL C. */
 #ifndef HEPCL_RUNTIME_MOVES_H
 #define HEPCL_RUNTIME_MOVES_H
 

@@ -175,8 +175,8 @@ HEPCL_API uint32_t hepcl_pass_capacity(hepcl_pass *pass, size_t index, uint64_t 
 /* The job's budget of steps for each event. Threads: pass. */
 HEPCL_API uint64_t hepcl_pass_max_work(const hepcl_pass *pass);
 
-/* Pooled device memory for this attempt, with any contents. Threads: pass. Errors: HEPCL_E_DEVICE.
- */
+/* Pooled device memory for this attempt, with any contents.
+   Threads: pass. Errors: HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_buffer *hepcl_pass_scratch(hepcl_pass *pass, uint64_t bytes);
 
 /* The same, filled with zeros. Threads: pass. Errors: HEPCL_E_DEVICE. */

@@ -50,7 +50,8 @@ HEPCL_API hepcl_status hepcl_settings_preset(hepcl_settings *settings, const cha
 HEPCL_API hepcl_status hepcl_settings_set(hepcl_settings *settings, const char *key, double value,
                                           hepcl_error *err);
 
-/* A list of pairs is given flat. Threads: settings. Errors: as hepcl_settings_set. */
+/* Pairs are given flat, and a single value as a list of one.
+   Threads: settings. Errors: as hepcl_settings_set. */
 HEPCL_API hepcl_status hepcl_settings_set_list(hepcl_settings *settings, const char *key,
                                                const double *values, size_t count,
                                                hepcl_error *err);

@@ -125,6 +125,12 @@ hepcl_status job_send_inputs(hepcl_job *job, hepcl_error *err);
 /* job_outputs.c */
 
 hepcl_status job_choose_outputs(hepcl_job *job, const hepcl_job_options *options, hepcl_error *err);
+/* A null name is the first. */
+hepcl_status job_find_output(const hepcl_job *job, const char *name, size_t *index,
+                             hepcl_error *err);
+
+/* job_results.c */
+
 hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity, hepcl_error *err);
 /* Reads the rows expected on the host, and fills the caller's buffers. */
 hepcl_status job_send_outputs(hepcl_job *job, hepcl_error *err);
