@@ -79,12 +79,6 @@ static hepcl_status take_rows(const hepcl_record_spec *record, const json_t *row
     return HEPCL_OK;
 }
 
-static hepcl_status in_file(hepcl_status status, const char *path, hepcl_error *err)
-{
-    if (status != HEPCL_OK && err) hepcl_error_set(err, status, "%s: %s", path, err->message);
-    return status;
-}
-
 /* An object alone is a record of one row. */
 static hepcl_status take_record(interval_files *own, size_t record, json_t *value, const char *path,
                                 hepcl_error *err)
@@ -93,7 +87,7 @@ static hepcl_status take_record(interval_files *own, size_t record, json_t *valu
     if (!rows) return FAIL_HOST_MEMORY(err);
     row_store store = {0};
     hepcl_status status =
-        in_file(take_rows(&own->algorithm->records[record], rows, &store, err), path, err);
+        failed_in(take_rows(&own->algorithm->records[record], rows, &store, err), err, "%s", path);
     if (status == HEPCL_OK)
         status = interval_put(own, record, store.columns, store.column_count, store.rows, path,
                               NULL, err);
@@ -150,7 +144,7 @@ static hepcl_status take_object(interval_files *own, json_t *root, const char *p
         const size_t record = interval_record(own, name);
         HEPCL_TRY(record != NO_RECORD
                       ? take_record(own, record, value, path, err)
-                      : in_file(settings_set_json(own->keys, name, value, err), path, err));
+                      : failed_in(settings_set_json(own->keys, name, value, err), err, "%s", path));
     }
     for (size_t i = 0; i < algorithm->key_count; i++)
         if (!algorithm->keys[i].record && names_key(root, &algorithm->keys[i]))

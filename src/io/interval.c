@@ -1,5 +1,7 @@
 #include "io/interval.h"
 
+#include "util/column_specs.h"
+
 #include <strings.h>
 
 size_t interval_record(const interval_files *own, const char *name)

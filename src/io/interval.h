@@ -16,12 +16,6 @@ typedef struct interval_files {
     bool *named;
 } interval_files;
 
-static inline bool record_has_keys(const hepcl_record_spec *record)
-{
-    return record->role == HEPCL_RECORD_SUGGESTED_KEYS ||
-           record->role == HEPCL_RECORD_MEASURED_KEYS;
-}
-
 /* The record of rows with this name, in any case; else NO_RECORD. */
 size_t interval_record(const interval_files *own, const char *name);
 

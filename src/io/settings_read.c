@@ -107,8 +107,7 @@ hepcl_status hepcl_settings_read_json(hepcl_settings *settings, const char *path
         status =
             settings_set_json(settings, json_object_iter_key(at), json_object_iter_value(at), err);
     json_decref(root);
-    if (status != HEPCL_OK && err) hepcl_error_set(err, status, "%s: %s", path, err->message);
-    return status;
+    return failed_in(status, err, "%s", path);
 }
 
 /* JSON, else a list without its brackets, else a string. */

@@ -203,7 +203,7 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table, 
     REQUIRE(table);
     REQUIRE(hepcl_table_column(table, 0));
     const hepcl_column *first = hepcl_table_column(table, 0);
-    if (hepcl_table_rows(table) && first && !first->data)
+    if (hepcl_table_rows(table) && !first->data)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the table is on a device, and cannot be written");
     HEPCL_TRY(write_header_once(writer, table, err));
     const size_t rows = hepcl_table_rows(table);

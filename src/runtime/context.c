@@ -149,12 +149,18 @@ hepcl_status hepcl_context_adopt(cl_context handle, cl_device_id device,
     return context_adopt_with(opencl_system(), handle, device, options, out, err);
 }
 
+hepcl_status context_describe_loss(const hepcl_context *context, cl_int code, const char *what,
+                                   hepcl_error *err)
+{
+    opencl_describe(code, what, err);
+    return failed_in(HEPCL_E_LOST, err, "the context is lost on %s", context->device.about.name);
+}
+
 hepcl_status context_check(const hepcl_context *context, hepcl_error *err)
 {
     HEPCL_TRY(process_check(err));
-    if (!context->lost) return HEPCL_OK;
-    opencl_describe(context->lost, "a command", err);
-    return failed_in(HEPCL_E_LOST, "the context is lost on", context->device.about.name, err);
+    return context->lost ? context_describe_loss(context, context->lost, "a command", err)
+                         : HEPCL_OK;
 }
 
 hepcl_context *context_retain(hepcl_context *context)

@@ -40,6 +40,10 @@ hepcl_status context_adopt_with(const opencl_api *cl, cl_context handle, cl_devi
 
 hepcl_context *context_retain(hepcl_context *context);
 
+/* Returns HEPCL_E_LOST. */
+hepcl_status context_describe_loss(const hepcl_context *context, cl_int code, const char *what,
+                                   hepcl_error *err);
+
 /* Fails in a forked child, and once the context is lost. */
 hepcl_status context_check(const hepcl_context *context, hepcl_error *err);
 

@@ -1,6 +1,7 @@
 #include "runtime/declaration.h"
 
 #include "util/checks.h"
+#include "util/column_specs.h"
 
 #define FAULT(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
 
@@ -43,12 +44,12 @@ static hepcl_status check_tables(const hepcl_table_spec *tables, size_t count, c
 {
     CHECK_NAMES(tables, count, 1, HEPCL_MAX_TABLES, what);
     for (size_t i = 0; i < count; i++)
-        HEPCL_TRY(failed_in(check_columns(tables[i].columns, tables[i].column_count, err), "table",
-                            tables[i].name, err));
+        HEPCL_TRY(failed_in(check_columns(tables[i].columns, tables[i].column_count, err), err,
+                            "table %s", tables[i].name));
     return HEPCL_OK;
 }
 
-static const hepcl_key *key_named(const hepcl_algorithm *algorithm, const char *name)
+const hepcl_key *key_named(const hepcl_algorithm *algorithm, const char *name)
 {
     for (size_t i = 0; i < algorithm->key_count; i++)
         if (!strcmp(algorithm->keys[i].name, name)) return &algorithm->keys[i];
@@ -86,14 +87,14 @@ static hepcl_status check_parts(const hepcl_algorithm *own, hepcl_error *err)
     CHECK_NAMES(own->presets, own->preset_count, 0, SIZE_MAX, "presets");
     CHECK_NAMES(own->keys, own->key_count, 0, SIZE_MAX, "keys");
     for (size_t i = 0; i < own->key_count; i++)
-        HEPCL_TRY(failed_in(check_key(own, &own->keys[i], err), "key", own->keys[i].name, err));
+        HEPCL_TRY(failed_in(check_key(own, &own->keys[i], err), err, "key %s", own->keys[i].name));
     CHECK_NAMES(own->records, own->record_count, 0, SIZE_MAX, "records");
     for (size_t i = 0; i < own->record_count; i++) {
         const hepcl_record_spec *record = &own->records[i];
-        if (!record->column_count && record->role < HEPCL_RECORD_SUGGESTED_KEYS)
+        if (!record->column_count && !record_has_keys(record))
             return FAULT("record %s has no columns", record->name);
-        HEPCL_TRY(failed_in(check_columns(record->columns, record->column_count, err), "record",
-                            record->name, err));
+        HEPCL_TRY(failed_in(check_columns(record->columns, record->column_count, err), err,
+                            "record %s", record->name));
     }
     for (size_t i = 0; i < own->code_count; i++)
         if (!own->codes || !own->codes[i].text) return FAULT("log code %zu has no text", i);
@@ -106,5 +107,5 @@ hepcl_status declaration_check(const hepcl_algorithm *algorithm, hepcl_error *er
         return FAULT("the algorithm's size is not sizeof(hepcl_algorithm) of hepcl %s",
                      hepcl_version());
     if (!algorithm->name) return FAULT("the algorithm has no name");
-    return failed_in(check_parts(algorithm, err), "algorithm", algorithm->name, err);
+    return failed_in(check_parts(algorithm, err), err, "algorithm %s", algorithm->name);
 }

@@ -142,7 +142,6 @@ hepcl_status device_select(const opencl_api *cl, const char *spec, device_entry 
 hepcl_status device_adopt(const opencl_api *cl, cl_device_id id, device_entry *out,
                           hepcl_error *err)
 {
-    HEPCL_TRY(process_claim(err));
     cl_platform_id platform = NULL;
     HEPCL_TRY(OPENCL(cl, err, GetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
                      &platform, NULL));
@@ -166,7 +165,7 @@ hepcl_status device_limit_cores(const opencl_api *cl, uint32_t cores, device_ent
     if (status != HEPCL_OK)
         return allowed == allowed_cores(0)
                    ? HEPCL_OK
-                   : failed_in(status, "limiting the threads of", device->about.name, err);
+                   : failed_in(status, err, "limiting the threads of %s", device->about.name);
     device->id = part;
     device->is_part = true;
     device->about.compute_units = allowed;

@@ -107,8 +107,6 @@ void job_file_traced_commands(hepcl_job *job);
 /* Takes a device block and puts it on one of the job's chains. */
 hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
                             const hepcl_buffer **out, hepcl_error *err);
-/* Without the guard. */
-uint64_t job_block_bytes(const hepcl_job *job, const hepcl_buffer *block);
 hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err);
 hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err);
 /* Only after the attempt's commands have ended. */

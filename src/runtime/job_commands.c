@@ -4,18 +4,24 @@
 
 #include <stdlib.h>
 
+static hepcl_span span_until_now(const hepcl_job *job, hepcl_span_kind kind, const char *name,
+                                 uint64_t bytes, uint64_t start)
+{
+    return (hepcl_span){.name = name,
+                        .kind = kind,
+                        .status = kind == HEPCL_SPAN_JOB ? job->error.status : HEPCL_OK,
+                        .job = job->id,
+                        .queue = job->queue->id,
+                        .attempt = job->attempt,
+                        .bytes = bytes,
+                        .host_start = start,
+                        .host_end = trace_now(&job->context->trace)};
+}
+
 void job_trace(const hepcl_job *job, hepcl_span_kind kind, const char *name, uint64_t start)
 {
     span_store *trace = &job->context->trace;
-    if (!trace->limit) return;
-    trace_add(trace, (hepcl_span){.name = name,
-                                  .kind = kind,
-                                  .status = kind == HEPCL_SPAN_JOB ? job->error.status : HEPCL_OK,
-                                  .job = job->id,
-                                  .queue = job->queue->id,
-                                  .attempt = job->attempt,
-                                  .host_start = start,
-                                  .host_end = trace_now(trace)});
+    if (trace->limit) trace_add(trace, span_until_now(job, kind, name, 0, start));
 }
 
 void job_trace_command(hepcl_job *job, const char *name, uint64_t bytes, uint64_t start,
@@ -23,7 +29,7 @@ void job_trace_command(hepcl_job *job, const char *name, uint64_t bytes, uint64_
 {
     hepcl_context *context = job->context;
     if (!context->trace.limit) return;
-    const uint64_t end = trace_now(&context->trace);
+    const hepcl_span span = span_until_now(job, HEPCL_SPAN_COMMAND, name, bytes, start);
     traced_command *all = realloc(job->traced, (job->traced_count + 1) * sizeof *all);
     if (!all) {
         context->trace.dropped++;
@@ -32,14 +38,7 @@ void job_trace_command(hepcl_job *job, const char *name, uint64_t bytes, uint64_
     job->traced = all;
     all[job->traced_count++] = (traced_command){
         .event = event && context->cl->RetainEvent(event) == CL_SUCCESS ? event : NULL,
-        .span = {.name = name,
-                 .kind = HEPCL_SPAN_COMMAND,
-                 .job = job->id,
-                 .queue = job->queue->id,
-                 .attempt = job->attempt,
-                 .bytes = bytes,
-                 .host_start = start,
-                 .host_end = end}};
+        .span = span};
 }
 
 static uint64_t device_time(const opencl_api *cl, cl_event event, cl_profiling_info which)
@@ -138,8 +137,7 @@ static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const siz
             argument->size
                 ? OPENCL(cl, err, SetKernelArg, handle, i, argument->size, argument->value)
                 : OPENCL(cl, err, SetKernelArg, handle, i, sizeof(cl_mem), &buffer);
-        if (status != HEPCL_OK)
-            return HEPCL_FAIL(err, status, "argument %u: %s", i, err ? err->message : "");
+        if (status != HEPCL_OK) return failed_in(status, err, "argument %u", i);
     }
     const size_t local[] = {kernel->program->group_size, 1};
     const size_t global[] = {groups[0] * local[0], groups[1]};
@@ -154,6 +152,6 @@ hepcl_status job_launch(hepcl_job *job, const hepcl_kernel *kernel, size_t group
 {
     if (!groups || !layers) return HEPCL_OK;
     REQUIRE(kernel);
-    return failed_in(launch(job, kernel, (size_t[]){groups, layers}, arguments, count, err),
-                     "kernel", kernel->name, err);
+    return failed_in(launch(job, kernel, (size_t[]){groups, layers}, arguments, count, err), err,
+                     "kernel %s", kernel->name);
 }

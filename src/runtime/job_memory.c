@@ -21,15 +21,9 @@ hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
     block->next = *chain;
     *chain = block;
     *out = block;
-    return guarded ? job_fill(job, block, context->junk_byte * 0x01010101U, block->size, err)
-                   : HEPCL_OK;
-}
-
-uint64_t job_block_bytes(const hepcl_job *job, const hepcl_buffer *block)
-{
-    for (const hepcl_buffer *own = job->scratch; job->context->check_memory && own; own = own->next)
-        if (own == block) return block->size - GUARD_BYTES;
-    return block->size;
+    if (!guarded) return HEPCL_OK;
+    block->size -= GUARD_BYTES; /* so that nothing else takes the guard for room */
+    return job_fill(job, block, context->junk_byte * 0x01010101U, block->size + GUARD_BYTES, err);
 }
 
 hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err)
@@ -40,7 +34,7 @@ hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err)
             guard *added = calloc(1, sizeof *added);
             if (!added) return FAIL_HOST_MEMORY(err);
             added->next = job->guards;
-            added->block_size = block->size - GUARD_BYTES;
+            added->block_size = block->size;
             job->guards = added;
             HEPCL_TRY(
                 job_read(job, block, added->block_size, GUARD_BYTES, added->bytes, false, err));

@@ -60,15 +60,6 @@ hepcl_status job_read_remaining_rows(hepcl_job *job, bool *enqueued, hepcl_error
     return HEPCL_OK;
 }
 
-/* Callers index with them, so a kernel's slip must not get through. */
-static bool has_sound_events(const hepcl_table *table)
-{
-    bool rising = table->offsets[0] == 0;
-    for (size_t event = 0; event < table->events; event++)
-        rising &= table->offsets[event] <= table->offsets[event + 1];
-    return rising && table->offsets[table->events] == table->rows;
-}
-
 hepcl_status job_make_results(hepcl_job *job, hepcl_error *err)
 {
     for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) {
@@ -80,7 +71,9 @@ hepcl_status job_make_results(hepcl_job *job, hepcl_error *err)
         output->result->records = records_retain(job->records);
         output->staging = NULL;
         HEPCL_TRY(table_attach(output->result, job->context, output->bound.events, block, err));
-        if (!has_sound_events(output->result))
+        /* Callers index with the offsets, so a kernel's slip must not get through. */
+        const hepcl_table *result = output->result;
+        if (table_check_events(result, result->offsets, result->events, NULL) != HEPCL_OK)
             return HEPCL_FAIL(
                 err, HEPCL_E_DEVICE,
                 "%s did not end the events of %s in order, with the last at its %u rows",

@@ -146,7 +146,7 @@ void hepcl_pass_scan(hepcl_pass *pass, const hepcl_buffer *words, uint32_t first
     enum { MAX_TILES = 1024 };
     if (pass->status != HEPCL_OK || !count) return;
     const uint64_t end = (uint64_t)first + count;
-    if (!words || end > UINT32_MAX || end * sizeof(uint32_t) > job_block_bytes(pass->job, words)) {
+    if (!words || end > UINT32_MAX || end * sizeof(uint32_t) > words->size) {
         pass->status = HEPCL_FAIL(pass->err, HEPCL_E_ARGUMENT,
                                   "a scan of %u words from word %u passes the end of its buffer",
                                   count, first);

@@ -176,8 +176,8 @@ hepcl_status kernel_instantiate(hepcl_context *context, const hepcl_kernel *kern
 static hepcl_status try_kernel(hepcl_context *context, hepcl_kernel *kernel, hepcl_error *err)
 {
     cl_kernel handle = NULL;
-    HEPCL_TRY(
-        failed_in(kernel_instantiate(context, kernel, &handle, err), "kernel", kernel->name, err));
+    HEPCL_TRY(failed_in(kernel_instantiate(context, kernel, &handle, err), err, "kernel %s",
+                        kernel->name));
     size_t limit = 0;
     hepcl_status status = OPENCL(context->cl, err, GetKernelInfo, handle, CL_KERNEL_NUM_ARGS,
                                  sizeof kernel->argument_count, &kernel->argument_count, NULL);

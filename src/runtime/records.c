@@ -91,9 +91,7 @@ hepcl_status records_check(const record_set *records, hepcl_error *err)
 
 static bool gives_keys(const record_set *records, size_t index)
 {
-    const hepcl_record_role role = records->algorithm->records[index].role;
-    return records->payloads[index] &&
-           (role == HEPCL_RECORD_SUGGESTED_KEYS || role == HEPCL_RECORD_MEASURED_KEYS);
+    return records->payloads[index] && record_has_keys(&records->algorithm->records[index]);
 }
 
 bool records_give_keys(const record_set *records, hepcl_identity *out)
@@ -135,7 +133,7 @@ hepcl_status records_apply(const record_set *records, const hepcl_settings *sett
         if (!gives_keys(records, i)) continue;
         const hepcl_record_spec *spec = &records->algorithm->records[i];
         status = apply_keys(spec, hepcl_payload_table(records->payloads[i]), *out, err);
-        failed_in(status, "record", spec->name, err);
+        failed_in(status, err, "record %s", spec->name);
     }
     if (status == HEPCL_OK) return status;
     hepcl_settings_release(*out);

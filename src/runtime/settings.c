@@ -89,11 +89,8 @@ hepcl_status hepcl_settings_find(const hepcl_settings *settings, const char *nam
     REQUIRE(settings);
     REQUIRE(name);
     const hepcl_algorithm *algorithm = settings->algorithm;
-    for (size_t i = 0; i < algorithm->key_count; i++)
-        if (!strcmp(algorithm->keys[i].name, name)) {
-            *key = &algorithm->keys[i];
-            return HEPCL_OK;
-        }
+    *key = key_named(algorithm, name);
+    if (*key) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "unknown key '%s' for %s; the nearest is '%s'", name,
                       algorithm->name, nearest_key(algorithm, name));
 }

@@ -182,6 +182,19 @@ hepcl_status hepcl_table_create(hepcl_context *context, const hepcl_column *colu
     return HEPCL_OK;
 }
 
+hepcl_status table_check_events(const hepcl_table *table, const uint32_t *offsets, size_t events,
+                                hepcl_error *err)
+{
+    if (offsets[0] != 0 || offsets[events] != table->rows)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                          "event offsets must run from 0 to the %zu rows, not from %u to %u",
+                          table->rows, offsets[0], offsets[events]);
+    for (size_t event = 0; event < events; event++)
+        if (offsets[event] > offsets[event + 1])
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "event %zu ends before it starts", event);
+    return HEPCL_OK;
+}
+
 hepcl_status hepcl_table_set_events(hepcl_table *table, const uint32_t *offsets, size_t events,
                                     hepcl_error *err)
 {
@@ -190,13 +203,7 @@ hepcl_status hepcl_table_set_events(hepcl_table *table, const uint32_t *offsets,
     if (table->producer || (table->buffers && table->buffers->ends))
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the events of this table are on the device");
     HEPCL_TRY(check_event_count(events, err));
-    if (offsets[0] != 0 || offsets[events] != table->rows)
-        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                          "event offsets must run from 0 to the %zu rows, not from %u to %u",
-                          table->rows, offsets[0], offsets[events]);
-    for (size_t event = 0; event < events; event++)
-        if (offsets[event] > offsets[event + 1])
-            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "event %zu ends before it starts", event);
+    HEPCL_TRY(table_check_events(table, offsets, events, err));
     const size_t bytes = (events + 1) * sizeof *offsets;
     if (events != table->events) {
         if (table->block)

@@ -44,6 +44,10 @@ static inline bool table_is_on_device(const hepcl_table *table)
 /* Gives a new table without a block the offsets of events that have no rows. */
 hepcl_status table_add_empty_events(hepcl_table *table, size_t events, hepcl_error *err);
 
+/* The offsets must rise from 0 to the table's rows. */
+hepcl_status table_check_events(const hepcl_table *table, const uint32_t *offsets, size_t events,
+                                hepcl_error *err);
+
 /* The size of a block, and in header, unless null, where its columns start. */
 hepcl_status table_layout(const hepcl_column *columns, size_t column_count, size_t rows,
                           size_t events, hepcl_table_header *header, uint64_t *bytes,

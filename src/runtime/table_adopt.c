@@ -54,15 +54,15 @@ static hepcl_status keep_all(hepcl_table *table, const hepcl_buffer_column *colu
     if (!table->buffers) return FAIL_HOST_MEMORY(err);
     for (size_t i = 0; i < table->column_count; i++)
         HEPCL_TRY(
-            failed_in(keep_column(table, i, &columns[i], err), "column", columns[i].name, err));
+            failed_in(keep_column(table, i, &columns[i], err), err, "column %s", columns[i].name));
     if (!ends && events != 1)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
                           "without ends there is 1 event, until hepcl_table_set_events");
     HEPCL_TRY(table_add_empty_events(table, events, err));
     if (ends)
         return failed_in(
-            keep_buffer(table, ends, events * sizeof(cl_uint), &table->buffers->ends, err), "the",
-            "ends", err);
+            keep_buffer(table, ends, events * sizeof(cl_uint), &table->buffers->ends, err), err,
+            "the ends");
     table->offsets[1] = (uint32_t)table->rows;
     return HEPCL_OK;
 }

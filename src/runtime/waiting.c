@@ -32,8 +32,7 @@ hepcl_status await_event(hepcl_context *context, cl_event event, const char *wha
     const cl_int state = opencl_event_state(cl, event), code = state < 0 ? state : waited;
     if (code == CL_SUCCESS) return HEPCL_OK;
     mark_lost(context, code);
-    opencl_describe(code, what, err);
-    return failed_in(HEPCL_E_LOST, "the context is lost on", context->device.about.name, err);
+    return context_describe_loss(context, code, what, err);
 }
 
 void await_queue(hepcl_context *context, cl_command_queue queue)

@@ -4,6 +4,8 @@
 
 #include <hepcl/status.h>
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Returns from the calling function if an argument is null. */
@@ -52,12 +54,16 @@ static inline bool sets_unknown_fields(const void *known, const void *given)
     } while (0)
 
 /* Puts a place, such as a kernel, before the message of a failure. */
-static inline hepcl_status failed_in(hepcl_status status, const char *kind, const char *name,
-                                     hepcl_error *err)
+HEPCL_PRINTF(3, 4)
+static inline hepcl_status failed_in(hepcl_status status, hepcl_error *err, const char *format, ...)
 {
-    if (status != HEPCL_OK && err)
-        hepcl_error_set(err, status, "%s %s: %s", kind, name, err->message);
-    return status;
+    if (status == HEPCL_OK || !err) return status;
+    char place[sizeof err->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(place, sizeof place, format, arguments);
+    va_end(arguments);
+    return HEPCL_FAIL(err, status, "%s: %s", place, err->message);
 }
 
 #endif

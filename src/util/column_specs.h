@@ -1,8 +1,8 @@
-/* What a column's declaration implies. */
+/* What the declaration of a column or a record implies. */
 #ifndef HEPCL_UTIL_COLUMN_SPECS_H
 #define HEPCL_UTIL_COLUMN_SPECS_H
 
-#include <hepcl/processor.h>
+#include <hepcl/algorithm.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -18,6 +18,13 @@ static inline bool is_count_of(const char *name, const char *list)
 {
     const size_t length = strlen(list);
     return !strncmp(name, list, length) && !strcmp(name + length, "_count");
+}
+
+/* Its columns are then keys of the settings, and are not declared. */
+static inline bool record_has_keys(const hepcl_record_spec *record)
+{
+    return record->role == HEPCL_RECORD_SUGGESTED_KEYS ||
+           record->role == HEPCL_RECORD_MEASURED_KEYS;
 }
 
 typedef struct value_name {

@@ -10,8 +10,7 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
                               hepcl_error *err)
 {
     (void)settings, (void)err;
-    static const hepcl_source source = {
-        "results.cl",
+    const char *text =
         "KERNEL results(global const uchar *input, global uchar *table, hepcl_map map, uint rows,\n"
         "              global hepcl_report *report) {\n"
         "    const hepcl_output output = hepcl_output_of(table, &map, rows);\n"
@@ -20,11 +19,8 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
         "    for (uint i = 0; i < rows; i++) results[i] = FORMULA;\n"
         "    hepcl_output_end_event(output, 0, rows);\n"
         "    hepcl_output_publish(output, report);\n"
-        "}\n"};
-    hepcl_program *program = hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1,
-                                                 text_of("-DFORMULA=%s", formula));
-    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, "results");
-    return HEPCL_OK;
+        "}\n";
+    return set_up_kernel(setup, "results", text, text_of("-DFORMULA=%s", formula), state);
 }
 
 static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)

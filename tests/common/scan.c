@@ -26,21 +26,16 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
                               hepcl_error *err)
 {
     (void)settings, (void)err;
-    static const hepcl_source source = {
-        "copy.cl",
-        "KERNEL copy(global const uchar *input, global uint *words, global uchar *table, hepcl_map "
-        "map,\n"
-        "            global hepcl_report *report, uint back) {\n"
+    const char *text =
+        "KERNEL copy(global const uchar *input, global uint *words, global uchar *table,\n"
+        "            hepcl_map map, global hepcl_report *report, uint back) {\n"
         "    const hepcl_output output = hepcl_output_of(table, &map, hepcl_table_rows(input));\n"
         "    for (uint i = 0; i < output.rows; i++)\n"
         "        if (back) HEPCL_PUT(output, uint, 0, i, words[i]); else words[i] = i + 1;\n"
         "    hepcl_output_end_event(output, 0, output.rows);\n"
         "    hepcl_output_publish(output, report);\n"
-        "}\n"};
-    hepcl_program *program =
-        hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1, NULL);
-    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, "copy");
-    return HEPCL_OK;
+        "}\n";
+    return set_up_kernel(setup, "copy", text, NULL, state);
 }
 
 static hepcl_status scan_range(hepcl_pass *pass, const void *state, hepcl_error *err)

@@ -29,13 +29,6 @@ static void set_up(void)
 
 TestSuite(mahi_intervals, .init = set_up);
 
-static hepcl_queue *new_queue(const rig *of)
-{
-    hepcl_queue *queue = NULL;
-    OK(hepcl_queue_create(of->context, &queue, &error));
-    return queue;
-}
-
 static void expect_counts(uint64_t uploads, uint64_t products)
 {
     const hepcl_context_counts counts = rig_counts(&own);
@@ -68,7 +61,7 @@ static hepcl_table *wanted[INTERVALS];
 static void *run_events(void *stream)
 {
     random_source random = random_stream(16, *(const size_t *)stream);
-    hepcl_queue *queue = new_queue(&own);
+    hepcl_queue *queue = rig_new_queue(&own);
     for (size_t event = 0; event < EVENTS / THREADS; event++) {
         const uint32_t run = (uint32_t)random_uniform(&random, 0, INTERVALS);
         hepcl_table *hits = hits_of(submit_digis(&own, queue, conditions, run, digis));
@@ -126,10 +119,10 @@ Test(mahi_intervals, row_15_jobs_wait_for_a_held_upload)
 
     shim.held_write_bytes = rig_counts(&other).upload_bytes - bytes;
     hepcl_job *first = submit_digis(&own, NULL, conditions, 1, digis);
-    hepcl_job *second = submit_digis(&own, new_queue(&own), conditions, 1, digis);
+    hepcl_job *second = submit_digis(&own, rig_new_queue(&own), conditions, 1, digis);
     cr_assert(shim.gate);
     cr_assert(
-        same_bytes(before, hits_of(submit_digis(&own, new_queue(&own), conditions, 0, digis))));
+        same_bytes(before, hits_of(submit_digis(&own, rig_new_queue(&own), conditions, 0, digis))));
     cr_assert(same_bytes(after, fit_digis(&other, conditions, 1, digis)));
     bool done = true;
     OK(hepcl_job_poll(second, &done, &error));
@@ -151,7 +144,7 @@ Test(mahi_intervals, a_failed_upload_fails_the_jobs_that_use_its_product)
     shim.held_write_bytes = rig_counts(&other).upload_bytes - bytes;
     shim.held_write_fails = true;
     hepcl_job *first = submit_digis(&own, NULL, conditions, 1, digis);
-    hepcl_job *second = submit_digis(&own, new_queue(&own), conditions, 1, digis);
+    hepcl_job *second = submit_digis(&own, rig_new_queue(&own), conditions, 1, digis);
     shim_open_gate();
     FAILS(hepcl_job_wait(second, &error), HEPCL_E_LOST, "upload of a payload");
     FAILS(hepcl_job_wait(first, &error), HEPCL_E_LOST, "CL_OUT_OF_RESOURCES");

@@ -7,8 +7,7 @@ TestShapes(chains, chained_jobs_run_again_when_an_earlier_one_overflows)
     const char *const capacities[] = {"capacity=10000", "capacity=10"};
     for (uint64_t tight = 0; tight < 2; tight++) {
         repeater_rig own = repeater_on(rig_in_shape(shape), capacities[tight]);
-        hepcl_queue *second = NULL;
-        OK(hepcl_queue_create(own.of.context, &second, &error));
+        hepcl_queue *second = rig_new_queue(&own.of);
         shim.held_write_bytes = SHIFT_BYTES;
         hepcl_table *twice =
             repeater_on_device(own, second, repeater_on_device(own, NULL, equal_values(7, 3)));
@@ -34,8 +33,7 @@ Test(chains, a_chained_job_fails_with_its_producer)
 Test(chains, r20_a_warm_chain_across_queues_moves_no_rows_and_never_waits)
 {
     const repeater_rig own = repeater_open((hepcl_context_options){0}, "");
-    hepcl_queue *second = NULL;
-    OK(hepcl_queue_create(own.of.context, &second, &error));
+    hepcl_queue *second = rig_new_queue(&own.of);
     for (int round = 0; round < 3; round++) {
         shim.waits = 0;
         shim.bytes_read = 0;

@@ -90,8 +90,7 @@ static void close_life(life *own)
     rig_close(&own->of);
 }
 
-/* A context is slow to create, so once its own calls have had their turn it is kept, but emptied.
- */
+/* A context is slow to create, so after its own calls have had their turn it is only emptied. */
 static hepcl_context *emptied(hepcl_context *context)
 {
     cache_evict_unpinned(context);

@@ -42,15 +42,10 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
                               hepcl_error *err)
 {
     (void)settings, (void)err;
-    const hepcl_source source = {
-        "own.cl",
-        text_of(
-            "KERNEL own(global uchar *table, hepcl_map map, global hepcl_report *report) { %s; }",
-            body)};
-    hepcl_program *program =
-        hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1, NULL);
-    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, "own");
-    return HEPCL_OK;
+    const char *text = text_of(
+        "KERNEL own(global uchar *table, hepcl_map map, global hepcl_report *report) { %s; }",
+        body);
+    return set_up_kernel(setup, "own", text, NULL, state);
 }
 
 static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)

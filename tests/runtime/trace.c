@@ -34,8 +34,7 @@ Test(trace, r22_is_off_by_default)
 Test(trace, r22_each_command_has_its_times_bytes_queue_and_attempt)
 {
     repeater_rig own = repeater_open((hepcl_context_options){.trace_limit = 100}, "capacity=9");
-    hepcl_queue *second = NULL;
-    OK(hepcl_queue_create(own.of.context, &second, &error));
+    hepcl_queue *second = rig_new_queue(&own.of);
     shim.bytes_read = 0;
     expect_values(repeater_submit(&own, second, equal_values(5, 2), 0), 10, 2);
     const span_list all = take_all(&own);

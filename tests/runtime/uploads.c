@@ -12,13 +12,6 @@ static void open_rig(void)
 
 TestSuite(uploads, .init = open_rig);
 
-static hepcl_queue *new_queue(void)
-{
-    hepcl_queue *queue = NULL;
-    OK(hepcl_queue_create(own.of.context, &queue, &error));
-    return queue;
-}
-
 static bool is_done(hepcl_job *job)
 {
     bool done = false;
@@ -28,7 +21,7 @@ static bool is_done(hepcl_job *job)
 
 static void *run_jobs(void *unused)
 {
-    hepcl_queue *queue = new_queue();
+    hepcl_queue *queue = rig_new_queue(&own.of);
     for (uint32_t i = 0; i < 40; i++)
         expect_values(repeater_submit(&own, queue, equal_values(5, 2), i % 2), 10, 2 + i % 2);
     hepcl_queue_release(queue);
@@ -52,7 +45,7 @@ Test(uploads, r2_r5_threads_share_one_upload_of_each_payload_in_use)
 
 Test(uploads, r2_r8_a_prefetch_of_an_equal_payload_serves_the_job)
 {
-    OK(hepcl_payload_prefetch(shift_payload(1), new_queue(), &error));
+    OK(hepcl_payload_prefetch(shift_payload(1), rig_new_queue(&own.of), &error));
     cr_assert_eq(rig_counts(&own.of).uploads, 1);
     expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 1), 10, 3);
     cr_assert_eq(rig_counts(&own.of).uploads, 1);
@@ -66,9 +59,9 @@ Test(uploads, r3_a_second_queue_waits_for_the_upload_and_the_host_does_not)
 {
     shim.held_write_bytes = SHIFT_BYTES;
     hepcl_job *first = repeater_submit(&own, NULL, equal_values(5, 2), 1);
-    hepcl_job *second = repeater_submit(&own, new_queue(), equal_values(5, 2), 1);
+    hepcl_job *second = repeater_submit(&own, rig_new_queue(&own.of), equal_values(5, 2), 1);
     cr_assert(shim.gate);
-    expect_values(repeater_submit(&own, new_queue(), equal_values(5, 2), 2), 10, 4);
+    expect_values(repeater_submit(&own, rig_new_queue(&own.of), equal_values(5, 2), 2), 10, 4);
     cr_assert(!is_done(first) && !is_done(second));
     shim_open_gate();
     expect_values(second, 10, 3);
@@ -96,7 +89,7 @@ Test(uploads, r4_an_upload_that_fails_later_fails_all_its_jobs)
     shim.held_write_bytes = SHIFT_BYTES;
     shim.held_write_fails = true;
     hepcl_job *first = repeater_submit(&own, NULL, equal_values(5, 2), 1);
-    hepcl_job *second = repeater_submit(&own, new_queue(), equal_values(5, 2), 1);
+    hepcl_job *second = repeater_submit(&own, rig_new_queue(&own.of), equal_values(5, 2), 1);
     shim_open_gate();
     FAILS(hepcl_job_wait(second, &error), HEPCL_E_LOST, "upload of a payload");
     FAILS(hepcl_job_wait(first, &error), HEPCL_E_LOST, "CL_OUT_OF_RESOURCES");

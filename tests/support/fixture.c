@@ -24,7 +24,7 @@ rig rig_open(hepcl_context_options options)
     rig own = {0};
     options.size = sizeof options;
     OK(context_create_with(shim_table(), &options, &own.context, &error));
-    OK(hepcl_queue_create(own.context, &own.queue, &error));
+    own.queue = rig_new_queue(&own);
     return own;
 }
 
@@ -32,6 +32,13 @@ rig rig_in_shape(hepcl_shape shape)
 {
     return rig_open(
         (hepcl_context_options){.shape = shape, .check_memory = true, .junk_byte = 0xA5});
+}
+
+hepcl_queue *rig_new_queue(const rig *own)
+{
+    hepcl_queue *queue = NULL;
+    OK(hepcl_queue_create(own->context, &queue, &error));
+    return queue;
 }
 
 void rig_configure(rig *own, hepcl_settings *settings)
@@ -68,6 +75,16 @@ hepcl_settings *settings_from(const hepcl_algorithm *algorithm, const char *assi
     for (char *rest = (char *)text_of("%s", assignments); rest && *rest;)
         OK(hepcl_settings_assign(settings, strsep(&rest, " "), &error));
     return settings;
+}
+
+hepcl_status set_up_kernel(hepcl_setup *setup, const char *name, const char *text,
+                           const char *options, void *state)
+{
+    const hepcl_source source = {text_of("%s.cl", name), text};
+    hepcl_program *program =
+        hepcl_setup_program(setup, (const hepcl_source *[]){&source, NULL}, 1, options);
+    *(const hepcl_kernel **)state = hepcl_setup_kernel(setup, program, name);
+    return HEPCL_OK;
 }
 
 uint64_t counter_named(const hepcl_job *job, const char *name)

@@ -45,6 +45,7 @@ typedef struct rig {
 /* On the shim's function table. */
 rig rig_open(hepcl_context_options options);
 rig rig_in_shape(hepcl_shape shape);
+hepcl_queue *rig_new_queue(const rig *own);
 void rig_configure(rig *own, hepcl_settings *settings);
 hepcl_table *rig_run(const rig *own, hepcl_table *input);
 hepcl_context_counts rig_counts(const rig *own);
@@ -52,6 +53,10 @@ void rig_close(rig *own);
 
 /* From assignments such as "minPt=0.5", with blanks between them. */
 hepcl_settings *settings_from(const hepcl_algorithm *algorithm, const char *assignments);
+
+/* The whole configure of an algorithm whose state is the one kernel in `text`. */
+hepcl_status set_up_kernel(hepcl_setup *setup, const char *name, const char *text,
+                           const char *options, void *state);
 
 uint64_t counter_named(const hepcl_job *job, const char *name);
 

@@ -1,7 +1,6 @@
 /* Threads share all that the API lets them share, and every result must be that of one thread
-   alone.
-   `./dev test` runs this under ThreadSanitizer. It is on the real driver, because the lock of the
-   strict table would order the threads and so hide races. */
+   alone. `./dev test` runs this under ThreadSanitizer. It is on the real driver, because the lock
+   of the strict table would order the threads and so hide races. */
 #include "support/repeater_algorithm.h"
 #include "support/samples.h"
 
