@@ -15,10 +15,11 @@ typedef struct record_file {
     column_reader *readers; /* for each record; without columns if the file does not give it */
 } record_file;
 
+/* Never one of any width, which cannot be a channel's. */
 static bool header_has(const csv_file *csv, const hepcl_column_spec *column)
 {
     size_t field = NO_FIELD;
-    for (size_t i = 0; (!i || i < column->width) && field == NO_FIELD; i++)
+    for (size_t i = 0; i < column->width && field == NO_FIELD; i++)
         header_find(&csv->header, &csv->source, name_of_value(column, i).text, &field, NULL);
     return field != NO_FIELD;
 }

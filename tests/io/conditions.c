@@ -140,6 +140,13 @@ Test(conditions_files, an_hpd_follows_a_new_pedestal)
     cr_assert_str_neq(fit("--conditions base"), fit("--conditions whole"));
 }
 
+Test(conditions_files, a_stray_column_is_not_taken_for_the_pulse_shapes)
+{
+    const char *clean = fit("--conditions base");
+    succeed("sed -i '1s/$/,values0/; 2,$s/$/,1/' base/channels.csv");
+    cr_assert_str_eq(fit("--conditions base"), clean);
+}
+
 Test(conditions_files, bad_files_are_refused_with_their_place)
 {
     static const char *const faults[][2] = {
