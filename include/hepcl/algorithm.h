@@ -149,6 +149,9 @@ typedef struct hepcl_bound_table {
 /* Threads: pass. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_input(hepcl_pass *pass, size_t index);
 
+/* Whether the job asks for an output. Threads: pass. */
+HEPCL_API bool hepcl_pass_wants(hepcl_pass *pass, size_t index);
+
 /* Makes room for `capacity` rows. If the output is wanted, a kernel must call hepcl_output_publish
    in every attempt. Threads: pass. Errors: HEPCL_E_LIMIT. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_output(hepcl_pass *pass, size_t index,

@@ -15,6 +15,7 @@ typedef struct attempt {
     const hepcl_buffer *geometry, *zeroed, *scratch;
     gbts_layout layout;
     uint32_t launches;
+    bool wants_graph;
 } attempt;
 
 static hepcl_status find_geometry(attempt *own, hepcl_error *err)
@@ -28,11 +29,13 @@ static hepcl_status find_geometry(attempt *own, hepcl_error *err)
                               "gbts needs conditions with the record %s, or the preset trackml",
                               gbts_records[record].name);
     }
+    geometry_keys keys = own->seeder->geometry;
+    if (own->wants_graph) keys.least_chain = 0;
     const hepcl_recipe recipe = {.name = "bins and bin pairs",
                                  .inputs = tables,
                                  .input_count = GBTS_TABLES,
-                                 .parameters = &own->seeder->geometry,
-                                 .parameter_bytes = sizeof own->seeder->geometry};
+                                 .parameters = &keys,
+                                 .parameter_bytes = sizeof keys};
     hepcl_payload *geometry = hepcl_pass_derive(own->pass, gbts_make_geometry, &recipe);
     if (geometry) own->layout.sizes = *VALUES_OF(gbts_sizes, geometry, "sizes");
     own->geometry = hepcl_pass_upload(own->pass, geometry);
@@ -60,13 +63,13 @@ static hepcl_status choose_capacities(attempt *own, hepcl_error *err)
                       LARGEST_CAPACITY);
 }
 
-static hepcl_status allocate(attempt *own, bool has_graph, hepcl_error *err)
+static hepcl_status allocate(attempt *own, hepcl_error *err)
 {
     gbts_layout *layout = &own->layout;
     const uint64_t rows = layout->rows, events = layout->events, bins = layout->sizes.bins;
     const uint64_t padded = rows + NODE_PADDING, edges = events * layout->edges,
                    word = sizeof(uint32_t);
-    layout->graph_stride = has_graph ? layout->rows / 4 * 4 + 4 : 0;
+    layout->graph_stride = own->wants_graph ? layout->rows / 4 * 4 + 4 : 0;
     const uint64_t bytes[ARRAYS] = {
         [AT_STATES] = events * sizeof(event_state),
         [AT_CELLS] = events * bins * CELL_STRIDE * word,
@@ -188,6 +191,7 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     *layout = (gbts_layout){.most_work = hepcl_pass_max_work(pass),
                             .rows = own->input->rows,
                             .events = own->input->events};
+    own->wants_graph = hepcl_pass_wants(pass, OUT_EDGES) || hepcl_pass_wants(pass, OUT_LINKS);
     HEPCL_TRY(find_geometry(own, err));
     HEPCL_TRY(choose_capacities(own, err));
     /* A link joins two edges. */
@@ -196,16 +200,15 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
         [OUT_SEEDS] = hepcl_pass_output(pass, OUT_SEEDS, layout->seeds),
         [OUT_EDGES] = hepcl_pass_output(pass, OUT_EDGES, (uint32_t)(2 * links)),
         [OUT_LINKS] = hepcl_pass_output(pass, OUT_LINKS, (uint32_t)links)};
-    const uint32_t wants_seeds = outputs[OUT_SEEDS]->buffer != NULL;
-    const bool wants_graph = outputs[OUT_EDGES]->buffer || outputs[OUT_LINKS]->buffer;
-    HEPCL_TRY(allocate(own, wants_graph, err));
-    if (wants_graph && (links > INT32_MAX || layout->at[AT_GRAPH_STARTS] > 1U << 25))
+    const uint32_t wants_seeds = hepcl_pass_wants(pass, OUT_SEEDS);
+    HEPCL_TRY(allocate(own, err));
+    if (own->wants_graph && (links > INT32_MAX || layout->at[AT_GRAPH_STARTS] > 1U << 25))
         return HEPCL_FAIL(err, HEPCL_E_LIMIT,
                           "the graph of so large a batch cannot be handed back");
 
     build_graph(own);
     if (wants_seeds) find_seeds(own);
-    if (wants_graph) order_graph(own);
+    if (own->wants_graph) order_graph(own);
     LAUNCH(WRITE_SEEDS, groups_for(own, 3 * (uint64_t)layout->heads, 1) + 1,
            HEPCL_TABLE(outputs[OUT_SEEDS]), HEPCL_VALUE(wants_seeds));
     for (uint32_t which = OUT_EDGES; which <= OUT_LINKS; which++)

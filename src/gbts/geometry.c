@@ -18,7 +18,8 @@ typedef struct geometry {
     gbts_bin bins[MOST_BINS];
     detector_layer extents[MOST_BINS];
     float least_slopes[MOST_BINS];
-    uint8_t chains[MOST_BINS]; /* the most bin pairs in a row from it outwards */
+    uint8_t chains[MOST_BINS];   /* the most bin pairs in a row from it outwards */
+    uint8_t arrivals[MOST_BINS]; /* and up to it */
     uint32_t pairs[MOST_PAIRS];
     float (*widths)[4];
 } geometry;
@@ -64,6 +65,25 @@ static hepcl_status pair_bin(geometry *own, const network_layer *layer, uint32_t
     }
     if (own->chains[bin] > own->sizes.longest_chain) own->sizes.longest_chain = own->chains[bin];
     return HEPCL_OK;
+}
+
+/* A chain of edges follows a chain of bin pairs, so those on short chains only add to no seed. */
+static void drop_pairs_of_short_chains(geometry *own, uint32_t least_chain)
+{
+    for (size_t i = own->network.layer_count; i-- > 0;) {
+        const uint32_t *first = &own->first_bins[own->network.outside_in[i]];
+        for (uint32_t bin = first[0]; bin < first[1]; bin++) {
+            uint32_t *pairs = &own->pairs[own->bins[bin].first_pair], kept = 0;
+            const uint8_t reached =
+                (uint8_t)(own->arrivals[bin] + (own->arrivals[bin] < MAX_LEVEL));
+            for (uint32_t k = 0; k < own->bins[bin].pairs; k++) {
+                const uint32_t outer = pairs[k];
+                if (reached > own->arrivals[outer]) own->arrivals[outer] = reached;
+                if ((uint32_t)reached + own->chains[outer] >= least_chain) pairs[kept++] = outer;
+            }
+            own->bins[bin].pairs = kept;
+        }
+    }
 }
 
 static hepcl_status make_slots(geometry *own, hepcl_error *err)
@@ -125,6 +145,7 @@ static hepcl_status build(geometry *own, hepcl_payload *const *tables, const geo
         for (uint32_t bin = own->first_bins[index]; bin < own->first_bins[index + 1]; bin++)
             HEPCL_TRY(pair_bin(own, &own->network.layers[index], bin, keys->reach, err));
     }
+    drop_pairs_of_short_chains(own, keys->least_chain);
     HEPCL_TRY(make_slots(own, err));
     return make_widths(own, tables[CLUSTER_WIDTHS], err);
 }

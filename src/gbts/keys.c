@@ -40,6 +40,7 @@ const hepcl_key gbts_keys[] = {
     IDS("stripVolumes", "a layer has strips if its gbts_id divided by 1000 is listed", 12, 13, 14),
     SIZE("etaBinWidthOverride", 0, "", "if not 0, replaces the connection table's width of bins"),
     SIZE("binZ0Max", 173, "mm", "two bins pair if a line through them can cross the beam within this"),
+    FLAG("searchAllBinPairs", 0, "also search those on no chain long enough for a seed, as Acts does; changes only counts"),
 
     FLAG("useMl", 0, "use cluster widths"),
     SIZE("maxEndcapClusterWidth", 0.35, "mm", "with useMl, wider endcap hits take no part"),

@@ -17,7 +17,13 @@ static id_list list_from(const hepcl_settings *settings, const char *key)
 geometry_keys geometry_keys_from(const hepcl_settings *settings)
 {
 #define GET(key) hepcl_settings_get(settings, key)
-    return (geometry_keys){.bin_width = (float)GET("etaBinWidthOverride"),
+    /* The precut counts edges that lead nowhere. The gate looks two edges ahead, whatever minLevel.
+     */
+    const bool keeps_all = GET("searchAllBinPairs") != 0 || GET("matchBeforeCreate") != 0;
+    return (geometry_keys){.least_chain = keeps_all             ? 0
+                                          : GET("minLevel") < 3 ? 2
+                                                                : 3,
+                           .bin_width = (float)GET("etaBinWidthOverride"),
                            .reach = (float)GET("binZ0Max"),
                            .large_radius = GET("lrtMode") != 0,
                            .least_width_id = (uint32_t)GET("minWidthTableId"),

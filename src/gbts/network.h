@@ -14,6 +14,7 @@ typedef struct id_list {
 typedef struct geometry_keys {
     float bin_width, reach;
     uint32_t large_radius, least_width_id;
+    uint32_t least_chain; /* of bin pairs in a row, for one of them to be searched */
     id_list strip_volumes, gate_layers, precut_layers;
 } geometry_keys;
 

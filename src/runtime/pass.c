@@ -37,6 +37,12 @@ const hepcl_bound_table *hepcl_pass_input(hepcl_pass *pass, size_t index)
     return &pass->job->inputs[index].bound;
 }
 
+bool hepcl_pass_wants(hepcl_pass *pass, size_t index)
+{
+    index = checked(pass, index, pass->job->algorithm->output_count, "output");
+    return pass->job->outputs[index].is_wanted;
+}
+
 const hepcl_bound_table *hepcl_pass_output(hepcl_pass *pass, size_t index, uint32_t capacity)
 {
     index = checked(pass, index, pass->job->algorithm->output_count, "output");

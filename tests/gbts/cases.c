@@ -46,7 +46,7 @@ static double share_with(const char *expected)
 }
 
 /* Returns the counts. */
-static json_t *run_both_shapes(const char *arguments)
+static json_t *run_in_both_shapes(const char *arguments)
 {
     for (int gpu = 0; gpu < 2; gpu++) {
         const char *shape = gpu ? "gpu" : "cpu";
@@ -64,6 +64,17 @@ static json_t *run_both_shapes(const char *arguments)
 
 #define NUMBER(object, key) json_number_value(json_object_get(object, key))
 
+/* Returns the counts of Acts' search, which has every bin pair and must give the same seeds. */
+static json_t *run_both_shapes(const char *arguments, double most_edge_share)
+{
+    const json_t *fewer = run_in_both_shapes(arguments);
+    succeed("mv cpu.csv fewer.csv");
+    json_t *all = run_in_both_shapes(text_of("%s --set searchAllBinPairs=true", arguments));
+    succeed("cmp cpu.csv fewer.csv");
+    cr_assert_leq(NUMBER(fewer, "edges"), most_edge_share * NUMBER(all, "edges"));
+    return all;
+}
+
 Test(gbts_cases, small)
 {
     const char *const keys[] = {"eta_bins", "bin_pairs", "nodes", "edges",
@@ -75,7 +86,8 @@ Test(gbts_cases, small)
         const json_t *counts = run_both_shapes(
             text_of("%s-hits.csv --layers %s-layers.csv --connections %s-connections.txt --config "
                     "%s.json %s",
-                    stem, stem, stem, stem, forward ? text_of("--lut %s-widths.txt", stem) : ""));
+                    stem, stem, stem, stem, forward ? text_of("--lut %s-widths.txt", stem) : ""),
+            1);
         for (size_t i = 0; i < HEPCL_LENGTH(keys); i++)
             cr_assert_eq(NUMBER(counts, keys[i]), wanted[forward][i], "%s", keys[i]);
         cr_assert_eq(share_with(text_of("%s-expected.csv", stem)), 1);
@@ -103,7 +115,8 @@ Test(gbts_cases, public_events)
 #define PATH(key) text_of("%s/%s", folder, json_string_value(json_object_get(one, key)))
         const json_t *counts =
             run_both_shapes(text_of("%s --layers %s --connections %s --config %s", PATH("input"),
-                                    PATH("layers"), PATH("connections"), PATH("config")));
+                                    PATH("layers"), PATH("connections"), PATH("config")),
+                            strstr(PATH("input"), "trackml") ? 0.6 : 1);
         cr_assert(NUMBER(counts, "eta_bins") == NUMBER(one, "eta_bins") &&
                   NUMBER(counts, "bin_pairs") == NUMBER(one, "bin_pairs") &&
                   NUMBER(counts, "nodes") == NUMBER(one, "nodes"));

@@ -249,9 +249,8 @@ Test(gbts_failures, row_4_every_key_has_an_effect)
         bool any = false;
         for (size_t i = 0; !any && i < HEPCL_LENGTH(modes); i++)
             any = has_effect(&own, modes[i], key);
-        /* The first changes only a size, and the second counts only without conditions. */
-        cr_expect_eq(
-            any, strcmp(key->name, "nMaxEdges") != 0 && strcmp(key->name, "useTrackmlTables") != 0,
-            "%s", key->name);
+        /* These change only a size, count only without conditions, or are implied by the graph. */
+        cr_expect_eq(any, !strstr("nMaxEdges useTrackmlTables searchAllBinPairs", key->name), "%s",
+                     key->name);
     }
 }

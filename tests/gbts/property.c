@@ -170,6 +170,13 @@ static size_t check_scenario(scenario own)
         cr_assert(same_result(
                       got, run_gbts(&gpu, conditions_of(&detector), view_of_points(points, count))),
                   "seed %d", (int)seed);
+        /* Without the graph, the bin pairs of short chains are left out. */
+        const hepcl_job_options only_seeds = {.size = sizeof only_seeds,
+                                              .conditions = conditions_of(&detector)};
+        hepcl_table *alone = NULL;
+        OK(hepcl_run(cpu.queue, cpu.processor, view_of_points(points, count), &only_seeds, &alone,
+                     &error));
+        cr_assert(same_bytes(alone, got.seeds), "seed %d", (int)seed);
         for (plain_gbts *plain = &narrow; plain; plain = plain == &narrow ? &wide : NULL) {
             plain->settings = settings;
             plain->detector = &detector;
