@@ -157,6 +157,11 @@ HEPCL_API bool hepcl_pass_wants(hepcl_pass *pass, size_t index);
 HEPCL_API const hepcl_bound_table *hepcl_pass_output(hepcl_pass *pass, size_t index,
                                                      uint32_t capacity);
 
+/* The same for kernels that write each value once, adjacent items adjacent ones, and read none. The
+   table may then lie in host memory, which saves the download. Threads: pass. Errors: the same. */
+HEPCL_API const hepcl_bound_table *hepcl_pass_streamed_output(hepcl_pass *pass, size_t index,
+                                                              uint32_t capacity);
+
 /* The job's payload of a record, uploaded now if the context lacks it.
    Threads: pass. Errors: HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_record(hepcl_pass *pass, size_t index);
@@ -177,6 +182,10 @@ HEPCL_API uint32_t hepcl_pass_capacity(hepcl_pass *pass, size_t index, uint64_t 
 
 /* The job's budget of steps for each event. Threads: pass. */
 HEPCL_API uint64_t hepcl_pass_max_work(const hepcl_pass *pass);
+
+/* The context's jobs that the device has not finished, with this one. It is a hint for launch
+   sizes: among many, a job on a CPU does best with few groups. Threads: pass. */
+HEPCL_API size_t hepcl_pass_busy_jobs(const hepcl_pass *pass);
 
 /* Pooled device memory for this attempt, with any contents.
    Threads: pass. Errors: HEPCL_E_DEVICE. */

@@ -11,6 +11,7 @@ typedef struct hepcl_device {
     char name[256], platform[256], driver[256];
     bool is_gpu, is_cpu;
     bool rounds_correctly; /* without it, results may differ from other devices' in the last bit */
+    uint32_t vendor_id;    /* for a GPU, that of PCI */
     uint32_t compute_units, max_group_size, float_lanes;
     uint64_t memory_bytes, max_buffer_bytes, local_bytes;
 } hepcl_device;

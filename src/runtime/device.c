@@ -33,6 +33,7 @@ static void describe(const opencl_api *cl, cl_platform_id platform, cl_device_id
     ASK(CL_DRIVER_VERSION, about->driver);
     ASK(CL_DEVICE_VERSION, device_version);
     ASK(CL_DEVICE_TYPE, type);
+    ASK(CL_DEVICE_VENDOR_ID, about->vendor_id);
     ASK(CL_DEVICE_SINGLE_FP_CONFIG, rounding);
     ASK(CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
     ASK(CL_DEVICE_MAX_COMPUTE_UNITS, about->compute_units);
@@ -47,6 +48,8 @@ static void describe(const opencl_api *cl, cl_platform_id platform, cl_device_id
     about->rounds_correctly = rounding & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     about->max_group_size = (uint32_t)group_size;
     out->shares_host_memory = unified;
+    out->make_placed_buffer = (placed_buffer_maker *)cl->GetExtensionFunctionAddressForPlatform(
+        platform, "clCreateBufferNV");
     snprintf(out->versions, sizeof out->versions, "%s\n%s", platform_version, device_version);
 }
 

@@ -5,11 +5,18 @@
 
 #include <hepcl/context.h>
 
+/* clCreateBufferNV of cl_nv_create_buffer */
+typedef cl_mem placed_buffer_maker(cl_context context, cl_mem_flags flags, cl_bitfield placement,
+                                   size_t size, void *host, cl_int *code);
+enum { PLACE_IN_HOST = 1 };
+
 typedef struct device_entry {
     hepcl_device about;
     cl_device_id id;
     bool is_part, is_adopted; /* in both cases we hold a reference */
     bool shares_host_memory;
+    /* If set, pinned blocks come from it, and kernels can write to them across the bus. */
+    placed_buffer_maker *make_placed_buffer;
     char versions[520]; /* of the platform and the device */
 } device_entry;
 

@@ -14,6 +14,7 @@ static void set_busy(hepcl_job *job, bool busy)
 {
     if (job->busy == busy) return;
     job->busy = busy;
+    job->context->busy_jobs += busy ? 1 : SIZE_MAX;
     if (busy) job->queue->busy_jobs++;
     else if (!--job->queue->busy_jobs) pool_queue_is_idle(job->context, job->queue->id);
 }
@@ -46,8 +47,10 @@ static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, 
     job->attempt++;
     job->phase = JOB_RUNNING;
     start_enqueueing(job);
+    /* First, since the rest is enqueued while they travel. */
+    HEPCL_TRY(job_upload_inputs(job, err));
     HEPCL_TRY(job_zero_report(job, err));
-    HEPCL_TRY(job_send_inputs(job, err));
+    HEPCL_TRY(job_join_inputs_on_device(job, err));
     HEPCL_TRY(job_enqueue_kernels(job, use_learnt_capacities, err));
     HEPCL_TRY(job_send_outputs(job, err));
     HEPCL_TRY(job_read_guards(job, err));

@@ -118,7 +118,9 @@ hepcl_status job_take_inputs(hepcl_job *job, hepcl_table *first, const hepcl_job
                              hepcl_error *err);
 void job_bind_columns(const hepcl_column_spec *columns, size_t count, const hepcl_table *table,
                       hepcl_bound_table *out);
-hepcl_status job_send_inputs(hepcl_job *job, hepcl_error *err);
+hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err);
+/* The outputs of other jobs and the caller's buffers. It needs the report. */
+hepcl_status job_join_inputs_on_device(hepcl_job *job, hepcl_error *err);
 
 /* job_outputs.c */
 
@@ -129,7 +131,9 @@ hepcl_status job_find_output(const hepcl_job *job, const char *name, size_t *ind
 
 /* job_results.c */
 
-hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity, hepcl_error *err);
+/* With may_stream, the block may be the one on the host. */
+hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity, bool may_stream,
+                                 hepcl_error *err);
 /* Reads the rows expected on the host, and fills the caller's buffers. */
 hepcl_status job_send_outputs(hepcl_job *job, hepcl_error *err);
 /* Sets *enqueued if there were more rows than expected. */

@@ -134,20 +134,24 @@ static hepcl_status follow_producer(hepcl_job *job, job_input *input, hepcl_erro
                       arguments, HEPCL_LENGTH(arguments), err);
 }
 
-static hepcl_status upload(hepcl_job *job, job_input *input, hepcl_error *err)
+hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err)
 {
-    const hepcl_table *table = input->table;
-    HEPCL_TRY(job_take_block(job, table->bytes, &job->scratch, &input->bound.buffer, err));
-    return job_write(job, input->bound.buffer, table->bytes, table->block->address, err);
+    for (job_input *input = job->inputs; input < job->inputs + job->algorithm->input_count;
+         input++) {
+        const hepcl_table *table = input->table;
+        if (table_is_on_device(table)) continue;
+        HEPCL_TRY(job_take_block(job, table->bytes, &job->scratch, &input->bound.buffer, err));
+        HEPCL_TRY(job_write(job, input->bound.buffer, table->bytes, table->block->address, err));
+    }
+    return HEPCL_OK;
 }
 
-hepcl_status job_send_inputs(hepcl_job *job, hepcl_error *err)
+hepcl_status job_join_inputs_on_device(hepcl_job *job, hepcl_error *err)
 {
     for (uint32_t i = 0; i < job->algorithm->input_count; i++) {
         job_input *input = &job->inputs[i];
         if (input->table->producer) HEPCL_TRY(follow_producer(job, input, err));
         else if (input->table->buffers) HEPCL_TRY(job_gather_input(job, i, err));
-        else HEPCL_TRY(upload(job, input, err));
     }
     return HEPCL_OK;
 }

@@ -10,13 +10,32 @@ static hepcl_status bytes_for(const job_output *output, uint32_t rows, uint64_t 
                         bytes, err);
 }
 
-hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity, hepcl_error *err)
+/* Kernels that wait for the bus would hold up other jobs, which a transfer does not. */
+static bool gains_from_streaming(const hepcl_job *job, const job_output *output)
+{
+    const hepcl_context *context = job->context;
+    return context->device.make_placed_buffer && !context->check_memory && output->to_host &&
+           !output->to_device && context->busy_jobs == 1;
+}
+
+hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity, bool may_stream,
+                                 hepcl_error *err)
 {
     job_output *output = &job->outputs[index];
     if (!output->is_wanted) return HEPCL_OK;
     uint64_t bytes = 0;
     HEPCL_TRY(bytes_for(output, capacity, &bytes, err));
     output->bound.rows = capacity;
+    /* With room for all rows, so that any rest fits and no later job needs a new block. */
+    if (output->to_host) {
+        pool_give(job->context, output->staging, ANY_QUEUE);
+        HEPCL_TRY(pool_take_host(job->context, bytes, &output->staging, err));
+    }
+    if (may_stream && gains_from_streaming(job, output) && output->staging->handle) {
+        output->bound.buffer = output->staging;
+        output->staged_bytes = bytes;
+        return HEPCL_OK;
+    }
     return job_take_block(job, bytes,
                           output->to_device ? &job->shared_blocks : &job->attempt_blocks,
                           &output->bound.buffer, err);
@@ -27,14 +46,12 @@ hepcl_status job_send_outputs(hepcl_job *job, hepcl_error *err)
     for (uint32_t i = 0; i < HEPCL_MAX_TABLES; i++) {
         job_output *output = &job->outputs[i];
         if (output->into) HEPCL_TRY(job_scatter_output(job, i, err));
-        if (!output->to_host) continue;
+        if (!output->to_host || output->bound.buffer == output->staging) continue;
         const double expected =
             1.25 * job->processor->family->rows_per_input_row[i] * job->inputs[0].bound.rows + 64;
         const uint32_t rows =
             expected < output->bound.rows ? (uint32_t)expected : output->bound.rows;
         HEPCL_TRY(bytes_for(output, rows, &output->staged_bytes, err));
-        /* As large as the device block: the rest fits, and no later job needs a new one. */
-        HEPCL_TRY(pool_take_host(job->context, output->bound.buffer->size, &output->staging, err));
         HEPCL_TRY(job_read(job, output->bound.buffer, 0, output->staged_bytes,
                            output->staging->address, false, err));
     }

@@ -6,7 +6,8 @@
 
 /* clang-format off */
 #define OPENCL_FUNCTIONS(X) \
-    X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) \
+    X(GetPlatformIDs) X(GetPlatformInfo) X(GetExtensionFunctionAddressForPlatform) \
+    X(GetDeviceIDs) X(GetDeviceInfo) \
     X(CreateSubDevices) X(RetainDevice) X(ReleaseDevice) \
     X(CreateContext) X(RetainContext) X(ReleaseContext) \
     X(CreateCommandQueue) X(GetCommandQueueInfo) X(RetainCommandQueue) X(ReleaseCommandQueue) \

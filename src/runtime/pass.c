@@ -43,12 +43,24 @@ bool hepcl_pass_wants(hepcl_pass *pass, size_t index)
     return pass->job->outputs[index].is_wanted;
 }
 
-const hepcl_bound_table *hepcl_pass_output(hepcl_pass *pass, size_t index, uint32_t capacity)
+static const hepcl_bound_table *make_output(hepcl_pass *pass, size_t index, uint32_t capacity,
+                                            bool may_stream)
 {
     index = checked(pass, index, pass->job->algorithm->output_count, "output");
     if (pass->status == HEPCL_OK)
-        pass->status = job_allocate_output(pass->job, index, capacity, pass->err);
+        pass->status = job_allocate_output(pass->job, index, capacity, may_stream, pass->err);
     return &pass->job->outputs[index].bound;
+}
+
+const hepcl_bound_table *hepcl_pass_output(hepcl_pass *pass, size_t index, uint32_t capacity)
+{
+    return make_output(pass, index, capacity, false);
+}
+
+const hepcl_bound_table *hepcl_pass_streamed_output(hepcl_pass *pass, size_t index,
+                                                    uint32_t capacity)
+{
+    return make_output(pass, index, capacity, true);
 }
 
 const hepcl_buffer *hepcl_pass_report(hepcl_pass *pass)
@@ -137,6 +149,11 @@ const hepcl_bound_table *hepcl_pass_record(hepcl_pass *pass, size_t index)
 uint64_t hepcl_pass_max_work(const hepcl_pass *pass)
 {
     return pass->job->max_work;
+}
+
+size_t hepcl_pass_busy_jobs(const hepcl_pass *pass)
+{
+    return pass->job->context->busy_jobs;
 }
 
 void hepcl_pass_launch(hepcl_pass *pass, const hepcl_kernel *kernel, size_t groups, size_t layers,

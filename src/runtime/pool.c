@@ -130,8 +130,11 @@ static cl_int allocate(hepcl_context *context, block_store *store, hepcl_buffer 
     /* Without the flag, PoCL aborts when memory runs out. */
     const cl_mem_flags flags = pinned || context->device.about.is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
     cl_int code = CL_SUCCESS;
-    cl_mem handle =
-        cl->CreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, block->capacity, NULL, &code);
+    placed_buffer_maker *place = pinned ? context->device.make_placed_buffer : NULL;
+    cl_mem handle = place ? place(context->handle, CL_MEM_READ_WRITE, PLACE_IN_HOST,
+                                  block->capacity, NULL, &code)
+                          : cl->CreateBuffer(context->handle, CL_MEM_READ_WRITE | flags,
+                                             block->capacity, NULL, &code);
     context->objects_created++;
     if (code == CL_SUCCESS && pinned)
         block->address =

@@ -338,11 +338,17 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
     return code;
 }
 
+static void *no_extension(cl_platform_id platform, const char *name)
+{
+    return NULL;
+}
+
 static opencl_api table;
 
 static void fill_table(void)
 {
     table = *opencl_system();
+    table.GetExtensionFunctionAddressForPlatform = no_extension;
     table.GetDeviceInfo = device_info;
     table.CreateContext = create_context;
     table.CreateCommandQueue = create_queue;
