@@ -41,6 +41,28 @@ INLINE uint group_add(local uint *counter, uint amount)
 
 #endif
 
+/* Atomics on a word that only the groups of this layer use. One core alone needs no lock. */
+#define GROUP_IS_ALONE (GROUP == 1 && get_num_groups(0) == 1)
+
+INLINE uint layer_increment(global uint *word)
+{
+    return GROUP_IS_ALONE ? (*word)++ : atomic_inc(word);
+}
+
+INLINE uint layer_exchange(global uint *word, uint value)
+{
+    if (!GROUP_IS_ALONE) return atomic_xchg(word, value);
+    const uint old = *word;
+    *word = value;
+    return old;
+}
+
+INLINE void layer_raise(global uint *word, uint value)
+{
+    if (GROUP_IS_ALONE) *word = max(*word, value);
+    else atomic_max(word, value);
+}
+
 #define GROUP_SCAN_RUN 16
 
 /* Local memory for the functions below. */
@@ -49,7 +71,6 @@ typedef struct group_space {
     uint values[GROUP];
 #endif
     uint run_totals[(GROUP + GROUP_SCAN_RUN - 1) / GROUP_SCAN_RUN];
-
 } group_space;
 
 /* The sum of the values of the items before this one. */
@@ -103,11 +124,11 @@ INLINE ulong group_long_sum(ulong value, local group_space *space)
 }
 
 /* Compaction: a place for each item in the shared list of its choice, or in none for NONE, at one
-   global atomic a list. There may be up to GROUP lists, with a word of `counts` for each. The order
+   global atomic a list. There may be up to 32 lists, with a word of `counts` for each. The order
    within a list is a matter of timing. */
 INLINE uint group_append(uint list, global uint *lengths, uint lists, local uint *counts)
 {
-
+    if (GROUP == 1) return list == NONE ? NONE : atomic_inc(&lengths[list]);
     if (ITEM < lists) counts[ITEM] = 0;
     group_barrier();
     const uint before = list == NONE ? 0 : atomic_inc(&counts[list]);

@@ -172,6 +172,13 @@ INLINE uint first_lanes(uint count)
     return (1u << min(count, (uint)LANES)) - 1;
 }
 
+/* The first `count` values, and in any further lanes the last of them. */
+INLINE real lanes_load_some(global const float *from, uint count)
+{
+    return count >= LANES ? lanes_load(from)
+                          : lanes_gather(from, min(LANE_NUMBERS, (whole)(count - 1)));
+}
+
 /* The places of the lowest and highest set bit; there must be one. */
 INLINE uint highest_bit(uint bits)
 {

@@ -73,12 +73,10 @@ INLINE float2 slope_limits(const triplet_cuts *cuts, const middle_point *middle)
     return (float2)(fmax(low * inverse_r, -most), fmin(high * inverse_r, most));
 }
 
-/* The cells from *first to *end - 1 hold all the doublets of each numbered range. */
-INLINE void partner_cells(const triplet_cuts *cuts, const middle_point *middle, float2 slopes,
-                          whole range, whole *first, whole *end)
+/* The cells from *first to *end - 1 hold all the tops, or all the bottoms, of a slice. */
+INLINE void side_cells(const triplet_cuts *cuts, const middle_point *middle, float2 slopes,
+                       whole slice, mask top, whole *first, whole *end)
 {
-    const mask top = range > slice_of(cuts, middle->r);
-    const whole slice = top ? range - 1 : range;
     const real inner = (to_real(slice) - 0.001f) * cuts->slice_mm - middle->r;
     const real outer = (to_real(slice) + 1.001f) * cuts->slice_mm - middle->r;
     const real near =
@@ -100,4 +98,12 @@ INLINE void partner_cells(const triplet_cuts *cuts, const middle_point *middle, 
     *end = (near <= far) & (z_low <= z_high)
                ? row_of_cells + z_buckets_of(cuts, z_high, buckets) + 1
                : *first;
+}
+
+/* The same for each numbered range. */
+INLINE void partner_cells(const triplet_cuts *cuts, const middle_point *middle, float2 slopes,
+                          whole range, whole *first, whole *end)
+{
+    const mask top = range > slice_of(cuts, middle->r);
+    side_cells(cuts, middle, slopes, top ? range - 1 : range, top, first, end);
 }

@@ -285,7 +285,7 @@ KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
 
     const uint count = listed_middles(job, LIST_GLOBAL);
     while (!pack.spent) {
-        const uint first = atomic_add(&job->state->taken, PLACES_AT_A_TIME);
+        const uint first = atomic_add(&job->state->taken[TIER_GLOBAL], PLACES_AT_A_TIME);
         if (first >= count) break;
         for (uint i = first; i < min(count, first + PLACES_AT_A_TIME); i++) {
             const uint place = list_of(job, LIST_GLOBAL)[i];

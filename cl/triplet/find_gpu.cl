@@ -31,7 +31,7 @@ typedef struct partner {
     uint number; /* of its middle in the pack */
     middle_frame frame;
     doublet doublet;
-    uint row;
+    uint place, row; /* in the index, and in the input */
 } partner;
 
 /* Whether the partner at a place in the run makes a doublet. */
@@ -45,7 +45,8 @@ INLINE bool find_doublet(const search *s, local const joined_ranges *ranges, uin
     for (uint step = 2 * GROUP; step >= 4; step /= 2)
         if (*(local const uint *)((local const uchar *)ranges->start + offset + step) <= place)
             offset += step;
-    const uint4 entry = s->job->index.entries[place + ranges->shift[offset / 4]];
+    out->place = place + ranges->shift[offset / 4];
+    const uint4 entry = s->job->index.entries[out->place];
     out->number = offset / 4 / RANGES;
     out->frame = s->pack->middles[out->number].frame;
     out->row = entry.w;
@@ -64,7 +65,7 @@ INLINE uint find_top(const search *s, local const joined_ranges *ranges, uint pl
     local middle_state *middle = &s->pack->middles[top.number];
     const doublet *d = &top.doublet;
     s->found.at[place] = (float4)(d->u, d->v, d->c, as_float(top.row));
-    if (top.frame.point.has_variances) {
+    if (has_variances(&top.frame.point)) {
         const float error = doublet_error(s->job, &top.frame.point, d, top.row);
         s->found.errors[place] = (float2)(error, d->inverse_chord);
         atomic_max(&middle->largest_error, as_uint(error));
@@ -82,7 +83,7 @@ INLINE void rank_top(const search *s, uint i, uint tagged_bucket)
     const float4 top = s->found.at[i];
     const uint place = sort_rank(&s->sort, bucket, top.z, as_uint(top.w));
     s->tops.at[place] = top;
-    if (middle->frame.point.has_variances) s->tops.errors[place] = s->found.errors[i];
+    if (has_variances(&middle->frame.point)) s->tops.errors[place] = s->found.errors[i];
 }
 
 INLINE void find_tops(const search *s, local const joined_ranges *ranges, uint partners,
@@ -106,7 +107,31 @@ INLINE void find_tops(const search *s, local const joined_ranges *ranges, uint p
     FOR_EACH_IN_GROUP (i, partners + 1) s->closers[i] = ULONG_MAX;
 }
 
-INLINE void search_bottoms(const search *s, local const joined_ranges *ranges, uint partners)
+/* Returns where the bottom moves the start of the window, or 0 for nowhere. */
+INLINE uint search_bottom(const search *s, const partner *found)
+{
+    local const middle_state *middle = &s->pack->middles[found->number];
+    const bottom_doublet bottom = bottom_from(s, &found->frame.point, &found->doublet, found->row);
+    const float reach =
+        reach_of(s->job->cuts, bottom.c, bottom.error,
+                 has_variances(&found->frame.point) ? as_float(middle->largest_error) : 0.0f);
+    const bucket_scale scale = middle->scale;
+    const uint first = s->sort.bounds[STRIPS ? scale.first : sort_bucket(scale, bottom.c - reach)];
+    const uint end =
+        s->sort.bounds[(STRIPS ? scale.last : sort_bucket(scale, bottom.c + reach)) + 1];
+    const uint tag = found->number << MIDDLE_SHIFT;
+    uint window_start = 0;
+    if (!queue_pairs(s, &found->frame.point, tag, &bottom, found->place, first, end,
+                     &window_start)) {
+        if (!pay_once(s, middle, (end - first) / 4)) return 0;
+        ring own = {0, 0, 0};
+        window_start = meet_tops(s, &found->frame, tag, &bottom, first, end, &own);
+        if (own.count) pay_once(s, middle, (ulong)own.count * (end - first));
+    }
+    return moved_start(s, middle, window_start);
+}
+
+INLINE void search_bottoms(search *s, local const joined_ranges *ranges, uint partners)
 {
     for (uint base = 0; base < partners; base += GROUP) {
         partner bottom;
@@ -114,12 +139,13 @@ INLINE void search_bottoms(const search *s, local const joined_ranges *ranges, u
         ulong closer = 0;
         if (base + ITEM < partners && find_doublet(s, ranges, base + ITEM, false, &bottom)) {
             atomic_inc(&s->pack->middles[bottom.number].bottoms);
-            start = search_bottom(s, bottom.number, &bottom.frame, &bottom.doublet, bottom.row);
-            closer = closer_of(bottom.doublet.c, bottom.row);
+            start = search_bottom(s, &bottom);
+            if (start) closer = closer_of(bottom.doublet.c, bottom.row);
         }
         group_lower(start, &s->closers[start], closer);
     }
     group_barrier();
+    judge_queue(s);
 }
 
 /* For the middles of a pack with more candidates than there is room for. */
@@ -136,24 +162,56 @@ INLINE void pass_on(const triplet_job *job, uint entry, uint top_partners, uint 
         list_of(job, list)[atomic_inc(&job->state->listed[list])] = entry | CHARGED;
 }
 
-INLINE void search_pack(search *s, global const uint *entries, uint count, uint top_capacity,
+typedef struct listed_pack {
+    uint count; /* 0 after the last */
+    uint entries[PACK];
+} listed_pack;
+
+/* For one item. The packs of the fewest and so largest middles come first, which shortens the tail.
+ */
+INLINE void claim_pack(const triplet_job *job, local listed_pack *out)
+{
+    const uint first_list = TIER == TIER_PACKED ? 0 : TIER == TIER_LARGE ? LIST_LARGE : LIST_GLOBAL;
+    uint turn = atomic_inc(&job->state->taken[TIER]), count = 0;
+    global const uint *entries = job->lists;
+#pragma unroll
+    for (uint k = 0; k < (TIER == TIER_PACKED ? PACKED_LISTS : 1); k++) {
+        const uint listed = listed_middles(job, first_list + k),
+                   packs = (listed + (1u << k) - 1) >> k;
+        if (!count && turn < packs) {
+            count = min(1u << k, listed - (turn << k));
+            entries = list_of(job, first_list + k) + (turn << k);
+        }
+        turn -= packs;
+    }
+    out->count = count;
+    /* Spare items repeat the first middle, with no partners. */
+#pragma unroll
+    for (uint i = 0; i < PACK; i++) out->entries[i] = count ? entries[i < count ? i : 0] : 0;
+}
+
+/* Replaces the pack by the next. */
+INLINE void search_pack(search *s, local listed_pack *listed, uint top_capacity,
                         local joined_ranges *ranges, local group_space *space)
 {
     const triplet_job *job = s->job;
     const uint number = ITEM / RANGES, range = ITEM % RANGES;
     local middle_state *middle = &s->pack->middles[number];
-    /* Spare items repeat the first middle, with no partners. */
-    const bool present = number < count, leads = range == 0;
-    const middle_point point = job->middles[entries[present ? number : 0] & ~CHARGED];
-    s->charged = TIER != TIER_PACKED && entries[0] & CHARGED;
+    const bool present = number < listed->count, leads = range == 0;
+    const uint entry = listed->entries[number];
+    const middle_point point = job->middles[entry & ~CHARGED];
+    s->charged = TIER != TIER_PACKED && entry & CHARGED;
     const float2 slopes = slope_limits(job->cuts, &point);
-    uint first_cell, end_cell;
-    partner_cells(job->cuts, &point, slopes, range, &first_cell, &end_cell);
-    const uint begin = job->cell_bounds[first_cell], end = job->cell_bounds[end_cell];
+    uint begin = 0, end = 0;
+    if (present) {
+        partner_cells(job->cuts, &point, slopes, range, &begin, &end);
+        begin = job->cell_bounds[begin];
+        end = job->cell_bounds[end];
+    }
     const bool is_top = range > slice_of(job->cuts, point.r);
 
     uint top_partners =
-        join_ranges(begin, present && is_top && !s->pack->spent ? end - begin : 0, ranges, space);
+        join_ranges(begin, is_top && !s->pack->spent ? end - begin : 0, ranges, space);
     /* Only in the last tier can they be too many, and then a larger capacity has been asked for. */
     const bool too_many = top_partners > top_capacity;
     if (too_many) top_partners = 0;
@@ -162,7 +220,9 @@ INLINE void search_pack(search *s, global const uint *entries, uint count, uint 
         start_middle(middle, point, slopes, BUCKETS_PER_TOP * before + number,
                      too_many ? 0 : ranges->start[ITEM + RANGES] - before);
     }
-    if (ITEM == 0) s->pack->candidates = 0;
+    if (ITEM == 0)
+        s->pack->candidates = s->pack->has_lost_candidates = s->pack->queued = 0,
+        s->pack->queue_end = NONE;
     const uint buckets = BUCKETS_PER_TOP * top_partners + PACK;
     sort_clear(&s->sort, buckets);
     group_barrier();
@@ -175,7 +235,10 @@ INLINE void search_pack(search *s, global const uint *entries, uint count, uint 
 
     const uint candidates = s->pack->spent ? 0 : s->pack->candidates;
     const bool fits = candidates <= s->candidate_capacity;
-    if (!fits && present && leads) pass_on(job, entries[number], top_partners, candidates);
+    if (!fits && present && leads) pass_on(job, entry, top_partners, candidates);
+    /* The last items have the least to do now. */
+    if (ITEM == GROUP - 1) claim_pack(job, listed);
+    FOR_EACH_IN_GROUP (i, fits ? candidates : 0) link_candidate(s, i);
     select_picks(s, fits ? candidates : 0);
     if (present && leads) store_counts(s, middle, tops.y - tops.x);
     group_barrier();
@@ -186,6 +249,7 @@ KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
     local group_space space;
     local joined_ranges ranges;
     local pack_state pack;
+    local listed_pack listed;
 #ifdef TOPS
     local uint4 aligned_words[LIST_WORDS(true, TOPS, CANDIDATES) / 4];
     local uint *words = (local uint *)aligned_words;
@@ -200,22 +264,13 @@ KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
 #endif
     OPEN_JOB;
     search s = search_in(job, &pack, words, capacity, candidate_capacity);
-    if (ITEM == 0) pack.spent = 0;
+    if (ITEM == 0) {
+        pack.spent = 0;
+        claim_pack(job, &listed);
+    }
     group_barrier();
-
-    /* The packs of the fewest and so largest middles come first, which shortens the tail. */
-    const uint first_list = TIER == TIER_PACKED ? 0 : TIER == TIER_LARGE ? LIST_LARGE : LIST_GLOBAL;
-    const uint lists_here = TIER == TIER_PACKED ? PACKED_LISTS : 1;
-    uint packs = 0;
-    for (uint k = 0; k < lists_here; k++)
-        packs += (listed_middles(job, first_list + k) + (1u << k) - 1) >> k;
-    for (uint turn = (uint)get_group_id(0); turn < packs; turn += (uint)get_num_groups(0)) {
-        uint k = 0, i = turn, listed = job->state->listed[first_list];
-        while (i << k >= listed) {
-            i -= (listed + (1u << k) - 1) >> k;
-            listed = job->state->listed[first_list + ++k];
-        }
-        search_pack(&s, list_of(job, first_list + k) + (i << k), min(1u << k, listed - (i << k)),
-                    top_capacity, &ranges, &space);
+    while (listed.count) {
+        s.candidate_capacity = candidate_capacity;
+        search_pack(&s, &listed, top_capacity, &ranges, &space);
     }
 }

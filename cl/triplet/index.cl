@@ -14,6 +14,14 @@ INLINE uint bin_of(global const float *edges, uint count, float value)
     return bin;
 }
 
+/* The same for edges that are equally far apart, but for rounding. */
+INLINE uint even_bin_of(global const float *edges, uint count, float value, float bins_per_unit)
+{
+    uint bin = min((uint)((value - edges[0]) * bins_per_unit), count - 1);
+    if (edges[bin] <= value && value < edges[bin + 1]) return bin;
+    return bin_of(edges, count, value);
+}
+
 /* The log code of what is wrong with a row, or NONE. */
 INLINE uint fault_of(const triplet_job *job, uint row, float4 point, float2 variances)
 {
@@ -31,18 +39,18 @@ INLINE uint fault_of(const triplet_job *job, uint row, float4 point, float2 vari
 }
 
 /* The phi and z bin of a point; NONE if it is outside the grid. */
-INLINE uint2 bins_of(const triplet_cuts *cuts, global const uchar *grid, float4 point)
+INLINE uint2 bins_of(const triplet_cuts *cuts, global const uchar *grid, float4 point, float phi)
 {
     global const float *phi_edges = hepcl_column_at(grid, GRID_PHI_EDGES);
     global const float *z_edges = hepcl_column_at(grid, GRID_Z_EDGES);
-    const float phi = hepcl_atan2(point.y, point.x), z = point.z, r = point.w;
+    const float z = point.z, r = point.w;
     const bool inside = phi >= phi_edges[0] && phi < phi_edges[cuts->phi_bins + 1] &&
                         z >= z_edges[0] && z < z_edges[cuts->z_bins] && r < cuts->r_max;
     const bool cut =
         cuts->extra_cuts && ((fabs(z) > 200.0f && r < 45.0f) || fabs(z) - 150.0f > 27.2899f * r);
     if (!inside || cut) return (uint2)NONE;
     /* Rounding can give one bin more, which wraps round. */
-    const uint phi_bin = bin_of(phi_edges, cuts->phi_bins + 1, phi);
+    const uint phi_bin = even_bin_of(phi_edges, cuts->phi_bins + 1, phi, cuts->phi_bins_per_rad);
     return (uint2)(phi_bin == cuts->phi_bins ? 0 : phi_bin, bin_of(z_edges, cuts->z_bins, z));
 }
 
@@ -50,7 +58,7 @@ INLINE uint2 bins_of(const triplet_cuts *cuts, global const uchar *grid, float4 
    when all points are stored cell_bounds[cell] is where the cell starts. */
 INLINE uint count_in_cell(const triplet_job *job, uint cell)
 {
-    return atomic_inc(&job->cell_bounds[cell + 1]);
+    return layer_increment(&job->cell_bounds[cell + 1]);
 }
 
 INLINE void store_entry(const point_index *index, uint place, uint row, float4 point,
@@ -82,10 +90,20 @@ INLINE void file_point(const triplet_job *job, global const uchar *grid, event_c
         slice_of(cuts, point.w) * cells.z_buckets + z_bucket(cuts, point.z, cells.z_buckets);
     const uint reach = cuts->copies / 2;
     uint centre = bins.x >= reach ? bins.x - reach : bins.x + cuts->phi_bins - reach;
-    for (uint copy = 0; copy < cuts->copies; copy++) {
-        const uint place = count_in_cell(job, neighbourhood_cell(cuts, cells, centre) + within);
-        if (store) store_entry(&job->index, place, row, point, true);
-        centre = centre + 1 < cuts->phi_bins ? centre + 1 : 0;
+    /* A few at a time, so that their atomics overlap. */
+    enum { AT_ONCE = 3 };
+    for (uint copy = 0; copy < cuts->copies; copy += AT_ONCE) {
+        uint places[AT_ONCE];
+#pragma unroll
+        for (uint i = 0; i < AT_ONCE; i++) {
+            if (copy + i < cuts->copies)
+                places[i] = count_in_cell(job, neighbourhood_cell(cuts, cells, centre) + within);
+            centre = centre + 1 < cuts->phi_bins ? centre + 1 : 0;
+        }
+#pragma unroll
+        for (uint i = 0; i < AT_ONCE; i++)
+            if (store && copy + i < cuts->copies)
+                store_entry(&job->index, places[i], row, point, true);
     }
     if (store && z_order != NONE) store_entry(&job->index, order_place, row, point, false);
 }
@@ -100,12 +118,9 @@ INLINE global uint *innermost_mark(const triplet_job *job, uint event, uint2 bin
 
 /* Returns the point's bins. */
 INLINE uint2 count_point(const triplet_job *job, global const uchar *grid, uint event, uint2 rows,
-                         event_cells cells, uint row, event_state *seen)
+                         event_cells cells, uint row, float4 point, float phi, event_state *seen)
 {
     const triplet_cuts *cuts = job->cuts;
-    const float x = input_column(job, IN_X)[row] - cuts->beam_x;
-    const float y = input_column(job, IN_Y)[row] - cuts->beam_y;
-    const float4 point = (float4)(x, y, input_column(job, IN_Z)[row], sqrt(x * x + y * y));
     const float2 variances =
         (float2)(one_variance(job, IN_VAR_R, row), one_variance(job, IN_VAR_Z, row));
     job->points[row] = point;
@@ -114,7 +129,7 @@ INLINE uint2 count_point(const triplet_job *job, global const uchar *grid, uint 
         hepcl_log(job->report, fault, event, row - rows.x, 0);
         return (uint2)NONE;
     }
-    const uint2 bins = bins_of(cuts, grid, point);
+    const uint2 bins = bins_of(cuts, grid, point, phi);
     if (bins.x == NONE) return bins;
 
     file_point(job, grid, cells, row, point, bins, false);
@@ -123,8 +138,8 @@ INLINE uint2 count_point(const triplet_job *job, global const uchar *grid, uint 
     seen->has_variances |= variances.x != 0.0f || variances.y != 0.0f;
     if (cuts->middles_by_z_bin) {
         global const float *z_edges = hepcl_column_at(grid, GRID_Z_EDGES);
-        atomic_max(innermost_mark(job, event, bins),
-                   ~as_uint(point.w) << 1 | (point.z == z_edges[bins.y]));
+        layer_raise(innermost_mark(job, event, bins),
+                    ~as_uint(point.w) << 1 | (point.z == z_edges[bins.y]));
     }
     return bins;
 }
@@ -143,10 +158,22 @@ KERNEL triplet_count(JOB_PARAMETERS, global const uchar *restrict grid,
     group_barrier();
 
     uint kept = 0;
-    FOR_EACH_IN_GROUP (i, share.y - share.x) {
-        const uint2 bins = count_point(job, grid, event, rows, cells, share.x + i, &seen);
-        bins_of_row[share.x + i] = bins;
-        kept += bins.x != NONE;
+    FOR_EACH_IN_GROUP (block, (share.y - share.x + LANES - 1) / LANES) {
+        const uint first = share.x + block * LANES,
+                   count = LANES == 1 ? 1 : min(share.y - first, (uint)LANES);
+        const real xs = lanes_load_some(input_column(job, IN_X) + first, count) - cuts_value.beam_x;
+        const real ys = lanes_load_some(input_column(job, IN_Y) + first, count) - cuts_value.beam_y;
+        float x[LANES], y[LANES], r[LANES], phi[LANES];
+        lanes_store(xs, x);
+        lanes_store(ys, y);
+        lanes_store(lanes_sqrt(xs * xs + ys * ys), r);
+        lanes_store(lanes_atan2(ys, xs), phi);
+        for (uint i = 0; i < count; i++) {
+            const float4 point = (float4)(x[i], y[i], input_column(job, IN_Z)[first + i], r[i]);
+            bins_of_row[first + i] =
+                count_point(job, grid, event, rows, cells, first + i, point, phi[i], &seen);
+            kept += bins_of_row[first + i].x != NONE;
+        }
     }
     if (job->cuts->middles_from_event) {
         group_raise(&of_group.r_high, seen.r_high);

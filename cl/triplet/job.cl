@@ -62,7 +62,7 @@ typedef struct triplet_job {
     global triplet_state *state;
     global event_state *events;
     global uint *cell_bounds, *seed_counts;
-    global uint4 *searched; /* by rank: top and bottom doublets, and candidates */
+    global uint4 *searched; /* by rank: top and bottom doublets, candidates, and the first pick */
     global uint *zeroed;
 
     global float4 *points; /* x, y, z, r by row, with the beam position subtracted */
@@ -70,7 +70,8 @@ typedef struct triplet_job {
     global middle_point *middles; /* by place in the index */
     global uint *lists;           /* such places, for each list */
     global pick *picks;
-    global uint *seed_places;  /* of each pick among its middle's seeds, or NONE */
+    global uint
+        *seed_places; /* with confirmation: of each pick among its middle's seeds, or NONE */
     global pick_run *picks_of; /* by rank */
 } triplet_job;
 
@@ -125,6 +126,9 @@ INLINE float one_variance(const triplet_job *job, uint column, uint row)
     const float value = column_or_x(job, column)[row];
     return hepcl_has_column(job->input_map, column) ? value : 0.0f;
 }
+
+/* A search for inputs without those columns has VARIANCES 0. */
+#define has_variances(middle) (VARIANCES && (middle)->has_variances)
 
 INLINE global uint *list_of(const triplet_job *job, uint list)
 {

@@ -16,6 +16,8 @@ INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
     return 0;
 }
 
+#define QUEUE_LENGTH 0
+
 #else
 
 /* Without variances the far tops are the ends of the range, and this drops those below. Returns
@@ -76,34 +78,51 @@ INLINE uint mark_near(const search *s, const middle_point *middle, const bottom_
     return marked;
 }
 
-/* Returns where the bottom moves the start of the window. The tops before `first` are far.
-   A cheap pass marks the few pairs that need the divisions, so that items do those together. */
+/* A bit for each of up to 32 tops that needs the divisions. */
+INLINE uint mark_pairs(const search *s, const middle_point *middle, const bottom_doublet *bottom,
+                       uint first, uint end, uint *window_start, bool *closed)
+{
+    const uint stiff = mark_stiff(s, bottom, softness_limit(s->job->cuts, bottom), first, end);
+    return has_variances(middle)
+               ? stiff & mark_near(s, middle, bottom, first, end, window_start, closed)
+               : stiff;
+}
+
+typedef struct verdict {
+    pair_fit fit;
+    bool ends_window; /* else it is good, or a kinked one moves the window's start to it */
+} verdict;
+
+INLINE verdict judge_pair(const search *s, const middle_point *middle, const bottom_doublet *bottom,
+                          uint j)
+{
+    const float4 top = s->tops.at[j];
+    const float kink = bottom->c - top.z;
+    const float error = has_variances(middle) ? error_with(s, middle, bottom, j) : 0.0f;
+    const pair_fit fit = fit_pair(s->job->cuts, bottom, middle->r, bottom->u, bottom->v, top.x,
+                                  top.y, kink * kink, error);
+    return (verdict){fit, is_far(bottom, kink * kink, error) | (fit.kinked & (kink < 0.0f))};
+}
+
+/* Returns where the bottom moves the start of the window. The tops before `first` are far. */
 INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
                       const bottom_doublet *bottom, uint first, uint end, ring *own)
 {
-    const triplet_cuts *cuts = s->job->cuts;
     const middle_point *middle = &frame->point;
-    const float softness = softness_limit(cuts, bottom);
-    uint window_start = middle->has_variances ? first : skip_far_tops(s, bottom, &first, end);
+    uint window_start = has_variances(middle) ? first : skip_far_tops(s, bottom, &first, end);
     for (bool closed = false; first < end && !closed; first += 32) {
-        const uint stop = min(end, first + 32);
-        uint marked = mark_stiff(s, bottom, softness, first, stop);
-        if (middle->has_variances)
-            marked &= mark_near(s, middle, bottom, first, stop, &window_start, &closed);
+        uint marked =
+            mark_pairs(s, middle, bottom, first, min(end, first + 32), &window_start, &closed);
         while (marked) {
             const uint j = first + lowest_bit(marked);
             marked &= marked - 1;
-            const float4 top = s->tops.at[j];
-            const float kink = bottom->c - top.z;
-            const float error = middle->has_variances ? error_with(s, middle, bottom, j) : 0.0f;
-            const pair_fit fit = fit_pair(cuts, bottom, middle->r, bottom->u, bottom->v, top.x,
-                                          top.y, kink * kink, error);
-            if (is_far(bottom, kink * kink, error) | (fit.kinked & (kink < 0.0f))) {
+            const verdict v = judge_pair(s, middle, bottom, j);
+            if (v.ends_window) {
                 marked = 0;
                 closed = true;
-            } else if (fit.good) {
-                add_candidate(s, bottom, own, tag | j, fit.b, fit.s, fit.impact);
-            } else if (fit.kinked) {
+            } else if (v.fit.good) {
+                add_candidate(s, bottom, own, tag | j, v.fit.b, v.fit.s, v.fit.impact);
+            } else if (v.fit.kinked) {
                 window_start = max(window_start, j);
             }
         }
@@ -111,26 +130,23 @@ INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
     return window_start;
 }
 
+#ifdef TOPS
+#define QUEUE_LENGTH (QUEUE_WORDS(TOPS) / 2)
+#else
+#define QUEUE_LENGTH 0
 #endif
 
-/* Returns where the bottom moves the start of the window, or 0 for nowhere. */
-INLINE uint search_bottom(const search *s, uint number, const middle_frame *frame, const doublet *d,
-                          uint row)
+#endif
+
+INLINE bottom_doublet bottom_from(const search *s, const middle_point *middle, const doublet *d,
+                                  uint row)
 {
-    const triplet_cuts *cuts = s->job->cuts;
-    local const middle_state *middle = &s->pack->middles[number];
-    const float error =
-        frame->point.has_variances ? doublet_error(s->job, &frame->point, d, row) : 0.0f;
-    const bottom_doublet bottom = bottom_of(cuts, row, d->c, d->u, d->v, d->inverse_chord, error);
-    const float reach = reach_of(cuts, d->c, error, as_float(middle->largest_error));
-    const bucket_scale scale = middle->scale;
-    const uint first = s->sort.bounds[STRIPS ? scale.first : sort_bucket(scale, d->c - reach)];
-    const uint end = s->sort.bounds[(STRIPS ? scale.last : sort_bucket(scale, d->c + reach)) + 1];
-    if (!pay_once(s, middle, (end - first) / 4)) return 0;
-    ring own = {0, 0, 0};
-    const uint window_start =
-        meet_tops(s, frame, number << MIDDLE_SHIFT, &bottom, first, end, &own);
-    if (own.count) pay_once(s, middle, (ulong)own.count * (end - first));
-    /* The place of a middle's first top is also the end of the middle before. */
-    return window_start && window_start > s->sort.bounds[scale.first] ? window_start : 0;
+    const float error = has_variances(middle) ? doublet_error(s->job, middle, d, row) : 0.0f;
+    return bottom_of(s->job->cuts, row, d->c, d->u, d->v, d->inverse_chord, error);
+}
+
+/* The place of a middle's first top is also the end of the middle before, so that gives 0. */
+INLINE uint moved_start(const search *s, local const middle_state *middle, uint window_start)
+{
+    return window_start && window_start > s->sort.bounds[middle->scale.first] ? window_start : 0;
 }

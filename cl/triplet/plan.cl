@@ -17,28 +17,42 @@ INLINE bool is_middle(const triplet_job *job, global const uchar *grid, uint eve
     return r >= bin->middle_r_low && r <= bin->middle_r_high;
 }
 
-/* The points that the search will visit below and above a middle. */
-INLINE uint2 count_partners(const triplet_job *job, const middle_point *middle)
+#define SLICES_AT_ONCE (LANES == 1 ? 4 : LANES)
+
+INLINE uint count_in_slices(const triplet_job *job, const middle_point *middle, float2 slopes,
+                            uint first, uint end, bool top)
 {
-    const float2 slopes = slope_limits(job->cuts, middle);
-    const uint own_slice = slice_of(job->cuts, middle->r);
-    uint bottoms = 0, all = 0;
-#pragma unroll 8
-    for (uint base = 0; base < RANGES; base += LANES) {
-        whole first_cells, end_cells;
-        uint first[LANES], end[LANES];
-        partner_cells(job->cuts, middle, slopes, base + LANE_NUMBERS, &first_cells, &end_cells);
-        lanes_store(first_cells, first);
-        lanes_store(end_cells, end);
-        for (uint lane = 0; lane < LANES; lane++) {
-            const bool skip = LANES == 1 && first[lane] == end[lane];
-            const uint count =
-                skip ? 0 : job->cell_bounds[end[lane]] - job->cell_bounds[first[lane]];
-            bottoms += base + lane <= own_slice ? count : 0;
-            all += count;
+    uint count = 0;
+#pragma unroll 1
+    for (; first < end; first += SLICES_AT_ONCE)
+#pragma unroll
+        for (uint base = 0; base < SLICES_AT_ONCE; base += LANES) {
+            const whole slice = first + base + LANE_NUMBERS;
+            whole first_cells, end_cells;
+            side_cells(job->cuts, middle, slopes, slice < end ? slice : (whole)(end - 1),
+                       top ? ALL_LANES : (mask)0, &first_cells, &end_cells);
+            uint from[LANES], to[LANES];
+            lanes_store(first_cells, from);
+            lanes_store(slice < end ? end_cells : first_cells, to);
+            for (uint lane = 0; lane < (LANES == 1 ? 1 : min(end - first, (uint)LANES)); lane++)
+                count += job->cell_bounds[to[lane]] - job->cell_bounds[from[lane]];
         }
-    }
-    return (uint2)(bottoms, all - bottoms);
+    return count;
+}
+
+/* The points that the search will visit on one side of a middle. Slices beyond the limits of dr,
+   by more than the margin of side_cells, have none. */
+INLINE uint count_partners(const triplet_job *job, const middle_point *middle, bool top)
+{
+    const triplet_cuts *cuts = job->cuts;
+    const float margin = 0.01f * cuts->slice_mm, r = middle->r;
+    const float inner = top ? r + cuts->top_dr_min : r - cuts->bottom_dr_max;
+    const float outer = top ? r + cuts->top_dr_max : r - cuts->bottom_dr_min;
+    const uint own = slice_of(cuts, r);
+    const uint first = slice_of(cuts, clamp(inner - margin, 0.0f, cuts->r_max));
+    const uint last = slice_of(cuts, clamp(outer + margin, 0.0f, cuts->r_max));
+    return count_in_slices(job, middle, slope_limits(cuts, middle), top ? max(first, own) : first,
+                           (top ? last : min(last, own)) + 1, top);
 }
 
 INLINE uint row_at(const point_index *index, uint place)
@@ -100,8 +114,9 @@ INLINE uint plan_middle(const triplet_job *job, global const uchar *grid,
         neighbourhood_cell(job->cuts, cells, bins.x),
         (ushort)cells.z_buckets,
         (ushort)job->events[event].has_variances};
-    const uint2 partners = count_partners(job, &middle);
-    if (!partners.x || !partners.y) return NONE;
+    uint2 partners = (uint2)(count_partners(job, &middle, false), 0);
+    if (partners.x) partners.y = count_partners(job, &middle, true);
+    if (!partners.y) return NONE;
     totals->middles++;
     totals->partners += partners.x + partners.y;
     totals->work += (partners.x + partners.y) / WORK_UNIT + 1;

@@ -14,6 +14,9 @@ typedef struct middle_state {
 typedef struct pack_state {
     middle_state middles[PACK];
     uint candidates;
+    uint queued,
+        queue_end; /* the pairs that asked for a place in the queue, and the first refused */
+    uint has_lost_candidates;
     uint spent; /* the budget of work; this one lasts from pack to pack */
 } pack_state;
 
@@ -128,7 +131,8 @@ INLINE void start_middle(local middle_state *middle, middle_point point, float2 
 
 INLINE void store_counts(const search *s, local const middle_state *middle, uint tops)
 {
-    s->job->searched[middle->frame.point.rank] = (uint4)(tops, middle->bottoms, middle->visible, 0);
+    s->job->searched[middle->frame.point.rank] =
+        (uint4)(tops, middle->bottoms, middle->visible, middle->first_pick);
 }
 
 /* Steps short of a unit are free: the partners that were paid for beforehand bound them. */
@@ -166,6 +170,8 @@ INLINE void add_candidate(const search *s, const bottom_doublet *bottom, ring *o
         const candidate added = {bottom->row, bottom->c, top, own->first, b, impact, slope2};
         s->candidates[place] = added;
         s->candidates[own->last].next = place;
+    } else if (LANES == 1) {
+        group_raise(&s->pack->has_lost_candidates, 1u);
     }
     own->last = place;
 }

@@ -46,6 +46,7 @@ INLINE void place_candidate(const search *s, uint index)
     SCRATCH candidate *own = &s->candidates[index];
     local middle_state *middle = middle_of(s, own);
     const uint j = own->top & TOP_BITS;
+    if (LANES == 1 && own->top & HIDDEN) return;
     if (!STRIPS && window_has_passed(s, j, tops_of(s, middle).y, own->bottom_c, own->bottom)) {
         own->top |= HIDDEN;
         return;
@@ -249,7 +250,7 @@ INLINE void store_if_picked(const search *s, uint candidates, SCRATCH const cand
                          own->bottom >> FLAG_SHIFT,
                          point->first_row};
     job->picks[middle->first_pick + place] = chosen;
-    job->seed_places[middle->first_pick + place] = job->cuts->confirmation ? NONE : place;
+    if (job->cuts->confirmation) job->seed_places[middle->first_pick + place] = NONE;
 }
 
 /* Stores the picks of the pack's middles. */

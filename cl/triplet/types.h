@@ -84,9 +84,11 @@ enum triplet_list { PACKED_LISTS = 4, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LI
 #define TOP_WORDS(gpu) ((gpu) ? 4U : 6U)
 #define TOPS_WITH_ERRORS(tops) ((tops) / 3 * 2)
 #define SORT_WORDS(tops, candidates) LARGER(2 * ((tops) + PADDING), (candidates) + 4 * PADDING)
+#define PASSING_WORDS(gpu, tops) ((TOP_WORDS(gpu) + 1) * ((tops) + PADDING))
 #define LIST_WORDS(gpu, tops, candidates)                                                     \
     ((TOP_WORDS(gpu) + BUCKETS_PER_TOP) * ((tops) + PADDING) + SORT_WORDS(tops, candidates) + \
-     LARGER((TOP_WORDS(gpu) + 1) * ((tops) + PADDING), CANDIDATE_WORDS * (candidates)))
+     LARGER(PASSING_WORDS(gpu, tops), CANDIDATE_WORDS * (candidates)))
+#define QUEUE_WORDS(tops) (2 * (tops)) /* in local memory only; see queue_gpu.cl */
 #define BOTTOM_BATCH_WORDS (BOTTOM_BATCH_ARRAYS * (BOTTOM_BATCH + 2 * PADDING))
 
 typedef struct confirmation_region {
@@ -102,7 +104,7 @@ typedef struct triplet_cuts {
     uint32_t phi_bins, z_bins, middle_z_bins;
     /* A point is filed under each neighbourhood in phi that it belongs to. */
     uint32_t neighbourhoods, copies;
-    float r_max, slices_per_mm, slice_mm;
+    float phi_bins_per_rad, r_max, slices_per_mm, slice_mm;
     float z_dense, z_stretched_low, z_stretched_scale; /* see z_bucket */
     uint32_t middles_from_event, middles_by_z_bin;
     float middle_margin_low, middle_margin_high;
@@ -133,7 +135,7 @@ typedef struct triplet_z_bin {
 /* The zeroed block starts with this, and then has an event_state for each event. */
 typedef struct triplet_state {
     uint32_t listed[LISTS];
-    uint32_t taken; /* of the last list, in the CPU shape */
+    uint32_t taken[TIERS]; /* packs, or in the CPU shape places, that groups have claimed */
     uint32_t picks;
     uint32_t planned_too_much;
 } triplet_state;

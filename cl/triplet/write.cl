@@ -15,22 +15,39 @@ INLINE void write_seed(const triplet_job *job, hepcl_output output, uint row, pi
     HEPCL_PUT(output, float, OUT_QOP, row, track.z);
 }
 
-/* The searches leave their counts by middle, since atomics on three words would hold them up. */
-INLINE void count_searches(const triplet_job *job, local group_space *space)
+INLINE pick seed_of_middle(const triplet_job *job, uint first_pick, uint place)
 {
-    const uint2 share = group_share(0, job->layout->rows);
-    ulong4 own = 0;
-    FOR_EACH_IN_GROUP (i, share.y - share.x) own += convert_ulong4(job->searched[share.x + i]);
-    const ulong tops = group_long_sum(own.x, space), bottoms = group_long_sum(own.y, space);
-    const ulong candidates = group_long_sum(own.z, space);
-    FOR_EACH_IN_GROUP (i, 3)
-        hepcl_count(job->report, COUNT_TOPS + i, i == 0 ? tops : i == 1 ? bottoms : candidates);
+    uint at = first_pick + place;
+    while (job->cuts->confirmation && job->seed_places[at] != place) at++;
+    return job->picks[at];
+}
+
+typedef struct middle_rows {
+    uint first_row[GROUP], first_pick[GROUP];
+} middle_rows;
+
+/* Adjacent items take adjacent rows, from a multiple of 32 on, since they may cross the bus. */
+INLINE void write_rows(const triplet_job *job, hepcl_output output,
+                       local const middle_rows *middles, uint end)
+{
+    const uint begin = middles->first_row[0], skipped = GROUP > 1 ? begin % 32 : 0;
+    FOR_EACH_IN_GROUP (i, end - begin + skipped) {
+        if (i < skipped) continue;
+        const uint row = begin + i - skipped;
+        uint own = 0;
+#pragma unroll
+        for (uint step = GROUP / 2; step; step /= 2)
+            own += middles->first_row[own + step] <= row ? step : 0;
+        write_seed(job, output, row,
+                   seed_of_middle(job, middles->first_pick[own], row - middles->first_row[own]));
+    }
 }
 
 /* The seed counts have been scanned. */
 KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map output_map)
 {
     local group_space space;
+    local middle_rows rows;
     OPEN_JOB;
     const uint events = layout_value.events;
     const bool valid = !hepcl_attempt_failed(report);
@@ -46,13 +63,23 @@ KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map out
         hepcl_output_end_event(output, (uint)event,
                                valid ? job->seed_counts[job->cell_bounds[end_cell]] : 0);
     }
-    const uint2 share = group_share(0, valid ? stored_picks(job) : 0);
-    FOR_EACH_IN_GROUP (i, share.y - share.x) {
-        const uint place = seed_places[share.x + i];
-        if (place != NONE) {
-            const pick seed = picks[share.x + i];
-            write_seed(job, output, job->seed_counts[seed.rank] + place, seed);
-        }
+    /* The searches leave their counts by middle, since atomics on three words would hold them up.
+     */
+    ulong4 counts = 0;
+    const uint2 ranks = group_share(0, valid ? layout_value.rows : 0);
+    for (uint base = ranks.x; base < ranks.y; base += GROUP) {
+        const uint rank = min(base + ITEM, ranks.y),
+                   end = job->seed_counts[min(base + GROUP, ranks.y)];
+        const uint4 searched = rank < ranks.y ? job->searched[rank] : (uint4)0;
+        counts += convert_ulong4(searched);
+        rows.first_row[ITEM] = job->seed_counts[rank];
+        rows.first_pick[ITEM] = searched.w;
+        group_barrier();
+        write_rows(job, output, &rows, end);
+        group_barrier();
     }
-    count_searches(job, &space);
+    const ulong tops = group_long_sum(counts.x, &space), bottoms = group_long_sum(counts.y, &space);
+    const ulong candidates = group_long_sum(counts.z, &space);
+    FOR_EACH_IN_GROUP (i, 3)
+        hepcl_count(report, COUNT_TOPS + i, i == 0 ? tops : i == 1 ? bottoms : candidates);
 }

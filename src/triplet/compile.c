@@ -1,41 +1,43 @@
 /* The seeder's programs and their launch sizes, which change speed and never results. */
 #include "triplet/seeder.h"
 
+#include "util/tuning.h"
+
 #include "embedded/triplet.h"
 
 #include <stdio.h>
 
-typedef struct tier_size {
-    size_t items;
-    uint32_t tops; /* at most; fewer if the device has too little local memory */
-    size_t groups_per_unit;
-} tier_size;
-
-static const tier_size gpu_tiers[TIERS] = {
-    [TIER_PACKED] = {128, 512, 128},
-    [TIER_LARGE] = {128, 800, 32},
-    [TIER_GLOBAL] = {256, 0, 4},
-};
-
 enum { OTHER_LOCAL_BYTES = 4608 }; /* of a search kernel, beside its lists */
 
-/* As many as fit in the room of the found tops. */
-static uint32_t candidates_for(uint32_t tops)
+typedef struct tier_size {
+    size_t items;
+    uint32_t tops; /* 0 for lists in global memory */
+    size_t share;  /* it launches the resident groups divided by this */
+} tier_size;
+
+static tier_size size_of_tier(const tuning *table, int tier)
 {
-    return (TOP_WORDS(true) + 1) * (tops + PADDING) / CANDIDATE_WORDS / 4 * 4;
+    if (tier == TIER_GLOBAL)
+        return (tier_size){2 * (size_t)table->group, 0, table->group > 1 ? 2 : 4};
+    uint32_t tops = tier == TIER_PACKED ? table->packed_tops : table->large_tops;
+    while (tops > 16 &&
+           sizeof(uint32_t) * LIST_WORDS(true, tops, 0) + OTHER_LOCAL_BYTES > table->local_bytes)
+        tops -= 16;
+    return (tier_size){table->group, tops, 1};
 }
 
-/* More groups than cores, because PoCL hands a core several at a time. */
-static const tier_size cpu_tier = {1, 0, 4};
-
-static void compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bool strips, int tier,
-                         triplet_seeder *seeder)
+/* As many as fit in the room of the found tops, beside a full queue of pairs. */
+static uint32_t candidates_for(uint32_t tops)
 {
-    tier_size size = seeder->gpu_shape ? gpu_tiers[tier] : cpu_tier;
-    const hepcl_device *device = hepcl_context_device(hepcl_setup_context(setup));
-    while (size.tops > 16 && sizeof(uint32_t) * LIST_WORDS(true, size.tops, 0) + OTHER_LOCAL_BYTES >
-                                 device->local_bytes)
-        size.tops -= 16;
+    return (PASSING_WORDS(true, tops) - QUEUE_WORDS(tops)) / CANDIDATE_WORDS / 4 * 4;
+}
+
+static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bool strips, int tier,
+                                bool variances, const triplet_seeder *seeder)
+{
+    const hepcl_context *context = hepcl_setup_context(setup);
+    const tuning table = tuning_for(context);
+    const tier_size size = size_of_tier(&table, tier);
     /* Few distinct sizes, so that a scan over compatSeedLimit seldom compiles. */
     uint32_t supports = 4;
     while (supports < cuts->support_limit) supports *= 16;
@@ -43,8 +45,9 @@ static void compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bool stri
     if (size.tops)
         snprintf(lists, sizeof lists, "-DTOPS=%u -DCANDIDATES=%u", size.tops,
                  candidates_for(size.tops));
-    snprintf(defines, sizeof defines, "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d %s", strips,
-             supports, tier, lists);
+    snprintf(defines, sizeof defines,
+             "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d -DVARIANCES=%d %s", strips, supports,
+             tier, variances, lists);
     const hepcl_source *const sources[] = {
         &triplet_types_h,
         &triplet_job_cl,
@@ -54,13 +57,13 @@ static void compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bool stri
         &triplet_search_cl,
         &triplet_select_cl,
         seeder->gpu_shape ? &triplet_pairs_gpu_cl : &triplet_pairs_cpu_cl,
-        seeder->gpu_shape ? &triplet_find_gpu_cl : &triplet_find_cpu_cl,
+        seeder->gpu_shape ? &triplet_queue_gpu_cl : &triplet_find_cpu_cl,
+        seeder->gpu_shape ? &triplet_find_gpu_cl : NULL,
         NULL};
     const size_t group_size = hepcl_setup_group_size(setup, size.items);
     hepcl_program *program = hepcl_setup_program(setup, sources, group_size, defines);
-    seeder->tiers[tier] =
-        (search_tier){hepcl_setup_kernel(setup, program, "triplet_find"), size.tops, group_size,
-                      device->compute_units * size.groups_per_unit};
+    return (search_tier){hepcl_setup_kernel(setup, program, "triplet_find"), size.tops, group_size,
+                         resident_groups(context, group_size) / size.share + 1};
 }
 
 void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
@@ -68,8 +71,9 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
 {
     const hepcl_context *context = hepcl_setup_context(setup);
     seeder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
-    seeder->group_size = hepcl_setup_group_size(setup, 128);
-    seeder->most_groups = (size_t)hepcl_context_device(context)->compute_units * 16;
+    seeder->group_size = hepcl_setup_group_size(setup, tuning_for(context).group);
+    seeder->compute_units = hepcl_context_device(context)->compute_units;
+    seeder->most_groups = resident_groups(context, seeder->group_size);
 
     const hepcl_source *const sources[] = {
         &triplet_types_h, &triplet_job_cl,     &triplet_cells_cl, &triplet_index_cl,
@@ -84,5 +88,8 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
     seeder->write = hepcl_setup_kernel(setup, program, "triplet_write");
     if (seeder->gpu_shape) seeder->compare = hepcl_setup_kernel(setup, program, "triplet_compare");
     for (int tier = seeder->gpu_shape ? 0 : TIER_GLOBAL; tier < TIERS; tier++)
-        compile_tier(setup, cuts, strips, tier, seeder);
+        seeder->tiers[tier] = compile_tier(setup, cuts, strips, tier, true, seeder);
+    if (seeder->gpu_shape)
+        seeder->packed_without_variances =
+            compile_tier(setup, cuts, strips, TIER_PACKED, false, seeder);
 }

@@ -46,6 +46,7 @@ static void set_index(const hepcl_settings *settings, const triplet_grid *grid, 
     const uint32_t searched = 2 * count_of(settings, "numPhiNeighbors") + 1;
     cuts->neighbourhoods = searched < grid->phi_bins ? grid->phi_bins : 1;
     cuts->copies = searched < grid->phi_bins ? searched : 1;
+    cuts->phi_bins_per_rad = (float)grid->phi_bins / fmaxf(REAL("phiMax") - REAL("phiMin"), 1e-6F);
     cuts->r_max = REAL("rMax");
     cuts->slices_per_mm = SLICES / cuts->r_max;
     cuts->slice_mm = cuts->r_max / SLICES;

@@ -1,6 +1,8 @@
 /* The memory and the launches of one attempt. */
 #include "triplet/seeder.h"
 
+#include "util/tuning.h"
+
 #include <inttypes.h>
 
 enum {
@@ -53,12 +55,16 @@ static uint32_t multiple_of_4(uint64_t count)
     return (uint32_t)least((count + 3) / 4 * 4, MAX_LISTED);
 }
 
+static bool has_variances(const attempt *a)
+{
+    return a->input->widths[IN_VAR_R] || a->input->widths[IN_VAR_Z];
+}
+
 static void choose_list_sizes(attempt *a)
 {
     const triplet_seeder *seeder = a->seeder;
     triplet_layout *layout = &a->layout;
-    const bool shorter =
-        seeder->gpu_shape && (a->input->widths[IN_VAR_R] || a->input->widths[IN_VAR_Z]);
+    const bool shorter = seeder->gpu_shape && has_variances(a);
     for (int list = 0; list <= LIST_LARGE; list++) {
         const search_tier *tier = &seeder->tiers[list < LIST_LARGE ? TIER_PACKED : TIER_LARGE];
         const uint32_t middles = list < LIST_LARGE ? 1U << list : 1;
@@ -128,13 +134,17 @@ static hepcl_status allocate(attempt *a, hepcl_error *err)
     a->middles = hepcl_pass_scratch(pass, rows * MIDDLE_BYTES);
     a->lists = hepcl_pass_scratch(pass, rows * LISTS * WORD);
     a->picks = hepcl_pass_scratch(pass, (uint64_t)layout->pick_capacity * PICK_BYTES);
-    a->seed_places = hepcl_pass_scratch(pass, layout->pick_capacity * WORD);
+    a->seed_places =
+        hepcl_pass_scratch(pass, cuts->confirmation ? layout->pick_capacity * WORD : 0);
 
     return HEPCL_OK;
 }
 
 static size_t groups_for(const attempt *a, uint64_t items)
 {
+    if (!a->seeder->gpu_shape &&
+        has_an_event_a_core(a->pass, a->layout.events, a->seeder->compute_units))
+        return 1;
     const uint64_t per_group = a->seeder->gpu_shape ? a->seeder->group_size : 1024;
     return least(items / per_group + 1, a->seeder->most_groups);
 }
@@ -215,14 +225,19 @@ hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *e
     HEPCL_TRY(allocate(&a, err));
 
     index_points(&a);
-    if (seeder->gpu_shape) search_in_local_memory(&a, &seeder->tiers[TIER_PACKED]);
+    if (seeder->gpu_shape)
+        search_in_local_memory(&a, has_variances(&a) ? &seeder->tiers[TIER_PACKED]
+                                                     : &seeder->packed_without_variances);
     if (a.layout.large_tier) search_in_local_memory(&a, &seeder->tiers[TIER_LARGE]);
     if (a.layout.global_tops) search_in_global_memory(&a, &seeder->tiers[TIER_GLOBAL]);
     if (a.cuts->confirmation) confirm(&a);
 
     hepcl_pass_scan(pass, a.zeroed, a.layout.seed_counts, a.seed_count_words);
-    const hepcl_bound_table *seeds = hepcl_pass_output(pass, 0, a.layout.pick_capacity);
-    HEPCL_LAUNCH(pass, seeder->write, groups_for(&a, a.layout.pick_capacity), 1, JOB_ARGUMENTS(&a),
-                 HEPCL_TABLE(seeds));
+    const hepcl_bound_table *seeds = hepcl_pass_streamed_output(pass, 0, a.layout.pick_capacity);
+    HEPCL_LAUNCH(pass, seeder->write,
+                 seeder->gpu_shape
+                     ? groups_for(&a, a.layout.rows)
+                     : a.layout.events * groups_for(&a, a.layout.rows / a.layout.events),
+                 1, JOB_ARGUMENTS(&a), HEPCL_TABLE(seeds));
     return HEPCL_OK;
 }

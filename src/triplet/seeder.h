@@ -15,9 +15,10 @@ typedef struct search_tier {
 typedef struct triplet_seeder {
     hepcl_payload *grid;
     bool gpu_shape;
+    size_t compute_units;
     size_t group_size, most_groups; /* of the kernels but the searches */
     const hepcl_kernel *count, *scatter, *plan, *compare, *confirm, *write;
-    search_tier tiers[TIERS];
+    search_tier tiers[TIERS], packed_without_variances;
 } triplet_seeder;
 
 void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
