@@ -1,7 +1,5 @@
 /* Gives each hit to the first candidate that has it, and drops those that lose too many. */
 
-#define OWNERS BY_ROW(uint, AT_OWNERS)
-
 INLINE bool comes_before(global const gbts_candidate *own, global const gbts_candidate *other)
 {
     if (own->quality != other->quality) return own->quality < other->quality;
@@ -10,40 +8,68 @@ INLINE bool comes_before(global const gbts_candidate *own, global const gbts_can
     return own->hits < other->hits;
 }
 
-INLINE void claim_hit(const gbts_job *job, uint candidate, uint row)
+/* A bit for each hit that a better candidate has. */
+INLINE uint hits_of_betters(const gbts_job *job, global const gbts_candidate *own)
 {
-    uint owner = shared_peek(&OWNERS[row]);
-    while (!owner || comes_before(&CANDIDATES[candidate], &CANDIDATES[owner - 1])) {
-        const uint found = atomic_cmpxchg(&OWNERS[row], owner, candidate + 1);
-        if (found == owner) return;
-        owner = found;
-    }
+    enum { AT_ONCE = LANES == 1 ? 8 : 1 };
+    const uint hits = own->hits, claim = ~ordered_bits(own->quality);
+    uint lost = 0;
+    for (uint first = 0; first < hits; first += AT_ONCE)
+#pragma unroll
+        for (uint i = 0; i < AT_ONCE; i++)
+            lost |= (uint)(OWNERS[own->rows[min(first + i, hits - 1)]] != claim) << (first + i);
+    return lost & ((1u << hits) - 1);
 }
 
-KERNEL gbts_claim(JOB_PARAMETERS)
+/* And for each that a twin has which comes before it. */
+INLINE uint hits_of_twins(const gbts_job *job, global const gbts_candidate *own, uint *debt)
 {
-    enum { TEAM = GROUP == 1 ? 1 : 8 };
-    OPEN_JOB;
-    FOR_EACH_IN_EVENT (i, 0, is_stopped(job) ? 0 : STATE->candidates * TEAM)
-        for (uint place = i % TEAM; place < CANDIDATES[i / TEAM].hits; place += TEAM)
-            claim_hit(job, i / TEAM, CANDIDATES[i / TEAM].rows[place]);
+    uint lost = 0;
+    for (uint entry = FIRST_TWIN(own->quality); entry; entry = CANDIDATES[entry - 1].next_twin) {
+        global const gbts_candidate *other = &CANDIDATES[entry - 1];
+        if (other == own || other->quality != own->quality) continue;
+        if (!spend(job, debt, TWIN_STEPS)) break;
+        for (uint k = 0, hits = comes_before(other, own) ? other->hits : 0; k < hits; k++)
+            for (uint place = 0; place < own->hits; place++)
+                lost |= (uint)(own->rows[place] == other->rows[k]) << place;
+    }
+    return lost;
+}
+
+INLINE bool is_clone(const gbts_job *job, global const gbts_candidate *own, uint *debt)
+{
+    const float most = job->cuts->hit_share * (float)own->hits;
+    const uint lost = hits_of_betters(job, own);
+    return (float)popcount(lost) > most ||
+           (float)popcount(lost | hits_of_twins(job, own, debt)) > most;
+}
+
+INLINE uint bucket_of(const gbts_cuts *cuts, float quality)
+{
+    return (uint)clamp((quality - cuts->best_quality) * cuts->quality_buckets_per_unit, 0.0f,
+                       QUALITY_BUCKETS - 1.0f);
 }
 
 KERNEL gbts_survive(JOB_PARAMETERS)
 {
     local group_space space;
     OPEN_JOB;
-    uint debt = first_debt(job);
+    uint debt = first_debt(job), seeds = 0;
     FOR_EACH_IN_EVENT (i, 0, is_stopped(job) ? 0 : STATE->candidates) {
-        global gbts_candidate *own = &CANDIDATES[i];
-        uint lost = 0;
-        for (uint place = 0; place < own->hits; place++) lost += OWNERS[own->rows[place]] != i + 1;
-        if ((float)lost > job->cuts->hit_share * (float)own->hits) continue;
-        const uint place = atomic_inc(&STATE->seeds);
-        SEEDS[place] = i;
-        SEED_QUALITIES[place] = own->quality;
-        /* To be put in order, all seeds are compared with each other. */
-        spend(job, &debt, place / 16);
+        const float quality = CANDIDATES[i].quality;
+        uint next = NONE;
+        if (!is_clone(job, &CANDIDATES[i], &debt)) {
+            const uint number = bucket_of(job->cuts, quality);
+            global uint *bucket = (global uint *)&BUCKETS[number];
+            layer_increment(&RUN_SEEDS[number / BUCKETS_A_RUN]);
+            next = layer_exchange(&bucket[1], i + 1);
+            /* To be put in order, the seeds of a bucket are compared with each other. */
+            spend(job, &debt, 4 * (ulong)layer_increment(&bucket[0]));
+            seeds++;
+        }
+        SEEDS[i] = (uint2)(as_uint(quality), next);
     }
+    seeds = group_sum(seeds, &space);
+    if (ITEM == 0 && seeds) atomic_add(&STATE->seeds, seeds);
     settle_debts(job, debt, &space);
 }

@@ -1,5 +1,5 @@
 /* What both shapes' searches for edges share. A group takes a few nodes of one bin, and lists their
-   partners in local memory. The host defines TASK_NODES and TASK_WINDOWS, which size a task, and
+   partners in local memory. The host defines TASK_NODES, the most of a task, and
    LISTED, the length of that list. */
 
 #if LANES == 1

@@ -7,6 +7,11 @@ typedef struct path_step {
     bool goes_on;
 } path_step;
 
+INLINE bool is_masked(const gbts_job *job, uint edge, uint round)
+{
+    return IS_MASKED(shared_peek(&EDGE_STATES[edge].word), round);
+}
+
 INLINE void find_best_path(const gbts_job *job, uint head, uint round, local edge_path *path,
                            local edge_path *best)
 {
@@ -21,7 +26,8 @@ INLINE void find_best_path(const gbts_job *job, uint head, uint round, local edg
         if (!last->branch) {
             path->length = length--;
             path->score = last->filter.score;
-            if (!last->goes_on && is_better(job, path, best)) *best = *path;
+            if (!last->goes_on && is_better(job, path->edges, path->length, path->score, best))
+                *best = *path;
             continue;
         }
         global const gbts_branch *branch = &BRANCHES[last->branch];
@@ -65,8 +71,13 @@ KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
             if (is_masked(job, head, round)) continue;
             find_best_path(job, head, round, &path, &best);
             const uint candidate = start_candidate(job, &best);
-            for (uint place = 0; candidate != NONE && place <= best.length; place++)
-                fill_candidate(job, &best, candidate, place, round);
+            if (candidate == NONE) continue;
+            for (uint place = 0; place <= best.length; place++)
+                fill_candidate(job, &best, candidate, place);
+            for (uint place = 0; masks_edges(job, head) && place < best.length; place++) {
+                global uint *word = &EDGE_STATES[best.edges[place]].word;
+                shared_store(word, shared_peek(word) | round << MASK_SHIFT);
+            }
         }
     }
 }

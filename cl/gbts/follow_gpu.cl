@@ -1,59 +1,25 @@
-/* The rounds in the GPU shape: a group takes a few heads, and an item each of their paths, which it
-   finds by its number. */
+/* The rounds in the GPU shape. In a turn, a group takes a few heads of one round, and an item each
+   of their paths.
 
-INLINE bool all_are_masked(const gbts_job *job, uint branch, uint round)
-{
-    for (; branch; branch = BRANCHES[branch].next)
-        if (!is_masked(job, BRANCHES[branch].edge, round)) return false;
-    return true;
-}
+   Where groups may wait for each other, one launch has all rounds. Groups then draw the turns in
+   order, so each waits only for groups that are already running. */
 
-/* A path that masks cut short has all the numbers of the paths that it would have led to, and
-   counts for the first. */
-INLINE void try_path(const gbts_job *job, uint head, uint round, uint number, local edge_path *out)
-{
-    const uint2 ends = ENDS[head];
-    const float4 outer = POINTS[ends.y];
-    float4 point = POINTS[ends.x];
-    const float2 frame = head_frame(outer, point);
-    track_filter filter = filter_start(frame, outer, point);
-    uint length = 1, next = EDGE_STATES[head].first_link;
-    out->edges[0] = head;
-    out->length = 0;
-#pragma unroll 1
-    for (;; length++) {
-        /* The loads come first, to arrive while the filter works. */
-        uint4 branch = 0;
-        float4 next_point = 0.0f;
-        uint rest = number;
-#pragma unroll 1
-        for (uint place = next; place; place = branch.y) {
-            rest -= branch.w;
-            next_point = *(global const float4 *)BRANCHES[place].point;
-            branch = *(global const uint4 *)&BRANCHES[place].edge;
-            if (rest < branch.w) break;
-        }
-        const uint word = shared_peek(&EDGE_STATES[branch.x].word);
-        if (!filter_step(job->cuts, frame, &filter, point)) return;
-        if (!branch.w) break;
-        if (IS_MASKED(word, round)) {
-            if (number || !all_are_masked(job, next, round)) return;
-            break;
-        }
-        out->edges[length] = branch.x;
-        point = next_point;
-        number = rest;
-        next = branch.z;
-    }
-    out->length = length;
-    out->score = filter.score;
-}
+enum { MOST_HEADS = GROUP / 4, TRIAL_SPACE = 36 * GROUP };
 
-enum { MOST_HEADS = GROUP < 32 ? GROUP : 32 };
+typedef struct head_turn {
+    uint round, first_head, heads;
+    uint awaited;   /* the turns of the rounds before, if their masks count */
+    uint round_end; /* the turns up to the end of this round; 0 if none is waiting */
+} head_turn;
 
 typedef struct head_space {
-    edge_path tried[GROUP], best[MOST_HEADS];
+    uint trials[TRIAL_SPACE];
+    edge_path best[MOST_HEADS];
     uint heads[MOST_HEADS], first_paths[MOST_HEADS], candidates[MOST_HEADS];
+    uint masks[MOST_HEADS], answers;
+    uint best_scores[MOST_HEADS], first_ties[MOST_HEADS]; /* as ordered_bits; of the best trials */
+    head_turn next;
+    uint turns[MAX_LEVEL + 1], heads_a_turn[MAX_LEVEL + 1];
     group_space sums;
 } head_space;
 
@@ -66,73 +32,163 @@ INLINE uint head_of_path(local const head_space *space, uint heads, uint path)
     return own;
 }
 
-INLINE void keep_best(const gbts_job *job, local head_space *space, uint begin, uint end)
+INLINE void await_turns(const gbts_job *job, uint count)
 {
-    local const edge_path *best = &space->best[ITEM];
-    float score = best->length ? best->score : -INFINITY;
-#pragma unroll 1
-    for (uint i = begin; i < end; i++) {
-        local const edge_path *own = &space->tried[i];
-        if (own->length &&
-            (own->score > score || (own->score == score && is_better(job, own, best)))) {
-            best = own;
-            score = own->score;
-        }
+    while (ITEM == 0 && count && shared_load(&STATE->turns_released) < count) {
     }
-    const uint length = best->length;
-    for (uint place = 0; place < length; place++)
-        space->best[ITEM].edges[place] = best->edges[place];
-    space->best[ITEM].length = length;
-    space->best[ITEM].score = score;
+    group_barrier();
 }
 
-INLINE void follow_heads(const gbts_job *job, global const uint *list, uint heads, uint round,
-                         local head_space *space)
+/* For a head's item. Equal scores are rare. */
+INLINE void keep_best(const gbts_job *job, local head_space *space, uint round)
 {
-    const bool leads = ITEM < heads;
-    const uint head = leads ? list[ITEM] : 0,
-               word = leads ? shared_peek(&EDGE_STATES[head].word) : 0;
-    const uint paths = IS_MASKED(word, round) ? 0 : PATHS_OF(word);
+    local edge_path *best = &space->best[ITEM];
+#pragma unroll 1
+    for (uint at = space->first_ties[ITEM]; at != NONE; at = space->trials[at + TRIAL_TRIED]) {
+        local const uint *trial = &space->trials[at];
+        const uint length = trial[TRIAL_PASSED];
+        const float score = SCORE_AFTER(trial, round, length);
+        if (!is_better(job, trial + TRIAL_EDGES, length, score, best)) continue;
+        for (uint place = 0; place < length; place++)
+            best->edges[place] = trial[TRIAL_EDGES + place];
+        best->length = length;
+        best->score = score;
+    }
+    space->first_ties[ITEM] = NONE;
+}
+
+/* `count` of the turn's paths, from `first` on. */
+INLINE void try_paths(const gbts_job *job, const head_turn *turn, uint first, uint count,
+                      local head_space *space)
+{
+    const uint round = turn->round, words = TRIAL_WORDS(round);
+    FOR_EACH_IN_GROUP (i, count) {
+        const uint own = head_of_path(space, turn->heads, first + i);
+        space->trials[i * words + TRIAL_HEAD] = own;
+        try_path(job, space->heads[own], round, first + i - space->first_paths[own],
+                 &space->trials[i * words]);
+    }
+    await_turns(job, turn->awaited);
+    FOR_EACH_IN_GROUP (i, count) {
+        local uint *trial = &space->trials[i * words];
+        const uint length = trial[TRIAL_PASSED] = settle_trial(job, trial, round);
+        if (length)
+            atomic_max(&space->best_scores[trial[TRIAL_HEAD]],
+                       ordered_bits(SCORE_AFTER(trial, round, length)));
+    }
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, count) {
+        local uint *trial = &space->trials[i * words];
+        const uint length = trial[TRIAL_PASSED], own = trial[TRIAL_HEAD];
+        if (length && ordered_bits(SCORE_AFTER(trial, round, length)) == space->best_scores[own])
+            trial[TRIAL_TRIED] = atomic_xchg(&space->first_ties[own], i * words);
+    }
+    group_barrier();
+    if (ITEM < turn->heads) keep_best(job, space, round);
+    group_barrier();
+}
+
+/* Once an atomic has answered, all groups see its effect, so the answers are waited for. */
+INLINE void set_masks(const gbts_job *job, const head_turn *turn, local head_space *space)
+{
+    FOR_EACH_IN_GROUP (i, turn->heads * turn->round) {
+        const uint own = i % turn->heads, place = i / turn->heads;
+        local const edge_path *best = &space->best[own];
+        if (space->masks[own] && best->length >= job->cuts->least_level && place < best->length)
+            atomic_or(&space->answers,
+                      atomic_or(&EDGE_STATES[best->edges[place]].word, turn->round << MASK_SHIFT));
+    }
+    group_barrier();
+    if (ITEM == GROUP - 1 && turn->round_end &&
+        atomic_inc(&STATE->turns_done) + 1 == turn->round_end)
+        shared_store(&STATE->turns_released, turn->round_end);
+}
+
+INLINE void follow_heads(const gbts_job *job, const head_turn *turn, local head_space *space)
+{
+    const uint round = turn->round;
+    const bool leads = ITEM < turn->heads;
+    const uint head = HEADS(round)[turn->first_head + (leads ? ITEM : 0)],
+               word = shared_peek(&EDGE_STATES[head].word);
+    const bool masks = masks_edges(job, head);
     uint total;
-    const uint first_path = group_scan(paths, &space->sums, &total);
+    const uint first_path =
+        group_scan(leads && !IS_MASKED(word, round) ? PATHS_OF(word) : 0, &space->sums, &total);
     if (leads) {
         space->heads[ITEM] = head;
+        space->masks[ITEM] = masks;
         space->first_paths[ITEM] = first_path;
-        space->best[ITEM].length = 0;
+        space->best[ITEM].length = space->best_scores[ITEM] = 0;
+        space->first_ties[ITEM] = NONE;
     }
     group_barrier();
+    const uint room = TRIAL_SPACE / TRIAL_WORDS(round);
+    /* Even without paths, since a turn must not end before those that it awaits. */
 #pragma unroll 1
-    for (uint first = 0; first < total; first += GROUP) {
-        const uint path = first + ITEM, own = head_of_path(space, heads, path);
-        if (path < total)
-            try_path(job, space->heads[own], round, path - space->first_paths[own],
-                     &space->tried[ITEM]);
-        group_barrier();
-        if (leads)
-            keep_best(job, space, clamp(first_path, first, first + GROUP) - first,
-                      clamp(first_path + paths, first, first + GROUP) - first);
-        group_barrier();
-    }
+    for (uint first = 0; first < max(total, 1u); first += room)
+        try_paths(job, turn, first, min(total - first, room), space);
+
+    set_masks(job, turn, space);
     if (leads) space->candidates[ITEM] = start_candidate(job, &space->best[ITEM]);
     group_barrier();
-    FOR_EACH_IN_GROUP (i, heads * (round + 1)) {
+    FOR_EACH_IN_GROUP (i, turn->heads * (round + 1)) {
         const uint own = i / (round + 1), place = i % (round + 1);
         if (space->candidates[own] != NONE && place <= space->best[own].length)
-            fill_candidate(job, &space->best[own], space->candidates[own], place, round);
+            fill_candidate(job, &space->best[own], space->candidates[own], place);
     }
-    group_barrier();
+}
+
+/* Turns have about equally many paths: few if that gives each group one, and else enough to fill
+ * it. */
+INLINE void plan_turns(const gbts_job *job, uint first_round, uint last_round,
+                       local head_space *space)
+{
+    if (ITEM > first_round || ITEM < last_round) return;
+    float all = 0.0f;
+    for (uint round = last_round; round <= first_round; round++) all += (float)STATE->paths[round];
+    const float wanted =
+        clamp(0.75f * all / (float)get_num_groups(0), 0.25f * GROUP, 0.85f * GROUP);
+    const uint heads = is_stopped(job) ? 0 : STATE->heads[ITEM];
+    const uint each = (uint)clamp(wanted * (float)heads / ((float)STATE->paths[ITEM] + 1.0f), 1.0f,
+                                  (float)MOST_HEADS);
+    space->heads_a_turn[ITEM] = each;
+    space->turns[ITEM] = (heads + each - 1) / each;
+}
+
+/* After the last turn it has no heads. */
+INLINE head_turn turn_numbered(const gbts_job *job, uint number, uint first_round, uint last_round,
+                               bool waits, local const head_space *space)
+{
+    uint round = first_round, before = 0;
+    while (round >= last_round && number >= before + space->turns[round])
+        before += space->turns[round--];
+    if (round < last_round) return (head_turn){0};
+    const uint each = space->heads_a_turn[round], first_head = (number - before) * each;
+    return (head_turn){round, first_head, min(each, STATE->heads[round] - first_head),
+                       waits ? before : 0,
+                       waits && round > last_round ? before + space->turns[round] : 0};
 }
 
 KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
 {
     local head_space space;
     OPEN_JOB;
-    const bool stopped = is_stopped(job);
-    const uint groups = (uint)get_num_groups(0);
-    for (uint round = first_round; round >= last_round; round--) {
-        const uint heads = stopped ? 0 : STATE->heads[round],
-                   each = min(heads / groups + 1, (uint)MOST_HEADS);
-        for (uint first = (uint)get_group_id(0) * each; first < heads; first += groups * each)
-            follow_heads(job, HEADS(round) + first, min(each, heads - first), round, &space);
+    const bool waits = first_round > last_round && cuts.most_unmasking < INFINITY;
+    if (ITEM == 0) space.answers = 0;
+    uint number = (uint)get_group_id(0);
+#define DRAW_TURN (waits ? atomic_inc(&STATE->turns_taken) : number)
+    if (ITEM == GROUP - 1) number = DRAW_TURN;
+    plan_turns(job, first_round, last_round, &space);
+    group_barrier();
+    if (ITEM == GROUP - 1)
+        space.next = turn_numbered(job, number, first_round, last_round, waits, &space);
+    group_barrier();
+    while (space.next.heads) {
+        const head_turn turn = space.next;
+        follow_heads(job, &turn, &space);
+        number += (uint)get_num_groups(0);
+        if (ITEM == GROUP - 1)
+            space.next = turn_numbered(job, DRAW_TURN, first_round, last_round, waits, &space);
+        group_barrier();
     }
 }

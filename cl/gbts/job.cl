@@ -72,9 +72,18 @@ typedef struct gbts_job {
     (BY_EVENT(uint, AT_HEADS, (ulong)job->layout->heads * job->layout->levels) + \
      (ulong)((level)-1) * job->layout->heads)
 #define CANDIDATES BY_EVENT(gbts_candidate, AT_CANDIDATES, job->layout->heads)
-/* The candidates that are no clones, in any order */
-#define SEEDS BY_EVENT(uint, AT_SEEDS, job->layout->heads)
-#define SEED_QUALITIES BY_EVENT(float, AT_SEED_QUALITIES, job->layout->heads)
+/* For each hit, the complement of the ordered_bits of the best quality among its candidates. Twins
+   have the same quality. They share one of these lists, whose entries count from 1. */
+#define OWNERS BY_ROW(uint, AT_OWNERS)
+#define FIRST_TWIN(quality)                            \
+    BY_EVENT(uint, AT_FIRST_TWINS, job->layout->heads) \
+    [mul_hi(ordered_bits(quality) * 0x9E3779B1u, job->layout->heads)]
+/* The candidates that are no clones are in lists by quality. A bucket has its list's length and
+   first entry. For each candidate, SEEDS has the bits of its quality and the next entry, or NONE
+   for a clone. Entries count from 1. */
+#define BUCKETS BY_EVENT(uint2, AT_BUCKETS, QUALITY_BUCKETS)
+#define RUN_SEEDS BY_EVENT(uint, AT_RUN_SEEDS, BUCKET_RUNS)
+#define SEEDS BY_EVENT(uint2, AT_SEEDS, job->layout->heads)
 
 #define INPUT(type, column) \
     ((global const type *)hepcl_input_column(job->input, job->input_map, column) + job->first_row)

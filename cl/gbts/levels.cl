@@ -76,10 +76,33 @@ INLINE void add_branch(const gbts_job *job, branch_list *list, uint place, uint 
     list->first.y = place;
 }
 
+enum { WATCHED = 8 };
+
+/* On a GPU the items of the edges below run at the same time, so waiting for them a while is much
+   faster than descending. Returns 0 if they take too long. */
+INLINE uint word_by_waiting(const gbts_job *job, uint edge, uint link)
+{
+    uint best = 0;
+#pragma unroll 1
+    for (uint looks = 0; link && looks < job->layout->most_looks;) {
+        const uint4 next = *(global const uint4 *)&LINKS[link];
+        const uint word = shared_load(&EDGE_STATES[next.x].word);
+        if (word || !EDGE_STATES[next.x].first_link) {
+            best = with_continuation(best, word ? word : word_above(0));
+            link = next.z;
+        } else {
+            looks++;
+        }
+        if (!link) shared_store(&EDGE_STATES[edge].word, word_above(best));
+    }
+    return link ? 0 : word_above(best);
+}
+
 /* This and the next give the edge its word and its branches, and return the word. */
 INLINE uint settle_in_turn(const gbts_job *job, uint edge, uint first_link, branch_list *list)
 {
-    const uint own = settled_word(job, edge);
+    uint own = GROUP > 1 ? word_by_waiting(job, edge, first_link) : 0;
+    if (!own) own = settled_word(job, edge);
     uint4 link;
     for (uint place = first_link; place; place = link.z) {
         link = *(global const uint4 *)&LINKS[place];
@@ -92,12 +115,10 @@ INLINE uint settle_in_turn(const gbts_job *job, uint edge, uint first_link, bran
     return own;
 }
 
-enum { WATCHED = 8, MOST_LOOKS = 24 };
-
 #define EACH_WATCHED(i) _Pragma("unroll") for (uint i = 0; i < WATCHED; i++)
 
-/* On a GPU the items of the edges below run at the same time, and watching all their words at once
-   is much faster than descending. Returns 0 if there are too many, or they take too long. */
+/* Watching all their words at once is faster still. Returns 0 if there are too many, or they take
+ * too long. */
 INLINE uint settle_by_watching(const gbts_job *job, uint edge, uint first_link, branch_list *list)
 {
     uint places[WATCHED], edges[WATCHED], nodes[WATCHED], below[WATCHED], words[WATCHED],
@@ -115,7 +136,7 @@ INLINE uint settle_by_watching(const gbts_job *job, uint edge, uint first_link, 
         if (places[i] && !below[i]) shared_store(&EDGE_STATES[edges[i]].word, words[i]);
     }
 #pragma unroll 1
-    for (uint looks = 0; !next && !own && looks < MOST_LOOKS; looks++) {
+    for (uint looks = 0; !next && !own && looks < job->layout->most_looks; looks++) {
         uint best = 0;
         bool waits = false;
         EACH_WATCHED (i)
@@ -142,44 +163,60 @@ INLINE uint settle(const gbts_job *job, uint edge)
     return word;
 }
 
-INLINE void list_head(const gbts_job *job, uint edge, uint word, uint *debt)
+/* Returns the level of the list that the edge belongs in, or NONE if it is no head. */
+INLINE uint admit_head(const gbts_job *job, uint word, uint *debt)
 {
     const uint level = LEVEL_OF(word);
     if (level < job->cuts->least_level ||
         !has_room(job, NEED_LEVELS, 0, level, job->layout->levels))
-        return;
+        return NONE;
     spend(job, debt, (ulong)PATHS_OF(word) * level * FILTER_STEPS);
     if (PATHS_OF(word) == MOST_PATHS) {
         atomic_xchg(&STATE->too_many_paths, 1u);
         stop_event(job);
     }
-    const uint place = atomic_inc(&STATE->heads[level]);
-    if (has_room(job, NEED_HEADS, place, 1, job->layout->heads)) HEADS(level)[place] = edge;
+    return level;
+}
+
+INLINE void fetch_links_ahead(const gbts_job *job, uint link, uint last)
+{
+    global const gbts_link *later = &LINKS[min(link + 16, last)];
+    fetch_ahead(&EDGE_STATES[later->of]);
+    fetch_ahead(&EDGE_STATES[later->edge]);
+    fetch_ahead(&POINTS[later->inner_node]);
 }
 
 KERNEL gbts_levels(JOB_PARAMETERS)
 {
     local group_space space;
-    local uint top_level;
+    local uint top_level, appended[MAX_LEVEL + 1], paths[MAX_LEVEL + 1];
     OPEN_JOB;
     if (ITEM == 0) top_level = 0;
+    FOR_EACH_IN_GROUP (level, MAX_LEVEL + 1) paths[level] = 0;
     group_barrier();
     uint debt = first_debt(job), top = 0;
-    FOR_EACH_IN_EVENT (i, 0, is_stopped(job) ? 0 : STATE->links) {
-        if (LANES > 1) {
-            global const gbts_link *later = &LINKS[min(i + 16, STATE->links)];
-            fetch_ahead(&EDGE_STATES[later->of]);
-            fetch_ahead(&EDGE_STATES[later->edge]);
-            fetch_ahead(&POINTS[later->inner_node]);
-        }
+    const uint links = is_stopped(job) ? 0 : STATE->links;
+    const uint2 share = group_share(1, links + 1);
+    for (uint base = share.x; base < share.y; base += GROUP) {
+        /* The innermost links were made last, and others wait for them. */
+        const uint link = GROUP > 1 ? links + 1 - (base + ITEM) : base;
+        uint edge = 0, word = 0;
+        if (LANES > 1) fetch_links_ahead(job, link, share.y - 1);
         /* The last link of its list stands for the edge. */
-        if (LINKS[i + 1].next) continue;
-        const uint edge = LINKS[i + 1].of, word = settle(job, edge);
+        if (base + ITEM < share.y && !LINKS[link].next) {
+            edge = LINKS[link].of;
+            word = settle(job, edge);
+        }
         top = max(top, LEVEL_OF(word));
-
-        list_head(job, edge, word, &debt);
+        const uint level = admit_head(job, word, &debt);
+        if (level != NONE) group_add(&paths[level], min(PATHS_OF(word), 1024u));
+        const uint place = group_append(level, STATE->heads, MAX_LEVEL + 1, appended);
+        if (level != NONE && has_room(job, NEED_HEADS, place, 1, job->layout->heads))
+            HEADS(level)[place] = edge;
     }
     group_raise(&top_level, top);
+    FOR_EACH_IN_GROUP (level, MAX_LEVEL + 1)
+        if (paths[level]) atomic_add(&STATE->paths[level], paths[level]);
     settle_debts(job, debt, &space);
     if (ITEM == 0 && top_level) atomic_max(&STATE->top_level, top_level);
 }

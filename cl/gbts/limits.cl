@@ -1,7 +1,13 @@
 /* An event stops when a buffer is full, to run again, or when it is past its budget of work. */
 
 /* In steps, of which a pair of nodes in a window and a first test of a link take one. */
-enum { EDGE_STEPS = 16, LINK_STEPS = 64, FILTER_STEPS = 64, LARGEST_DEBT = 1 << 16 };
+enum {
+    EDGE_STEPS = 16,
+    LINK_STEPS = 64,
+    FILTER_STEPS = 64,
+    TWIN_STEPS = 64,
+    LARGEST_DEBT = 1 << 16
+};
 
 INLINE void stop_event(const gbts_job *job)
 {
@@ -32,18 +38,22 @@ INLINE bool is_past_budget(const gbts_job *job)
 
 INLINE bool pay(const gbts_job *job, ulong steps)
 {
-    hepcl_add_long(STATE->work, steps);
-    const bool past = is_past_budget(job);
-    if (past) stop_event(job);
-    return !past;
+    bool past = shared_load(&STATE->spent);
+    const ulong low = atomic_add(&STATE->work[0], (uint)steps) + steps;
+    if (low >> 32) atomic_add(&STATE->work[1], (uint)(low >> 32));
+    /* The usual budget needs no second look. */
+    past |= job->layout->most_work >> 32 ? is_past_budget(job) : low > job->layout->most_work;
+    if (!past) return true;
+    atomic_xchg(&STATE->spent, 1u);
+    stop_event(job);
+    return false;
 }
 
 /* An item pays only now and then. Once the budget is spent its debt stays large, so that it learns
    so at every step. */
 INLINE uint first_debt(const gbts_job *job)
 {
-    const ulong spent = upsample(shared_peek(&STATE->work[1]), shared_peek(&STATE->work[0]));
-    return spent > job->layout->most_work ? LARGEST_DEBT : 0;
+    return shared_peek(&STATE->spent) ? LARGEST_DEBT : 0;
 }
 
 /* Whether the item may take these steps. */

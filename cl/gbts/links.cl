@@ -36,7 +36,8 @@ INLINE uint reserve_links(const gbts_job *job, uint count)
 
 INLINE void put_link(const gbts_job *job, uint place, uint inner, uint outer)
 {
-    const uint node = ENDS[inner].x, next = atomic_xchg(&EDGE_STATES[outer].first_link, place + 1);
+    const uint node = ENDS[inner].x,
+               next = layer_exchange(&EDGE_STATES[outer].first_link, place + 1);
     *(global uint4 *)&LINKS[place + 1] = (uint4)(inner, node, next, outer);
 }
 

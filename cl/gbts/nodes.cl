@@ -14,10 +14,14 @@ INLINE gbts_layer layer_of(const gbts_job *job, uint key)
 INLINE uint bin_of(const gbts_job *job, gbts_layer layer, float slope)
 {
     global const float *least = GEOMETRY(float, GEOMETRY_SLOPES);
-    uint bin = layer.first_bin;
-    for (uint left = layer.bins; left > 1; left -= left / 2)
+    uint bin = layer.first_bin, left = layer.bins;
+    for (; left > (LANES == 1 ? 1 : 2 * LANES); left -= left / 2)
         bin += least[bin + left / 2] <= slope ? left / 2 : 0;
-    return bin;
+    if (LANES == 1) return bin;
+    /* On a CPU those steps become branches, half of which are mispredicted. */
+    const uint below = lanes_bits(lanes_load(least + bin + 1) <= slope) |
+                       lanes_bits(lanes_load(least + bin + 1 + LANES) <= slope) << LANES;
+    return bin + popcount(below & ((1u << (left - 1)) - 1));
 }
 
 INLINE float optional_input(const gbts_job *job, uint column, uint row)
@@ -32,13 +36,12 @@ INLINE float2 position_of(const gbts_job *job, uint row)
                     INPUT(float, IN_Y)[row] - job->cuts->beam_y);
 }
 
-INLINE void stage_hit(const gbts_job *job, uint row)
+INLINE void stage_hit(const gbts_job *job, uint row, float phi, float r, float slope)
 {
     const gbts_layer layer =
         layer_of(job, layer_key(INPUT(ushort, IN_VOLUME)[row], INPUT(ushort, IN_LAYER)[row]));
     if (!layer.bins) return;
-    const float2 at = position_of(job, row);
-    const float z = INPUT(float, IN_Z)[row], r = sqrt(at.x * at.x + at.y * at.y);
+    const float z = INPUT(float, IN_Z)[row];
     const float width = job->cuts->uses_widths ? optional_input(job, IN_WIDTH, row) : 0.0f;
     const float along = job->cuts->uses_widths ? optional_input(job, IN_LOCAL_Y, row) : 0.0f;
     /* The least r is not 0, because devices differ on whether tiny squares vanish. */
@@ -49,16 +52,27 @@ INLINE void stage_hit(const gbts_job *job, uint row)
         return;
     }
     if (layer.flags & IS_ENDCAP && width > job->cuts->widest_endcap_cluster) return;
-    const float phi = hepcl_atan2(at.y, at.x);
     const uint cell = min((uint)((phi + M_PI_F) * (PHI_CELLS / TWO_PI)), PHI_CELLS - 1u);
-    const uint next = atomic_xchg(&CELLS[bin_of(job, layer, z / r) * CELL_STRIDE + cell], row + 1);
+    const uint next =
+        layer_exchange(&CELLS[bin_of(job, layer, slope) * CELL_STRIDE + cell], row + 1);
     BY_ROW(uint4, AT_STAGED)[row] = (uint4)(as_uint(phi), as_uint(r), as_uint(z), next);
 }
 
 KERNEL gbts_stage(JOB_PARAMETERS)
 {
     OPEN_JOB;
-    FOR_EACH_IN_EVENT (row, 0, job->rows) stage_hit(job, row);
+    FOR_EACH_IN_EVENT (block, 0, (job->rows + LANES - 1) / LANES) {
+        const uint first = block * LANES,
+                   count = LANES == 1 ? 1 : min(job->rows - first, (uint)LANES);
+        const real x = lanes_load_some(INPUT(float, IN_X) + first, count) - cuts.beam_x;
+        const real y = lanes_load_some(INPUT(float, IN_Y) + first, count) - cuts.beam_y;
+        const real radii = lanes_sqrt(x * x + y * y);
+        float phi[LANES], r[LANES], slopes[LANES];
+        lanes_store(lanes_atan2(y, x), phi);
+        lanes_store(radii, r);
+        lanes_store(lanes_load_some(INPUT(float, IN_Z) + first, count) / radii, slopes);
+        for (uint i = 0; i < count; i++) stage_hit(job, first + i, phi[i], r[i], slopes[i]);
+    }
 }
 
 INLINE float2 tau_range(const gbts_job *job, uint row, uint flags)
@@ -94,64 +108,97 @@ INLINE void put_node(const gbts_job *job, uint node, uint flags)
     TAU_RANGES(1)[node] = range.y;
 }
 
-/* Tasks have about equally many windows to search. */
-INLINE uint task_size(gbts_bin own)
+/* Tasks have about equally much to search. Most gates are shut. */
+INLINE uint task_size(const gbts_job *job, gbts_bin own)
 {
-    return clamp(TASK_WINDOWS / max(own.pairs, 1u), (uint)LEAST_TASK_NODES, (uint)TASK_NODES);
+    const uint windows = job->layout->task_windows * (own.flags & IS_GATED ? 2 : 1);
+    return clamp(windows / max(own.pairs, 1u), (uint)LEAST_TASK_NODES, (uint)TASK_NODES);
 }
 
-INLINE uint task_count(gbts_bin own, uint nodes)
+INLINE uint task_count(const gbts_job *job, gbts_bin own, uint nodes)
 {
-    return own.pairs ? (nodes + task_size(own) - 1) / task_size(own) : 0;
+    return own.pairs ? (nodes + task_size(job, own) - 1) / task_size(job, own) : 0;
 }
 
 enum { CELLS_EACH = PHI_CELLS / GROUP };
 
-/* A cell's word turns from the head of its list into its first node. */
-KERNEL gbts_place(JOB_PARAMETERS)
+/* Returns the number of hits in an item's cells, and widens the range of the bits of their r, which
+   order as positive floats do. A GPU walks lists side by side, so that their loads overlap. */
+INLINE uint survey_cells(const gbts_job *job, global const uint *cells, uint *least, uint *most)
 {
-    local group_space space;
-    local uint first_node, first_task, least_r, most_r;
-    OPEN_JOB;
-    const uint bin = (uint)get_group_id(0);
+    enum { AT_ONCE = GROUP > 1 && CELLS_EACH > 1 ? 2 : 1 };
+    uint count = 0;
+    for (uint first = 0; first < CELLS_EACH; first += AT_ONCE) {
+        uint entries[AT_ONCE], any = 0;
+#pragma unroll
+        for (uint i = 0; i < AT_ONCE; i++) any = max(any, entries[i] = cells[first + i]);
+        while (any) {
+            /* A list that has ended looks at another's hit. */
+            const uint spare = any;
+            any = 0;
+#pragma unroll
+            for (uint i = 0; i < AT_ONCE; i++) {
+                const uint4 hit = BY_ROW(uint4, AT_STAGED)[(entries[i] ? entries[i] : spare) - 1];
+                *least = min(*least, hit.y);
+                *most = max(*most, hit.y);
+                count += entries[i] != 0;
+                any = max(any, entries[i] = entries[i] ? hit.w : 0);
+            }
+        }
+    }
+    return count;
+}
+
+typedef struct bin_space {
+    group_space sums;
+    uint first_node, first_task, least_r, most_r;
+} bin_space;
+
+/* A cell's word turns from the head of its list into its first node. */
+INLINE void place_bin(const gbts_job *job, uint bin, local bin_space *space)
+{
     const gbts_bin own = GEOMETRY(gbts_bin, GEOMETRY_BINS)[bin];
     global uint *cells = CELLS + bin * CELL_STRIDE + ITEM * CELLS_EACH;
     global const uint4 *staged = BY_ROW(uint4, AT_STAGED) - 1;
-    if (ITEM == 0) least_r = NONE, most_r = 0;
+    if (ITEM == 0) space->least_r = NONE, space->most_r = 0;
     group_barrier();
 
-    /* Positive floats order as their bits do. */
-    uint count = 0, least = NONE, most = 0, total;
-    for (uint cell = 0; cell < CELLS_EACH; cell++)
-        for (uint entry = cells[cell]; entry; entry = staged[entry].w, count++) {
-            least = min(least, staged[entry].y);
-            most = max(most, staged[entry].y);
-        }
-    if (count) atomic_min(&least_r, least), atomic_max(&most_r, most);
-    const uint before = group_scan(count, &space, &total);
+    uint least = NONE, most = 0, total;
+    const uint count = survey_cells(job, cells, &least, &most);
+    if (count) atomic_min(&space->least_r, least), atomic_max(&space->most_r, most);
+    const uint before = group_scan(count, &space->sums, &total);
     if (ITEM == 0) {
-        first_node = atomic_add(&STATE->nodes, total);
-        first_task = atomic_add(&STATE->tasks[own.pass], task_count(own, total));
-        cells[PHI_CELLS] = first_node + total;
-        EXTENTS[bin] =
-            total ? (float2)(as_float(least_r), as_float(most_r)) : (float2)(FLT_MAX, 0.0f);
+        space->first_node = atomic_add(&STATE->nodes, total);
+        space->first_task = atomic_add(&STATE->tasks[own.pass], task_count(job, own, total));
+        cells[PHI_CELLS] = space->first_node + total;
+        EXTENTS[bin] = total ? (float2)(as_float(space->least_r), as_float(space->most_r))
+                             : (float2)(FLT_MAX, 0.0f);
     }
     group_barrier();
 
-    uint node = first_node + before;
+    uint node = space->first_node + before;
     for (uint cell = 0; cell < CELLS_EACH; cell++) {
         uint entry = cells[cell];
         cells[cell] = node;
         for (; entry; entry = staged[entry].w) ROWS[node++] = entry - 1;
     }
     group_barrier();
-    FOR_EACH_IN_GROUP (i, total) put_node(job, first_node + i, own.flags);
-    const uint size = task_size(own);
-    FOR_EACH_IN_GROUP (i, task_count(own, total))
-        tasks_of(job, own.pass)[first_task + i] = (edge_task){first_node + i * size,
-                                                              min(size, total - i * size),
-                                                              own.first_pair,
-                                                              own.pairs,
-                                                              own.flags,
-                                                              as_float(least_r)};
+    FOR_EACH_IN_GROUP (i, total) put_node(job, space->first_node + i, own.flags);
+    const uint size = task_size(job, own);
+    FOR_EACH_IN_GROUP (i, task_count(job, own, total))
+        tasks_of(job, own.pass)[space->first_task + i] = (edge_task){space->first_node + i * size,
+                                                                     min(size, total - i * size),
+                                                                     own.first_pair,
+                                                                     own.pairs,
+                                                                     own.flags,
+                                                                     as_float(space->least_r)};
+    group_barrier();
+}
+
+KERNEL gbts_place(JOB_PARAMETERS)
+{
+    local bin_space space;
+    OPEN_JOB;
+    for (uint bin = (uint)get_group_id(0); bin < layout.sizes.bins; bin += (uint)get_num_groups(0))
+        place_bin(job, bin, &space);
 }

@@ -29,6 +29,8 @@ enum { LOG_NOT_FINITE, LOG_ON_BEAM_LINE, LOG_TOO_MUCH_WORK, LOG_TOO_MANY_PATHS }
 enum { NEED_EDGES, NEED_LINKS, NEED_HEADS, NEED_LEVELS, NEED_SEEDS };
 
 enum { MAX_LEVEL = 16, MAX_HITS = MAX_LEVEL + 1, MAX_PASSES = 32, GATE_CELLS = 16 };
+/* So many, because the qualities of good seeds crowd at one value for each length. */
+enum { BUCKET_RUNS = 1024, BUCKETS_A_RUN = 16, QUALITY_BUCKETS = BUCKET_RUNS * BUCKETS_A_RUN };
 enum { PHI_CELLS = 256, CELL_STRIDE = PHI_CELLS + 1 };
 
 typedef struct gbts_cuts {
@@ -47,6 +49,7 @@ typedef struct gbts_cuts {
     /* A head whose exp(-eta) is outside these masks its edges. */
     float least_unmasking, most_unmasking;
     float hit_share;
+    float best_quality, quality_buckets_per_unit;
     uint32_t least_level;
 } gbts_cuts;
 
@@ -88,12 +91,21 @@ typedef struct gbts_bin {
     uint32_t first_pair, pairs, pass, flags;
 } gbts_bin;
 
+/* A load waits behind the atomics on its cache line, so busy words have lines of their own. */
+#define ON_OWN_LINE __attribute__((aligned(128)))
+
 typedef struct event_state {
-    uint32_t nodes, links, candidates, seeds, top_level;
     uint32_t stopped; /* the complement of the first launch that could not finish; else 0 */
-    uint32_t too_many_paths;
-    uint32_t work[2];
-    uint32_t heads[MAX_LEVEL + 1], edges[MAX_PASSES], tasks[MAX_PASSES];
+    uint32_t spent, too_many_paths, top_level;
+    ON_OWN_LINE uint32_t work[2];
+    ON_OWN_LINE uint32_t nodes;
+    uint32_t links, candidates, seeds;
+    ON_OWN_LINE uint32_t heads[MAX_LEVEL + 1];
+    ON_OWN_LINE uint32_t paths[MAX_LEVEL + 1]; /* roughly */
+    uint32_t turns_taken, turns_done;          /* see follow_gpu.cl */
+    ON_OWN_LINE uint32_t turns_released;
+    ON_OWN_LINE uint32_t edges[MAX_PASSES];
+    uint32_t tasks[MAX_PASSES];
 } event_state;
 
 enum { LEAST_TASK_NODES = 4 };
@@ -119,16 +131,18 @@ typedef struct gbts_branch {
 
 typedef struct gbts_candidate {
     float quality;
+    uint32_t next_twin;
     uint32_t hits, rows[MAX_HITS];
-
 } gbts_candidate;
 
 /* The first of these arrays are in the zeroed block, and the others in the scratch block. */
 enum {
     AT_STATES,
     AT_CELLS,
-
+    AT_BUCKETS,
+    AT_RUN_SEEDS,
     AT_OWNERS,
+    AT_FIRST_TWINS,
     AT_OPEN_GATES,
     AT_GRAPH_STARTS,
     ZEROED_ARRAYS,
@@ -147,7 +161,6 @@ enum {
     AT_BRANCHES,
     AT_HEADS,
     AT_CANDIDATES,
-    AT_SEED_QUALITIES,
     AT_SEEDS,
     ARRAYS
 };
@@ -159,7 +172,7 @@ typedef struct gbts_layout {
     gbts_sizes sizes;
     uint32_t rows, events;
     uint32_t edges, links, heads, levels, seeds; /* the capacities */
-
+    uint32_t task_windows, most_looks;
     uint32_t graph_stride;
     uint32_t at[ARRAYS]; /* in units of ARRAY_ALIGNMENT */
 } gbts_layout;

@@ -1,33 +1,27 @@
 /* Writes the seeds in order, with the parameters of their tracks, and reports on each event. */
 
-/* The items that share a seed. */
-enum { SEED_TEAM = GROUP < 16 ? GROUP : 16, SEED_TEAMS = GROUP / SEED_TEAM };
-
-/* Of the seeds in this member's share, those that come before one. */
-INLINE uint seeds_before(const gbts_job *job, uint seed, uint seeds, uint member)
+/* In the first `count` buckets of a run. */
+INLINE uint seeds_in_run(const gbts_job *job, uint run, uint count)
 {
-    const float quality = SEED_QUALITIES[seed];
-    uint before = 0;
-    uint2 ties = (uint2)(NONE, 0); /* the first and last run that has one */
-#pragma unroll 4
-    for (uint first = member * RUN; first < seeds; first += SEED_TEAM * RUN) {
-        uint less = 0, same = 0;
+    uint seeds = 0;
 #pragma unroll
-        for (uint i = 0; i < RUN; i += LANES) {
-            const real others = lanes_load(SEED_QUALITIES + first + i);
-            less |= lanes_bits(others < quality) << i;
-            same |= lanes_bits(others == quality) << i;
-        }
-        const uint present = (1u << min(seeds - first, (uint)RUN)) - 1;
-        before += popcount(less & present);
-        same &= present & ~(seed - first < RUN ? 1u << (seed - first) : 0);
-        ties = same ? (uint2)(min(ties.x, first), first) : ties;
+    for (uint i = 0; i < BUCKETS_A_RUN; i++)
+        seeds += BUCKETS[run * BUCKETS_A_RUN + i].x * (i < count);
+    return seeds;
+}
+
+/* Of the seeds in its bucket, those that come before one. */
+INLINE uint seeds_before(const gbts_job *job, uint seed, float quality, uint entry)
+{
+    uint before = 0;
+    while (entry) {
+        const uint2 other = SEEDS[entry - 1];
+        before +=
+            as_float(other.x) != quality
+                ? as_float(other.x) < quality
+                : entry - 1 != seed && comes_before(&CANDIDATES[entry - 1], &CANDIDATES[seed]);
+        entry = other.y;
     }
-    /* Ties are settled afterwards, since a branch would keep the loads above from overlapping. */
-    for (uint first = ties.x; first <= ties.y; first += SEED_TEAM * RUN)
-        for (uint i = first; i < min(first + RUN, seeds); i++)
-            before += SEED_QUALITIES[i] == quality &&
-                      comes_before(&CANDIDATES[SEEDS[i]], &CANDIDATES[SEEDS[seed]]);
     return before;
 }
 
@@ -36,17 +30,23 @@ INLINE float4 hit_at(const gbts_job *job, uint row)
     return (float4)(position_of(job, row), INPUT(float, IN_Z)[row], 0.0f);
 }
 
-INLINE void write_seed(const gbts_job *job, hepcl_output output, uint row,
-                       global const gbts_candidate *own, uint member)
+/* The seeds of earlier buckets start at `first_row`. */
+INLINE void write_seed(const gbts_job *job, hepcl_output output, uint seed, uint first_row,
+                       uint first_entry)
 {
+    global const gbts_candidate *own = &CANDIDATES[seed];
     const uint hits = own->hits;
-    for (uint place = member; place < MAX_HITS; place += SEED_TEAM)
-        HEPCL_PUT(output, uint, SEED_HITS, (ulong)row * MAX_HITS + place,
-                  place < hits ? own->rows[place] : NONE);
-    if (member) return;
     const float3 track =
         hepcl_track_parameters(job->cuts->field, hit_at(job, own->rows[0]),
                                hit_at(job, own->rows[hits / 2]), hit_at(job, own->rows[hits - 1]));
+    uint rows[MAX_HITS];
+#pragma unroll
+    for (uint place = 0; place < MAX_HITS; place++)
+        rows[place] = place < hits ? own->rows[place] : NONE;
+    const uint row = first_row + seeds_before(job, seed, own->quality, first_entry);
+#pragma unroll
+    for (uint place = 0; place < MAX_HITS; place++)
+        HEPCL_PUT(output, uint, SEED_HITS, (ulong)row * MAX_HITS + place, rows[place]);
     HEPCL_PUT(output, float, SEED_QUALITY, row, own->quality);
     HEPCL_PUT(output, uchar, SEED_HIT_COUNT, row, (uchar)hits);
     HEPCL_PUT(output, float, SEED_PHI, row, track.x);
@@ -76,8 +76,11 @@ INLINE void report_event(const gbts_job *job)
 KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uint is_wanted)
 {
     local group_space space;
-    local uint ranks[SEED_TEAMS];
+    local uint run_starts[BUCKET_RUNS + 1];
     OPEN_JOB;
+#pragma unroll 8
+    for (uint run = 0; run < BUCKET_RUNS; run += GROUP)
+        run_starts[run + ITEM + 1] = RUN_SEEDS[run + ITEM];
     uint before = 0, all = 0;
     FOR_EACH_IN_GROUP (event, layout.events) {
         const uint seeds = ARRAY(event_state, AT_STATES)[event].seeds;
@@ -99,17 +102,17 @@ KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uin
             hepcl_output_publish(output, report);
         }
     }
-    const uint seeds = valid && !reports ? STATE->seeds : 0, team = ITEM / SEED_TEAM,
-               member = ITEM % SEED_TEAM;
-    for (uint first = (uint)get_group_id(0) * SEED_TEAMS; first < seeds;
-         first += writers * SEED_TEAMS) {
-        const uint seed = first + team;
-        if (member == 0) ranks[team] = 0;
-        group_barrier();
-        if (seed < seeds) group_add(&ranks[team], seeds_before(job, seed, seeds, member));
-        group_barrier();
-        if (seed < seeds)
-            write_seed(job, output, before + ranks[team], &CANDIDATES[SEEDS[seed]], member);
-        group_barrier();
+    const bucket_sort runs = {.bounds = run_starts};
+    sort_start_buckets(&runs, BUCKET_RUNS, &space);
+    group_barrier();
+    const uint candidates = valid && !reports ? STATE->candidates : 0;
+    for (uint i = (uint)get_group_id(0) * GROUP + ITEM; i < candidates; i += writers * GROUP) {
+        const uint2 own = SEEDS[i];
+        const uint bucket = bucket_of(job->cuts, as_float(own.x)), run = bucket / BUCKETS_A_RUN;
+        if (own.y != NONE)
+            write_seed(job, output, i,
+                       before + run_starts[run + 1] +
+                           seeds_in_run(job, run, bucket % BUCKETS_A_RUN),
+                       BUCKETS[bucket].y);
     }
 }

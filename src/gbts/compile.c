@@ -1,45 +1,42 @@
 /* The seeder's program and its sizes, which change speed and never results. */
 #include "gbts/seeder.h"
 
+#include "util/tuning.h"
+
 #include "embedded/gbts.h"
 
 #include <hepcl/gbts.h>
 
 #include <stdio.h>
 
-typedef struct shape_sizes {
-    uint32_t task_nodes, task_windows, listed_edges;
-} shape_sizes;
-
-static const shape_sizes gpu_sizes = {64, 256, 2048}, cpu_sizes = {32, 1 << 20, 3072};
-
-enum { GPU_GROUP = 128, LOCAL_BYTES_AN_ITEM = 176 };
+enum { LOCAL_BYTES_AN_ITEM = 176 };
 
 static const char *const kernel_names[STAGES] = {
-    [STAGE_HITS] = "gbts_stage",       [PLACE_NODES] = "gbts_place",
-    [MAKE_EDGES] = "gbts_edges",       [MAKE_LINKS] = "gbts_links",
-    [FIND_LEVELS] = "gbts_levels",     [FOLLOW_PATHS] = "gbts_follow",
-    [CLAIM_HITS] = "gbts_claim",       [DROP_CLONES] = "gbts_survive",
-    [WRITE_SEEDS] = "gbts_write",      [COUNT_GRAPH] = "gbts_count_graph",
-    [WRITE_GRAPH] = "gbts_write_graph"};
+    [STAGE_HITS] = "gbts_stage",        [PLACE_NODES] = "gbts_place",
+    [MAKE_EDGES] = "gbts_edges",        [MAKE_LINKS] = "gbts_links",
+    [FIND_LEVELS] = "gbts_levels",      [FOLLOW_PATHS] = "gbts_follow",
+    [DROP_CLONES] = "gbts_survive",     [WRITE_SEEDS] = "gbts_write",
+    [COUNT_GRAPH] = "gbts_count_graph", [WRITE_GRAPH] = "gbts_write_graph"};
 
 static void compile(hepcl_setup *setup, gbts_seeder *own)
 {
     const hepcl_context *context = hepcl_setup_context(setup);
-    const hepcl_device *device = hepcl_context_device(context);
+    tuning sizes = tuning_for(context);
     own->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
-    own->compute_units = device->compute_units;
-    const size_t affordable = device->local_bytes / LOCAL_BYTES_AN_ITEM;
+    own->groups_may_wait = sizes.groups_may_wait;
+    const size_t affordable = sizes.local_bytes / LOCAL_BYTES_AN_ITEM;
     own->group_size =
-        hepcl_setup_group_size(setup, affordable < GPU_GROUP ? affordable : GPU_GROUP);
-    shape_sizes sizes = own->gpu_shape ? gpu_sizes : cpu_sizes;
+        hepcl_setup_group_size(setup, affordable < sizes.group ? affordable : sizes.group);
+    own->compute_units = hepcl_context_device(context)->compute_units;
+    own->resident_groups = resident_groups(context, own->group_size);
+    own->task_windows = sizes.task_windows;
     while (sizes.listed_edges > 64 &&
-           (own->gpu_shape ? 6 : 9) * (uint64_t)sizes.listed_edges > device->local_bytes)
+           (own->gpu_shape ? 6 : 9) * sizes.listed_edges > sizes.local_bytes)
         sizes.listed_edges /= 2;
 
     char defines[128];
-    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DTASK_WINDOWS=%u -DLISTED=%u",
-             sizes.task_nodes, sizes.task_windows, sizes.listed_edges);
+    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u", sizes.task_nodes,
+             sizes.listed_edges);
     const hepcl_source *const sources[] = {
         &gbts_types_h,
         &gbts_job_cl,
@@ -53,10 +50,11 @@ static void compile(hepcl_setup *setup, gbts_seeder *own)
         &gbts_levels_cl,
         &gbts_filter_cl,
         &gbts_paths_cl,
-        own->gpu_shape ? &gbts_follow_gpu_cl : &gbts_follow_cpu_cl,
         &gbts_clones_cl,
         &gbts_write_cl,
         &gbts_graph_cl,
+        own->gpu_shape ? &gbts_trials_gpu_cl : &gbts_follow_cpu_cl,
+        own->gpu_shape ? &gbts_follow_gpu_cl : NULL,
         NULL};
     hepcl_program *program = hepcl_setup_program(setup, sources, own->group_size, defines);
     for (size_t stage = 0; stage < STAGES; stage++)

@@ -83,7 +83,13 @@ gbts_cuts gbts_cuts_from(const hepcl_settings *settings)
         .least_unmasking = masks ? (float)exp(-GET("edgeMaskMinEta")) : -INFINITY,
         .most_unmasking = masks ? (float)exp(GET("edgeMaskMinEta")) : INFINITY,
         .hit_share = REAL("hitShareThreshold"),
-
+        /* From the longest perfect chain to the shortest with poor hits. */
+        .best_quality = -REAL("addHit"),
+        .quality_buckets_per_unit =
+            (float)(QUALITY_BUCKETS /
+                    (GET("addHit") / 3 +
+                     (GET("weightX") * GET("maxDChi2X") + GET("weightY") * GET("maxDChi2Y")) / 3 +
+                     1e-6)),
         .least_level = (uint32_t)GET("minLevel"),
     };
     set_windows(settings, &cuts);

@@ -2,6 +2,7 @@
    input and the capacities. */
 #include "gbts/geometry.h"
 #include "gbts/seeder.h"
+#include "util/tuning.h"
 
 #include <math.h>
 
@@ -15,7 +16,7 @@ typedef struct attempt {
     const hepcl_buffer *geometry, *zeroed, *scratch;
     gbts_layout layout;
     uint32_t launches;
-    bool wants_graph;
+    bool wants_graph, has_own_cores;
 } attempt;
 
 static hepcl_status find_geometry(attempt *own, hepcl_error *err)
@@ -49,7 +50,9 @@ static hepcl_status choose_capacities(attempt *own, hepcl_error *err)
     const double guess =
         fmin(6.0 * layout->rows / layout->events + 4096, own->seeder->most_first_edges);
     const uint64_t edges = (uint64_t)guess;
-    layout->edges = hepcl_pass_capacity(own->pass, NEED_EDGES, edges);
+    layout->edges = hepcl_pass_capacity(
+        own->pass, NEED_EDGES,
+        own->wants_graph || !own->seeder->geometry.least_chain ? edges : edges / 2);
     layout->links = hepcl_pass_capacity(own->pass, NEED_LINKS, edges / 4);
     layout->heads = hepcl_pass_capacity(own->pass, NEED_HEADS, edges / 24);
     layout->seeds = hepcl_pass_capacity(own->pass, NEED_SEEDS, edges / 100 * layout->events);
@@ -73,8 +76,10 @@ static hepcl_status allocate(attempt *own, hepcl_error *err)
     const uint64_t bytes[ARRAYS] = {
         [AT_STATES] = events * sizeof(event_state),
         [AT_CELLS] = events * bins * CELL_STRIDE * word,
-
+        [AT_BUCKETS] = events * QUALITY_BUCKETS * 2 * word,
+        [AT_RUN_SEEDS] = events * BUCKET_RUNS * word,
         [AT_OWNERS] = rows * word,
+        [AT_FIRST_TWINS] = events * layout->heads * word,
         [AT_OPEN_GATES] = (rows / 32 + 2 * events) * word,
         [AT_GRAPH_STARTS] = 2 * word * layout->graph_stride,
         [AT_STAGED] = 4 * word * rows,
@@ -93,8 +98,7 @@ static hepcl_status allocate(attempt *own, hepcl_error *err)
         [AT_BRANCHES] = events * layout->links * sizeof(gbts_branch),
         [AT_HEADS] = events * layout->heads * layout->levels * word,
         [AT_CANDIDATES] = events * layout->heads * sizeof(gbts_candidate),
-        [AT_SEED_QUALITIES] = (events * layout->heads + NODE_PADDING) * word,
-        [AT_SEEDS] = events * layout->heads * word};
+        [AT_SEEDS] = events * layout->heads * 2 * word};
     uint64_t units[2] = {0};
     for (size_t array = 0; array < ARRAYS; array++) {
         uint64_t *used = &units[array >= ZEROED_ARRAYS];
@@ -113,10 +117,10 @@ static hepcl_status allocate(attempt *own, hepcl_error *err)
 static size_t groups_for(const attempt *own, uint64_t things, uint64_t each)
 {
     const gbts_seeder *seeder = own->seeder;
-    /* More groups than cores, because PoCL hands a core several at a time. */
+    if (own->has_own_cores) return 1;
     const uint64_t most =
-        seeder->compute_units * (seeder->gpu_shape ? 32 : 16) / own->layout.events;
-    const uint64_t wanted = things / (seeder->gpu_shape ? each * seeder->group_size : 256);
+        (seeder->gpu_shape ? 2 : 1) * seeder->resident_groups / own->layout.events;
+    const uint64_t wanted = things / (each * (seeder->gpu_shape ? seeder->group_size : 256));
     return (wanted < most ? wanted : most) + 1;
 }
 
@@ -149,10 +153,10 @@ static void build_graph(attempt *own)
     const gbts_layout *layout = &own->layout;
     const uint64_t rows = layout->rows / layout->events;
     launch(own, STAGE_HITS, groups_for(own, rows, 1), NULL, 0);
-    launch(own, PLACE_NODES, layout->sizes.bins, NULL, 0);
+    launch(own, PLACE_NODES, own->has_own_cores ? 1 : layout->sizes.bins, NULL, 0);
     for (uint32_t pass = 0; pass < layout->sizes.passes; pass++) {
-        LAUNCH(MAKE_EDGES, groups_for(own, (pass ? 3 : 6) * rows, 1), HEPCL_VALUE(pass));
-        LAUNCH(MAKE_LINKS, groups_for(own, layout->edges, pass ? 12 : 1), HEPCL_VALUE(pass));
+        LAUNCH(MAKE_EDGES, groups_for(own, (pass ? 3 : 8) * rows, 1), HEPCL_VALUE(pass));
+        LAUNCH(MAKE_LINKS, groups_for(own, layout->edges, pass ? 6 : 1), HEPCL_VALUE(pass));
     }
     launch(own, FIND_LEVELS, groups_for(own, layout->links, 1), NULL, 0);
 }
@@ -161,15 +165,17 @@ static void find_seeds(attempt *own)
 {
     const gbts_layout *layout = &own->layout;
     const gbts_cuts *cuts = &own->seeder->cuts;
-    /* Few heads to a group shorten a round, and many fill the groups. */
-    const size_t groups =
-        groups_for(own, 8 * (uint64_t)layout->heads, layout->events < 6 ? layout->events : 6);
+    const gbts_seeder *seeder = own->seeder;
+    /* Without masks the rounds are independent. */
+    const bool at_once = isinf(cuts->most_unmasking) || seeder->groups_may_wait;
+    /* On a GPU, no more than it holds: their local memory lets in half the usual number. */
+    const size_t resident = seeder->resident_groups / 2 / layout->events + 1;
+    size_t groups = groups_for(own, 8 * (uint64_t)layout->heads, 1);
+    if (seeder->gpu_shape && groups > resident) groups = resident;
     for (uint32_t round = layout->levels, last = 0; round >= cuts->least_level; round = last - 1) {
-        /* Without masks the rounds are independent. */
-        last = isinf(cuts->most_unmasking) ? cuts->least_level : round;
+        last = at_once ? cuts->least_level : round;
         LAUNCH(FOLLOW_PATHS, groups, HEPCL_VALUE(round), HEPCL_VALUE(last));
     }
-    launch(own, CLAIM_HITS, groups_for(own, 4 * (uint64_t)layout->heads, 1), NULL, 0);
     launch(own, DROP_CLONES, groups_for(own, layout->heads, 2), NULL, 0);
 }
 
@@ -191,7 +197,14 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     *layout = (gbts_layout){.most_work = hepcl_pass_max_work(pass),
                             .rows = own->input->rows,
                             .events = own->input->events};
+    own->has_own_cores = !own->seeder->gpu_shape &&
+                         has_an_event_a_core(pass, layout->events, own->seeder->compute_units);
     own->wants_graph = hepcl_pass_wants(pass, OUT_EDGES) || hepcl_pass_wants(pass, OUT_LINKS);
+    /* One event wants short tasks and has all its groups running at once. Many want neither. */
+    const bool fills_device =
+        layout->rows > own->seeder->resident_groups * own->seeder->group_size / 2;
+    layout->task_windows = own->seeder->task_windows * (fills_device ? 4 : 1);
+    layout->most_looks = fills_device ? 8 : 24;
     HEPCL_TRY(find_geometry(own, err));
     HEPCL_TRY(choose_capacities(own, err));
     /* A link joins two edges. */
@@ -209,7 +222,7 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     build_graph(own);
     if (wants_seeds) find_seeds(own);
     if (own->wants_graph) order_graph(own);
-    LAUNCH(WRITE_SEEDS, groups_for(own, 3 * (uint64_t)layout->heads, 1) + 1,
+    LAUNCH(WRITE_SEEDS, groups_for(own, layout->heads, own->seeder->gpu_shape ? 2 : 4) + 1,
            HEPCL_TABLE(outputs[OUT_SEEDS]), HEPCL_VALUE(wants_seeds));
     for (uint32_t which = OUT_EDGES; which <= OUT_LINKS; which++)
         if (outputs[which]->buffer)

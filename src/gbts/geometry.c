@@ -17,7 +17,7 @@ typedef struct geometry {
     uint32_t first_bins[MOST_LAYERS + 1];
     gbts_bin bins[MOST_BINS];
     detector_layer extents[MOST_BINS];
-    float least_slopes[MOST_BINS];
+    float least_slopes[MOST_BINS + 2 * NODE_PADDING];
     uint8_t chains[MOST_BINS];   /* the most bin pairs in a row from it outwards */
     uint8_t arrivals[MOST_BINS]; /* and up to it */
     uint32_t pairs[MOST_PAIRS];
@@ -124,7 +124,8 @@ static hepcl_status pack(const geometry *own, hepcl_payload **out, hepcl_error *
         [GEOMETRY_LAYERS] = {"layers", HEPCL_U8, own->slots, 0,
                              sizeof *own->slots << sizes->layer_bits},
         [GEOMETRY_BINS] = {"bins", HEPCL_U8, own->bins, 0, sizeof *own->bins * sizes->bins},
-        [GEOMETRY_SLOPES] = {"slopes", HEPCL_F32, own->least_slopes, 0, sizes->bins},
+        [GEOMETRY_SLOPES] = {"slopes", HEPCL_F32, own->least_slopes, 0,
+                             sizes->bins + 2 * NODE_PADDING},
         [GEOMETRY_PAIRS] = {"pairs", HEPCL_U32, own->pairs, 0, sizes->pairs},
         [GEOMETRY_WIDTHS] = {"widths", HEPCL_F32, own->widths, 0, 4 * (size_t)sizes->width_lines}};
     hepcl_table *view = NULL;

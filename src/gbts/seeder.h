@@ -11,7 +11,6 @@ typedef enum gbts_stage {
     MAKE_LINKS,
     FIND_LEVELS,
     FOLLOW_PATHS,
-    CLAIM_HITS,
     DROP_CLONES,
     WRITE_SEEDS,
     COUNT_GRAPH,
@@ -24,9 +23,9 @@ typedef struct gbts_seeder {
     geometry_keys geometry;
     hepcl_payload *preset_tables[GBTS_TABLES]; /* for those that the conditions lack; or null */
     const hepcl_kernel *kernels[STAGES];
-    bool gpu_shape;
-    size_t group_size, compute_units;
-
+    bool gpu_shape, groups_may_wait;
+    size_t group_size, compute_units, resident_groups;
+    uint32_t task_windows;
     double most_first_edges;
 } gbts_seeder;
 
