@@ -89,7 +89,7 @@ INLINE uint measure(const mahi_job *job, digi *own)
 
 #define LANE_OF(type, field) ((local type *)&list[place / LANES].field)[place % LANES]
 
-INLINE void enlist(const mahi_job *job, const digi *own, uint row, local digi_pack *list,
+INLINE void enlist(const mahi_job *job, const digi *own, uint member, local digi_pack *list,
                    uint place)
 {
     const float correlation = own->channel->correlation, fc_by_pe = own->channel->fc_by_pe;
@@ -111,7 +111,7 @@ INLINE void enlist(const mahi_job *job, const digi *own, uint row, local digi_pa
     LANE_OF(float, sigma) = own->sipm ? job->settings->sigma_sipm : job->settings->sigma_hpd;
     LANE_OF(uint, first_template) = own->channel->first_template;
     LANE_OF(uint, soi) = own->soi - own->skipped;
-    LANE_OF(uint, row) = row;
+    LANE_OF(uint, member) = member;
 }
 
 /* Gives the spare lanes of the last pack a copy of its first. */

@@ -28,8 +28,16 @@ typedef struct digi_pack {
     real y[N];
     real variance[N], neighbour[N - 1], elsewhere; /* the covariance of the noise */
     real gain, sigma;
-    whole first_template, soi, row;
+    whole first_template, soi, member;
 } digi_pack;
+
+/* In the GPU shape, a group's rec hits wait here and leave together, since they may cross the bus.
+ */
+typedef struct waiting_hits {
+    float energy[GROUP], time[GROUP], chi2[GROUP], pedestal[GROUP];
+    float amplitudes[STAGE == SORTING ? 1 : GROUP * OFFSETS];
+    uint passes[GROUP], fit[GROUP], status[GROUP];
+} waiting_hits;
 
 typedef struct mahi_job {
     const fit_settings *settings;
@@ -43,8 +51,19 @@ typedef struct mahi_job {
     global const adc_bin *bins;
     global const float8 *templates;
     hepcl_output hits;
+    local waiting_hits *waiting;
     global hepcl_report *report;
+    /* The group's digis are its members. They are the rows from `first` on, or those at these
+       places of an earlier stage's list. */
+    uint first, members;
+    bool is_new;
+    global const uint *listed_rows;
 } mahi_job;
+
+INLINE uint row_of(const mahi_job *job, uint member)
+{
+    return job->is_new ? job->first + member : job->listed_rows[job->first + member];
+}
 
 /* The sample in which the first offset peaks. The list shifts up if that would be before 0. */
 #define FIRST_PEAK(soi, settings) \

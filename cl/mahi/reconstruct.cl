@@ -21,50 +21,53 @@ INLINE void pass_on(local group_lists *lists, uint row)
     lists->passed_rows[group_increment(&lists->passed)] = row;
 }
 
-INLINE void take_digi(const mahi_job *job, uint row, uint channel, bool is_new,
-                      local group_lists *lists)
+INLINE void take_digi(const mahi_job *job, uint member, uint channel, local group_lists *lists)
 {
-    if (is_new && is_past_limit(job, row)) return;
+    const uint row = row_of(job, member);
     digi own;
     own.energy_m0 = 0.0f;
     own.needs_fit = false;
-    uint status = check_digi(job, row, channel, &own);
-    if (status == DIGI_GOOD) status = measure(job, &own);
-    if (is_new) {
+    uint status = DIGI_GOOD;
+    if (!job->is_new || !is_past_limit(job, row)) {
+        status = check_digi(job, row, channel, &own);
+        if (status == DIGI_GOOD) status = measure(job, &own);
+    }
+    if (job->is_new) {
         HEPCL_PUT(job->hits, uint, HIT_ID, row, job->ids[row]);
         HEPCL_PUT(job->hits, float, HIT_ENERGY_M0, row, own.energy_m0);
-        put_status(job, row, status);
     }
-    if (!own.needs_fit) put_no_fit(job, row);
-    else if (STAGE == SORTING) pass_on(lists, row);
-    else enlist(job, &own, row, lists->packs, group_increment(&lists->listed));
+    put_status(job, member, status);
+    /* All waiting hits are sent, even those that a later stage replaces. */
+    if (!own.needs_fit || (GROUP > 1 && (STAGE == SORTING || STAGE == ONE_PULSE_FIT)))
+        put_no_fit(job, member);
+    if (!own.needs_fit) return;
+    if (STAGE == SORTING) pass_on(lists, row);
+    else enlist(job, &own, member, lists->packs, group_increment(&lists->listed));
 }
 
-/* Takes `count` rows from `first` on, or those at these places of an earlier stage's list. */
-INLINE void take_digis(const mahi_job *job, uint first, uint count, bool is_new,
-                       global const uint *waiting, local group_lists *lists)
+INLINE void take_digis(const mahi_job *job, local group_lists *lists)
 {
-#define ROW(i) (is_new ? first + (i) : waiting[first + (i)])
+    const uint count = job->members;
 #if GROUP == 1
     /* The channels of an event do not fit in a core's cache. */
     enum { AHEAD = 8 };
     uint channels[CHUNK];
-    for (uint i = 0; i < count; i++) channels[i] = channel_of(job, ROW(i));
+    for (uint i = 0; i < count; i++) channels[i] = channel_of(job, row_of(job, i));
     for (uint i = 0; i < count; i++) {
         global const hcal_channel *later = job->channels + channels[min(i + AHEAD, count - 1)] - 1;
         fetch_ahead(&later->flags);
         fetch_ahead(&later->adc);
-        take_digi(job, ROW(i), channels[i], is_new, lists);
+        take_digi(job, i, channels[i], lists);
     }
 #else
-    FOR_EACH_IN_GROUP (i, count) take_digi(job, ROW(i), channel_of(job, ROW(i)), is_new, lists);
+    FOR_EACH_IN_GROUP (i, count) take_digi(job, i, channel_of(job, row_of(job, i)), lists);
 #endif
 }
 
 /* A pack's results in GeV, by lane. */
 typedef struct pack_hits {
     float amplitudes[K][LANES], energy[LANES], time[LANES], chi2[LANES];
-    uint passes[LANES], rows[LANES], sois[LANES];
+    uint passes[LANES], members[LANES], sois[LANES];
     uint sound_lanes;
 } pack_hits;
 
@@ -88,7 +91,7 @@ INLINE void fit_pack(const mahi_job *job, local const digi_pack *pack, pack_hits
     lanes_store(in_time > 0.0f ? time : NO_VALUE, out->time);
     lanes_store(fit.chi2, out->chi2);
     lanes_store(fit.passes, out->passes);
-    lanes_store(pack->row, out->rows);
+    lanes_store(pack->member, out->members);
     lanes_store(pack->soi, out->sois);
     out->sound_lanes = lanes_bits(fit.sound & (lanes_abs(sum) <= FLT_MAX));
 }
@@ -96,24 +99,24 @@ INLINE void fit_pack(const mahi_job *job, local const digi_pack *pack, pack_hits
 /* Returns false if the digi does not get this fit after all. */
 INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint lane, local group_lists *lists)
 {
-    const uint row = hits->rows[lane];
+    const uint member = hits->members[lane];
     if (!(hits->sound_lanes >> lane & 1)) {
-        put_status(job, row, DIGI_OVERFLOW);
-        put_no_fit(job, row);
+        put_status(job, member, DIGI_OVERFLOW);
+        put_no_fit(job, member);
         return false;
     }
     if (STAGE == ONE_PULSE_FIT && hits->chi2[lane] > job->settings->chi2_switch) {
-        pass_on(lists, row);
+        pass_on(lists, row_of(job, member));
         return false;
     }
-    put_values(job, row, STAGE == ONE_PULSE_FIT ? 1 : 2, hits->energy[lane], hits->time[lane],
+    put_values(job, member, STAGE == ONE_PULSE_FIT ? 1 : 2, hits->energy[lane], hits->time[lane],
                hits->chi2[lane], PEDESTAL ? hits->amplitudes[K - 1][lane] : 0.0f,
                hits->passes[lane]);
     const uint centre = hits->sois[lane] - FIRST_PEAK(hits->sois[lane], job->settings);
     EACH (j, 0, OFFSETS) {
         const float alone = j == centre ? hits->energy[lane] : 0.0f;
-        HEPCL_PUT(job->hits, float, HIT_AMP, (ulong)row *OFFSETS + j,
-                  STAGE == ONE_PULSE_FIT ? alone : hits->amplitudes[j % K][lane]);
+        put_amplitude(job, member, j,
+                      STAGE == ONE_PULSE_FIT ? alone : hits->amplitudes[j % K][lane]);
     }
     return true;
 }
@@ -140,35 +143,41 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
                         uint sorted_at, global hepcl_report *restrict report)
 {
     local group_lists lists;
+    local waiting_hits waiting;
+    global uint *lengths = hepcl_spare_words(report);
+    const bool is_new = STAGE == SORTING || (STAGE != SECOND_FIT && sorted_at == NONE);
     const uint rows = hepcl_table_rows(digis);
-    const mahi_job job = {.settings = &settings,
-                          .digis = digis,
-                          .ids = hepcl_input_column(digis, &digi_map, DIGI_ID),
-                          .capids = hepcl_input_column(digis, &digi_map, DIGI_CAPID),
-                          .sois = hepcl_input_column(digis, &digi_map, DIGI_SOI),
-                          .codes = hepcl_input_column(digis, &digi_map, DIGI_ADC),
-                          .malformed =
-                              hepcl_input_column_or(digis, &digi_map, DIGI_MALFORMED, DIGI_CAPID),
-                          .samples = samples,
-                          .malformed_bits = hepcl_has_column(&digi_map, DIGI_MALFORMED) ? 0xFF : 0,
-                          .most_rows = most_rows,
-                          .slots = hepcl_column_at(lookup, 0),
-                          .slot_bits = slot_bits,
-                          .channels = channels,
-                          .bins = hepcl_column_at(bins, 0),
-                          .templates = hepcl_column_at(templates, 0),
-                          .hits = hepcl_output_of(hits, &hit_map, rows),
-                          .report = report};
+    const uint all =
+        is_new ? rows : lengths[STAGE == SECOND_FIT ? LIST_OF_UNDECIDED : LIST_OF_SORTED];
+    const uint first = min((uint)get_group_id(0) * CHUNK, all);
+    const mahi_job job = {
+        .settings = &settings,
+        .digis = digis,
+        .ids = hepcl_input_column(digis, &digi_map, DIGI_ID),
+        .capids = hepcl_input_column(digis, &digi_map, DIGI_CAPID),
+        .sois = hepcl_input_column(digis, &digi_map, DIGI_SOI),
+        .codes = hepcl_input_column(digis, &digi_map, DIGI_ADC),
+        .malformed = hepcl_input_column_or(digis, &digi_map, DIGI_MALFORMED, DIGI_CAPID),
+        .samples = samples,
+        .malformed_bits = hepcl_has_column(&digi_map, DIGI_MALFORMED) ? 0xFF : 0,
+        .most_rows = most_rows,
+        .slots = hepcl_column_at(lookup, 0),
+        .slot_bits = slot_bits,
+        .channels = channels,
+        .bins = hepcl_column_at(bins, 0),
+        .templates = hepcl_column_at(templates, 0),
+        .hits = hepcl_output_of(hits, &hit_map, rows),
+        .waiting = &waiting,
+        .report = report,
+        .first = first,
+        .members = min(all - first, (uint)CHUNK),
+        .is_new = is_new,
+        .listed_rows = row_lists + (is_new || STAGE == SECOND_FIT ? 0 : sorted_at)};
     if (ITEM == 0) lists.listed = lists.dropped = lists.passed = 0;
     group_barrier();
 
-    global uint *lengths = hepcl_spare_words(report);
-    const bool is_new = STAGE == SORTING || (STAGE != SECOND_FIT && sorted_at == NONE);
-    const uint waiting =
-        is_new ? rows : lengths[STAGE == SECOND_FIT ? LIST_OF_UNDECIDED : LIST_OF_SORTED];
-    const uint first = min((uint)get_group_id(0) * CHUNK, waiting);
-    take_digis(&job, first, min(waiting - first, (uint)CHUNK), is_new,
-               row_lists + (is_new || STAGE == SECOND_FIT ? 0 : sorted_at), &lists);
+    if (is_new) publish(&job);
+    take_digis(&job, &lists);
     group_barrier();
 
 #if STAGE != SORTING
@@ -195,5 +204,5 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
     group_barrier();
     FOR_EACH_IN_GROUP (i, lists.passed) row_lists[lists.first_passed + i] = lists.passed_rows[i];
 #endif
-    if (is_new) publish(&job);
+    if (GROUP > 1) send_waiting_hits(&job);
 }

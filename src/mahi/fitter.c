@@ -1,18 +1,17 @@
 #include "mahi/fitter.h"
 
 #include "mahi/keys.h"
+#include "util/tuning.h"
 
 #include "embedded/mahi.h"
 
 #include <math.h>
 #include <stdio.h>
 
-/* They change speed, never results. */
-enum { GPU_GROUP = 128, SORTING_GROUP = 256, CPU_CHUNK = 512 };
-/* Work-items of the fit that a GPU's compute unit holds. A job with more digis than all units hold
-   gains from sorting; a smaller one would only pay for the launch. */
-enum { RESIDENT_FITS = 256 };
-enum { LARGEST_LISTED_DIGI = 36 * sizeof(float) };
+/* A fit takes all the registers of an item, so a GPU holds this many times fewer items. A job with
+   more digis than that gains from sorting; a smaller one would only pay for the launch. */
+enum { FIT_CROWDING = 8 };
+enum { LOCAL_BYTES_A_DIGI = 54 * sizeof(float) };
 
 /* A gate that opens 25 ns before the shape starts holds nothing. */
 static int lead_samples(const fit_settings *settings)
@@ -52,17 +51,16 @@ hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, 
 
     const hepcl_context *context = hepcl_setup_context(setup);
     const bool gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
-    own->chunk = gpu_shape ? GPU_GROUP : CPU_CHUNK;
-    while (own->chunk > 16 &&
-           own->chunk * LARGEST_LISTED_DIGI >= hepcl_context_device(context)->local_bytes)
-        own->chunk /= 2;
+    const tuning sizes = tuning_for(context);
+    own->chunk = sizes.fit_chunk;
+    while (own->chunk > 16 && own->chunk * LOCAL_BYTES_A_DIGI >= sizes.local_bytes) own->chunk /= 2;
     const size_t group_size = hepcl_setup_group_size(setup, own->chunk);
+    if (gpu_shape) own->chunk = group_size;
     char defines[128];
     snprintf(defines, sizeof defines, "-DOFFSETS=%zu -DPEDESTAL=%d -DLEAD=%d", offsets, pedestal,
              lead_samples(&own->settings));
-    own->sorting_chunk = hepcl_setup_group_size(setup, SORTING_GROUP);
-    own->least_rows_to_sort =
-        (uint64_t)hepcl_context_device(context)->compute_units * RESIDENT_FITS;
+    own->sorting_chunk = hepcl_setup_group_size(setup, 2 * own->chunk);
+    own->least_rows_to_sort = resident_groups(context, 1) / FIT_CROWDING;
     const bool tries_one_pulse = own->settings.chi2_switch > 0;
     for (size_t ten = 0; ten < 2; ten++) {
         const int window = ten && hepcl_settings_get(settings, "use8ts") == 0 ? 10 : 8;
@@ -90,9 +88,12 @@ hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     const uint32_t most_rows = allowed < UINT32_MAX ? (uint32_t)allowed : UINT32_MAX;
 
     const mahi_products tables = mahi_derive(pass, &own->channels);
-    const hepcl_bound_table *hits = hepcl_pass_output(pass, 0, digis->rows);
     const bool sorts = own->sorting[samples == 10] && digis->rows > own->least_rows_to_sort &&
                        digis->rows < INT32_MAX;
+    /* A later stage writes scattered rows. */
+    const hepcl_bound_table *hits = sorts || stages[1]
+                                        ? hepcl_pass_output(pass, 0, digis->rows)
+                                        : hepcl_pass_streamed_output(pass, 0, digis->rows);
     const uint32_t undecided = stages[1] ? digis->rows : 0,
                    sorted_at = sorts ? undecided : UINT32_MAX;
     const hepcl_buffer *row_lists = hepcl_pass_scratch(
