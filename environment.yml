@@ -17,3 +17,4 @@ dependencies:
   - xxhash
   - jansson
   - zlib
+  - hdf5

@@ -16,6 +16,9 @@ install(FILES cmake/hepcl-config.cmake "${PROJECT_BINARY_DIR}/hepcl-config-versi
   DESTINATION "${config_folder}")
 
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+if(hdf5)
+  list(GET HDF5_C_LIBRARIES 0 hdf5_flags)
+endif()
 foreach(name hepcl hepcl-io)
   configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)
   install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

@@ -47,11 +47,12 @@ typedef struct hepcl_reader_options {
     const char *id_column; /* of whole numbers, to name the rows by */
     uint64_t event;        /* its number, if neither a column nor the file's name gives one */
     uint64_t max_rows;     /* of an event, selected or not; HEPCL_DEFAULT_MAX_ROWS */
+    uint32_t threads;      /* the most that parse CSV during a call, with the caller's; 1 */
 } hepcl_reader_options;
 
-/* Opens a CSV file, plain or gzipped, for the columns of a processor's input. "-" is standard
-   input. spec must outlive the reader. options may be null.
-   Threads: any. Errors: HEPCL_E_INPUT, HEPCL_E_LIMIT. */
+/* Opens a file of CSV, plain or gzipped, or of HDF5, for the columns of a processor's input. "-" is
+   standard input. spec must outlive the reader; null stands for all the file's columns of numbers.
+   options may be null. Threads: any. Errors: HEPCL_E_INPUT, HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spec *spec,
                                          const hepcl_reader_options *options, hepcl_reader **out,
                                          hepcl_error *err);
@@ -64,31 +65,61 @@ typedef struct hepcl_event_id {
 
 /* The next event, or null after the last. It has the columns of the spec
    that the file has, and two more of HEPCL_U64: "row_name", the value of id_column or else the
-   row's place among all those of its event in the file, and "row_line", its line, counted from 1.
-   If the spec has a column "malformed", a row with a whole number that is missing or out of range
-   is marked there and is no error, and "row_name" is HEPCL_I64.
-   Threads: reader. Errors: HEPCL_E_INPUT with file, line and column, HEPCL_E_LIMIT. */
+   row's place among all those of its event in the file, and "row_line", its line, or in HDF5 its
+   row, counted from 1. If the spec has a column "malformed", a row with a whole number that is
+   missing or out of range is marked there and is no error, and "row_name" is HEPCL_I64. Threads:
+   reader. Errors: HEPCL_E_INPUT with file, line and column, HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out,
                                          hepcl_event_id *event, hepcl_error *err);
 
+/* A table without rows that has the columns of the events. Threads: any. */
+HEPCL_API hepcl_status hepcl_reader_columns(const hepcl_reader *reader, hepcl_table **out,
+                                            hepcl_error *err);
+
+/* The number of an HDF5 file's events, and SIZE_MAX for CSV. Threads: any. */
+HEPCL_API size_t hepcl_reader_events(const hepcl_reader *reader);
+
+/* The event at a place of an HDF5 file, as hepcl_reader_next would give it.
+   Threads: any. Errors: HEPCL_E_INPUT, HEPCL_E_LIMIT. */
+HEPCL_API hepcl_status hepcl_reader_at(hepcl_reader *reader, size_t index, hepcl_table **out,
+                                       hepcl_event_id *event, hepcl_error *err);
+
+/* The text of an HDF5 file's attribute, or null if there is none. Release it with free.
+   Threads: any. Errors: HEPCL_E_INPUT. */
+HEPCL_API hepcl_status hepcl_reader_attribute(const hepcl_reader *reader, const char *name,
+                                              char **out, hepcl_error *err);
+
 /* Doubts about the file, known after its last event and owned by the reader; null past the last.
    Threads: reader. */
-HEPCL_API const char *hepcl_reader_warning(const hepcl_reader *reader, size_t index);
+HEPCL_API const char *hepcl_reader_warning(hepcl_reader *reader, size_t index);
 
 /* Threads: reader. */
 HEPCL_API void hepcl_reader_release(hepcl_reader *reader);
 
 typedef struct hepcl_writer hepcl_writer;
 
-/* Starts a CSV file, gzipped if the name ends in .gz. "-" is standard output. A regular file
-   appears under its name only at hepcl_writer_finish. Threads: any. Errors: HEPCL_E_OUTPUT. */
-HEPCL_API hepcl_status hepcl_writer_open(const char *path, hepcl_writer **out, hepcl_error *err);
+/* Zero means the default in every field. */
+typedef struct hepcl_writer_options {
+    size_t size;
+    /* The file's columns in order, ending with null; default: the first table's. "event", "run" and
+       "lumi" come from the hepcl_event_id where the tables lack them. */
+    const char *const *columns;
+    const char *algorithm, *settings; /* texts for an HDF5 file's attributes of these names */
+    uint32_t threads; /* the most that make CSV during a call, with the caller's; 1 */
+} hepcl_writer_options;
 
-/* Appends rows. The first table, which may have none, gives the header, and later ones must have
-   the same columns. A column of width n becomes name0 to name<n-1>, unless it is a list. Numbers
-   read back exactly. Threads: writer. Errors: HEPCL_E_OUTPUT. */
+/* Starts a file: HDF5 if the name ends in .h5 or .hdf5, and else CSV, gzipped if it ends in .gz.
+   "-" is standard output. A regular file appears under its name only at hepcl_writer_finish.
+   options may be null, and are copied. Threads: any. Errors: HEPCL_E_OUTPUT. */
+HEPCL_API hepcl_status hepcl_writer_open(const char *path, const hepcl_writer_options *options,
+                                         hepcl_writer **out, hepcl_error *err);
+
+/* Appends rows. The first table, which may have none, fixes the types and widths of the columns. In
+   CSV, one of width n becomes name0 to name<n-1>, unless it is a list. Numbers read back exactly.
+   event may be null, but then for all tables that have rows; else the table is that one event.
+   Threads: writer. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
-                                          hepcl_error *err);
+                                          const hepcl_event_id *event, hepcl_error *err);
 
 /* Completes the file; release the writer all the same. Threads: writer. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err);

@@ -95,3 +95,12 @@ hepcl_status make_folder(const char *folder, hepcl_error *err)
     return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot make the folder: %s", folder,
                       strerror(errno));
 }
+
+hepcl_status check_not_overwritten(const char *input, const char *output, hepcl_error *err)
+{
+    struct stat read, written;
+    if (stat(output, &written) || !S_ISREG(written.st_mode) || stat(input, &read) ||
+        read.st_dev != written.st_dev || read.st_ino != written.st_ino)
+        return HEPCL_OK;
+    return FAIL_USAGE("%s is an input, and would be overwritten", output);
+}

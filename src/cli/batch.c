@@ -3,35 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static hepcl_status open_next_file(batch_source *source, hepcl_error *err)
-{
-    const run_options *options = source->options;
-    const hepcl_reader_options wanted = {.size = sizeof wanted,
-                                         .volumes = options->volumes.at,
-                                         .volume_count = options->volumes.count,
-                                         .id_column = options->id_column,
-                                         .event = source->files_opened,
-                                         .max_rows = options->max_rows};
-    return hepcl_reader_open(options->files[source->files_opened++], source->spec, &wanted,
-                             &source->reader, err);
-}
-
 /* Leaves the event's rows null after the last file. */
 static hepcl_status read_event(batch_source *source, batch_event *event, hepcl_error *err)
 {
-    while (source->reader || source->files_opened < source->options->file_count) {
-        HEPCL_TRY(check_interrupt(err));
-        if (!source->reader) HEPCL_TRY(open_next_file(source, err));
-        event->file = source->options->files[source->files_opened - 1];
-        HEPCL_TRY(hepcl_reader_next(source->reader, &event->rows, &event->id, err));
-        if (event->rows)
-            return calendar_place(source->conditions, event->file, &event->id, &event->key,
-                                  &event->conditions, err);
-        print_reader_warnings(source->reader);
-        hepcl_reader_release(source->reader);
-        source->reader = NULL;
-    }
-    return HEPCL_OK;
+    file_event read;
+    HEPCL_TRY(events_next(&source->events, &read, err));
+    *event = (batch_event){.file = read.file, .id = read.id, .rows = read.rows};
+    if (!read.rows) return HEPCL_OK;
+    return calendar_place(source->conditions, event->file, &event->id, &event->key,
+                          &event->conditions, err);
 }
 
 static bool may_share_job(const hepcl_table_spec *spec, const batch_event *a, const batch_event *b)
@@ -46,7 +26,9 @@ static bool may_share_job(const hepcl_table_spec *spec, const batch_event *a, co
 
 static hepcl_status read_events(batch_source *source, batch *own, hepcl_error *err)
 {
-    for (size_t capacity = 0; own->count < source->options->batch; own->count++) {
+    for (size_t capacity = 0;
+         own->count < source->limits.batch_events && own->rows < source->limits.batch_rows;
+         own->count++) {
         if (own->count == capacity) {
             capacity = 2 * capacity + 1;
             batch_event *grown = realloc(own->events, capacity * sizeof *grown);
@@ -55,7 +37,12 @@ static hepcl_status read_events(batch_source *source, batch *own, hepcl_error *e
         }
         batch_event *next = &source->waiting;
         if (!next->rows) HEPCL_TRY(read_event(source, next, err));
-        if (!next->rows || (own->count && !may_share_job(source->spec, own->events, next))) break;
+        if (!next->rows) break;
+        const size_t rows = own->rows + hepcl_table_rows(next->rows);
+        if (own->count && (rows > source->limits.batch_rows ||
+                           !may_share_job(source->events.spec, own->events, next)))
+            break;
+        own->rows = rows;
         own->events[own->count] = *next;
         *next = (batch_event){0};
     }
@@ -68,10 +55,10 @@ static hepcl_status join_events(const batch_source *source, batch *own, uint32_t
 {
     hepcl_column columns[HEPCL_MAX_SPEC_COLUMNS];
     size_t column_count = 0, rows = 0;
-    for (size_t i = 0; i < source->spec->column_count; i++) {
+    for (size_t i = 0; i < source->events.spec->column_count; i++) {
         const hepcl_column *found = NULL;
         for (size_t e = 0; !found && e < own->count; e++)
-            found = hepcl_table_find(own->events[e].rows, source->spec->columns[i].name);
+            found = hepcl_table_find(own->events[e].rows, source->events.spec->columns[i].name);
         if (found) columns[column_count++] = *found;
     }
     for (size_t e = 0; e < own->count; e++) {
@@ -92,26 +79,66 @@ static hepcl_status join_events(const batch_source *source, batch *own, uint32_t
     return hepcl_table_set_events(own->input, offsets, own->count, err);
 }
 
+static hepcl_status join(void *data, hepcl_error *err)
+{
+    batch *own = data;
+    uint32_t *offsets = calloc(own->count + 1, sizeof *offsets);
+    const hepcl_status status =
+        offsets ? join_events(own->source, own, offsets, err) : FAIL_MEMORY();
+    free(offsets);
+    return status;
+}
+
+/* Returns whether there was one more. */
+static bool read_ahead(batch_source *source)
+{
+    hepcl_error *err = &source->failure;
+    if (err->status != HEPCL_OK) return false;
+    batch *own = calloc(1, sizeof *own);
+    if (own) *own = (batch){.source = source, .joining = {.run = join, .data = own}};
+    err->status = own ? read_events(source, own, err) : FAIL_MEMORY();
+    if (!own || !own->count) {
+        batch_release(own);
+        return false;
+    }
+    *(source->batches_ahead++ ? &source->last_ahead->next : &source->first_ahead) = own;
+    source->last_ahead = own;
+    source->rows_ahead += own->rows;
+    if (own->count > source->most_events) source->most_events = own->count;
+    task_queue(source->events.crew, &own->joining, true);
+    return true;
+}
+
 hepcl_status batch_read(batch_source *source, batch **out, hepcl_error *err)
 {
-    *out = NULL;
-    batch *own = calloc(1, sizeof *own);
-    if (!own) return FAIL_MEMORY();
-    hepcl_status status = read_events(source, own, err);
-    if (status == HEPCL_OK && own->count) {
-        uint32_t *offsets = calloc(own->count + 1, sizeof *offsets);
-        status = offsets ? join_events(source, own, offsets, err) : FAIL_MEMORY();
-        free(offsets);
+    /* Copying a batch takes one core about as long as a GPU needs for four. */
+    enum { MOST_AHEAD = 6, MOST_ROWS_AHEAD = 1 << 22 };
+    const size_t workers = source->events.crew->count,
+                 wanted = workers < MOST_AHEAD ? workers / 2 + 1 : MOST_AHEAD;
+    while (source->batches_ahead < wanted && source->rows_ahead < MOST_ROWS_AHEAD &&
+           read_ahead(source)) {
     }
-    if (status == HEPCL_OK && own->count) *out = own;
-    else batch_release(own);
+    batch *own = *out = source->first_ahead;
+    if (!own) {
+        if (source->failure.status != HEPCL_OK) *err = source->failure;
+        return source->failure.status;
+    }
+    source->first_ahead = own->next;
+    own->next = NULL;
+    source->batches_ahead--;
+    source->rows_ahead -= own->rows;
+    const hepcl_status status = task_finish(source->events.crew, &own->joining, err);
+    if (status == HEPCL_OK) return status;
+    batch_release(own);
+    *out = NULL;
     return status;
 }
 
 void batch_source_close(batch_source *source)
 {
-    hepcl_reader_release(source->reader);
+    batch_release(source->first_ahead);
     hepcl_table_release(source->waiting.rows);
+    events_close(&source->events);
 }
 
 void batch_release_jobs(batch *own)
@@ -122,12 +149,22 @@ void batch_release_jobs(batch *own)
     }
 }
 
+void batch_release_results(batch *own)
+{
+    for (size_t e = 0; e < own->count; e++) {
+        hepcl_table_release(own->events[e].result);
+        own->events[e].result = NULL;
+    }
+}
+
 void batch_release(batch *first)
 {
     while (first) {
         batch *own = first;
         first = own->next;
+        task_cancel(own->source->events.crew, &own->joining);
         batch_release_jobs(own);
+        batch_release_results(own);
         for (size_t e = 0; e < own->count; e++) hepcl_table_release(own->events[e].rows);
         hepcl_table_release(own->input);
         free(own->events);

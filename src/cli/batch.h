@@ -3,31 +3,38 @@
 #define HEPCL_CLI_BATCH_H
 
 #include "cli/calendar.h"
+#include "cli/events.h"
+#include "cli/load.h"
 
 typedef struct batch_event {
     const char *file;
     hepcl_event_id id;
     uint64_t key; /* of its conditions */
     hepcl_identity conditions;
-    hepcl_table *rows; /* as the reader gave them */
-    hepcl_job *job;    /* that starts at this event; usually only the first has one */
+    hepcl_table *rows;   /* as the reader gave them */
+    hepcl_job *job;      /* that starts at this event; usually only the first has one */
+    hepcl_table *result; /* of that job */
+    size_t payload_set;
 } batch_event;
 
 typedef struct batch {
+    const struct batch_source *source;
     batch_event *events;
-    size_t count;
+    size_t count, rows;
+    task joining; /* makes the input */
     hepcl_table *input;
     struct batch *next;
 } batch;
 
 typedef struct batch_source {
-    const run_options *options;
+    event_source events;
     hepcl_context *context;
-    const hepcl_table_spec *spec;
     calendar *conditions;
-    hepcl_reader *reader;
+    load limits;
     batch_event waiting; /* read, but not for the last batch */
-    size_t files_opened;
+    batch *first_ahead, *last_ahead;
+    size_t batches_ahead, rows_ahead, most_events;
+    hepcl_error failure; /* of the reading, which comes up after the batches before it */
 } batch_source;
 
 /* Gives null after the last event. A batch ends early where the conditions or the width of a column
@@ -37,6 +44,7 @@ hepcl_status batch_read(batch_source *source, batch **out, hepcl_error *err);
 void batch_source_close(batch_source *source);
 
 void batch_release_jobs(batch *own);
+void batch_release_results(batch *own);
 
 /* With all that follow it. */
 void batch_release(batch *first);

@@ -12,6 +12,7 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err);
 hepcl_status command_triplet(int argc, char **argv, hepcl_error *err);
 hepcl_status command_gbts(int argc, char **argv, hepcl_error *err);
 hepcl_status command_mahi(int argc, char **argv, hepcl_error *err);
+hepcl_status command_convert(int argc, char **argv, hepcl_error *err);
 hepcl_status command_score(int argc, char **argv, hepcl_error *err);
 hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err);
 hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
@@ -42,6 +43,8 @@ typedef struct volume_list {
 /* Appends a list such as 7,8,9. */
 hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err);
 
+hepcl_status check_not_overwritten(const char *input, const char *output, hepcl_error *err);
+
 /* The folder that -o names, with its parents. */
 hepcl_status make_folder(const char *folder, hepcl_error *err);
 
@@ -52,7 +55,7 @@ double seconds_now(void);
 void say(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Rewrites one line of a terminal, once the program has run for a while; else does nothing. */
 void show_progress(const char *format, ...) HEPCL_PRINTF(1, 2);
-void print_reader_warnings(const hepcl_reader *reader);
+void print_reader_warnings(hepcl_reader *reader);
 /* The ending of a noun. */
 const char *plural(uint64_t count);
 

@@ -26,14 +26,20 @@ static hepcl_status append(file_columns *list, file_column column, hepcl_error *
 }
 
 static hepcl_status offer(file_columns *known, const hepcl_column_spec *spec,
-                          const char *count_column, const char *id_column, hepcl_error *err)
+                          const char *count_column, const run_options *options, hepcl_error *err)
 {
     file_column column = {.source = spec->names_input_row ? FROM_INPUT_ROW : FROM_DEVICE,
+                          .type =
+                              spec->names_input_row && options->id_column ? HEPCL_U64 : spec->type,
                           .result_column = spec->name,
                           .count_column = count_column,
                           .width = count_column ? spec->width : 1,
                           .is_default = spec->presence == HEPCL_REQUIRED};
-    if (id_column && !strcmp(spec->name, id_column)) column.source = FROM_INPUT_ID;
+    const char *id_column = options->command->id_column;
+    if (id_column && !strcmp(spec->name, id_column)) {
+        column.source = FROM_INPUT_ID;
+        column.type = HEPCL_I64;
+    }
     for (; spec->presence != HEPCL_UNUSED && column.index < spec->width;
          column.index += column.width) {
         snprintf(column.name, sizeof column.name, spec->numbered ? "%s%zu" : "%s", spec->name,
@@ -57,18 +63,18 @@ static hepcl_status find_known(const calendar *conditions, hepcl_processor *proc
         widen(specs, hepcl_processor_output(twin, 0));
         hepcl_processor_release(twin);
     }
-    *known = (file_columns){.at = {{.name = "event", .source = FROM_EVENT, .is_default = true},
-                                   {.name = "run", .source = FROM_RUN},
-                                   {.name = "lumi", .source = FROM_LUMI},
-                                   {.name = "conditions", .source = FROM_CONDITIONS}},
-                            .count = 4};
+    *known =
+        (file_columns){.at = {{.name = "event", .source = FROM_EVENT, .is_default = true},
+                              {.name = "run", .source = FROM_EVENT},
+                              {.name = "lumi", .source = FROM_EVENT},
+                              {.name = "conditions", .source = FROM_CONDITIONS, .type = HEPCL_U32}},
+                       .count = 4};
     for (size_t i = 0; i < known->count; i++) known->at[i].width = 1;
     for (size_t i = 0; i < first->column_count; i++) {
         /* A list's count follows it. */
         const bool is_list =
             i + 1 < first->column_count && is_count_of(specs[i + 1].name, specs[i].name);
-        HEPCL_TRY(offer(known, &specs[i], is_list ? specs[i + 1].name : NULL,
-                        options->command->id_column, err));
+        HEPCL_TRY(offer(known, &specs[i], is_list ? specs[i + 1].name : NULL, options, err));
         i += is_list;
     }
     return HEPCL_OK;

@@ -7,9 +7,7 @@
 enum { MAX_FILE_COLUMNS = 60 };
 
 typedef enum column_source {
-    FROM_EVENT,
-    FROM_RUN,
-    FROM_LUMI,
+    FROM_EVENT, /* its number, run or block, which the writer fills in */
     FROM_CONDITIONS,
     FROM_INPUT_ID,  /* the name of the input row in the same place */
     FROM_INPUT_ROW, /* the name of the input row that the device gives */
@@ -19,6 +17,7 @@ typedef enum column_source {
 typedef struct file_column {
     char name[64];
     column_source source;
+    hepcl_type type;
     const char *result_column;
     size_t index;             /* among its values */
     const char *count_column; /* if it is a list; else null */

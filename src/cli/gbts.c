@@ -118,8 +118,7 @@ hepcl_status command_gbts(int argc, char **argv, hepcl_error *err)
         .algorithm = hepcl_gbts(),
         .introduction =
             "usage: hepcl gbts HITS... [OPTION]...\n"
-            "Finds track seeds as ATLAS's graph-based seeder does. HITS are CSV files, plain or "
-            "gzipped,\n"
+            "Finds track seeds as ATLAS's graph-based seeder does. HITS are files of CSV or HDF5,\n"
             "with x, y and z in mm, and volume_id and layer_id or geometry_id; - is standard "
             "input.\n"
             "The detector comes from --preset trackml, --conditions or the first two options.\n\n"
@@ -127,6 +126,7 @@ hepcl_status command_gbts(int argc, char **argv, hepcl_error *err)
             "  --connections TXT    which layers follow each other, in the form of Acts and "
             "Athena\n"
             "  --lut TXT            the table of cluster widths, for useMl\n" SEEDER_HELP,
+        .rows_an_item = 2,
         .takes_tables = true,
         .prepare = prepare,
         .bad_row = "row",

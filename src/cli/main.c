@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@ static const struct command {
     {"triplet", "find track seeds as Acts' triplet seeder does", command_triplet},
     {"gbts", "find track seeds as ATLAS's graph-based seeder does", command_gbts},
     {"mahi", "fit calorimeter pulses as CMS's MAHI does", command_mahi},
+    {"convert", "join files, and convert between CSV and HDF5", command_convert},
     {"train-gbts", "make the tables of gbts for a detector", command_train_gbts},
     {"score", "rate seeds against truth", command_score},
     {"simulate", "write simulated events with their truth", command_simulate},
@@ -56,6 +58,15 @@ static void move_driver_caches(void)
     }
 }
 
+/* Else each event would get new pages from the kernel, which takes longer than filling them. */
+static void keep_freed_memory(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 1 << 25);
+    mallopt(M_TRIM_THRESHOLD, 1 << 26);
+#endif
+}
+
 static hepcl_status dispatch(int argc, char **argv, const char **command, hepcl_error *err)
 {
     for (size_t i = 0; i < HEPCL_LENGTH(commands); i++)
@@ -77,6 +88,7 @@ int main(int argc, char **argv)
         return exit_status(HEPCL_E_ARGUMENT);
     }
     move_driver_caches();
+    keep_freed_memory();
     hepcl_error err;
     const char *command = "";
     hepcl_status status = dispatch(argc - 1, argv + 1, &command, &err);

@@ -1,20 +1,35 @@
 #include "cli/results.h"
 
+#include "cli/result_rows.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { MOST_ROW_WARNINGS = 10 };
 
 hepcl_status results_open(result_sink *sink, const calendar *conditions, hepcl_processor *processor,
-                          hepcl_error *err)
+                          const hepcl_settings *settings, uint32_t threads, hepcl_error *err)
 {
     sink->options = conditions->options;
     HEPCL_TRY(file_columns_choose(conditions, processor, &sink->columns, err));
-    return hepcl_writer_open(sink->options->output, &sink->writer, err);
+    const char *names[MAX_FILE_COLUMNS + 1] = {0};
+    for (size_t i = 0; i < sink->columns.count; i++) names[i] = sink->columns.at[i].name;
+    char *text = NULL;
+    HEPCL_TRY(hepcl_settings_to_json(settings, &text, err));
+    const hepcl_writer_options options = {.size = sizeof options,
+                                          .columns = names,
+                                          .algorithm = conditions->algorithm->name,
+                                          .settings = text,
+                                          .threads = threads};
+    const hepcl_status status =
+        hepcl_writer_open(sink->options->output, &options, &sink->writer, err);
+    free(text);
+    return status;
 }
 
 void results_close(result_sink *sink)
 {
+    if (sink->written) task_cancel(sink->crew, &sink->writing);
     hepcl_writer_release(sink->writer);
     free(sink->totals.sets);
 }
@@ -38,132 +53,78 @@ static hepcl_status take_log(result_sink *sink, const batch_event *first, hepcl_
     return HEPCL_OK;
 }
 
-static hepcl_status write_view(result_sink *sink, const hepcl_column *columns, size_t count,
-                               size_t rows, hepcl_error *err)
+static hepcl_status write_batch(void *data, hepcl_error *err)
 {
-    hepcl_table *view = NULL;
-    HEPCL_TRY(hepcl_table_view(columns, count, rows, &view, err));
-    const hepcl_status status = hepcl_writer_write(sink->writer, view, err);
-    hepcl_table_release(view);
-    return status;
-}
-
-/* An event's rows in a job's result. */
-typedef struct event_result {
-    const batch_event *event;
-    const hepcl_table *table;
-    size_t first, rows, payload_set;
-} event_result;
-
-/* The file's version of one column. What the job did not give as it is goes to `spare`. */
-static hepcl_column column_to_write(const file_column *wanted, const event_result *result,
-                                    uint64_t *spare)
-{
-    const hepcl_column *names = hepcl_table_find(result->event->rows, "row_name");
-    const hepcl_column *given = hepcl_table_find(result->table, wanted->result_column);
-    hepcl_column column = {.name = wanted->name, .type = HEPCL_U64, .data = spare};
-    if (wanted->source == FROM_INPUT_ID)
-        return (hepcl_column){wanted->name, names->type, names->data, 0, 1};
-    if (wanted->source == FROM_INPUT_ROW) {
-        const uint32_t *rows = (const uint32_t *)given->data + result->first * given->width;
-        column.width = given->width;
-        /* A list is filled up with UINT32_MAX. */
-        for (size_t i = 0; i < result->rows * given->width; i++)
-            spare[i] = rows[i] == UINT32_MAX ? 0 : ((const uint64_t *)names->data)[rows[i]];
-    } else if (wanted->source == FROM_DEVICE && wanted->index < given->width) {
-        const size_t start =
-            result->first * given->stride + wanted->index * hepcl_type_size(given->type);
-        column = (hepcl_column){wanted->name, given->type, (const char *)given->data + start,
-                                given->stride, 1};
-    } else {
-        const hepcl_event_id *id = &result->event->id;
-        const uint64_t values[] = {[FROM_EVENT] = id->number,
-                                   [FROM_RUN] = id->run,
-                                   [FROM_LUMI] = id->lumi,
-                                   [FROM_CONDITIONS] = result->payload_set,
-                                   [FROM_DEVICE] = 0};
-        for (size_t row = 0; row < result->rows; row++) spare[row] = values[wanted->source];
+    const result_sink *sink = data;
+    const batch *own = sink->written;
+    for (size_t e = 0, start = 0; e < own->count; e++) {
+        if (own->events[e].result) start = e;
+        const batch_event *first = &own->events[start];
+        const uint32_t *offsets = hepcl_table_offsets(first->result) + (e - start);
+        const event_result result = {&own->events[e], first->result, offsets[0],
+                                     offsets[1] - offsets[0], first->payload_set};
+        HEPCL_TRY(write_event(sink->writer, &sink->columns, &result, err));
     }
-    return column;
+    return HEPCL_OK;
 }
 
-static hepcl_status write_event(result_sink *sink, const event_result *result, hepcl_error *err)
-{
-    const size_t rows = result->rows;
-    size_t values = 0, count = 0;
-    for (size_t i = 0; i < sink->columns.count; i++) values += sink->columns.at[i].width;
-    uint64_t *spare = malloc((rows * values + 1) * sizeof *spare), *next = spare;
-    if (!spare) return FAIL_MEMORY();
-    hepcl_column columns[2 * MAX_FILE_COLUMNS];
-    for (const file_column *own = sink->columns.at; own < sink->columns.at + sink->columns.count;
-         own++) {
-        columns[count++] = column_to_write(own, result, next);
-        next += rows * own->width;
-        if (!own->count_column) continue;
-        const uint8_t *counts = hepcl_table_find(result->table, own->count_column)->data;
-        columns[count++] =
-            (hepcl_column){own->count_column, HEPCL_U8, counts + result->first, 0, 1};
-    }
-    const hepcl_status status = write_view(sink, columns, count, rows, err);
-    free(spare);
-    sink->totals.events++;
-    sink->totals.input_rows += hepcl_table_rows(result->event->rows);
-    sink->totals.output_rows += rows;
-    return status;
-}
-
-static hepcl_status note_payloads(run_totals *totals, event_result *result, hepcl_error *err)
+static hepcl_status note_payloads(run_totals *totals, batch_event *first, hepcl_error *err)
 {
     size_t index = 0;
     while (index < totals->set_count &&
-           !same_identity(totals->sets[index].identity, result->event->conditions))
+           !same_identity(totals->sets[index].identity, first->conditions))
         index++;
     if (index == totals->set_count) {
         payload_set *sets = realloc(totals->sets, (index + 1) * sizeof *sets);
         if (!sets) return FAIL_MEMORY();
         totals->sets = sets;
-        sets[totals->set_count++] = (payload_set){.identity = result->event->conditions};
+        sets[totals->set_count++] = (payload_set){.identity = first->conditions};
         for (size_t i = 0; i < MAX_RECORDS; i++)
-            sets[index].records[i] = hepcl_table_record(result->table, i, &sets[index].payloads[i]);
+            sets[index].records[i] = hepcl_table_record(first->result, i, &sets[index].payloads[i]);
     }
-    totals->sets[index].events += hepcl_table_events(result->table);
-    result->payload_set = index;
+    totals->sets[index].events += hepcl_table_events(first->result);
+    first->payload_set = index;
     return HEPCL_OK;
 }
 
-static hepcl_status take_job(result_sink *sink, const batch_event *first, hepcl_error *err)
+static hepcl_status take_job(result_sink *sink, batch_event *first, hepcl_error *err)
 {
     HEPCL_TRY(take_log(sink, first, err));
     uint64_t value = 0;
     for (size_t i = 0; hepcl_job_counter(first->job, i, &value); i++)
         sink->totals.counters[i] += value;
-    hepcl_table *table = NULL;
-    HEPCL_TRY(hepcl_job_result(first->job, NULL, &table, err));
-    event_result result = {.event = first, .table = table};
-    hepcl_status status = note_payloads(&sink->totals, &result, err);
-    const uint32_t *offsets = hepcl_table_offsets(table);
-    for (size_t e = 0; status == HEPCL_OK && e < hepcl_table_events(table); e++, result.event++) {
-        result.first = offsets[e];
-        result.rows = offsets[e + 1] - offsets[e];
-        status = write_event(sink, &result, err);
-    }
-    hepcl_table_release(table);
+    HEPCL_TRY(hepcl_job_result(first->job, NULL, &first->result, err));
+    sink->totals.output_rows += hepcl_table_rows(first->result);
+    return note_payloads(&sink->totals, first, err);
+}
+
+hepcl_status results_flush(result_sink *sink, hepcl_error *err)
+{
+    if (!sink->written) return HEPCL_OK;
+    const hepcl_status status = task_finish(sink->crew, &sink->writing, err);
+    batch_release_results(sink->written);
+    sink->written = NULL;
     return status;
 }
 
-hepcl_status results_take(result_sink *sink, const batch *own, hepcl_error *err)
+hepcl_status results_take(result_sink *sink, batch *own, hepcl_error *err)
 {
+    HEPCL_TRY(results_flush(sink, err));
     for (size_t e = 0; e < own->count; e++)
         if (own->events[e].job) HEPCL_TRY(take_job(sink, &own->events[e], err));
+    batch_release_jobs(own);
+    sink->totals.events += own->count;
+    sink->totals.input_rows += own->rows;
+    sink->written = own;
+    sink->writing = (task){.run = write_batch, .data = sink};
+    task_queue(sink->crew, &sink->writing, true);
     return HEPCL_OK;
 }
 
 hepcl_status results_finish(result_sink *sink, hepcl_error *err)
 {
-    hepcl_column columns[MAX_FILE_COLUMNS];
-    for (size_t i = 0; i < sink->columns.count; i++)
-        columns[i] = (hepcl_column){.name = sink->columns.at[i].name, .type = HEPCL_U64};
-    HEPCL_TRY(write_view(sink, columns, sink->columns.count, 0, err));
+    HEPCL_TRY(results_flush(sink, err));
+    HEPCL_TRY(write_no_event(sink->writer, &sink->columns, err));
     const run_command *command = sink->options->command;
     const uint64_t bad = sink->totals.bad_rows;
     if (bad)

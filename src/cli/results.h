@@ -27,14 +27,21 @@ typedef struct result_sink {
     hepcl_writer *writer;
     file_columns columns;
     run_totals totals;
+    workers *crew;
+    task writing;
+    batch *written; /* by that task; null if there is none */
 } result_sink;
 
 /* Chooses the columns and starts the file. Call results_close after a failure too. */
 hepcl_status results_open(result_sink *sink, const calendar *conditions, hepcl_processor *processor,
-                          hepcl_error *err);
+                          const hepcl_settings *settings, uint32_t threads, hepcl_error *err);
 void results_close(result_sink *sink);
 
-hepcl_status results_take(result_sink *sink, const batch *own, hepcl_error *err);
+/* Waits for the batch before, releases this one's jobs and has a worker write it. */
+hepcl_status results_take(result_sink *sink, batch *own, hepcl_error *err);
+
+/* Waits until all batches are written, and releases their results. */
+hepcl_status results_flush(result_sink *sink, hepcl_error *err);
 
 /* Completes the file, which has a header even if there was no event. */
 hepcl_status results_finish(result_sink *sink, hepcl_error *err);

@@ -22,7 +22,9 @@ typedef struct run {
     hepcl_output wanted;
     batch_source source;
     result_sink sink;
-    batch *batches; /* those in work, and with --repeat all before them */
+    workers crew;
+    bool overlaps;
+    batch *batches, *last_batch; /* those in work, and with --repeat all before them */
     double device_seconds;
     uint64_t objects_in_last_repeat;
 } run;
@@ -71,14 +73,19 @@ static hepcl_status prepare(run *own, hepcl_error *err)
             "other devices' in the last bit",
             device->name);
     pipeline *line = &own->line;
+    *line = (pipeline){.context = own->context, .limits = choose_load(options, own->context)};
     HEPCL_TRY(hepcl_processor_create(own->context, own->settings, &line->processor, err));
-    line->queues = calloc(options->queues, sizeof(hepcl_queue *));
-    if (!line->queues) return FAIL_MEMORY();
-    for (; line->queue_count < options->queues; line->queue_count++)
-        HEPCL_TRY(hepcl_queue_create(own->context, &line->queues[line->queue_count], err));
 
+    /* A CPU device that was given only some of the cores takes turns on them with the files. */
+    const uint32_t cores = allowed_cores(wanted.threads);
+    const bool has_spare_cores = cores > 1 && (!device->is_cpu || cores == allowed_cores(0));
+    /* The device's own time shows only while the main thread waits for nothing else. */
+    own->overlaps = has_spare_cores && (!options->stats || options->repeat);
     catch_interrupts();
-    HEPCL_TRY(results_open(&own->sink, &own->conditions, line->processor, err));
+    workers_start(&own->crew, has_spare_cores ? cores : 0);
+    own->sink.crew = &own->crew;
+    HEPCL_TRY(
+        results_open(&own->sink, &own->conditions, line->processor, own->settings, cores, err));
     own->wanted = (hepcl_output){.columns = own->sink.columns.from_device};
     line->job_options = (hepcl_job_options){.size = sizeof line->job_options,
                                             .outputs = &own->wanted,
@@ -86,10 +93,20 @@ static hepcl_status prepare(run *own, hepcl_error *err)
                                             .conditions = own->conditions.conditions,
                                             .max_rows = options->max_rows,
                                             .max_work = options->max_work};
-    own->source = (batch_source){.options = options,
+    const hepcl_reader_options reading = {.size = sizeof reading,
+                                          .volumes = options->volumes.at,
+                                          .volume_count = options->volumes.count,
+                                          .id_column = options->id_column,
+                                          .max_rows = options->max_rows,
+                                          .threads = cores};
+    own->source = (batch_source){.events = {.files = options->files,
+                                            .file_count = options->file_count,
+                                            .spec = hepcl_processor_input(line->processor, 0),
+                                            .reading = reading,
+                                            .crew = &own->crew},
                                  .context = own->context,
                                  .conditions = &own->conditions,
-                                 .spec = hepcl_processor_input(line->processor, 0)};
+                                 .limits = line->limits};
     return HEPCL_OK;
 }
 
@@ -101,41 +118,78 @@ static hepcl_status timed(run *own, batch *first, bool keep, double *seconds, he
     return HEPCL_OK;
 }
 
-/* Reads a batch for each queue onto *round, runs them and writes their results. */
-static hepcl_status run_round(run *own, batch **round, hepcl_error *err)
+/* Gives null after the last. */
+static hepcl_status read_batch(run *own, batch **out, hepcl_error *err)
 {
-    batch **end = round;
-    for (size_t i = 0; i < own->options.queues; i++, end = &(*end)->next) {
-        HEPCL_TRY(batch_read(&own->source, end, err));
-        if (!*end) break;
-    }
-    /* Drivers finish compiling at the first launch, which the figures must not include. */
-    if (own->options.stats && !own->options.repeat && !own->sink.totals.events)
-        HEPCL_TRY(pipeline_run(&own->line, *round, false, err));
-    HEPCL_TRY(timed(own, *round, true, &own->device_seconds, err));
-    for (batch *each = *round; each; each = each->next) {
-        HEPCL_TRY(results_take(&own->sink, each, err));
-        batch_release_jobs(each);
+    const run_totals *totals = &own->sink.totals;
+    show_progress("file %zu of %zu: %" PRIu64 " events, %" PRIu64 " %s",
+                  own->source.events.files_reached, own->options.file_count, totals->events,
+                  totals->output_rows, own->algorithm->outputs->name);
+    HEPCL_TRY(batch_read(&own->source, out, err));
+    if (!*out) return HEPCL_OK;
+    *(own->batches ? &own->last_batch->next : &own->batches) = *out;
+    own->last_batch = *out;
+    return HEPCL_OK;
+}
+
+/* Those before it are then written, and can go. */
+static hepcl_status write_batch(run *own, batch *ended, hepcl_error *err)
+{
+    HEPCL_TRY(results_take(&own->sink, ended, err));
+    while (!own->options.repeat && own->batches != ended) {
+        batch *written = own->batches;
+        own->batches = written->next;
+        written->next = NULL;
+        batch_release(written);
     }
     return HEPCL_OK;
 }
 
+/* The jobs before a file that cannot be read still end, so that the first error is the one shown.
+ */
+static hepcl_status run_overlapping(run *own, hepcl_error *err)
+{
+    for (;;) {
+        batch *next = NULL;
+        hepcl_error unread;
+        const hepcl_status status = read_batch(own, &next, &unread);
+        while (next ? !pipeline_has_room(&own->line, next) : own->line.running) {
+            batch *ended = NULL;
+            HEPCL_TRY(pipeline_finish(&own->line, &ended, err));
+            HEPCL_TRY(write_batch(own, ended, err));
+        }
+        if (status != HEPCL_OK) *err = unread;
+        if (!next) return status;
+        HEPCL_TRY(pipeline_start(&own->line, next, err));
+    }
+}
+
+/* Reads enough to fill the queues, runs that and writes it, and so on. */
+static hepcl_status run_in_turns(run *own, hepcl_error *err)
+{
+    const load *limits = &own->line.limits;
+    for (;;) {
+        batch *first = NULL, *next = NULL;
+        for (size_t count = 0, rows = 0; count < limits->queues && rows < limits->rows_in_flight;
+             count++, rows += next->rows) {
+            HEPCL_TRY(read_batch(own, &next, err));
+            if (!next) break;
+            if (!first) first = next;
+        }
+        if (!first) return HEPCL_OK;
+        /* Drivers finish compiling at the first launch, which the figures must not include. */
+        if (own->options.stats && !own->options.repeat && !own->sink.totals.events)
+            HEPCL_TRY(pipeline_run(&own->line, first, false, err));
+        HEPCL_TRY(timed(own, first, true, &own->device_seconds, err));
+        for (batch *each = first; each; each = each->next) HEPCL_TRY(write_batch(own, each, err));
+        HEPCL_TRY(results_flush(&own->sink, err));
+    }
+}
+
 static hepcl_status run_files(run *own, hepcl_error *err)
 {
-    const run_totals *totals = &own->sink.totals;
-    for (batch **round = &own->batches;;) {
-        show_progress("file %zu of %zu: %" PRIu64 " events, %" PRIu64 " %s",
-                      own->source.files_opened, own->options.file_count, totals->events,
-                      totals->output_rows, own->algorithm->outputs->name);
-        HEPCL_TRY(run_round(own, round, err));
-        if (!*round) return HEPCL_OK;
-        if (own->options.repeat) {
-            while (*round) round = &(*round)->next;
-        } else {
-            batch_release(*round);
-            *round = NULL;
-        }
-    }
+    HEPCL_TRY(own->overlaps ? run_overlapping(own, err) : run_in_turns(own, err));
+    return results_flush(&own->sink, err);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -209,6 +263,8 @@ static hepcl_status execute(run *own, hepcl_error *err)
     const run_totals *totals = &own->sink.totals;
     const double ms_per_event =
         totals->events ? 1e3 * own->device_seconds / (double)totals->events : 0;
+    own->options.queues = own->line.limits.queues;
+    if (!own->options.batch) own->options.batch = own->source.most_events;
     if (own->options.stats)
         HEPCL_TRY(stats_write(&own->options, own->algorithm, own->context, totals, ms_per_event,
                               own->objects_in_last_repeat, err));
@@ -241,9 +297,8 @@ hepcl_status run_algorithm(const run_command *command, int argc, char **argv, he
     results_close(&own.sink);
     batch_release(own.batches);
     batch_source_close(&own.source);
-    for (size_t i = 0; i < own.line.queue_count; i++) hepcl_queue_release(own.line.queues[i]);
-    free(own.line.queues);
-    hepcl_processor_release(own.line.processor);
+    workers_stop(&own.crew);
+    pipeline_close(&own.line);
     hepcl_context_release(own.context);
     hepcl_settings_release(own.settings);
     hepcl_conditions_release(own.conditions.conditions);

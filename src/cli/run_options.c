@@ -63,7 +63,7 @@ static const struct option known_options[] = {{"help", 0, NULL, 'h'},
                                               {0}};
 
 static const char shared_help[] =
-    "  -o FILE              .csv or .csv.gz; the default, -, is standard output\n"
+    "  -o FILE              .csv, .csv.gz or .h5; the default, -, is CSV on standard output\n"
     "  --columns A,B,...    write only these columns\n"
     "  --conditions DIR[@RUN[:LUMI]]\n"
     "                       a folder of conditions, valid from that run on; may be repeated\n"
@@ -74,9 +74,10 @@ static const char shared_help[] =
     "  --print-config       print the settings as JSON, and stop\n"
     "\nSpeed, which never changes a result:\n"
     "  --device SPEC        gpu, cpu, an index or part of a name ($HEPCL_DEVICE, else the best)\n"
-    "  --queues N           jobs in flight (1)\n"
-    "  --batch N            events in a job (1)\n"
-    "  --threads N          the most cores that a CPU device uses (those of the affinity mask)\n"
+    "  --queues N           jobs in flight (to suit the device)\n"
+    "  --batch N            events in a job (to suit the device and the events)\n"
+    "  --threads N          the most cores for files and a CPU device (those of the affinity "
+    "mask)\n"
     "  --wait driver|sleep  for the device; a GPU's driver is quicker, but spins on a core\n"
     "  --memory-limit SIZE  of device memory, such as 500M\n"
     "  --conditions-limit SIZE\n"
@@ -201,23 +202,14 @@ static hepcl_status apply(const run_command *command, int argc, char **argv, int
     return HEPCL_OK;
 }
 
-static bool is_file(const char *path, const struct stat *file)
-{
-    struct stat about;
-    return !stat(path, &about) && about.st_dev == file->st_dev && about.st_ino == file->st_ino;
-}
-
 static hepcl_status check_not_an_input(const run_options *options, const char *path,
                                        hepcl_error *err)
 {
-    struct stat written;
-    if (!path || stat(path, &written) || !S_ISREG(written.st_mode)) return HEPCL_OK;
-    bool is_input = false;
-    for (size_t i = 0; i < options->file_count; i++)
-        is_input |= is_file(options->files[i], &written);
-    for (size_t i = 0; i < options->folder_count; i++)
-        is_input |= is_file(options->folders[i].path, &written);
-    return is_input ? FAIL_USAGE("%s is an input, and would be overwritten", path) : HEPCL_OK;
+    for (size_t i = 0; path && i < options->file_count; i++)
+        HEPCL_TRY(check_not_overwritten(options->files[i], path, err));
+    for (size_t i = 0; path && i < options->folder_count; i++)
+        HEPCL_TRY(check_not_overwritten(options->folders[i].path, path, err));
+    return HEPCL_OK;
 }
 
 static hepcl_status check_outputs(const run_options *options, hepcl_error *err)
@@ -236,11 +228,7 @@ static hepcl_status check_outputs(const run_options *options, hepcl_error *err)
 hepcl_status parse_run_options(const run_command *command, int argc, char **argv,
                                hepcl_settings *settings, run_options *out, hepcl_error *err)
 {
-    *out = (run_options){.command = command,
-                         .output = "-",
-                         .id_column = command->id_column,
-                         .queues = 1,
-                         .batch = 1};
+    *out = (run_options){.command = command, .output = "-", .id_column = command->id_column};
     out->folders = calloc((size_t)argc, sizeof *out->folders);
     if (!out->folders) return FAIL_MEMORY();
     for (int code = 0; code != -1;) {

@@ -14,7 +14,8 @@ typedef struct run_options {
     const char *output, *stats, *trace, *device, *id_column;
     char *columns; /* with commas; null for all */
     volume_list volumes;
-    uint64_t queues, batch, threads, repeat, memory_limit, conditions_limit, max_rows, max_work;
+    uint64_t queues, batch; /* 0 if the program is to choose */
+    uint64_t threads, repeat, memory_limit, conditions_limit, max_rows, max_work;
     hepcl_waiting waiting;
     bool strict, wants_help, wants_config;
 } run_options;

@@ -47,7 +47,7 @@ hepcl_status simulation_open(const simulation *wanted, const char *name, hepcl_w
 {
     char *path = NULL;
     if (asprintf(&path, "%s/%s", wanted->folder, name) < 0) return FAIL_MEMORY();
-    const hepcl_status status = hepcl_writer_open(path, out, err);
+    const hepcl_status status = hepcl_writer_open(path, NULL, out, err);
     free(path);
     return status;
 }
@@ -57,7 +57,7 @@ hepcl_status simulation_write(const simulation *wanted, const char *name, const 
 {
     hepcl_writer *writer = NULL;
     HEPCL_TRY(simulation_open(wanted, name, &writer, err));
-    hepcl_status status = hepcl_writer_write(writer, table, err);
+    hepcl_status status = hepcl_writer_write(writer, table, NULL, err);
     if (status == HEPCL_OK) status = hepcl_writer_finish(writer, err);
     hepcl_writer_release(writer);
     return status;

@@ -57,7 +57,7 @@ static hepcl_status append(hepcl_writer *const *writers, const hcal_digi *digis,
     for (int file = HCAL_DIGIS; file <= HCAL_TRUTH; file++) {
         hepcl_table *table = NULL;
         HEPCL_TRY(hcal_digis_view(digis, count, (hcal_file)file, &table, err));
-        const hepcl_status status = hepcl_writer_write(writers[file], table, err);
+        const hepcl_status status = hepcl_writer_write(writers[file], table, NULL, err);
         hepcl_table_release(table);
         HEPCL_TRY(status);
     }

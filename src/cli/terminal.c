@@ -43,7 +43,7 @@ void show_progress(const char *format, ...)
     progress_is_shown = true;
 }
 
-void print_reader_warnings(const hepcl_reader *reader)
+void print_reader_warnings(hepcl_reader *reader)
 {
     const char *warning = NULL;
     for (size_t i = 0; (warning = hepcl_reader_warning(reader, i)); i++)

@@ -50,11 +50,6 @@ static const stand_in *stand_in_present(const csv_file *csv, const char *column)
     return other;
 }
 
-static uint64_t largest_of(hepcl_type type)
-{
-    return UINT64_MAX >> (64 - 8 * hepcl_type_size(type));
-}
-
 /* `count` is that of a list, or else null. */
 static hepcl_status find_column(column_reader *own, const csv_file *csv,
                                 const hepcl_column_spec *declared, const hepcl_column_spec *count,
@@ -65,11 +60,10 @@ static hepcl_status find_column(column_reader *own, const csv_file *csv,
     spec.width = declared_width(declared);
     const bool is_unsigned = column->type >= HEPCL_U8 && column->type <= HEPCL_U64;
     if (count ? !is_unsigned || column->width > UINT8_MAX || !column->width
-              : (!is_unsigned && column->type != HEPCL_F32) ||
-                    (column->width != 1 && !column->numbered))
+              : column->width != 1 && !column->numbered)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                          "column %s cannot be read: it must be HEPCL_F32 or unsigned, and have "
-                          "one value, be numbered or be a list",
+                          "column %s cannot be read: it must have one value, be numbered or be a "
+                          "list of unsigned ones",
                           column->name);
     size_t width = 0;
     HEPCL_TRY(count_values(csv, column, &width, err));
@@ -137,12 +131,9 @@ static hepcl_status read_whole(const column_reader *own, csv_file *csv, size_t f
     return csv_real(csv, field, &any, err);
 }
 
-static void put_whole(void *values, size_t index, hepcl_type type, uint64_t value)
+static void put_value(void *values, size_t index, hepcl_type type, uint64_t value)
 {
-    if (type == HEPCL_U8) ((uint8_t *)values)[index] = (uint8_t)value;
-    else if (type == HEPCL_U16) ((uint16_t *)values)[index] = (uint16_t)value;
-    else if (type == HEPCL_U32) ((uint32_t *)values)[index] = (uint32_t)value;
-    else ((uint64_t *)values)[index] = value;
+    put_whole((char *)values + index * hepcl_type_size(type), hepcl_type_size(type), value);
 }
 
 static hepcl_status read_list(column_reader *own, const csv_file *csv, size_t index,
@@ -159,7 +150,7 @@ static hepcl_status read_list(column_reader *own, const csv_file *csv, size_t in
             !parse_unsigned(own->entries.at[i].begin, own->entries.at[i].end, &value) ||
             value > largest_of(column->type))
             return csv_fail_list(csv, field, column->width, err);
-        put_whole(rows_last(&own->store, index), i, column->type, value);
+        put_value(rows_last(&own->store, index), i, column->type, value);
     }
     *(uint8_t *)rows_last(&own->store, own->sources[index].count_column) = (uint8_t)count;
     return HEPCL_OK;
@@ -173,11 +164,9 @@ static hepcl_status read_stand_in(column_reader *own, csv_file *csv, size_t inde
     for (size_t i = 0; i < source->field_count; i++) {
         uint64_t value = 0;
         HEPCL_TRY(csv_unsigned(csv, own->fields[source->first_field + i], UINT64_MAX, &value, err));
-        value = value >> source->made_from->shift & source->made_from->mask;
-        hash = hash * UINT64_C(0x9E3779B97F4A7C15) + value;
-        if (!source->count_column) put_whole(rows_last(&own->store, index), 0, column->type, hash);
-        else if (i < column->width)
-            put_whole(rows_last(&own->store, index), i, column->type, value);
+        hash = stand_in_extended(source->made_from, source->count_column ? 0 : hash, value);
+        if (!source->count_column) put_value(rows_last(&own->store, index), 0, column->type, hash);
+        else if (i < column->width) put_value(rows_last(&own->store, index), i, column->type, hash);
     }
     if (source->count_column)
         *(uint8_t *)rows_last(&own->store, source->count_column) = (uint8_t)source->field_count;
@@ -195,13 +184,19 @@ static hepcl_status read_column(column_reader *own, csv_file *csv, size_t index,
     if (source->count_column) return read_list(own, csv, index, err);
     for (size_t i = 0; i < source->field_count; i++) {
         const size_t field = own->fields[source->first_field + i];
-        if (column->type == HEPCL_F32) {
-            HEPCL_TRY(csv_real(csv, field, (float *)values + i, err));
+        uint64_t whole = 0;
+        if (column->type == HEPCL_F32 || column->type == HEPCL_F64) {
+            HEPCL_TRY(column->type == HEPCL_F32
+                          ? csv_real(csv, field, (float *)values + i, err)
+                          : csv_double(csv, field, (double *)values + i, err));
             continue;
         }
-        uint64_t whole = 0;
-        HEPCL_TRY(read_whole(own, csv, field, largest_of(column->type), &whole, malformed, err));
-        put_whole(values, i, column->type, whole);
+        if (column->type == HEPCL_I32 || column->type == HEPCL_I64)
+            HEPCL_TRY(csv_signed(csv, field, largest_of(column->type), (int64_t *)&whole, err));
+        else
+            HEPCL_TRY(
+                read_whole(own, csv, field, largest_of(column->type), &whole, malformed, err));
+        put_value(values, i, column->type, whole);
     }
     return HEPCL_OK;
 }

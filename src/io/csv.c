@@ -119,10 +119,18 @@ static hepcl_status check_one_decimal_mark(const csv_file *csv, size_t field, he
                       csv->decimal_point, comma);
 }
 
-hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err)
+/* To `narrow` unless that is null, and else to `wide`. */
+static bool parse_either(text_span text, float *narrow, double *wide)
+{
+    return narrow ? parse_float(text.begin, text.end, narrow)
+                  : parse_double(text.begin, text.end, wide);
+}
+
+static hepcl_status read_real(csv_file *csv, size_t field, float *narrow, double *wide,
+                              hepcl_error *err)
 {
     text_span text = csv->fields.at[field];
-    if (parse_float(text.begin, text.end, out)) {
+    if (parse_either(text, narrow, wide)) {
         if (csv->has_sure_point) return HEPCL_OK;
         const char *point = memchr(text.begin, '.', (size_t)(text.end - text.begin));
         csv->has_whole_real |= !point;
@@ -130,14 +138,33 @@ hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err)
         csv->has_sure_point = csv->header.delimiter != ';' || !could_mark_thousands(text, point);
         note_line(csv, &csv->decimal_point);
     } else if (text.begin == text.end) {
-        *out = NAN;
+        if (narrow) *narrow = NAN;
+        else *wide = NAN;
     } else {
         char copy[64];
         text = with_decimal_point(csv, text, copy);
-        if (!parse_float(text.begin, text.end, out))
+        if (!parse_either(text, narrow, wide))
             return FAIL_FIELD(csv, field, "is not a %s", "number");
     }
     return check_one_decimal_mark(csv, field, err);
+}
+
+hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err)
+{
+    return read_real(csv, field, out, &(double){0}, err);
+}
+
+hepcl_status csv_double(csv_file *csv, size_t field, double *out, hepcl_error *err)
+{
+    HEPCL_TRY(read_real(csv, field, NULL, out, err));
+    const text_span text = csv->fields.at[field];
+    uint64_t whole = 0;
+    if (!(fabs(*out) >= LEAST_INEXACT_WHOLE) ||
+        scan_unsigned(text.begin + (*out < 0), text.end, &whole) != text.end)
+        return HEPCL_OK;
+    return FAIL_FIELD(
+        csv, field, "%s",
+        "would lose digits as a real; whole numbers need a column whose name ends in _id");
 }
 
 hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *out,
@@ -155,13 +182,13 @@ hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *
     return FAIL_FIELD(csv, field, "is not an exact whole number from 0 to %" PRIu64, most);
 }
 
-hepcl_status csv_signed(csv_file *csv, size_t field, int64_t *out, hepcl_error *err)
+hepcl_status csv_signed(csv_file *csv, size_t field, uint64_t most, int64_t *out, hepcl_error *err)
 {
     text_span *text = &csv->fields.at[field];
     const bool negative = text->begin != text->end && *text->begin == '-';
     uint64_t size = 0;
     text->begin += negative;
-    const hepcl_status status = csv_unsigned(csv, field, INT64_MAX, &size, NULL);
+    const hepcl_status status = csv_unsigned(csv, field, most, &size, NULL);
     text->begin -= negative;
     *out = negative ? -(int64_t)(size & INT64_MAX) : (int64_t)size;
     return status == HEPCL_OK ? HEPCL_OK

@@ -17,7 +17,8 @@ typedef struct csv_file {
     uint64_t row_like_comment; /* the first comment that has the fields of a row */
 } csv_file;
 
-/* Call csv_close after a failure too. */
+/* Without a spec, any column that an algorithm reads or writes marks the header. Call csv_close
+ * after a failure too. */
 hepcl_status csv_open(csv_file *csv, const char *path, const hepcl_table_spec *spec,
                       hepcl_error *err);
 void csv_close(csv_file *csv);
@@ -27,9 +28,10 @@ hepcl_status csv_next(csv_file *csv, bool *found, hepcl_error *err);
 
 /* An empty field, which is how pandas writes NaN, gives NaN. */
 hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err);
+hepcl_status csv_double(csv_file *csv, size_t field, double *out, hepcl_error *err);
 hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *out,
                           hepcl_error *err);
-hepcl_status csv_signed(csv_file *csv, size_t field, int64_t *out, hepcl_error *err);
+hepcl_status csv_signed(csv_file *csv, size_t field, uint64_t most, int64_t *out, hepcl_error *err);
 
 /* The error for a field that should be a list. */
 hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_error *err);

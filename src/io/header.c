@@ -21,12 +21,28 @@ static const char *const dialects[][DIALECT_NAMES] = {
     {"tx", "ty", "tz", "var_r", "var_z"},           /* Acts' simulated hits */
 };
 
+/* Without a spec, a line with any of these is a header. */
+static const hepcl_column_spec usual_columns[] = {
+    {.name = "event"},  {.name = "x"},           {.name = "y"},    {.name = "z"},
+    {.name = "hit_id"}, {.name = "particle_id"}, {.name = "hits"}, {.name = "quality"},
+    {.name = "id"},     {.name = "energy"}};
+static const hepcl_table_spec usual_table = {"usual", usual_columns, HEPCL_LENGTH(usual_columns)};
+
 static const char delimiters[] = {',', ';', '\t', ' '};
 
 static const char *name_in(size_t dialect, const char *name)
 {
     for (size_t i = 0; i < DIALECT_NAMES; i++)
         if (!strcmp(dialects[0][i], name)) return dialects[dialect][i];
+    return name;
+}
+
+const char *header_plain_name(const char *name)
+{
+    for (size_t dialect = 1; dialect < HEPCL_LENGTH(dialects); dialect++)
+        for (size_t i = 0; i < DIALECT_NAMES; i++)
+            if (!strcasecmp(dialects[dialect][i], name) && strcasecmp(dialects[0][i], name) != 0)
+                return dialects[0][i];
     return name;
 }
 
@@ -63,6 +79,25 @@ static size_t count_required(const hepcl_table_spec *spec, const field_list *nam
     return count;
 }
 
+/* Keeps the reading unless a dialect finds more columns among these names. */
+static void try_dialects(const hepcl_table_spec *spec, const field_list *names, char delimiter,
+                         line_reading *best)
+{
+    for (size_t dialect = 0; dialect < HEPCL_LENGTH(dialects); dialect++) {
+        const size_t found = count_required(spec, names, dialect);
+        if (found > best->found) *best = (line_reading){found, delimiter, dialect, false};
+        /* Some of x, y and z beside all of tx, ty and tz is a missing column, not a dialect. */
+        if (found && found + 1 >= count_required(spec, NULL, 0)) break;
+    }
+}
+
+void header_choose_dialect(csv_header *header, const hepcl_table_spec *spec)
+{
+    line_reading best = {0};
+    try_dialects(spec, &header->names, 0, &best);
+    header->dialect = best.dialect;
+}
+
 static bool mostly_numbers(const field_list *fields)
 {
     size_t numbers = 0, words = 0;
@@ -81,12 +116,7 @@ static hepcl_status read_line(text_span line, const hepcl_table_spec *spec, fiel
     for (size_t i = 0; i < sizeof delimiters; i++) {
         HEPCL_TRY(fields_split(fields, line, delimiters[i], err));
         out->is_row |= mostly_numbers(fields);
-        for (size_t dialect = 0; dialect < HEPCL_LENGTH(dialects); dialect++) {
-            const size_t found = count_required(spec, fields, dialect);
-            if (found > out->found) *out = (line_reading){found, delimiters[i], dialect, false};
-            /* Some of x, y and z beside all of tx, ty and tz is a missing column, not a dialect. */
-            if (found && found + 1 >= count_required(spec, NULL, 0)) break;
-        }
+        try_dialects(spec, fields, delimiters[i], out);
     }
     return HEPCL_OK;
 }
@@ -111,7 +141,7 @@ static hepcl_status adopt(csv_header *header, text_span line, line_reading readi
 static hepcl_status search(line_source *source, const hepcl_table_spec *spec, csv_header *out,
                            field_list *fields, uint64_t *first_text, hepcl_error *err)
 {
-    const size_t required = count_required(spec, NULL, 0);
+    size_t required = count_required(spec, NULL, 0);
     size_t best = 0; /* twice the columns named, and one more for not being a comment */
     for (size_t titles = 0; titles < MAX_TITLE_LINES;) {
         text_span line;
@@ -129,6 +159,7 @@ static hepcl_status search(line_source *source, const hepcl_table_spec *spec, cs
         }
         if (merit && merit >= best) {
             best = merit;
+            if (spec == &usual_table) required = reading.found;
             HEPCL_TRY(adopt(out, comment.begin ? comment : line, reading, source->number, err));
         } else if (!comment.begin) {
             HEPCL_TRY(fields_split(fields, line, out->text ? out->delimiter : ',', err));
@@ -149,11 +180,13 @@ hepcl_status header_read(line_source *source, const hepcl_table_spec *spec, csv_
     *out = (csv_header){0};
     field_list fields = {0};
     uint64_t first_text = 0;
+    if (!spec) spec = &usual_table;
     const hepcl_status status = search(source, spec, out, &fields, &first_text, err);
+    if (spec == &usual_table) out->dialect = 0;
     free(fields.at);
     if (status != HEPCL_OK || out->text || !first_text) return status;
-    hepcl_error_set(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": no header line names the columns",
-                    source->path, first_text);
+    hepcl_error_set(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": no header line names %sthe columns",
+                    source->path, first_text, spec == &usual_table ? "any of " : "");
     for (size_t i = 0; err && i < spec->column_count; i++)
         if (spec->columns[i].presence == HEPCL_REQUIRED)
             hepcl_error_set(err, HEPCL_E_INPUT, "%s%s %s", err->message, i ? "," : "",
@@ -167,6 +200,14 @@ void header_free(csv_header *header)
     free(header->names.at);
 }
 
+/* HDF5 has no lines. */
+static hepcl_status fail_in_header(const csv_header *header, const line_source *source,
+                                   hepcl_error *err)
+{
+    return header->line ? failed_in(HEPCL_E_INPUT, err, "%s:%" PRIu64, source->path, header->line)
+                        : failed_in(HEPCL_E_INPUT, err, "%s", source->path);
+}
+
 hepcl_status header_find(const csv_header *header, const line_source *source, const char *name,
                          size_t *field, hepcl_error *err)
 {
@@ -175,18 +216,20 @@ hepcl_status header_find(const csv_header *header, const line_source *source, co
     const size_t twin =
         *field == NO_FIELD ? NO_FIELD : field_named(&header->names, *field + 1, name);
     if (twin == NO_FIELD) return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": columns %zu and %zu are both named %s",
-                      source->path, header->line, *field + 1, twin + 1, name);
+    hepcl_error_set(err, HEPCL_E_INPUT, "columns %zu and %zu are both named %s", *field + 1,
+                    twin + 1, name);
+    return fail_in_header(header, source, err);
 }
 
 hepcl_status header_lacks(const csv_header *header, const line_source *source, const char *name,
                           const char *purpose, hepcl_error *err)
 {
     enum { MOST_SHOWN = 24 };
-    hepcl_error_set(err, HEPCL_E_INPUT, "%s:%" PRIu64 ": no column %s%s; the header has",
-                    source->path, header->line, name_in(header->dialect, name), purpose);
+    hepcl_error_set(err, HEPCL_E_INPUT, "no column %s%s; the %s has",
+                    name_in(header->dialect, name), purpose,
+                    header->line ? "header" : "file's top group");
     for (size_t i = 0; err && i < header->names.count && i <= MOST_SHOWN; i++)
         hepcl_error_set(err, HEPCL_E_INPUT, "%s%s %s", err->message, i ? "," : "",
                         i < MOST_SHOWN ? excerpt_of(header->names.at[i]).text : "...");
-    return HEPCL_E_INPUT;
+    return fail_in_header(header, source, err);
 }

@@ -21,6 +21,12 @@ hepcl_status header_read(line_source *source, const hepcl_table_spec *spec, csv_
                          hepcl_error *err);
 void header_free(csv_header *header);
 
+/* For a header that did not come from header_read. */
+void header_choose_dialect(csv_header *header, const hepcl_table_spec *spec);
+
+/* Ours for another program's name of a column, and else the name itself. */
+const char *header_plain_name(const char *name);
+
 /* The field with this name, or with the name that the file's dialect has for it; else NO_FIELD.
    Two such fields are an error. */
 hepcl_status header_find(const csv_header *header, const line_source *source, const char *name,

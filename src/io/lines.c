@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 17, BUFFER_BYTES = LINE_LIMIT + 2 + READ_BYTES };
+enum { FIRST_READ_BYTES = 1 << 17, KEPT_BYTES = LINE_LIMIT + 2 };
 
 static size_t length_of(text_span span)
 {
@@ -19,7 +19,7 @@ static hepcl_status refill(line_source *source, hepcl_error *err)
 {
     const size_t kept = length_of(source->unread);
     memmove(source->buffer, source->unread.begin, kept);
-    const int got = gzread(source->file, source->buffer + kept, READ_BYTES);
+    const int got = gzread(source->file, source->buffer + kept, (unsigned)source->read_bytes);
     int code = Z_OK;
     gzerror(source->file, &code);
     if (code == Z_ERRNO)
@@ -36,7 +36,8 @@ hepcl_status lines_open(line_source *source, const char *path, hepcl_error *err)
 {
     const bool is_stdin = !strcmp(path, "-");
     *source = (line_source){.path = strdup(is_stdin ? "standard input" : path),
-                            .buffer = malloc(BUFFER_BYTES)};
+                            .buffer = malloc(KEPT_BYTES + FIRST_READ_BYTES),
+                            .read_bytes = FIRST_READ_BYTES};
     if (!source->path || !source->buffer) return FAIL_HOST_MEMORY(err);
     source->unread = (text_span){source->buffer, source->buffer};
     source->file = is_stdin ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
@@ -114,6 +115,22 @@ hepcl_status lines_next(line_source *source, char delimiter, text_span *line, he
     return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s:%" PRIu64 ": the line is past the limit of 1 MiB%s",
                       source->path, source->number,
                       inner_breaks ? "; a quote is never closed" : "");
+}
+
+hepcl_status lines_read_ahead(line_source *source, size_t bytes, hepcl_error *err)
+{
+    const size_t kept = length_of(source->unread);
+    if (source->drained || kept > LINE_LIMIT || memchr(source->unread.begin, source->newline, kept))
+        return HEPCL_OK;
+    if (bytes > source->read_bytes) {
+        char *larger = malloc(KEPT_BYTES + bytes);
+        if (!larger) return FAIL_HOST_MEMORY(err);
+        source->unread = (text_span){larger, mempcpy(larger, source->unread.begin, kept)};
+        free(source->buffer);
+        source->buffer = larger;
+        source->read_bytes = bytes;
+    }
+    return refill(source, err);
 }
 
 void lines_put_back(line_source *source, text_span line)

@@ -14,6 +14,12 @@ template <typename Number> std::errc parse(const char *begin, const char *end, N
     return result.ptr == end ? result.ec : std::errc::invalid_argument;
 }
 
+template <typename Number> const char *scan(const char *begin, const char *end, Number *out)
+{
+    const std::from_chars_result result = std::from_chars(begin, end, *out);
+    return result.ec == std::errc() ? result.ptr : nullptr;
+}
+
 template <typename Real> bool parse_real(const char *begin, const char *end, Real *out)
 {
     const std::errc error = parse(begin, end, out);
@@ -47,7 +53,8 @@ bool parse_unsigned(const char *begin, const char *end, uint64_t *out)
 {
     if (parse(begin, end, out) == std::errc()) return true;
     double real = 0;
-    if (!parse_real(begin, end, &real) || !(real >= 0 && real < 0x1p53) || real != std::floor(real))
+    if (!parse_real(begin, end, &real) || !(real >= 0 && real < LEAST_INEXACT_WHOLE) ||
+        real != std::floor(real))
         return false;
     *out = static_cast<uint64_t>(real);
     return true;
@@ -57,6 +64,21 @@ bool parse_hexadecimal(const char *begin, const char *end, uint64_t *out)
 {
     const std::from_chars_result result = std::from_chars(begin, end, *out, 16);
     return result.ptr == end && result.ec == std::errc();
+}
+
+const char *scan_float(const char *begin, const char *end, float *out)
+{
+    return scan(begin, end, out);
+}
+
+const char *scan_double(const char *begin, const char *end, double *out)
+{
+    return scan(begin, end, out);
+}
+
+const char *scan_unsigned(const char *begin, const char *end, uint64_t *out)
+{
+    return scan(begin, end, out);
 }
 
 char *format_number(char *to, const void *value, hepcl_type type)

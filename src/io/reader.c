@@ -1,38 +1,17 @@
-/* Gathers a CSV file's rows into events. */
-#include "io/columns.h"
-#include "util/checks.h"
+/* The reader's public functions, and the steps that do not depend on the format. */
+#include "io/reader.h"
 
-#include <hepcl/algorithm.h>
-#include <hepcl/io.h>
+#include "io/h5_events.h"
+#include "io/plain_rows.h"
+#include "util/checks.h"
+#include "util/file_names.h"
+#include "util/parallel.h"
 
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MAX_WARNINGS = 4, GEOMETRY_VOLUME_SHIFT = 56 };
-
-typedef struct event_key {
-    uint64_t run, lumi, number;
-} event_key;
-
-struct hepcl_reader {
-    csv_file csv;
-    uint32_t *volumes;
-    size_t volume_count;
-    uint64_t max_rows, file_event;
-    size_t event_field, run_field, lumi_field, volume_field, geometry_field, id_field;
-
-    column_reader event; /* so far */
-    size_t name_column;
-
-    bool has_row; /* that belongs to the next event */
-    bool ended;
-    void *seen; /* a search tree of event_keys */
-    uint64_t file_rows, selected_rows;
-    hepcl_error warnings[MAX_WARNINGS];
-    size_t warning_count;
-};
+#include <sys/stat.h>
 
 static uint64_t event_in_name(const char *path, uint64_t otherwise)
 {
@@ -53,8 +32,8 @@ static hepcl_status find_any(const hepcl_reader *reader, const char *const *name
     return HEPCL_OK;
 }
 
-#define FIND(field, ...) \
-    HEPCL_TRY(find_any(reader, (const char *[]){__VA_ARGS__, NULL}, field, err))
+#define FIND(role, ...) \
+    HEPCL_TRY(find_any(reader, (const char *[]){__VA_ARGS__, NULL}, &reader->fields[role], err))
 
 static hepcl_status lacks(const hepcl_reader *reader, const char *name, const char *purpose,
                           hepcl_error *err)
@@ -63,24 +42,88 @@ static hepcl_status lacks(const hepcl_reader *reader, const char *name, const ch
     return header_lacks(&reader->csv.header, &reader->csv.source, name, purpose, err);
 }
 
-static hepcl_status find_columns(hepcl_reader *reader, const hepcl_table_spec *spec,
+hepcl_status reader_find_columns(hepcl_reader *reader, const hepcl_table_spec *spec,
                                  const char *id_column, hepcl_error *err)
 {
     HEPCL_TRY(columns_find(&reader->event, &reader->csv, spec, err));
     reader->name_column = rows_add_column(&reader->event.store, "row_name",
                                           reader->event.marks_rows ? HEPCL_I64 : HEPCL_U64, 1);
-    FIND(&reader->event_field, "event", "event_id");
-    FIND(&reader->run_field, "run");
-    FIND(&reader->lumi_field, "lumi", "luminosityBlock");
-    FIND(&reader->id_field, id_column);
-    if (id_column && reader->id_field == NO_FIELD)
+    FIND(FIELD_EVENT, "event", "event_id");
+    FIND(FIELD_RUN, "run");
+    FIND(FIELD_LUMI, "lumi", "luminosityBlock");
+    FIND(FIELD_ID, id_column);
+    if (id_column && reader->fields[FIELD_ID] == NO_FIELD)
         HEPCL_TRY(lacks(reader, id_column, " to name the rows by", err));
-    FIND(&reader->volume_field, reader->volume_count ? "volume_id" : NULL);
-    FIND(&reader->geometry_field, reader->volume_count ? "geometry_id" : NULL, "geometry_id_1");
-    if (reader->volume_field != NO_FIELD) reader->geometry_field = NO_FIELD;
-    else if (reader->volume_count && reader->geometry_field == NO_FIELD)
+    FIND(FIELD_VOLUME, reader->volume_count ? "volume_id" : NULL);
+    FIND(FIELD_GEOMETRY, reader->volume_count ? "geometry_id" : NULL, "geometry_id_1");
+    if (reader->fields[FIELD_VOLUME] != NO_FIELD) reader->fields[FIELD_GEOMETRY] = NO_FIELD;
+    else if (reader->volume_count && reader->fields[FIELD_GEOMETRY] == NO_FIELD)
         HEPCL_TRY(lacks(reader, "volume_id", " or geometry_id to select volumes by", err));
     return HEPCL_OK;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(event_key));
+}
+
+hepcl_status reader_note_event(hepcl_reader *reader, event_key key, uint64_t line, hepcl_error *err)
+{
+    if (tfind(&key, &reader->seen, compare_keys))
+        return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                          "%s:%" PRIu64 ": event %" PRIu64
+                          " comes back after other events; sort the rows by event",
+                          reader->csv.source.path, line, key.number);
+    event_key *kept = malloc(sizeof *kept);
+    if (kept) *kept = key;
+    if (kept && tsearch(kept, &reader->seen, compare_keys)) return HEPCL_OK;
+    free(kept);
+    return FAIL_HOST_MEMORY(err);
+}
+
+hepcl_status reader_fail_max_rows(const hepcl_reader *reader, uint64_t line, uint64_t event,
+                                  hepcl_error *err)
+{
+    return HEPCL_FAIL(err, HEPCL_E_LIMIT,
+                      "%s:%" PRIu64 ": event %" PRIu64 " is past the max-rows limit of %" PRIu64,
+                      reader->csv.source.path, line, event, reader->max_rows);
+}
+
+hepcl_status reader_make_table(const hepcl_reader *reader, size_t rows, hepcl_table **out,
+                               hepcl_error *err)
+{
+    const row_store *store = &reader->event.store;
+    hepcl_column columns[MAX_STORED_COLUMNS + 1];
+    memcpy(columns, store->columns, sizeof store->columns);
+    columns[store->column_count] = (hepcl_column){.name = "row_line", .type = HEPCL_U64};
+    return hepcl_table_create(NULL, columns, store->column_count + 1, rows, 1, out, err);
+}
+
+static void keep_warning(const char *text, void *data)
+{
+    hepcl_reader *reader = data;
+    hepcl_error_set(&reader->warnings[reader->warning_count++], HEPCL_OK, "%s", text);
+}
+
+warning_sink reader_warnings(hepcl_reader *reader)
+{
+    return (warning_sink){keep_warning, reader};
+}
+
+/* Only a regular file is looked into, since a pipe would lose what is read. */
+static bool is_hdf5(const char *path)
+{
+    static const char signature[] = "\x89HDF\r\n\x1A\n";
+    struct stat about;
+    FILE *file = strcmp(path, "-") != 0 && !stat(path, &about) && S_ISREG(about.st_mode)
+                     ? fopen(path, "rbe")
+                     : NULL;
+    if (!file) return false;
+    char start[sizeof signature] = "";
+    const bool is_signed =
+        fread(start, sizeof start - 1, 1, file) == 1 && !strcmp(start, signature);
+    fclose(file);
+    return is_signed || names_hdf5(path);
 }
 
 static hepcl_status start(hepcl_reader *reader, const char *path, const hepcl_table_spec *spec,
@@ -88,6 +131,8 @@ static hepcl_status start(hepcl_reader *reader, const char *path, const hepcl_ta
 {
     reader->max_rows = options->max_rows ? options->max_rows : HEPCL_DEFAULT_MAX_ROWS;
     reader->file_event = event_in_name(path, options->event);
+    reader->threads = options->threads < MOST_FILE_THREADS ? options->threads + !options->threads
+                                                           : MOST_FILE_THREADS;
     if (options->volume_count) {
         REQUIRE(options->volumes);
         reader->volumes = calloc(options->volume_count, sizeof *reader->volumes);
@@ -95,9 +140,12 @@ static hepcl_status start(hepcl_reader *reader, const char *path, const hepcl_ta
         reader->volume_count = options->volume_count;
         memcpy(reader->volumes, options->volumes, options->volume_count * sizeof *reader->volumes);
     }
-    HEPCL_TRY(csv_open(&reader->csv, path, spec, err));
-    HEPCL_TRY(find_columns(reader, spec, options->id_column, err));
-    return csv_next(&reader->csv, &reader->has_row, err);
+    if (is_hdf5(path)) HEPCL_TRY(h5_events_open(reader, path, spec, options->id_column, err));
+    else HEPCL_TRY(csv_events_open(reader, path, spec, options->id_column, err));
+    if (*reader->all.left_out)
+        WARN(reader_warnings(reader), "%s: left out, for being no column of numbers: %s",
+             reader->csv.source.path, reader->all.left_out);
+    return HEPCL_OK;
 }
 
 hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spec *spec,
@@ -106,7 +154,6 @@ hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spec *spec,
 {
     REQUIRE_OUT(out);
     REQUIRE(path);
-    REQUIRE(spec);
     hepcl_reader_options given = {.size = sizeof given};
     TAKE_OPTIONS(given, options);
     hepcl_reader *reader = calloc(1, sizeof *reader);
@@ -120,131 +167,13 @@ hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spec *spec,
 void hepcl_reader_release(hepcl_reader *reader)
 {
     if (!reader) return;
+    h5_events_close(reader->h5);
+    plain_rows_free(reader->plain);
     csv_close(&reader->csv);
     columns_free(&reader->event);
     tdestroy(reader->seen, free);
     free(reader->volumes);
     free(reader);
-}
-
-/* Leaves *out as it is if the file has no such field. */
-static hepcl_status read_number(hepcl_reader *reader, size_t field, uint64_t *out, hepcl_error *err)
-{
-    return field == NO_FIELD ? HEPCL_OK : csv_unsigned(&reader->csv, field, UINT64_MAX, out, err);
-}
-
-static hepcl_status read_key(hepcl_reader *reader, event_key *key, hepcl_error *err)
-{
-    if (reader->run_field != NO_FIELD)
-        HEPCL_TRY(csv_unsigned(&reader->csv, reader->run_field, UINT32_MAX, &key->run, err));
-    if (reader->lumi_field != NO_FIELD)
-        HEPCL_TRY(csv_unsigned(&reader->csv, reader->lumi_field, UINT32_MAX, &key->lumi, err));
-    return read_number(reader, reader->event_field, &key->number, err);
-}
-
-static int compare_keys(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(event_key));
-}
-
-static hepcl_status check_first_visit(hepcl_reader *reader, event_key key, hepcl_error *err)
-{
-    if (tfind(&key, &reader->seen, compare_keys))
-        return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                          "%s:%" PRIu64 ": event %" PRIu64
-                          " comes back after other events; sort the rows by event",
-                          reader->csv.source.path, reader->csv.source.number, key.number);
-    event_key *kept = malloc(sizeof *kept);
-    if (kept) *kept = key;
-    if (kept && tsearch(kept, &reader->seen, compare_keys)) return HEPCL_OK;
-    free(kept);
-    return FAIL_HOST_MEMORY(err);
-}
-
-static hepcl_status is_selected(hepcl_reader *reader, bool *selected, hepcl_error *err)
-{
-    uint64_t volume = 0;
-    HEPCL_TRY(read_number(reader, reader->geometry_field, &volume, err));
-    volume >>= GEOMETRY_VOLUME_SHIFT;
-    HEPCL_TRY(read_number(reader, reader->volume_field, &volume, err));
-    *selected = !reader->volume_count;
-    for (size_t i = 0; i < reader->volume_count; i++) *selected |= reader->volumes[i] == volume;
-    return HEPCL_OK;
-}
-
-/* A row that is not selected is read all the same, so that a damaged file never passes. */
-static hepcl_status read_row(hepcl_reader *reader, uint64_t place, hepcl_error *err)
-{
-    HEPCL_TRY(columns_read(&reader->event, &reader->csv, err));
-    uint64_t *name = rows_last(&reader->event.store, reader->name_column);
-    *name = place;
-    if (reader->event.marks_rows && reader->id_field != NO_FIELD)
-        HEPCL_TRY(csv_signed(&reader->csv, reader->id_field, (int64_t *)name, err));
-    else HEPCL_TRY(read_number(reader, reader->id_field, name, err));
-    bool selected = false;
-    HEPCL_TRY(is_selected(reader, &selected, err));
-    reader->event.store.rows -= !selected;
-    reader->selected_rows += selected;
-    reader->file_rows++;
-    return HEPCL_OK;
-}
-
-static hepcl_status read_event(hepcl_reader *reader, event_key *key, hepcl_error *err)
-{
-    reader->event.store.rows = 0;
-    *key = (event_key){.number = reader->file_event};
-    if (reader->has_row) HEPCL_TRY(read_key(reader, key, err));
-    HEPCL_TRY(check_first_visit(reader, *key, err));
-    event_key next = *key;
-    for (uint64_t place = 0; reader->has_row && !compare_keys(&next, key); place++) {
-        if (place == reader->max_rows)
-            return HEPCL_FAIL(
-                err, HEPCL_E_LIMIT,
-                "%s:%" PRIu64 ": event %" PRIu64 " is past the max-rows limit of %" PRIu64,
-                reader->csv.source.path, reader->csv.source.number, key->number, reader->max_rows);
-        HEPCL_TRY(read_row(reader, place, err));
-        HEPCL_TRY(csv_next(&reader->csv, &reader->has_row, err));
-        if (reader->has_row) HEPCL_TRY(read_key(reader, &next, err));
-    }
-    return HEPCL_OK;
-}
-
-static bool uses_last_field(const hepcl_reader *reader)
-{
-    const size_t last = reader->csv.header.names.count - 1;
-    return reader->id_field == last || reader->event_field == last || reader->run_field == last ||
-           reader->lumi_field == last || reader->volume_field == last ||
-           reader->geometry_field == last || columns_use_field(&reader->event, last);
-}
-
-static void keep_warning(const char *text, void *data)
-{
-    hepcl_reader *reader = data;
-    hepcl_error_set(&reader->warnings[reader->warning_count++], HEPCL_OK, "%s", text);
-}
-
-static void collect_warnings(hepcl_reader *reader)
-{
-    const warning_sink kept = {keep_warning, reader};
-    const csv_file *csv = &reader->csv;
-    if (!csv->header.text) WARN(kept, "%s: the file has no header and no rows", csv->source.path);
-    if (reader->file_rows && !reader->selected_rows)
-        WARN(kept, "%s: none of the %" PRIu64 " rows is in the volumes selected", csv->source.path,
-             reader->file_rows);
-    csv_warn(csv, reader->file_rows && uses_last_field(reader), kept);
-}
-
-static hepcl_status make_table(const row_store *store, hepcl_table **out, hepcl_error *err)
-{
-    hepcl_column columns[MAX_STORED_COLUMNS + 1];
-    memcpy(columns, store->columns, sizeof store->columns);
-    columns[store->column_count] =
-        (hepcl_column){"row_line", HEPCL_U64, store->lines, sizeof *store->lines, 1};
-    HEPCL_TRY(hepcl_table_create(NULL, columns, store->column_count + 1, store->rows, 1, out, err));
-    for (size_t i = 0; store->rows && i <= store->column_count; i++)
-        memcpy(hepcl_table_data(*out, columns[i].name), columns[i].data,
-               store->rows * columns[i].stride);
-    return HEPCL_OK;
 }
 
 hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, hepcl_event_id *event,
@@ -253,21 +182,54 @@ hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, hepcl_ev
     REQUIRE_OUT(out);
     REQUIRE(reader);
     REQUIRE(event);
-    if (reader->ended) return HEPCL_OK;
-    /* A file without an event column is one event, even an empty one. */
-    const bool has_event = reader->has_row || reader->event_field == NO_FIELD;
-    event_key key = {0};
-    if (has_event) HEPCL_TRY(read_event(reader, &key, err));
-    reader->ended = !reader->has_row;
-    if (reader->ended) collect_warnings(reader);
-    if (!has_event) return HEPCL_OK;
-
-    *event = (hepcl_event_id){key.number, (uint32_t)key.run, (uint32_t)key.lumi,
-                              reader->run_field != NO_FIELD, reader->lumi_field != NO_FIELD};
-    return make_table(&reader->event.store, out, err);
+    if (!reader->h5) return csv_events_next(reader, out, event, err);
+    if (reader->next_event == hepcl_reader_events(reader)) return HEPCL_OK;
+    return hepcl_reader_at(reader, reader->next_event++, out, event, err);
 }
 
-const char *hepcl_reader_warning(const hepcl_reader *reader, size_t index)
+hepcl_status hepcl_reader_columns(const hepcl_reader *reader, hepcl_table **out, hepcl_error *err)
 {
+    REQUIRE_OUT(out);
+    REQUIRE(reader);
+    return reader_make_table(reader, 0, out, err);
+}
+
+size_t hepcl_reader_events(const hepcl_reader *reader)
+{
+    return reader->h5 ? h5_events_count(reader->h5) : SIZE_MAX;
+}
+
+hepcl_status hepcl_reader_at(hepcl_reader *reader, size_t index, hepcl_table **out,
+                             hepcl_event_id *event, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(reader);
+    REQUIRE(event);
+    if (!reader->h5)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s: CSV can only be read in order",
+                          reader->csv.source.path);
+    if (index >= hepcl_reader_events(reader))
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has %zu events, so none at place %zu",
+                          reader->csv.source.path, hepcl_reader_events(reader), index);
+    return h5_events_read(reader, index, out, event, err);
+}
+
+const char *hepcl_reader_warning(hepcl_reader *reader, size_t index)
+{
+    const uint64_t rows = reader->file_rows;
+    const bool is_news = rows && !reader->selected_rows && !reader->warned_of_selection;
+    reader->warned_of_selection |= is_news;
+    if (is_news)
+        WARN(reader_warnings(reader), "%s: none of the %" PRIu64 " rows is in the volumes selected",
+             reader->csv.source.path, rows);
     return index < reader->warning_count ? reader->warnings[index].message : NULL;
+}
+
+hepcl_status hepcl_reader_attribute(const hepcl_reader *reader, const char *name, char **out,
+                                    hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(reader);
+    REQUIRE(name);
+    return reader->h5 ? h5_events_attribute(reader->h5, name, out, err) : HEPCL_OK;
 }

@@ -11,9 +11,9 @@ size_t rows_add_column(row_store *store, const char *name, hepcl_type type, size
     return store->column_count++;
 }
 
-static hepcl_status make_room(row_store *store, hepcl_error *err)
+hepcl_status rows_grow(row_store *store, size_t more, hepcl_error *err)
 {
-    const size_t capacity = 2 * store->capacity + 16;
+    const size_t capacity = 2 * store->capacity + more + 16;
     uint64_t *lines = realloc(store->lines, capacity * sizeof *lines);
     if (!lines) return FAIL_HOST_MEMORY(err);
     store->lines = lines;
@@ -28,7 +28,7 @@ static hepcl_status make_room(row_store *store, hepcl_error *err)
 
 hepcl_status rows_append(row_store *store, uint64_t line, hepcl_error *err)
 {
-    if (store->rows == store->capacity) HEPCL_TRY(make_room(store, err));
+    HEPCL_TRY(rows_reserve(store, 1, err));
     store->lines[store->rows++] = line;
     return HEPCL_OK;
 }

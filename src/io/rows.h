@@ -4,6 +4,8 @@
 
 #include <hepcl/algorithm.h>
 
+#include <string.h>
+
 enum { MAX_STORED_COLUMNS = HEPCL_MAX_SPEC_COLUMNS + 2 };
 
 typedef struct row_store {
@@ -15,6 +17,14 @@ typedef struct row_store {
 /* Before the first row. Returns the column's index. */
 size_t rows_add_column(row_store *store, const char *name, hepcl_type type, size_t width);
 
+hepcl_status rows_grow(row_store *store, size_t more, hepcl_error *err);
+
+/* Makes room for so many more rows. */
+static inline hepcl_status rows_reserve(row_store *store, size_t more, hepcl_error *err)
+{
+    return more <= store->capacity - store->rows ? HEPCL_OK : rows_grow(store, more, err);
+}
+
 /* Appends a row whose values are undefined. */
 hepcl_status rows_append(row_store *store, uint64_t line, hepcl_error *err);
 
@@ -22,6 +32,21 @@ hepcl_status rows_append(row_store *store, uint64_t line, hepcl_error *err);
 static inline void *rows_last(const row_store *store, size_t column)
 {
     return (char *)store->columns[column].data + (store->rows - 1) * store->columns[column].stride;
+}
+
+static inline uint64_t largest_of(hepcl_type type)
+{
+    return UINT64_MAX >>
+           (64 - 8 * hepcl_type_size(type) + (type == HEPCL_I32 || type == HEPCL_I64));
+}
+
+/* Stores the low bytes of a value. */
+static inline void put_whole(void *to, size_t bytes, uint64_t value)
+{
+    if (bytes == 1) *(uint8_t *)to = (uint8_t)value;
+    else if (bytes == 2) memcpy(to, &(uint16_t){(uint16_t)value}, 2);
+    else if (bytes == 4) memcpy(to, &(uint32_t){(uint32_t)value}, 4);
+    else memcpy(to, &value, 8);
 }
 
 void rows_free(row_store *store);

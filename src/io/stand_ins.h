@@ -15,6 +15,12 @@ typedef struct stand_in {
     uint64_t mask;
 } stand_in;
 
+/* The hash of the fields so far, with one more. After none it is that field's part itself. */
+static inline uint64_t stand_in_extended(const stand_in *own, uint64_t hash, uint64_t field)
+{
+    return hash * UINT64_C(0x9E3779B97F4A7C15) + (field >> own->shift & own->mask);
+}
+
 /* The column's stand-ins, the preferred one first; null past the last. */
 static inline const stand_in *stand_in_for(const char *column, size_t index)
 {

@@ -1,6 +1,7 @@
 #include "runtime/table_copy.h"
 
 #include "runtime/table.h"
+#include "util/strided.h"
 
 #include <string.h>
 
@@ -79,11 +80,6 @@ static hepcl_status convert(const hepcl_column *to, const hepcl_column *from, si
     return HEPCL_OK;
 }
 
-static inline void gather(char *to, const char *from, size_t stride, size_t bytes, size_t rows)
-{
-    for (size_t row = 0; row < rows; row++) memcpy(to + row * bytes, from + row * stride, bytes);
-}
-
 /* From 32 or 64 bits to fewer unsigned ones, as ids and codes usually come. Returns false if the
    types are others or a value does not fit. */
 static bool narrow(const hepcl_column *to, const hepcl_column *from, size_t rows)
@@ -114,16 +110,8 @@ static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from
     char *target = (char *)to->data;
     const char *source = from->data;
     const size_t stride = from->stride;
-    const bool same_type = to->type == from->type;
-    if (same_type && stride == to->stride) {
-        memcpy(target, source, rows * stride);
-    } else if (same_type) {
-        /* A constant size makes each copy one instruction. */
-        if (to->stride == 1) gather(target, source, stride, 1, rows);
-        else if (to->stride == 2) gather(target, source, stride, 2, rows);
-        else if (to->stride == 4) gather(target, source, stride, 4, rows);
-        else if (to->stride == 8) gather(target, source, stride, 8, rows);
-        else gather(target, source, stride, to->stride, rows);
+    if (to->type == from->type) {
+        pack_rows(target, source, stride, to->stride, rows);
     } else if (from->type == HEPCL_F64 && to->type == HEPCL_F32 && to->width == 1) {
         for (size_t row = 0; row < rows; row++) {
             double value;

@@ -57,11 +57,16 @@ Test(commands, queues_batches_and_memory_never_change_the_file)
     succeed("hepcl simulate tracker --events 7 --pileup 15 -o events/new && test $(ls events/new | "
             "wc -l) = 21");
     const char *command = "hepcl triplet events/new/*-hits.csv --preset itk-pixel";
-    succeed(text_of("%s -o first.csv --stats first.json && test $(wc -l <first.csv) -gt 1000",
+    succeed(text_of("%s --batch 1 --queues 1 -o first.csv --stats first.json && test $(wc -l "
+                    "<first.csv) -gt 1000",
                     command));
     const json_int_t peak = json_integer_value(
         json_object_get(json_load_file(scratch_path("first.json"), 0, NULL), "peak_device_bytes"));
-    const char *const variants[] = {"--batch 3", "--queues 3", "--queues 2 --batch 100 --repeat 2",
+    const char *const variants[] = {"",
+                                    "--threads 1",
+                                    "--batch 3",
+                                    "--queues 3",
+                                    "--queues 2 --batch 100 --repeat 2",
                                     text_of("--queues 4 --batch 2 --memory-limit %lld", peak)};
     for (size_t i = 0; i < HEPCL_LENGTH(variants); i++)
         succeed(text_of("%s %s -o other.csv.gz && gzip -dc other.csv.gz | cmp - first.csv", command,
@@ -174,7 +179,7 @@ Test(commands, r22_a_trace_has_host_and_device_lanes_even_after_a_failure)
 {
     enum { HOST = 1, DEVICE = 2 };
     scratch_file("a.csv", TRACK);
-    succeed("hepcl triplet a.csv a.csv a.csv --queues 2 --trace trace.json");
+    succeed("hepcl triplet a.csv a.csv a.csv --batch 1 --queues 2 --trace trace.json");
     cr_assert(trace_events("b", "triplet", HOST) == 3 && trace_events("e", "triplet", HOST) == 3);
     cr_assert_eq(trace_events("X", "submit", HOST), 3);
     cr_assert_eq(trace_events("X", "triplet_write", DEVICE), 3);

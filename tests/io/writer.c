@@ -9,8 +9,8 @@ static hepcl_writer *start_file(const char *name, const hepcl_column *columns, s
     hepcl_table *view = NULL;
     hepcl_writer *writer = NULL;
     OK(hepcl_table_view(columns, count, rows, &view, &error));
-    OK(hepcl_writer_open(scratch_path(name), &writer, &error));
-    OK(hepcl_writer_write(writer, view, &error));
+    OK(hepcl_writer_open(scratch_path(name), NULL, &writer, &error));
+    OK(hepcl_writer_write(writer, view, NULL, &error));
     return writer;
 }
 
@@ -54,8 +54,9 @@ Test(writer, other_columns_and_unsafe_names_are_refused)
     for (size_t i = 0; i < HEPCL_LENGTH(cases); i++) {
         hepcl_table *view = NULL;
         column.name = cases[i][0];
+        if (i) OK(hepcl_writer_open(scratch_path("b.csv"), NULL, &writer, &error));
         OK(hepcl_table_view(&column, 1, 0, &view, &error));
-        FAILS(hepcl_writer_write(writer, view, &error), HEPCL_E_ARGUMENT, cases[i][1]);
+        FAILS(hepcl_writer_write(writer, view, NULL, &error), HEPCL_E_ARGUMENT, cases[i][1]);
     }
 }
 
@@ -69,11 +70,12 @@ Test(writer, a_list_is_one_field)
     hepcl_table *table = NULL;
     hepcl_writer *writer = NULL;
     OK(hepcl_table_view(columns, 3, 3, &table, &error));
-    OK(hepcl_writer_open(scratch_path("a.csv"), &writer, &error));
-    OK(hepcl_writer_write(writer, table, &error));
+    OK(hepcl_writer_open(scratch_path("a.csv"), NULL, &writer, &error));
+    OK(hepcl_writer_write(writer, table, NULL, &error));
     OK(hepcl_writer_finish(writer, &error));
     cr_assert_str_eq(file_contents(scratch_path("a.csv")), "hits,first\n1 2 3,1\n,4\n7,7\n");
     counts[1] = 4;
-    OK(hepcl_writer_open(scratch_path("b.csv"), &writer, &error));
-    FAILS(hepcl_writer_write(writer, table, &error), HEPCL_E_ARGUMENT, "past the list's width");
+    OK(hepcl_writer_open(scratch_path("b.csv"), NULL, &writer, &error));
+    FAILS(hepcl_writer_write(writer, table, NULL, &error), HEPCL_E_ARGUMENT,
+          "past the list's width");
 }

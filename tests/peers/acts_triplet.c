@@ -27,8 +27,8 @@ static void write_for_acts(const hepcl_settings *settings)
         point->top_centre[1] -= y;
     }
     hepcl_writer *writer = NULL;
-    OK(hepcl_writer_open(scratch_path("points.csv"), &writer, &error));
-    OK(hepcl_writer_write(writer, points_view(&moved, STRIP_COLUMNS), &error));
+    OK(hepcl_writer_open(scratch_path("points.csv"), NULL, &writer, &error));
+    OK(hepcl_writer_write(writer, points_view(&moved, STRIP_COLUMNS), NULL, &error));
     OK(hepcl_writer_finish(writer, &error));
     hepcl_writer_release(writer);
 }

@@ -3,6 +3,7 @@
 #include "support/shim.h"
 
 #include "runtime/context.h"
+#include "util/tuning.h"
 
 static sample sample_of(size_t which)
 {
@@ -102,6 +103,51 @@ TestShapes(samples, the_least_local_memory_of_opencl_is_enough)
         strict.local_bytes = 32768;
         const rig small = rig_for(&job, (hepcl_context_options){.shape = shape});
         cr_assert(same_bytes(run(&small, &job, job.input), expected));
+    }
+}
+
+Test(samples, every_kind_of_gpu_has_sizes_that_fit_and_gives_the_same_bytes)
+{
+    const cl_uint vendors[] = {VENDOR_NVIDIA, VENDOR_AMD, VENDOR_INTEL, 0x1234};
+    const uint32_t waves[] = {32, 64, 16, 32};
+    for (size_t which = 0; which < SAMPLES; which++) {
+        const sample job = sample_of(which);
+        shim.gpu_vendor = 0;
+        const rig plain = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_CPU});
+        hepcl_table *expected = run(&plain, &job, job.input);
+        for (size_t i = 0; i < HEPCL_LENGTH(vendors); i++) {
+            shim.gpu_vendor = vendors[i];
+            strict.local_bytes = i ? 32768 : 49152;
+            const rig own =
+                rig_for(&job, (hepcl_context_options){.device = "gpu", .shape = HEPCL_SHAPE_GPU});
+            const tuning sizes = tuning_for(own.context);
+            cr_assert(sizes.wave == waves[i] && sizes.group % sizes.wave == 0 &&
+                      sizes.groups_may_wait == !i);
+            cr_assert(same_bytes(run(&own, &job, job.input), expected), "sample %zu, %s", which,
+                      sizes.kind);
+        }
+    }
+}
+
+Test(samples, a_job_alone_streams_its_output_to_the_host)
+{
+    for (size_t which = 0; which < SAMPLES; which++) {
+        const sample job = sample_of(which);
+        shim.places_buffers = false;
+        const rig plain = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_GPU});
+        hepcl_table *expected = run(&plain, &job, job.input), *results[2] = {0};
+        shim.places_buffers = true;
+        const rig own = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_GPU});
+        run(&own, &job, job.input);
+        hepcl_job *jobs[2] = {0};
+        for (int i = 0; i < 2; i++) {
+            shim.reads = 0;
+            OK(hepcl_job_submit(own.queue, own.processor, job.input, &job.options, &jobs[i],
+                                &error));
+            cr_assert_eq(shim.reads, i || which == SAMPLE_GBTS ? 2 : 1, "sample %zu", which);
+        }
+        for (int i = 0; i < 2; i++) OK(hepcl_job_result(jobs[i], NULL, &results[i], &error));
+        cr_assert(same_bytes(results[0], expected) && same_bytes(results[1], expected));
     }
 }
 

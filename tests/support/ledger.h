@@ -25,7 +25,7 @@ typedef struct object {
     uint64_t flushed; /* a queue's last such command */
     transfer *transfers;
     int early_polls;
-    bool is_mapped;
+    bool is_mapped, serves_while_mapped;
     size_t argument_bytes[MOST_ARGUMENTS];
     void *buffers[MOST_ARGUMENTS];
 } object;

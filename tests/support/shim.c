@@ -1,7 +1,10 @@
 #include "support/shim.h"
 
+#include "support/ledger.h"
+
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 shim_state shim = {.failing_code = CL_OUT_OF_RESOURCES};
 static const opencl_api *next;
@@ -38,7 +41,26 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
         *(size_t *)value = shim.max_group_size;
     if (name == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT && shim.float_lanes)
         *(cl_uint *)value = shim.float_lanes;
+    if (name == CL_DEVICE_TYPE && shim.gpu_vendor) *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (name == CL_DEVICE_VENDOR_ID && shim.gpu_vendor) *(cl_uint *)value = shim.gpu_vendor;
     return code;
+}
+
+/* A CPU's kernels work on host memory anyway. */
+static cl_mem create_placed_buffer(cl_context context, cl_mem_flags flags, cl_bitfield placement,
+                                   size_t size, void *host, cl_int *code)
+{
+    cl_mem buffer = next->CreateBuffer(context, flags | CL_MEM_ALLOC_HOST_PTR, size, host, code);
+    ledger_lock();
+    ledger_find(buffer)->serves_while_mapped = true;
+    ledger_unlock();
+    return buffer;
+}
+
+static void *extension(cl_platform_id platform, const char *name)
+{
+    return shim.places_buffers && !strcmp(name, "clCreateBufferNV") ? (void *)create_placed_buffer
+                                                                    : NULL;
 }
 
 static cl_context create_context(const cl_context_properties *properties, cl_uint count,
@@ -202,6 +224,7 @@ static void fill_table(void)
     next = strict_table();
     table = *next;
     table.GetPlatformInfo = platform_info;
+    table.GetExtensionFunctionAddressForPlatform = extension;
     table.GetDeviceInfo = device_info;
     table.CreateContext = create_context;
     table.CreateCommandQueue = create_queue;

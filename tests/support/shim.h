@@ -22,6 +22,8 @@ typedef struct shim_state {
     const char *platform_name, *driver_version, *extra_options;
     size_t max_group_size;
     cl_uint float_lanes;
+    cl_uint gpu_vendor;  /* if not 0, it is a GPU of this vendor */
+    bool places_buffers; /* it has clCreateBufferNV */
 } shim_state;
 
 extern shim_state shim;

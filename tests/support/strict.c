@@ -134,7 +134,8 @@ static const char *fault_of_kernel(object *own, cl_command_queue queue)
     for (size_t i = 0; i < MOST_ARGUMENTS; i++) {
         const object *buffer = ledger_find(own->buffers[i]);
         if (own->buffers[i] && !buffer) return "a kernel's buffer has been released";
-        if (buffer && buffer->is_mapped) return "a kernel's buffer is mapped";
+        if (buffer && buffer->is_mapped && !buffer->serves_while_mapped)
+            return "a kernel's buffer is mapped";
         bytes += own->argument_bytes[i];
     }
     return bytes > 1024 ? "a kernel's arguments take over 1024 bytes" : NULL;

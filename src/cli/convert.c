@@ -1,0 +1,226 @@
+#include "cli/events.h"
+#include "util/cores.h"
+#include "util/file_names.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char help[] =
+    "usage: hepcl convert FILE... [OPTION]... -o FILE\n"
+    "Joins files of hits, digis or results, of CSV or HDF5, into one of either format. Events keep "
+    "their\n"
+    "numbers, and rows their places.\n\n"
+    "  -o FILE              .h5, .csv or .csv.gz; - is CSV on standard output\n"
+    "  --columns A,B,...    write only these columns, in this order\n"
+    "  --threads N          the most threads that read, and that write (the cores of the affinity "
+    "mask)\n"
+    "  --max-rows N         limit on the rows of an event (16e6)\n";
+
+static const char *const attribute_names[] = {"algorithm", "settings"};
+enum { ALGORITHM, SETTINGS, ATTRIBUTES };
+
+typedef struct conversion {
+    const char *output;
+    char *columns;
+    uint64_t threads, max_rows;
+    bool wants_help;
+    workers crew;
+    event_source source;
+    hepcl_writer *writer;
+    char *attributes[ATTRIBUTES];
+    file_event first; /* its rows are kept to compare other files' columns with */
+    hepcl_event_id last;
+    size_t checked_files;
+    uint64_t events, rows, empty_events;
+} conversion;
+
+static hepcl_status parse(int argc, char **argv, conversion *own, hepcl_error *err)
+{
+    enum { COLUMNS = 256, THREADS, MAX_ROWS };
+    static const struct option options[] = {
+        {"output", 1, NULL, 'o'},      {"columns", 1, NULL, COLUMNS},
+        {"threads", 1, NULL, THREADS}, {"max-rows", 1, NULL, MAX_ROWS},
+        {"help", 0, NULL, 'h'},        {0}};
+    for (int code = 0; code != -1;) {
+        const char *name = NULL;
+        HEPCL_TRY(next_option(argc, argv, options, &code, &name, err));
+        if (code == 'o') own->output = optarg;
+        if (code == COLUMNS) own->columns = optarg;
+        if (code == THREADS) HEPCL_TRY(parse_count(name, optarg, 1, 1000000, &own->threads, err));
+        if (code == MAX_ROWS)
+            HEPCL_TRY(parse_count(name, optarg, 1, UINT64_MAX, &own->max_rows, err));
+        own->wants_help |= code == 'h';
+    }
+    if (own->wants_help) return HEPCL_OK;
+    if (optind == argc) return FAIL_USAGE("name at least one input file");
+    if (!own->output) return FAIL_USAGE("name the output with -o FILE");
+    for (int i = optind; i < argc; i++) HEPCL_TRY(check_not_overwritten(argv[i], own->output, err));
+    return HEPCL_OK;
+}
+
+/* The reader adds the last two. */
+static size_t file_columns_of(const hepcl_table *table)
+{
+    size_t count = 0;
+    while (hepcl_table_column(table, count + 2)) count++;
+    return count;
+}
+
+static hepcl_status choose_columns(conversion *own, const char **names, hepcl_error *err)
+{
+    const file_event *first = &own->first;
+    size_t count = 0;
+    for (char *rest = own->columns; rest && count <= HEPCL_MAX_COLUMNS;)
+        names[count++] = strsep(&rest, ",");
+    if (count)
+        return count > HEPCL_MAX_COLUMNS
+                   ? FAIL_USAGE("--columns names more than %d", HEPCL_MAX_COLUMNS)
+                   : HEPCL_OK;
+    names[count++] = "event";
+    if (first->id.has_run) names[count++] = "run";
+    if (first->id.has_lumi) names[count++] = "lumi";
+    for (size_t i = 0; i < file_columns_of(first->rows); i++)
+        names[count++] = hepcl_table_column(first->rows, i)->name;
+    return HEPCL_OK;
+}
+
+static hepcl_status open_output(conversion *own, hepcl_error *err)
+{
+    const char *names[HEPCL_MAX_COLUMNS + 2] = {0};
+    HEPCL_TRY(choose_columns(own, names, err));
+    for (size_t i = 0; i < ATTRIBUTES; i++)
+        HEPCL_TRY(hepcl_reader_attribute(own->source.reader, attribute_names[i],
+                                         &own->attributes[i], err));
+    const hepcl_writer_options options = {.size = sizeof options,
+                                          .columns = names,
+                                          .algorithm = own->attributes[ALGORITHM],
+                                          .settings = own->attributes[SETTINGS],
+                                          .threads = own->source.reading.threads};
+    return hepcl_writer_open(own->output, &options, &own->writer, err);
+}
+
+static hepcl_status check_attributes(const conversion *own, const file_event *event,
+                                     hepcl_error *err)
+{
+    for (size_t i = 0; i < ATTRIBUTES; i++) {
+        char *text = NULL;
+        HEPCL_TRY(hepcl_reader_attribute(own->source.reader, attribute_names[i], &text, err));
+        const bool differs =
+            strcmp(text ? text : "", own->attributes[i] ? own->attributes[i] : "") != 0;
+        free(text);
+        if (differs && names_hdf5(own->output))
+            return HEPCL_FAIL(
+                err, HEPCL_E_INPUT,
+                "%s: its attribute %s is not that of %s, and the output has room for one",
+                event->file, attribute_names[i], own->first.file);
+    }
+    return HEPCL_OK;
+}
+
+/* The writer notices a column that is missing or has another type. */
+static hepcl_status check_later_file(const conversion *own, const file_event *event,
+                                     hepcl_error *err)
+{
+    const char *further = event->id.has_run != own->first.id.has_run     ? "run"
+                          : event->id.has_lumi != own->first.id.has_lumi ? "lumi"
+                                                                         : NULL;
+    for (size_t i = 0; i < file_columns_of(event->rows); i++)
+        if (!hepcl_table_find(own->first.rows, hepcl_table_column(event->rows, i)->name))
+            further = hepcl_table_column(event->rows, i)->name;
+    if (further && !own->columns)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                          "only one of %s and %s has the column %s; choose with --columns",
+                          own->first.file, event->file, further);
+    return check_attributes(own, event, err);
+}
+
+/* CSV knows an event only by the numbers in its rows. */
+static hepcl_status check_fit_for_csv(conversion *own, const file_event *event, hepcl_error *err)
+{
+    const hepcl_event_id *id = &event->id, *last = &own->last;
+    if (!hepcl_table_rows(event->rows)) own->empty_events++;
+    else if (own->rows && id->number == last->number && id->run == last->run &&
+             id->lumi == last->lumi)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                          "%s: event %" PRIu64
+                          " follows another of that number, and CSV would join the two",
+                          event->file, id->number);
+    else own->last = *id;
+    return HEPCL_OK;
+}
+
+static hepcl_status take_event(conversion *own, const file_event *event, hepcl_error *err)
+{
+    if (!own->writer) {
+        own->first = *event;
+        hepcl_table_retain(event->rows);
+        HEPCL_TRY(open_output(own, err));
+    } else if (own->checked_files < own->source.files_reached) {
+        HEPCL_TRY(check_later_file(own, event, err));
+    }
+    own->checked_files = own->source.files_reached;
+    if (!names_hdf5(own->output)) HEPCL_TRY(check_fit_for_csv(own, event, err));
+    const hepcl_status status = hepcl_writer_write(own->writer, event->rows, &event->id, err);
+    if (status == HEPCL_E_ARGUMENT)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: %s", event->file, err->message);
+    own->events++;
+    own->rows += hepcl_table_rows(event->rows);
+    return status;
+}
+
+/* The output still gets the last file's columns. */
+static hepcl_status write_no_event(conversion *own, hepcl_error *err)
+{
+    HEPCL_TRY(hepcl_reader_columns(own->source.reader, &own->first.rows, err));
+    HEPCL_TRY(open_output(own, err));
+    return hepcl_writer_write(own->writer, own->first.rows, NULL, err);
+}
+
+static hepcl_status convert(conversion *own, hepcl_error *err)
+{
+    for (;;) {
+        show_progress("file %zu of %zu: %" PRIu64 " events", own->source.files_reached,
+                      own->source.file_count, own->events);
+        file_event event;
+        HEPCL_TRY(events_next(&own->source, &event, err));
+        if (!event.rows) break;
+        const hepcl_status status = take_event(own, &event, err);
+        hepcl_table_release(event.rows);
+        HEPCL_TRY(status);
+    }
+    if (!own->writer) HEPCL_TRY(write_no_event(own, err));
+    HEPCL_TRY(check_interrupt(err));
+    HEPCL_TRY(hepcl_writer_finish(own->writer, err));
+    if (own->empty_events)
+        say("hepcl: warning: %" PRIu64 " event%s without rows, which CSV cannot show",
+            own->empty_events, plural(own->empty_events));
+    say("%" PRIu64 " event%s, %" PRIu64 " row%s", own->events, plural(own->events), own->rows,
+        plural(own->rows));
+    return HEPCL_OK;
+}
+
+hepcl_status command_convert(int argc, char **argv, hepcl_error *err)
+{
+    conversion own = {0};
+    HEPCL_TRY(parse(argc, argv, &own, err));
+    if (own.wants_help) {
+        fputs(help, stdout);
+        return HEPCL_OK;
+    }
+    const uint32_t cores = allowed_cores((uint32_t)own.threads);
+    catch_interrupts();
+    workers_start(&own.crew, cores > 1 ? cores : 0);
+    own.source = (event_source){
+        .files = argv + optind,
+        .file_count = (size_t)(argc - optind),
+        .crew = &own.crew,
+        .reading = {.size = sizeof own.source.reading, .max_rows = own.max_rows, .threads = cores}};
+    const hepcl_status status = convert(&own, err);
+    hepcl_writer_release(own.writer);
+    hepcl_table_release(own.first.rows);
+    events_close(&own.source);
+    workers_stop(&own.crew);
+    for (size_t i = 0; i < ATTRIBUTES; i++) free(own.attributes[i]);
+    return status;
+}

@@ -1,0 +1,42 @@
+/* The events of the input files in order, read ahead by the workers. */
+#ifndef HEPCL_CLI_EVENTS_H
+#define HEPCL_CLI_EVENTS_H
+
+#include "cli/workers.h"
+
+typedef struct file_event {
+    const char *file;
+    hepcl_event_id id;
+    hepcl_table *rows;
+} file_event;
+
+typedef struct file_part file_part;
+
+typedef struct part_list {
+    file_part *first, *last;
+    size_t count;
+} part_list;
+
+/* The caller sets the first five members, and zeroes the rest. */
+typedef struct event_source {
+    char **files;
+    size_t file_count;
+    const hepcl_table_spec *spec; /* null for all columns */
+    hepcl_reader_options reading;
+    workers *crew;
+
+    size_t files_begun, files_reached;
+    part_list later_files;              /* the first part of each */
+    hepcl_reader *reader;               /* of the file reached */
+    part_list parts;                    /* its further parts */
+    size_t events_asked, events_a_part; /* of HDF5 */
+    file_part *present;
+    bool has_ended;
+} event_source;
+
+/* Leaves the rows null after the last event. The caller releases them. */
+hepcl_status events_next(event_source *source, file_event *out, hepcl_error *err);
+
+void events_close(event_source *source);
+
+#endif

@@ -1,0 +1,86 @@
+#include "io/draft.h"
+
+#include "util/checks.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static hepcl_status fail_write(const draft_file *own, hepcl_error *err)
+{
+    return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot write: %s", own->path, strerror(errno));
+}
+
+static int open_beside(draft_file *own)
+{
+    const char *slash = strrchr(own->path, '/');
+    const int folder = slash ? (int)(slash + 1 - own->path) : 0;
+    /* Not mkstemp, whose file would not get the permissions of an ordinary one. */
+    for (unsigned attempt = 0;; attempt++) {
+        char *draft = NULL;
+        if (asprintf(&draft, "%.*s.hepcl-%ld-%u.part", folder, own->path, (long)getpid(), attempt) <
+            0)
+            return -1;
+        const int descriptor = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0) own->draft = draft;
+        else free(draft);
+        if (descriptor >= 0 || errno != EEXIST) return descriptor;
+    }
+}
+
+hepcl_status draft_open(draft_file *own, const char *path, hepcl_error *err)
+{
+    struct stat about;
+    const bool is_stdout = !strcmp(path, "-"), exists = !is_stdout && !stat(path, &about);
+    /* A device or a pipe cannot be replaced, and a link should stay one. */
+    const bool direct = exists && !S_ISREG(about.st_mode);
+    *own = (draft_file){.descriptor = -1};
+    own->path =
+        exists && !direct ? realpath(path, NULL) : strdup(is_stdout ? "standard output" : path);
+    if (!own->path) return FAIL_HOST_MEMORY(err);
+    own->descriptor = is_stdout ? dup(STDOUT_FILENO)
+                      : direct  ? open(path, O_WRONLY | O_CLOEXEC)
+                                : open_beside(own);
+    if (own->descriptor < 0) return fail_write(own, err);
+    /* HDF5 opens the draft anew, so its owner must be able to until the end. */
+    if (exists && !direct) fchmod(own->descriptor, (about.st_mode & 0777) | S_IRUSR | S_IWUSR);
+    return HEPCL_OK;
+}
+
+hepcl_status draft_write(const draft_file *own, const void *bytes, size_t count, hepcl_error *err)
+{
+    for (size_t done = 0; done < count;) {
+        const ssize_t written = write(own->descriptor, (const char *)bytes + done, count - done);
+        if (written < 0) return fail_write(own, err);
+        done += (size_t)written;
+    }
+    return HEPCL_OK;
+}
+
+hepcl_status draft_reserve(const draft_file *own, uint64_t start, uint64_t bytes, hepcl_error *err)
+{
+    errno = posix_fallocate(own->descriptor, (off_t)start, (off_t)bytes);
+    return errno ? fail_write(own, err) : HEPCL_OK;
+}
+
+hepcl_status draft_finish(draft_file *own, hepcl_error *err)
+{
+    struct stat replaced;
+    if (own->draft && !stat(own->path, &replaced)) fchmod(own->descriptor, replaced.st_mode & 0777);
+    const int failed = close(own->descriptor);
+    own->descriptor = -1;
+    if (failed || (own->draft && rename(own->draft, own->path))) return fail_write(own, err);
+    free(own->draft);
+    own->draft = NULL;
+    return HEPCL_OK;
+}
+
+void draft_close(draft_file *own)
+{
+    if (own->descriptor >= 0) close(own->descriptor);
+    if (own->draft) unlink(own->draft);
+    free(own->draft);
+    free(own->path);
+}

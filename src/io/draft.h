@@ -1,0 +1,22 @@
+/* An output file that appears whole or not at all. */
+#ifndef HEPCL_IO_DRAFT_H
+#define HEPCL_IO_DRAFT_H
+
+#include <hepcl/status.h>
+
+typedef struct draft_file {
+    char *path;
+    char *draft; /* the name until it is finished; null if the path is written directly */
+    int descriptor;
+} draft_file;
+
+/* Call draft_close after a failure too. */
+hepcl_status draft_open(draft_file *own, const char *path, hepcl_error *err);
+hepcl_status draft_write(const draft_file *own, const void *bytes, size_t count, hepcl_error *err);
+/* Claims room on the disk, which lengthens the file. */
+hepcl_status draft_reserve(const draft_file *own, uint64_t start, uint64_t bytes, hepcl_error *err);
+hepcl_status draft_finish(draft_file *own, hepcl_error *err);
+/* Removes it unless it is finished. */
+void draft_close(draft_file *own);
+
+#endif

@@ -1,0 +1,60 @@
+/* What the writers of both formats share. Rows are gathered into blocks of a fixed size, so that a
+   file's bytes do not depend on how they arrived. */
+#ifndef HEPCL_IO_WRITER_H
+#define HEPCL_IO_WRITER_H
+
+#include "io/draft.h"
+
+#include <hepcl/io.h>
+
+typedef enum id_part { NO_PART, PART_NUMBER, PART_RUN, PART_LUMI, ID_PARTS } id_part;
+
+typedef struct written_column {
+    char *name;
+    hepcl_type type;
+    size_t width, stride;
+    id_part part;                        /* of the event, if the tables lack the column */
+    const struct written_column *counts; /* of a list */
+    bool is_count;
+    char *values; /* of the block; null for a part of the event in HDF5 */
+} written_column;
+
+struct hepcl_writer {
+    draft_file file;
+    written_column columns[HEPCL_MAX_COLUMNS];
+    size_t column_count, table_columns;
+    size_t block_rows, rows; /* block_rows is 0 before the first table */
+    size_t threads;
+    bool is_open, is_zipped, has_events, has_loose_rows;
+    struct csv_output *csv;
+    struct h5_output *h5;
+};
+
+static inline uint64_t part_of(const hepcl_event_id *event, id_part part)
+{
+    if (!event) return 0;
+    return part == PART_NUMBER ? event->number : part == PART_RUN ? event->run : event->lumi;
+}
+
+/* csv_write.c */
+
+enum { CSV_BLOCK_ROWS = 1 << 17 };
+
+/* Writes the header. */
+hepcl_status csv_write_start(hepcl_writer *writer, hepcl_error *err);
+hepcl_status csv_write_block(hepcl_writer *writer, hepcl_error *err);
+void csv_write_close(struct csv_output *own);
+
+/* h5_write.c */
+
+enum { H5_BLOCK_ROWS = 1 << 18 };
+
+hepcl_status h5_write_open(hepcl_writer *writer, const hepcl_writer_options *options,
+                           hepcl_error *err);
+hepcl_status h5_write_event(struct h5_output *own, const hepcl_event_id *event, size_t rows,
+                            hepcl_error *err);
+/* The last block completes the file. */
+hepcl_status h5_write_block(hepcl_writer *writer, bool is_last, hepcl_error *err);
+void h5_write_close(struct h5_output *own);
+
+#endif
