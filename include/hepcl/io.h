@@ -105,7 +105,9 @@ typedef struct hepcl_writer_options {
        "lumi" come from the hepcl_event_id where the tables lack them. */
     const char *const *columns;
     const char *algorithm, *settings; /* texts for an HDF5 file's attributes of these names */
-    uint32_t threads; /* the most that make CSV during a call, with the caller's; 1 */
+    /* The most that format and write; 1. With more, they may work on between calls, and an error
+       may come from a later call. */
+    uint32_t threads;
 } hepcl_writer_options;
 
 /* Starts a file: HDF5 if the name ends in .h5 or .hdf5, and else CSV, gzipped if it ends in .gz.

@@ -84,8 +84,8 @@ static hepcl_status prepare(run *own, hepcl_error *err)
     catch_interrupts();
     workers_start(&own->crew, has_spare_cores ? cores : 0);
     own->sink.crew = &own->crew;
-    HEPCL_TRY(
-        results_open(&own->sink, &own->conditions, line->processor, own->settings, cores, err));
+    HEPCL_TRY(results_open(&own->sink, &own->conditions, line->processor, own->settings,
+                           has_spare_cores ? cores : 1, err));
     own->wanted = (hepcl_output){.columns = own->sink.columns.from_device};
     line->job_options = (hepcl_job_options){.size = sizeof line->job_options,
                                             .outputs = &own->wanted,
@@ -136,7 +136,11 @@ static hepcl_status read_batch(run *own, batch **out, hepcl_error *err)
 static hepcl_status write_batch(run *own, batch *ended, hepcl_error *err)
 {
     HEPCL_TRY(results_take(&own->sink, ended, err));
-    while (!own->options.repeat && own->batches != ended) {
+    if (own->options.repeat) return HEPCL_OK;
+    /* Pinned memory is slow to make, so the next batch should get this. */
+    hepcl_table_release(ended->input);
+    ended->input = NULL;
+    while (own->batches != ended) {
         batch *written = own->batches;
         own->batches = written->next;
         written->next = NULL;

@@ -19,18 +19,18 @@ typedef struct destination {
 typedef struct number {
     double real;
     uint64_t size;
-    bool is_whole;
+    bool is_whole, is_negative;
 } number;
 
 static inline number signed_number(int64_t value)
 {
-    return (number){(double)value, value < 0 ? -(uint64_t)value : (uint64_t)value, true};
+    return (number){(double)value, value < 0 ? -(uint64_t)value : (uint64_t)value, true, value < 0};
 }
 
 static inline number real_number(double value)
 {
     const uint64_t size = fabs(value) < LEAST_INEXACT_WHOLE ? (uint64_t)fabs(value) : 0;
-    return (number){value, size, (double)size == fabs(value)};
+    return (number){value, size, (double)size == fabs(value), value < 0};
 }
 
 static inline number number_at(const void *values, size_t index, hepcl_type type)
@@ -46,30 +46,47 @@ static inline number number_at(const void *values, size_t index, hepcl_type type
     case HEPCL_U64: break;
     }
     return (number){(double)((const uint64_t *)values)[index], ((const uint64_t *)values)[index],
-                    true};
+                    true, false};
+}
+
+/* Returns the first row that does not fit, or their number. */
+static inline size_t convert_from(hepcl_type type, const void *values, h5_field field, size_t rows,
+                                  destination to)
+{
+    const size_t width = field.dataset->width, bytes = hepcl_type_size(to.type);
+    const bool is_signed = to.type == HEPCL_I32 || to.type == HEPCL_I64;
+#define VALUE number_at(values, row *width + field.index, type)
+    for (size_t row = 0; to.type == HEPCL_F32 && row < rows; row++)
+        *(float *)(to.at + row * to.stride) = (float)VALUE.real;
+    for (size_t row = 0; to.type == HEPCL_F64 && row < rows; row++)
+        *(double *)(to.at + row * to.stride) = VALUE.real;
+    for (size_t row = 0; to.type != HEPCL_F32 && to.type != HEPCL_F64 && row < rows; row++) {
+        const number value = VALUE;
+        if (value.is_whole && value.size <= to.most && (is_signed || !value.is_negative))
+            put_whole(to.at + row * to.stride, bytes, value.is_negative ? -value.size : value.size);
+        else if (to.marks) to.marks[row] = 1;
+        else return row;
+    }
+#undef VALUE
+    return rows;
 }
 
 static hepcl_status convert(const h5_input *own, h5_field field, row_range rows, const void *values,
                             destination to, hepcl_error *err)
 {
     const hepcl_type type = field.dataset->type;
-    const size_t width = field.dataset->width, bytes = hepcl_type_size(to.type);
-    const bool is_signed = to.type == HEPCL_I32 || to.type == HEPCL_I64;
-    for (size_t row = 0; row < rows.count; row++, to.at += to.stride) {
-        const number value = number_at(values, row * width + field.index, type);
-        if (to.type == HEPCL_F32) *(float *)to.at = (float)value.real;
-        else if (to.type == HEPCL_F64) *(double *)to.at = value.real;
-        else if (value.is_whole && value.size <= to.most && (is_signed || value.real >= 0))
-            put_whole(to.at, bytes, value.real < 0 ? -value.size : value.size);
-        else if (to.marks) to.marks[row] = 1;
-        else
-            return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                              "%s:%" PRIu64
-                              ": column %s: %.17g is not an exact whole number %s %" PRIu64,
-                              own->file.path, rows.first + row + 1, field.dataset->name, value.real,
-                              is_signed ? "of a size up to" : "from 0 to", to.most);
-    }
-    return HEPCL_OK;
+    /* A constant type gives the usual ones loops of their own. */
+    const size_t row = type == HEPCL_U16   ? convert_from(HEPCL_U16, values, field, rows.count, to)
+                       : type == HEPCL_I64 ? convert_from(HEPCL_I64, values, field, rows.count, to)
+                       : type == HEPCL_F64 ? convert_from(HEPCL_F64, values, field, rows.count, to)
+                                           : convert_from(type, values, field, rows.count, to);
+    if (row == rows.count) return HEPCL_OK;
+    return HEPCL_FAIL(
+        err, HEPCL_E_INPUT,
+        "%s:%" PRIu64 ": column %s: %.17g is not an exact whole number %s %" PRIu64, own->file.path,
+        rows.first + row + 1, field.dataset->name,
+        number_at(values, row * field.dataset->width + field.index, type).real,
+        to.type == HEPCL_I32 || to.type == HEPCL_I64 ? "of a size up to" : "from 0 to", to.most);
 }
 
 /* `count` values of the dataset's rows, from the field's on, go next to each other. */

@@ -1,6 +1,6 @@
 #include "io/plain_rows.h"
 
-#include "io/numbers.h"
+#include "io/short_numbers.h"
 #include "util/checks.h"
 #include "util/parallel.h"
 
@@ -128,13 +128,13 @@ static inline const char *scan_field(const plain_rows *own, size_t field, const 
 {
     const char delimiter = own->reader->csv.header.delimiter;
     if (own->kinds[field] == WHOLE) {
-        at = scan_unsigned(at, end, value);
+        at = scan_short_unsigned(at, end, value);
         return *value <= own->most[field] ? at : NULL;
     }
     if (own->kinds[field] == FLOAT) {
         float real = 0;
         uint32_t bits = 0;
-        at = scan_float(at, end, &real);
+        at = scan_short_float(at, end, &real);
         memcpy(&bits, &real, sizeof bits);
         *value = bits;
         return at;

@@ -108,7 +108,8 @@ static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table,
          own++) {
         if (own->part && writer->h5) continue;
         own->values = malloc(rows * own->stride);
-        if (!own->values) return FAIL_HOST_MEMORY(err);
+        own->next_values = malloc(rows * own->stride);
+        if (!own->values || !own->next_values) return FAIL_HOST_MEMORY(err);
     }
     return writer->h5 ? HEPCL_OK : csv_write_start(writer, err);
 }
@@ -159,22 +160,52 @@ static void append_rows(hepcl_writer *writer, const hepcl_table *table, const he
 {
     for (const written_column *own = writer->columns; own < writer->columns + writer->column_count;
          own++) {
-        if (!own->values) continue;
-        char *to = own->values + writer->rows * own->stride;
+        if (!own->next_values) continue;
+        char *to = own->next_values + writer->next_rows * own->stride;
         const uint64_t part = part_of(event, own->part);
         const hepcl_column *given = hepcl_table_find(table, own->name);
         const size_t stride = given ? given->stride : 0;
         const char *from = given ? (const char *)given->data + first * stride : (const char *)&part;
         pack_rows(to, from, stride, own->stride, count);
     }
-    writer->rows += count;
+    writer->next_rows += count;
 }
 
 static hepcl_status write_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
 {
-    HEPCL_TRY(writer->h5 ? h5_write_block(writer, is_last, err) : csv_write_block(writer, err));
-    writer->rows = 0;
-    return HEPCL_OK;
+    return writer->h5 ? h5_write_block(writer, is_last, err) : csv_write_block(writer, err);
+}
+
+static void *write_in_background(void *data)
+{
+    hepcl_writer *writer = data;
+    writer->outcome.status = write_block(writer, false, &writer->outcome);
+    return NULL;
+}
+
+static hepcl_status await_background(hepcl_writer *writer, hepcl_error *err)
+{
+    if (writer->has_background) pthread_join(writer->background, NULL);
+    writer->has_background = false;
+    if (writer->outcome.status != HEPCL_OK && err) *err = writer->outcome;
+    return writer->outcome.status;
+}
+
+static hepcl_status send_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
+{
+    HEPCL_TRY(await_background(writer, err));
+    for (written_column *own = writer->columns; own < writer->columns + writer->column_count;
+         own++) {
+        char *written = own->values;
+        own->values = own->next_values;
+        own->next_values = written;
+    }
+    writer->rows = writer->next_rows;
+    writer->next_rows = 0;
+    writer->has_background =
+        !is_last && writer->threads > 1 &&
+        !pthread_create(&writer->background, NULL, write_in_background, writer);
+    return writer->has_background ? HEPCL_OK : write_block(writer, is_last, err);
 }
 
 static hepcl_status check_open(const hepcl_writer *writer, hepcl_error *err)
@@ -206,8 +237,8 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
     writer->is_open = false;
     if (writer->h5 && event) HEPCL_TRY(h5_write_event(writer->h5, event, rows, err));
     for (size_t first = 0, count = 0; first < rows; first += count) {
-        if (writer->rows == writer->block_rows) HEPCL_TRY(write_block(writer, false, err));
-        const size_t room = writer->block_rows - writer->rows;
+        if (writer->next_rows == writer->block_rows) HEPCL_TRY(send_block(writer, false, err));
+        const size_t room = writer->block_rows - writer->next_rows;
         count = rows - first < room ? rows - first : room;
         append_rows(writer, table, event, first, count);
     }
@@ -222,19 +253,21 @@ hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s: no table has given the columns",
                           writer->file.path);
     writer->is_open = false;
-    HEPCL_TRY(write_block(writer, true, err));
+    HEPCL_TRY(send_block(writer, true, err));
     return draft_finish(&writer->file, err);
 }
 
 void hepcl_writer_release(hepcl_writer *writer)
 {
     if (!writer) return;
+    await_background(writer, NULL);
     h5_write_close(writer->h5);
     csv_write_close(writer->csv);
     draft_close(&writer->file);
     for (size_t i = 0; i < writer->column_count; i++) {
         free(writer->columns[i].name);
         free(writer->columns[i].values);
+        free(writer->columns[i].next_values);
     }
     free(writer);
 }

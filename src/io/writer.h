@@ -7,6 +7,8 @@
 
 #include <hepcl/io.h>
 
+#include <pthread.h>
+
 typedef enum id_part { NO_PART, PART_NUMBER, PART_RUN, PART_LUMI, ID_PARTS } id_part;
 
 typedef struct written_column {
@@ -16,16 +18,21 @@ typedef struct written_column {
     id_part part;                        /* of the event, if the tables lack the column */
     const struct written_column *counts; /* of a list */
     bool is_count;
-    char *values; /* of the block; null for a part of the event in HDF5 */
+    /* Of the block that is being written, and of the next; null for a part of the event in HDF5. */
+    char *values, *next_values;
 } written_column;
 
 struct hepcl_writer {
     draft_file file;
     written_column columns[HEPCL_MAX_COLUMNS];
     size_t column_count, table_columns;
-    size_t block_rows, rows; /* block_rows is 0 before the first table */
+    size_t block_rows, rows, next_rows; /* block_rows is 0 before the first table */
     size_t threads;
     bool is_open, is_zipped, has_events, has_loose_rows;
+    /* With threads, one writes a full block while the caller fills the next. */
+    pthread_t background;
+    bool has_background;
+    hepcl_error outcome;
     struct csv_output *csv;
     struct h5_output *h5;
 };

@@ -1,7 +1,10 @@
 /* The fast way through CSV must give what the slow one does, which a blank before each line forces.
  */
 #include "analysis/random.h"
+#include "io/short_numbers.h"
 #include "support/fixture.h"
+
+#include <math.h>
 
 enum { ROWS = 60000 };
 
@@ -76,4 +79,21 @@ Test(plain_rows, an_error_in_a_later_slice_has_its_line)
     do status = hepcl_reader_next(reader, &table, &id, &error);
     while (table);
     FAILS(status, HEPCL_E_INPUT, "fast.csv:45002: column 4 (y): '1x'");
+}
+
+Test(plain_rows, short_floats_round_as_strtof_does_even_next_to_a_tie)
+{
+    random_source random = random_stream(4, 0);
+    size_t wrong = 0;
+    for (int i = 0; i < 400000; i++) {
+        const float low = (float)random_normal(&random, pow(10, i % 12 - 3));
+        char text[64];
+        const int length = snprintf(text, sizeof text, "%.*f,", i % 17,
+                                    ((double)low + nextafterf(low, INFINITY)) / 2);
+        float got = 0;
+        const float wanted = strtof(text, NULL);
+        wrong += scan_short_float(text, text + length, &got) != text + length - 1 ||
+                 got != wanted || signbit(got) != signbit(wanted);
+    }
+    cr_assert_eq(wrong, 0);
 }
