@@ -8,7 +8,8 @@ typedef struct pulse_set {
 } pulse_set;
 
 /* `row` is the table's for a gate at 0 ns, were the pulse to peak in sample 0. */
-INLINE void template_at(const mahi_job *job, whole row, real delay, int column, real *values)
+INLINE void template_at(global const float8 *templates, whole row, real delay, int column,
+                        real *values)
 {
     const real opens = (float)SHAPE_LEAD_NS - delay;
     const whole nanosecond = to_whole(opens + (float)TEMPLATE_ZERO);
@@ -16,7 +17,7 @@ INLINE void template_at(const mahi_job *job, whole row, real delay, int column, 
     real found[2 * TEMPLATE_SAMPLES];
     EACH (i, FIRST(column), N) {
         const int within = (i - FIRST(column)) % TEMPLATE_SAMPLES;
-        if (!within) lanes_gather8(job->templates, row + nanosecond + (uint)(SAMPLE_NS * i), found);
+        if (!within) lanes_gather8(templates, row + nanosecond + (uint)(SAMPLE_NS * i), found);
         values[i] = lanes_fma(fraction, found[TEMPLATE_SAMPLES + within], found[within]);
     }
 }
@@ -29,10 +30,11 @@ INLINE real pulse_delay(const fit_settings *settings, real charge)
     return settings->mean_time + (slew < settings->slew_most ? slew : settings->slew_most);
 }
 
-INLINE void make_pulses(const mahi_job *job, local const digi_pack *pack, pulse_set *out)
+INLINE void make_pulses(const fit_settings *settings, global const float8 *templates,
+                        local const digi_pack *pack, pulse_set *out)
 {
     const whole soi = pack->soi;
-    const whole first_peak = STAGE == ONE_PULSE_FIT ? soi : FIRST_PEAK(soi, job->settings);
+    const whole first_peak = STAGE == ONE_PULSE_FIT ? soi : FIRST_PEAK(soi, settings);
     out->centre = soi - first_peak;
     out->charged = 0;
     EACH (j, 0, PULSES) {
@@ -41,16 +43,15 @@ INLINE void make_pulses(const mahi_job *job, local const digi_pack *pack, pulse_
             charge = first_peak == (uint)shift ? pack->y[j + shift] : charge;
         out->charged |= charge > 0.0f ? (whole)(1u << j) : 0u;
 
-        const real delay = pulse_delay(job->settings, charge);
+        const real delay = pulse_delay(settings, charge);
         const whole row = pack->first_template - SAMPLE_NS * (first_peak + (uint)j);
         real on_time[N], late[N], early[N];
-        template_at(job, row, delay, j, on_time);
-        template_at(job, row, delay + pack->sigma, j, late);
-        template_at(job, row, delay - pack->sigma, j, early);
+        template_at(templates, row, delay, j, on_time);
+        template_at(templates, row, delay + pack->sigma, j, late);
+        template_at(templates, row, delay - pack->sigma, j, early);
 
         /* CMS keeps only the samples i with 0 <= i - offset < N. */
-        const whole kept =
-            charge > 0.0f ? (whole)N : (whole)(job->settings->drops_empty ? 0u : (uint)N);
+        const whole kept = charge > 0.0f ? (whole)N : (whole)(settings->drops_empty ? 0u : (uint)N);
         EACH (i, FIRST(j), N) {
             const mask inside = out->centre + (uint)(i - j) < kept;
             out->shape[j][i] = inside ? on_time[i] : 0.0f;

@@ -71,17 +71,24 @@ typedef struct pack_hits {
     uint sound_lanes;
 } pack_hits;
 
-INLINE void fit_pack(const mahi_job *job, local const digi_pack *pack, pack_hits *out)
+/* PoCL makes three copies of a kernel, which would triple the time to compile the fit. */
+#if GROUP == 1
+#define COMPILED_ONCE static __attribute__((noinline))
+#else
+#define COMPILED_ONCE INLINE
+#endif
+
+COMPILED_ONCE void fit_pack(fit_settings settings, global const float8 *templates, bool finds_time,
+                            local const digi_pack *restrict pack, pack_hits *restrict out)
 {
     pulse_set pulses;
     fit_result fit;
-    make_pulses(job, pack, &pulses);
-    fit_pulses(job->settings, pack, &pulses, &fit);
+    make_pulses(&settings, templates, pack, &pulses);
+    fit_pulses(&settings, pack, &pulses, &fit);
 
     real in_time = 0.0f, time = 0.0f, sum = fit.chi2;
     EACH (j, 0, PULSES) in_time = pulses.centre == (uint)j ? fit.amplitudes[j] : in_time;
-    if (job->settings->finds_time && hepcl_has_column(job->hits.map, HIT_TIME))
-        time = arrival_time(pack, &pulses, fit.amplitudes, in_time);
+    if (finds_time) time = arrival_time(pack, &pulses, fit.amplitudes, in_time);
     EACH (j, 0, K) {
         const real energy = pack->gain * fit.amplitudes[j];
         lanes_store(energy, out->amplitudes[j]);
@@ -185,7 +192,9 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
     pad_list(lists.packs, count);
     FOR_EACH_IN_GROUP (pack, (count + LANES - 1) / LANES) {
         pack_hits fitted;
-        fit_pack(&job, &lists.packs[pack], &fitted);
+        fit_pack(settings, job.templates,
+                 settings.finds_time && hepcl_has_column(&hit_map, HIT_TIME), &lists.packs[pack],
+                 &fitted);
         for (uint lane = 0; lane < LANES && pack * LANES + lane < count; lane++)
             if (!put_hit(&job, &fitted, lane, &lists)) group_increment(&lists.dropped);
     }
