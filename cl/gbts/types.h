@@ -94,6 +94,7 @@ typedef struct gbts_bin {
 /* A load waits behind the atomics on its cache line, so busy words have lines of their own. */
 #define ON_OWN_LINE __attribute__((aligned(128)))
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): that is its purpose */
 typedef struct event_state {
     uint32_t stopped; /* the complement of the first launch that could not finish; else 0 */
     uint32_t spent, too_many_paths, top_level;

@@ -4,9 +4,17 @@
 #include <string.h>
 
 /* A list is filled up with UINT32_MAX, which becomes 0. */
-static void name_rows(const uint32_t *rows, size_t count, const uint64_t *names, hepcl_type type,
+static void name_rows(const uint32_t *rows, size_t count, const hepcl_table *input, hepcl_type type,
                       void *to)
 {
+    const uint64_t *names = hepcl_table_find(input, "row_name")->data;
+    const size_t last = hepcl_table_rows(input) - 1;
+    /* Unless rows were left out, each has its own number, and the look-ups would miss the cache. */
+    if (count && type == HEPCL_U32 && names[last] == last) {
+        for (size_t i = 0; i < count; i++)
+            ((uint32_t *)to)[i] = rows[i] == UINT32_MAX ? 0 : rows[i];
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         const uint64_t name = rows[i] == UINT32_MAX ? 0 : names[rows[i]];
         if (type == HEPCL_U32) ((uint32_t *)to)[i] = (uint32_t)name;
@@ -18,15 +26,14 @@ static void name_rows(const uint32_t *rows, size_t count, const uint64_t *names,
 static void find_values(const file_column *wanted, const event_result *result, uint64_t *spare,
                         hepcl_column *column)
 {
-    const hepcl_column *names = hepcl_table_find(result->event->rows, "row_name");
     const hepcl_column *given = hepcl_table_find(result->table, wanted->result_column);
     const char *values = given ? (const char *)given->data + result->first * given->stride : NULL;
     column->data = spare;
     if (wanted->source == FROM_INPUT_ID) {
-        column->data = names->data;
-    } else if (wanted->source == FROM_INPUT_ROW) {
-        name_rows((const uint32_t *)values, result->rows * wanted->width, names->data, wanted->type,
-                  spare);
+        column->data = hepcl_table_find(result->event->rows, "row_name")->data;
+    } else if (given && wanted->source == FROM_INPUT_ROW) {
+        name_rows((const uint32_t *)values, result->rows * wanted->width, result->event->rows,
+                  wanted->type, spare);
     } else if (wanted->source == FROM_CONDITIONS) {
         for (size_t row = 0; row < result->rows; row++)
             ((uint32_t *)spare)[row] = (uint32_t)result->payload_set;

@@ -3,6 +3,7 @@
 #include "io/writer.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
 
 #define FAIL_WITHOUT_HDF5(status, path)                                                          \
     HEPCL_FAIL(                                                                                  \
@@ -59,3 +60,4 @@ hepcl_status h5_write_block(hepcl_writer *writer, bool is_last, hepcl_error *err
 {
     return HEPCL_E_OUTPUT;
 }
+/* NOLINTEND(misc-unused-parameters) */

@@ -50,6 +50,7 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
 static cl_mem create_placed_buffer(cl_context context, cl_mem_flags flags, cl_bitfield placement,
                                    size_t size, void *host, cl_int *code)
 {
+    (void)placement;
     cl_mem buffer = next->CreateBuffer(context, flags | CL_MEM_ALLOC_HOST_PTR, size, host, code);
     ledger_lock();
     ledger_find(buffer)->serves_while_mapped = true;
@@ -59,6 +60,7 @@ static cl_mem create_placed_buffer(cl_context context, cl_mem_flags flags, cl_bi
 
 static void *extension(cl_platform_id platform, const char *name)
 {
+    (void)platform;
     return shim.places_buffers && !strcmp(name, "clCreateBufferNV") ? (void *)create_placed_buffer
                                                                     : NULL;
 }

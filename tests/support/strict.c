@@ -341,6 +341,7 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
 
 static void *no_extension(cl_platform_id platform, const char *name)
 {
+    (void)platform, (void)name;
     return NULL;
 }
 
