@@ -6,6 +6,9 @@ target_link_libraries(hepcl-profile PRIVATE hepcl-io)
 add_executable(hepcl-overhead overhead.c)
 target_link_libraries(hepcl-overhead PRIVATE hepcl OpenCL::OpenCL)
 
+add_executable(hepcl-peaks peaks.c)
+target_link_libraries(hepcl-peaks PRIVATE hepcl OpenCL::OpenCL)
+
 # The baseline gets the compiler's best, as CMSSW does.
 add_executable(hepcl-serial-mahi serial_mahi.c ../tests/reference/mahi.c ../tests/reference/mahi_fit.c)
 target_include_directories(hepcl-serial-mahi PRIVATE ../tests)

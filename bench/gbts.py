@@ -1,19 +1,21 @@
-"""Times graph-based seeding beside Acts on the CPU, and on a GPU if there is one.
-
-docs/performance.md has the method.
-"""
+"""The job of graph-based seeding, and Acts as its peer."""
 
 import json
 import statistics
 from functools import partial
 from pathlib import Path
 
-from harness import Bench, Row, Tables, cpu_figures, leading_json, run
-from seeders import gpu_rows, source_of, write_pixel_hits
+from harness import CORES, Bench, Job, Row, leading_json, run
+from hits import write_pixel_hits
 
 PRESET = "trackml"
 # The tables of that preset, as files.
 TABLES = Path(__file__).resolve().parent.parent / "tests/data/gbts"
+OPERATIONS = {
+    "nodes": 40,  # radius, azimuth and bin
+    "edges": 60,  # its cuts and parameters, and one continuation
+    "links": 150,  # one step of the filter
+}
 
 
 def time_acts(bench: Bench, drivers: Path, events: list[Path]) -> Row:
@@ -22,23 +24,23 @@ def time_acts(bench: Bench, drivers: Path, events: list[Path]) -> Row:
     command = [drivers / "acts_gbts", "--config", config, "--repeat", 5]
     command += ["--layers", TABLES / "trackml-layers.csv"]
     command += ["--connections", TABLES / "trackml-connections.txt"]
-    runs = [run([*command, "--input", event], cores=1) for event in events]
+    runs = [run([*command, "--input", event], CORES[:1]) for event in events]
     return {
-        "ms_per_event": statistics.mean(leading_json(output)["peer_ms"] for output, _ in runs),
-        "resident_mb": max(megabytes for _, megabytes in runs),
+        "ms_per_event": statistics.mean(leading_json(each.output)["peer_ms"] for each in runs),
+        "resident_mb": max(each.resident_mb for each in runs),
     }
 
 
-def measure(bench: Bench) -> Tables:
-    events = write_pixel_hits(bench, ["x", "y", "z", "volume_id", "layer_id"])
-    tables: Tables = {}
-    if cpu := bench.devices.get("cpu"):
-        arguments = ["gbts", "--preset", PRESET, *events, "--repeat", 10]
-        peer = partial(time_acts, bench, bench.acts, events) if bench.acts else None
-        row = {"preset": PRESET, **cpu_figures(bench, arguments, "Acts", peer)}
-        tables[f"{cpu}, {source_of(bench)}"] = [row]
-    if gpu := bench.devices.get("gpu"):
-        totals, stages = gpu_rows(bench, "gbts", PRESET, events, batch=8)
-        tables[f"{gpu}, {source_of(bench)}"] = [totals]
-        tables[f"{gpu}, microseconds by command"] = [stages]
-    return tables
+def jobs(bench: Bench) -> list[Job]:
+    events = write_pixel_hits(bench, "gbts", ["x", "y", "z", "volume_id", "layer_id"])
+    return [
+        Job(
+            name="gbts",
+            command=["gbts", "--preset", PRESET],
+            inputs=events,
+            setting=PRESET,
+            cpu_repeats=15,
+            operations=OPERATIONS,
+            time_peer=partial(time_acts, bench, bench.acts, events) if bench.acts else None,
+        )
+    ]

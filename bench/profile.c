@@ -15,24 +15,37 @@
 
 enum { MAX_COMMANDS = 256, MAX_REPEATS = 1000, WARM_UP_RUNS = 3, MAX_COLUMNS = 32 };
 
-/* The commands of the latest job. */
+/* Commands of one name are summed. */
 static struct {
     const char *name;
     double microseconds[MAX_REPEATS];
 } commands[MAX_COMMANDS];
-static size_t command_count;
+static size_t name_count, commands_in_latest_job;
 
 static void note_times(hepcl_context *context, size_t repeat)
 {
-    command_count = 0;
+    commands_in_latest_job = 0;
+    for (size_t i = 0; i < name_count; i++) commands[i].microseconds[repeat] = 0;
     for (hepcl_span span = {.size = sizeof span}; hepcl_trace_take(context, &span);) {
         if (span.kind != HEPCL_SPAN_COMMAND) continue;
-        if (command_count == MAX_COMMANDS) abort();
-        commands[command_count].name = span.name;
-        commands[command_count++].microseconds[repeat] =
-            1e-3 * (double)(span.device_end - span.device_start);
+        size_t i = 0;
+        while (i < name_count && strcmp(commands[i].name, span.name) != 0) i++;
+        if (i == MAX_COMMANDS) abort();
+        if (i == name_count) commands[name_count++].name = span.name;
+        commands[i].microseconds[repeat] += 1e-3 * (double)(span.device_end - span.device_start);
+        commands_in_latest_job++;
     }
 }
+
+static size_t bytes_of(const hepcl_table *table)
+{
+    size_t row_bytes = 0;
+    for (size_t i = 0; hepcl_table_column(table, i); i++)
+        row_bytes += hepcl_table_column(table, i)->stride;
+    return row_bytes * hepcl_table_rows(table);
+}
+
+static size_t output_bytes;
 
 typedef struct bench {
     hepcl_context *context;
@@ -100,6 +113,7 @@ static hepcl_status time_jobs(const bench *own, hepcl_table *input, size_t repea
         HEPCL_TRY(hepcl_run(own->queue, own->processor, input, &own->options, &result, err));
         times[repeat] = microseconds_now() - start;
         note_times(own->context, repeat);
+        output_bytes = bytes_of(result);
         hepcl_table_release(result);
     }
     *ms = 1e-3 * median(times, repeats);
@@ -144,8 +158,10 @@ static hepcl_status profile(int argc, char **argv, hepcl_error *err)
     HEPCL_TRY(open_bench(&profiled, UINT64_MAX, settings, argv[2], err));
     HEPCL_TRY(time_jobs(&profiled, profiled.pinned, repeats, &profiled_ms, err));
 
-    printf("{\"pinned_ms\": %.4f, \"view_ms\": %.4f, \"commands_us\": [", pinned_ms, view_ms);
-    for (size_t i = 0; i < command_count; i++)
+    printf("{\"pinned_ms\": %.4f, \"view_ms\": %.4f, \"bytes_in\": %zu, \"bytes_out\": %zu, "
+           "\"commands\": %zu, \"commands_us\": [",
+           pinned_ms, view_ms, bytes_of(plain.pinned), output_bytes, commands_in_latest_job);
+    for (size_t i = 0; i < name_count; i++)
         printf("%s[\"%s\", %.1f]", i ? ", " : "", commands[i].name,
                median(commands[i].microseconds, repeats));
     puts("]}");

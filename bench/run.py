@@ -1,4 +1,7 @@
-"""Times each algorithm beside its peer on the CPU, and on a GPU if there is one."""
+"""Times each algorithm beside its peer on the CPU, and on a GPU if there is one.
+
+docs/performance.md has the method.
+"""
 
 import argparse
 import json
@@ -7,18 +10,21 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import cpu
+import files
 import gbts
+import gpu
+import growth
 import mahi
 import runtime
+import startup
 import triplet
 from harness import Bench, Row, Tables, leading_json, run
 
-ALGORITHMS = {
-    "triplet": triplet.measure,
-    "gbts": gbts.measure,
-    "mahi": mahi.measure,
-    "runtime": runtime.measure,
-}
+ALGORITHMS = {"triplet": triplet, "gbts": gbts, "mahi": mahi}
+# These take every job, and the others only the first of each algorithm.
+SPEED_PARTS = {"cpu": cpu, "gpu": gpu}
+PARTS = {**SPEED_PARTS, "files": files, "startup": startup, "growth": growth, "runtime": runtime}
 
 
 def print_table(title: str, rows: list[Row]) -> None:
@@ -40,28 +46,36 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, required=True, help="the folder that has hepcl")
     parser.add_argument("--acts", type=Path, help="the folder of the drivers built from peers/")
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
-    parser.add_argument("--rounds", type=int, default=9, help="the median of this many counts")
+    parser.add_argument("--rounds", type=int, default=5, help="the median of this many counts")
     parser.add_argument("--only", choices=["cpu", "gpu"], help="one kind of device")
-    parser.add_argument("--algorithm", choices=ALGORITHMS, help="one, or the runtime alone")
+    parser.add_argument("--algorithm", choices=ALGORITHMS, action="append", help="only these")
+    parser.add_argument("--part", choices=PARTS, action="append", help="only these tables")
     arguments = parser.parse_args()
 
-    listed, _ = run([arguments.programs / "hepcl", "devices", "--json"])
+    listed = leading_json(run([arguments.programs / "hepcl", "devices", "--json"]).output)
     kinds = [arguments.only] if arguments.only else ["cpu", "gpu"]
-    devices = {d["type"]: d["name"] for d in reversed(leading_json(listed)) if d["type"] in kinds}
-    if not devices:
+    found = {each["type"]: each for each in reversed(listed) if each["type"] in kinds}
+    if not found:
         raise SystemExit("there is no such OpenCL device")
     data = Path(given) if (given := os.environ.get("HEPCL_TEST_DATA")) else None
-    tables: Tables = {}
-    for name in [arguments.algorithm] if arguments.algorithm else ALGORITHMS:
-        with tempfile.TemporaryDirectory() as folder:
-            bench = Bench(
-                arguments.programs, arguments.acts, Path(folder), arguments.rounds, data, devices
-            )
-            for title, rows in ALGORITHMS[name](bench).items():
-                tables[f"{name}: {title}"] = rows
-                print_table(f"{name}: {title}", rows)
-    if arguments.json:
-        arguments.json.write_text(json.dumps(tables, indent=2) + "\n")
+    tables: Tables = {
+        "devices": [{key: each[key] for key in ("name", "driver")} for each in found.values()],
+        "method": [{"events": "test data" if data else "simulated", "rounds": arguments.rounds}],
+    }
+    for title, rows in tables.items():
+        print_table(title, rows)
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(
+            arguments.programs, arguments.acts, Path(folder), arguments.rounds, data, list(found)
+        )
+        jobs = [ALGORITHMS[name].jobs(bench) for name in arguments.algorithm or ALGORITHMS]
+        for part in arguments.part or PARTS:
+            chosen = [job for each in jobs for job in (each if part in SPEED_PARTS else each[:1])]
+            for title, rows in PARTS[part].measure(bench, chosen).items():
+                tables[title] = rows
+                print_table(title, rows)
+            if arguments.json:
+                arguments.json.write_text(json.dumps(tables, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -2,16 +2,16 @@
 
 import statistics
 
-from harness import Bench, Tables, leading_json, run
+from harness import Bench, Job, Tables, leading_json, run
 
 REPEATS = 2000
 
 
-def measure(bench: Bench) -> Tables:
+def measure(bench: Bench, _: list[Job]) -> Tables:
     tables: Tables = {}
-    for kind, name in bench.devices.items():
+    for kind in bench.devices:
         command = [bench.programs / "hepcl-overhead", REPEATS]
-        rounds = [leading_json(run(command, device=kind)[0]) for _ in range(bench.rounds)]
+        rounds = [leading_json(run(command, device=kind).output) for _round in range(bench.rounds)]
         medians = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
-        tables[f"{name}, microseconds"] = [medians]
+        tables[f"{kind.upper()}, runtime, microseconds"] = [medians]
     return tables

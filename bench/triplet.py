@@ -1,7 +1,4 @@
-"""Times triplet seeding beside Acts on the CPU, and on a GPU if there is one.
-
-docs/performance.md has the method.
-"""
+"""The jobs of triplet seeding, and Acts as their peer."""
 
 import json
 import os
@@ -9,63 +6,55 @@ import statistics
 from functools import partial
 from pathlib import Path
 
-from harness import Bench, Row, Tables, cpu_figures, leading_json, run
-from seeders import gpu_rows, source_of, write_pixel_hits
+from harness import CORES, Bench, Job, Row, leading_json, run
+from hits import write_pixel_hits
 
-PRESETS = ["generic", "traccc", "itk-pixel"]
+PRESETS = ["traccc", "generic", "itk-pixel"]
 KEYS_THAT_ACTS_LACKS = ["beamPosX", "beamPosY", "useStripInfo"]
+OPERATIONS = {
+    "points": 40,  # radius, azimuth and bin
+    "partners": 10,  # the cuts in r and z
+    "top_doublets": 25,  # the transform
+    "bottom_doublets": 35,  # the transform, and one top
+    "candidates": 60,  # the helix and the weight
+    "seeds": 150,  # the track parameters
+}
 
 
-def prepare_events(bench: Bench) -> list[Path]:
-    """Writes each event twice: as x,y,z, and with the zero variances that the Acts driver needs."""
-    events = write_pixel_hits(bench, ["x", "y", "z"])
-    for event in events:
-        header, *rows = event.read_text().splitlines()
-        padded = "".join(f"{row},0,0\n" for row in rows)
-        event.with_suffix(".acts").write_text(f"{header},var_r,var_z\n{padded}")
-    return events
+def with_zero_variances(event: Path) -> Path:
+    header, *rows = event.read_text().splitlines()
+    padded = event.with_suffix(".acts")
+    padded.write_text(f"{header},var_r,var_z\n" + "".join(f"{row},0,0\n" for row in rows))
+    return padded
 
 
 def time_acts(bench: Bench, drivers: Path, preset: str, events: list[Path]) -> Row:
-    printed, _ = run([bench.programs / "hepcl", "triplet", "--preset", preset, "--print-config"])
-    settings = {k: v for k, v in leading_json(printed).items() if k not in KEYS_THAT_ACTS_LACKS}
+    printed = run([bench.programs / "hepcl", "triplet", "--preset", preset, "--print-config"])
+    settings = leading_json(printed.output)
     config = bench.folder / "config.json"
-    config.write_text(json.dumps(settings))
+    config.write_text(json.dumps({k: settings[k] for k in settings.keys() - KEYS_THAT_ACTS_LACKS}))
+    options = [config, os.devnull, "--repeat", 2]
     runs = [
-        run(
-            [
-                drivers / "acts_triplet",
-                event.with_suffix(".acts"),
-                config,
-                os.devnull,
-                "--repeat",
-                2,
-            ],
-            cores=1,
-        )
+        run([drivers / "acts_triplet", with_zero_variances(event), *options], CORES[:1])
         for event in events
     ]
     return {
-        "ms_per_event": statistics.mean(float(output.split()[-1]) for output, _ in runs),
-        "resident_mb": max(megabytes for _, megabytes in runs),
+        "ms_per_event": statistics.mean(float(each.output.split()[-1]) for each in runs),
+        "resident_mb": max(each.resident_mb for each in runs),
     }
 
 
-def cpu_row(bench: Bench, preset: str, events: list[Path]) -> Row:
-    arguments = ["triplet", "--preset", preset, *events, "--repeat", 3]
-    peer = partial(time_acts, bench, bench.acts, preset, events) if bench.acts else None
-    return {"preset": preset, **cpu_figures(bench, arguments, "Acts", peer)}
-
-
-def measure(bench: Bench) -> Tables:
-    events = prepare_events(bench)
-    source = source_of(bench)
-    tables: Tables = {}
-    if cpu := bench.devices.get("cpu"):
-        tables[f"{cpu}, {source}"] = [cpu_row(bench, preset, events) for preset in PRESETS]
-    if gpu := bench.devices.get("gpu"):
-        rows = [gpu_rows(bench, "triplet", preset, events, batch=4) for preset in PRESETS]
-        totals, stages = zip(*rows, strict=True)
-        tables[f"{gpu}, {source}"] = list(totals)
-        tables[f"{gpu}, microseconds by command"] = list(stages)
-    return tables
+def jobs(bench: Bench) -> list[Job]:
+    events = write_pixel_hits(bench, "triplet", ["x", "y", "z"])
+    return [
+        Job(
+            name=f"triplet {preset}",
+            command=["triplet", "--preset", preset],
+            inputs=events,
+            setting=preset,
+            cpu_repeats=3,
+            operations=OPERATIONS,
+            time_peer=partial(time_acts, bench, bench.acts, preset, events) if bench.acts else None,
+        )
+        for preset in PRESETS
+    ]

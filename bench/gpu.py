@@ -1,0 +1,97 @@
+"""Times each job on a GPU, alone and in batches, and works out its floors."""
+
+import statistics
+from collections import defaultdict
+from typing import Any
+
+from harness import (
+    ONE_AT_A_TIME,
+    Bench,
+    Job,
+    Row,
+    Tables,
+    leading_json,
+    microseconds_of_arithmetic,
+    peaks_of,
+    run,
+    time_hepcl,
+    typical,
+)
+
+ROWS_IN_BATCHES = 8_000_000
+
+
+def time_on_gpu(bench: Bench, arguments: list[Any]) -> Row:
+    return typical([time_hepcl(bench, arguments, device="gpu") for _ in range(bench.rounds)])
+
+
+def profile(bench: Bench, job: Job) -> tuple[Row, Row]:
+    """The totals and the microseconds of each command, as means over the inputs."""
+    program = [bench.programs / "hepcl-profile", job.command[0]]
+    runs = [run([*program, each, job.setting, 200], device="gpu") for each in job.inputs]
+    profiles = [leading_json(each.output) for each in runs]
+    stages: Row = defaultdict(float)
+    for each in profiles:
+        for name, microseconds in each.pop("commands_us"):
+            stage = "scan" if name.startswith("scan") else name.split("_", 1)[-1]
+            stages[stage] += microseconds / len(profiles)
+    totals = {key: statistics.mean(each[key] for each in profiles) for key in profiles[0]}
+    return totals, {stage: time for stage, time in stages.items() if time}
+
+
+def floors_of(job: Job, stats: Row, totals: Row, peaks: Row) -> Row:
+    """An event alone takes the steps one after the other, and batches wait for the longest."""
+    steps = {
+        "upload": totals["bytes_in"] / (1e3 * peaks["upload, GB/s"]),
+        "arithmetic": microseconds_of_arithmetic(job, stats, peaks),
+        "download": totals["bytes_out"] / (1e3 * peaks["download, GB/s"]),
+    }
+    launches = peaks["first launch, us"] + (totals["commands"] - 1) * peaks["further launch, us"]
+    return {
+        "MB in": totals["bytes_in"] / 1e6,
+        "MB out": totals["bytes_out"] / 1e6,
+        "commands": totals["commands"],
+        **steps,
+        "launches": launches,
+        "one event": sum(steps.values()) + launches,
+        "in batches": max(steps.values()),
+    }
+
+
+def rows_of(bench: Bench, job: Job, peaks: Row) -> dict[str, Row]:
+    single = time_on_gpu(bench, [*job.command, *job.inputs, *ONE_AT_A_TIME, "--repeat", 300])
+    copies = ROWS_IN_BATCHES // single["counts"]["rows"]
+    batched = time_on_gpu(bench, [*job.command, *job.inputs * copies, "--repeat", 15])
+    totals, stages = profile(bench, job)
+    floors = floors_of(job, single, totals, peaks)
+    alone, together = 1000 * single["ms_per_event"], 1000 * batched["ms_per_event"]
+    return {
+        "GPU, one event": {
+            "us": alone,
+            "times the floor": alone / floors["one event"],
+            "from a view, us": 1000 * totals["view_ms"],
+            "device MB": single["peak_device_bytes"] / 1e6,
+            "objects a warm job": single["objects_created_in_last_repeat"],
+        },
+        "GPU, batches": {
+            "events/s": 1e6 / together,
+            "us": together,
+            "times the floor": together / floors["in batches"],
+            "batch": batched["batch"],
+            "queues": batched["queues"],
+            "device MB": batched["peak_device_bytes"] / 1e6,
+        },
+        "GPU floors, microseconds": floors,
+        f"GPU, microseconds by command of {job.command[0]}": stages,
+    }
+
+
+def measure(bench: Bench, jobs: list[Job]) -> Tables:
+    if "gpu" not in bench.devices:
+        return {}
+    peaks = peaks_of(bench, "gpu")
+    tables = {"GPU at best": [peaks]}
+    for job in jobs:
+        for title, row in rows_of(bench, job, peaks).items():
+            tables.setdefault(title, []).append({"job": job.name, **row})
+    return tables
