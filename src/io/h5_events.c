@@ -42,7 +42,7 @@ static hepcl_status name_fields(h5_input *own, csv_header *header, hepcl_error *
     for (size_t i = 0; i < file->count; i++) count += fields_of(file, &file->datasets[i]);
     own->fields = calloc(count, sizeof *own->fields);
     header->names.at = calloc(count, sizeof *header->names.at);
-    header->text = calloc(count * sizeof(value_name), 1);
+    header->text = calloc(count, sizeof(value_name){0}.text);
     if (!own->fields || !header->names.at || !header->text) return FAIL_HOST_MEMORY(err);
     char *text = header->text;
     for (const h5_dataset *dataset = file->datasets; dataset < file->datasets + file->count;

@@ -81,6 +81,7 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
     /* In Intel's CPU driver, a thread that waits runs kernels too, on one core more. */
     const bool would_work = context->device.is_part && !device_is_pocl(&context->device);
     context->waiting = would_work ? HEPCL_WAIT_ASLEEP : options->waiting;
+    context->orders_launches = device_is_pocl(&context->device);
     context->check_memory = options->check_memory;
     context->junk_byte = options->junk_byte;
     context->trace.limit = options->trace_limit;

@@ -25,6 +25,8 @@ struct hepcl_context {
     conditions_cache cache;
     span_store trace;
 
+    /* See launch_order.h. It ends once the caller can hold a queue up, and so hold up others. */
+    atomic_bool orders_launches;
     atomic_size_t busy_jobs;
     atomic_int lost; /* the code with which the first command ended abnormally, or 0 */
     atomic_uint_least64_t objects_created, queues, jobs, reruns;

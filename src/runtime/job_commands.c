@@ -139,12 +139,17 @@ static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const siz
                 : OPENCL(cl, err, SetKernelArg, handle, i, sizeof(cl_mem), &buffer);
         if (status != HEPCL_OK) return failed_in(status, err, "argument %u", i);
     }
-    const size_t local[] = {kernel->program->group_size, 1};
-    const size_t global[] = {groups[0] * local[0], groups[1]};
+    const size_t group = kernel->program->group_size;
+    const grid size = {.global = {groups[0] * group, groups[1]}, .local = {group, 1}};
+    cl_command_queue queue = job->queue->handle;
     command own = {0};
-    return finish(job, &own, kernel->name, 0,
-                  OPENCL(cl, err, EnqueueNDRangeKernel, job->queue->handle, handle, 2, NULL, global,
-                         local, 0, NULL, begin(job, &own)));
+    cl_event *event = begin(job, &own);
+    return finish(
+        job, &own, kernel->name, 0,
+        job->context->orders_launches
+            ? launch_in_order(cl, (launch_order *)&kernel->order, queue, handle, &size, event, err)
+            : OPENCL(cl, err, EnqueueNDRangeKernel, queue, handle, 2, NULL, size.global, size.local,
+                     0, NULL, event));
 }
 
 hepcl_status job_launch(hepcl_job *job, const hepcl_kernel *kernel, size_t groups, size_t layers,

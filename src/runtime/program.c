@@ -113,6 +113,7 @@ static void destroy(hepcl_context *context, hepcl_program *program)
 {
     for (hepcl_kernel *kernel = program->kernels, *next; kernel; kernel = next) {
         next = kernel->next;
+        launch_order_destroy(context->cl, &kernel->order);
         free(kernel);
     }
     if (program->handle) context->cl->ReleaseProgram(program->handle);
@@ -204,9 +205,13 @@ static hepcl_status find_or_add_kernel(hepcl_context *context, hepcl_program *pr
     kernel->next = program->kernels;
     memcpy(kernel->name, name, strlen(name) + 1);
     const hepcl_status status = try_kernel(context, kernel, err);
-    if (status == HEPCL_OK) *out = program->kernels = kernel;
-    else free(kernel);
-    return status;
+    if (status != HEPCL_OK) {
+        free(kernel);
+        return status;
+    }
+    launch_order_init(&kernel->order);
+    *out = program->kernels = kernel;
+    return HEPCL_OK;
 }
 
 hepcl_status program_kernel(hepcl_context *context, hepcl_program *program, const char *name,

@@ -2,7 +2,7 @@
 #ifndef HEPCL_RUNTIME_PROGRAM_H
 #define HEPCL_RUNTIME_PROGRAM_H
 
-#include "runtime/opencl.h"
+#include "runtime/launch_order.h"
 
 #include <hepcl/algorithm.h>
 
@@ -24,6 +24,7 @@ struct hepcl_kernel {
     const hepcl_program *program;
     size_t index; /* within the context */
     cl_uint argument_count;
+    launch_order order; /* the only part that changes */
     hepcl_kernel *next;
     char name[];
 };

@@ -7,7 +7,7 @@
 
 static hepcl_status adopt_handle(hepcl_queue *queue, cl_command_queue handle, hepcl_error *err)
 {
-    const hepcl_context *context = queue->context;
+    hepcl_context *context = queue->context;
     cl_context owner = NULL;
     cl_device_id device = NULL;
     cl_command_queue_properties properties = 0;
@@ -25,6 +25,7 @@ static hepcl_status adopt_handle(hepcl_queue *queue, cl_command_queue handle, he
                           "the two by events");
     HEPCL_TRY(OPENCL(context->cl, err, RetainCommandQueue, handle));
     queue->handle = handle;
+    context->orders_launches = false;
     return HEPCL_OK;
 }
 
@@ -63,6 +64,7 @@ hepcl_status hepcl_queue_adopt(hepcl_context *context, cl_command_queue handle, 
 
 cl_command_queue hepcl_queue_handle(const hepcl_queue *queue)
 {
+    queue->context->orders_launches = false;
     return queue->handle;
 }
 
@@ -127,6 +129,7 @@ hepcl_status hepcl_queue_wait_for(hepcl_queue *queue, const cl_event *events, si
     if (count) REQUIRE(events);
     HEPCL_TRY(context_check(queue->context, err));
     for (size_t i = 0; i < count; i++) HEPCL_TRY(flush_behind(queue->context, events[i], err));
+    if (count) queue->context->orders_launches = false;
     for (size_t i = 0; i < count; i++) HEPCL_TRY(queue_follow(queue, events[i], err));
     return HEPCL_OK;
 }

@@ -1,7 +1,9 @@
+#include "runtime/context.h"
 #include "support/repeater.h"
 #include "support/shim.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 static repeater_rig own;
 
@@ -68,6 +70,21 @@ Test(uploads, r3_a_second_queue_waits_for_the_upload_and_the_host_does_not)
     expect_values(first, 10, 3);
     const hepcl_context_counts counts = rig_counts(&own.of);
     cr_assert(counts.uploads == 2 && counts.fill_waits == 1);
+}
+
+Test(uploads, on_pocl_a_wider_launch_waits_for_those_of_other_queues)
+{
+    if (!device_is_pocl(&own.of.context->device)) cr_skip_test("this is not PoCL");
+    expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 0), 10, 2);
+    shim.held_write_bytes = SHIFT_BYTES;
+    hepcl_job *held = repeater_submit(&own, NULL, equal_values(5, 2), 1);
+    hepcl_job *wider = repeater_submit(&own, rig_new_queue(&own.of), equal_values(5000, 1), 0);
+    usleep(200000);
+    cr_assert(!is_done(wider));
+    shim_open_gate();
+    expect_values(wider, 5000, 1);
+    expect_values(held, 10, 3);
+    repeater_close(&own);
 }
 
 Test(uploads, r4_an_upload_that_cannot_start_is_tried_again)
