@@ -78,7 +78,11 @@ Test(uploads, on_pocl_a_wider_launch_waits_for_those_of_other_queues)
     expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 0), 10, 2);
     shim.held_write_bytes = SHIFT_BYTES;
     hepcl_job *held = repeater_submit(&own, NULL, equal_values(5, 2), 1);
-    hepcl_job *wider = repeater_submit(&own, rig_new_queue(&own.of), equal_values(5000, 1), 0);
+    uint32_t offsets[501];
+    for (uint32_t event = 0; event <= 500; event++) offsets[event] = 10 * event;
+    hepcl_table *many_events = equal_values(5000, 1);
+    OK(hepcl_table_set_events(many_events, offsets, 500, &error));
+    hepcl_job *wider = repeater_submit(&own, rig_new_queue(&own.of), many_events, 0);
     usleep(200000);
     cr_assert(!is_done(wider));
     shim_open_gate();
