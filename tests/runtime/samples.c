@@ -131,13 +131,15 @@ Test(samples, every_kind_of_gpu_has_sizes_that_fit_and_gives_the_same_bytes)
 
 Test(samples, a_job_alone_streams_its_output_to_the_host)
 {
+    /* The shim's stand-in for NVIDIA's buffers works on a CPU only. */
+    const hepcl_context_options options = {.device = "cpu", .shape = HEPCL_SHAPE_GPU};
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         shim.places_buffers = false;
-        const rig plain = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_GPU});
+        const rig plain = rig_for(&job, options);
         hepcl_table *expected = run(&plain, &job, job.input), *results[2] = {0};
         shim.places_buffers = true;
-        const rig own = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_GPU});
+        const rig own = rig_for(&job, options);
         run(&own, &job, job.input);
         hepcl_job *jobs[2] = {0};
         for (int i = 0; i < 2; i++) {
