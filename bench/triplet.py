@@ -34,10 +34,7 @@ def time_acts(bench: Bench, drivers: Path, preset: str, events: list[Path]) -> R
     config = bench.folder / "config.json"
     config.write_text(json.dumps({k: settings[k] for k in settings.keys() - KEYS_THAT_ACTS_LACKS}))
     options = [config, os.devnull, "--repeat", 2]
-    runs = [
-        run([drivers / "acts_triplet", with_zero_variances(event), *options], CORES[:1])
-        for event in events
-    ]
+    runs = [run([drivers / "acts_triplet", event, *options], CORES[:1]) for event in events]
     return {
         "ms_per_event": statistics.mean(float(each.output.split()[-1]) for each in runs),
         "resident_mb": max(each.resident_mb for each in runs),
@@ -46,6 +43,7 @@ def time_acts(bench: Bench, drivers: Path, preset: str, events: list[Path]) -> R
 
 def jobs(bench: Bench) -> list[Job]:
     events = write_pixel_hits(bench, "triplet", ["x", "y", "z"])
+    padded = [with_zero_variances(event) for event in events]
     return [
         Job(
             name=f"triplet {preset}",
@@ -54,7 +52,7 @@ def jobs(bench: Bench) -> list[Job]:
             setting=preset,
             cpu_repeats=3,
             operations=OPERATIONS,
-            time_peer=partial(time_acts, bench, bench.acts, preset, events) if bench.acts else None,
+            time_peer=partial(time_acts, bench, bench.acts, preset, padded) if bench.acts else None,
         )
         for preset in PRESETS
     ]

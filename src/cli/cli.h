@@ -43,7 +43,9 @@ typedef struct volume_list {
 /* Appends a list such as 7,8,9. */
 hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err);
 
-hepcl_status check_not_overwritten(const char *input, const char *output, hepcl_error *err);
+/* output may be null. */
+hepcl_status check_not_overwritten(const char *const *inputs, size_t count, const char *output,
+                                   hepcl_error *err);
 
 /* The folder that -o names, with its parents. */
 hepcl_status make_folder(const char *folder, hepcl_error *err);

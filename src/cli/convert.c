@@ -55,8 +55,8 @@ static hepcl_status parse(int argc, char **argv, conversion *own, hepcl_error *e
     if (own->wants_help) return HEPCL_OK;
     if (optind == argc) return FAIL_USAGE("name at least one input file");
     if (!own->output) return FAIL_USAGE("name the output with -o FILE");
-    for (int i = optind; i < argc; i++) HEPCL_TRY(check_not_overwritten(argv[i], own->output, err));
-    return HEPCL_OK;
+    return check_not_overwritten((const char *const *)argv + optind, (size_t)(argc - optind),
+                                 own->output, err);
 }
 
 /* The reader adds the last two. */

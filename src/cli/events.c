@@ -2,9 +2,10 @@
    of an HDF5 file. Those of a CSV file follow each other, but its reader has threads of its own. */
 #include "cli/events.h"
 
+#include "util/file_names.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { PART_ROWS = 1 << 16, PART_EVENTS = 64, LARGE_FILE_BYTES = 1 << 25 };
 
@@ -20,12 +21,6 @@ struct file_part {
     file_part *next;
 };
 
-/* A read from a pipe may never end, so no worker gets one. */
-static bool is_regular(const char *path, struct stat *about)
-{
-    return strcmp(path, "-") != 0 && !stat(path, about) && S_ISREG(about->st_mode);
-}
-
 static hepcl_status open_reader(file_part *own, hepcl_error *err)
 {
     const event_source *source = own->source;
@@ -33,7 +28,7 @@ static hepcl_status open_reader(file_part *own, hepcl_error *err)
     options.event = own->file;
     struct stat about;
     if (source->crew->count && source->file_count >= source->crew->count &&
-        is_regular(source->files[own->file], &about) && about.st_size < LARGE_FILE_BYTES)
+        is_regular_input(source->files[own->file], &about) && about.st_size < LARGE_FILE_BYTES)
         options.threads = 1;
     return hepcl_reader_open(source->files[own->file], source->spec, &options, &own->reader, err);
 }
@@ -68,8 +63,9 @@ static hepcl_status begin_part(event_source *source, part_list *list, file_part 
     *(list->count++ ? &list->last->next : &list->first) = own;
     list->last = own;
     struct stat about;
-    /* The next part of a CSV file holds up all behind it. */
-    if (own->wanted || is_regular(source->files[own->file], &about))
+    /* A read from a pipe may never end, so no worker gets one. The next part of a CSV file holds up
+       all behind it. */
+    if (own->wanted || is_regular_input(source->files[own->file], &about))
         task_queue(source->crew, &own->reading, own->reader && !own->wanted);
     return HEPCL_OK;
 }

@@ -205,10 +205,10 @@ static hepcl_status apply(const run_command *command, int argc, char **argv, int
 static hepcl_status check_not_an_input(const run_options *options, const char *path,
                                        hepcl_error *err)
 {
-    for (size_t i = 0; path && i < options->file_count; i++)
-        HEPCL_TRY(check_not_overwritten(options->files[i], path, err));
-    for (size_t i = 0; path && i < options->folder_count; i++)
-        HEPCL_TRY(check_not_overwritten(options->folders[i].path, path, err));
+    HEPCL_TRY(
+        check_not_overwritten((const char *const *)options->files, options->file_count, path, err));
+    for (size_t i = 0; i < options->folder_count; i++)
+        HEPCL_TRY(check_not_overwritten((const char *[]){options->folders[i].path}, 1, path, err));
     return HEPCL_OK;
 }
 

@@ -185,13 +185,13 @@ static hepcl_status read_column(column_reader *own, csv_file *csv, size_t index,
     for (size_t i = 0; i < source->field_count; i++) {
         const size_t field = own->fields[source->first_field + i];
         uint64_t whole = 0;
-        if (column->type == HEPCL_F32 || column->type == HEPCL_F64) {
+        if (is_real(column->type)) {
             HEPCL_TRY(column->type == HEPCL_F32
                           ? csv_real(csv, field, (float *)values + i, err)
                           : csv_double(csv, field, (double *)values + i, err));
             continue;
         }
-        if (column->type == HEPCL_I32 || column->type == HEPCL_I64)
+        if (is_signed_whole(column->type))
             HEPCL_TRY(csv_signed(csv, field, largest_of(column->type), (int64_t *)&whole, err));
         else
             HEPCL_TRY(

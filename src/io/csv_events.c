@@ -8,7 +8,7 @@
 static hepcl_status read_number(hepcl_reader *reader, size_t role, uint64_t *out, hepcl_error *err)
 {
     const size_t field = reader->fields[role];
-    const uint64_t most = role == FIELD_RUN || role == FIELD_LUMI ? UINT32_MAX : UINT64_MAX;
+    const uint64_t most = largest_in_role(reader, role);
     return field == NO_FIELD ? HEPCL_OK : csv_unsigned(&reader->csv, field, most, out, err);
 }
 

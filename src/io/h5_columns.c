@@ -54,13 +54,13 @@ static inline size_t convert_from(hepcl_type type, const void *values, h5_field 
                                   destination to)
 {
     const size_t width = field.dataset->width, bytes = hepcl_type_size(to.type);
-    const bool is_signed = to.type == HEPCL_I32 || to.type == HEPCL_I64;
+    const bool is_signed = is_signed_whole(to.type);
 #define VALUE number_at(values, row *width + field.index, type)
     for (size_t row = 0; to.type == HEPCL_F32 && row < rows; row++)
         *(float *)(to.at + row * to.stride) = (float)VALUE.real;
     for (size_t row = 0; to.type == HEPCL_F64 && row < rows; row++)
         *(double *)(to.at + row * to.stride) = VALUE.real;
-    for (size_t row = 0; to.type != HEPCL_F32 && to.type != HEPCL_F64 && row < rows; row++) {
+    for (size_t row = 0; !is_real(to.type) && row < rows; row++) {
         const number value = VALUE;
         if (value.is_whole && value.size <= to.most && (is_signed || !value.is_negative))
             put_whole(to.at + row * to.stride, bytes, value.is_negative ? -value.size : value.size);
@@ -81,12 +81,11 @@ static hepcl_status convert(const h5_input *own, h5_field field, row_range rows,
                        : type == HEPCL_F64 ? convert_from(HEPCL_F64, values, field, rows.count, to)
                                            : convert_from(type, values, field, rows.count, to);
     if (row == rows.count) return HEPCL_OK;
-    return HEPCL_FAIL(
-        err, HEPCL_E_INPUT,
-        "%s:%" PRIu64 ": column %s: %.17g is not an exact whole number %s %" PRIu64, own->file.path,
-        rows.first + row + 1, field.dataset->name,
-        number_at(values, row * field.dataset->width + field.index, type).real,
-        to.type == HEPCL_I32 || to.type == HEPCL_I64 ? "of a size up to" : "from 0 to", to.most);
+    return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                      "%s:%" PRIu64 ": column %s: %.17g is not an exact whole number %s %" PRIu64,
+                      own->file.path, rows.first + row + 1, field.dataset->name,
+                      number_at(values, row * field.dataset->width + field.index, type).real,
+                      is_signed_whole(to.type) ? "of a size up to" : "from 0 to", to.most);
 }
 
 /* `count` values of the dataset's rows, from the field's on, go next to each other. */
@@ -177,7 +176,7 @@ static hepcl_status read_column(const event_reading *own, size_t index, hepcl_er
                       NULL};
     if (source->made_from) return read_stand_in(own, source, column->width, to, err);
     if (source->count_column) return read_list(own, source, column->width, to, err);
-    if (columns->marks_rows && column->type != HEPCL_I32 && column->type != HEPCL_I64)
+    if (columns->marks_rows && !is_signed_whole(column->type))
         to.marks = values_of(own, columns->mark_column);
     for (size_t part = 0, count = 0; part < source->field_count; part += count) {
         const h5_field field = field_of(own, source, part);

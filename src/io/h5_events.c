@@ -170,8 +170,7 @@ static hepcl_status scan_rows(hepcl_reader *reader, uint64_t rows, uint64_t (*ke
         for (size_t role = FIELD_EVENT; role <= FIELD_LUMI; role++)
             if (reader->fields[role] != NO_FIELD)
                 HEPCL_TRY(h5_read_wholes(own, own->fields[reader->fields[role]], part, HEPCL_U64,
-                                         role == FIELD_EVENT ? UINT64_MAX : UINT32_MAX, keys[role],
-                                         err));
+                                         largest_in_role(reader, role), keys[role], err));
         for (size_t i = 0; i < part.count; i++) {
             const event_key key = {keys[FIELD_EVENT][i], keys[FIELD_RUN][i], keys[FIELD_LUMI][i]};
             if (own->events.rows && same_event(&key, &last)) continue;

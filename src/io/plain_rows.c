@@ -84,14 +84,10 @@ static bool plan(plain_rows *own)
         return false;
     for (size_t i = 0; i < reader->name_column; i++)
         if (!plan_column(own, i)) return false;
-    for (size_t role = 0; role < PLACING_FIELDS; role++) {
-        const uint64_t most =
-            role == FIELD_RUN || role == FIELD_LUMI ? UINT32_MAX
-            : role == FIELD_ID ? largest_of(reader->event.store.columns[reader->name_column].type)
-                               : UINT64_MAX;
-        if (reader->fields[role] != NO_FIELD && !use_field(own, reader->fields[role], WHOLE, most))
+    for (size_t role = 0; role < PLACING_FIELDS; role++)
+        if (reader->fields[role] != NO_FIELD &&
+            !use_field(own, reader->fields[role], WHOLE, largest_in_role(reader, role)))
             return false;
-    }
     return own->move_count;
 }
 

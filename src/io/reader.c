@@ -11,7 +11,6 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static uint64_t event_in_name(const char *path, uint64_t otherwise)
 {
@@ -115,9 +114,7 @@ static bool is_hdf5(const char *path)
 {
     static const char signature[] = "\x89HDF\r\n\x1A\n";
     struct stat about;
-    FILE *file = strcmp(path, "-") != 0 && !stat(path, &about) && S_ISREG(about.st_mode)
-                     ? fopen(path, "rbe")
-                     : NULL;
+    FILE *file = is_regular_input(path, &about) ? fopen(path, "rbe") : NULL;
     if (!file) return false;
     char start[sizeof signature] = "";
     const bool is_signed =

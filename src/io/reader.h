@@ -54,6 +54,12 @@ hepcl_status reader_make_table(const hepcl_reader *reader, size_t rows, hepcl_ta
                                hepcl_error *err);
 warning_sink reader_warnings(hepcl_reader *reader);
 
+static inline uint64_t largest_in_role(const hepcl_reader *reader, size_t role)
+{
+    if (role == FIELD_ID) return largest_of(reader->event.store.columns[reader->name_column].type);
+    return role == FIELD_RUN || role == FIELD_LUMI ? UINT32_MAX : UINT64_MAX;
+}
+
 static inline bool reader_selects(const hepcl_reader *reader, uint64_t volume)
 {
     bool selected = !reader->volume_count;

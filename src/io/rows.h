@@ -2,6 +2,8 @@
 #ifndef HEPCL_IO_ROWS_H
 #define HEPCL_IO_ROWS_H
 
+#include "util/types.h"
+
 #include <hepcl/algorithm.h>
 
 #include <string.h>
@@ -36,8 +38,7 @@ static inline void *rows_last(const row_store *store, size_t column)
 
 static inline uint64_t largest_of(hepcl_type type)
 {
-    return UINT64_MAX >>
-           (64 - 8 * hepcl_type_size(type) + (type == HEPCL_I32 || type == HEPCL_I64));
+    return UINT64_MAX >> (64 - 8 * hepcl_type_size(type) + is_signed_whole(type));
 }
 
 /* Stores the low bytes of a value. */

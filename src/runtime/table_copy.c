@@ -2,6 +2,7 @@
 
 #include "runtime/table.h"
 #include "util/strided.h"
+#include "util/types.h"
 
 #include <string.h>
 
@@ -15,11 +16,6 @@ typedef union any_value {
     int32_t i32;
     int64_t i64;
 } any_value;
-
-static bool is_real(hepcl_type type)
-{
-    return type == HEPCL_F32 || type == HEPCL_F64;
-}
 
 /* long double holds every value of every type exactly. */
 static long double load(const char *from, hepcl_type type)

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static inline bool ends_with(const char *text, const char *ending)
 {
@@ -13,6 +14,12 @@ static inline bool ends_with(const char *text, const char *ending)
 static inline bool names_hdf5(const char *path)
 {
     return ends_with(path, ".h5") || ends_with(path, ".hdf5");
+}
+
+/* As an input's name, "-" is standard input. */
+static inline bool is_regular_input(const char *path, struct stat *about)
+{
+    return strcmp(path, "-") != 0 && !stat(path, about) && S_ISREG(about->st_mode);
 }
 
 #endif

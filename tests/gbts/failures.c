@@ -250,7 +250,9 @@ Test(gbts_failures, row_4_every_key_has_an_effect)
         for (size_t i = 0; !any && i < HEPCL_LENGTH(modes); i++)
             any = has_effect(&own, modes[i], key);
         /* These change only a size, count only without conditions, or are implied by the graph. */
-        cr_expect_eq(any, !strstr("nMaxEdges useTrackmlTables searchAllBinPairs", key->name), "%s",
-                     key->name);
+        const bool is_idle = !strcmp(key->name, "nMaxEdges") ||
+                             !strcmp(key->name, "useTrackmlTables") ||
+                             !strcmp(key->name, "searchAllBinPairs");
+        cr_expect_eq(any, !is_idle, "%s", key->name);
     }
 }
