@@ -75,7 +75,7 @@ function(hepcl_objects target)
 endfunction()
 
 hepcl_objects(hepcl_runtime_objects common runtime)
-target_link_libraries(hepcl_runtime_objects PUBLIC OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(hepcl_runtime_objects PUBLIC OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 hepcl_objects(hepcl_algorithm_objects triplet gbts mahi)
 hepcl_objects(hepcl_io_objects io)
 target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}" ${hdf5} Threads::Threads m)
@@ -84,7 +84,7 @@ hepcl_objects(hepcl_cli_objects cli)
 
 include(cmake/libraries.cmake)
 hepcl_libraries(hepcl hepcl hepcl_runtime_objects hepcl_algorithm_objects)
-target_link_libraries(hepcl-static INTERFACE OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(hepcl-static INTERFACE OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 hepcl_libraries(hepcl-io io hepcl_io_objects)
 target_link_libraries(hepcl-io PUBLIC hepcl)
 target_link_libraries(hepcl-io-static INTERFACE hepcl-static ZLIB::ZLIB ${hdf5}
@@ -92,7 +92,8 @@ target_link_libraries(hepcl-io-static INTERFACE hepcl-static ZLIB::ZLIB ${hdf5}
 
 add_executable(hepcl_program)
 target_link_libraries(hepcl_program
-  PRIVATE hepcl_cli_objects hepcl_analysis_objects hepcl-io "${JANSSON_LIBRARY}" Threads::Threads m)
+  PRIVATE hepcl_cli_objects hepcl_analysis_objects hepcl-io "${JANSSON_LIBRARY}" Threads::Threads m
+          ${CMAKE_DL_LIBS})
 set_target_properties(hepcl_program PROPERTIES OUTPUT_NAME hepcl RUNTIME_OUTPUT_DIRECTORY bin)
 
 include(cmake/install.cmake)
@@ -107,10 +108,10 @@ if(BUILD_TESTING)
   if(PkgConfig_FOUND)
     pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
   endif()
-  if(CRITERION_FOUND)
+  if(CRITERION_FOUND AND hdf5)
     enable_testing()
     add_subdirectory(tests)
   else()
-    message(STATUS "Criterion was not found, so the tests are not built")
+    message(STATUS "The tests need Criterion and HDF5, so they are not built")
   endif()
 endif()

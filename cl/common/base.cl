@@ -13,7 +13,21 @@
 #define uint64_t ulong
 
 #define INLINE static inline __attribute__((always_inline))
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+
+/* Else Intel's CPU driver tries to vectorise the lanes again, and compiles ten times as long. */
+#if LANES > 1
+#define VECTORISED __attribute__((vec_type_hint(float8)))
+#else
+#define VECTORISED
+#endif
+#define KERNEL kernel VECTORISED __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+
+/* Before a do loop, in place of the pragma: with that, Mesa 22 makes invalid SPIR-V. */
+#ifdef RUSTICL
+#define NOT_UNROLLED
+#else
+#define NOT_UNROLLED _Pragma("unroll 1")
+#endif
 
 #define NONE 0xFFFFFFFFu
 

@@ -21,7 +21,7 @@ INLINE uint sort_count_before(SCRATCH const float *keys, SCRATCH const uint *tie
                               float key, uint tie)
 {
     uint before = 0, i = 0;
-#pragma unroll 1
+    NOT_UNROLLED
     do {
         const real others = lanes_load(keys + i);
         const mask less = (others < key) | ((others == key) & (lanes_load(ties + i) < tie));

@@ -9,6 +9,12 @@ INLINE global const hepcl_table_header *hepcl_header_of(global const uchar *tabl
     return (global const hepcl_table_header *)table;
 }
 
+/* Counted in bytes: Mesa 22 cannot index a struct that is cast to its first member's type. */
+INLINE global uint *hepcl_offsets_of(global const uchar *table)
+{
+    return (global uint *)(table + sizeof(hepcl_table_header));
+}
+
 /* The output of a failed attempt has no rows. */
 INLINE uint hepcl_table_rows(global const uchar *table)
 {
@@ -18,14 +24,14 @@ INLINE uint hepcl_table_rows(global const uchar *table)
 /* The first row of an event and the row after its last. */
 INLINE uint2 hepcl_event_rows(global const uchar *table, uint event)
 {
-    global const uint *offsets = (global const uint *)(hepcl_header_of(table) + 1);
+    global const uint *offsets = hepcl_offsets_of(table);
     return hepcl_header_of(table)->valid ? (uint2)(offsets[event], offsets[event + 1]) : (uint2)0;
 }
 
 /* The event that has a row. */
 INLINE uint hepcl_event_of(global const uchar *table, uint row)
 {
-    global const uint *offsets = (global const uint *)(hepcl_header_of(table) + 1);
+    global const uint *offsets = hepcl_offsets_of(table);
     uint event = 0;
     for (uint left = hepcl_header_of(table)->events; left > 1; left -= left / 2)
         event += offsets[event + left / 2] <= row ? left / 2 : 0;
@@ -107,7 +113,7 @@ INLINE global void *hepcl_output_column(hepcl_output output, uint column)
 /* For each event, with the row after its last. */
 INLINE void hepcl_output_end_event(hepcl_output output, uint event, uint end)
 {
-    if (output.table) ((global uint *)(output.table + sizeof(hepcl_table_header)))[event + 1] = end;
+    if (output.table) hepcl_offsets_of(output.table)[event + 1] = end;
 }
 
 /* For one work-item to call, after whatever may fail the attempt. */
@@ -118,7 +124,7 @@ INLINE void hepcl_output_publish(hepcl_output output, global hepcl_report *repor
     header->rows = output.rows;
     header->events = output.events;
     header->valid = !report->invalid;
-    *(global uint *)(header + 1) = 0;
+    *hepcl_offsets_of(output.table) = 0;
     report->published[output.map->words[HEPCL_MAP_OUTPUT]] = output.rows + 1;
     uint place = 0, start = hepcl_output_start(output, 0);
 #pragma unroll

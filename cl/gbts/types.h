@@ -176,6 +176,7 @@ typedef struct gbts_layout {
     uint32_t task_windows, most_looks;
     uint32_t graph_stride;
     uint32_t at[ARRAYS]; /* in units of ARRAY_ALIGNMENT */
+    uint32_t unused;     /* Mesa takes no argument with padding at its end */
 } gbts_layout;
 
 #endif

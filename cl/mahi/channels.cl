@@ -1,6 +1,11 @@
 /* Joins the records, which list the channels in any order, into one hcal_channel each. The host has
    checked that every row needed is there. */
 
+INLINE global uint *channel_word(global hcal_channel *channel, uint word)
+{
+    return (global uint *)((global uchar *)channel + word * sizeof(uint));
+}
+
 /* Leaves the record's row, from 1, in word `record` of each channel. */
 KERNEL mahi_match(global const uchar *table, uint id_column, uint record,
                   global const uchar *lookup, uint bits, global hcal_channel *channels)
@@ -10,7 +15,7 @@ KERNEL mahi_match(global const uchar *table, uint id_column, uint record,
     const uint id = ((global const uint *)hepcl_column_at(table, id_column - 1))[row];
     global const id_slot *slots = hepcl_column_at(lookup, 0);
     const uint channel = slots[id_place(slots, bits, id)].row;
-    if (channel) ((global uint *)&channels[channel - 1])[record] = row + 1;
+    if (channel) *channel_word(&channels[channel - 1], record) = row + 1;
 }
 
 typedef struct record_row {
@@ -59,10 +64,10 @@ INLINE float width_in_fc(record_row from, global const hcal_channel *channel,
 }
 
 #define TABLE(record) global const uchar *table_##record
-#define ROW_AT(record, row)                                                                    \
-    ((record_row){table_##record,                                                              \
-                  (uint4)(maps.place[record][0], maps.place[record][1], maps.place[record][2], \
-                          maps.place[record][3]),                                              \
+#define ROW_AT(record, row)                                                    \
+    ((record_row){table_##record,                                              \
+                  (uint4)(maps.of[record].place[0], maps.of[record].place[1],  \
+                          maps.of[record].place[2], maps.of[record].place[3]), \
                   row})
 #define ROW(record) ROW_AT(record, rows[record] - 1)
 
@@ -77,7 +82,7 @@ KERNEL mahi_join(TABLE(QIE_TYPES), TABLE(PEDESTALS), TABLE(PEDESTAL_WIDTHS),
     global const adc_bin *bins = hepcl_column_at(bin_table, 0);
     uint rows[CHANNEL_RECORDS];
     for (uint record = 0; record < CHANNEL_RECORDS; record++)
-        rows[record] = ((global const uint *)channel)[record];
+        rows[record] = *channel_word(channel, record);
     if (rows[CHANNEL_QUALITY] && WHOLE(ROW(CHANNEL_QUALITY), 1)) {
         channel->flags = CHANNEL_MASKED;
         return;

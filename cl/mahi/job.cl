@@ -18,8 +18,12 @@
 #define FIRST(j) ((j) < PULSES && (j) > LEAD ? (j)-LEAD : 0)
 
 /* Unrolled, so that arrays become registers. Compilers do that reliably only for constant bounds.
- */
+   Mesa does not, and on llvmpipe the idle steps would count towards its limit. */
+#ifdef RUSTICL
+#define EACH(i, from, to) for (int i = max((int)(from), 0); i < min((int)(to), N); i++)
+#else
 #define EACH(i, from, to) _Pragma("unroll") for (int i = 0; i < N; i++) if (i >= (from) && i < (to))
+#endif
 
 #define NO_VALUE (-9999.0f)
 

@@ -66,8 +66,13 @@ enum {
 enum { RECORD_COLUMNS = 4 };
 
 /* Where a payload has each column of its record, from 1; 0 if it lacks the column. */
+typedef struct record_map {
+    uint32_t place[RECORD_COLUMNS];
+} record_map;
+
+/* Mesa miscounts the bytes of an argument with an array of arrays. */
 typedef struct record_maps {
-    uint32_t place[TABLE_RECORDS][RECORD_COLUMNS];
+    record_map of[TABLE_RECORDS];
 } record_maps;
 
 enum { CAPACITORS = 4, ADC_RANGES = 4, QIE8_CODES = 128, QIE11_CODES = 256 };

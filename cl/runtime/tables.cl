@@ -12,7 +12,7 @@ KERNEL take_ends(global uchar *table, global const uint *ends, uint input,
 {
     local group_space space;
     global hepcl_table_header *header = (global hepcl_table_header *)table;
-    global uint *offsets = (global uint *)(header + 1);
+    global uint *offsets = hepcl_offsets_of(table);
     const uint room = header->rows, events = header->events;
     uint wrong = 0;
     FOR_EACH_IN_GROUP (event, events) {
@@ -37,7 +37,7 @@ INLINE bool has_result(global const hepcl_report *report, uint output, uint room
 KERNEL give_ends(global const uchar *table, global uint *ends, uint events, uint output, uint room,
                  global const hepcl_report *report)
 {
-    global const uint *offsets = (global const uint *)(hepcl_header_of(table) + 1);
+    global const uint *offsets = hepcl_offsets_of(table);
     const bool given = has_result(report, output, room);
     FOR_EACH_IN_GROUP (event, events) ends[event] = given ? offsets[event + 1] : NONE;
 }

@@ -10,7 +10,7 @@ enum { BOTTOM, MIDDLE, TOP, ROLES };
 /* A pick starts with its three rows. */
 INLINE uint row_in_role(global const pick *own, uint role)
 {
-    return ((global const uint *)own)[role];
+    return *(global const uint *)((global const uchar *)own + role * sizeof(uint));
 }
 
 /* `beaten` has a word for each pick, with a byte for each role. */

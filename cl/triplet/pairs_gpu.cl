@@ -40,7 +40,7 @@ INLINE uint mark_stiff(const search *s, const bottom_doublet *bottom, float soft
                        uint end)
 {
     uint marked = 0, done = 0;
-#pragma unroll 1
+    NOT_UNROLLED
     do {
         uint four = 0;
 #pragma unroll

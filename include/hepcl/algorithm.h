@@ -74,7 +74,8 @@ struct hepcl_algorithm {
     /* Refuses bad payloads, before a job uses them. They come in the order of the records, with
        null for an absent one, and have the declared columns. May be null. */
     hepcl_status (*check_records)(hepcl_payload *const *payloads, hepcl_error *err);
-    /* Fills state_size zeroed bytes. It runs once for each processor, and each twin of it. */
+    /* Fills state_size zeroed bytes. It runs for each processor, and each twin of it. If a kernel
+       allows only smaller groups, the state is released and it runs again. */
     size_t state_size;
     hepcl_status (*configure)(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                               hepcl_error *err);

@@ -50,6 +50,11 @@ hepcl_status check_not_overwritten(const char *const *inputs, size_t count, cons
 /* The folder that -o names, with its parents. */
 hepcl_status make_folder(const char *folder, hepcl_error *err);
 
+/* devices.c */
+
+/* What follows the device's name in a warning, or null. */
+const char *device_caveat(const hepcl_device *device);
+
 /* terminal.c */
 
 double seconds_now(void);

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "util/drivers.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -8,13 +9,20 @@ static const char *kind_of(const hepcl_device *device)
     return device->is_gpu ? "gpu" : device->is_cpu ? "cpu" : "other";
 }
 
+const char *device_caveat(const hepcl_device *device)
+{
+    if (cuts_loops(device)) return CUTS_LOOPS_TEXT ", so long work gives wrong results";
+    return device->rounds_correctly ? NULL
+                                    : "does not promise correct rounding; 'hepcl selftest' tells "
+                                      "whether it gives the bytes of other devices";
+}
+
 static void print_device(size_t index, const hepcl_device *device)
 {
     printf("%zu  %s  %s\n   %s, driver %s; %u compute units, %.1f GiB\n", index, kind_of(device),
            device->name, device->platform, device->driver, device->compute_units,
            (double)device->memory_bytes / 0x1p30);
-    if (!device->rounds_correctly)
-        puts("   does not promise correct rounding, so results may differ in the last bit");
+    if (device_caveat(device)) printf("   %s\n", device_caveat(device));
 }
 
 static json_t *device_json(size_t index, const hepcl_device *device)
@@ -61,8 +69,10 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
     const hepcl_status status = list_devices(list, &count, err);
     if (status == HEPCL_OK && list && !json_dumpf(list, stdout, JSON_INDENT(2))) putchar('\n');
     json_decref(list);
-    if (status == HEPCL_OK && !count)
-        say("hepcl: there is no OpenCL device; install your GPU's OpenCL driver, or PoCL "
-            "(pocl-opencl-icd) to run on the CPU");
+    fflush(stdout);
+    hepcl_error remedy;
+    if (find_unregistered_driver(&remedy)) say("hepcl: %s", remedy.message);
+    else if (status == HEPCL_OK && !count)
+        say("hepcl: there is no OpenCL device; " INSTALL_DRIVER_TEXT);
     return status;
 }

@@ -68,10 +68,7 @@ static hepcl_status prepare(run *own, hepcl_error *err)
     catch_interrupts();
     HEPCL_TRY(hepcl_context_create(&wanted, &own->context, err));
     const hepcl_device *device = hepcl_context_device(own->context);
-    if (!device->rounds_correctly)
-        say("hepcl: warning: %s does not promise correct rounding, so results may differ from "
-            "other devices' in the last bit",
-            device->name);
+    if (device_caveat(device)) say("hepcl: warning: %s %s", device->name, device_caveat(device));
     pipeline *line = &own->line;
     *line = (pipeline){.context = own->context, .limits = choose_load(options, own->context)};
     HEPCL_TRY(hepcl_processor_create(own->context, own->settings, &line->processor, err));

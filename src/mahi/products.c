@@ -111,12 +111,12 @@ static hepcl_status make_channels(hepcl_pass *pass, const hepcl_recipe *recipe,
         for (size_t column = 0; column < RECORD_COLUMNS; column++) {
             const hepcl_column *found = record_column(payload, record, column);
             if (found)
-                maps.place[record][column] =
+                maps.of[record].place[column] =
                     (uint32_t)(found - hepcl_table_column(hepcl_payload_table(payload), 0)) + 1;
         }
         if (record < CHANNEL_RECORDS)
             HEPCL_LAUNCH(pass, kernels->match, groups_for(kernels, payload), 1, arguments[record],
-                         HEPCL_VALUE(maps.place[record][0]), HEPCL_VALUE(record),
+                         HEPCL_VALUE(maps.of[record].place[0]), HEPCL_VALUE(record),
                          HEPCL_BUFFER(tools->others->lookup), HEPCL_VALUE(tools->others->slot_bits),
                          HEPCL_BUFFER(channels));
     }

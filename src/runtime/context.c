@@ -3,11 +3,11 @@
 #include "runtime/float_mode.h"
 #include "runtime/process.h"
 #include "util/checks.h"
+#include "util/drivers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_GPU_GROUP = 32 };
 #define DEFAULT_CONDITIONS_BYTES (UINT64_C(1) << 30)
 
 static const char *nonempty_variable(const char *name)
@@ -28,13 +28,17 @@ static hepcl_status choose_shape(const hepcl_device *device, hepcl_shape shape, 
     }
     const bool fits_groups = device->max_group_size >= LEAST_GPU_GROUP;
     if (shape == HEPCL_SHAPE_AUTO)
-        shape = device->is_gpu && fits_groups ? HEPCL_SHAPE_GPU : HEPCL_SHAPE_CPU;
+        shape = (device->is_gpu || cuts_loops(device)) && fits_groups ? HEPCL_SHAPE_GPU
+                                                                      : HEPCL_SHAPE_CPU;
     if (shape != HEPCL_SHAPE_CPU && shape != HEPCL_SHAPE_GPU)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no shape %d", (int)shape);
     if (shape == HEPCL_SHAPE_GPU && !fits_groups)
         return HEPCL_FAIL(err, HEPCL_E_DEVICE,
                           "the GPU shape needs work-groups of %d, and %s allows %u",
                           LEAST_GPU_GROUP, device->name, device->max_group_size);
+    if (shape == HEPCL_SHAPE_CPU && cuts_loops(device))
+        return HEPCL_FAIL(err, HEPCL_E_DEVICE, "%s " CUTS_LOOPS_TEXT ", too few for the CPU shape",
+                          device->name);
     *out = shape;
     return HEPCL_OK;
 }

@@ -4,6 +4,7 @@
 #include "runtime/process.h"
 #include "util/checks.h"
 #include "util/cores.h"
+#include "util/drivers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,20 +111,24 @@ static bool matches(const device_entry *entry, size_t index, const char *spec)
 /* A GPU with memory of its own, then any GPU, then whatever has the most compute units. */
 static uint64_t merit(const device_entry *entry)
 {
+    if (cuts_loops(&entry->about)) return 0;
     const uint64_t kind = !entry->about.is_gpu ? 0 : entry->shares_host_memory ? 1 : 2;
     return kind << 32 | entry->about.compute_units;
 }
 
 static hepcl_status fail_no_match(const device_list *list, const char *spec, hepcl_error *err)
 {
+    if (!err) return HEPCL_E_DEVICE;
+    hepcl_error remedy;
+    const bool has_remedy = find_unregistered_driver(&remedy);
     if (!list->count)
-        return HEPCL_FAIL(err, HEPCL_E_DEVICE,
-                          "there is no OpenCL device; install your GPU's OpenCL driver, or PoCL "
-                          "(pocl-opencl-icd) to run on the CPU");
+        return HEPCL_FAIL(err, HEPCL_E_DEVICE, "there is no OpenCL device; %s",
+                          has_remedy ? remedy.message : INSTALL_DRIVER_TEXT);
     hepcl_error_set(err, HEPCL_E_DEVICE, "no OpenCL device matches '%s'; there are", spec);
-    for (size_t i = 0; err && i < list->count; i++)
+    for (size_t i = 0; i < list->count; i++)
         hepcl_error_set(err, HEPCL_E_DEVICE, "%s%s %zu (%s)", err->message, i ? "," : ":", i,
                         list->entries[i].about.name);
+    if (has_remedy) hepcl_error_set(err, HEPCL_E_DEVICE, "%s. %s", err->message, remedy.message);
     return HEPCL_E_DEVICE;
 }
 
@@ -154,16 +159,26 @@ hepcl_status device_adopt(const opencl_api *cl, cl_device_id id, device_entry *o
     return HEPCL_OK;
 }
 
+static hepcl_status make_part(const opencl_api *cl, cl_device_id whole, uint32_t cores,
+                              cl_device_id *out, hepcl_error *err)
+{
+    cl_uint most_parts = 0;
+    cl->GetDeviceInfo(whole, CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sizeof most_parts, &most_parts,
+                      NULL);
+    /* Mesa's rusticl then lacks the function, and a call would crash. */
+    if (!most_parts) return HEPCL_FAIL(err, HEPCL_E_DEVICE, "its driver cannot divide it");
+    const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, cores,
+                                                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    return OPENCL(cl, err, CreateSubDevices, whole, counts, 1, out, NULL);
+}
+
 hepcl_status device_limit_cores(const opencl_api *cl, uint32_t cores, device_entry *device,
                                 hepcl_error *err)
 {
     const uint32_t allowed = allowed_cores(cores);
     if (!device->about.is_cpu || allowed >= device->about.compute_units) return HEPCL_OK;
-    const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, allowed,
-                                                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
     cl_device_id part = NULL;
-    const hepcl_status status =
-        OPENCL(cl, err, CreateSubDevices, device->id, counts, 1, &part, NULL);
+    const hepcl_status status = make_part(cl, device->id, allowed, &part, err);
     /* The driver's threads inherit the mask, so they keep to it even if there are too many. */
     if (status != HEPCL_OK)
         return allowed == allowed_cores(0)

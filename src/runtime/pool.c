@@ -115,9 +115,12 @@ static bool reserve(hepcl_context *context, block_store *store, uint64_t bytes)
 /* Drivers allocate at first use, so use the block now, while a failure can still be handled. */
 static cl_int touch(hepcl_context *context, cl_mem handle)
 {
-    const cl_uint zero = 0;
-    return context->cl->EnqueueWriteBuffer(context->service, handle, CL_TRUE, 0, sizeof zero, &zero,
-                                           0, NULL, NULL);
+    static const cl_uint zero = 0;
+    const opencl_api *cl = context->cl;
+    const cl_int code = cl->EnqueueWriteBuffer(context->service, handle, CL_FALSE, 0, sizeof zero,
+                                               &zero, 0, NULL, NULL);
+    /* A blocking write may return before it has landed, and then lands on a job's data. */
+    return code == CL_SUCCESS ? cl->Finish(context->service) : code;
 }
 
 static cl_int allocate(hepcl_context *context, block_store *store, hepcl_buffer *block)

@@ -14,6 +14,8 @@
 
 struct hepcl_setup {
     hepcl_processor *processor;
+    size_t most_items;    /* of a group */
+    size_t allowed_items; /* by a kernel that refused its group's size; else 0 */
     hepcl_status status;
     hepcl_error *err;
 };
@@ -27,7 +29,7 @@ size_t hepcl_setup_group_size(const hepcl_setup *setup, size_t wanted)
 {
     const hepcl_context *context = setup->processor->context;
     size_t size = context->shape == HEPCL_SHAPE_GPU ? LARGEST_GROUP : 1;
-    while (size > 1 && (size > wanted || size > context->device.about.max_group_size)) size /= 2;
+    while (size > 1 && (size > wanted || size > setup->most_items)) size /= 2;
     return size;
 }
 
@@ -45,8 +47,8 @@ const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *progra
 {
     const hepcl_kernel *kernel = NULL;
     if (setup->status == HEPCL_OK)
-        setup->status =
-            program_kernel(setup->processor->context, program, name, &kernel, setup->err);
+        setup->status = program_kernel(setup->processor->context, program, name, &kernel,
+                                       &setup->allowed_items, setup->err);
     return kernel;
 }
 
@@ -119,19 +121,43 @@ static runtime_kernels compile_runtime(hepcl_setup *setup)
 #undef KERNEL
 }
 
-static hepcl_status configure(hepcl_processor *processor, const hepcl_settings *settings,
-                              hepcl_error *err)
+static hepcl_status try_configure(hepcl_setup *setup, const hepcl_settings *settings,
+                                  hepcl_error *err)
 {
+    hepcl_processor *processor = setup->processor;
     const hepcl_algorithm *algorithm = processor->algorithm;
     copy_specs(processor->inputs, algorithm->inputs, algorithm->input_count);
     copy_specs(processor->outputs, algorithm->outputs, algorithm->output_count);
-    hepcl_setup setup = {processor, HEPCL_OK, err};
-    processor->kernels = compile_runtime(&setup);
-    HEPCL_TRY(setup.status);
+    processor->kernels = compile_runtime(setup);
+    HEPCL_TRY(setup->status);
     processor->state = calloc(1, algorithm->state_size + 1);
     if (!processor->state) return FAIL_HOST_MEMORY(err);
-    HEPCL_TRY(algorithm->configure(&setup, settings, processor->state, err));
-    return setup.status;
+    HEPCL_TRY(algorithm->configure(setup, settings, processor->state, err));
+    return setup->status;
+}
+
+static void unconfigure(hepcl_processor *processor)
+{
+    if (processor->state && processor->algorithm->release)
+        processor->algorithm->release(processor->state);
+    free(processor->state);
+    processor->state = NULL;
+    while (processor->payload_count)
+        hepcl_payload_release(processor->payloads[--processor->payload_count]);
+}
+
+/* A kernel may allow smaller groups than its device does, which shows only once it is compiled. */
+static hepcl_status configure(hepcl_processor *processor, const hepcl_settings *settings,
+                              hepcl_error *err)
+{
+    for (size_t most_items = processor->context->device.about.max_group_size;;) {
+        hepcl_setup setup = {.processor = processor, .most_items = most_items, .err = err};
+        const hepcl_status status = try_configure(&setup, settings, err);
+        if (setup.allowed_items < LEAST_GPU_GROUP || setup.allowed_items >= most_items)
+            return status;
+        most_items = setup.allowed_items;
+        unconfigure(processor);
+    }
 }
 
 static hepcl_status found_family(hepcl_processor *processor, const hepcl_settings *settings,
@@ -214,14 +240,10 @@ void hepcl_processor_release(hepcl_processor *processor) /* NOLINT(misc-no-recur
         processor->next_variant = variant->next_variant;
         hepcl_processor_release(variant);
     }
-    if (processor->state && processor->algorithm->release)
-        processor->algorithm->release(processor->state);
+    unconfigure(processor);
     release_family(processor->family);
-    for (size_t i = 0; i < processor->payload_count; i++)
-        hepcl_payload_release(processor->payloads[i]);
     hepcl_context_release(processor->context);
     free(processor->payloads);
-    free(processor->state);
     free(processor);
 }
 

@@ -42,13 +42,15 @@ static char *build_options(const hepcl_context *context, size_t group_size, cons
 {
     const hepcl_device *device = &context->device.about;
     const int lanes = context->shape == HEPCL_SHAPE_GPU ? 1 : device->float_lanes >= 16 ? 16 : 8;
+    const char *driver = strstr(device->platform, "NVIDIA")    ? " -DNVIDIA"
+                         : strstr(device->platform, "rusticl") ? " -DRUSTICL"
+                                                               : "";
     char *options = NULL;
     /* -w, because some drivers print their warnings. */
     const int length =
         asprintf(&options, "-cl-std=CL1.2 -w%s%s -DLANES=%d -DGROUP=%zu %s",
-                 device->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                 strstr(device->platform, "NVIDIA") ? " -DNVIDIA" : "", lanes, group_size,
-                 defines ? defines : "");
+                 device->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", driver,
+                 lanes, group_size, defines ? defines : "");
     return length < 0 ? NULL : options;
 }
 
@@ -174,7 +176,8 @@ hepcl_status kernel_instantiate(hepcl_context *context, const hepcl_kernel *kern
 }
 
 /* Shows a wrong name or a group that is too large now, not in the first job. */
-static hepcl_status try_kernel(hepcl_context *context, hepcl_kernel *kernel, hepcl_error *err)
+static hepcl_status try_kernel(hepcl_context *context, hepcl_kernel *kernel, size_t *allowed_items,
+                               hepcl_error *err)
 {
     cl_kernel handle = NULL;
     HEPCL_TRY(failed_in(kernel_instantiate(context, kernel, &handle, err), err, "kernel %s",
@@ -187,6 +190,7 @@ static hepcl_status try_kernel(hepcl_context *context, hepcl_kernel *kernel, hep
                         CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
     context->cl->ReleaseKernel(handle);
     if (status != HEPCL_OK || limit >= kernel->program->group_size) return status;
+    *allowed_items = limit;
     return HEPCL_FAIL(err, HEPCL_E_DEVICE,
                       "kernel %s needs groups of %zu, and the device allows it %zu; "
                       "try HEPCL_SHAPE=cpu",
@@ -194,7 +198,8 @@ static hepcl_status try_kernel(hepcl_context *context, hepcl_kernel *kernel, hep
 }
 
 static hepcl_status find_or_add_kernel(hepcl_context *context, hepcl_program *program,
-                                       const char *name, const hepcl_kernel **out, hepcl_error *err)
+                                       const char *name, const hepcl_kernel **out,
+                                       size_t *allowed_items, hepcl_error *err)
 {
     for (*out = program->kernels; *out; *out = (*out)->next)
         if (!strcmp((*out)->name, name)) return HEPCL_OK;
@@ -204,7 +209,7 @@ static hepcl_status find_or_add_kernel(hepcl_context *context, hepcl_program *pr
     kernel->index = context->programs.kernel_count++;
     kernel->next = program->kernels;
     memcpy(kernel->name, name, strlen(name) + 1);
-    const hepcl_status status = try_kernel(context, kernel, err);
+    const hepcl_status status = try_kernel(context, kernel, allowed_items, err);
     if (status != HEPCL_OK) {
         free(kernel);
         return status;
@@ -215,12 +220,12 @@ static hepcl_status find_or_add_kernel(hepcl_context *context, hepcl_program *pr
 }
 
 hepcl_status program_kernel(hepcl_context *context, hepcl_program *program, const char *name,
-                            const hepcl_kernel **out, hepcl_error *err)
+                            const hepcl_kernel **out, size_t *allowed_items, hepcl_error *err)
 {
     REQUIRE(program);
     REQUIRE(name);
     pthread_mutex_lock(&context->programs.lock);
-    const hepcl_status status = find_or_add_kernel(context, program, name, out, err);
+    const hepcl_status status = find_or_add_kernel(context, program, name, out, allowed_items, err);
     pthread_mutex_unlock(&context->programs.lock);
     return status;
 }

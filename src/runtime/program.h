@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { LARGEST_GROUP = 256 }; /* AMD allows no more */
+enum { LEAST_GPU_GROUP = 32, LARGEST_GROUP = 256 /* AMD allows no more */ };
 
 struct hepcl_program {
     hepcl_identity identity;
@@ -41,8 +41,9 @@ hepcl_status program_get(hepcl_context *context, const hepcl_source *const *sour
                          size_t group_size, const char *defines, hepcl_program **out,
                          hepcl_error *err);
 
+/* If it fails because the program's groups are too large, it sets *allowed_items. */
 hepcl_status program_kernel(hepcl_context *context, hepcl_program *program, const char *name,
-                            const hepcl_kernel **out, hepcl_error *err);
+                            const hepcl_kernel **out, size_t *allowed_items, hepcl_error *err);
 
 hepcl_status kernel_instantiate(hepcl_context *context, const hepcl_kernel *kernel, cl_kernel *out,
                                 hepcl_error *err);

@@ -5,27 +5,6 @@
 #include "runtime/context.h"
 #include "util/tuning.h"
 
-static sample sample_of(size_t which)
-{
-    sample own;
-    OK(sample_open(which, &own, &error));
-    return own;
-}
-
-static rig rig_for(const sample *job, hepcl_context_options options)
-{
-    rig own = rig_open(options);
-    rig_configure(&own, job->settings);
-    return own;
-}
-
-static hepcl_table *run(const rig *own, const sample *job, hepcl_table *input)
-{
-    hepcl_table *result = NULL;
-    OK(hepcl_run(own->queue, own->processor, input, &job->options, &result, &error));
-    return result;
-}
-
 static size_t columns_of(const hepcl_table *table, hepcl_column *columns)
 {
     size_t count = 0;
@@ -57,7 +36,7 @@ TestShapes(samples, row_16_r18_a_small_event_after_a_large_one_sees_no_stale_mem
         const sample job = sample_of(which);
         hepcl_table *small = resized(job.input, hepcl_table_rows(job.input) * 2 / 3);
         const rig fresh = rig_for(&job, (hepcl_context_options){.shape = shape});
-        hepcl_table *expected = run(&fresh, &job, small);
+        hepcl_table *expected = run_sample(&fresh, &job, small);
         cr_assert(hepcl_table_rows(expected));
         const uint8_t junk[] = {0x00, 0xA5, 0xFF};
         for (size_t i = 0; i <= sizeof junk; i++) {
@@ -66,9 +45,9 @@ TestShapes(samples, row_16_r18_a_small_event_after_a_large_one_sees_no_stale_mem
                                                       .check_memory = i < sizeof junk,
                                                       .junk_byte = junk[i % sizeof junk]});
             hepcl_table_release(
-                run(&own, &job, resized(job.input, 2 * hepcl_table_rows(job.input))));
-            cr_assert(same_bytes(run(&own, &job, small), expected), "sample %zu, junk %zu", which,
-                      i);
+                run_sample(&own, &job, resized(job.input, 2 * hepcl_table_rows(job.input))));
+            cr_assert(same_bytes(run_sample(&own, &job, small), expected), "sample %zu, junk %zu",
+                      which, i);
         }
     }
 }
@@ -83,7 +62,7 @@ TestShapes(samples, row_17_r16_a_large_event_past_one_mib_fails_and_a_small_one_
                         &error),
               HEPCL_E_MEMORY, "memory limit of 1048576");
         rig roomy = rig_for(&job, (hepcl_context_options){.shape = shape});
-        hepcl_table *results[] = {run(&own, &job, small), run(&roomy, &job, small)};
+        hepcl_table *results[] = {run_sample(&own, &job, small), run_sample(&roomy, &job, small)};
         cr_assert(same_bytes(results[0], results[1]));
         cr_assert_leq(rig_counts(&own).peak_device_bytes, 1 << 20);
         for (size_t i = 0; i < 2; i++) hepcl_table_release(results[i]);
@@ -99,10 +78,10 @@ TestShapes(samples, the_least_local_memory_of_opencl_is_enough)
         const sample job = sample_of(which);
         strict.local_bytes = 0;
         const rig plain = rig_for(&job, (hepcl_context_options){.shape = shape});
-        hepcl_table *expected = run(&plain, &job, job.input);
+        hepcl_table *expected = run_sample(&plain, &job, job.input);
         strict.local_bytes = 32768;
         const rig small = rig_for(&job, (hepcl_context_options){.shape = shape});
-        cr_assert(same_bytes(run(&small, &job, job.input), expected));
+        cr_assert(same_bytes(run_sample(&small, &job, job.input), expected));
     }
 }
 
@@ -114,7 +93,7 @@ Test(samples, every_kind_of_gpu_has_sizes_that_fit_and_gives_the_same_bytes)
         const sample job = sample_of(which);
         shim.gpu_vendor = 0;
         const rig plain = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_CPU});
-        hepcl_table *expected = run(&plain, &job, job.input);
+        hepcl_table *expected = run_sample(&plain, &job, job.input);
         for (size_t i = 0; i < HEPCL_LENGTH(vendors); i++) {
             shim.gpu_vendor = vendors[i];
             strict.local_bytes = i ? 32768 : 49152;
@@ -123,8 +102,8 @@ Test(samples, every_kind_of_gpu_has_sizes_that_fit_and_gives_the_same_bytes)
             const tuning sizes = tuning_for(own.context);
             cr_assert(sizes.wave == waves[i] && sizes.group % sizes.wave == 0 &&
                       sizes.groups_may_wait == !i);
-            cr_assert(same_bytes(run(&own, &job, job.input), expected), "sample %zu, %s", which,
-                      sizes.kind);
+            cr_assert(same_bytes(run_sample(&own, &job, job.input), expected), "sample %zu, %s",
+                      which, sizes.kind);
         }
     }
 }
@@ -137,10 +116,10 @@ Test(samples, a_job_alone_streams_its_output_to_the_host)
         const sample job = sample_of(which);
         shim.places_buffers = false;
         const rig plain = rig_for(&job, options);
-        hepcl_table *expected = run(&plain, &job, job.input), *results[2] = {0};
+        hepcl_table *expected = run_sample(&plain, &job, job.input), *results[2] = {0};
         shim.places_buffers = true;
         const rig own = rig_for(&job, options);
-        run(&own, &job, job.input);
+        run_sample(&own, &job, job.input);
         hepcl_job *jobs[2] = {0};
         for (int i = 0; i < 2; i++) {
             shim.reads = 0;
@@ -204,12 +183,12 @@ TestShapes(samples, rows_that_only_the_device_has_counted_give_the_same_bytes)
         OK(hepcl_table_view(columns, columns_of(resized(job.input, 2 * rows), columns), 2 * rows,
                             &batch, &error));
         OK(hepcl_table_set_events(batch, offsets, 3, &error));
-        hepcl_table *expected = run(&own, &job, batch);
+        hepcl_table *expected = run_sample(&own, &job, batch);
 
         const size_t room = 3 * rows + hepcl_table_rows(expected);
         packed input = pack(batch, room), output = pack(expected, room);
         hepcl_table *on_device = adopt(&own, &input, room, input.bytes, offsets + 1);
-        cr_assert(same_bytes(run(&own, &job, on_device), expected), "sample %zu", which);
+        cr_assert(same_bytes(run_sample(&own, &job, on_device), expected), "sample %zu", which);
         FAILS(hepcl_run(own.queue, own.processor,
                         adopt(&own, &input, room, input.bytes, (uint32_t[]){9, 8, 7}), &job.options,
                         &batch, &error),

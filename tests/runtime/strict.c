@@ -128,6 +128,9 @@ Test(strict_table, host_memory_is_the_drivers_until_a_wait)
 {
     int written = 7, read = 0;
     cl_event event = NULL;
+    BREAKS(
+        cl->EnqueueWriteBuffer(first, buffer, CL_TRUE, 0, sizeof written, &written, 0, NULL, NULL),
+        "a write blocks");
     cl->EnqueueWriteBuffer(first, buffer, CL_FALSE, 0, sizeof written, &written, 0, NULL, NULL);
     cl->EnqueueReadBuffer(first, buffer, CL_FALSE, 0, sizeof read, &read, 0, NULL, &event);
     cl->Flush(first);

@@ -68,6 +68,27 @@ void rig_close(rig *own)
     hepcl_processor_release(own->processor);
 }
 
+sample sample_of(size_t which)
+{
+    sample own;
+    OK(sample_open(which, &own, &error));
+    return own;
+}
+
+rig rig_for(const sample *job, hepcl_context_options options)
+{
+    rig own = rig_open(options);
+    rig_configure(&own, job->settings);
+    return own;
+}
+
+hepcl_table *run_sample(const rig *own, const sample *job, hepcl_table *input)
+{
+    hepcl_table *result = NULL;
+    OK(hepcl_run(own->queue, own->processor, input, &job->options, &result, &error));
+    return result;
+}
+
 hepcl_settings *settings_from(const hepcl_algorithm *algorithm, const char *assignments)
 {
     hepcl_settings *settings = NULL;

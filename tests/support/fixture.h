@@ -51,6 +51,10 @@ hepcl_table *rig_run(const rig *own, hepcl_table *input);
 hepcl_context_counts rig_counts(const rig *own);
 void rig_close(rig *own);
 
+sample sample_of(size_t which);
+rig rig_for(const sample *job, hepcl_context_options options);
+hepcl_table *run_sample(const rig *own, const sample *job, hepcl_table *input);
+
 /* From assignments such as "minPt=0.5", with blanks between them. */
 hepcl_settings *settings_from(const hepcl_algorithm *algorithm, const char *assignments);
 

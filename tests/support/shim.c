@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 shim_state shim = {.failing_code = CL_OUT_OF_RESOURCES};
@@ -37,6 +38,8 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
     const cl_int code = next->GetDeviceInfo(device, name, size, value, used);
     if (name == CL_DRIVER_VERSION && shim.driver_version)
         snprintf(value, size, "%s", shim.driver_version);
+    if (name == CL_DEVICE_NAME && shim.device_name) snprintf(value, size, "%s", shim.device_name);
+    if (name == CL_DEVICE_PARTITION_MAX_SUB_DEVICES && shim.is_indivisible) *(cl_uint *)value = 0;
     if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE && shim.max_group_size)
         *(size_t *)value = shim.max_group_size;
     if (name == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT && shim.float_lanes)
@@ -44,6 +47,32 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
     if (name == CL_DEVICE_TYPE && shim.gpu_vendor) *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     if (name == CL_DEVICE_VENDOR_ID && shim.gpu_vendor) *(cl_uint *)value = shim.gpu_vendor;
     return code;
+}
+
+static cl_int create_parts(cl_device_id device, const cl_device_partition_property *properties,
+                           cl_uint count, cl_device_id *parts, cl_uint *made)
+{
+    if (shim.is_indivisible) abort();
+    PASS_ON(CreateSubDevices, device, properties, count, parts, made);
+}
+
+static cl_int kernel_info(cl_kernel kernel, cl_kernel_info name, size_t size, void *value,
+                          size_t *used)
+{
+    PASS_ON(GetKernelInfo, kernel, name, size, value, used);
+}
+
+static cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                         size_t size, void *value, size_t *used)
+{
+    char its_name[64] = "";
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof its_name, its_name, NULL);
+    if (name == CL_KERNEL_WORK_GROUP_SIZE && shim.narrow_kernel &&
+        !strcmp(its_name, shim.narrow_kernel)) {
+        *(size_t *)value = shim.narrow_group_size;
+        return CL_SUCCESS;
+    }
+    PASS_ON(GetKernelWorkGroupInfo, kernel, device, name, size, value, used);
 }
 
 /* A CPU's kernels work on host memory anyway. */
@@ -177,6 +206,12 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
     MAKE(EnqueueMapBuffer, queue, buffer, blocking, flags, offset, size, waits, list, event);
 }
 
+static cl_int unmap_buffer(cl_command_queue queue, cl_mem buffer, void *address, cl_uint waits,
+                           const cl_event *list, cl_event *event)
+{
+    PASS_ON(EnqueueUnmapMemObject, queue, buffer, address, waits, list, event);
+}
+
 static cl_int barrier(cl_command_queue queue, cl_uint waits, const cl_event *list, cl_event *event)
 {
     PASS_ON(EnqueueBarrierWithWaitList, queue, waits, list, event);
@@ -228,6 +263,10 @@ static void fill_table(void)
     table.GetPlatformInfo = platform_info;
     table.GetExtensionFunctionAddressForPlatform = extension;
     table.GetDeviceInfo = device_info;
+    table.CreateSubDevices = create_parts;
+    table.GetKernelInfo = kernel_info;
+    table.GetKernelWorkGroupInfo = group_info;
+    table.EnqueueUnmapMemObject = unmap_buffer;
     table.CreateContext = create_context;
     table.CreateCommandQueue = create_queue;
     table.CreateBuffer = create_buffer;

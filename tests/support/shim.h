@@ -19,8 +19,11 @@ typedef struct shim_state {
     bool held_write_fails; /* it is reported as failed once it has ended */
     bool commands_fail;    /* and so are all */
 
-    const char *platform_name, *driver_version, *extra_options;
+    const char *platform_name, *device_name, *driver_version, *extra_options;
     size_t max_group_size;
+    const char *narrow_kernel; /* allows only groups of narrow_group_size */
+    size_t narrow_group_size;
+    bool is_indivisible;
     cl_uint float_lanes;
     cl_uint gpu_vendor;  /* if not 0, it is a GPU of this vendor */
     bool places_buffers; /* it has clCreateBufferNV */

@@ -242,9 +242,10 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            cl_event *event)
 {
     RULE(size, "a transfer is empty");
-    transfer *moved = blocking ? NULL : new_transfer(from, size, false);
-    ENQUEUE(blocking, moved, clEnqueueWriteBuffer, buffer, blocking, offset, size, from, waits,
-            list, event);
+    RULE(!blocking, "a write blocks, which does not mean that it has landed");
+    transfer *moved = new_transfer(from, size, false);
+    ENQUEUE(false, moved, clEnqueueWriteBuffer, buffer, blocking, offset, size, from, waits, list,
+            event);
 }
 
 static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t width,

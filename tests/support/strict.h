@@ -6,7 +6,7 @@
    Events    Only those of a flushed queue are polled, or waited for by another queue, which is of
              the same context.
    The host  A read delivers its bytes only at a wait, and the source of a write stays unchanged
-             until then.
+             until then. No write blocks: Intel's driver returns from one before it has landed.
    Programs  They are OpenCL C 1.2 without contraction, include paths or relaxed arithmetic, and ask
              for correct rounding exactly where the device has it. */
 #ifndef HEPCL_TESTS_STRICT_H

@@ -1,0 +1,65 @@
+/* Trouble with a driver that OpenCL does not report. */
+#ifndef HEPCL_UTIL_DRIVERS_H
+#define HEPCL_UTIL_DRIVERS_H
+
+#include <hepcl/context.h>
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define INSTALL_DRIVER_TEXT \
+    "install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to run on the CPU"
+#define CUTS_LOOPS_TEXT "ends a work-item's loops after 65,535 steps in all"
+
+/* Mesa's software GPU. */
+static inline bool cuts_loops(const hepcl_device *device)
+{
+    return strstr(device->name, "llvmpipe");
+}
+
+/* Whether the OpenCL loader is told of a library with this in its name. */
+static inline bool is_registered(const char *stem)
+{
+    const char *place = getenv("OCL_ICD_VENDORS"), *named = getenv("OCL_ICD_FILENAMES");
+    if (!place || !*place) place = "/etc/OpenCL/vendors";
+    bool found = strstr(place, stem) || (named && strstr(named, stem));
+    char text[PATH_MAX];
+    snprintf(text, sizeof text, "%s{,/*.icd}", place);
+    glob_t files = {0};
+    glob(text, GLOB_BRACE, NULL, &files);
+    for (size_t i = 0; !found && i < files.gl_pathc; i++) {
+        FILE *file = fopen(files.gl_pathv[i], "re");
+        found = file && fgets(text, sizeof text, file) && strstr(text, stem);
+        if (file) fclose(file);
+    }
+    globfree(&files);
+    return found;
+}
+
+/* Puts the remedy in `out`, if a GPU's driver is installed and no .icd file names it. */
+static inline bool find_unregistered_driver(hepcl_error *out)
+{
+    static const struct {
+        const char *vendor, *stem, *library;
+    } drivers[] = {{"NVIDIA", "libnvidia-opencl", "libnvidia-opencl.so.1"},
+                   {"AMD", "libamdocl", "libamdocl64.so"},
+                   {"AMD", "libamdocl", "/opt/rocm/lib/libamdocl64.so"},
+                   {"Intel", "libigdrcl", "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so"}};
+    for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++) {
+        /* It stays loaded, since drivers are not made to be unloaded. */
+        if (is_registered(drivers[i].stem) || !dlopen(drivers[i].library, RTLD_LAZY)) continue;
+        hepcl_error_set(out, HEPCL_E_DEVICE,
+                        "%s's OpenCL driver is installed, but no .icd file names it, as in many "
+                        "containers. To use its GPUs:\n    mkdir -p icd && echo %s >icd/gpu.icd && "
+                        "export OCL_ICD_VENDORS=$PWD/icd",
+                        drivers[i].vendor, drivers[i].library);
+        return true;
+    }
+    return false;
+}
+
+#endif
