@@ -15,12 +15,24 @@ function(hepcl_suite target)
   add_dependencies(${target} hepcl_program)
 endfunction()
 
-hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c gbts/*.c io/*.c mahi/*.c runtime/*.c triplet/*.c)
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
+list(FILTER fuzz_targets EXCLUDE REGEX "/(fuzzer|replay)\\.c$")
+add_library(hepcl_fuzz_targets OBJECT ${fuzz_targets} ../src/cli/arguments.c)
+target_link_libraries(hepcl_fuzz_targets PUBLIC HDF5::HDF5)
+
+hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c fuzz/replay.c gbts/*.c io/*.c mahi/*.c
+  runtime/*.c triplet/*.c)
+target_link_libraries(hepcl-tests PRIVATE hepcl_fuzz_targets)
 hepcl_suite(hepcl-peer-tests peers/*.c)
 
 # A plain program, because Criterion does not run under ThreadSanitizer.
 add_executable(hepcl-thread-tests threads/main.c support/repeater_algorithm.c support/samples.c)
 target_link_libraries(hepcl-thread-tests PRIVATE hepcl-io Threads::Threads)
+
+add_executable(hepcl-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.c)
+target_link_libraries(hepcl-fuzzer
+  PRIVATE hepcl_fuzz_targets hepcl_runtime_objects hepcl_algorithm_objects hepcl_io_objects)
+target_link_options(hepcl-fuzzer PRIVATE -fsanitize=fuzzer)
 
 # This links only if our algorithms need no more of the runtime than anybody else's get.
 add_library(hepcl-algorithms-alone MODULE)

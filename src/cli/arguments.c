@@ -68,11 +68,13 @@ hepcl_status parse_real(const char *option, const char *text, double least, doub
 hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err)
 {
     do {
-        const int length = (int)strcspn(text, ",");
-        char entry[32];
-        snprintf(entry, sizeof entry, "%.*s", length, text);
+        const size_t length = strcspn(text, ",");
+        char *entry = strndup(text, length);
         uint64_t volume = 0;
-        HEPCL_TRY(parse_count("volumes", entry, 0, UINT32_MAX, &volume, err));
+        const hepcl_status status =
+            entry ? parse_count("volumes", entry, 0, UINT32_MAX, &volume, err) : FAIL_MEMORY();
+        free(entry);
+        HEPCL_TRY(status);
         if (out->count == MAX_VOLUMES)
             return FAIL_USAGE("--volumes takes at most %d volumes", MAX_VOLUMES);
         out->at[out->count++] = (uint32_t)volume;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { JSON_LIMIT = 64 << 20 };
 
@@ -34,9 +35,12 @@ hepcl_status json_read_object(const char *path, hepcl_status failure, json_t **o
 {
     FILE *file = fopen(path, "rbe");
     if (!file) return HEPCL_FAIL(err, failure, "%s: cannot open: %s", path, strerror(errno));
-    /* Only the pages that are read into take memory. */
-    char *text = malloc(JSON_LIMIT + 1);
-    const size_t length = text ? fread(text, 1, JSON_LIMIT + 1, file) : 0;
+    struct stat about;
+    const bool is_small =
+        !fstat(fileno(file), &about) && S_ISREG(about.st_mode) && about.st_size < JSON_LIMIT;
+    const size_t room = (is_small ? (size_t)about.st_size : JSON_LIMIT) + 1;
+    char *text = malloc(room);
+    const size_t length = text ? fread(text, 1, room, file) : 0;
     const hepcl_status status =
         !text          ? FAIL_HOST_MEMORY(err)
         : ferror(file) ? HEPCL_FAIL(err, failure, "%s: cannot read: %s", path, strerror(errno))

@@ -137,8 +137,12 @@ static hepcl_status start(hepcl_reader *reader, const char *path, const hepcl_ta
         reader->volume_count = options->volume_count;
         memcpy(reader->volumes, options->volumes, options->volume_count * sizeof *reader->volumes);
     }
-    if (is_hdf5(path)) HEPCL_TRY(h5_events_open(reader, path, spec, options->id_column, err));
-    else HEPCL_TRY(csv_events_open(reader, path, spec, options->id_column, err));
+    const hepcl_status status = is_hdf5(path)
+                                    ? h5_events_open(reader, path, spec, options->id_column, err)
+                                    : csv_events_open(reader, path, spec, options->id_column, err);
+    /* Without a spec, the columns are the file's own. */
+    if (status == HEPCL_E_ARGUMENT && !spec) return failed_in(HEPCL_E_INPUT, err, "%s", path);
+    HEPCL_TRY(status);
     if (*reader->all.left_out)
         WARN(reader_warnings(reader), "%s: left out, for being no column of numbers: %s",
              reader->csv.source.path, reader->all.left_out);
