@@ -3,9 +3,11 @@
 #include "analysis/random.h"
 
 #include <hepcl/algorithm.h>
+#include <hepcl/mahi.h>
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { BARREL = 1, ENDCAP = 2 };
 
@@ -99,20 +101,67 @@ void hcal_build(uint64_t seed, hcal_detector *out)
     out->nonlinearity[2] = 2.86282e-10F;
 }
 
-hepcl_status hcal_channels_view(const hcal_detector *detector, hepcl_table **out, hepcl_error *err)
-{
-    /* clang-format off */
+/* clang-format off */
 #define COLUMN(member, type, width) \
     {#member, HEPCL_##type, &detector->cells->member, sizeof *detector->cells, width}
+#define PLAIN_COLUMNS \
+    COLUMN(id, U32, 1), COLUMN(qieType, U32, 1), COLUMN(pulseShape, U32, 1), \
+    COLUMN(sipmType, U32, 1), COLUMN(fcByPE, F32, 1), COLUMN(noiseCorrelation, F32, 1), \
+    COLUMN(respCorr, F32, 1), COLUMN(pedestal, F32, 4), COLUMN(effPedestal, F32, 4), \
+    COLUMN(width, F32, 4), COLUMN(gain, F32, 4)
 #define BY_RANGE(member, capacitor) \
     {#member #capacitor, HEPCL_F32, detector->cells->member[capacitor], sizeof *detector->cells, 4}
-    const hepcl_column columns[] = {
-        COLUMN(id, U32, 1), COLUMN(qieType, U32, 1), COLUMN(pulseShape, U32, 1),
-        COLUMN(sipmType, U32, 1), COLUMN(fcByPE, F32, 1), COLUMN(noiseCorrelation, F32, 1),
-        COLUMN(respCorr, F32, 1), COLUMN(pedestal, F32, 4), COLUMN(effPedestal, F32, 4),
-        COLUMN(width, F32, 4), COLUMN(gain, F32, 4),
+
+hepcl_status hcal_channels_view(const hcal_detector *detector, hepcl_table **out, hepcl_error *err)
+{
+    const hepcl_column columns[] = {PLAIN_COLUMNS,
         BY_RANGE(offset, 0), BY_RANGE(offset, 1), BY_RANGE(offset, 2), BY_RANGE(offset, 3),
         BY_RANGE(slope, 0), BY_RANGE(slope, 1), BY_RANGE(slope, 2), BY_RANGE(slope, 3)};
-    /* clang-format on */
     return hepcl_table_view(columns, HEPCL_LENGTH(columns), HCAL_CHANNELS, out, err);
+}
+/* clang-format on */
+
+/* Adds the record if the columns have one of its own beside the id. */
+static hepcl_status add_record(hepcl_conditions *conditions, const hepcl_record_spec *record,
+                               const hepcl_column *offered, size_t offered_count, size_t rows,
+                               hepcl_error *err)
+{
+    hepcl_column columns[HEPCL_MAX_SPEC_COLUMNS];
+    size_t count = 0;
+    for (size_t i = 0; i < record->column_count; i++)
+        for (size_t k = 0; k < offered_count; k++)
+            if (!strcmp(record->columns[i].name, offered[k].name)) columns[count++] = offered[k];
+    if (!count || !strcmp(columns[count - 1].name, "id")) return HEPCL_OK;
+    hepcl_table *view = NULL;
+    hepcl_payload *payload = NULL;
+    hepcl_status status = hepcl_table_view(columns, count, rows, &view, err);
+    if (status == HEPCL_OK) status = hepcl_payload_create(view, &payload, err);
+    if (status == HEPCL_OK)
+        status = hepcl_conditions_add(conditions, record->name, 0, HEPCL_UNTIL_NEXT, payload, err);
+    hepcl_payload_release(payload);
+    hepcl_table_release(view);
+    return status;
+}
+
+hepcl_status hcal_conditions(const hcal_detector *detector, hepcl_conditions **out,
+                             hepcl_error *err)
+{
+    const uint32_t shape = HCAL_SHAPE_ID, type = HCAL_SIPM_TYPE;
+    const hepcl_column by_channel[] = {PLAIN_COLUMNS, COLUMN(offset, F32, 16),
+                                       COLUMN(slope, F32, 16)};
+    const hepcl_column single[] = {{"id", HEPCL_U32, &shape, 0, 1},
+                                   {"values", HEPCL_F32, detector->shape, 0, HCAL_SHAPE_NS},
+                                   {"qie11", HEPCL_F32, detector->edges, 0, HCAL_CODES + 1},
+                                   {"type", HEPCL_U32, &type, 0, 1},
+                                   {"nonlin1", HEPCL_F32, &detector->nonlinearity[0], 0, 1},
+                                   {"nonlin2", HEPCL_F32, &detector->nonlinearity[1], 0, 1},
+                                   {"nonlin3", HEPCL_F32, &detector->nonlinearity[2], 0, 1}};
+    HEPCL_TRY(hepcl_conditions_create(out, err));
+    for (size_t i = 0; i < hepcl_mahi()->record_count; i++) {
+        const hepcl_record_spec *record = &hepcl_mahi()->records[i];
+        HEPCL_TRY(
+            add_record(*out, record, by_channel, HEPCL_LENGTH(by_channel), HCAL_CHANNELS, err));
+        HEPCL_TRY(add_record(*out, record, single, HEPCL_LENGTH(single), 1, err));
+    }
+    return HEPCL_OK;
 }

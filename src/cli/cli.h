@@ -16,6 +16,11 @@ hepcl_status command_convert(int argc, char **argv, hepcl_error *err);
 hepcl_status command_score(int argc, char **argv, hepcl_error *err);
 hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err);
 hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
+hepcl_status command_compare(int argc, char **argv, hepcl_error *err);
+hepcl_status command_selftest(int argc, char **argv, hepcl_error *err);
+
+/* A command that succeeds with this set ends the program with status 1, as cmp does. */
+extern bool files_differ;
 
 #define FAIL_USAGE(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
 #define FAIL_MEMORY() HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory")
@@ -32,6 +37,9 @@ hepcl_status parse_count(const char *option, const char *text, uint64_t least, u
 hepcl_status parse_size(const char *option, const char *text, uint64_t *out, hepcl_error *err);
 hepcl_status parse_real(const char *option, const char *text, double least, double most,
                         double *out, hepcl_error *err);
+/* Such as 0.01, 0.1% or 0.01+0.1%. */
+hepcl_status parse_tolerance(const char *text, double *absolute, double *relative,
+                             hepcl_error *err);
 
 enum { MAX_VOLUMES = 256 };
 
@@ -54,6 +62,8 @@ hepcl_status make_folder(const char *folder, hepcl_error *err);
 
 /* What follows the device's name in a warning, or null. */
 const char *device_caveat(const hepcl_device *device);
+/* Before a context is created. 0 means those of the affinity mask. */
+void limit_pocl_threads(uint32_t threads);
 
 /* terminal.c */
 
@@ -62,6 +72,8 @@ double seconds_now(void);
 void say(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Rewrites one line of a terminal, once the program has run for a while; else does nothing. */
 void show_progress(const char *format, ...) HEPCL_PRINTF(1, 2);
+/* Before a report on standard output. */
+void end_progress(void);
 void print_reader_warnings(hepcl_reader *reader);
 /* The ending of a noun. */
 const char *plural(uint64_t count);

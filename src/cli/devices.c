@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "util/cores.h"
 #include "util/drivers.h"
 
 #include <jansson.h>
@@ -15,6 +16,17 @@ const char *device_caveat(const hepcl_device *device)
     return device->rounds_correctly ? NULL
                                     : "does not promise correct rounding; 'hepcl selftest' tells "
                                       "whether it gives the bytes of other devices";
+}
+
+/* The context keeps to the limit anyway, but PoCL would start a thread for each core of the
+   machine, and wake them all for each command. */
+void limit_pocl_threads(uint32_t threads)
+{
+    char count[16];
+    snprintf(count, sizeof count, "%u", allowed_cores(threads));
+    if (!threads && (getenv("POCL_MAX_PTHREAD_COUNT") || getenv("POCL_CPU_MAX_CU_COUNT"))) return;
+    setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
+    setenv("POCL_CPU_MAX_CU_COUNT", count, 1);
 }
 
 static void print_device(size_t index, const hepcl_device *device)

@@ -16,8 +16,12 @@ static const struct command {
     {"convert", "join files, and convert between CSV and HDF5", command_convert},
     {"train-gbts", "make the tables of gbts for a detector", command_train_gbts},
     {"score", "rate seeds against truth", command_score},
+    {"compare", "tell how two files of results differ", command_compare},
     {"simulate", "write simulated events with their truth", command_simulate},
+    {"selftest", "check that a device gives the right bytes", command_selftest},
 };
+
+bool files_differ;
 
 static void print_usage(FILE *stream)
 {
@@ -97,5 +101,7 @@ int main(int argc, char **argv)
     if (status != HEPCL_OK) say("hepcl: error: %s", err.message);
     if (status == HEPCL_E_ARGUMENT) say("Try 'hepcl %s%s--help'.", command, *command ? " " : "");
     if (status != HEPCL_OK) pass_on_interrupt();
-    return exit_status(status);
+    /* HDF5's exit handler crashes on a file that it could not close. */
+    if (status == HEPCL_E_OUTPUT) _Exit(exit_status(status));
+    return status == HEPCL_OK && files_differ ? 1 : exit_status(status);
 }

@@ -43,17 +43,6 @@ static hepcl_status print_config(const hepcl_settings *settings, hepcl_error *er
     return HEPCL_OK;
 }
 
-/* The context keeps to the limit anyway, but PoCL would start a thread for each core of the
-   machine, and wake them all for each command. */
-static void limit_pocl_threads(uint32_t threads)
-{
-    char count[16];
-    snprintf(count, sizeof count, "%u", allowed_cores(threads));
-    if (!threads && (getenv("POCL_MAX_PTHREAD_COUNT") || getenv("POCL_CPU_MAX_CU_COUNT"))) return;
-    setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
-    setenv("POCL_CPU_MAX_CU_COUNT", count, 1);
-}
-
 static hepcl_status prepare(run *own, hepcl_error *err)
 {
     const run_options *options = &own->options;

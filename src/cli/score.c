@@ -133,6 +133,7 @@ static hepcl_status run(scoring *own, hepcl_error *err)
         say("hepcl: warning: %" PRIu64
             " seeds have hits that the truth lacks, which count as noise",
             own->score.seeds_without_truth);
+    end_progress();
     if (own->wants_json) return print_score_json(&own->score, err);
     print_score_table(&own->score);
     return HEPCL_OK;

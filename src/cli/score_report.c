@@ -1,9 +1,8 @@
 #include "cli/score_report.h"
 
-#include "cli/cli.h"
+#include "cli/json_file.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -82,8 +81,6 @@ hepcl_status print_score_json(const seed_score *score, hepcl_error *err)
     int failed = json_object_update_new(root, json_of(&score->total));
     failed |= put_bins(root, "by_pt", score_pt_edges, score->by_pt, PT_BINS);
     failed |= put_bins(root, "by_eta", score_eta_edges, score->by_eta, ETA_BINS);
-    if (!failed) json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    putchar('\n');
-    json_decref(root);
-    return failed ? FAIL_MEMORY() : HEPCL_OK;
+    if (failed) json_decref(root);
+    return write_json(failed ? NULL : root, JSON_INDENT(2) | JSON_REAL_PRECISION(6), "-", err);
 }

@@ -1,12 +1,10 @@
 #include "analysis/hcal.h"
+#include "cli/json_file.h"
 #include "cli/simulate.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static json_t *list_of(const float *values, size_t count)
 {
@@ -20,9 +18,11 @@ static json_t *list_of(const float *values, size_t count)
 }
 
 /* Without keys, since the simulation follows the defaults. */
-static hepcl_status write_json(const simulation *wanted, const hcal_detector *detector,
-                               hepcl_error *err)
+static hepcl_status write_shapes(const simulation *wanted, const hcal_detector *detector,
+                                 hepcl_error *err)
 {
+    char *path = NULL;
+    if (asprintf(&path, "%s/conditions.json", wanted->folder) < 0) return FAIL_MEMORY();
     const float *nonlinearity = detector->nonlinearity;
     json_t *root =
         json_pack("{s[{si sf sf sf}] s{so} s[{si so}]}", "SiPMCharacteristics", "type",
@@ -30,12 +30,8 @@ static hepcl_status write_json(const simulation *wanted, const hcal_detector *de
                   nonlinearity[2], "qieShapes", "qie11",
                   list_of(detector->edges, HEPCL_LENGTH(detector->edges)), "pulseShapes", "id",
                   HCAL_SHAPE_ID, "values", list_of(detector->shape, HEPCL_LENGTH(detector->shape)));
-    char *path = NULL;
-    if (asprintf(&path, "%s/conditions.json", wanted->folder) < 0) path = NULL;
-    hepcl_status status = root && path ? HEPCL_OK : FAIL_MEMORY();
-    if (status == HEPCL_OK && json_dump_file(root, path, JSON_INDENT(1) | JSON_REAL_PRECISION(9)))
-        status = HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot write: %s", path, strerror(errno));
-    json_decref(root);
+    const hepcl_status status =
+        write_json(root, JSON_INDENT(1) | JSON_REAL_PRECISION(9), path, err);
     free(path);
     return status;
 }
@@ -43,7 +39,7 @@ static hepcl_status write_json(const simulation *wanted, const hcal_detector *de
 static hepcl_status write_conditions(const simulation *wanted, const hcal_detector *detector,
                                      hepcl_error *err)
 {
-    HEPCL_TRY(write_json(wanted, detector, err));
+    HEPCL_TRY(write_shapes(wanted, detector, err));
     hepcl_table *table = NULL;
     HEPCL_TRY(hcal_channels_view(detector, &table, err));
     const hepcl_status status = simulation_write(wanted, "channels.csv", table, err);

@@ -1,9 +1,8 @@
 #include "cli/stats.h"
 
-#include <errno.h>
+#include "cli/json_file.h"
+
 #include <inttypes.h>
-#include <jansson.h>
-#include <string.h>
 
 /* Returns non-zero if memory ran out. */
 static int put_count(json_t *object, const char *key, uint64_t value)
@@ -75,12 +74,7 @@ hepcl_status stats_write(const run_options *options, const hepcl_algorithm *algo
     for (size_t i = 0; i < totals->set_count; i++)
         failed |= append_set(json_object_get(root, "conditions"), &totals->sets[i]);
 
-    const size_t style = JSON_INDENT(2) | JSON_REAL_PRECISION(6);
-    hepcl_status status = failed ? FAIL_MEMORY() : HEPCL_OK;
-    if (!failed && (strcmp(options->stats, "-") != 0 ? json_dump_file(root, options->stats, style)
-                                                     : json_dumpf(root, stdout, style)))
-        status = HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot write: %s", options->stats,
-                            strerror(errno));
-    json_decref(root);
-    return status;
+    if (failed) json_decref(root);
+    return write_json(failed ? NULL : root, JSON_INDENT(2) | JSON_REAL_PRECISION(6), options->stats,
+                      err);
 }

@@ -16,10 +16,15 @@ double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-void say(const char *format, ...)
+void end_progress(void)
 {
     if (progress_is_shown) fputs(CLEAR_LINE, stderr);
     progress_is_shown = false;
+}
+
+void say(const char *format, ...)
+{
+    end_progress();
     va_list arguments;
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);

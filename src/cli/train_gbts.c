@@ -1,7 +1,7 @@
 #include "analysis/survey.h"
 #include "cli/truth_files.h"
+#include "util/draft.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -27,6 +27,7 @@ typedef struct training {
     survey *detector;
     trained_connection *connections;
     size_t connection_count, kept;
+    draft_file layer_file, connection_file;
 } training;
 
 static hepcl_status parse(int argc, char **argv, training *own, hepcl_error *err)
@@ -96,20 +97,27 @@ static void print_connections(FILE *file, const training *own)
                     own->detector->layers[own->connections[i].inner].id);
 }
 
-static hepcl_status write_file(const training *own, const char *name,
-                               void (*print)(FILE *, const training *), hepcl_error *err)
+static hepcl_status open_file(const training *own, const char *name, draft_file *out,
+                              hepcl_error *err)
 {
     char *path = NULL;
     if (asprintf(&path, "%s/%s", own->folder, name) < 0) return FAIL_MEMORY();
-    FILE *file = fopen(path, "we");
-    if (file) print(file, own);
-    const bool failed = !file || (ferror(file) | fclose(file));
-    const hepcl_status status =
-        failed ? HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot write: %s", path, strerror(errno))
-               : HEPCL_OK;
-    if (file && failed) remove(path);
+    const hepcl_status status = draft_open_text(out, path, err);
     free(path);
     return status;
+}
+
+/* The two belong together, so neither replaces an earlier file until both are on the disk. */
+static hepcl_status write_tables(training *own, hepcl_error *err)
+{
+    HEPCL_TRY(make_folder(own->folder, err));
+    HEPCL_TRY(open_file(own, "layers.csv", &own->layer_file, err));
+    HEPCL_TRY(open_file(own, "connections.txt", &own->connection_file, err));
+    print_layers(own->layer_file.stream, own);
+    print_connections(own->connection_file.stream, own);
+    HEPCL_TRY(draft_flush(&own->connection_file, err));
+    HEPCL_TRY(draft_finish(&own->layer_file, err));
+    return draft_finish(&own->connection_file, err);
 }
 
 static void warn_of_doubts(const training *own)
@@ -153,9 +161,8 @@ static hepcl_status train(training *own, hepcl_error *err)
             err, HEPCL_E_INPUT,
             "%" PRIu64 " particles pass --min-pt and --max-vertex-r, and they make no connection",
             own->detector->particles);
-    HEPCL_TRY(make_folder(own->folder, err));
-    HEPCL_TRY(write_file(own, "layers.csv", print_layers, err));
-    HEPCL_TRY(write_file(own, "connections.txt", print_connections, err));
+    catch_interrupts();
+    HEPCL_TRY(write_tables(own, err));
     say("%zu layers and %zu connections, from %" PRIu64 " particles, in %s",
         own->detector->layer_count, own->kept, own->detector->particles, own->folder);
     return HEPCL_OK;
@@ -163,11 +170,17 @@ static hepcl_status train(training *own, hepcl_error *err)
 
 hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err)
 {
-    training own = {
-        .truth = {.choice = {0.5, 1}}, .threshold = 0.002, .bin_width = 0.2, .mirrors = true};
+    training own = {.truth = {.choice = {0.5, 1}},
+                    .threshold = 0.002,
+                    .bin_width = 0.2,
+                    .mirrors = true,
+                    .layer_file.descriptor = -1,
+                    .connection_file.descriptor = -1};
     hepcl_status status = parse(argc, argv, &own, err);
     if (status == HEPCL_OK && own.wants_help) fputs(help, stdout);
     else if (status == HEPCL_OK) status = train(&own, err);
+    draft_close(&own.layer_file);
+    draft_close(&own.connection_file);
     free(own.connections);
     free(own.detector);
     return status;

@@ -1,6 +1,7 @@
 #include "io/any_columns.h"
 
 #include "io/numbers.h"
+#include "io/stand_ins.h"
 
 #include <hepcl/hepcl.h>
 
@@ -18,6 +19,9 @@ hepcl_status any_columns_add(any_columns *own, const char *path, hepcl_column_sp
     static const char *const placing[] = {"event", "event_id",        "run",
                                           "lumi",  "luminosityBlock", NULL};
     if (is_among(column.name, placing)) return HEPCL_OK;
+    if (!strcmp(column.name, "row_name") || !strcmp(column.name, "row_line"))
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: the name %s is reserved; rename that column",
+                          path, column.name);
     const size_t count = own->spec.column_count;
     for (size_t i = 0; i < count; i++)
         if (!strcmp(own->columns[i].name, column.name)) return HEPCL_OK;
@@ -67,6 +71,7 @@ static hepcl_column_spec column_named(const char *name)
 {
     static const char *const wide[] = {"particle_id", "geometry_id", "geometry_id_1",
                                        "geometry_id_2", NULL};
+    if (!strcasecmp(name, ACTS_HIT_LIST)) name = "hits";
     hepcl_column_spec column = {.name = name, .type = HEPCL_F64, .width = 1};
     const size_t length = strlen(name);
     if (is_among(name, wide)) column.type = HEPCL_U64;

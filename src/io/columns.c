@@ -136,13 +136,21 @@ static void put_value(void *values, size_t index, hepcl_type type, uint64_t valu
     put_whole((char *)values + index * hepcl_type_size(type), hepcl_type_size(type), value);
 }
 
+static text_span within_brackets(text_span text)
+{
+    if (text.end - text.begin < 2 || *text.begin != '[' || text.end[-1] != ']') return text;
+    return (text_span){text.begin + 1, text.end - 1 - (text.end[-2] == ',')};
+}
+
 static hepcl_status read_list(column_reader *own, const csv_file *csv, size_t index,
                               hepcl_error *err)
 {
     const hepcl_column *column = &own->store.columns[index];
     const size_t field = own->fields[own->sources[index].first_field];
-    const text_span text = csv->fields.at[field];
-    HEPCL_TRY(fields_split(&own->entries, text, ' ', err));
+    const bool is_bracketed = own->sources[index].made_from;
+    const text_span text =
+        is_bracketed ? within_brackets(csv->fields.at[field]) : csv->fields.at[field];
+    HEPCL_TRY(fields_split(&own->entries, text, is_bracketed ? ',' : ' ', err));
     const size_t count = text.begin == text.end ? 0 : own->entries.count;
     for (size_t i = 0; i < count; i++) {
         uint64_t value = 0;
@@ -180,7 +188,8 @@ static hepcl_status read_column(column_reader *own, csv_file *csv, size_t index,
     const hepcl_column *column = &own->store.columns[index];
     void *values = rows_last(&own->store, index);
     if (source->count_column) memset(values, 0, column->stride);
-    if (source->made_from) return read_stand_in(own, csv, index, err);
+    if (source->made_from && !(source->made_from->is_bracketed && source->count_column))
+        return read_stand_in(own, csv, index, err);
     if (source->count_column) return read_list(own, csv, index, err);
     for (size_t i = 0; i < source->field_count; i++) {
         const size_t field = own->fields[source->first_field + i];

@@ -23,9 +23,9 @@ static const char *const dialects[][DIALECT_NAMES] = {
 
 /* Without a spec, a line with any of these is a header. */
 static const hepcl_column_spec usual_columns[] = {
-    {.name = "event"},  {.name = "x"},           {.name = "y"},    {.name = "z"},
-    {.name = "hit_id"}, {.name = "particle_id"}, {.name = "hits"}, {.name = "quality"},
-    {.name = "id"},     {.name = "energy"}};
+    {.name = "event"},  {.name = "x"},           {.name = "y"},     {.name = "z"},
+    {.name = "hit_id"}, {.name = "particle_id"}, {.name = "hits"},  {.name = "quality"},
+    {.name = "id"},     {.name = "energy"},      {.name = "bottom"}};
 static const hepcl_table_spec usual_table = {"usual", usual_columns, HEPCL_LENGTH(usual_columns)};
 
 static const char delimiters[] = {',', ';', '\t', ' '};

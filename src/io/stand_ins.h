@@ -2,17 +2,20 @@
 #ifndef HEPCL_IO_STAND_INS_H
 #define HEPCL_IO_STAND_INS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 enum { MOST_PARTS = 5 };
+#define ACTS_HIT_LIST "Hits_ID"
 
 /* Several fields are the values of a list, or else are hashed into one. */
 typedef struct stand_in {
     const char *column, *fields[MOST_PARTS];
     unsigned shift;
     uint64_t mask;
+    bool is_bracketed; /* its one field is a whole list, such as [4,17,52,] */
 } stand_in;
 
 /* The hash of the fields so far, with one more. After none it is that field's part itself. */
@@ -26,19 +29,22 @@ static inline const stand_in *stand_in_for(const char *column, size_t index)
 {
     static const stand_in all[] = {
         /* Acts' geometry identifiers */
-        {"volume_id", {"geometry_id"}, 56, 0xFF},
-        {"volume_id", {"geometry_id_1"}, 56, 0xFF},
-        {"layer_id", {"geometry_id"}, 36, 0xFFF},
-        {"layer_id", {"geometry_id_1"}, 36, 0xFFF},
-        {"geometry_id", {"geometry_id_1"}, 0, UINT64_MAX},
+        {"volume_id", {"geometry_id"}, 56, 0xFF, false},
+        {"volume_id", {"geometry_id_1"}, 56, 0xFF, false},
+        {"layer_id", {"geometry_id"}, 36, 0xFFF, false},
+        {"layer_id", {"geometry_id_1"}, 36, 0xFFF, false},
+        {"geometry_id", {"geometry_id_1"}, 0, UINT64_MAX, false},
         /* Acts' particles from version 44 on */
         {"particle_id",
          {"particle_id_pv", "particle_id_sv", "particle_id_part", "particle_id_gen",
           "particle_id_subpart"},
          0,
-         UINT64_MAX},
+         UINT64_MAX,
+         false},
         /* Triplet seeds */
-        {"hits", {"bottom", "middle", "top"}, 0, UINT64_MAX},
+        {"hits", {"bottom", "middle", "top"}, 0, UINT64_MAX, false},
+        /* Acts' own files of seeds */
+        {"hits", {ACTS_HIT_LIST}, 0, UINT64_MAX, true},
     };
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
         if (!strcmp(all[i].column, column) && index-- == 0) return &all[i];

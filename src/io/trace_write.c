@@ -1,10 +1,10 @@
 /* Chrome's trace format, with the host and the device as processes and each queue as a thread. */
 #include "util/checks.h"
+#include "util/draft.h"
 
 #include <hepcl/io.h>
 #include <hepcl/trace.h>
 
-#include <errno.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,13 +97,12 @@ hepcl_status hepcl_trace_write(hepcl_context *context, const char *path, hepcl_e
 {
     REQUIRE(context);
     REQUIRE(path);
-    const bool is_stdout = !strcmp(path, "-");
-    trace_file own = {.stream = is_stdout ? stdout : fopen(path, "we"), .separator = ""};
-    if (own.stream) {
-        put_trace(&own, context);
-        own.failed |= ferror(own.stream) != 0;
-        own.failed |= (is_stdout ? fflush(stdout) : fclose(own.stream)) != 0;
-    }
-    if (own.stream && !own.failed) return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot write: %s", path, strerror(errno));
+    draft_file file;
+    hepcl_status status = draft_open_text(&file, path, err);
+    trace_file own = {.stream = file.stream, .separator = ""};
+    if (status == HEPCL_OK) put_trace(&own, context);
+    if (status == HEPCL_OK) status = draft_flush(&file, err);
+    if (status == HEPCL_OK) status = own.failed ? FAIL_HOST_MEMORY(err) : draft_finish(&file, err);
+    draft_close(&file);
+    return status;
 }

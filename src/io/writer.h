@@ -3,7 +3,7 @@
 #ifndef HEPCL_IO_WRITER_H
 #define HEPCL_IO_WRITER_H
 
-#include "io/draft.h"
+#include "util/draft.h"
 
 #include <hepcl/io.h>
 

@@ -134,7 +134,7 @@ Test(commands, each_kind_of_error_has_its_status_and_leaves_no_file)
     expect_failure("hepcl simulate tracker -o a.csv/b", 5, "cannot make the folder");
 }
 
-Test(commands, a_signal_leaves_no_file)
+Test(commands, a_signal_ends_the_repeats)
 {
     scratch_file("a.csv", TRACK);
     expect_failure(

@@ -15,6 +15,9 @@ void fuzz_option(fuzz_input input)
     if (!parse_size("n", input.bytes, &bytes, &fuzz_error)) fuzz_expect(bytes, "a size is not 0");
     if (!parse_real("n", input.bytes, 0, 1, &real, &fuzz_error))
         fuzz_expect(real >= 0 && real <= 1, "a number is in its range");
+    double share = 0;
+    if (!parse_tolerance(input.bytes, &real, &share, &fuzz_error))
+        fuzz_expect(real >= 0 && share >= 0, "a tolerance is not negative");
     if (parse_volumes(input.bytes, &volumes, &fuzz_error)) return;
     const char *text = input.bytes;
     for (size_t i = 0; i < volumes.count; i++, text += strcspn(text, ",") + 1)

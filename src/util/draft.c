@@ -1,4 +1,4 @@
-#include "io/draft.h"
+#include "util/draft.h"
 
 #include "util/checks.h"
 
@@ -10,7 +10,8 @@
 
 static hepcl_status fail_write(const draft_file *own, hepcl_error *err)
 {
-    return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot write: %s", own->path, strerror(errno));
+    const hepcl_status status = errno == ENOMEM ? HEPCL_E_MEMORY : HEPCL_E_OUTPUT;
+    return HEPCL_FAIL(err, status, "%s: cannot write: %s", own->path, strerror(errno));
 }
 
 static int open_beside(draft_file *own)
@@ -49,6 +50,19 @@ hepcl_status draft_open(draft_file *own, const char *path, hepcl_error *err)
     return HEPCL_OK;
 }
 
+hepcl_status draft_open_text(draft_file *own, const char *path, hepcl_error *err)
+{
+    HEPCL_TRY(draft_open(own, path, err));
+    own->stream = fdopen(own->descriptor, "w");
+    return own->stream ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+}
+
+hepcl_status draft_flush(const draft_file *own, hepcl_error *err)
+{
+    return own->stream && (fflush(own->stream) || ferror(own->stream)) ? fail_write(own, err)
+                                                                       : HEPCL_OK;
+}
+
 hepcl_status draft_write(const draft_file *own, const void *bytes, size_t count, hepcl_error *err)
 {
     for (size_t done = 0; done < count;) {
@@ -65,13 +79,21 @@ hepcl_status draft_reserve(const draft_file *own, uint64_t start, uint64_t bytes
     return errno ? fail_write(own, err) : HEPCL_OK;
 }
 
+static int close_file(draft_file *own)
+{
+    const int failed = own->stream ? fclose(own->stream) : close(own->descriptor);
+    own->stream = NULL;
+    own->descriptor = -1;
+    return failed;
+}
+
 hepcl_status draft_finish(draft_file *own, hepcl_error *err)
 {
+    HEPCL_TRY(draft_flush(own, err));
     struct stat replaced;
     if (own->draft && !stat(own->path, &replaced)) fchmod(own->descriptor, replaced.st_mode & 0777);
-    const int failed = close(own->descriptor);
-    own->descriptor = -1;
-    if (failed || (own->draft && rename(own->draft, own->path))) return fail_write(own, err);
+    if (close_file(own) || (own->draft && rename(own->draft, own->path)))
+        return fail_write(own, err);
     free(own->draft);
     own->draft = NULL;
     return HEPCL_OK;
@@ -79,7 +101,7 @@ hepcl_status draft_finish(draft_file *own, hepcl_error *err)
 
 void draft_close(draft_file *own)
 {
-    if (own->descriptor >= 0) close(own->descriptor);
+    if (own->descriptor >= 0) close_file(own);
     if (own->draft) unlink(own->draft);
     free(own->draft);
     free(own->path);

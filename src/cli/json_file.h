@@ -1,0 +1,25 @@
+#ifndef HEPCL_CLI_JSON_FILE_H
+#define HEPCL_CLI_JSON_FILE_H
+
+#include "cli/cli.h"
+#include "util/draft.h"
+
+#include <jansson.h>
+
+/* Releases the root. A null one means that memory ran out, and "-" is standard output. */
+static inline hepcl_status write_json(json_t *root, size_t style, const char *path,
+                                      hepcl_error *err)
+{
+    char *text = root ? json_dumps(root, style) : NULL;
+    json_decref(root);
+    if (!text) return FAIL_MEMORY();
+    draft_file file;
+    hepcl_status status = draft_open_text(&file, path, err);
+    if (status == HEPCL_OK) fprintf(file.stream, "%s\n", text);
+    if (status == HEPCL_OK) status = draft_finish(&file, err);
+    draft_close(&file);
+    free(text);
+    return status;
+}
+
+#endif
