@@ -5,6 +5,10 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c reference/*.c)
 add_library(hepcl_test_support OBJECT ${support})
 target_link_libraries(hepcl_test_support PUBLIC PkgConfig::CRITERION OpenCL::OpenCL)
 
+foreach(function malloc calloc realloc aligned_alloc strdup asprintf open_memstream free)
+  target_link_options(hepcl_test_support INTERFACE LINKER:--wrap=${function})
+endforeach()
+
 # The tests link the objects, to reach the function table.
 function(hepcl_suite target)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
@@ -24,10 +28,14 @@ hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c fuzz/replay.c gbts/*.c i
   runtime/*.c triplet/*.c)
 target_link_libraries(hepcl-tests PRIVATE hepcl_fuzz_targets)
 hepcl_suite(hepcl-peer-tests peers/*.c)
+hepcl_suite(hepcl-target-tests targets/*.c)
 
 # A plain program, because Criterion does not run under ThreadSanitizer.
 add_executable(hepcl-thread-tests threads/main.c support/repeater_algorithm.c support/samples.c)
 target_link_libraries(hepcl-thread-tests PRIVATE hepcl-io Threads::Threads)
+
+add_executable(hepcl-soak threads/soak.c support/samples.c)
+target_link_libraries(hepcl-soak PRIVATE hepcl-io Threads::Threads)
 
 add_executable(hepcl-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.c)
 target_link_libraries(hepcl-fuzzer

@@ -1,7 +1,7 @@
+#include "support/allocations.h"
 #include "support/repeater.h"
 #include "support/shim.h"
-
-#include "runtime/context.h"
+#include "support/sweep.h"
 
 Test(faults, r27_an_abnormal_end_loses_the_context_and_nothing_else)
 {
@@ -41,126 +41,133 @@ Test(faults, r27_an_abnormal_end_loses_the_context_and_nothing_else)
     expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 1), 10, 3);
 }
 
-typedef struct life {
-    rig of;
-    hepcl_queue *second;
-    hepcl_job *job;
-    hepcl_table *middle, *result;
-} life;
-
-static hepcl_status open_life(life *own, hepcl_error *err)
-{
-    const hepcl_context_options options = {.size = sizeof options, .trace_limit = 100};
-    if (!own->of.context)
-        HEPCL_TRY(context_create_with(shim_table(), &options, &own->of.context, err));
-    if (!own->of.queue) HEPCL_TRY(hepcl_queue_create(own->of.context, &own->of.queue, err));
-    if (!own->second) HEPCL_TRY(hepcl_queue_create(own->of.context, &own->second, err));
-    if (own->of.processor) return HEPCL_OK;
-    return hepcl_processor_create(own->of.context, settings_from(repeater(), "capacity=10"),
-                                  &own->of.processor, err);
-}
-
 /* Two chained jobs on two queues, with an upload, reruns and a late fetch of rows. */
-static hepcl_status live(life *own, hepcl_job_options options, hepcl_error *err)
+static hepcl_status run_chain(const life *own, const sample *job, const hepcl_table *expected,
+                              hepcl_error *err)
 {
-    HEPCL_TRY(open_life(own, err));
-    hepcl_job_options staying = options;
+    hepcl_job_options staying = job->options;
     staying.outputs = &(hepcl_output){.destination = HEPCL_TO_DEVICE};
     staying.output_count = 1;
-    HEPCL_TRY(hepcl_job_submit(own->of.queue, own->of.processor, equal_values(20, 5), &staying,
-                               &own->job, err));
-    HEPCL_TRY(hepcl_job_device_table(own->job, NULL, &own->middle, err));
-    HEPCL_TRY(hepcl_run(own->second, own->of.processor, own->middle, &options, &own->result, err));
-    const uint32_t *values = hepcl_table_data(own->result, "value");
-    cr_assert(hepcl_table_rows(own->result) == 500 && values[0] == 5 && values[499] == 5);
-    return HEPCL_OK;
+    hepcl_job *first = NULL;
+    hepcl_table *middle = NULL, *result = NULL;
+    hepcl_status status =
+        hepcl_job_submit(own->of.queue, own->of.processor, job->input, &staying, &first, err);
+    if (status == HEPCL_OK) status = hepcl_job_device_table(first, NULL, &middle, err);
+    if (status == HEPCL_OK)
+        status = hepcl_run(own->second, own->of.processor, middle, &job->options, &result, err);
+    cr_assert(status != HEPCL_OK || same_bytes(expected, result));
+    hepcl_job_release(first);
+    hepcl_table_release(middle);
+    hepcl_table_release(result);
+    return status;
 }
 
-static void drop_jobs(life *own)
-{
-    hepcl_job_release(own->job);
-    hepcl_table_release(own->middle);
-    hepcl_table_release(own->result);
-    *own = (life){own->of, own->second};
-}
-
-static void close_life(life *own)
-{
-    hepcl_queue_release(own->second);
-    rig_close(&own->of);
-}
-
-/* A context is slow to create, so after its own calls have had their turn it is only emptied. */
-static hepcl_context *emptied(hepcl_context *context)
-{
-    cache_evict_unpinned(context);
-    pool_drop_idle(context);
-    return context_retain(context);
-}
-
-static hepcl_context *context_with_programs(void)
-{
-    const int failing_call = shim.failing_call;
-    shim.failing_call = 0;
-    life own = {0};
-    OK(open_life(&own, &error));
-    hepcl_context *context = context_retain(own.of.context);
-    close_life(&own);
-    shim.failing_call = failing_call;
-    return context;
-}
-
-/* The job gives the right answer, or an error that names the code. The next works, or is told that
-   the context is lost. Returns false if the failing call was not reached. */
-static bool survives(life *own, hepcl_job_options options, int outcomes[])
-{
-    shim.calls = 0;
-    hepcl_status status = live(own, options, &error);
-    const bool fired = shim.calls >= shim.failing_call;
-    cr_assert(status == HEPCL_OK ||
-                  (fired && (strstr(error.message, text_of("(%d)", shim.failing_code)) ||
-                             strstr(error.message, "out of device memory"))),
-              "call %d: %s", shim.failing_call, error.message);
-    outcomes[status]++;
-    drop_jobs(own);
-    if (status != HEPCL_OK) status = live(own, options, &error);
-    cr_assert(status == HEPCL_OK || status == HEPCL_E_LOST, "call %d: %s", shim.failing_call,
-              error.message);
-    drop_jobs(own);
-    close_life(own);
-    return fired;
-}
-
-static void fail_each_call(cl_int code, hepcl_status usual)
+Test(faults, r16_r21_r27_any_call_or_allocation_of_a_chain_may_fail)
 {
     repeater_rig source = repeater_open((hepcl_context_options){0}, "");
-    const int calls_to_open = shim.calls;
     rig_close(&source.of);
-    shim.failing_code = code;
-    int outcomes[HEPCL_E_LOST + 1] = {0};
-    for (shim.failing_call = 1; shim.failing_call <= calls_to_open; shim.failing_call++) {
-        cr_assert(survives(&(life){0}, source.options, outcomes));
-        cr_assert_eq(strict.live_objects, 0, "call %d", shim.failing_call);
+    uint32_t fives[500];
+    for (size_t i = 0; i < HEPCL_LENGTH(fives); i++) fives[i] = 5;
+    hepcl_table *expected = NULL;
+    OK(hepcl_table_view(&(hepcl_column){"value", HEPCL_U32, fives}, 1, 500, &expected, &error));
+    const scenario chain = {
+        {settings_from(repeater(), "capacity=10"), equal_values(20, 5), source.options},
+        HEPCL_SHAPE_AUTO,
+        run_chain,
+        expected};
+    sweep_set_up(&chain);
+    sweep_work(&chain);
+}
+
+/* Two jobs at once, so that the second follows the first one's uploads and products. */
+static hepcl_status run_twice(const life *own, const sample *job, const hepcl_table *expected,
+                              hepcl_error *err)
+{
+    hepcl_queue *const queues[] = {own->of.queue, own->second};
+    hepcl_job *jobs[2] = {0};
+    hepcl_status status = HEPCL_OK;
+    for (size_t i = 0; status == HEPCL_OK && i < 2; i++)
+        status = hepcl_job_submit(queues[i], own->of.processor, job->input, &job->options, &jobs[i],
+                                  err);
+    for (size_t i = 0; i < 2; i++) {
+        hepcl_table *result = NULL;
+        if (status == HEPCL_OK) status = hepcl_job_result(jobs[i], NULL, &result, err);
+        cr_assert(status != HEPCL_OK || same_bytes(expected, result));
+        hepcl_table_release(result);
+        hepcl_job_release(jobs[i]);
     }
-    hepcl_context *context = context_with_programs();
-    for (shim.failing_call = 1; survives(&(life){{emptied(context)}}, source.options, outcomes);
-         shim.failing_call++)
-        if (context->lost) {
-            hepcl_context_release(context);
-            cr_assert_eq(strict.live_objects, 0, "call %d", shim.failing_call);
-            context = context_with_programs();
-        }
-    hepcl_context_release(context);
-    cr_assert_eq(strict.live_objects, 0);
-    cr_assert(outcomes[HEPCL_E_LOST] && outcomes[usual] > outcomes[HEPCL_E_LOST]);
+    return status;
 }
 
-Test(faults, r21_r27_any_call_may_fail)
+static scenario scenario_of(size_t which, hepcl_shape shape)
 {
-    fail_each_call(CL_OUT_OF_RESOURCES, HEPCL_E_DEVICE);
+    scenario own = {sample_of(which), shape, run_twice};
+    /* So that it runs again. */
+    if (which == SAMPLE_GBTS) OK(hepcl_settings_set(own.job.settings, "nMaxEdges", 100, &error));
+    /* Its search is slow in the GPU shape, and runs thousands of times. */
+    if (which == SAMPLE_TRIPLET)
+        OK(hepcl_table_view(hepcl_table_column(own.job.input, 0), 5, 150, &own.job.input, &error));
+    rig sound = rig_for(&own.job, (hepcl_context_options){.shape = shape});
+    hepcl_table *result = run_sample(&sound, &own.job, own.job.input);
+    cr_assert(hepcl_table_rows(result));
+    hepcl_payload *copy = NULL;
+    OK(hepcl_payload_create(result, &copy, &error));
+    own.expected = hepcl_payload_table(copy);
+    hepcl_table_release(result);
+    rig_close(&sound);
+    return own;
 }
 
-Test(faults, r16_any_call_may_lack_memory)
+static hepcl_status read_and_write(size_t which, const char *path, hepcl_error *err)
 {
-    fail_each_call(CL_MEM_OBJECT_ALLOCATION_FAILURE, HEPCL_E_MEMORY);
+    sample job;
+    hepcl_writer *writer = NULL;
+    hepcl_status status = sample_open(which, &job, err);
+    if (status == HEPCL_OK) status = hepcl_writer_open(path, NULL, &writer, err);
+    if (status == HEPCL_OK)
+        status = hepcl_writer_write(writer, job.input, &(hepcl_event_id){0}, err);
+    if (status == HEPCL_OK) status = hepcl_writer_finish(writer, err);
+    hepcl_writer_release(writer);
+    sample_close(&job);
+    return status;
 }
+
+static void sweep_files(size_t which, const char *name)
+{
+    const char *path = scratch_path(name);
+    OK(read_and_write(which, path, &error));
+    const char *expected = file_contents(path);
+    for (int nth = 1, fired = true; fired; nth++) {
+        remove(path);
+        allocations_watch(nth, false);
+        const hepcl_status status = read_and_write(which, path, &error);
+        fired = allocations_unwatch() >= nth;
+        cr_assert(status == HEPCL_OK ? !strcmp(file_contents(path), expected)
+                                     : status == HEPCL_E_MEMORY && !file_contents(path),
+                  "allocation %d: %s", nth, error.message);
+        cr_assert_eq(allocations_alive(), 0, "allocation %d", nth);
+    }
+    cr_assert_str_empty(shell("ls -A | grep part").output);
+}
+
+#define SWEEP(name, which)                                                 \
+    Test(faults, any_call_or_allocation_may_fail_in_setting_up_##name)     \
+    {                                                                      \
+        const scenario own = scenario_of(which, HEPCL_SHAPE_CPU);          \
+        sweep_set_up(&own);                                                \
+    }                                                                      \
+    TestShapes(faults, any_call_or_allocation_may_fail_in_a_job_of_##name) \
+    {                                                                      \
+        const scenario own = scenario_of(which, shape);                    \
+        sweep_work(&own);                                                  \
+    }                                                                      \
+    Test(faults, any_allocation_may_fail_in_the_files_of_##name)           \
+    {                                                                      \
+        sweep_files(which, "a.csv");                                       \
+        sweep_files(which, "a.csv.gz");                                    \
+        sweep_files(which, "a.h5");                                        \
+    }
+
+SWEEP(triplet, SAMPLE_TRIPLET)
+SWEEP(gbts, SAMPLE_GBTS)
+SWEEP(mahi, SAMPLE_MAHI)

@@ -1,5 +1,6 @@
 #include "support/ledger.h"
 
+#include "support/allocations.h"
 #include "support/strict.h"
 
 #include <pthread.h>
@@ -35,7 +36,7 @@ object *ledger_find(const void *handle)
 object *ledger_retain(void *handle)
 {
     object **link = link_to(handle);
-    if (!*link) *link = calloc(1, sizeof **link);
+    if (!*link) *link = uncounted_calloc(1, sizeof **link);
     (*link)->handle = handle;
     (*link)->references++;
     strict.live_objects++;

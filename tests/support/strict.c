@@ -1,5 +1,6 @@
 #include "support/strict.h"
 
+#include "support/allocations.h"
 #include "support/ledger.h"
 
 #include <pthread.h>
@@ -221,7 +222,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
 
 static transfer *new_transfer(const void *host, size_t size, bool is_read)
 {
-    transfer *own = malloc(sizeof *own + size);
+    transfer *own = uncounted_calloc(1, sizeof *own + size);
     *own = (transfer){.host = (void *)host, .is_read = is_read, .size = size};
     if (!is_read) memcpy(own->bytes, host, size);
     return own;
