@@ -25,8 +25,12 @@ add_library(hepcl_fuzz_targets OBJECT ${fuzz_targets} ../src/cli/arguments.c)
 target_link_libraries(hepcl_fuzz_targets PUBLIC HDF5::HDF5)
 
 hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c fuzz/replay.c gbts/*.c io/*.c mahi/*.c
-  runtime/*.c triplet/*.c)
+  oclgrind/checks.c runtime/*.c triplet/*.c)
 target_link_libraries(hepcl-tests PRIVATE hepcl_fuzz_targets)
+add_library(hepcl-oclgrind MODULE oclgrind/preload.c)
+target_link_libraries(hepcl-oclgrind PRIVATE OpenCL::OpenCL)
+set_target_properties(hepcl-oclgrind PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(hepcl-tests hepcl-oclgrind)
 hepcl_suite(hepcl-peer-tests peers/*.c)
 hepcl_suite(hepcl-target-tests targets/*.c)
 

@@ -81,6 +81,14 @@ INLINE int8 vendor_set_bit_places(uint bits)
 #define fetch_ahead(address)
 #endif
 
+/* For a read that may pass the end of a list, and is then masked out. Oclgrind cannot follow that.
+ */
+#ifdef PORTABLE
+#define lanes_within(index, end) min((uint)(index), (uint)(end)-1)
+#else
+#define lanes_within(index, end) (index)
+#endif
+
 /* For a word that other groups write meanwhile. OpenCL promises that only through atomics, but on
    these devices a plain access to a word is whole too. A peek may see an older value. */
 #if (defined(NVIDIA) || defined(__x86_64__) || defined(__aarch64__)) && !defined(PORTABLE)

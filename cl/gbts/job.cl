@@ -120,7 +120,9 @@ typedef struct node_lanes {
 INLINE float3 node_at(const gbts_job *job, uint node)
 {
 #if LANES == 1
-    return (float3)(*(global const float2 *)NODE_WORD(node, 0), *NODE_WORD(node, 2));
+    /* Oclgrind's check of values crashes if this is widened in one step. */
+    const float2 start = *(global const float2 *)NODE_WORD(node, 0);
+    return (float3)(start.x, start.y, *NODE_WORD(node, 2));
 #else
     return (float3)(*NODE_WORD(node, 0), *NODE_WORD(node, 1), *NODE_WORD(node, 2));
 #endif

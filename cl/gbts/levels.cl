@@ -63,6 +63,13 @@ typedef struct branch_list {
     uint4 first;
 } branch_list;
 
+INLINE void put_branch(const gbts_job *job, uint place, float4 point, uint4 branch)
+{
+    global float4 *halves = (global float4 *)&BRANCHES[place];
+    halves[0] = point;
+    halves[1] = as_float4(branch);
+}
+
 /* `place` is that of the link. */
 INLINE void add_branch(const gbts_job *job, branch_list *list, uint place, uint edge, uint below,
                        uint word, float4 point)
@@ -72,7 +79,7 @@ INLINE void add_branch(const gbts_job *job, branch_list *list, uint place, uint 
         *list = (branch_list){point, branch};
         return;
     }
-    *(global float8 *)&BRANCHES[place] = (float8)(point, as_float4(branch));
+    put_branch(job, place, point, branch);
     list->first.y = place;
 }
 
@@ -159,7 +166,7 @@ INLINE uint settle(const gbts_job *job, uint edge)
     branch_list list = {0.0f, 0};
     uint word = GROUP > 1 ? settle_by_watching(job, edge, first_link, &list) : 0;
     if (!word) word = settle_in_turn(job, edge, first_link, &list);
-    *(global float8 *)&BRANCHES[first_link] = (float8)(list.point, as_float4(list.first));
+    put_branch(job, first_link, list.point, list.first);
     return word;
 }
 

@@ -98,8 +98,9 @@ INLINE void pair_edge(const gbts_job *job, local pair_list *list, uint edge, uin
         uint bits = 0;
 #pragma unroll
         for (uint k = 0; k < RUN; k += LANES)
-            bits |= lanes_bits(slopes_agree(lanes_load(SLOPES + onward.x + i + k), inverse,
-                                            job->cuts->link_ratio))
+            bits |= lanes_bits(slopes_agree(
+                        lanes_load(SLOPES + onward.x + i + lanes_within(k, onward.y - i)), inverse,
+                        job->cuts->link_ratio))
                     << k;
         bits &= (1u << min(onward.y - i, (uint)RUN)) - 1;
         if (!spend(job, debt, popcount(bits) * LINK_STEPS)) return;

@@ -19,10 +19,12 @@ INLINE uint partners_from(const gbts_job *job, const edge_search *search, uint n
     *taken = RUN;
     float4 others[RUN];
 #pragma unroll
-    for (uint i = 0; i < RUN; i++) others[i] = gated_node_at(job, outer + i);
+    for (uint i = 0; i < RUN; i++) others[i] = gated_node_at(job, outer + lanes_within(i, count));
 #pragma unroll
     for (uint i = 0; i < RUN; i++)
-        bits |= (uint)make_edges(job, inner, node, others[i], outer + i, window, false) << i;
+        bits |= (uint)make_edges(job, inner, node, others[i], outer + lanes_within(i, count),
+                                 window, false)
+                << i;
     return bits & ((1u << min(count, (uint)RUN)) - 1);
 }
 

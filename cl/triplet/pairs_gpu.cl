@@ -45,7 +45,7 @@ INLINE uint mark_stiff(const search *s, const bottom_doublet *bottom, float soft
         uint four = 0;
 #pragma unroll
         for (uint k = 0; k < 4; k++) {
-            const float2 uv = s->tops.at[first + done + k].xy;
+            const float2 uv = s->tops.at[lanes_within(first + done + k, end)].xy;
             if (!surely_too_soft(bottom, softness, uv.x, uv.y)) four |= 1u << k;
         }
         marked |= four << done;

@@ -5,6 +5,7 @@
 typedef struct middle_frame {
     middle_point point;
     float inverse_r, cos_phi, sin_phi;
+    float unused; /* as padding, it would be copied uninitialised */
 } middle_frame;
 
 INLINE middle_frame frame_of(middle_point point)

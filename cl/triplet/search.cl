@@ -9,6 +9,7 @@ typedef struct middle_state {
     uint largest_error; /* the bits of that of its tops */
     uint bottoms, visible, alive;
     uint first_pick;
+    uint unused[3]; /* as in middle_frame */
 } middle_state;
 
 typedef struct pack_state {

@@ -24,9 +24,9 @@ static inline bool cuts_loops(const hepcl_device *device)
 /* Whether the OpenCL loader is told of a library with this in its name. */
 static inline bool is_registered(const char *stem)
 {
-    const char *place = getenv("OCL_ICD_VENDORS"), *named = getenv("OCL_ICD_FILENAMES");
+    const char *place = getenv("OCL_ICD_VENDORS");
     if (!place || !*place) place = "/etc/OpenCL/vendors";
-    bool found = strstr(place, stem) || (named && strstr(named, stem));
+    bool found = strstr(place, stem);
     char text[PATH_MAX];
     snprintf(text, sizeof text, "%s{,/*.icd}", place);
     glob_t files = {0};
@@ -40,7 +40,15 @@ static inline bool is_registered(const char *stem)
     return found;
 }
 
-/* Puts the remedy in `out`, if a GPU's driver is installed and no .icd file names it. */
+static inline bool opens(const char *library, int flags)
+{
+    void *handle = dlopen(library, RTLD_LAZY | flags);
+    if (handle) dlclose(handle);
+    return handle;
+}
+
+/* Once the devices have been listed: puts the remedy in `out`, if a GPU's driver is installed and
+ * no .icd file names it. */
 static inline bool find_unregistered_driver(hepcl_error *out)
 {
     static const struct {
@@ -50,8 +58,10 @@ static inline bool find_unregistered_driver(hepcl_error *out)
                    {"AMD", "libamdocl", "/opt/rocm/lib/libamdocl64.so"},
                    {"Intel", "libigdrcl", "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so"}};
     for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++) {
-        /* It stays loaded, since drivers are not made to be unloaded. */
-        if (is_registered(drivers[i].stem) || !dlopen(drivers[i].library, RTLD_LAZY)) continue;
+        /* If it is loaded already, the loader has learnt of it in some other way. */
+        if (is_registered(drivers[i].stem) || opens(drivers[i].library, RTLD_NOLOAD) ||
+            !opens(drivers[i].library, 0))
+            continue;
         hepcl_error_set(out, HEPCL_E_DEVICE,
                         "%s's OpenCL driver is installed, but no .icd file names it, as in many "
                         "containers. To use its GPUs:\n    mkdir -p icd && echo %s >icd/gpu.icd && "

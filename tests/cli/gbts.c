@@ -113,18 +113,3 @@ Test(gbts_command, bad_tables_are_refused_with_their_place)
                      "skipped, for naming a layer such as 83000"));
     expect_failure("hepcl gbts hits.csv -o layers.csv" TABLES, 2, "would be overwritten");
 }
-
-Test(gbts_command, oclgrind_finds_no_race)
-{
-#define SEED                                                                     \
-    "awk -F, 'NR == 1 || ($8 > 0 && $8 < 25)' hits.csv | %s hepcl gbts - --set " \
-    "matchBeforeCreate=true --set etaBinWidthOverride=2" TABLES WIDTHS
-    const command_result checked = succeed(text_of(
-        SEED, "HEPCL_DEVICE=0 HEPCL_SHAPE=gpu HEPCL_CACHE_DIR=$PWD/cache oclgrind --data-races "
-              "--compute-units 1 --build-options '-DPORTABLE -Drestrict= -Dalways_inline= "
-              "-cl-opt-disable' --log races"));
-    cr_assert(strstr(checked.messages, "Oclgrind") && strlen(checked.output) > 500, "%s",
-              checked.messages);
-    cr_assert_str_empty(file_contents(scratch_path("races")));
-    cr_assert_str_eq(checked.output, succeed(text_of(SEED, "")).output);
-}

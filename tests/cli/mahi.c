@@ -150,19 +150,3 @@ Test(mahi_command, the_fit_finds_the_simulated_energies)
 }
 
 /* Optimised or inlined kernels have calls that Oclgrind cannot run. */
-Test(mahi_command, row_13_oclgrind_finds_no_race)
-{
-    scratch_file(
-        "a.csv",
-        text_of("%s0,%s,0,3,0,0,0,70,40,30,30,30\n0,%s,0,3,0,0,0,30,0,0,0,0\n0,1,0,3," CODES "\n",
-                succeed("head -9 base/digis.csv").output, id, id));
-#define FIT "hepcl mahi a.csv --conditions base --set chiSqSwitch=5"
-    const command_result checked =
-        succeed("HEPCL_DEVICE=0 HEPCL_SHAPE=gpu HEPCL_CACHE_DIR=$PWD/cache oclgrind --data-races "
-                "--uniform-writes "
-                "--compute-units 1 --build-options '-Drestrict= -Dalways_inline= -cl-opt-disable' "
-                "--log races " FIT);
-    cr_assert(strstr(checked.messages, "Oclgrind"), "%s", checked.messages);
-    cr_assert_str_empty(file_contents(scratch_path("races")));
-    cr_assert_str_eq(checked.output, succeed(FIT).output);
-}

@@ -1,0 +1,102 @@
+/* The GPU shape under Oclgrind, which checks bounds, races, uninitialised values and the API. */
+#include "support/fixture.h"
+
+/* Oclgrind cannot run what these would make of the kernels. */
+#define UNOPTIMISED "-Drestrict= -Dalways_inline= -cl-opt-disable"
+
+static void set_up(void)
+{
+    succeed(text_of("ln -s %s* .", own_data("")));
+}
+
+TestSuite(oclgrind, .init = set_up);
+
+/* Returns its log. The results must be those of the usual device. */
+static const char *findings(const char *options, const char *defines, const char *arguments)
+{
+    const command_result checked = succeed(text_of(
+        "HEPCL_DEVICE=0 HEPCL_SHAPE=gpu HEPCL_CACHE_DIR=$(mktemp -d -p .) oclgrind --data-races "
+        "--uninitialized --check-api --compute-units 1 %s --build-options '%s " UNOPTIMISED
+        "' --log log "
+        "sh -c 'LD_PRELOAD=" PROGRAM_FOLDER "/libhepcl-oclgrind.so:$LD_PRELOAD exec hepcl %s'",
+        options, defines, arguments));
+    cr_assert(strstr(checked.messages, "Oclgrind") && strlen(checked.output) > 400, "%s%s",
+              checked.messages, checked.output);
+    cr_assert_str_eq(checked.output, succeed(text_of("hepcl %s", arguments)).output);
+    return file_contents(scratch_path("log"));
+}
+
+static void expect_clean(const char *options, const char *arguments)
+{
+    const char *log = findings(options, "-DPORTABLE", arguments);
+    cr_assert_str_empty(log, "%.600s", log);
+}
+
+/* The points of a file that lie near the start of its wedge in phi. */
+static void take_wedge(const char *name, int points)
+{
+    succeed(text_of(
+        "{ head -n 1 triplet/%s.csv; awk -F, 'NR > 1 {print atan2($2, $1), $0}' triplet/%s.csv "
+        "| sort -n | head -n %d | cut -d ' ' -f 2; } >hits.csv",
+        name, name, points));
+}
+
+Test(oclgrind, triplet_with_confirmation)
+{
+    take_wedge("pixel", 70);
+    expect_clean("", "triplet hits.csv --config triplet/pixel-confirm.json");
+}
+
+/* Lists this short send middles on to the later tiers. */
+Test(oclgrind, triplet_without_variances_in_little_local_memory)
+{
+    take_wedge("pixel", 90);
+    succeed("cut -d, -f1-3 hits.csv >plain.csv");
+    expect_clean("--local-mem-size 6144 --max-wgsize 64",
+                 "triplet plain.csv --config triplet/pixel.json");
+}
+
+Test(oclgrind, triplet_on_strips)
+{
+    take_wedge("strip", 50);
+    expect_clean("--max-wgsize 32", "triplet hits.csv --config triplet/strip.json --strips");
+}
+
+#define GBTS                                                                                     \
+    "gbts hits.csv --layers gbts/forward-layers.csv --connections gbts/forward-connections.txt " \
+    "--lut gbts/forward-widths.txt --set useMl=true --set matchBeforeCreate=true --set "         \
+    "etaBinWidthOverride=2"
+
+static void take_tracks(void)
+{
+    succeed("awk -F, 'NR == 1 || ($8 > 0 && $8 < 25)' gbts/forward-hits.csv >hits.csv");
+}
+
+Test(oclgrind, gbts)
+{
+    take_tracks();
+    expect_clean("", GBTS);
+}
+
+/* Without PORTABLE, the search reads past the end of its lists. */
+Test(oclgrind, notices_an_uninitialised_value)
+{
+    take_tracks();
+    cr_assert(strstr(findings("", "", GBTS), "uninitialized value"));
+}
+
+/* The digis added are one whose sum is negative at first, one that is not fitted, and an unknown.
+ */
+Test(oclgrind, row_13_mahi)
+{
+    succeed("id=$(sed -n 2p mahi/run3/digis.csv | cut -d, -f2); { head -9 mahi/run3/digis.csv; "
+            "echo 0,$id,0,3,0,0,0,70,40,30,30,30; echo 0,$id,0,3,0,0,0,30,0,0,0,0; "
+            "echo 0,1,0,3,9,9,9,9,9,9,9,9; } >digis.csv");
+    expect_clean("--uniform-writes", "mahi digis.csv --conditions mahi/run3 --set chiSqSwitch=5");
+}
+
+Test(oclgrind, mahi_with_ten_samples_and_a_pedestal)
+{
+    succeed("head -9 mahi/run2/digis.csv >digis.csv");
+    expect_clean("--uniform-writes", "mahi digis.csv --conditions mahi/run2");
+}
