@@ -65,6 +65,12 @@ const char *device_caveat(const hepcl_device *device);
 /* Before a context is created. 0 means those of the affinity mask. */
 void limit_pocl_threads(uint32_t threads);
 
+/* driver_caches.c */
+
+/* Before the first use of OpenCL: moves them to $HEPCL_CACHE_DIR, and removes damaged files. */
+void open_driver_caches(void);
+void close_driver_caches(void);
+
 /* terminal.c */
 
 double seconds_now(void);

@@ -75,6 +75,7 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
     }
     if (optind < argc) return FAIL_USAGE("unexpected argument '%s'", argv[optind]);
 
+    open_driver_caches();
     json_t *list = as_json ? json_array() : NULL;
     if (as_json && !list) return FAIL_MEMORY();
     size_t count = 0;

@@ -48,20 +48,6 @@ static int exit_status(hepcl_status status)
     }
 }
 
-/* PoCL and NVIDIA cache programs themselves, each under a variable of its own. */
-static void move_driver_caches(void)
-{
-    static const char *const drivers[][2] = {{"POCL_CACHE_DIR", "pocl"},
-                                             {"CUDA_CACHE_PATH", "nvidia"}};
-    const char *folder = getenv("HEPCL_CACHE_DIR");
-    for (size_t i = 0; folder && *folder && i < HEPCL_LENGTH(drivers); i++) {
-        char *path = NULL;
-        if (asprintf(&path, "%s/%s", folder, drivers[i][1]) < 0) continue;
-        setenv(drivers[i][0], path, 0);
-        free(path);
-    }
-}
-
 /* Else each event would get new pages from the kernel, which takes longer than filling them. */
 static void keep_freed_memory(void)
 {
@@ -91,11 +77,11 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return exit_status(HEPCL_E_ARGUMENT);
     }
-    move_driver_caches();
     keep_freed_memory();
     hepcl_error err;
     const char *command = "";
     hepcl_status status = dispatch(argc - 1, argv + 1, &command, &err);
+    close_driver_caches();
     if (status == HEPCL_OK && (fflush(stdout) || ferror(stdout)))
         status = HEPCL_FAIL(&err, HEPCL_E_OUTPUT, "standard output: cannot write");
     if (status != HEPCL_OK) say("hepcl: error: %s", err.message);

@@ -53,6 +53,7 @@ static hepcl_status prepare(run *own, hepcl_error *err)
                                           .trace_limit = options->trace ? TRACE_SPANS : 0,
                                           .memory_limit = options->memory_limit,
                                           .conditions_limit = options->conditions_limit};
+    open_driver_caches();
     limit_pocl_threads(wanted.threads);
     catch_interrupts();
     HEPCL_TRY(hepcl_context_create(&wanted, &own->context, err));

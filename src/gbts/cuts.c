@@ -120,7 +120,8 @@ hepcl_status gbts_check_keys(hepcl_settings *settings, hepcl_error *err)
     const double field = fabs(GET("bFieldInZ")),
                  softest = field * GEV_PER_TESLA_MM / GET("maxCurvature");
     if (field > 8 || field < 0.01)
-        REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like another unit", field);
+        REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like %s", field,
+               field > 8 ? "kilogauss" : "Acts' native unit");
     if (GET("minPt") >= 50) REMARK(WARNING, "minPt is in GeV, and %g looks like MeV", GET("minPt"));
     if (softest > GET("minPt"))
         REMARK(WARNING, "maxCurvature drops tracks below %.3g GeV, which is above minPt", softest);

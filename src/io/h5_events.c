@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { SCANNED_ROWS = 1 << 16 };
+enum { SCANNED_ROWS = 1 << 16, MOST_LISTED_EVENTS = 50000000 };
 
 static bool describes_events(const h5_dataset *dataset)
 {
@@ -134,10 +134,11 @@ static hepcl_status read_listed_events(hepcl_reader *reader, const h5_dataset *o
                                        const h5_dataset *column, hepcl_error *err)
 {
     h5_input *own = reader->h5;
-    if (!offsets->rows || offsets->rows > UINT32_MAX)
-        return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                          "%s: event_offsets has %" PRIu64 " values, and needs 1 to 2^32",
-                          own->file.path, offsets->rows);
+    if (!offsets->rows || offsets->rows - 1 > MOST_LISTED_EVENTS)
+        return HEPCL_FAIL(err, offsets->rows ? HEPCL_E_LIMIT : HEPCL_E_INPUT,
+                          "%s: event_offsets has %" PRIu64 " values, and needs one more than there "
+                          "are events, whose limit is %d",
+                          own->file.path, offsets->rows, MOST_LISTED_EVENTS);
     HEPCL_TRY(rows_reserve(&own->events, offsets->rows, err));
     own->events.rows = offsets->rows;
     for (size_t i = 0; i < EVENT_DATASETS; i++) {
@@ -177,6 +178,9 @@ static hepcl_status scan_rows(hepcl_reader *reader, uint64_t rows, uint64_t (*ke
             HEPCL_TRY(reader_note_event(reader, key, part.first + i + 1, err));
             HEPCL_TRY(add_event(own, part.first + i, last = key, err));
         }
+        const uint64_t start = event_values(own, EVENT_OFFSETS)[own->events.rows - 1];
+        if (part.first + part.count - start > reader->max_rows)
+            return reader_fail_max_rows(reader, start + reader->max_rows + 1, last.number, err);
     }
     return HEPCL_OK;
 }

@@ -11,8 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define INSTALL_DRIVER_TEXT \
-    "install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to run on the CPU"
+#define INSTALL_DRIVER_TEXT                                                                      \
+    "install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to run on the CPU. PoCL shows " \
+    "none without a writable cache, which POCL_CACHE_DIR moves"
 #define CUTS_LOOPS_TEXT "ends a work-item's loops after 65,535 steps in all"
 
 /* Mesa's software GPU. */

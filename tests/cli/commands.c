@@ -191,3 +191,17 @@ Test(commands, r22_a_trace_has_host_and_device_lanes_even_after_a_failure)
     expect_failure("hepcl triplet a.csv --trace -", 2, "--trace and -o both name -");
     expect_failure("hepcl triplet a.csv --trace /dev/full -o out.csv", 5, "cannot write");
 }
+
+Test(commands, row_11_both_seeders_name_the_likely_unit_and_show_derived_cuts)
+{
+    const char *const seeders[] = {"triplet", "gbts"};
+    for (size_t i = 0; i < HEPCL_LENGTH(seeders); i++) {
+        const char *messages =
+            succeed(
+                text_of("hepcl %s --set bFieldInZ=20 --set minPt=500 --print-config", seeders[i]))
+                .messages;
+        cr_assert(strstr(messages, "kilogauss") && strstr(messages, "MeV"), "%s", messages);
+        messages = succeed(text_of("hepcl %s --print-config", seeders[i])).messages;
+        cr_assert(strlen(messages) > 20 && !strstr(messages, "warning"), "%s", messages);
+    }
+}

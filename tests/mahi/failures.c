@@ -220,3 +220,35 @@ Test(mahi_failures, bad_conditions_and_keys_are_refused)
         FAILS(hepcl_settings_check(settings_from(hepcl_mahi(), keys[i][0]), &error),
               HEPCL_E_SETTINGS, keys[i][1]);
 }
+
+Test(mahi_failures, row_4_every_key_has_an_effect)
+{
+    /* nMaxItersNNLS ends only a cycle that no threshold has, and timeAlgo has one value. */
+    const char *const changes =
+        " pulseOffsets=[0] use8ts=true sipmQTSShift=1 sipmQNTStoSum=1 firstSampleShift=1 "
+        "samplesToAdd=3"
+        " meanTime=1 timeSigmaSiPM=4 timeSigmaHPD=3 applyTimeSlew=false timeSlew.tzero=9"
+        " timeSlew.slope=-1 timeSlew.tmax=2 dynamicPed=false dropEmptyPulses=true nMaxItersMin=2"
+        " deltaChiSqThresh=9 nnlsThresh=0.01 ts4Thresh=1 chiSqSwitch=5 calculateArrivalTime=false";
+    const char *base =
+        "pulseOffsets=-1,0,1 use8ts=false dynamicPed=true dropEmptyPulses=false chiSqSwitch=15";
+    hepcl_table *digis = random_digis(&random_numbers, conditions, 500, 10, 4, 4);
+    rig own = rig_with(HEPCL_SHAPE_CPU, base);
+    const hepcl_table *before = fit_digis(&own, conditions, 0, digis);
+    for (const hepcl_key *key = hepcl_mahi()->keys;
+         key < hepcl_mahi()->keys + hepcl_mahi()->key_count; key++) {
+        if (!strcmp(key->name, "nMaxItersNNLS") || !strcmp(key->name, "timeAlgo")) continue;
+        const char *change = strstr(changes, text_of(" %s=", key->name));
+        cr_assert(change, "%s", key->name);
+        rig_configure(
+            &own, settings_from(hepcl_mahi(), text_of("%s%.*s", base,
+                                                      1 + (int)strcspn(change + 1, " "), change)));
+        const hepcl_table *after = fit_digis(&own, conditions, 0, digis);
+        bool differs = false;
+        for (const char *const *name = (const char *[]){"energy", "time", "energyM0", NULL}; *name;
+             name++)
+            differs |= memcmp(hepcl_table_find(before, *name)->data,
+                              hepcl_table_find(after, *name)->data, 500 * sizeof(float)) != 0;
+        cr_expect(differs, "%s", key->name);
+    }
+}

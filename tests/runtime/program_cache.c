@@ -1,6 +1,11 @@
 #include "support/repeater.h"
 #include "support/shim.h"
 
+#include "runtime/context.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
 enum { PROGRAMS = 2 };
 
 static void expect_loaded(uint64_t loaded)
@@ -12,7 +17,7 @@ static void expect_loaded(uint64_t loaded)
     repeater_close(&own);
 }
 
-Test(program_cache, a_doubtful_binary_is_built_again)
+Test(program_cache, row_18_a_doubtful_binary_is_built_again)
 {
     shim.platform_name = "A driver without a cache";
     setenv("HEPCL_CACHE_DIR", scratch_path("deep/cache"), 1);
@@ -31,6 +36,54 @@ Test(program_cache, a_doubtful_binary_is_built_again)
     expect_loaded(0);
     setenv("HEPCL_CACHE_DIR", scratch_file("not-a-folder", ""), 1);
     expect_loaded(0);
+}
+
+static void fill_cache_and_exit(void)
+{
+    const hepcl_context_options options = {.size = sizeof options, .shape = HEPCL_SHAPE_CPU};
+    hepcl_context *context = NULL;
+    hepcl_settings *settings = NULL;
+    hepcl_processor *processor = NULL;
+    _exit(context_create_with(shim_table(), &options, &context, NULL) ||
+          hepcl_settings_create(repeater(), &settings, NULL) ||
+          hepcl_processor_create(context, settings, &processor, NULL));
+}
+
+Test(program_cache, row_18_eight_processes_fill_it_at_once)
+{
+    shim.platform_name = "A driver without a cache";
+    setenv("HEPCL_CACHE_DIR", scratch_path("cache"), 1);
+    for (int i = 0; i < 8; i++)
+        if (!fork()) fill_cache_and_exit();
+    for (int i = 0, status = 1; i < 8; i++) cr_assert(wait(&status) > 0 && !status);
+    expect_loaded(PROGRAMS);
+    cr_assert_str_eq(shell("ls cache | wc -l").output, "2\n");
+}
+
+Test(program_cache, row_18_the_program_guards_pocls_cache)
+{
+    const char *stem = own_data("gbts/barrel");
+    const char *run =
+        text_of("hepcl gbts %s-hits.csv --layers %s-layers.csv --connections %s-connections.txt "
+                "--device cpu",
+                stem, stem, stem);
+    const char *seeds = succeed(run).output;
+    setenv("HEPCL_SHAPE", "cpu", 1);
+    unsetenv("POCL_CACHE_DIR");
+    setenv("HEPCL_CACHE_DIR", scratch_path("cache"), 1);
+    succeed(text_of("for i in 1 2 3 4 5 6 7 8; do %s -o $i.csv & done; wait", run));
+    for (int i = 1; i <= 8; i++)
+        cr_assert_str_eq(file_contents(scratch_path(text_of("%d.csv", i))), seeds);
+    const char *const damages[] = {
+        "find cache -name gbts_edges.so -exec sh -c 'truncate -s $(($(wc -c <$0) / 2)) $0' {} ';'",
+        "find cache -name '*.bc' -o -name gbts_links.so | xargs -I{} dd if=/bin/sh of={} bs=1 "
+        "seek=4999 count=9 conv=notrunc"};
+    for (size_t i = 0; i < HEPCL_LENGTH(damages); i++)
+        cr_assert_str_eq(succeed(text_of("%s && %s", damages[i], run)).output, seeds);
+    setenv("HEPCL_CACHE_DIR", scratch_file("not-a-folder", ""), 1);
+    const command_result unwritable = succeed(run);
+    cr_assert(!strcmp(unwritable.output, seeds) &&
+              strstr(unwritable.messages, "cannot be written"));
 }
 
 Test(program_cache, a_context_builds_a_program_once)

@@ -5,6 +5,9 @@
 #include "runtime/context.h"
 #include "util/tuning.h"
 
+#include <fenv.h>
+#include <math.h>
+
 static size_t columns_of(const hepcl_table *table, hepcl_column *columns)
 {
     size_t count = 0;
@@ -28,6 +31,42 @@ static hepcl_table *resized(const hepcl_table *table, size_t rows)
                    column->stride);
     }
     return copy;
+}
+
+Test(samples, row_2_nan_in_any_key_is_refused_by_name)
+{
+    for (size_t which = 0; which < SAMPLES; which++) {
+        hepcl_settings *settings = sample_of(which).settings;
+        const hepcl_key *key = NULL;
+        for (size_t i = 0; (key = hepcl_settings_key(settings, i)); i++) {
+            const double values[] = {NAN, NAN};
+            FAILS(hepcl_settings_set_list(settings, key->name, values, key->list_width ? 2 : 1,
+                                          &error),
+                  HEPCL_E_SETTINGS, key->name);
+        }
+        OK(hepcl_settings_check(settings, &error));
+    }
+}
+
+/* Each row is there twice, and some lie on the beam line or are not numbers. */
+TestShapes(samples, row_7_degenerate_rows_give_no_trap_and_no_nan)
+{
+    feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
+    for (size_t which = 0; which < SAMPLES; which++) {
+        const sample job = sample_of(which);
+        const rig own = rig_for(&job, (hepcl_context_options){.shape = shape});
+        hepcl_table *input = resized(job.input, 2 * hepcl_table_rows(job.input));
+        float *x = hepcl_table_data(input, "x"), *y = hepcl_table_data(input, "y");
+        if (x) x[0] = y[0] = 0, x[1] = NAN;
+        else memset(hepcl_table_data(input, "adc"), 0, 8);
+        const hepcl_table *result = run_sample(&own, &job, input);
+        cr_assert(hepcl_table_rows(result));
+        const hepcl_column *column = NULL;
+        for (size_t i = 0; (column = hepcl_table_column(result, i)); i++)
+            for (size_t k = 0;
+                 column->type == HEPCL_F32 && k < hepcl_table_rows(result) * column->width; k++)
+                if (!isfinite(((const float *)column->data)[k])) cr_assert_fail("%s", column->name);
+    }
 }
 
 TestShapes(samples, row_16_r18_a_small_event_after_a_large_one_sees_no_stale_memory)

@@ -10,6 +10,15 @@
 
 _Thread_local hepcl_error error;
 
+/* A test frees little, since its process ends with it. The program that it runs is still checked.
+ */
+__attribute__((visibility("default"))) const char *
+sanitizer_options(void) __asm__("__asan_default_options");
+const char *sanitizer_options(void)
+{
+    return "detect_leaks=0";
+}
+
 void check_outcome(hepcl_status got, hepcl_status wanted, const char *words, const char *file,
                    int line)
 {

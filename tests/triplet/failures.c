@@ -40,7 +40,7 @@ static void expect_same_on_queues(const rig *own, size_t queue_count, const hepc
     }
 }
 
-Test(failures, r26_1_equal_weights_give_the_same_bytes)
+Test(failures, row_1_r26_equal_weights_give_the_same_bytes)
 {
     add_point(90, 1, 0);
     for (int copy = 0; copy < 12; copy++) {
@@ -62,7 +62,7 @@ Test(failures, r26_1_equal_weights_give_the_same_bytes)
     }
 }
 
-TestShapes(failures, f5_a_track_across_the_seam_gives_one_seed)
+TestShapes(failures, row_5_a_track_across_the_seam_gives_one_seed)
 {
     const int bin_counts[] = {1, 2, 3, 4, 10000};
     for (int sign = -1; sign <= 1; sign += 2) {
@@ -88,7 +88,7 @@ static void expect_finite(seed_list seeds)
     }
 }
 
-TestShapes(failures, f7_degenerate_points_harm_nothing_with_traps_on)
+TestShapes(failures, row_7_degenerate_points_harm_nothing_with_traps_on)
 {
     for (int track = 0; track < 20; track++)
         for (int r = 40; r <= 190; r += 50)
@@ -126,7 +126,7 @@ TestShapes(failures, f7_degenerate_points_harm_nothing_with_traps_on)
         cr_assert(log[i].row == first_bad + i && strstr(log[i].text, causes[i]));
 }
 
-TestShapes(failures, f8_duplicated_points_give_the_reference_s_sets)
+TestShapes(failures, row_8_duplicated_points_give_the_reference_s_sets)
 {
     random_source random = random_stream(10, 0);
     random_event(&random, 40, &points);

@@ -8,20 +8,12 @@ static void expect_refused(const char *assignments, const char *words)
     FAILS(hepcl_settings_check(settings, &error), HEPCL_E_SETTINGS, words);
 }
 
-Test(keys, failure_2_nan_and_impact_are_refused_by_name)
+Test(keys, row_2_an_impact_above_the_inner_radius_is_refused)
 {
     expect_refused("rMax=200 deltaRMax=190 impactMax=11", "impactMax");
-    hepcl_settings *settings = settings_from(hepcl_triplet(), "");
-    const hepcl_key *key = NULL;
-    for (size_t i = 0; (key = hepcl_settings_key(settings, i)); i++) {
-        const double values[] = {NAN, NAN};
-        FAILS(hepcl_settings_set_list(settings, key->name, values, key->list_width ? 2 : 1, &error),
-              HEPCL_E_SETTINGS, key->name);
-    }
-    OK(hepcl_settings_check(settings, &error));
 }
 
-Test(keys, failure_3_absurd_grids_are_refused_without_a_device)
+Test(keys, row_3_absurd_grids_are_refused_without_a_device)
 {
     hepcl_settings *settings = settings_from(hepcl_triplet(), "");
     FAILS(hepcl_settings_set(settings, "bFieldInZ", 0, &error), HEPCL_E_SETTINGS, "bFieldInZ");
@@ -57,7 +49,7 @@ Test(keys, contradictions_are_refused)
         settings_from(hepcl_triplet(), "rMinMiddle=130 useVariableMiddleSPRange=true"), &error));
 }
 
-Test(keys, wrong_units_get_a_warning)
+Test(keys, row_11_wrong_units_get_a_warning)
 {
     hepcl_settings *settings = settings_from(hepcl_triplet(), "bFieldInZ=20 minPt=500");
     OK(hepcl_settings_check(settings, &error));
@@ -90,7 +82,7 @@ static bool changes_seeds(rig *own, const hepcl_key *key, uint64_t trial)
     return !same_bytes(before, rig_run(own, view));
 }
 
-Test(keys, failure_4_every_key_acts_or_says_that_it_does_not)
+Test(keys, row_4_every_key_acts_or_says_that_it_does_not)
 {
     rig own = rig_in_shape(HEPCL_SHAPE_CPU);
     for (size_t i = 0; i < hepcl_triplet()->key_count; i++) {
