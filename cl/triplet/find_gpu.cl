@@ -4,7 +4,8 @@
    The tops are sorted by c. The bottoms are neither stored nor sorted: each meets the tops within
    its reach, notes where it would move the start of Acts' window, and lists its good pairs.
 
-   The host defines TIER, and for the tiers in local memory TOPS and CANDIDATES. */
+   The host defines TIER, and for the tiers in local memory TOPS and CANDIDATES. With ONE_PACK,
+   for a device that cuts long loops short, it launches a group for each pack. */
 
 #define CHARGED 0x80000000u /* in a list entry */
 
@@ -236,8 +237,12 @@ INLINE void search_pack(search *s, local listed_pack *listed, uint top_capacity,
     const uint candidates = s->pack->spent ? 0 : s->pack->candidates;
     const bool fits = candidates <= s->candidate_capacity;
     if (!fits && present && leads) pass_on(job, entry, top_partners, candidates);
+#ifdef ONE_PACK
+    if (ITEM == 0) listed->count = 0;
+#else
     /* The last items have the least to do now. */
     if (ITEM == GROUP - 1) claim_pack(job, listed);
+#endif
     FOR_EACH_IN_GROUP (i, fits ? candidates : 0) link_candidate(s, i);
     select_picks(s, fits ? candidates : 0);
     if (present && leads) store_counts(s, middle, tops.y - tops.x);

@@ -84,8 +84,8 @@ static row_place place_of(uint64_t event, const row_key *key, size_t row)
 bool is_same_name(const char *a, const char *b)
 {
     for (;; a++, b++) {
-        a += strspn(a, "_");
-        b += strspn(b, "_");
+        a += strspn(a, "_ ");
+        b += strspn(b, "_ ");
         if (tolower((unsigned char)*a) != tolower((unsigned char)*b)) return false;
         if (!*a) return true;
     }

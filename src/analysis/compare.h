@@ -52,7 +52,7 @@ hepcl_status compare_start(comparison *own, const hepcl_table *const tables[2],
 hepcl_status compare_event(comparison *own, uint64_t event, const hepcl_table *const tables[2],
                            hepcl_error *err);
 
-/* Ignoring case and underscores, since Acts has vertexZ for vertex_z. */
+/* Ignoring case, blanks and underscores, since Acts has vertexZ for vertex_z. */
 bool is_same_name(const char *a, const char *b);
 
 /* The share of all distinct rows that both sides have. */

@@ -55,9 +55,10 @@ void print_comparison(const comparison *own, const judgement *verdict)
 
 static json_t *side_json(const comparison *own, const judgement *verdict, size_t side)
 {
-    return json_pack("{so? sI sI sI}", "file", json_string(verdict->files[side]), "events",
+    return json_pack("{so? sI sI sI so?}", "file", json_string(verdict->files[side]), "events",
                      (json_int_t)own->events[side], "rows", (json_int_t)own->rows[side],
-                     "only_here", (json_int_t)(own->rows[side] - own->common));
+                     "only_here", (json_int_t)(own->rows[side] - own->common), "columns_only_here",
+                     json_string(own->unshared[side]));
 }
 
 hepcl_status print_comparison_json(const comparison *own, const judgement *verdict,

@@ -1,6 +1,7 @@
 /* The seeder's programs and their launch sizes, which change speed and never results. */
 #include "triplet/seeder.h"
 
+#include "util/drivers.h"
 #include "util/tuning.h"
 
 #include "embedded/triplet.h"
@@ -41,10 +42,11 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
     /* Few distinct sizes, so that a scan over compatSeedLimit seldom compiles. */
     uint32_t supports = 4;
     while (supports < cuts->support_limit) supports *= 16;
+    const bool one_pack = size.tops && cuts_loops(hepcl_context_device(context));
     char lists[64] = "-DSCRATCH=global", defines[256];
     if (size.tops)
-        snprintf(lists, sizeof lists, "-DTOPS=%u -DCANDIDATES=%u", size.tops,
-                 candidates_for(size.tops));
+        snprintf(lists, sizeof lists, "-DTOPS=%u -DCANDIDATES=%u%s", size.tops,
+                 candidates_for(size.tops), one_pack ? " -DONE_PACK" : "");
     snprintf(defines, sizeof defines,
              "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d -DVARIANCES=%d %s", strips, supports,
              tier, variances, lists);
@@ -63,7 +65,8 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
     const size_t group_size = hepcl_setup_group_size(setup, size.items);
     hepcl_program *program = hepcl_setup_program(setup, sources, group_size, defines);
     return (search_tier){hepcl_setup_kernel(setup, program, "triplet_find"), size.tops, group_size,
-                         resident_groups(context, group_size) / size.share + 1};
+                         one_pack ? SIZE_MAX
+                                  : resident_groups(context, group_size) / size.share + 1};
 }
 
 void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,

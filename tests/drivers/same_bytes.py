@@ -8,12 +8,13 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 OWN_DATA = Path(__file__).resolve().parents[1] / "data"
@@ -35,6 +36,10 @@ class Device:
     index: int
     is_gpu: bool
     variables: dict[str, str]
+
+    @property
+    def cuts_loops(self) -> bool:
+        return "llvmpipe" in self.name
 
 
 def own_cases() -> list[Case]:
@@ -110,50 +115,51 @@ def arguments_of(case: Case, load: list[str]) -> list[str]:
     return [*case.command, *map(str, (case.events * 3)[:3]), *load]
 
 
-def check(hepcl: Path, device: Device, shape: str, cases: list[Case], wanted: dict[str, str]) -> bool:
-    start = time.monotonic()
-    faults = []
-    report = run(hepcl, device, shape, ["selftest"])
-    if report.startswith("status"):
-        faults.append(f"selftest: {report}")
-    for case in cases:
-        for load in LOADS:
-            got = run(hepcl, device, shape, arguments_of(case, load))
-            if got != wanted[case.name]:
-                faults.append(f"{case.name} {' '.join(load)}: {got}")
-    verdict = "DIFFERENT" if faults else "same"
-    seconds = time.monotonic() - start
-    heading = f"{verdict:9} {len(cases):2} cases, {shape} shape, {seconds:3.0f} s: {device.name}"
-    print("\n    ".join([heading, *faults]), flush=True)
-    return not faults
+def faults_of(hepcl: Path, device: Device, shape: str, case: Case | None, wanted: dict[str, str]) -> list[str]:
+    """Without a case, those of the self-test."""
+    if not case:
+        report = run(hepcl, device, shape, ["selftest"])
+        return [f"selftest: {report}"] if report.startswith("status") else []
+    runs = ((load, run(hepcl, device, shape, arguments_of(case, load))) for load in LOADS)
+    return [f"{case.name} {' '.join(load)}: {got}" for load, got in runs if got != wanted[case.name]]
+
+
+def agree(hepcl: Path, devices: list[Device], cases: list[Case], wanted: dict[str, str]) -> bool:
+    results: dict[str, list[Future[list[str]]]] = {}
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for case, device, shape in product([None, *cases], devices, ["gpu", "cpu"]):
+            if not device.cuts_loops or (shape == "gpu" and (not case or case.is_small)):
+                result = pool.submit(faults_of, hepcl, device, shape, case, wanted)
+                results.setdefault(f"{shape} shape on {device.name}", []).append(result)
+    faults = {name: [fault for each in own for fault in each.result()] for name, own in results.items()}
+    for name, own in faults.items():
+        verdict = "DIFFERENT" if own else "same"
+        print(f"{verdict:9} {len(results[name]) - 1} cases, {name}", *own, sep="\n    ")
+    return not any(faults.values())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hepcl", type=Path)
     parser.add_argument("environments", nargs="*", type=Path)
-    parser.add_argument("--only", default="", help="devices with this in their description")
+    parser.add_argument("--only", default="", help="a pattern for the devices to compare")
+    parser.add_argument("--small", action="store_true", help="leave out the public events")
     options = parser.parse_args()
     hepcl, data = options.hepcl.resolve(), os.environ.get("HEPCL_TEST_DATA")
-    cases = own_cases() + (public_cases(Path(data).resolve()) if data else [])
+    cases = own_cases() + (public_cases(Path(data).resolve()) if data and not options.small else [])
     devices = find_devices(hepcl, [folder.resolve() for folder in options.environments])
 
-    first = next(device for device in devices if "llvmpipe" not in device.name)
+    first = next(device for device in devices if not device.cuts_loops)
     shape = "gpu" if first.is_gpu else "cpu"
     wanted = {case.name: run(hepcl, first, shape, arguments_of(case, [])) for case in cases}
     for name, checksum in wanted.items():
         if checksum.startswith("status"):
             sys.exit(f"{name} on {first.name}: {checksum}")
 
-    with ThreadPoolExecutor(min(4, len(os.sched_getaffinity(0)))) as pool:
-        results = []
-        for device in (device for device in devices if options.only in device.name):
-            # It cuts long loops short; see docs/reliability.md.
-            is_limited = "llvmpipe" in device.name
-            chosen = [case for case in cases if case.is_small or not is_limited]
-            for shape in ["gpu"] if is_limited else ["gpu", "cpu"]:
-                results.append(pool.submit(check, hepcl, device, shape, chosen, wanted))
-    if not results or not all(result.result() for result in results):
+    chosen = [device for device in devices if re.search(options.only, device.name)]
+    if not chosen:
+        sys.exit(f"no device matches '{options.only}'")
+    if not agree(hepcl, chosen, cases, wanted):
         sys.exit("the devices do not all agree")
     print(f"checksum of {len(cases)} cases: {hashlib.sha256(''.join(wanted.values()).encode()).hexdigest()[:16]}")
 
