@@ -73,7 +73,7 @@ static hepcl_status parse(int argc, char **argv, comparing *own, hepcl_error *er
     if (argc - optind != 2) return FAIL_USAGE("name two files");
     verdict->files[0] = argv[optind];
     verdict->files[1] = argv[optind + 1];
-    return strcmp(argv[optind], "-") || strcmp(argv[optind + 1], "-")
+    return strcmp(argv[optind], "-") != 0 || strcmp(argv[optind + 1], "-") != 0
                ? HEPCL_OK
                : FAIL_USAGE("only one file can be standard input");
 }

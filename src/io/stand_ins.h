@@ -13,8 +13,8 @@ enum { MOST_PARTS = 5 };
 /* Several fields are the values of a list, or else are hashed into one. */
 typedef struct stand_in {
     const char *column, *fields[MOST_PARTS];
-    unsigned shift;
     uint64_t mask;
+    unsigned shift;
     bool is_bracketed; /* its one field is a whole list, such as [4,17,52,] */
 } stand_in;
 
@@ -29,22 +29,22 @@ static inline const stand_in *stand_in_for(const char *column, size_t index)
 {
     static const stand_in all[] = {
         /* Acts' geometry identifiers */
-        {"volume_id", {"geometry_id"}, 56, 0xFF, false},
-        {"volume_id", {"geometry_id_1"}, 56, 0xFF, false},
-        {"layer_id", {"geometry_id"}, 36, 0xFFF, false},
-        {"layer_id", {"geometry_id_1"}, 36, 0xFFF, false},
-        {"geometry_id", {"geometry_id_1"}, 0, UINT64_MAX, false},
+        {"volume_id", {"geometry_id"}, 0xFF, 56, false},
+        {"volume_id", {"geometry_id_1"}, 0xFF, 56, false},
+        {"layer_id", {"geometry_id"}, 0xFFF, 36, false},
+        {"layer_id", {"geometry_id_1"}, 0xFFF, 36, false},
+        {"geometry_id", {"geometry_id_1"}, UINT64_MAX, 0, false},
         /* Acts' particles from version 44 on */
         {"particle_id",
          {"particle_id_pv", "particle_id_sv", "particle_id_part", "particle_id_gen",
           "particle_id_subpart"},
-         0,
          UINT64_MAX,
+         0,
          false},
         /* Triplet seeds */
-        {"hits", {"bottom", "middle", "top"}, 0, UINT64_MAX, false},
+        {"hits", {"bottom", "middle", "top"}, UINT64_MAX, 0, false},
         /* Acts' own files of seeds */
-        {"hits", {ACTS_HIT_LIST}, 0, UINT64_MAX, true},
+        {"hits", {ACTS_HIT_LIST}, UINT64_MAX, 0, true},
     };
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
         if (!strcmp(all[i].column, column) && index-- == 0) return &all[i];

@@ -59,7 +59,9 @@ def own_cases() -> list[Case]:
         cases.append(Case(f"mahi {name}", command, [mahi / name / "digis.csv"]))
     # The only one whose fits are too long for llvmpipe, which gets them cut short.
     run2 = next(case for case in cases if case.name == "mahi run2")
-    cases.append(Case("mahi run2, 40 passes", [*run2.command, "--set=nMaxItersMin=41"], run2.events))
+    cases.append(
+        Case("mahi run2, 40 passes", [*run2.command, "--set=nMaxItersMin=41"], run2.events)
+    )
     run2.is_small = False
     return cases
 
@@ -79,7 +81,9 @@ def public_cases(data: Path) -> list[Case]:
             fresh = Case(f"{algorithm} {case['name']}", command, [], False)
             cases.setdefault(tuple(command), fresh).events.append(folder / case["input"])
     whole = [
-        Case(f"mahi whole {era.name}", ["mahi", f"--conditions={era}"], [era / "digis.csv.gz"], False)
+        Case(
+            f"mahi whole {era.name}", ["mahi", f"--conditions={era}"], [era / "digis.csv.gz"], False
+        )
         for era in (data / "mahi/run3", data / "mahi/run2")
     ]
     return [*cases.values(), *whole]
@@ -103,11 +107,16 @@ def find_devices(hepcl: Path, environments: list[Path]) -> list[Device]:
 
 def run(hepcl: Path, device: Device, shape: str, arguments: list[str]) -> str:
     """The checksum of the output, or an error."""
-    variables = os.environ | device.variables | {"HEPCL_SHAPE": shape, "HEPCL_DEVICE": str(device.index)}
+    variables = (
+        os.environ | device.variables | {"HEPCL_SHAPE": shape, "HEPCL_DEVICE": str(device.index)}
+    )
     with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run([hepcl, *arguments], env=variables, cwd=folder, capture_output=True, timeout=900)
+        done = subprocess.run(
+            [hepcl, *arguments], env=variables, cwd=folder, capture_output=True, timeout=900
+        )
     if done.returncode:
-        return f"status {done.returncode}: {(done.stdout[-2000:] + done.stderr).decode(errors='replace')}"
+        text = (done.stdout[-2000:] + done.stderr).decode(errors="replace")
+        return f"status {done.returncode}: {text}"
     return hashlib.sha256(done.stdout).hexdigest()
 
 
@@ -115,13 +124,17 @@ def arguments_of(case: Case, load: list[str]) -> list[str]:
     return [*case.command, *map(str, (case.events * 3)[:3]), *load]
 
 
-def faults_of(hepcl: Path, device: Device, shape: str, case: Case | None, wanted: dict[str, str]) -> list[str]:
+def faults_of(
+    hepcl: Path, device: Device, shape: str, case: Case | None, wanted: dict[str, str]
+) -> list[str]:
     """Without a case, those of the self-test."""
     if not case:
         report = run(hepcl, device, shape, ["selftest"])
         return [f"selftest: {report}"] if report.startswith("status") else []
     runs = ((load, run(hepcl, device, shape, arguments_of(case, load))) for load in LOADS)
-    return [f"{case.name} {' '.join(load)}: {got}" for load, got in runs if got != wanted[case.name]]
+    return [
+        f"{case.name} {' '.join(load)}: {got}" for load, got in runs if got != wanted[case.name]
+    ]
 
 
 def agree(hepcl: Path, devices: list[Device], cases: list[Case], wanted: dict[str, str]) -> bool:
@@ -131,7 +144,9 @@ def agree(hepcl: Path, devices: list[Device], cases: list[Case], wanted: dict[st
             if not device.cuts_loops or (shape == "gpu" and (not case or case.is_small)):
                 result = pool.submit(faults_of, hepcl, device, shape, case, wanted)
                 results.setdefault(f"{shape} shape on {device.name}", []).append(result)
-    faults = {name: [fault for each in own for fault in each.result()] for name, own in results.items()}
+    faults = {
+        name: [fault for each in own for fault in each.result()] for name, own in results.items()
+    }
     for name, own in faults.items():
         verdict = "DIFFERENT" if own else "same"
         print(f"{verdict:9} {len(results[name]) - 1} cases, {name}", *own, sep="\n    ")
@@ -161,7 +176,8 @@ def main() -> None:
         sys.exit(f"no device matches '{options.only}'")
     if not agree(hepcl, chosen, cases, wanted):
         sys.exit("the devices do not all agree")
-    print(f"checksum of {len(cases)} cases: {hashlib.sha256(''.join(wanted.values()).encode()).hexdigest()[:16]}")
+    checksum = hashlib.sha256("".join(wanted.values()).encode()).hexdigest()
+    print(f"checksum of {len(cases)} cases: {checksum[:16]}")
 
 
 if __name__ == "__main__":
