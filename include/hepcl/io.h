@@ -76,7 +76,8 @@ HEPCL_API hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out
 HEPCL_API hepcl_status hepcl_reader_columns(const hepcl_reader *reader, hepcl_table **out,
                                             hepcl_error *err);
 
-/* The number of an HDF5 file's events, and SIZE_MAX for CSV. Threads: any. */
+/* The number of the file's events, or SIZE_MAX for CSV with a column that numbers them, where only
+   reading tells. Threads: any. */
 HEPCL_API size_t hepcl_reader_events(const hepcl_reader *reader);
 
 /* The event at a place of an HDF5 file, as hepcl_reader_next would give it.

@@ -8,7 +8,8 @@ static hepcl_status read_event(batch_source *source, batch_event *event, hepcl_e
 {
     file_event read;
     HEPCL_TRY(events_next(&source->events, &read, err));
-    *event = (batch_event){.file = read.file, .id = read.id, .rows = read.rows};
+    *event =
+        (batch_event){.file = read.file, .id = read.id, .place = read.place, .rows = read.rows};
     if (!read.rows) return HEPCL_OK;
     return calendar_place(source->conditions, event->file, &event->id, &event->key,
                           &event->conditions, err);

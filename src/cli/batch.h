@@ -9,7 +9,8 @@
 typedef struct batch_event {
     const char *file;
     hepcl_event_id id;
-    uint64_t key; /* of its conditions */
+    uint64_t place; /* in the whole input */
+    uint64_t key;   /* of its conditions */
     hepcl_identity conditions;
     hepcl_table *rows;   /* as the reader gave them */
     hepcl_job *job;      /* that starts at this event; usually only the first has one */

@@ -1,4 +1,5 @@
-#include "cli/events.h"
+#include "cli/shards.h"
+#include "util/column_specs.h"
 #include "util/cores.h"
 #include "util/file_names.h"
 
@@ -8,9 +9,9 @@
 
 static const char help[] =
     "usage: hepcl convert FILE... [OPTION]... -o FILE\n"
-    "Joins files of hits, digis or results, of CSV or HDF5, into one of either format. Events keep "
-    "their\n"
-    "numbers, and rows their places.\n\n"
+    "Joins files of hits, digis or results, of CSV or HDF5, into one of either format. Events\n"
+    "keep their numbers, and rows their places. The files of --shard, in any order, become what\n"
+    "one run would have written.\n\n"
     "  -o FILE              .h5, .csv or .csv.gz; - is CSV on standard output\n"
     "  --columns A,B,...    write only these columns, in this order\n"
     "  --threads N          the most threads that read, and that write (the cores of the affinity "
@@ -27,11 +28,13 @@ typedef struct conversion {
     bool wants_help;
     workers crew;
     event_source source;
+    shard_set shards;     /* read in its place, if the first file is one */
+    hepcl_reader *reader; /* of the present event */
     hepcl_writer *writer;
     char *attributes[ATTRIBUTES];
     file_event first; /* its rows are kept to compare other files' columns with */
     hepcl_event_id last;
-    size_t checked_files;
+    const char *checked_file;
     uint64_t events, rows, empty_events;
 } conversion;
 
@@ -80,8 +83,14 @@ static hepcl_status choose_columns(conversion *own, const char **names, hepcl_er
     names[count++] = "event";
     if (first->id.has_run) names[count++] = "run";
     if (first->id.has_lumi) names[count++] = "lumi";
-    for (size_t i = 0; i < file_columns_of(first->rows); i++)
-        names[count++] = hepcl_table_column(first->rows, i)->name;
+    for (size_t i = 0; i < file_columns_of(first->rows); i++) {
+        const hepcl_column *column = hepcl_table_column(first->rows, i);
+        /* The writer adds a list's count, at the end as in the algorithms' own files. */
+        const bool is_count =
+            column->type == HEPCL_U8 && is_count_of(column->name, names[count - 1]);
+        if (!is_count && column->name != shard_column_of(first->rows))
+            names[count++] = column->name;
+    }
     return HEPCL_OK;
 }
 
@@ -90,8 +99,8 @@ static hepcl_status open_output(conversion *own, hepcl_error *err)
     const char *names[HEPCL_MAX_COLUMNS + 2] = {0};
     HEPCL_TRY(choose_columns(own, names, err));
     for (size_t i = 0; i < ATTRIBUTES; i++)
-        HEPCL_TRY(hepcl_reader_attribute(own->source.reader, attribute_names[i],
-                                         &own->attributes[i], err));
+        HEPCL_TRY(
+            hepcl_reader_attribute(own->reader, attribute_names[i], &own->attributes[i], err));
     const hepcl_writer_options options = {.size = sizeof options,
                                           .columns = names,
                                           .algorithm = own->attributes[ALGORITHM],
@@ -105,10 +114,13 @@ static hepcl_status check_attributes(const conversion *own, const file_event *ev
 {
     for (size_t i = 0; i < ATTRIBUTES; i++) {
         char *text = NULL;
-        HEPCL_TRY(hepcl_reader_attribute(own->source.reader, attribute_names[i], &text, err));
+        HEPCL_TRY(hepcl_reader_attribute(own->reader, attribute_names[i], &text, err));
         const bool differs =
             strcmp(text ? text : "", own->attributes[i] ? own->attributes[i] : "") != 0;
         free(text);
+        if (differs && own->shards.count)
+            return HEPCL_FAIL(err, HEPCL_E_INPUT, "the shards %s and %s differ in their %s",
+                              own->first.file, event->file, attribute_names[i]);
         if (differs && names_hdf5(own->output))
             return HEPCL_FAIL(
                 err, HEPCL_E_INPUT,
@@ -125,9 +137,14 @@ static hepcl_status check_later_file(const conversion *own, const file_event *ev
     const char *further = event->id.has_run != own->first.id.has_run     ? "run"
                           : event->id.has_lumi != own->first.id.has_lumi ? "lumi"
                                                                          : NULL;
-    for (size_t i = 0; i < file_columns_of(event->rows); i++)
-        if (!hepcl_table_find(own->first.rows, hepcl_table_column(event->rows, i)->name))
-            further = hepcl_table_column(event->rows, i)->name;
+    const char *mark = shard_column_of(event->rows);
+    if (mark && !own->shards.count)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s is a shard, and %s is none", event->file,
+                          own->first.file);
+    for (size_t i = 0; i < file_columns_of(event->rows); i++) {
+        const char *name = hepcl_table_column(event->rows, i)->name;
+        if (name != mark && !hepcl_table_find(own->first.rows, name)) further = name;
+    }
     if (further && !own->columns)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
                           "only one of %s and %s has the column %s; choose with --columns",
@@ -156,11 +173,12 @@ static hepcl_status take_event(conversion *own, const file_event *event, hepcl_e
         own->first = *event;
         hepcl_table_retain(event->rows);
         HEPCL_TRY(open_output(own, err));
-    } else if (own->checked_files < own->source.files_reached) {
+    } else if (own->checked_file != event->file) {
         HEPCL_TRY(check_later_file(own, event, err));
     }
-    own->checked_files = own->source.files_reached;
-    if (!names_hdf5(own->output)) HEPCL_TRY(check_fit_for_csv(own, event, err));
+    own->checked_file = event->file;
+    if (!names_hdf5(own->output) && !own->shards.count)
+        HEPCL_TRY(check_fit_for_csv(own, event, err));
     const hepcl_status status = hepcl_writer_write(own->writer, event->rows, &event->id, err);
     if (status == HEPCL_E_ARGUMENT)
         return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: %s", event->file, err->message);
@@ -172,20 +190,38 @@ static hepcl_status take_event(conversion *own, const file_event *event, hepcl_e
 /* The output still gets the last file's columns. */
 static hepcl_status write_no_event(conversion *own, hepcl_error *err)
 {
-    HEPCL_TRY(hepcl_reader_columns(own->source.reader, &own->first.rows, err));
+    HEPCL_TRY(hepcl_reader_columns(own->reader, &own->first.rows, err));
     HEPCL_TRY(open_output(own, err));
     return hepcl_writer_write(own->writer, own->first.rows, NULL, err);
 }
 
+/* If the first file turns out to be a shard, all are opened anew. Its first event, or else the last
+   file's columns, tell. */
+static hepcl_status next_event(conversion *own, file_event *out, hepcl_error *err)
+{
+    if (own->shards.count) return shards_next(&own->shards, out, &own->reader, err);
+    HEPCL_TRY(events_next(&own->source, out, err));
+    own->reader = own->source.reader;
+    if (own->writer) return HEPCL_OK;
+    hepcl_table *columns = NULL;
+    HEPCL_TRY(hepcl_reader_columns(own->reader, &columns, err));
+    const bool is_shard = shard_column_of(columns);
+    hepcl_table_release(columns);
+    if (!is_shard) return HEPCL_OK;
+    hepcl_table_release(out->rows);
+    out->rows = NULL;
+    HEPCL_TRY(shards_open(&own->source, &own->shards, err));
+    return shards_next(&own->shards, out, &own->reader, err);
+}
+
 static hepcl_status convert(conversion *own, hepcl_error *err)
 {
-    for (;;) {
-        show_progress("file %zu of %zu: %" PRIu64 " events", own->source.files_reached,
-                      own->source.file_count, own->events);
-        file_event event;
-        HEPCL_TRY(events_next(&own->source, &event, err));
-        if (!event.rows) break;
-        const hepcl_status status = take_event(own, &event, err);
+    for (bool more = true; more;) {
+        show_progress("%" PRIu64 " events", own->events);
+        file_event event = {0};
+        hepcl_status status = next_event(own, &event, err);
+        more = event.rows;
+        if (status == HEPCL_OK && more) status = take_event(own, &event, err);
         hepcl_table_release(event.rows);
         HEPCL_TRY(status);
     }
@@ -219,6 +255,7 @@ hepcl_status command_convert(int argc, char **argv, hepcl_error *err)
     const hepcl_status status = convert(&own, err);
     hepcl_writer_release(own.writer);
     hepcl_table_release(own.first.rows);
+    shards_close(&own.shards);
     events_close(&own.source);
     workers_stop(&own.crew);
     for (size_t i = 0; i < ATTRIBUTES; i++) free(own.attributes[i]);

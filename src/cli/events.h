@@ -3,10 +3,12 @@
 #define HEPCL_CLI_EVENTS_H
 
 #include "cli/workers.h"
+#include "util/shard.h"
 
 typedef struct file_event {
     const char *file;
     hepcl_event_id id;
+    uint64_t place; /* among the events of all files */
     hepcl_table *rows;
 } file_event;
 
@@ -17,19 +19,21 @@ typedef struct part_list {
     size_t count;
 } part_list;
 
-/* The caller sets the first five members, and zeroes the rest. */
+/* The caller sets the first six members, and zeroes the rest. */
 typedef struct event_source {
     char **files;
     size_t file_count;
     const hepcl_table_spec *spec; /* null for all columns */
     hepcl_reader_options reading;
     workers *crew;
+    shard wanted;
 
     size_t files_begun, files_reached;
-    part_list later_files;              /* the first part of each */
-    hepcl_reader *reader;               /* of the file reached */
-    part_list parts;                    /* its further parts */
-    size_t events_asked, events_a_part; /* of HDF5 */
+    uint64_t earlier_events, file_events; /* of the files before the one reached, and of that */
+    part_list later_files;                /* the first part of each */
+    hepcl_reader *reader;                 /* of the file reached */
+    part_list parts;                      /* its further parts */
+    size_t events_asked;                  /* where their number is known */
     file_part *present;
     bool has_ended;
 } event_source;

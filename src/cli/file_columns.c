@@ -99,6 +99,26 @@ static hepcl_status append_named(file_columns *out, const file_columns *known, c
     return HEPCL_E_ARGUMENT;
 }
 
+/* hepcl convert writes the event's columns first, and each shard would number its conditions apart.
+ */
+static hepcl_status mark_as_shard(file_columns *out, shard which, hepcl_error *err)
+{
+    bool can_merge = !strcmp(out->at[0].name, "event");
+    for (size_t i = 1; i < out->count; i++) {
+        const file_column *own = &out->at[i], *before = own - 1;
+        can_merge &= own->source != FROM_CONDITIONS &&
+                     (own->source != FROM_EVENT ||
+                      (before->source == FROM_EVENT && strcmp(before->name, "lumi") != 0));
+    }
+    if (!can_merge)
+        return FAIL_USAGE(
+            "with --shard, --columns must begin with event, then any of run and lumi in "
+            "this order, and cannot have conditions");
+    file_column mark = {.source = FROM_PLACE, .type = HEPCL_U64, .width = 1};
+    name_shard_column(which, mark.name, sizeof mark.name);
+    return append(out, mark, err);
+}
+
 static void ask_device(file_columns *out, const char *name)
 {
     const char **place = out->from_device;
@@ -120,5 +140,6 @@ hepcl_status file_columns_choose(const calendar *conditions, hepcl_processor *pr
         if (out->at[i].source >= FROM_INPUT_ROW) ask_device(out, out->at[i].result_column);
         if (out->at[i].count_column) ask_device(out, out->at[i].count_column);
     }
-    return HEPCL_OK;
+    const shard which = conditions->options->shard;
+    return which.count ? mark_as_shard(out, which, err) : HEPCL_OK;
 }

@@ -9,6 +9,7 @@ enum { MAX_FILE_COLUMNS = 60 };
 typedef enum column_source {
     FROM_EVENT, /* its number, run or block, which the writer fills in */
     FROM_CONDITIONS,
+    FROM_PLACE,     /* the event's in the whole input */
     FROM_INPUT_ID,  /* the name of the input row in the same place */
     FROM_INPUT_ROW, /* the name of the input row that the device gives */
     FROM_DEVICE

@@ -37,6 +37,8 @@ static void find_values(const file_column *wanted, const event_result *result, u
     } else if (wanted->source == FROM_CONDITIONS) {
         for (size_t row = 0; row < result->rows; row++)
             ((uint32_t *)spare)[row] = (uint32_t)result->payload_set;
+    } else if (wanted->source == FROM_PLACE) {
+        for (size_t row = 0; row < result->rows; row++) spare[row] = result->event->place;
     } else if (given && wanted->index < given->width) {
         column->data = values + wanted->index * hepcl_type_size(given->type);
         column->stride = given->stride;

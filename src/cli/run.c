@@ -90,7 +90,8 @@ static hepcl_status prepare(run *own, hepcl_error *err)
                                             .file_count = options->file_count,
                                             .spec = hepcl_processor_input(line->processor, 0),
                                             .reading = reading,
-                                            .crew = &own->crew},
+                                            .crew = &own->crew,
+                                            .wanted = options->shard},
                                  .context = own->context,
                                  .conditions = &own->conditions,
                                  .limits = line->limits};

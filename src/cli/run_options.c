@@ -28,6 +28,7 @@ enum {
     STRICT,
     MAX_ROWS,
     MAX_WORK,
+    SHARD,
     REPEAT,
     STATS,
     TRACE
@@ -52,6 +53,7 @@ static const struct option known_options[] = {{"help", 0, NULL, 'h'},
                                               {"strict", 0, NULL, STRICT},
                                               {"max-rows", 1, NULL, MAX_ROWS},
                                               {"max-work", 1, NULL, MAX_WORK},
+                                              {"shard", 1, NULL, SHARD},
                                               {"repeat", 1, NULL, REPEAT},
                                               {"stats", 1, NULL, STATS},
                                               {"trace", 1, NULL, TRACE},
@@ -67,6 +69,8 @@ static const char shared_help[] =
     "  --columns A,B,...    write only these columns\n"
     "  --conditions DIR[@RUN[:LUMI]]\n"
     "                       a folder of conditions, valid from that run on; may be repeated\n"
+    "  --shard I/N          only every Nth event, from place I, which counts from 0;\n"
+    "                       hepcl convert merges the N files\n"
     "\nSettings, each overriding the one before:\n"
     "  --preset NAME        one of the presets below\n"
     "  --config JSON        a file of keys\n"
@@ -132,6 +136,17 @@ static hepcl_status parse_folder(char *text, run_options *out, hepcl_error *err)
     return HEPCL_OK;
 }
 
+static hepcl_status parse_shard(const char *text, shard *out, hepcl_error *err)
+{
+    char index[16], count[16], rest = 0;
+    if (sscanf(text, "%15[0-9]/%15[0-9]%c", index, count, &rest) != 2)
+        return FAIL_USAGE("--shard takes I/N, such as 0/4, not '%s'", text);
+    *out = (shard){strtoul(index, NULL, 10), strtoul(count, NULL, 10)};
+    if (out->index < out->count && out->count <= MOST_SHARDS) return HEPCL_OK;
+    return FAIL_USAGE("--shard %s: I counts from 0 to N - 1, and N is at most %d", text,
+                      MOST_SHARDS);
+}
+
 static hepcl_status parse_waiting(const char *text, hepcl_waiting *out, hepcl_error *err)
 {
     if (!strcmp(text, "driver")) *out = HEPCL_WAIT_IN_DRIVER;
@@ -171,6 +186,7 @@ static hepcl_status take_option(int code, const char *name, run_options *out, he
     case VOLUMES: return parse_volumes(optarg, &out->volumes, err);
     case QUEUES: return parse_count(name, optarg, 1, 256, &out->queues, err);
     case BATCH: return parse_count(name, optarg, 1, 1000000, &out->batch, err);
+    case SHARD: return parse_shard(optarg, &out->shard, err);
     case REPEAT: return parse_count(name, optarg, 0, 10000000, &out->repeat, err);
     case MAX_ROWS: return parse_count(name, optarg, 1, UINT64_MAX, &out->max_rows, err);
     case MAX_WORK: return parse_count(name, optarg, 1, UINT64_MAX, &out->max_work, err);

@@ -3,6 +3,7 @@
 #define HEPCL_CLI_RUN_OPTIONS_H
 
 #include "cli/run.h"
+#include "util/shard.h"
 
 typedef struct run_options {
     const run_command *command;
@@ -14,6 +15,7 @@ typedef struct run_options {
     const char *output, *stats, *trace, *device, *id_column;
     char *columns; /* with commas; null for all */
     volume_list volumes;
+    shard shard;
     uint64_t queues, batch; /* 0 if the program is to choose */
     uint64_t threads, repeat, memory_limit, conditions_limit, max_rows, max_work;
     hepcl_waiting waiting;

@@ -2,6 +2,7 @@
 
 #include "io/numbers.h"
 #include "io/stand_ins.h"
+#include "util/shard.h"
 
 #include <hepcl/hepcl.h>
 
@@ -74,7 +75,7 @@ static hepcl_column_spec column_named(const char *name)
     if (!strcasecmp(name, ACTS_HIT_LIST)) name = "hits";
     hepcl_column_spec column = {.name = name, .type = HEPCL_F64, .width = 1};
     const size_t length = strlen(name);
-    if (is_among(name, wide)) column.type = HEPCL_U64;
+    if (is_among(name, wide) || shard_of_column(name).count) column.type = HEPCL_U64;
     else if (!strcasecmp(name, "id") || (length > 3 && !strcasecmp(name + length - 3, "_id")))
         column.type = HEPCL_I64;
     bool is_input = false;

@@ -20,6 +20,7 @@ static hepcl_status read_key(hepcl_reader *reader, event_key *key, hepcl_error *
     if (run || !reader->has_row) return HEPCL_OK;
     HEPCL_TRY(read_number(reader, FIELD_RUN, &key->run, err));
     HEPCL_TRY(read_number(reader, FIELD_LUMI, &key->lumi, err));
+    HEPCL_TRY(read_number(reader, FIELD_SHARD, &key->shard_place, err));
     return read_number(reader, FIELD_EVENT, &key->number, err);
 }
 

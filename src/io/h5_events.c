@@ -173,7 +173,8 @@ static hepcl_status scan_rows(hepcl_reader *reader, uint64_t rows, uint64_t (*ke
                 HEPCL_TRY(h5_read_wholes(own, own->fields[reader->fields[role]], part, HEPCL_U64,
                                          largest_in_role(reader, role), keys[role], err));
         for (size_t i = 0; i < part.count; i++) {
-            const event_key key = {keys[FIELD_EVENT][i], keys[FIELD_RUN][i], keys[FIELD_LUMI][i]};
+            const event_key key = {keys[FIELD_EVENT][i], keys[FIELD_RUN][i], keys[FIELD_LUMI][i],
+                                   0};
             if (own->events.rows && same_event(&key, &last)) continue;
             HEPCL_TRY(reader_note_event(reader, key, part.first + i + 1, err));
             HEPCL_TRY(add_event(own, part.first + i, last = key, err));

@@ -208,7 +208,8 @@ static void parse_slice(void *data, size_t index)
         plain_run *run =
             run_for(part, (event_key){placing(reader, values, FIELD_EVENT, reader->file_event),
                                       placing(reader, values, FIELD_RUN, 0),
-                                      placing(reader, values, FIELD_LUMI, 0)});
+                                      placing(reader, values, FIELD_LUMI, 0),
+                                      placing(reader, values, FIELD_SHARD, 0)});
         if (!run) return;
         const uint64_t by_geometry =
             placing(reader, values, FIELD_GEOMETRY, 0) >> GEOMETRY_VOLUME_SHIFT;

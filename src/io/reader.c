@@ -6,6 +6,7 @@
 #include "util/checks.h"
 #include "util/file_names.h"
 #include "util/parallel.h"
+#include "util/shard.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -41,6 +42,13 @@ static hepcl_status lacks(const hepcl_reader *reader, const char *name, const ch
     return header_lacks(&reader->csv.header, &reader->csv.source, name, purpose, err);
 }
 
+static const char *shard_column(const hepcl_table_spec *spec)
+{
+    for (size_t i = 0; i < spec->column_count; i++)
+        if (shard_of_column(spec->columns[i].name).count) return spec->columns[i].name;
+    return NULL;
+}
+
 hepcl_status reader_find_columns(hepcl_reader *reader, const hepcl_table_spec *spec,
                                  const char *id_column, hepcl_error *err)
 {
@@ -50,6 +58,7 @@ hepcl_status reader_find_columns(hepcl_reader *reader, const hepcl_table_spec *s
     FIND(FIELD_EVENT, "event", "event_id");
     FIND(FIELD_RUN, "run");
     FIND(FIELD_LUMI, "lumi", "luminosityBlock");
+    FIND(FIELD_SHARD, reader->h5 ? NULL : shard_column(spec));
     FIND(FIELD_ID, id_column);
     if (id_column && reader->fields[FIELD_ID] == NO_FIELD)
         HEPCL_TRY(lacks(reader, id_column, " to name the rows by", err));
@@ -197,7 +206,11 @@ hepcl_status hepcl_reader_columns(const hepcl_reader *reader, hepcl_table **out,
 
 size_t hepcl_reader_events(const hepcl_reader *reader)
 {
-    return reader->h5 ? h5_events_count(reader->h5) : SIZE_MAX;
+    if (reader->h5) return h5_events_count(reader->h5);
+    const size_t *fields = reader->fields;
+    const bool is_one_event = fields[FIELD_EVENT] == NO_FIELD && fields[FIELD_RUN] == NO_FIELD &&
+                              fields[FIELD_LUMI] == NO_FIELD && fields[FIELD_SHARD] == NO_FIELD;
+    return is_one_event ? 1 : SIZE_MAX;
 }
 
 hepcl_status hepcl_reader_at(hepcl_reader *reader, size_t index, hepcl_table **out,

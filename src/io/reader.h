@@ -12,10 +12,20 @@
 enum { MAX_WARNINGS = 5, GEOMETRY_VOLUME_SHIFT = 56 };
 
 /* The fields that place a row and are no columns of its table. Each may be NO_FIELD. */
-enum { FIELD_EVENT, FIELD_RUN, FIELD_LUMI, FIELD_VOLUME, FIELD_GEOMETRY, FIELD_ID, PLACING_FIELDS };
+enum {
+    FIELD_EVENT,
+    FIELD_RUN,
+    FIELD_LUMI,
+    FIELD_VOLUME,
+    FIELD_GEOMETRY,
+    FIELD_ID,
+    FIELD_SHARD,
+    PLACING_FIELDS
+};
 
 typedef struct event_key {
     uint64_t number, run, lumi;
+    uint64_t shard_place; /* tells apart a shard's events from files that repeat numbers */
 } event_key;
 
 struct hepcl_reader {
@@ -69,7 +79,8 @@ static inline bool reader_selects(const hepcl_reader *reader, uint64_t volume)
 
 static inline bool same_event(const event_key *a, const event_key *b)
 {
-    return a->number == b->number && a->run == b->run && a->lumi == b->lumi;
+    return a->number == b->number && a->run == b->run && a->lumi == b->lumi &&
+           a->shard_place == b->shard_place;
 }
 
 /* csv_events.c */

@@ -1,0 +1,161 @@
+#include "cli/shards.h"
+
+#include "util/file_names.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+struct shard_file {
+    shard which;
+    hepcl_reader *reader;
+    file_event next; /* its rows are null after the last */
+    size_t events_read;
+};
+
+const char *shard_column_of(const hepcl_table *table)
+{
+    const hepcl_column *column = NULL;
+    for (size_t i = 0; (column = hepcl_table_column(table, i)); i++)
+        if (shard_of_column(column->name).count && column->type == HEPCL_U64) return column->name;
+    return NULL;
+}
+
+/* HDF5 has the events without rows too, and those have no value to give their place. */
+static hepcl_status advance(shard_file *own, hepcl_error *err)
+{
+    file_event *next = &own->next;
+    const uint64_t least = own->events_read ? next->place + own->which.count : own->which.index;
+    HEPCL_TRY(hepcl_reader_next(own->reader, &next->rows, &next->id, err));
+    own->events_read++;
+    if (!next->rows) {
+        print_reader_warnings(own->reader);
+        next->place = UINT64_MAX;
+        return HEPCL_OK;
+    }
+    const uint64_t *places = hepcl_table_data(next->rows, shard_column_of(next->rows));
+    next->place = hepcl_table_rows(next->rows) ? *places : least;
+    if (next->place >= least && next->place % own->which.count == own->which.index &&
+        next->place != UINT64_MAX)
+        return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                      "%s: event %" PRIu64 " has the place %" PRIu64
+                      ", which cannot come next in shard %zu/%zu",
+                      next->file, next->id.number, next->place, own->which.index, own->which.count);
+}
+
+static hepcl_status open_file(const event_source *whole, shard_file *own, hepcl_error *err)
+{
+    /* Each thread of each reader would have its own buffers. */
+    hepcl_reader_options options = whole->reading;
+    options.threads = 1;
+    struct stat about;
+    if (!is_regular_input(own->next.file, &about) &&
+        (!strcmp(own->next.file, "-") || !access(own->next.file, F_OK)))
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: shards must be regular files", own->next.file);
+    HEPCL_TRY(hepcl_reader_open(own->next.file, NULL, &options, &own->reader, err));
+    hepcl_table *columns = NULL;
+    HEPCL_TRY(hepcl_reader_columns(own->reader, &columns, err));
+    if (shard_column_of(columns)) own->which = shard_of_column(shard_column_of(columns));
+    hepcl_table_release(columns);
+    if (own->which.count) return advance(own, err);
+    return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s is no shard, and other files are", own->next.file);
+}
+
+static int by_index(const void *left, const void *right)
+{
+    const shard_file *a = left, *b = right;
+    return (a->which.index > b->which.index) - (a->which.index < b->which.index);
+}
+
+static hepcl_status check_complete(const shard_set *own, hepcl_error *err)
+{
+    const shard_file *files = own->files;
+    const size_t wanted = files->which.count;
+    for (size_t i = 1; i < own->count; i++) {
+        if (files[i].which.count != wanted)
+            return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s is one of %zu shards, and %s one of %zu",
+                              files->next.file, wanted, files[i].next.file, files[i].which.count);
+        if (files[i].which.index == files[i - 1].which.index)
+            return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s and %s are both shard %zu/%zu",
+                              files[i - 1].next.file, files[i].next.file, files[i].which.index,
+                              wanted);
+    }
+    size_t missing = 0;
+    while (missing < own->count && files[missing].which.index == missing) missing++;
+    if (missing == wanted) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_INPUT, "shard %zu/%zu is missing; %zu of the %zu are there",
+                      missing, wanted, own->count, wanted);
+}
+
+/* Shards of one input have equally many events, or the first few one more. */
+static hepcl_status check_sizes(const shard_set *own, hepcl_error *err)
+{
+    const size_t most = hepcl_reader_events(own->files->reader);
+    for (const shard_file *file = own->files + 1; file < own->files + own->count; file++) {
+        const size_t events = hepcl_reader_events(file->reader),
+                     before = hepcl_reader_events(file[-1].reader);
+        if ((events == SIZE_MAX) != (most == SIZE_MAX))
+            return HEPCL_FAIL(err, HEPCL_E_INPUT, "only one of the shards %s and %s is HDF5",
+                              own->files->next.file, file->next.file);
+        if (events > before || most - events > 1)
+            return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                              "%s has %zu events, which does not fit the other shards; was it made "
+                              "from other input?",
+                              file->next.file, events);
+    }
+    return HEPCL_OK;
+}
+
+static void sift_down(shard_set *own, size_t at)
+{
+    shard_file *files = own->files;
+    for (size_t child = 0; (child = 2 * at + 1) < own->count; at = child) {
+        child += child + 1 < own->count && files[child + 1].next.place < files[child].next.place;
+        if (files[at].next.place <= files[child].next.place) return;
+        const shard_file above = files[at];
+        files[at] = files[child];
+        files[child] = above;
+    }
+}
+
+hepcl_status shards_open(const event_source *whole, shard_set *out, hepcl_error *err)
+{
+    *out = (shard_set){.files = calloc(whole->file_count, sizeof *out->files)};
+    if (!out->files) return FAIL_MEMORY();
+    /* All are open at once. */
+    struct rlimit open_files;
+    if (!getrlimit(RLIMIT_NOFILE, &open_files))
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){open_files.rlim_max, open_files.rlim_max});
+    while (out->count < whole->file_count) {
+        shard_file *file = &out->files[out->count];
+        file->next.file = whole->files[out->count++];
+        HEPCL_TRY(open_file(whole, file, err));
+    }
+    qsort(out->files, out->count, sizeof *out->files, by_index);
+    HEPCL_TRY(check_complete(out, err));
+    HEPCL_TRY(check_sizes(out, err));
+    for (size_t i = out->count / 2; i--;) sift_down(out, i);
+    return HEPCL_OK;
+}
+
+hepcl_status shards_next(shard_set *own, file_event *out, hepcl_reader **reader, hepcl_error *err)
+{
+    shard_file *first = own->files;
+    *reader = first->reader;
+    *out = first->next;
+    if (!out->rows) return HEPCL_OK;
+    HEPCL_TRY(advance(first, err));
+    sift_down(own, 0);
+    return check_interrupt(err);
+}
+
+void shards_close(shard_set *own)
+{
+    for (size_t i = 0; i < own->count; i++) {
+        hepcl_table_release(own->files[i].next.rows);
+        hepcl_reader_release(own->files[i].reader);
+    }
+    free(own->files);
+}
