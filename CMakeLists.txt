@@ -79,7 +79,7 @@ target_link_libraries(hepcl_runtime_objects PUBLIC OpenCL::OpenCL Threads::Threa
 hepcl_objects(hepcl_algorithm_objects triplet gbts mahi)
 hepcl_objects(hepcl_io_objects io util)
 target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}" ${hdf5} Threads::Threads m)
-hepcl_objects(hepcl_analysis_objects analysis)
+hepcl_objects(hepcl_analysis_objects analysis plain explain)
 hepcl_objects(hepcl_cli_objects cli util)
 
 include(cmake/libraries.cmake)

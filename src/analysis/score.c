@@ -42,7 +42,7 @@ static size_t particle_of(const true_hit *const *hits, size_t count)
     for (size_t i = 0; i < count; i++) {
         size_t shared = 0;
         for (size_t k = 0; k < count; k++) shared += hits[k]->particle == hits[i]->particle;
-        if (hits[i]->particle < NO_TRUTH && 4 * shared >= 3 * count) return hits[i]->particle;
+        if (hits[i]->particle < NO_TRUTH && is_match(shared, count)) return hits[i]->particle;
     }
     return NOISE;
 }

@@ -22,6 +22,12 @@ typedef struct seed_score {
     uint64_t events, seeds_without_truth;
 } seed_score;
 
+/* Whether a seed of so many hits matches a particle that made `shared` of them. */
+static inline bool is_match(size_t shared, size_t hits)
+{
+    return 4 * shared >= 3 * hits;
+}
+
 /* `seeds` is a reader's table, or null for none. */
 hepcl_status score_event(seed_score *score, const true_event *event, const hepcl_table *seeds,
                          hepcl_error *err);

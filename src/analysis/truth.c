@@ -175,6 +175,7 @@ static hepcl_status join(const hepcl_table *hits, const hepcl_table *links,
                           AT(hits, float, "y", row),
                           AT(hits, float, "z", row),
                           0,
+                          row,
                           row};
         if (out->has_layers)
             hit->layer = (uint32_t)AT(hits, uint16_t, "volume_id", row) << 16 |

@@ -12,6 +12,7 @@ typedef struct true_hit {
     double x, y, z;
     uint32_t layer;  /* volume_id * 2^16 + layer_id */
     size_t particle; /* an index, NOISE or NO_TRUTH */
+    size_t row;      /* of the table */
 } true_hit;
 
 typedef struct true_particle {

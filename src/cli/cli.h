@@ -14,6 +14,7 @@ hepcl_status command_gbts(int argc, char **argv, hepcl_error *err);
 hepcl_status command_mahi(int argc, char **argv, hepcl_error *err);
 hepcl_status command_convert(int argc, char **argv, hepcl_error *err);
 hepcl_status command_score(int argc, char **argv, hepcl_error *err);
+hepcl_status command_explain(int argc, char **argv, hepcl_error *err);
 hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err);
 hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
 hepcl_status command_compare(int argc, char **argv, hepcl_error *err);
@@ -64,6 +65,10 @@ hepcl_status make_folder(const char *folder, hepcl_error *err);
 const char *device_caveat(const hepcl_device *device);
 /* Before a context is created. 0 means those of the affinity mask. */
 void limit_pocl_threads(uint32_t threads);
+
+/* With the drivers' caches and threads set up, interrupts caught, and any caveat said. */
+hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **out,
+                          hepcl_error *err);
 
 /* driver_caches.c */
 

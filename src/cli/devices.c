@@ -89,3 +89,15 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
         say("hepcl: there is no OpenCL device; " INSTALL_DRIVER_TEXT);
     return status;
 }
+
+hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **out,
+                          hepcl_error *err)
+{
+    open_driver_caches();
+    limit_pocl_threads(wanted->threads);
+    catch_interrupts();
+    HEPCL_TRY(hepcl_context_create(wanted, out, err));
+    const hepcl_device *device = hepcl_context_device(*out);
+    if (device_caveat(device)) say("hepcl: warning: %s %s", device->name, device_caveat(device));
+    return HEPCL_OK;
+}

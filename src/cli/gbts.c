@@ -1,22 +1,7 @@
+#include "analysis/gbts_tables.h"
 #include "cli/calendar.h"
 
 #include <inttypes.h>
-
-/* The caller releases *out, which is null if nothing gives the record. */
-static hepcl_status table_at(const calendar *conditions, uint64_t key,
-                             const hepcl_settings *settings, const char *record,
-                             hepcl_payload **out, hepcl_error *err)
-{
-    if (conditions->conditions)
-        hepcl_conditions_find(conditions->conditions, record, key, out, NULL);
-    if (*out && hepcl_table_rows(hepcl_payload_table(*out))) return HEPCL_OK;
-    hepcl_payload_release(*out);
-    *out = NULL;
-    if (hepcl_settings_get(settings, "useTrackmlTables") != 0)
-        return hepcl_gbts_trackml_payload(record, out, err);
-    return FAIL_USAGE("name the detector's %s with --%s or --conditions, or take --preset trackml",
-                      record, record);
-}
 
 #define IDS(payload, name) \
     ((const uint32_t *)hepcl_table_find(hepcl_payload_table(payload), name)->data)
@@ -93,9 +78,11 @@ static hepcl_status prepare(run_options *options, const calendar *conditions,
     for (size_t i = 0; !i || i < options->folder_count; i++) {
         const uint64_t key = options->folder_count ? options->folders[i].since : 0;
         hepcl_payload *layers = NULL, *connections = NULL;
-        hepcl_status status = table_at(conditions, key, settings, "layers", &layers, err);
+        hepcl_status status =
+            gbts_table_at(conditions->conditions, key, settings, "layers", &layers, err);
         if (status == HEPCL_OK)
-            status = table_at(conditions, key, settings, "connections", &connections, err);
+            status = gbts_table_at(conditions->conditions, key, settings, "connections",
+                                   &connections, err);
         if (status == HEPCL_OK && !(same_identity(seen[0], hepcl_payload_identity(layers)) &&
                                     same_identity(seen[1], hepcl_payload_identity(connections)))) {
             warn_of_skipped_connections(settings, layers, connections);
@@ -112,9 +99,9 @@ static hepcl_status prepare(run_options *options, const calendar *conditions,
     return HEPCL_OK;
 }
 
-hepcl_status command_gbts(int argc, char **argv, hepcl_error *err)
+run_command gbts_command(void)
 {
-    const run_command command = {
+    return (run_command){
         .algorithm = hepcl_gbts(),
         .introduction =
             "usage: hepcl gbts HITS... [OPTION]...\n"
@@ -132,5 +119,10 @@ hepcl_status command_gbts(int argc, char **argv, hepcl_error *err)
         .bad_row = "row",
         .fate = "left out",
     };
+}
+
+hepcl_status command_gbts(int argc, char **argv, hepcl_error *err)
+{
+    const run_command command = gbts_command();
     return run_algorithm(&command, argc, argv, err);
 }

@@ -6,6 +6,14 @@
 
 #include <jansson.h>
 
+/* A list that memory has run out for becomes null, which json_pack and write_json pass on. */
+static inline void append_or_drop(json_t **list, json_t *value)
+{
+    if (!json_array_append_new(*list, value)) return;
+    json_decref(*list);
+    *list = NULL;
+}
+
 /* Releases the root. A null one means that memory ran out, and "-" is standard output. */
 static inline hepcl_status write_json(json_t *root, size_t style, const char *path,
                                       hepcl_error *err)

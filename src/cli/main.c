@@ -16,6 +16,7 @@ static const struct command {
     {"convert", "join files, and convert between CSV and HDF5", command_convert},
     {"train-gbts", "make the tables of gbts for a detector", command_train_gbts},
     {"score", "rate seeds against truth", command_score},
+    {"explain", "tell which cuts lose a track, or the most particles", command_explain},
     {"compare", "tell how two files of results differ", command_compare},
     {"simulate", "write simulated events with their truth", command_simulate},
     {"selftest", "check that a device gives the right bytes", command_selftest},

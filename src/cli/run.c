@@ -53,12 +53,8 @@ static hepcl_status prepare(run *own, hepcl_error *err)
                                           .trace_limit = options->trace ? TRACE_SPANS : 0,
                                           .memory_limit = options->memory_limit,
                                           .conditions_limit = options->conditions_limit};
-    open_driver_caches();
-    limit_pocl_threads(wanted.threads);
-    catch_interrupts();
-    HEPCL_TRY(hepcl_context_create(&wanted, &own->context, err));
+    HEPCL_TRY(open_context(&wanted, &own->context, err));
     const hepcl_device *device = hepcl_context_device(own->context);
-    if (device_caveat(device)) say("hepcl: warning: %s %s", device->name, device_caveat(device));
     pipeline *line = &own->line;
     *line = (pipeline){.context = own->context, .limits = choose_load(options, own->context)};
     HEPCL_TRY(hepcl_processor_create(own->context, own->settings, &line->processor, err));
@@ -270,7 +266,7 @@ static hepcl_status parse_and_run(const run_command *command, int argc, char **a
                                   hepcl_error *err)
 {
     HEPCL_TRY(hepcl_settings_create(command->algorithm, &own->settings, err));
-    HEPCL_TRY(parse_run_options(command, argc, argv, own->settings, &own->options, err));
+    HEPCL_TRY(parse_run_options(command, NULL, argc, argv, own->settings, &own->options, err));
     if (own->options.wants_help) {
         print_run_help(command);
         return HEPCL_OK;

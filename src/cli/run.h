@@ -25,6 +25,9 @@ typedef struct run_command {
                             const hepcl_settings *settings, hepcl_error *err);
 } run_command;
 
+run_command triplet_command(void);
+run_command gbts_command(void);
+
 hepcl_status run_algorithm(const run_command *command, int argc, char **argv, hepcl_error *err);
 
 #endif

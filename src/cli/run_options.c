@@ -5,63 +5,22 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum {
-    PRESET = 256,
-    CONFIG,
-    SET,
-    PRINT_CONFIG,
-    VOLUMES,
-    STRIPS,
-    COLUMNS,
-    ID_COLUMN,
-    DEVICE,
-    QUEUES,
-    BATCH,
-    THREADS,
-    WAIT,
-    MEMORY_LIMIT,
-    CONDITIONS,
-    CONDITIONS_LIMIT,
-    LAYERS,
-    CONNECTIONS,
-    LUT,
-    STRICT,
-    MAX_ROWS,
-    MAX_WORK,
-    SHARD,
-    REPEAT,
-    STATS,
-    TRACE
-};
-
-static const struct option known_options[] = {{"help", 0, NULL, 'h'},
+static const struct option known_options[] = {SEEDING_OPTIONS,
                                               {"output", 1, NULL, 'o'},
-                                              {"preset", 1, NULL, PRESET},
-                                              {"config", 1, NULL, CONFIG},
-                                              {"set", 1, NULL, SET},
                                               {"print-config", 0, NULL, PRINT_CONFIG},
                                               {"volumes", 1, NULL, VOLUMES},
-                                              {"strips", 0, NULL, STRIPS},
                                               {"columns", 1, NULL, COLUMNS},
-                                              {"id-column", 1, NULL, ID_COLUMN},
-                                              {"device", 1, NULL, DEVICE},
                                               {"queues", 1, NULL, QUEUES},
                                               {"batch", 1, NULL, BATCH},
-                                              {"threads", 1, NULL, THREADS},
                                               {"wait", 1, NULL, WAIT},
                                               {"memory-limit", 1, NULL, MEMORY_LIMIT},
                                               {"strict", 0, NULL, STRICT},
                                               {"max-rows", 1, NULL, MAX_ROWS},
-                                              {"max-work", 1, NULL, MAX_WORK},
                                               {"shard", 1, NULL, SHARD},
                                               {"repeat", 1, NULL, REPEAT},
                                               {"stats", 1, NULL, STATS},
                                               {"trace", 1, NULL, TRACE},
-                                              {"conditions", 1, NULL, CONDITIONS},
                                               {"conditions-limit", 1, NULL, CONDITIONS_LIMIT},
-                                              {"layers", 1, NULL, LAYERS},
-                                              {"connections", 1, NULL, CONNECTIONS},
-                                              {"lut", 1, NULL, LUT},
                                               {0}};
 
 static const char shared_help[] =
@@ -202,13 +161,13 @@ static hepcl_status take_option(int code, const char *name, run_options *out, he
 }
 
 /* Goes through the arguments once more, for one kind of option. */
-static hepcl_status apply(const run_command *command, int argc, char **argv, int kind,
-                          hepcl_settings *settings, hepcl_error *err)
+static hepcl_status apply(const run_command *command, const struct option *table, int argc,
+                          char **argv, int kind, hepcl_settings *settings, hepcl_error *err)
 {
     optind = 0;
     for (int code = 0; code != -1;) {
         const char *name = NULL;
-        HEPCL_TRY(next_option(argc, argv, known_options, &code, &name, err));
+        HEPCL_TRY(next_option(argc, argv, table, &code, &name, err));
         if (code != kind) continue;
         if (kind == PRESET) HEPCL_TRY(hepcl_settings_preset(settings, optarg, err));
         if (kind == CONFIG) HEPCL_TRY(hepcl_settings_read_json(settings, optarg, err));
@@ -241,16 +200,19 @@ static hepcl_status check_outputs(const run_options *options, hepcl_error *err)
     return HEPCL_OK;
 }
 
-hepcl_status parse_run_options(const run_command *command, int argc, char **argv,
-                               hepcl_settings *settings, run_options *out, hepcl_error *err)
+hepcl_status parse_run_options(const run_command *command, const other_options *others, int argc,
+                               char **argv, hepcl_settings *settings, run_options *out,
+                               hepcl_error *err)
 {
     *out = (run_options){.command = command, .output = "-", .id_column = command->id_column};
+    const struct option *table = others ? others->table : known_options;
     out->folders = calloc((size_t)argc, sizeof *out->folders);
     if (!out->folders) return FAIL_MEMORY();
     for (int code = 0; code != -1;) {
         const char *name = NULL;
-        HEPCL_TRY(next_option(argc, argv, known_options, &code, &name, err));
+        HEPCL_TRY(next_option(argc, argv, table, &code, &name, err));
         HEPCL_TRY(take_option(code, name, out, err));
+        if (others) HEPCL_TRY(others->take(code, name, others->data, err));
     }
     out->files = argv + optind;
     out->file_count = (size_t)(argc - optind);
@@ -261,11 +223,11 @@ hepcl_status parse_run_options(const run_command *command, int argc, char **argv
         return FAIL_USAGE("name a folder of conditions with --conditions DIR");
     HEPCL_TRY(check_outputs(out, err));
     HEPCL_TRY(hepcl_settings_create(command->algorithm, &out->preset, err));
-    HEPCL_TRY(apply(command, argc, argv, PRESET, out->preset, err));
-    HEPCL_TRY(apply(command, argc, argv, PRESET, settings, err));
+    HEPCL_TRY(apply(command, table, argc, argv, PRESET, out->preset, err));
+    HEPCL_TRY(apply(command, table, argc, argv, PRESET, settings, err));
     const int order[] = {CONFIG, SET, STRIPS};
     for (size_t i = 0; i < HEPCL_LENGTH(order); i++)
-        HEPCL_TRY(apply(command, argc, argv, order[i], settings, err));
+        HEPCL_TRY(apply(command, table, argc, argv, order[i], settings, err));
     return HEPCL_OK;
 }
 

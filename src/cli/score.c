@@ -9,9 +9,7 @@ static const char help[] =
     "usage: hepcl score SEEDS HITS... [OPTION]...\n"
     "Rates the seeds of either seeder against the truth of the hits that they were found in. A "
     "seed\n"
-    "matches a particle that made at least 3/4 of its hits.\n\n" TRUTH_HELP
-    "  --min-pt GEV         count only particles above this (1)\n"
-    "  --min-layers N       count only particles with hits on so many layers (3)\n"
+    "matches a particle that made at least 3/4 of its hits.\n\n" TRUTH_HELP COUNTING_HELP
     "  --id-column NAME     the seeds name hits by this column, not by their row\n"
     "  --field TESLA        to bin the seeds by pT (2)\n"
     "  --json               print JSON, not a table\n";
@@ -99,9 +97,10 @@ static bool is_same_event(const hepcl_event_id *seeds, const hepcl_event_id *hit
             (!seeds->has_lumi || seeds->lumi == hits->lumi));
 }
 
-static hepcl_status visit(const true_event *event, const hepcl_event_id *id, void *data,
-                          hepcl_error *err)
+static hepcl_status visit(const true_event *event, hepcl_table *hits, const hepcl_event_id *id,
+                          void *data, hepcl_error *err)
 {
+    (void)hits;
     scoring *own = data;
     size_t index = 0;
     while (index < own->event_count && !is_same_event(&own->events[index].id, id)) index++;

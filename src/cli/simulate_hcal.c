@@ -9,11 +9,7 @@
 static json_t *list_of(const float *values, size_t count)
 {
     json_t *list = json_array();
-    for (size_t i = 0; list && i < count; i++)
-        if (json_array_append_new(list, json_real(values[i]))) {
-            json_decref(list);
-            return NULL;
-        }
+    for (size_t i = 0; i < count; i++) append_or_drop(&list, json_real(values[i]));
     return list;
 }
 

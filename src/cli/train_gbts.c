@@ -58,9 +58,10 @@ static hepcl_status parse(int argc, char **argv, training *own, hepcl_error *err
     return own->folder && *own->folder ? HEPCL_OK : FAIL_USAGE("name a folder with -o DIR");
 }
 
-static hepcl_status visit(const true_event *event, const hepcl_event_id *id, void *data,
-                          hepcl_error *err)
+static hepcl_status visit(const true_event *event, hepcl_table *hits, const hepcl_event_id *id,
+                          void *data, hepcl_error *err)
 {
+    (void)hits;
     (void)id;
     training *own = data;
     own->lacks_particles |= !event->has_particle_file;

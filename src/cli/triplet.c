@@ -1,8 +1,8 @@
 #include "cli/run.h"
 
-hepcl_status command_triplet(int argc, char **argv, hepcl_error *err)
+run_command triplet_command(void)
 {
-    const run_command command = {
+    return (run_command){
         .algorithm = hepcl_triplet(),
         .introduction =
             "usage: hepcl triplet HITS... [OPTION]...\n"
@@ -14,5 +14,10 @@ hepcl_status command_triplet(int argc, char **argv, hepcl_error *err)
         .bad_row = "row",
         .fate = "left out",
     };
+}
+
+hepcl_status command_triplet(int argc, char **argv, hepcl_error *err)
+{
+    const run_command command = triplet_command();
     return run_algorithm(&command, argc, argv, err);
 }

@@ -85,7 +85,7 @@ typedef struct file_set {
     void *data;
 } file_set;
 
-static hepcl_status visit_event(file_set *own, const hepcl_table *hits, const hepcl_event_id *id,
+static hepcl_status visit_event(file_set *own, hepcl_table *hits, const hepcl_event_id *id,
                                 hepcl_error *err)
 {
     if (own->links.given || !hepcl_table_find(hits, "particle_id"))
@@ -93,7 +93,7 @@ static hepcl_status visit_event(file_set *own, const hepcl_table *hits, const he
     HEPCL_TRY(read_companion(&own->particles, own->path, id, err));
     true_event event;
     hepcl_status status = truth_join(hits, own->links.event, own->particles.event, &event, err);
-    if (status == HEPCL_OK) status = own->visit(&event, id, own->data, err);
+    if (status == HEPCL_OK) status = own->visit(&event, hits, id, own->data, err);
     truth_free(&event);
     return status == HEPCL_OK ? check_interrupt(err)
                               : HEPCL_FAIL(err, status, "%s: %s", own->path, err->message);
@@ -144,7 +144,9 @@ hepcl_status visit_true_events(const truth_options *options, truth_visitor *visi
                         visit,
                         data};
         hepcl_reader *reader = NULL;
-        hepcl_status status = hepcl_reader_open(own.path, &truth_hits_spec, &wanted, &reader, err);
+        hepcl_status status =
+            hepcl_reader_open(own.path, options->hits_spec ? options->hits_spec : &truth_hits_spec,
+                              &wanted, &reader, err);
         if (status == HEPCL_OK) status = visit_file(&own, reader, err);
         hepcl_reader_release(reader);
         close_companion(&own.links);

@@ -1,4 +1,4 @@
-/* Hits with their truth and particles, as score and train-gbts both read them. */
+/* Hits with their truth and particles, as score, explain and train-gbts read them. */
 #ifndef HEPCL_CLI_TRUTH_FILES_H
 #define HEPCL_CLI_TRUTH_FILES_H
 
@@ -9,6 +9,7 @@ typedef struct truth_options {
     char **files;
     size_t file_count;
     const char *truth, *particles, *id_column;
+    const hepcl_table_spec *hits_spec; /* if not null, with more columns than truth needs */
     volume_list volumes;
     particle_choice choice;
     bool needs_particles;
@@ -32,11 +33,15 @@ enum { TRUTH = 256, PARTICLES, TRUTH_VOLUMES, MIN_PT, MAX_VERTEX_R, FIRST_OWN_OP
     "  --volumes 7,8,9      use only the hits of these volumes\n"                                \
     "  --max-vertex-r MM    count only particles that start this near the beam (1)\n"
 
+#define COUNTING_HELP                                              \
+    "  --min-pt GEV         count only particles above this (1)\n" \
+    "  --min-layers N       count only particles with hits on so many layers (3)\n"
+
 /* Does nothing for other options. */
 hepcl_status take_truth_option(int code, const char *name, truth_options *out, hepcl_error *err);
 
-typedef hepcl_status truth_visitor(const true_event *event, const hepcl_event_id *id, void *data,
-                                   hepcl_error *err);
+typedef hepcl_status truth_visitor(const true_event *event, hepcl_table *hits,
+                                   const hepcl_event_id *id, void *data, hepcl_error *err);
 
 /* Events are numbered as a seeder numbers them. */
 hepcl_status visit_true_events(const truth_options *options, truth_visitor *visit, void *data,

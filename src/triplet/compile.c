@@ -42,14 +42,14 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
     /* Few distinct sizes, so that a scan over compatSeedLimit seldom compiles. */
     uint32_t supports = 4;
     while (supports < cuts->support_limit) supports *= 16;
-    const bool one_pack = size.tops && cuts_loops(hepcl_context_device(context));
+    const bool one_pack = cuts_loops(hepcl_context_device(context));
     char lists[64] = "-DSCRATCH=global", defines[256];
     if (size.tops)
-        snprintf(lists, sizeof lists, "-DTOPS=%u -DCANDIDATES=%u%s", size.tops,
-                 candidates_for(size.tops), one_pack ? " -DONE_PACK" : "");
+        snprintf(lists, sizeof lists, "-DTOPS=%u -DCANDIDATES=%u", size.tops,
+                 candidates_for(size.tops));
     snprintf(defines, sizeof defines,
-             "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d -DVARIANCES=%d %s", strips, supports,
-             tier, variances, lists);
+             "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d -DVARIANCES=%d %s%s", strips, supports,
+             tier, variances, lists, one_pack ? " -DONE_PACK" : "");
     const hepcl_source *const sources[] = {
         &triplet_types_h,
         &triplet_job_cl,

@@ -186,7 +186,10 @@ static void search_in_global_memory(const attempt *a, const search_tier *tier)
     const uint64_t useful = a->layout.rows / LEAST_ROWS_FOR_A_LIST;
     const size_t groups = least(tier->groups, least(useful, allowed / slot_bytes) + 1);
     const hepcl_buffer *slots = hepcl_pass_scratch(a->pass, groups * slot_bytes);
-    HEPCL_LAUNCH(a->pass, tier->find, groups, 1, JOB_ARGUMENTS(a), HEPCL_BUFFER(slots));
+    /* Where a group takes only one middle, the launches share the lists. */
+    const size_t launches = tier->groups == SIZE_MAX ? a->layout.rows / groups + 1 : 1;
+    for (size_t i = 0; i < launches; i++)
+        HEPCL_LAUNCH(a->pass, tier->find, groups, 1, JOB_ARGUMENTS(a), HEPCL_BUFFER(slots));
 }
 
 static void confirm(const attempt *a)

@@ -7,9 +7,9 @@
 #include <hepcl/algorithm.h>
 
 typedef struct search_tier {
-    const hepcl_kernel *find; /* null if the shape has no such tier */
-    uint32_t tops;            /* 0 for lists in global memory */
-    size_t group_size, groups;
+    const hepcl_kernel *find;  /* null if the shape has no such tier */
+    uint32_t tops;             /* 0 for lists in global memory */
+    size_t group_size, groups; /* SIZE_MAX groups: one for each pack of middles */
 } search_tier;
 
 typedef struct triplet_seeder {

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static plain_gbts narrow = {.slack = -1}, wide = {.slack = 1};
+static plain_gbts narrow = {.model.slack = -1}, wide = {.model.slack = 1};
 
 #define UNIFORM(low, high) random_uniform(random, low, high)
 #define CHANCE(share) (UNIFORM(0, 1) < (share))
@@ -83,7 +83,7 @@ static bool has_link(const plain_gbts *plain, uint32_t inner, uint32_t middle, u
         const plain_edge *out = &plain->edges[link->outer_edge];
         if (out->outer == outer && out->inner == middle &&
             plain->edges[link->inner_edge].inner == inner)
-            return out->level == level;
+            return plain->levels[link->outer_edge] == level;
     }
     return false;
 }
@@ -178,9 +178,7 @@ static size_t check_scenario(scenario own)
                      &error));
         cr_assert(same_bytes(alone, got.seeds), "seed %d", (int)seed);
         for (plain_gbts *plain = &narrow; plain; plain = plain == &narrow ? &wide : NULL) {
-            plain->settings = settings;
-            plain->detector = &detector;
-            plain_make_graph(plain, points, count);
+            plain_make_graph(plain, settings, only_seeds.conditions, points, count);
             plain_find_seeds(plain);
         }
         if (graphs_agree()) expect_graph(got, &wide, seed);

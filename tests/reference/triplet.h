@@ -1,15 +1,8 @@
-/* Triplet seeding in plain serial C, written to be read: every middle looks at every point.
-   It is the tests' oracle, so it shares no code with src/triplet or the kernels. */
+/* The seeds of a whole event by src/plain, with track parameters in double precision. */
 #ifndef HEPCL_TESTS_REFERENCE_TRIPLET_H
 #define HEPCL_TESTS_REFERENCE_TRIPLET_H
 
-#include <hepcl/settings.h>
-
-/* In the order of the seeder's input columns. */
-typedef struct space_point {
-    float x, y, z, var_r, var_z;
-    float top_half[3], bottom_half[3], separation[3], top_centre[3];
-} space_point;
+#include "plain/triplet.h"
 
 typedef struct seed {
     uint32_t bottom, middle, top;

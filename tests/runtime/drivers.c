@@ -62,11 +62,11 @@ Test(drivers, row_20_a_smaller_device_gives_the_same_file)
     }
 }
 
-/* Any library will do for NVIDIA's, as long as no .icd file names it. */
+/* Any library that is not loaded will do for NVIDIA's. */
 Test(drivers, row_21_an_unregistered_driver_is_named_with_its_remedy)
 {
     succeed("mkdir vendors && echo libpocl.so.2 >vendors/pocl.icd && "
-            "ln -s $(ldd $(which hepcl) | grep -o '/.*/libjansson[^ ]*') libnvidia-opencl.so.1");
+            "ln -s " PROGRAM_FOLDER "/libhepcl-oclgrind.so libnvidia-opencl.so.1");
 #define HIDDEN "LD_LIBRARY_PATH=$PWD OCL_ICD_VENDORS=$PWD/vendors hepcl "
 #define REMEDY "echo libnvidia-opencl.so.1 >icd/gpu.icd && export OCL_ICD_VENDORS="
     const command_result list = succeed(HIDDEN "devices");

@@ -112,7 +112,9 @@ static life reborn(hepcl_context *context, const scenario *plan)
 
 void sweep_work(const scenario *plan)
 {
-    for (const fault *kind = faults; kind < faults + HEPCL_LENGTH(faults); kind++) {
+    /* The last two kinds are met in the runtime, which is the same in both shapes. */
+    const size_t kinds = plan->shape == HEPCL_SHAPE_GPU ? 2 : HEPCL_LENGTH(faults);
+    for (const fault *kind = faults; kind < faults + kinds; kind++) {
         int outcomes[HEPCL_E_LOST + 1] = {0};
         hepcl_context *context = NULL;
         for (int nth = 1, met = true; met; nth++) {
@@ -124,8 +126,10 @@ void sweep_work(const scenario *plan)
             context = NULL;
             expect_no_leak(kind, nth);
         }
-        cr_assert(outcomes[kind->usual] && !outcomes[HEPCL_E_LOST] == !kind->code, "%s",
-                  kind->name);
+        /* A job that is refused device memory once frees some and runs again. */
+        const bool is_retried = kind->code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        cr_assert_gt(outcomes[is_retried ? HEPCL_OK : kind->usual], 1, "%s", kind->name);
+        cr_assert_eq(!outcomes[HEPCL_E_LOST], !kind->code, "%s", kind->name);
         cr_log_info("%s: %d right, %d errors, %d lost", kind->name, outcomes[HEPCL_OK],
                     outcomes[kind->usual], outcomes[HEPCL_E_LOST]);
     }
