@@ -90,10 +90,11 @@ target_link_libraries(hepcl-io PUBLIC hepcl)
 target_link_libraries(hepcl-io-static INTERFACE hepcl-static ZLIB::ZLIB ${hdf5}
   $<BUILD_INTERFACE:${JANSSON_LIBRARY}> $<INSTALL_INTERFACE:jansson> stdc++)
 
+# A wheel's program cannot know where pip puts the libraries.
 add_executable(hepcl_program)
 target_link_libraries(hepcl_program
-  PRIVATE hepcl_cli_objects hepcl_analysis_objects hepcl-io "${JANSSON_LIBRARY}" Threads::Threads m
-          ${CMAKE_DL_LIBS})
+  PRIVATE hepcl_cli_objects hepcl_analysis_objects hepcl-io$<$<BOOL:${HEPCL_WHEEL}>:-static>
+          "${JANSSON_LIBRARY}" Threads::Threads m ${CMAKE_DL_LIBS})
 set_target_properties(hepcl_program PROPERTIES OUTPUT_NAME hepcl RUNTIME_OUTPUT_DIRECTORY bin)
 
 include(cmake/install.cmake)
@@ -101,6 +102,7 @@ if(NOT is_top_level)
   return()
 endif()
 include(cmake/package.cmake)
+include(cmake/python.cmake)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
 
 if(BUILD_TESTING)

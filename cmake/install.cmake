@@ -2,7 +2,12 @@
 include(CMakePackageConfigHelpers)
 set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/hepcl")
 
+if(HEPCL_WHEEL)
+  set(CMAKE_INSTALL_BINDIR "${SKBUILD_SCRIPTS_DIR}")
+  set(CMAKE_INSTALL_MANDIR "${SKBUILD_DATA_DIR}/share/man")
+endif()
 install(TARGETS hepcl_program)
+install(FILES docs/hepcl.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(TARGETS hepcl hepcl-io EXPORT hepcl-shared)
 install(TARGETS hepcl-static hepcl-io-static EXPORT hepcl-static)
 install(DIRECTORY include/hepcl TYPE INCLUDE)

@@ -6,7 +6,11 @@ function(hepcl_libraries name alias)
   target_link_libraries(${name} PRIVATE ${ARGN})
   target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}")
   set_target_properties(${name} PROPERTIES
-    EXPORT_NAME ${alias} VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}")
+    EXPORT_NAME ${alias} SOVERSION 0 LINK_DEPENDS "${exports}")
+  # In a wheel, each link would be a copy.
+  if(NOT HEPCL_WHEEL)
+    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION})
+  endif()
 
   # An archive's hidden names still clash with a program's, so the objects are joined into one in
   # which those can be local. Sections in groups would be dropped for the program's own copies.

@@ -4,7 +4,7 @@
 
 #include "cli/calendar.h"
 #include "cli/events.h"
-#include "cli/load.h"
+#include "util/load.h"
 
 typedef struct batch_event {
     const char *file;

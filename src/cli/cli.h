@@ -61,8 +61,6 @@ hepcl_status make_folder(const char *folder, hepcl_error *err);
 
 /* devices.c */
 
-/* What follows the device's name in a warning, or null. */
-const char *device_caveat(const hepcl_device *device);
 /* Before a context is created. 0 means those of the affinity mask. */
 void limit_pocl_threads(uint32_t threads);
 

@@ -10,14 +10,6 @@ static const char *kind_of(const hepcl_device *device)
     return device->is_gpu ? "gpu" : device->is_cpu ? "cpu" : "other";
 }
 
-const char *device_caveat(const hepcl_device *device)
-{
-    if (cuts_loops(device)) return CUTS_LOOPS_TEXT ", so long work gives wrong results";
-    return device->rounds_correctly ? NULL
-                                    : "does not promise correct rounding; 'hepcl selftest' tells "
-                                      "whether it gives the bytes of other devices";
-}
-
 /* The context keeps to the limit anyway, but PoCL would start a thread for each core of the
    machine, and wake them all for each command. */
 void limit_pocl_threads(uint32_t threads)

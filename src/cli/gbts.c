@@ -113,7 +113,6 @@ run_command gbts_command(void)
             "  --connections TXT    which layers follow each other, in the form of Acts and "
             "Athena\n"
             "  --lut TXT            the table of cluster widths, for useMl\n" SEEDER_HELP,
-        .rows_an_item = 2,
         .takes_tables = true,
         .prepare = prepare,
         .bad_row = "row",

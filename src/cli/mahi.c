@@ -10,7 +10,6 @@ hepcl_status command_mahi(int argc, char **argv, hepcl_error *err)
             "id, capid, soi and adc0 to adc7 or adc9; - is standard input. The keys in "
             "a folder's\n"
             "conditions.json override --preset, but not --config or --set.\n\n",
-        .rows_an_item = 1,
         .id_column = "id",
         .bad_row = "digi",
         .fate = "not fitted",

@@ -43,6 +43,15 @@ static hepcl_status print_config(const hepcl_settings *settings, hepcl_error *er
     return HEPCL_OK;
 }
 
+static load choose_load(const run_options *options, const hepcl_context *context)
+{
+    load own = default_load(options->command->algorithm, context);
+    if (options->batch) own = (load){options->batch, UINT64_MAX, own.queues, own.rows_in_flight};
+    if (options->queues)
+        own = (load){own.batch_events, own.batch_rows, options->queues, UINT64_MAX};
+    return own;
+}
+
 static hepcl_status prepare(run *own, hepcl_error *err)
 {
     const run_options *options = &own->options;

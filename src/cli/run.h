@@ -18,7 +18,6 @@ typedef struct run_command {
     /* If set, the output has a row for each input row, and repeats this column of the input. */
     const char *id_column;
     const char *bad_row, *fate; /* such as "row" and "left out" */
-    unsigned rows_an_item;      /* in a good batch, for each work-item that a GPU holds */
     bool takes_tables;          /* has --layers, --connections and --lut */
     /* Runs once the conditions are read. May be null. */
     hepcl_status (*prepare)(struct run_options *options, const struct calendar *conditions,

@@ -9,7 +9,6 @@ run_command triplet_command(void)
             "Finds track seeds as Acts' triplet seeder does. HITS are files of CSV or HDF5,\n"
             "with x, y and z in mm; - is standard input.\n\n" SEEDER_HELP
             "  --strips             strip mode; the same as --set useStripInfo=true\n",
-        .rows_an_item = 1,
         .strips_key = "useStripInfo",
         .bad_row = "row",
         .fate = "left out",

@@ -1,11 +1,10 @@
 #include "cli/truth_files.h"
 
+#include "analysis/truth_names.h"
+
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 hepcl_status take_truth_option(int code, const char *name, truth_options *out, hepcl_error *err)
 {
@@ -18,27 +17,8 @@ hepcl_status take_truth_option(int code, const char *name, truth_options *out, h
     return HEPCL_OK;
 }
 
-/* The first file whose name is that of the hits, with one of these words for its last. The caller
-   frees it. */
-static char *file_beside(const char *hits, const char *const *words)
-{
-    const char *slash = strrchr(hits, '/'), *name = slash ? slash + 1 : hits,
-               *dash = strrchr(name, '-');
-    const int kept = (int)((dash ? dash + 1 : name) - hits);
-    for (; *words; words++)
-        for (int zipped = 0; zipped < 2; zipped++) {
-            char *path = NULL;
-            if (asprintf(&path, "%.*s%s.csv%s", kept, hits, *words, zipped ? ".gz" : "") < 0)
-                return NULL;
-            if (strcmp(path, hits) != 0 && !access(path, F_OK)) return path;
-            free(path);
-        }
-    return NULL;
-}
-
 typedef struct companion {
     const char *option, *given;
-    const char *const *words;
     const hepcl_table_spec *spec;
     bool is_needed, is_open;
     char *found;
@@ -49,7 +29,7 @@ typedef struct companion {
 static hepcl_status read_companion(companion *own, const char *hits, const hepcl_event_id *id,
                                    hepcl_error *err)
 {
-    if (!own->is_open && !own->given) own->found = file_beside(hits, own->words);
+    if (!own->is_open && !own->given) own->found = truth_file_beside(hits, own->spec);
     const char *path = own->given ? own->given : own->found;
     if (!path && own->is_needed)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
@@ -117,9 +97,6 @@ static hepcl_status visit_file(file_set *own, hepcl_reader *reader, hepcl_error 
 hepcl_status visit_true_events(const truth_options *options, truth_visitor *visit, void *data,
                                hepcl_error *err)
 {
-    static const char *const link_words[] = {"truth", "hits", NULL};
-    static const char *const particle_words[] = {"particles", "particles_initial",
-                                                 "particles_simulated", NULL};
     if ((options->truth || options->particles) && options->file_count > 1)
         return FAIL_USAGE("--truth and --particles serve one file of hits; of several, each needs "
                           "its own beside it");
@@ -133,12 +110,10 @@ hepcl_status visit_true_events(const truth_options *options, truth_visitor *visi
         file_set own = {options->files[i],
                         {.option = "truth",
                          .given = options->truth,
-                         .words = link_words,
                          .spec = &truth_links_spec,
                          .is_needed = true},
                         {.option = "particles",
                          .given = options->particles,
-                         .words = particle_words,
                          .spec = &truth_particles_spec,
                          .is_needed = options->needs_particles},
                         visit,

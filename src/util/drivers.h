@@ -22,6 +22,15 @@ static inline bool cuts_loops(const hepcl_device *device)
     return strstr(device->name, "llvmpipe");
 }
 
+/* Why its results may differ from other devices', or null. */
+static inline const char *device_caveat(const hepcl_device *device)
+{
+    if (cuts_loops(device)) return CUTS_LOOPS_TEXT ", so long work gives wrong results";
+    return device->rounds_correctly ? NULL
+                                    : "does not promise correct rounding; 'hepcl selftest' tells "
+                                      "whether it gives the bytes of other devices";
+}
+
 /* Whether the OpenCL loader is told of a library with this in its name. */
 static inline bool is_registered(const char *stem)
 {

@@ -1,0 +1,120 @@
+"""Devices, and each process's contexts on them."""
+
+import dataclasses
+import threading
+from typing import Literal
+
+from ._errors import ArgumentError, warn
+from ._native import Handle, c_text, call, ffi, lib, make, sized, text, whole
+
+
+@dataclasses.dataclass(frozen=True)
+class Device:
+    """An OpenCL device, with the fields of `hepcl devices --json`."""
+
+    name: str
+    type: Literal["gpu", "cpu", "other"]
+    platform: str
+    driver: str
+    compute_units: int
+    memory_bytes: int
+    local_bytes: int
+    rounds_correctly: bool
+
+
+def _device_from(own: Handle) -> Device:
+    return Device(
+        text(own.name),
+        "gpu" if own.is_gpu else "cpu" if own.is_cpu else "other",
+        text(own.platform),
+        text(own.driver),
+        own.compute_units,
+        own.memory_bytes,
+        own.local_bytes,
+        own.rounds_correctly,
+    )
+
+
+def devices() -> list[Device]:
+    """All OpenCL devices. A place in this list can serve as `device`."""
+    count, own = ffi.new("size_t *"), sized("hepcl_device")
+    call(lib.hepcl_device_count, count)
+    found = []
+    for index in range(count[0]):
+        call(lib.hepcl_device_describe, index, own)
+        found.append(_device_from(own))
+    return found
+
+
+@dataclasses.dataclass(frozen=True)
+class Context:
+    """A device, with its programs, memory and uploaded conditions. Equal ones are one and the same.
+
+    It opens at its first use in each process. Zero means the default.
+
+    Args:
+        device: "gpu", "cpu", an index or part of a name. Default: $HEPCL_DEVICE, else the best.
+        threads: The most cores that a CPU device uses.
+        memory_limit: Bytes of device memory.
+        conditions_limit: Bytes of conditions that stay on the device.
+        wait: "driver" is quickest, but spins on a core while a GPU works; "sleep" does not.
+    """
+
+    device: str | int | None = None
+    _: dataclasses.KW_ONLY
+    threads: int = 0
+    memory_limit: int = 0
+    conditions_limit: int = 0
+    wait: Literal["driver", "sleep"] = "driver"
+
+    def describe(self) -> Device:
+        """The device that was chosen."""
+        return _device_from(lib.hepcl_context_device(opened(self).handle))
+
+    def counts(self) -> dict[str, int]:
+        """Bytes, jobs, uploads and so on in this process: the fields of hepcl_context_counts."""
+        counts = sized("hepcl_context_counts")
+        lib.hepcl_context_get_counts(opened(self).handle, counts)
+        fields = ffi.typeof(counts).item.fields
+        return {name: getattr(counts, name) for name, _ in fields if name != "size"}
+
+
+class OpenContext:
+    def __init__(self, wanted: Context) -> None:
+        if wanted.wait not in ("driver", "sleep"):
+            raise ArgumentError(f'wait takes "driver" or "sleep", not {wanted.wait!r}')
+        device = c_text(None if wanted.device is None else str(wanted.device))
+        options = sized(
+            "hepcl_context_options",
+            device=device,
+            waiting=lib.HEPCL_WAIT_ASLEEP if wanted.wait == "sleep" else lib.HEPCL_WAIT_IN_DRIVER,
+            threads=whole("threads", wanted.threads, 2**32 - 1),
+            memory_limit=whole("memory_limit", wanted.memory_limit),
+            conditions_limit=whole("conditions_limit", wanted.conditions_limit),
+        )
+        release = lib.hepcl_context_release
+        self.handle = make("hepcl_context", release, lib.hepcl_context_create, options)
+        self.is_lost = False
+        self._of_thread = threading.local()
+        own = lib.hepcl_context_device(self.handle)
+        if caveat := lib.hepcl_binding_caveat(own):
+            warn(f"{text(own.name)} {text(caveat)}")
+
+    def queue(self, index: int) -> Handle:
+        """One of the calling thread's own."""
+        queues = vars(self._of_thread).setdefault("queues", [])
+        while len(queues) <= index:
+            release = lib.hepcl_queue_release
+            queues.append(make("hepcl_queue", release, lib.hepcl_queue_create, self.handle))
+        return queues[index]
+
+
+_opened: dict[Context, OpenContext] = {}
+_opening = threading.Lock()
+
+
+def opened(wanted: Context) -> OpenContext:
+    with _opening:
+        if wanted not in _opened or _opened[wanted].is_lost:
+            _opened[wanted] = OpenContext(wanted)
+        return _opened[wanted]

@@ -1,0 +1,74 @@
+"""An exception for each status of the C library, and the warning."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from types import FrameType
+
+
+class Error(Exception):
+    """The base of hepcl's exceptions."""
+
+
+class ArgumentError(Error, ValueError):
+    """The call itself is wrong."""
+
+
+class SettingsError(Error, ValueError):
+    """An unknown key or an impossible value."""
+
+
+class InputError(Error, ValueError):
+    """Bad data in a file or table."""
+
+
+class LimitError(Error):
+    """Past a limit of rows, work or size."""
+
+
+class ConditionsError(Error, ValueError):
+    """A record of conditions is missing or bad."""
+
+
+class DeviceError(Error):
+    """No such device, OpenCL failed, or this is a forked child of a process that used it."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """Out of host or device memory. Smaller jobs still work."""
+
+
+class OutputError(Error, OSError):
+    """A file could not be written."""
+
+
+class LostError(DeviceError):
+    """A command ended abnormally. The next run opens the device anew."""
+
+
+class DataWarning(UserWarning):
+    """Rows were left out, or a file, setting or device is in doubt."""
+
+
+BY_STATUS: dict[int, type[Error]] = {
+    1: ArgumentError,
+    2: SettingsError,
+    3: InputError,
+    4: LimitError,
+    5: ConditionsError,
+    6: DeviceError,
+    7: OutOfMemoryError,
+    8: OutputError,
+    9: LostError,
+}
+
+Warn = Callable[[str], None]
+
+
+def warn(message: str) -> None:
+    """Warns at the user's line."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DataWarning, stacklevel=level)

@@ -1,0 +1,187 @@
+"""CSV and HDF5 files, through the C library's reader and writer."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._arrays import NativeColumns, view
+from ._errors import ArgumentError, InputError, Warn, warn
+from ._foreign import ID_TYPES
+from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, sized, text, whole
+from ._table import Table, check_alike, concat, spread, table_of
+
+ATTRIBUTES = ("algorithm", "settings")
+
+
+class Selection(NamedTuple):
+    """Which rows count, and what names them."""
+
+    volumes: tuple[int, ...] = ()
+    id_column: str | None = None
+    max_rows: int = 0
+
+
+def volumes_of(volumes: Iterable[int] | None) -> tuple[int, ...]:
+    if volumes is None:
+        return ()
+    chosen = tuple(whole("volumes", each, 2**32 - 1) for each in volumes)
+    if not chosen:
+        raise ArgumentError("volumes names none")
+    return chosen
+
+
+@dataclass(frozen=True)
+class FilePart:
+    path: str
+    place: int  # among the files, which numbers the event of a file that gives none
+    events: range | None = None  # of an HDF5 file; None for all
+
+
+def files_in(data: object) -> list[FilePart] | None:
+    """None if the data is no path or list of paths."""
+    if type(data) is dict:
+        return None
+    if isinstance(data, FilePart):
+        return [data]
+    if isinstance(data, str | os.PathLike):
+        data = [data]
+    if not isinstance(data, list | tuple):
+        return None
+    if not data or not all(isinstance(each, str | os.PathLike) for each in data):
+        raise ArgumentError(
+            "a list must name one or more files; hepcl.concat joins tables that are in memory"
+        )
+    return [FilePart(os.fsdecode(each), place) for place, each in enumerate(data)]
+
+
+class Reader:
+    def __init__(self, part: FilePart, spec: Handle, selection: Selection) -> None:
+        volumes, id_column = ffi.new("uint32_t[]", selection.volumes), c_text(selection.id_column)
+        options = sized(
+            "hepcl_reader_options",
+            volumes=volumes,
+            volume_count=len(volumes),
+            id_column=id_column,
+            event=part.place,
+            max_rows=selection.max_rows,
+            threads=len(os.sched_getaffinity(0)),
+        )
+        self.part = part
+        self.handle = make(
+            "hepcl_reader",
+            lib.hepcl_reader_release,
+            lib.hepcl_reader_open,
+            c_text(part.path),
+            spec,
+            options,
+        )
+
+    def attributes(self) -> dict[str, str]:
+        function = lib.hepcl_reader_attribute
+        found = {
+            name: make("char", lib.free, function, self.handle, c_text(name)) for name in ATTRIBUTES
+        }
+        return {name: text(value) for name, value in found.items() if value}
+
+    def no_events(self) -> Table:
+        table = make("hepcl_table", lib.hepcl_table_release, lib.hepcl_reader_columns, self.handle)
+        ids = {"event": np.zeros(0, np.uint64)}
+        return table_of(NativeColumns(table, table), np.zeros(1, np.int64), ids)
+
+    def _event(self, function: Handle, *place: int) -> Table | None:
+        out, event = ffi.new("hepcl_table **"), ffi.new("hepcl_event_id *")
+        call(function, self.handle, *place, out, event)
+        if not out[0]:
+            return None
+        table = ffi.gc(out[0], lib.hepcl_table_release)
+        known = {"event": event.number}
+        known |= {
+            own: getattr(event, own) for own in ("run", "lumi") if getattr(event, f"has_{own}")
+        }
+        ids = {name: np.array([value], ID_TYPES[name]) for name, value in known.items()}
+        columns = NativeColumns(table, table)
+        return table_of(columns, np.array((0, columns.rows)), ids)
+
+    def events(self, warn: Warn) -> Iterator[Table]:
+        """Each has the reader's row_name and row_line. Closes the file at the end."""
+        with self.handle:
+            if self.part.events is None:
+                yield from iter(lambda: self._event(lib.hepcl_reader_next), None)
+            for place in self.part.events or ():
+                event = self._event(lib.hepcl_reader_at, place)
+                assert event is not None
+                yield event
+            for message in listed(lib.hepcl_reader_warning, self.handle):
+                warn(text(message))
+
+
+def read(files: FilePath | Sequence[FilePath]) -> Table:
+    """All events of one or more files of hits, digis or results, with all columns of numbers."""
+    parts = files_in(files)
+    if parts is None:
+        raise ArgumentError(f"read takes a path or a list of paths, not {type(files).__name__}")
+    tables = []
+    for part in parts:
+        reader = Reader(part, ffi.NULL, Selection())
+        empty, attributes = reader.no_events(), reader.attributes()
+        table = concat(list(reader.events(warn)) or [empty])
+        columns = table._columns
+        table._columns = {
+            own: columns[own] for own in columns if own not in ("row_name", "row_line")
+        }
+        table.attributes = attributes
+        tables.append(table)
+    return concat([table for table in tables if len(table.offsets) > 1] or tables[:1])
+
+
+def _write_table(writer: Handle, table: Table, first_number: int) -> None:
+    ids = {name: values.tolist() for name, values in table._ids.items()}
+    # In files, a result has a column for each of its numbered values.
+    columns = spread(table) if table.attributes else dict(table._columns)
+    offsets = table.offsets.tolist()
+    for place, (first, end) in enumerate(zip(offsets, offsets[1:], strict=False)):
+        event = {"number": ids["event"][place] if "event" in ids else first_number + place}
+        for name in ids.keys() - {"event"}:
+            event |= {name: ids[name][place], f"has_{name}": True}
+        with view({name: own[first:end] for name, own in columns.items()}, end - first) as rows:
+            call(lib.hepcl_writer_write, writer, rows, ffi.new("hepcl_event_id *", event))
+    with view({name: own[:0] for name, own in columns.items()}, 0) as no_rows:
+        call(lib.hepcl_writer_write, writer, no_rows, ffi.NULL)
+
+
+def _open_writer(path: FilePath, table: Table) -> Handle:
+    columns = spread(table) if table.attributes else table._columns
+    names = [c_text(name) for name in (*table.events, *columns)]
+    listing = ffi.new("char *[]", [*names, ffi.NULL])
+    texts = {name: c_text(table.attributes.get(name)) for name in ATTRIBUTES}
+    threads = len(os.sched_getaffinity(0))
+    options = sized("hepcl_writer_options", columns=listing, threads=threads, **texts)
+    release = lib.hepcl_writer_release
+    return make("hepcl_writer", release, lib.hepcl_writer_open, c_text(path), options)
+
+
+def write(tables: Any, path: FilePath) -> None:
+    """Writes a table, or those of a list or iterator in turn, as CSV, gzipped CSV or HDF5.
+
+    The name's ending decides, and the file appears whole or not at all.
+    """
+    parts = map(Table, tables if isinstance(tables, list | tuple | Iterator) else [tables])
+    # A table without events may not know of run and lumi.
+    first = next(parts, None)
+    while (
+        first is not None and len(first.offsets) == 1 and (later := next(parts, None)) is not None
+    ):
+        first = later
+    if first is None:
+        raise InputError("there are no tables to write")
+    with _open_writer(path, first) as writer:
+        _write_table(writer, first, 0)
+        events = len(first.offsets) - 1
+        for table in (each for each in parts if len(each.offsets) > 1):
+            check_alike(first, table)
+            _write_table(writer, table, events)
+            events += len(table.offsets) - 1
+        call(lib.hepcl_writer_finish, writer)

@@ -1,0 +1,236 @@
+"""Cuts events into batches, and keeps enough of them on the device to fill it."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ._arrays import Array, NativeColumns, view
+from ._conditions import name_of
+from ._errors import ConditionsError, Error, InputError, LostError, OutOfMemoryError, Warn
+from ._native import Handle, call, ffi, lib, make, text
+from ._processor import Processor, Request
+from ._table import Table, concat, events_between, layout_of, table_of
+
+MOST_WARNINGS = 10
+
+
+class Options(NamedTuple):
+    request: Request
+    row_type: type[np.uint32] | type[np.uint64]
+    strict: bool
+    max_rows: int
+    max_work: int
+    bad_row: str  # such as "row left out"
+    warn: Warn
+
+
+class Batch(NamedTuple):
+    table: Table
+    key: int
+    path: str | None
+
+
+def join_small(events: Iterable[Table], load: Handle) -> Iterator[Table]:
+    """A file's events, as many at a time as make a batch."""
+    waiting: list[Table] = []
+    rows = 0
+    for event in events:
+        is_full = len(waiting) == load.batch_events or rows + len(event) > load.batch_rows
+        if waiting and (is_full or layout_of(event) != layout_of(waiting[0])):
+            yield concat(waiting)
+            waiting, rows = [], 0
+        waiting.append(event)
+        rows += len(event)
+    if waiting:
+        yield concat(waiting)
+
+
+class Run:
+    def __init__(self, processor: Processor, options: Options) -> None:
+        self.processor, self.options = processor, options
+        self._running: deque[tuple[Batch, Handle]] = deque()
+        self._results: list[Table] = []
+        self._warnings: list[str] = []
+        self._bad_rows = 0
+        self._has_warned_of_ids = False
+
+    def _keys(self, table: Table, path: str | None) -> list[int]:
+        """Where each event's conditions are looked up."""
+        events, ids, starts = len(table.offsets) - 1, table._ids, self.processor.starts
+        if not starts or starts == [0]:
+            return [0] * events
+        lacking = "run" if "run" not in ids else "lumi" if "lumi" not in ids else ""
+        matters = lacking == "run" or any(since & 0xFFFFFFFF for since in starts)
+        if lacking and matters and not self._has_warned_of_ids:
+            self.options.warn(f"{path or 'the input'} has no column {lacking}, so that counts as 0")
+            self._has_warned_of_ids = True
+        run, lumi = (ids.get(own, np.zeros(events)).astype(np.uint64) for own in ("run", "lumi"))
+        keys = run << np.uint64(32) | lumi
+        places = np.searchsorted(np.array(starts, np.uint64), keys, "right") - 1
+        if (places < 0).any():
+            early = np.argmin(places)
+            raise ConditionsError(
+                f"{f'{path}: ' if path else ''}event {table.events['event'][early]} is of "
+                f"{name_of(int(keys[early]))}, and the conditions start at {name_of(starts[0])}"
+            )
+        return [starts[place] for place in places]
+
+    def _batches(self, table: Table, path: str | None) -> Iterator[Batch]:
+        keys = self._keys(table, path)
+        if len(keys) == 1:
+            yield Batch(table, keys[0], path)
+            return
+        offsets, load, first = table.offsets.tolist(), self.processor.load, 0
+        for end in range(1, len(keys) + 1):
+            if (
+                end == len(keys)
+                or keys[end] != keys[first]
+                or end - first == load.batch_events
+                or offsets[end + 1] - offsets[first] > load.batch_rows
+            ):
+                yield Batch(events_between(table, first, end), keys[first], path)
+                first = end
+
+    def _submit(self, batch: Batch, queue: Handle) -> Handle:
+        table, processor, options = batch.table, self.processor, self.options
+        wanted = ffi.new("hepcl_job_options *")
+        wanted.size, wanted.key = ffi.sizeof("hepcl_job_options"), batch.key
+        wanted.outputs, wanted.output_count = options.request.output, 1
+        wanted.max_rows, wanted.max_work = options.max_rows, options.max_work
+        wanted.conditions = processor.conditions
+        with view(table._columns, len(table)) as rows:
+            if len(table.offsets) > 2:
+                offsets = ffi.from_buffer("uint32_t[]", table.offsets.astype(np.uint32))
+                call(lib.hepcl_table_set_events, rows, offsets, len(offsets) - 1)
+            arguments = (queue, processor.handle, rows, wanted)
+            return make("hepcl_job", lib.hepcl_job_release, lib.hepcl_job_submit, *arguments)
+
+    def _named(self, result: Table, source: Table) -> dict[str, Array]:
+        """The result's columns, with the names that the source gives its rows."""
+        names, columns = source._columns["row_name"], dict(result._columns)
+        firsts = np.repeat(source.offsets[:-1], np.diff(result.offsets))
+        for name, spec in self.options.request.columns.items():
+            rows = columns[name]
+            if name == "id":
+                columns[name] = names
+            elif spec.names_rows and rows.ndim == 1:
+                columns[name] = names[firsts + rows].astype(self.options.row_type)
+            elif spec.names_rows:
+                used = np.arange(spec.width) < columns[f"{name}_count"][:, None]
+                columns[name] = (names[firsts[:, None] + rows] * used).astype(self.options.row_type)
+        return columns
+
+    def _result_of(self, batch: Batch, job: Handle) -> Table:
+        source = batch.table
+        table = make("hepcl_table", lib.hepcl_table_release, lib.hepcl_job_result, job, ffi.NULL)
+        columns = NativeColumns(table, table, self.options.request.adapt)
+        offsets = np.array(ffi.unpack(lib.hepcl_table_offsets(table), len(source.offsets)))
+        result = table_of(columns, offsets, source._ids)
+        if "row_name" in source._columns:
+            result._columns = self._named(result, source)
+        value, counters = ffi.new("uint64_t *"), {}
+        for index, name in enumerate(self.processor.counters):
+            lib.hepcl_job_counter(job, index, value)
+            counters[name] = value[0]
+        result.counters = counters
+        return result
+
+    def _take_log(self, batch: Batch, job: Handle) -> None:
+        count, table = ffi.new("size_t *"), batch.table
+        log = lib.hepcl_job_log(job, count)
+        for index in range(min(count[0], MOST_WARNINGS - len(self._warnings))):
+            entry, lines = log[index], table._columns.get("row_line")
+            line = entry.row if lines is None else lines[table.offsets[entry.event] + entry.row]
+            event = table.events["event"][entry.event]
+            place = f"{batch.path}:{line}" if batch.path else f"event {event}, row {line}"
+            if self.options.strict:
+                raise InputError(f"{place}: {text(entry.text)}")
+            self._warnings.append(f"{place}: {self.options.bad_row}: {text(entry.text)}")
+        self._bad_rows += count[0]
+
+    def _run_singly(self, batch: Batch, error: Error) -> None:
+        """After a failure: one event may fit where a batch did not, or else can be named."""
+        events = len(batch.table.offsets) - 1
+        if isinstance(error, LostError):
+            raise error
+        for _, job in self._running:
+            lib.hepcl_job_wait(job, ffi.NULL)
+        for place in range(events):
+            single = batch._replace(table=events_between(batch.table, place, place + 1))
+            try:
+                if events == 1 and not isinstance(error, OutOfMemoryError):
+                    raise error
+                job = self._submit(single, self.processor.context.queue(0))
+                self._results.append(self._result_of(single, job))
+            except Error as own:
+                if not (batch.path or batch.table._ids):
+                    raise
+                place_text = f"{batch.path}: " if batch.path else ""
+                number = single.table.events["event"][0]
+                raise type(own)(f"{place_text}in event {number}: {own}") from None
+            with job:
+                self._take_log(single, job)
+
+    def _finish_oldest(self) -> None:
+        batch, job = self._running.popleft()
+        with job:
+            try:
+                self._results.append(self._result_of(batch, job))
+            except Error as error:
+                failure = error
+            else:
+                return self._take_log(batch, job)
+        self._run_singly(batch, failure)
+
+    def _start(self, batch: Batch, number: int) -> None:
+        load, running = self.processor.load, self._running
+        while running and (
+            len(running) == load.queues
+            or len(batch.table) + sum(len(own.table) for own, _ in running) > load.rows_in_flight
+        ):
+            self._finish_oldest()
+        queue = self.processor.context.queue(number % load.queues)
+        try:
+            return running.append((batch, self._submit(batch, queue)))
+        except Error as error:
+            failure = error
+        while running:
+            self._finish_oldest()
+        self._run_singly(batch, failure)
+
+    def _no_events(self) -> Table:
+        columns = {}
+        for name, spec in self.options.request.columns.items():
+            dtype = np.dtype(self.options.row_type) if spec.names_rows else spec.dtype
+            empty = np.zeros((0, spec.width) if spec.width > 1 else 0, dtype)
+            columns[name] = self.options.request.adapt(name, empty)
+        result = table_of(columns, np.zeros(1, np.int64), {})
+        result.counters = dict.fromkeys(self.processor.counters, 0)
+        return result
+
+    def over(self, tables: Iterable[tuple[Table, str | None]]) -> Table:
+        """The result of tables, each with the path of its file or None."""
+        number = 0
+        try:
+            for table, path in tables:
+                for batch in self._batches(table, path):
+                    self._start(batch, number)
+                    number += 1
+            while self._running:
+                self._finish_oldest()
+        except LostError:
+            self.processor.context.is_lost = True
+            raise
+        finally:
+            # The collector might do this on another thread than the queues'.
+            for _, job in self._running:
+                ffi.release(job)
+        if self._bad_rows > len(self._warnings):
+            self._warnings.append(f"and {self._bad_rows - len(self._warnings)} more")
+        if self._warnings:
+            self.options.warn("\n".join(self._warnings))
+        if len(self._results) == 1:
+            return self._results[0]
+        return concat(self._results) if self._results else self._no_events()

@@ -1,0 +1,105 @@
+"""An algorithm's keys and their values, all from its declaration in C."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ._errors import SettingsError
+from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, text
+
+
+class Key(NamedTuple):
+    """A setting. In a name, "a.b" is the member b of the dict a."""
+
+    name: str
+    default: Any
+    unit: str
+    meaning: str
+    minimum: float
+    maximum: float
+    follows: str  # if not empty, the key whose value is the default
+
+
+def _as_json(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(name): _as_json(member) for name, member in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_as_json(entry) for entry in value]
+    is_plain = value is None or isinstance(value, int | float) and math.isfinite(value)
+    return value if is_plain else str(value)
+
+
+def assignments_of(values: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={json.dumps(_as_json(value))}" for name, value in values.items()]
+
+
+def create(algorithm: Handle, preset: str | None = None, assignments: Any = ()) -> Handle:
+    release = lib.hepcl_settings_release
+    settings = make("hepcl_settings", release, lib.hepcl_settings_create, algorithm)
+    if preset is not None:
+        call(lib.hepcl_settings_preset, settings, c_text(preset))
+    for assignment in assignments:
+        call(lib.hepcl_settings_assign, settings, c_text(assignment))
+    return settings
+
+
+def _value_of(settings: Handle, key: Handle) -> Any:
+    count = ffi.new("size_t *")
+    numbers = lib.hepcl_settings_get_list(settings, key.name, count)
+    kind = {lib.HEPCL_KEY_FLAG: bool, lib.HEPCL_KEY_INTEGER: int}.get(key.type, float)
+    values = [
+        kind(numbers[i]) if math.isfinite(numbers[i]) else numbers[i] for i in range(count[0])
+    ]
+    if key.list_width > 1:
+        return [values[i : i + key.list_width] for i in range(0, len(values), key.list_width)]
+    return values if key.list_width else values[0]
+
+
+def values_of(settings: Handle) -> dict[str, Any]:
+    keys = listed(lib.hepcl_settings_key, settings)
+    return {text(key.name): _value_of(settings, key) for key in keys}
+
+
+def keys_of(algorithm: Handle) -> dict[str, Key]:
+    settings = create(algorithm)
+    keys = (
+        Key(
+            text(key.name),
+            _value_of(settings, key),
+            text(key.unit),
+            text(key.meaning),
+            *((0, 1) if key.type == lib.HEPCL_KEY_FLAG else (key.minimum, key.maximum)),
+            text(key.fallback),
+        )
+        for key in listed(lib.hepcl_settings_key, settings)
+    )
+    return {key.name: key for key in keys}
+
+
+def read_config(algorithm: Handle, preset: str | None, path: FilePath) -> dict[str, Any]:
+    """The file's keys, with None for those of the preset that it sets back to the default."""
+    before, alone, after = create(algorithm, preset), create(algorithm), create(algorithm, preset)
+    for settings in (alone, after):
+        call(lib.hepcl_settings_read_json, settings, c_text(path))
+
+    def is_set(settings: Handle, name: str) -> bool:
+        return bool(lib.hepcl_settings_is_set(settings, c_text(name)))
+
+    return {
+        name: value if is_set(alone, name) else None
+        for name, value in values_of(alone).items()
+        if is_set(alone, name) or is_set(before, name) != is_set(after, name)
+    }
+
+
+def check(settings: Handle, context: str = "") -> list[str]:
+    """Returns the warnings."""
+    try:
+        call(lib.hepcl_settings_check, settings)
+    except SettingsError as error:
+        raise SettingsError(f"{context}{error}") from None
+    remarks = listed(lib.hepcl_settings_remark, settings, lib.HEPCL_REMARK_WARNING)
+    return [text(remark) for remark in remarks]

@@ -1,0 +1,117 @@
+"""Runs an algorithm on Dask's workers. Each opens a device once, and uploads conditions once."""
+
+import inspect
+from typing import Any
+
+import dask.bag
+import distributed
+import numpy as np
+from dask.delayed import delayed
+from dask.sizeof import sizeof
+
+from . import _files
+from ._algorithms import Algorithm
+from ._errors import ArgumentError, DataWarning
+from ._files import FilePart, Reader, Selection, files_in
+from ._foreign import ID_NAMES, starts_of
+from ._native import FilePath, ffi, lib
+from ._table import Table
+
+__all__ = ["run", "write"]
+
+
+@sizeof.register(Table)  # type: ignore[untyped-decorator]
+def _bytes_of(table: Table) -> int:
+    return sum(own.nbytes for own in table._columns.values())
+
+
+def _warn_client(message: str) -> None:
+    distributed.warn(message, DataWarning)
+
+
+def _run_each(algorithm: Algorithm, inputs: Any, options: dict[str, Any]) -> list[Table]:
+    return [algorithm._run(data, _warn_client, **options) for data in inputs]
+
+
+def _run_one(algorithm: Algorithm, data: Any, options: dict[str, Any]) -> list[Table]:
+    return _run_each(algorithm, [data], options)
+
+
+def _split(part: FilePart, events: int) -> list[FilePart]:
+    """Only HDF5 can be entered in the middle."""
+    if not part.path.lower().endswith((".h5", ".hdf5")):
+        return [part]
+    reader = Reader(part, ffi.NULL, Selection())
+    with reader.handle:
+        places = range(lib.hepcl_reader_events(reader.handle))
+    return [FilePart(part.path, part.place, places[i : i + events]) for i in places[::events]] or [
+        part
+    ]
+
+
+def _last_event(frame: Any) -> int:
+    """Its first row."""
+    starts = starts_of(np.asarray(frame[name]) for name in ID_NAMES if name in frame.columns)
+    return int(starts[-1]) if len(starts) else 0
+
+
+def _joined(tail: Any, frame: Any) -> Any:
+    import pandas
+
+    return frame if tail is None or tail.empty else pandas.concat([tail, frame])
+
+
+def _tail(before: Any, frame: Any) -> Any:
+    start = _last_event(frame)
+    frame = frame.iloc[start:] if start else _joined(before, frame)
+    return frame.iloc[_last_event(frame) :].copy()
+
+
+def _body(before: Any, frame: Any, is_last: bool) -> Any:
+    frame = _joined(before, frame)
+    return frame if is_last else frame.iloc[: _last_event(frame)]
+
+
+def _whole_events(frame: Any) -> list[Any]:
+    """The partitions, each of which leaves its last event to the next, where that may go on."""
+    if not {"event", "event_id"} & set(frame.columns):
+        raise ArgumentError("a Dask frame needs a column event, since partitions cut anywhere")
+    parts, tail, bodies = frame.to_delayed(), None, []
+    for place, part in enumerate(parts):
+        bodies.append(delayed(_body)(tail, part, place == len(parts) - 1))
+        tail = delayed(_tail)(tail, part)
+    return bodies
+
+
+def run(algorithm: Algorithm, data: Any, *, events_per_task: int = 100, **options: Any) -> Any:
+    """A lazy Dask bag of Tables, whose events are those of one run, in order.
+
+    Args:
+        algorithm: It travels with its conditions.
+        data: Paths that all workers can read; a Dask frame with a column event; a bag, or a list
+            of delayed objects, of anything that `Algorithm.run` takes; or another collection
+            whose partitions are such, as dask-awkward's are.
+        events_per_task: For HDF5 files. A CSV file is one task.
+        **options: Those of `Algorithm.run`.
+    """
+    inspect.signature(algorithm.run).bind(data, **options)
+    if events_per_task < 1:
+        raise ArgumentError(f"events_per_task must be 1 or more, not {events_per_task}")
+    task = _run_each if isinstance(data, dask.bag.Bag) else _run_one
+    if hasattr(data, "to_delayed"):
+        parts = _whole_events(data) if hasattr(data, "iloc") else data.to_delayed()
+    elif isinstance(data, list | tuple) and data and all(map(dask.is_dask_collection, data)):
+        parts = data
+    elif files := files_in(data):
+        parts = [own for file in files for own in _split(file, events_per_task)]
+    else:
+        raise ArgumentError(f"{type(data).__name__} is neither paths nor a Dask collection")
+    # As one node of the graph, it goes to each worker only once.
+    shared = delayed(algorithm, traverse=False)
+    return dask.bag.from_delayed([delayed(task)(shared, part, options) for part in parts])
+
+
+def write(results: Any, path: FilePath) -> None:
+    """Computes a bag of Tables, and writes them in order, here, into the file of a single run."""
+    parts = results.persist().to_delayed()
+    _files.write((table for part in parts for table in part.compute()), path)

@@ -1,0 +1,55 @@
+#include "analysis/score_json.h"
+#include "analysis/truth_names.h"
+#include "binding/binding.h"
+#include "util/checks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const hepcl_table_spec *hepcl_binding_spec(const char *name)
+{
+    const hepcl_table_spec *const specs[] = {&score_seeds_spec, &truth_hits_spec, &truth_links_spec,
+                                             &truth_particles_spec};
+    for (size_t i = 0; i < HEPCL_LENGTH(specs); i++)
+        if (!strcmp(specs[i]->name, name)) return specs[i];
+    return NULL;
+}
+
+char *hepcl_binding_file_beside(const char *hits, const hepcl_table_spec *spec)
+{
+    return truth_file_beside(hits, spec);
+}
+
+hepcl_status hepcl_binding_score_create(double least_pt, double most_vertex_r,
+                                        uint64_t least_layers, double field, seed_score **out,
+                                        hepcl_error *err)
+{
+    *out = malloc(sizeof **out);
+    if (!*out) return FAIL_HOST_MEMORY(err);
+    **out = (seed_score){{least_pt, most_vertex_r}, least_layers, .field = field};
+    return HEPCL_OK;
+}
+
+hepcl_status hepcl_binding_score_add(seed_score *score, const hepcl_table *hits,
+                                     const hepcl_table *links, const hepcl_table *particles,
+                                     const hepcl_table *seeds, hepcl_error *err)
+{
+    true_event event;
+    hepcl_status status = truth_join(hits, links, particles, &event, err);
+    if (status == HEPCL_OK) status = score_event(score, &event, seeds, err);
+    truth_free(&event);
+    return status;
+}
+
+uint64_t hepcl_binding_seeds_without_truth(const seed_score *score)
+{
+    return score->seeds_without_truth;
+}
+
+hepcl_status hepcl_binding_score_json(const seed_score *score, char **out, hepcl_error *err)
+{
+    json_t *root = score_json(score);
+    *out = root ? json_dumps(root, 0) : NULL;
+    json_decref(root);
+    return *out ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+}
