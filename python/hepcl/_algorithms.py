@@ -14,7 +14,8 @@ from ._errors import ArgumentError, ConditionsError, Warn, warn
 from ._files import FilePart, Reader, Selection, files_in, volumes_of
 from ._jobs import Options, Run, join_small
 from ._native import FilePath, Handle, call, ffi, lib, make, text, whole
-from ._processor import Processor, Request
+from ._one_event import run_one_event
+from ._processor import Processor
 from ._settings import Key
 from ._table import Table
 
@@ -74,7 +75,7 @@ class Algorithm:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         intervals = [_conditions.Interval(*own) for own in state["intervals"]]
-        self._state = state | {"intervals": intervals}
+        self._state: dict[str, Any] = state | {"intervals": intervals}
         self.context: Context = state["context"]
         self._given = _settings.create(self._declaration, state["preset"], state["assignments"])
         self._starts = sorted({own.since for own in intervals})
@@ -168,27 +169,33 @@ class Algorithm:
         max_rows: int = 0,
         max_work: int = 0,
     ) -> Table:
-        if self._own_id and (volumes is not None or id_column):
+        processor, selects = self._compiled(), volumes is not None or id_column is not None
+        if self._own_id and selects:
             raise ArgumentError(f"{type(self).__name__} takes neither volumes nor id_column")
-        files, processor = files_in(data), self._compiled()
-        selection = Selection(volumes_of(volumes), id_column, whole("max_rows", max_rows))
         options = Options(
-            processor.usual_request if columns is None else Request(processor.offered, columns),
+            processor.request(columns),
             np.uint64 if id_column else np.uint32,
             strict,
-            selection.max_rows,
-            whole("max_work", max_work),
+            max_rows and whole("max_rows", max_rows),
+            max_work and whole("max_work", max_work),
             self._bad_row,
             warn,
         )
-        if files is None:
-            table = processor.input.take(data, selection, warn)
-            result = Run(processor, options).over([(table, None)])
-            result._ids = table._ids
-        else:
-            selection = selection._replace(id_column=id_column or self._own_id)
-            result = Run(processor, options).over(_batches_in(files, processor, selection, warn))
+        result = None if selects else run_one_event(processor, data, options)
+        if result is None:
+            selection = Selection(volumes_of(volumes), id_column, options.max_rows)
+            result = self._run_batches(Run(processor, options), data, selection)
         result.attributes = self._attributes.copy()
+        return result
+
+    def _run_batches(self, run: Run, data: Any, selection: Selection) -> Table:
+        processor, warn = run.processor, run.options.warn
+        if files := files_in(data):
+            selection = selection._replace(id_column=selection.id_column or self._own_id)
+            return run.over(_batches_in(files, processor, selection, warn))
+        table = processor.input.take(data, selection, warn)
+        result = run.over([(table, None)])
+        result._ids = table._ids
         return result
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """numpy's arrays as the C library's tables, and back, without copies."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -81,7 +82,7 @@ class NativeColumns(Columns):
     def __getitem__(self, name: str) -> Array:
         if name in self._arrays:
             return self._arrays[name]
-        column = lib.hepcl_table_find(self._table, c_text(name))
+        column = lib.hepcl_table_find(self._table, os.fsencode(name))
         if not column:
             raise KeyError(name)
         owner = self._owner

@@ -35,12 +35,20 @@ def _device_from(own: Handle) -> Device:
     )
 
 
+_opening = threading.RLock()
+
+
+def _start_drivers() -> int:
+    count = ffi.new("size_t *")
+    with _opening:
+        call(lib.hepcl_binding_start_drivers, count)
+    return int(count[0])
+
+
 def devices() -> list[Device]:
     """All OpenCL devices. A place in this list can serve as `device`."""
-    count, own = ffi.new("size_t *"), sized("hepcl_device")
-    call(lib.hepcl_device_count, count)
-    found = []
-    for index in range(count[0]):
+    found, own = [], sized("hepcl_device")
+    for index in range(_start_drivers()):
         call(lib.hepcl_device_describe, index, own)
         found.append(_device_from(own))
     return found
@@ -92,6 +100,7 @@ class OpenContext:
             memory_limit=whole("memory_limit", wanted.memory_limit),
             conditions_limit=whole("conditions_limit", wanted.conditions_limit),
         )
+        _start_drivers()
         release = lib.hepcl_context_release
         self.handle = make("hepcl_context", release, lib.hepcl_context_create, options)
         self.is_lost = False
@@ -110,7 +119,6 @@ class OpenContext:
 
 
 _opened: dict[Context, OpenContext] = {}
-_opening = threading.Lock()
 
 
 def opened(wanted: Context) -> OpenContext:

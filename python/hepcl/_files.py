@@ -42,8 +42,6 @@ class FilePart:
 
 def files_in(data: object) -> list[FilePart] | None:
     """None if the data is no path or list of paths."""
-    if type(data) is dict:
-        return None
     if isinstance(data, FilePart):
         return [data]
     if isinstance(data, str | os.PathLike):
@@ -154,7 +152,11 @@ def _write_table(writer: Handle, table: Table, first_number: int) -> None:
 
 def _open_writer(path: FilePath, table: Table) -> Handle:
     columns = spread(table) if table.attributes else table._columns
-    names = [c_text(name) for name in (*table.events, *columns)]
+    # A list brings its count along.
+    counts = {
+        f"{name}_count" for name in columns if f"{name}_count" in columns and columns[name].ndim > 1
+    }
+    names = [c_text(name) for name in (*table.events, *columns) if name not in counts]
     listing = ffi.new("char *[]", [*names, ffi.NULL])
     texts = {name: c_text(table.attributes.get(name)) for name in ATTRIBUTES}
     threads = len(os.sched_getaffinity(0))

@@ -15,7 +15,11 @@ ID_NAMES = {
     "lumi": "lumi",
     "luminosityBlock": "lumi",
 }
-ID_TYPES = {"event": np.dtype(np.uint64), "run": np.dtype(np.uint32), "lumi": np.dtype(np.uint32)}
+ID_TYPES: dict[str, np.dtype[Any]] = {
+    "event": np.dtype(np.uint64),
+    "run": np.dtype(np.uint32),
+    "lumi": np.dtype(np.uint32),
+}
 LIST_WIDTHS = {"hits": 17}
 DIGITS = "0123456789"
 
@@ -161,7 +165,7 @@ def _offsets_of_jagged(columns: dict[str, Any]) -> Array | None:
     for name, column in columns.items():
         is_plain = type(column) is np.ndarray and column.dtype in TYPES
         nested = None if is_plain else _unnest(column)
-        if nested is None:
+        if nested is None or name in LIST_WIDTHS and _unnest(nested[1]) is None:
             return None
         if counts is not None and not np.array_equal(counts, nested[0]):
             first = next(iter(columns))

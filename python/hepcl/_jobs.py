@@ -14,6 +14,7 @@ from ._processor import Processor, Request
 from ._table import Table, concat, events_between, layout_of, table_of
 
 MOST_WARNINGS = 10
+JOB_OPTIONS, JOB_OPTIONS_SIZE = ffi.typeof("hepcl_job_options *"), ffi.sizeof("hepcl_job_options")
 
 
 class Options(NamedTuple):
@@ -25,11 +26,46 @@ class Options(NamedTuple):
     bad_row: str  # such as "row left out"
     warn: Warn
 
+    def for_job(self, conditions: Handle, key: int) -> Handle:
+        own = ffi.new(JOB_OPTIONS)
+        own.size, own.outputs, own.output_count = JOB_OPTIONS_SIZE, self.request.output, 1
+        own.conditions, own.key = conditions, key
+        own.max_rows, own.max_work = self.max_rows, self.max_work
+        return own
+
 
 class Batch(NamedTuple):
     table: Table
     key: int
     path: str | None
+
+
+class BadRows:
+    """What the jobs of a run have reported, for one warning."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self._texts: list[str] = []
+        self._count = 0
+
+    def take(self, batch: Batch, job: Handle) -> None:
+        count, table = ffi.new("size_t *"), batch.table
+        log = lib.hepcl_job_log(job, count)
+        for index in range(min(count[0], MOST_WARNINGS - len(self._texts))):
+            entry, lines = log[index], table._columns.get("row_line")
+            line = entry.row if lines is None else lines[table.offsets[entry.event] + entry.row]
+            event = table.events["event"][entry.event]
+            place = f"{batch.path}:{line}" if batch.path else f"event {event}, row {line}"
+            if self.options.strict:
+                raise InputError(f"{place}: {text(entry.text)}")
+            self._texts.append(f"{place}: {self.options.bad_row}: {text(entry.text)}")
+        self._count += count[0]
+
+    def warn(self) -> None:
+        if self._count > len(self._texts):
+            self._texts.append(f"and {self._count - len(self._texts)} more")
+        if self._texts:
+            self.options.warn("\n".join(self._texts))
 
 
 def join_small(events: Iterable[Table], load: Handle) -> Iterator[Table]:
@@ -52,8 +88,7 @@ class Run:
         self.processor, self.options = processor, options
         self._running: deque[tuple[Batch, Handle]] = deque()
         self._results: list[Table] = []
-        self._warnings: list[str] = []
-        self._bad_rows = 0
+        self._bad_rows = BadRows(options)
         self._has_warned_of_ids = False
 
     def _keys(self, table: Table, path: str | None) -> list[int]:
@@ -94,12 +129,8 @@ class Run:
                 first = end
 
     def _submit(self, batch: Batch, queue: Handle) -> Handle:
-        table, processor, options = batch.table, self.processor, self.options
-        wanted = ffi.new("hepcl_job_options *")
-        wanted.size, wanted.key = ffi.sizeof("hepcl_job_options"), batch.key
-        wanted.outputs, wanted.output_count = options.request.output, 1
-        wanted.max_rows, wanted.max_work = options.max_rows, options.max_work
-        wanted.conditions = processor.conditions
+        table, processor = batch.table, self.processor
+        wanted = self.options.for_job(processor.conditions, batch.key)
         with view(table._columns, len(table)) as rows:
             if len(table.offsets) > 2:
                 offsets = ffi.from_buffer("uint32_t[]", table.offsets.astype(np.uint32))
@@ -137,19 +168,6 @@ class Run:
         result.counters = counters
         return result
 
-    def _take_log(self, batch: Batch, job: Handle) -> None:
-        count, table = ffi.new("size_t *"), batch.table
-        log = lib.hepcl_job_log(job, count)
-        for index in range(min(count[0], MOST_WARNINGS - len(self._warnings))):
-            entry, lines = log[index], table._columns.get("row_line")
-            line = entry.row if lines is None else lines[table.offsets[entry.event] + entry.row]
-            event = table.events["event"][entry.event]
-            place = f"{batch.path}:{line}" if batch.path else f"event {event}, row {line}"
-            if self.options.strict:
-                raise InputError(f"{place}: {text(entry.text)}")
-            self._warnings.append(f"{place}: {self.options.bad_row}: {text(entry.text)}")
-        self._bad_rows += count[0]
-
     def _run_singly(self, batch: Batch, error: Error) -> None:
         """After a failure: one event may fit where a batch did not, or else can be named."""
         events = len(batch.table.offsets) - 1
@@ -171,7 +189,7 @@ class Run:
                 number = single.table.events["event"][0]
                 raise type(own)(f"{place_text}in event {number}: {own}") from None
             with job:
-                self._take_log(single, job)
+                self._bad_rows.take(single, job)
 
     def _finish_oldest(self) -> None:
         batch, job = self._running.popleft()
@@ -181,7 +199,7 @@ class Run:
             except Error as error:
                 failure = error
             else:
-                return self._take_log(batch, job)
+                return self._bad_rows.take(batch, job)
         self._run_singly(batch, failure)
 
     def _start(self, batch: Batch, number: int) -> None:
@@ -227,10 +245,7 @@ class Run:
             # The collector might do this on another thread than the queues'.
             for _, job in self._running:
                 ffi.release(job)
-        if self._bad_rows > len(self._warnings):
-            self._warnings.append(f"and {self._bad_rows - len(self._warnings)} more")
-        if self._warnings:
-            self.options.warn("\n".join(self._warnings))
+        self._bad_rows.warn()
         if len(self._results) == 1:
             return self._results[0]
         return concat(self._results) if self._results else self._no_events()

@@ -4,21 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ._arrays import Array, ColumnSpec, column_specs
+from ._arrays import TYPES, Array, ColumnSpec, column_specs
 from ._context import OpenContext
 from ._errors import ArgumentError
 from ._inputs import InputSpec
 from ._native import Handle, c_text, ffi, lib, make, text
-
-NO_ROW = 2**32 - 1
 
 
 class Request:
     """The output columns that a job is asked for."""
 
     def __init__(self, offered: dict[str, ColumnSpec], names: Sequence[str] | None) -> None:
-        if isinstance(names, str):
-            names = names.split(",")
         if names is None:
             names = [name for name, own in offered.items() if own.is_required]
         self.columns: dict[str, ColumnSpec] = {}
@@ -41,7 +37,7 @@ class Request:
             array = array if array.ndim == 2 else array[:, None]
             return np.pad(array, ((0, 0), (0, spec.width - array.shape[1])))
         if spec.names_rows and spec.width > 1:
-            np.putmask(array, array == NO_ROW, 0)
+            lib.hepcl_binding_pad_with_zeros(ffi.from_buffer("uint32_t[]", array), array.size)
         return array
 
 
@@ -71,4 +67,25 @@ class Processor:
                     width=max(own.width, other.width),
                     is_required=own.is_required or other.is_required,
                 )
-        self.usual_request = Request(self.offered, None)
+        self._requests: dict[tuple[str, ...] | None, Request] = {}
+
+        # A digi's value that does not fit must be marked, which C's conversion would not do.
+        is_exact = "malformed" in self.input.columns
+        self.plain_columns = [
+            (
+                name,
+                c_text(name),
+                1 + own.is_numbered,
+                {own.dtype} if is_exact else TYPES,
+                own.is_required,
+            )
+            for name, own in self.input.columns.items()
+        ]
+
+    def request(self, columns: Sequence[str] | None) -> Request:
+        if isinstance(columns, str):
+            columns = columns.split(",")
+        names = None if columns is None else tuple(columns)
+        if names not in self._requests:
+            self._requests[names] = Request(self.offered, names)
+        return self._requests[names]

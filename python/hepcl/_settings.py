@@ -3,14 +3,16 @@
 import json
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ._errors import SettingsError
 from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, text
 
 
-class Key(NamedTuple):
-    """A setting. In a name, "a.b" is the member b of the dict a."""
+@dataclass(frozen=True)
+class Key:
+    """A setting. "a.b" is the member b of the dict a. If `follows` names a key, that is the default."""
 
     name: str
     default: Any
@@ -18,7 +20,7 @@ class Key(NamedTuple):
     meaning: str
     minimum: float
     maximum: float
-    follows: str  # if not empty, the key whose value is the default
+    follows: str
 
 
 def _as_json(value: Any) -> Any:
@@ -70,8 +72,10 @@ def keys_of(algorithm: Handle) -> dict[str, Key]:
             text(key.name),
             _value_of(settings, key),
             text(key.unit),
-            text(key.meaning),
-            *((0, 1) if key.type == lib.HEPCL_KEY_FLAG else (key.minimum, key.maximum)),
+            text(key.meaning)
+            + f"; {key.mode_initial:g} by default with {text(key.mode)}" * bool(key.mode),
+            key.minimum,
+            1 if key.type == lib.HEPCL_KEY_FLAG else key.maximum,
             text(key.fallback),
         )
         for key in listed(lib.hepcl_settings_key, settings)

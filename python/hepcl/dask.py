@@ -1,11 +1,14 @@
 """Runs an algorithm on Dask's workers. Each opens a device once, and uploads conditions once."""
 
 import inspect
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 import dask.bag
 import distributed
 import numpy as np
+from dask.base import is_dask_collection
 from dask.delayed import delayed
 from dask.sizeof import sizeof
 
@@ -100,7 +103,7 @@ def run(algorithm: Algorithm, data: Any, *, events_per_task: int = 100, **option
     task = _run_each if isinstance(data, dask.bag.Bag) else _run_one
     if hasattr(data, "to_delayed"):
         parts = _whole_events(data) if hasattr(data, "iloc") else data.to_delayed()
-    elif isinstance(data, list | tuple) and data and all(map(dask.is_dask_collection, data)):
+    elif isinstance(data, list | tuple) and data and all(map(is_dask_collection, data)):
         parts = data
     elif files := files_in(data):
         parts = [own for file in files for own in _split(file, events_per_task)]
@@ -111,7 +114,17 @@ def run(algorithm: Algorithm, data: Any, *, events_per_task: int = 100, **option
     return dask.bag.from_delayed([delayed(task)(shared, part, options) for part in parts])
 
 
+def _in_order(results: Any) -> Iterator[Table]:
+    try:
+        client = distributed.get_client()
+    except ValueError:
+        yield from results.compute()
+        return
+    futures = deque(client.compute(results.to_delayed()))
+    while futures:
+        yield from futures.popleft().result()
+
+
 def write(results: Any, path: FilePath) -> None:
     """Computes a bag of Tables, and writes them in order, here, into the file of a single run."""
-    parts = results.persist().to_delayed()
-    _files.write((table for part in parts for table in part.compute()), path)
+    _files.write(_in_order(results), path)

@@ -1,5 +1,6 @@
 """Pictures of events, scores and fits. Each function returns a matplotlib figure."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from ._algorithms import Mahi
 from ._arrays import Array
@@ -115,25 +117,23 @@ def event(
     return figure
 
 
-def _draw_shares(ax: Axes, bins: list[dict[str, Any]], part: str, whole: str, label: str) -> None:
-    """With Wilson's intervals of one sigma. An open bin is drawn to 1.5 times its edge."""
+def _draw_shares(
+    ax: Axes, bins: list[dict[str, Any]], part: str, whole: str, marker: str
+) -> list[float]:
+    """Draws them with Wilson's intervals of one sigma, and returns them."""
     low, high = (np.array([own[side] for own in bins], float) for side in ("from", "to"))
-    low, high = np.where(np.isnan(low), 1.5 * high, low), np.where(np.isnan(high), 1.5 * low, high)
+    # Bins without an end, and that from pT = 0, need one to be drawn.
+    if ax.get_xscale() == "log":
+        low[0], high[-1] = high[0] / 2, low[-1] * 2
+    else:
+        low[0], high[-1] = high[0] - 1, low[-1] + 1
     passed, total = (np.array([own[name] for own in bins], float) for name in (part, whole))
     low, high, passed, total = (own[total > 0] for own in (low, high, passed, total))
-    share, centre = passed / total, (passed + 0.5) / (total + 1)
-    reach = np.sqrt(passed * (1 - share) + 0.25) / (total + 1)
+    share, centre = 100 * passed / total, 100 * (passed + 0.5) / (total + 1)
+    reach = 100 * np.sqrt(passed * (1 - passed / total) + 0.25) / (total + 1)
     errors = np.maximum([share - centre + reach, centre + reach - share], 0)
-    ax.errorbar(
-        (low + high) / 2,
-        100 * share,
-        100 * errors,
-        (high - low) / 2,
-        "o",
-        ms=3.5,
-        lw=1,
-        label=label,
-    )
+    ax.errorbar((low + high) / 2, share, errors, (high - low) / 2, marker, ms=6, lw=1, mfc="none")
+    return list(share)
 
 
 def efficiency(scores: Mapping[str, Any]) -> Figure:
@@ -146,15 +146,21 @@ def efficiency(scores: Mapping[str, Any]) -> Figure:
     figure, axes = pyplot.subplots(
         2, 2, figsize=(10, 6), sharex="col", sharey="row", layout="constrained"
     )
+    axes[1, 0].set(xlabel="$p_T$ [GeV]", xscale="log")
+    axes[1, 0].xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}")
+    axes[1, 0].xaxis.set_minor_formatter("")
+    axes[1, 1].set_xlabel(r"$\eta$")
     measures = [("found", "particles", "Efficiency"), ("fakes", "seeds", "Fake rate")]
     for row, (part, whole, name) in zip(axes, measures, strict=True):
+        shares = []
         for ax, binning in zip(row, ("by_pt", "by_eta"), strict=True):
-            for label, score in labelled.items():
-                _draw_shares(ax, score[binning], part, whole, label)
+            for score, marker in zip(labelled.values(), itertools.cycle("os^vD")):
+                shares += _draw_shares(ax, score[binning], part, whole, marker)
             ax.grid(alpha=0.3)
-        row[0].set_ylabel(f"{name} [%]")
-    axes[1, 0].set_xlabel("$p_T$ [GeV]")
-    axes[1, 1].set_xlabel(r"$\eta$")
+        # Else the error of a bin with one entry would set the scale.
+        least, most = min(shares, default=0), max(shares, default=100)
+        margin = 0.5 + (most - least) / 10
+        row[0].set(ylabel=f"{name} [%]", ylim=(least - margin, most + margin))
     if labelled is scores:
         legend = axes[0, 0].legend(axes[0, 0].containers, [str(label) for label in labelled])
         for entry in legend.get_texts():
@@ -185,7 +191,8 @@ def digi(fitter: Mahi, digis: Any, row: int, *, place: int = 0) -> Figure:
     values = {name: column[0] for name, column in one.items()}
     fit = reconstruct(fitter, values, hit, ids.get("run", 0), ids.get("lumi", 0))
 
-    figure, ax = pyplot.subplots(figsize=(7, 4.5), layout="constrained")
+    figure, ax = pyplot.subplots(figsize=(9, 4.5), layout="constrained")
+    ax.use_sticky_edges = False
     total = np.full(len(fit.samples), fit.baseline)
     if fit.baseline:
         ax.bar(fit.samples, total, 1, color="0.8", label=f"Baseline: {fit.baseline:.3g} GeV")
@@ -199,10 +206,10 @@ def digi(fitter: Mahi, digis: Any, row: int, *, place: int = 0) -> Figure:
             total = total + pulse
     ax.plot(fit.samples, fit.charges, "ko", label="Charge above the pedestal")
     outcome = (
-        rf"{hit['energy']:.3g} GeV, $\chi^2$ = {hit['chi2']:.3g}" if hit["fit"] else "not fitted"
+        rf"{hit['energy']:.3g} GeV, $\chi^2$ = {hit['chi2']:.2f}" if hit["fit"] else "not fitted"
     )
-    outcome += f", time {hit['time']:.1f} ns" if hit["energy"] else ""
+    outcome += f", time {round(float(hit['time']), 1) + 0:.1f} ns" if hit["energy"] else ""
     ax.set(xlabel="Sample of 25 ns", ylabel="Energy [GeV]", xticks=fit.samples)
     ax.set_title(f"Channel {values['id']}: {outcome}")
-    ax.legend()
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure

@@ -14,7 +14,25 @@ typedef struct hepcl_binding_load {
 
 HEPCL_API hepcl_binding_load hepcl_binding_default_load(const hepcl_algorithm *algorithm,
                                                         const hepcl_context *context);
+/* hepcl_device_count, which starts the drivers, but without letting them take over signals. */
+HEPCL_API hepcl_status hepcl_binding_start_drivers(size_t *devices, hepcl_error *err);
 HEPCL_API const char *hepcl_binding_caveat(const hepcl_device *device);
+
+typedef struct hepcl_binding_outcome {
+    hepcl_table *result;
+    hepcl_job *job_with_log; /* null if there is nothing in its log */
+    uint64_t counters[HEPCL_MAX_COUNTERS];
+    hepcl_error error;
+} hepcl_binding_outcome;
+
+/* A whole job on one event, since each call from Python costs about a microsecond. */
+HEPCL_API hepcl_status hepcl_binding_run(hepcl_queue *queue, hepcl_processor *processor,
+                                         const hepcl_column *columns, size_t column_count,
+                                         size_t rows, const hepcl_job_options *options,
+                                         hepcl_binding_outcome *out);
+
+/* A job fills lists of rows up with UINT32_MAX, and files do so with 0. */
+HEPCL_API void hepcl_binding_pad_with_zeros(uint32_t *rows, size_t count);
 
 /* scoring.c */
 

@@ -1,0 +1,78 @@
+"""Times a run from Python beside the same job in C, on the device of $HEPCL_DEVICE.
+
+The C side is one call of hepcl_run on a view that is ready. Python's includes taking a column.
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+import hepcl
+import numpy as np
+from hepcl._arrays import view
+from hepcl._native import ffi, lib, sized
+
+
+def microseconds(calls: list[Callable[[], object]], seconds: float) -> list[float]:
+    """The calls take turns, so that both meet the same noise."""
+    times: list[list[float]] = [[] for _ in calls]
+    for call in calls * 5:
+        call()
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        for own, call in zip(times, calls, strict=True):
+            start = time.perf_counter()
+            call()
+            own.append(time.perf_counter() - start)
+    return [1e6 * statistics.median(own) for own in times]
+
+
+def compare(algorithm: hepcl.Algorithm, columns: dict[str, Any], seconds: float) -> list[float]:
+    wanted = list(algorithm.run(columns))[2]
+    processor = algorithm._compiled()
+    rows = view(columns, len(next(iter(columns.values()))))
+    options = sized("hepcl_job_options", conditions=processor.conditions)
+    out = ffi.new("hepcl_table **")
+    arguments = (processor.context.queue(0), processor.handle, rows, options, out, ffi.NULL)
+
+    def in_c() -> None:
+        if lib.hepcl_run(*arguments):
+            raise SystemExit("the job failed")
+        lib.hepcl_table_release(out[0])
+
+    return microseconds([in_c, lambda: algorithm.run(columns)[wanted]], seconds)
+
+
+def events_a_second(algorithm: hepcl.Algorithm, event: hepcl.Table, seconds: float) -> float:
+    events = 100 if algorithm.context.describe().type == "gpu" else 4
+    many = hepcl.concat([event] * events)
+    return 1e6 * events / microseconds([lambda: algorithm.run(many)], seconds)[0]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=2, help="for each figure")
+    seconds = parser.parse_args().seconds
+    simulated, hcal = hepcl.simulate.tracker().hits, hepcl.simulate.hcal()
+    points = {name: simulated[name] for name in "xyz"}
+    layers = {name: simulated[name].astype(np.uint16) for name in ("volume_id", "layer_id")}
+    digis = {name: hcal.digis[name] for name in ("id", "capid", "soi", "adc")}
+    jobs: dict[str, tuple[hepcl.Algorithm, dict[str, Any]]] = {
+        "Triplet traccc": (hepcl.Triplet("traccc"), points),
+        "GBTS": (hepcl.Gbts("trackml"), points | layers),
+        "MAHI": (hepcl.Mahi(conditions=hcal.conditions), digis),
+    }
+    print(f"\nPython on {hepcl.Context().describe().name}, microseconds")
+    print(f"{'job':16}{'rows':>7}{'C':>10}{'Python':>10}{'more':>8}{'events/s, many a call':>23}")
+    for name, (algorithm, columns) in jobs.items():
+        for event in ({own: columns[own][:0] for own in columns}, columns):
+            table = hepcl.Table(event)
+            c, python = compare(algorithm, event, seconds)
+            rate = f"{events_a_second(algorithm, table, seconds):23.0f}" if len(table) else ""
+            print(f"{name:16}{len(table):7}{c:10.1f}{python:10.1f}{python - c:8.1f}{rate}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+import hepcl
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests/data"
+
+
+def command(line):
+    ended = subprocess.run(f"hepcl {line}", shell=True, capture_output=True, text=True)
+    assert ended.returncode == 0, ended.stderr
+    return ended.stdout
+
+
+def as_csv(table):
+    hepcl.write(table, "as.csv")
+    return Path("as.csv").read_text()
+
+
+def assert_same(ours, theirs):
+    assert ours.keys() == theirs.keys()
+    assert list(ours.offsets) == list(theirs.offsets)
+    for name in ours:
+        assert ours[name].dtype == theirs[name].dtype, name
+        np.testing.assert_array_equal(ours[name], theirs[name], name)
+
+
+def digis_by_run(runs, lumis=0):
+    """The small case's digis, once for each run."""
+    one = hepcl.read(DATA / "mahi/run3/digis.csv").event(0)
+    lumis = np.broadcast_to(lumis, len(runs))
+    return hepcl.concat(
+        {**one, "event": event, "run": run, "lumi": lumi}
+        for event, (run, lumi) in enumerate(zip(runs, lumis, strict=True))
+    )

@@ -1,0 +1,78 @@
+"""What is drawn is what was found."""
+
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from support import DATA
+
+import hepcl
+
+
+@pytest.fixture(autouse=True)
+def figures_are_closed():
+    yield
+    pyplot.close("all")
+
+
+@pytest.mark.parametrize("options", [{}, {"volumes": [8], "id_column": "hit_id"}])
+def test_seeds_run_through_their_hits(tracker, options):
+    seeds = hepcl.Gbts("trackml").run(tracker.hits, **options)
+    figure = hepcl.plot.event(tracker.hits, seeds, place=1, **options)
+    figure.savefig("event.png")
+    hits, own = tracker.hits.event(1), seeds.event(1)
+    rows = np.searchsorted(hits["hit_id"], own["hits"][:, 0]) if options else own["hits"][:, 0]
+    starts = [tuple(path[0]) for path in figure.axes[0].collections[0].get_segments()]
+    assert sorted(starts) == sorted(zip(hits["x"][rows], hits["y"][rows], strict=True))
+    pt = np.sort(np.minimum(np.sin(own["theta"]) / np.abs(own["qop"]), 5))
+    np.testing.assert_allclose(figure.axes[1].collections[0].get_array(), pt, rtol=1e-2)
+
+
+def test_events_without_seeds_or_hits(tracker, seeder):
+    nothing = {name: np.zeros(0) for name in "xyz"}
+    figure = hepcl.plot.event(nothing, seeder.run(nothing))
+    figure.savefig("event.png")
+    assert figure.get_suptitle() == "Event 0: 0 hits, 0 seeds"
+    with pytest.raises(hepcl.ArgumentError, match="3 events, so none at place 3"):
+        hepcl.plot.event(tracker.hits, place=3)
+    with pytest.raises(hepcl.InputError, match="names a hit that is not there"):
+        hepcl.plot.event(tracker.hits, seeder.run(tracker.hits), volumes=[7])
+
+
+def test_efficiency_shows_the_score(tracker, seeder):
+    score = hepcl.score(seeder.run(tracker.hits), *tracker)
+    figure = hepcl.plot.efficiency({"_loose $1$": score, "again": score})
+    figure.savefig("efficiency.png")
+    panels = [(by, of) for of in ("efficiency", "fake_rate") for by in ("by_pt", "by_eta")]
+    for ax, (binning, measure) in zip(figure.axes, panels, strict=True):
+        expected = [100 * own[measure] for own in score[binning] if own[measure] is not None]
+        np.testing.assert_allclose(ax.lines[0].get_ydata().astype(float), expected)
+    assert figure.axes[0].get_legend().get_texts()[0].get_text() == "_loose $1$"
+
+
+def drawn(fitter, digis, row):
+    ax = hepcl.plot.digi(fitter, digis, row).axes[0]
+    pyplot.close("all")
+    return ax.lines[0].get_ydata(), sum(np.array(bars.datavalues) for bars in ax.containers)
+
+
+@pytest.mark.parametrize("case", ["run3", "run2", "mixed"])
+def test_pulses_add_up_to_the_charges(case):
+    fitter = hepcl.Mahi(conditions=DATA / "mahi" / case)
+    digis = hepcl.read(DATA / "mahi" / case / "digis.csv").to_pandas().drop(columns="event")
+    rechits = fitter.run(digis)
+    good = np.flatnonzero((rechits["fit"] > 0) & (rechits["chi2"] < 5))
+    for row in good[np.argsort(rechits["energy"][good])[-3:]]:
+        charges, pulses = drawn(fitter, digis, row)
+        assert np.abs(charges - pulses).max() < 0.15 * charges.max()
+
+
+def test_charges_are_those_of_the_fit_with_pedestals_in_adc_counts():
+    """With as many pulses as samples, a fit without any empty pulse is exact."""
+    hcal = hepcl.simulate.hcal(pileup=500)
+    for record, column in (("pedestals", "pedestal"), ("effectivePedestals", "effPedestal")):
+        own = hcal.conditions[record]
+        own |= {column: np.full_like(own[column], 2.5), "inADC": np.ones_like(own["id"])}
+    fitter = hepcl.Mahi(conditions=hcal.conditions)
+    rechits = fitter.run(hcal.digis)
+    row = np.argmax(np.where(rechits["amp"].all(axis=1), rechits["energy"], 0))
+    np.testing.assert_allclose(*drawn(fitter, hcal.digis, row), rtol=1e-3)
