@@ -18,3 +18,5 @@ dependencies:
   - jansson
   - zlib
   - hdf5
+  - python
+  - pip

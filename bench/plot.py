@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from matplotlib.figure import Figure  # type: ignore[import-not-found, unused-ignore]
+from matplotlib.figure import Figure
 
 from harness import Tables
 

@@ -23,8 +23,6 @@ from ._table import Table
 class Algorithm:
     """The base of Triplet, Gbts and Mahi. Threads may share one, and it can be pickled.
 
-    The kernels are compiled at the first run.
-
     Args:
         preset: One of `presets`.
         config: A JSON file or a dict of keys, which overrides the preset.
@@ -144,7 +142,7 @@ class Algorithm:
         max_rows: int = 0,
         max_work: int = 0,
     ) -> Table:
-        """The result, with the events of the input. Other threads run meanwhile.
+        """The result, with the input's events. The first call compiles. The GIL is released.
 
         Args:
             data: A dict of arrays, a pandas frame, an Arrow table, an awkward array, a Table, a

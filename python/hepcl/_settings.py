@@ -12,7 +12,7 @@ from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, tex
 
 @dataclass(frozen=True)
 class Key:
-    """A setting. "a.b" is the member b of the dict a. If `follows` names a key, that is the default."""
+    """A setting. "a.b" is member b of the dict a. A key named in `follows` gives the default."""
 
     name: str
     default: Any
