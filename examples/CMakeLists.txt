@@ -23,6 +23,12 @@ endfunction()
 add_example(first_seeds first_seeds.c)
 set_tests_properties(first_seeds PROPERTIES PASS_REGULAR_EXPRESSION "middle 1")
 
+add_executable(seed_file seed_file.cpp)
+target_link_libraries(seed_file PRIVATE hepcl::io)
+file(GENERATE OUTPUT hits.csv CONTENT "x,y,z\n32,0.3,16\n72,1.55,36\n116,4.03,58\n")
+add_test(NAME seed_file COMMAND seed_file hits.csv)
+set_tests_properties(seed_file PROPERTIES PASS_REGULAR_EXPRESSION "event 0: 1 seeds")
+
 add_example(event_loop event_loop.cpp toy_event Threads::Threads)
 
 # The kernels become a list of bytes to #include, so that the program needs no file.
