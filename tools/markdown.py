@@ -1,0 +1,15 @@
+"""Markdown tables."""
+
+from collections.abc import Iterable, Sequence
+
+
+def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+    return "\n".join([line(titles), "|" + "---|" * len(titles), *map(line, rows)])
+
+
+def plain(text: str) -> str:
+    """Text from the source, on one line, with nothing taken for markup."""
+    return " ".join(text.split()).replace("<", "&lt;").replace("*", r"\*")
