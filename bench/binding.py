@@ -9,8 +9,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import hepcl
 import numpy as np
+
+import hepcl
 from hepcl._arrays import view
 from hepcl._native import ffi, lib, sized
 

@@ -8,7 +8,9 @@ from markdown import plain, table
 # Those that most programs need come first; a new header comes last.
 ORDER = "status context queue settings triplet gbts mahi processor table job conditions trace io"
 COMMENT = r"/\*((?:(?!\*/).)*)\*/"
-FUNCTION = re.compile(rf"^(?:{COMMENT}\n)?HEPCL_API ([^;]*?\))(?:\s+HEPCL_PRINTF.*?)?;", re.M | re.S)
+FUNCTION = re.compile(
+    rf"^(?:{COMMENT}\n)?HEPCL_API ([^;]*?\))(?:\s+HEPCL_PRINTF.*?)?;", re.M | re.S
+)
 
 
 def _section(header: Path) -> str:

@@ -9,7 +9,10 @@ def main() -> None:
     answers = {
         "--prefix": ("the folder for CMAKE_PREFIX_PATH", str(prefix)),
         "--cflags": ("the flags to compile with", f"-I{prefix}/include"),
-        "--libs": ("those to link with", f"-L{prefix}/lib -Wl,-rpath,{prefix}/lib -lhepcl-io -lhepcl"),
+        "--libs": (
+            "those to link with",
+            f"-L{prefix}/lib -Wl,-rpath,{prefix}/lib -lhepcl-io -lhepcl",
+        ),
     }
     parser = argparse.ArgumentParser(prog="hepcl-config", description="Locates hepcl's C library.")
     for option, (meaning, answer) in answers.items():

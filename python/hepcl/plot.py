@@ -24,6 +24,7 @@ from ._table import Table
 __all__ = ["digi", "efficiency", "event"]
 
 GEV_PER_TESLA_MM = 0.000299792458
+BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
 
 
 def _event_at(data: Any, spec: InputSpec, selection: Selection, place: int) -> Table:
@@ -162,7 +163,8 @@ def efficiency(scores: Mapping[str, Any]) -> Figure:
         margin = 0.5 + (most - least) / 10
         row[0].set(ylabel=f"{name} [%]", ylim=(least - margin, most + margin))
     if labelled is scores:
-        legend = axes[0, 0].legend(axes[0, 0].containers, [str(label) for label in labelled])
+        names = [str(label) for label in labelled]
+        legend = axes[0, 1].legend(axes[0, 1].containers, names, **BESIDE)
         for entry in legend.get_texts():
             entry.set_parse_math(False)
     return figure
@@ -211,5 +213,5 @@ def digi(fitter: Mahi, digis: Any, row: int, *, place: int = 0) -> Figure:
     outcome += f", time {round(float(hit['time']), 1) + 0:.1f} ns" if hit["energy"] else ""
     ax.set(xlabel="Sample of 25 ns", ylabel="Energy [GeV]", xticks=fit.samples)
     ax.set_title(f"Channel {values['id']}: {outcome}")
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    ax.legend(**BESIDE)
     return figure

@@ -20,7 +20,7 @@ extern cl_mem hit_buffer, end_buffer;
 
 extern hepcl_setup *setup;
 extern hepcl_pass *pass;
-extern const hepcl_source *sources;
+extern const hepcl_source *const sources[];
 extern struct {
-    hepcl_kernel *mark;
+    const hepcl_kernel *mark;
 } *own;

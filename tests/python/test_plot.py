@@ -46,7 +46,7 @@ def test_efficiency_shows_the_score(tracker, seeder):
     for ax, (binning, measure) in zip(figure.axes, panels, strict=True):
         expected = [100 * own[measure] for own in score[binning] if own[measure] is not None]
         np.testing.assert_allclose(ax.lines[0].get_ydata().astype(float), expected)
-    assert figure.axes[0].get_legend().get_texts()[0].get_text() == "_loose $1$"
+    assert figure.axes[1].get_legend().get_texts()[0].get_text() == "_loose $1$"
 
 
 def drawn(fitter, digis, row):
