@@ -14,7 +14,7 @@ extern const hepcl_job_options options;
 extern uint32_t run, lumi;
 extern struct {
     double x, y, z;
-} *hits;
+} * hits;
 extern size_t hit_count, room, groups;
 extern cl_mem hit_buffer, end_buffer;
 
@@ -23,4 +23,4 @@ extern hepcl_pass *pass;
 extern const hepcl_source *const sources[];
 extern struct {
     const hepcl_kernel *mark;
-} *own;
+} * own;
