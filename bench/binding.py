@@ -1,6 +1,7 @@
 """Times a run from Python beside the same job in C, on the device of $HEPCL_DEVICE.
 
-The C side is one call of hepcl_run on a view that is ready. Python's includes taking a column.
+The C side is one call of hepcl_run on a view that is ready. Python makes each column on its
+first use, so it is timed without and with one.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from hepcl._native import ffi, lib, sized
 
 
 def microseconds(calls: list[Callable[[], object]], seconds: float) -> list[float]:
-    """The calls take turns, so that both meet the same noise."""
+    """The calls take turns, so that all meet the same noise."""
     times: list[list[float]] = [[] for _ in calls]
     for call in calls * 5:
         call()
@@ -43,7 +44,8 @@ def compare(algorithm: hepcl.Algorithm, columns: dict[str, Any], seconds: float)
             raise SystemExit("the job failed")
         lib.hepcl_table_release(out[0])
 
-    return microseconds([in_c, lambda: algorithm.run(columns)[wanted]], seconds)
+    in_python = [lambda: algorithm.run(columns), lambda: algorithm.run(columns)[wanted]]
+    return microseconds([in_c, *in_python], seconds)
 
 
 def events_a_second(algorithm: hepcl.Algorithm, event: hepcl.Table, seconds: float) -> float:
@@ -66,13 +68,13 @@ def main() -> None:
         "MAHI": (hepcl.Mahi(conditions=hcal.conditions), digis),
     }
     print(f"\nPython on {hepcl.Context().describe().name}, microseconds")
-    print(f"{'job':16}{'rows':>7}{'C':>10}{'Python':>10}{'more':>8}{'events/s, many a call':>23}")
+    print("job                rows         C  Python, more  with a column  events/s, many a call")
     for name, (algorithm, columns) in jobs.items():
         for event in ({own: columns[own][:0] for own in columns}, columns):
             table = hepcl.Table(event)
-            c, python = compare(algorithm, event, seconds)
+            c, call, used = compare(algorithm, event, seconds)
             rate = f"{events_a_second(algorithm, table, seconds):23.0f}" if len(table) else ""
-            print(f"{name:16}{len(table):7}{c:10.1f}{python:10.1f}{python - c:8.1f}{rate}")
+            print(f"{name:16}{len(table):7}{c:10.1f}{call - c:14.1f}{used - c:15.1f}{rate}")
 
 
 if __name__ == "__main__":

@@ -192,7 +192,7 @@ class Algorithm:
             selection = selection._replace(id_column=selection.id_column or self._own_id)
             return run.over(_batches_in(files, processor, selection, warn))
         table = processor.input.take(data, selection, warn)
-        result = run.over([(table, None)])
+        result = run.over([(table, None)], len(table))
         result._ids = table._ids
         return result
 

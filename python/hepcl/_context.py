@@ -1,6 +1,7 @@
 """Devices, and each process's contexts on them."""
 
 import dataclasses
+import os
 import threading
 from typing import Literal
 
@@ -62,7 +63,7 @@ class Context:
 
     Args:
         device: "gpu", "cpu", an index or part of a name. Default: $HEPCL_DEVICE, else the best.
-        threads: The most cores that a CPU device uses.
+        threads: The most cores that a CPU device uses, and the most threads that copy batches.
         memory_limit: Bytes of device memory.
         conditions_limit: Bytes of conditions that stay on the device.
         wait: "driver" is quickest, but spins on a core while a GPU works; "sleep" does not.
@@ -104,6 +105,7 @@ class OpenContext:
         release = lib.hepcl_context_release
         self.handle = make("hepcl_context", release, lib.hepcl_context_create, options)
         self.is_lost = False
+        self.copying_threads = min(8, wanted.threads or len(os.sched_getaffinity(0)))
         self._of_thread = threading.local()
         own = lib.hepcl_context_device(self.handle)
         if caveat := lib.hepcl_binding_caveat(own):

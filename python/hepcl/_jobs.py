@@ -1,7 +1,9 @@
 """Cuts events into batches, and keeps enough of them on the device to fill it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from ._arrays import Array, NativeColumns, view
 from ._conditions import name_of
 from ._errors import ConditionsError, Error, InputError, LostError, OutOfMemoryError, Warn
+from ._gathering import Gathering
 from ._native import Handle, call, ffi, lib, make, text
 from ._processor import Processor, Request
 from ._table import Table, concat, events_between, layout_of, table_of
@@ -83,11 +86,22 @@ def join_small(events: Iterable[Table], load: Handle) -> Iterator[Table]:
         yield concat(waiting)
 
 
+def at_once(function: Callable[..., Handle], *arguments: object) -> Future[Handle]:
+    future: Future[Handle] = Future()
+    try:
+        future.set_result(function(*arguments))
+    except Error as error:
+        future.set_exception(error)
+    return future
+
+
 class Run:
     def __init__(self, processor: Processor, options: Options) -> None:
         self.processor, self.options = processor, options
-        self._running: deque[tuple[Batch, Handle]] = deque()
-        self._results: list[Table] = []
+        self._workers = ThreadPoolExecutor(processor.context.copying_threads, "hepcl")
+        self._running: deque[tuple[Batch, Future[Handle]]] = deque()
+        self._results = Gathering(self._workers)
+        self._rows_done = self._rows_in_all = 0
         self._bad_rows = BadRows(options)
         self._has_warned_of_ids = False
 
@@ -168,20 +182,32 @@ class Run:
         result.counters = counters
         return result
 
+    def _keep(self, batch: Batch, result: Table, job: Handle) -> None:
+        self._bad_rows.take(batch, job)
+        self._rows_done += len(batch.table)
+        self._results.add(result, self._rows_done / (self._rows_in_all or 2 * self._rows_done + 1))
+
+    def _abandon_running(self) -> list[Batch]:
+        """Frees their memory here, since the collector might do it while a queue is in use."""
+        running, self._running = self._running, deque()
+        for job in [job.result() for _, job in running if not job.exception()]:
+            lib.hepcl_job_wait(job, ffi.NULL)
+            ffi.release(job)
+        return [batch for batch, _ in running]
+
     def _run_singly(self, batch: Batch, error: Error) -> None:
         """After a failure: one event may fit where a batch did not, or else can be named."""
         events = len(batch.table.offsets) - 1
         if isinstance(error, LostError):
             raise error
-        for _, job in self._running:
-            lib.hepcl_job_wait(job, ffi.NULL)
+        later = self._abandon_running()
         for place in range(events):
             single = batch._replace(table=events_between(batch.table, place, place + 1))
             try:
                 if events == 1 and not isinstance(error, OutOfMemoryError):
                     raise error
                 job = self._submit(single, self.processor.context.queue(0))
-                self._results.append(self._result_of(single, job))
+                result = self._result_of(single, job)
             except Error as own:
                 if not (batch.path or batch.table._ids):
                     raise
@@ -189,34 +215,35 @@ class Run:
                 number = single.table.events["event"][0]
                 raise type(own)(f"{place_text}in event {number}: {own}") from None
             with job:
-                self._bad_rows.take(single, job)
+                self._keep(single, result, job)
+        for each in later:
+            self._start(each, 0)
+            self._finish_oldest()
 
     def _finish_oldest(self) -> None:
-        batch, job = self._running.popleft()
-        with job:
+        batch, submitting = self._running.popleft()
+        with ExitStack() as releases:
             try:
-                self._results.append(self._result_of(batch, job))
+                job = releases.enter_context(submitting.result())
+                result = self._result_of(batch, job)
             except Error as error:
                 failure = error
             else:
-                return self._bad_rows.take(batch, job)
+                return self._keep(batch, result, job)
         self._run_singly(batch, failure)
 
     def _start(self, batch: Batch, number: int) -> None:
-        load, running = self.processor.load, self._running
-        while running and (
-            len(running) == load.queues
-            or len(batch.table) + sum(len(own.table) for own, _ in running) > load.rows_in_flight
+        load = self.processor.load
+        while self._running and (
+            len(self._running) == load.queues
+            or len(batch.table) + sum(len(own.table) for own, _ in self._running)
+            > load.rows_in_flight
         ):
             self._finish_oldest()
         queue = self.processor.context.queue(number % load.queues)
-        try:
-            return running.append((batch, self._submit(batch, queue)))
-        except Error as error:
-            failure = error
-        while running:
-            self._finish_oldest()
-        self._run_singly(batch, failure)
+        # Submitting copies the input. The first batch is often the only one, and not worth a thread.
+        submit = self._workers.submit if number else at_once
+        self._running.append((batch, submit(self._submit, batch, queue)))
 
     def _no_events(self) -> Table:
         columns = {}
@@ -228,9 +255,9 @@ class Run:
         result.counters = dict.fromkeys(self.processor.counters, 0)
         return result
 
-    def over(self, tables: Iterable[tuple[Table, str | None]]) -> Table:
-        """The result of tables, each with the path of its file or None."""
-        number = 0
+    def over(self, tables: Iterable[tuple[Table, str | None]], rows: int = 0) -> Table:
+        """The result of tables, each with the path of its file or None, and their rows if known."""
+        number, self._rows_in_all = 0, rows
         try:
             for table, path in tables:
                 for batch in self._batches(table, path):
@@ -238,14 +265,12 @@ class Run:
                     number += 1
             while self._running:
                 self._finish_oldest()
+            result = self._results.table()
         except LostError:
             self.processor.context.is_lost = True
             raise
         finally:
-            # The collector might do this on another thread than the queues'.
-            for _, job in self._running:
-                ffi.release(job)
+            self._abandon_running()
+            self._workers.shutdown()
         self._bad_rows.warn()
-        if len(self._results) == 1:
-            return self._results[0]
-        return concat(self._results) if self._results else self._no_events()
+        return self._no_events() if result is None else result

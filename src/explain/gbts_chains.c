@@ -85,8 +85,8 @@ static bool extend(chain_search *own, verdict *tried, uint32_t row)
 }
 
 /* More hits only add objections, so a start that is no nearer than the best is given up. */
-static void search(chain_search *own, const verdict *start,
-                   size_t next) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void search(chain_search *own, const verdict *start, size_t next)
 {
     for (; next < own->lost->count && own->steps++ < MOST_STEPS; next++) {
         verdict tried = *start;

@@ -83,6 +83,26 @@ def test_batches_give_what_single_events_do(seeder):
     assert_same(together.event(-1), singly[-1])
 
 
+def test_results_outgrow_what_the_first_events_suggest(seeder):
+    sparse, dense = (hepcl.simulate.tracker(pileup=pileup).hits for pileup in (0, 10))
+    # Hits on one layer give no seeds.
+    barren = hepcl.Table({name: dense[name][dense["layer_id"] == 2] for name in dense})
+    events = [barren] * 300 + [sparse] * 10 + [dense] * 100
+    singly = {id(event): seeder.run(event) for event in (barren, sparse, dense)}
+    assert len(singly[id(barren)]) == 0 < len(singly[id(dense)])
+    expected = hepcl.concat(singly[id(event)] for event in events)
+    assert_same(seeder.run(hepcl.concat(events)), expected)
+
+
+def test_pinned_memory_does_not_follow_the_events(tracker):
+    context, event = hepcl.Context(memory_limit=2**41), tracker.hits.event(0)
+    seeder = hepcl.Triplet("generic", device=context)
+    kept = seeder.run(hepcl.concat([event] * 500))
+    pinned = context.counts()["pinned_bytes"]
+    assert len(seeder.run(hepcl.concat([event] * 2000))) == 4 * len(kept)
+    assert 0 < context.counts()["pinned_bytes"] < 2 * pinned
+
+
 def test_a_batch_that_does_not_fit_runs_event_by_event(seeder):
     hits = hepcl.concat([hepcl.simulate.tracker(pileup=5).hits] * 8)
     roomy = hepcl.Context(memory_limit=2**40)
