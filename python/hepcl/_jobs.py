@@ -241,7 +241,7 @@ class Run:
         ):
             self._finish_oldest()
         queue = self.processor.context.queue(number % load.queues)
-        # Submitting copies the input. The first batch is often the only one, and not worth a thread.
+        # Submitting copies the input. The first batch, often the only one, is not worth a thread.
         submit = self._workers.submit if number else at_once
         self._running.append((batch, submit(self._submit, batch, queue)))
 
