@@ -49,6 +49,7 @@ static hepcl_status make_model(gbts_inquiry *own, hepcl_error *err)
                               .layer_table = hepcl_payload_table(own->layers),
                               .connections = hepcl_payload_table(own->connections),
                               .widths = own->widths ? hepcl_payload_table(own->widths) : NULL};
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the caller frees the points */
     return gbts_model_fill(&own->model, own->points, asked->is_left_out, asked->rows, err);
 }
 

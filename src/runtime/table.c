@@ -160,7 +160,7 @@ hepcl_status hepcl_table_view(const hepcl_column *columns, size_t column_count, 
     }
     if (status == HEPCL_OK) *out = table;
     else hepcl_table_release(table);
-    return status;
+    return status; /* NOLINT(clang-analyzer-unix.Malloc): the last reference is gone */
 }
 
 hepcl_status hepcl_table_create(hepcl_context *context, const hepcl_column *columns,
