@@ -78,6 +78,7 @@ static void check_layout(layout own, uint64_t seed)
 {
     static plain_hit wanted[ROWS];
     static bool fragile[ROWS];
+    skip_optimizer();
     rig cpu = rig_in_shape(HEPCL_SHAPE_CPU), gpu = rig_in_shape(HEPCL_SHAPE_GPU);
     hepcl_conditions *conditions = mixed_conditions();
     size_t compared = 0;

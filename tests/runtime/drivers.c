@@ -9,11 +9,13 @@ static const hepcl_context_options gpu_shape = {.shape = HEPCL_SHAPE_GPU};
 Test(drivers, groups_shrink_to_what_a_kernel_allows)
 {
     const char *const kernels[SAMPLES] = {"triplet_find", "gbts_follow", "mahi_reconstruct"};
+    skip_optimizer();
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         shim.narrow_kernel = NULL;
         const rig plain = rig_for(&job, gpu_shape);
-        hepcl_table *expected = run_sample(&plain, &job, job.input);
+        const rig quick = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_CPU});
+        hepcl_table *expected = run_sample(&quick, &job, job.input);
         shim.narrow_kernel = kernels[which];
         shim.narrow_group_size = 40;
         rig own = rig_for(&job, gpu_shape);
@@ -54,6 +56,7 @@ Test(drivers, row_20_a_smaller_device_gives_the_same_file)
         "gbts gbts/barrel-hits.csv --layers gbts/barrel-layers.csv --connections "
         "gbts/barrel-connections.txt",
         "mahi mahi/run3/digis.csv --conditions mahi/run3"};
+    skip_optimizer();
     for (size_t i = 0; i < HEPCL_LENGTH(commands); i++) {
         const char *run = text_of("cd %s; hepcl %s --device cpu", own_data(""), commands[i]);
         cr_assert_str_eq(

@@ -68,6 +68,7 @@ Test(program_cache, row_18_the_program_guards_pocls_cache)
                 "--device cpu",
                 stem, stem, stem);
     const char *seeds = succeed(run).output;
+    skip_optimizer();
     setenv("HEPCL_SHAPE", "cpu", 1);
     unsetenv("POCL_CACHE_DIR");
     setenv("HEPCL_CACHE_DIR", scratch_path("cache"), 1);

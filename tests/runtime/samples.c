@@ -113,6 +113,7 @@ TestShapes(samples, row_17_r16_a_large_event_past_one_mib_fails_and_a_small_one_
 
 TestShapes(samples, the_least_local_memory_of_opencl_is_enough)
 {
+    skip_optimizer();
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         strict.local_bytes = 0;
@@ -128,6 +129,7 @@ Test(samples, every_kind_of_gpu_has_sizes_that_fit_and_gives_the_same_bytes)
 {
     const cl_uint vendors[] = {VENDOR_NVIDIA, VENDOR_AMD, VENDOR_INTEL, 0x1234};
     const uint32_t waves[] = {32, 64, 16, 32};
+    skip_optimizer();
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         shim.gpu_vendor = 0;

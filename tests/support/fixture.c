@@ -28,6 +28,11 @@ void check_outcome(hepcl_status got, hepcl_status wanted, const char *words, con
                        words, got, message);
 }
 
+void skip_optimizer(void)
+{
+    setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 1);
+}
+
 rig rig_open(hepcl_context_options options)
 {
     rig own = {0};

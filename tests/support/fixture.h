@@ -42,6 +42,10 @@ typedef struct rig {
     hepcl_processor *processor; /* null until rig_configure */
 } rig;
 
+/* For a test that compiles kernels of its own sizes and runs little: PoCL then needs under half the
+   time. Call it before the first context or command. */
+void skip_optimizer(void);
+
 /* On the shim's function table. */
 rig rig_open(hepcl_context_options options);
 rig rig_in_shape(hepcl_shape shape);
