@@ -6,6 +6,7 @@ channels:
 dependencies:
   - c-compiler
   - cxx-compiler
+  - gxx_linux-64 # its activation tells CMake to prefer this environment to the system
   - sysroot_linux-64=2.28 # the C library of AlmaLinux 8
   - cmake
   - make
