@@ -8,6 +8,8 @@ typedef struct digi {
     bool sipm;
     float y[N], step[N], width[N];
     float gain, energy_m0;
+    uint summed_bits; /* one for each sample of the window that method 0 adds up */
+    bool sums_all;    /* whether it would add as many as the window has */
     bool needs_fit;
 } digi;
 
@@ -28,7 +30,8 @@ INLINE uint check_digi(const mahi_job *job, uint row, uint channel, digi *own)
     if (own->capid >= CAPACITORS) return DIGI_BAD_CAPID;
 
     own->soi = job->sois[row];
-    own->skipped = (job->samples - N) / 2;
+    /* A window shorter than the digi has the sample of interest at index 3, where it can. */
+    own->skipped = min(max(own->soi, 3u) - 3, job->samples - N);
     const uint soi = own->soi - own->skipped;
     if (soi < 1 || soi > N - 2 || FIRST_PEAK(soi, job->settings) + OFFSETS > N) return DIGI_BAD_SOI;
 
@@ -67,6 +70,8 @@ INLINE uint measure(const mahi_job *job, digi *own)
     const uint summed =
         channel->samples_to_add ? channel->samples_to_add : (uint)settings->sum_samples;
     const uint sum_bits = ((1u << min(summed, (uint)N)) - 1) << min(first_summed, (uint)N);
+    own->summed_bits = sum_bits;
+    own->sums_all = summed >= N;
     float total = 0.0f, at_soi = 0.0f, energy = 0.0f;
     EACH (i, 0, N) {
         const uint m = own->skipped + i, capacitor = (own->capid + m) % CAPACITORS;
@@ -85,6 +90,31 @@ INLINE uint measure(const mahi_job *job, digi *own)
     own->energy_m0 = energy;
     own->needs_fit = (own->gain * at_soi > settings->least_energy) & (own->gain * total > 0.0f);
     return DIGI_GOOD;
+}
+
+/* The time of method 0: where the charge lies between the largest summed sample and the next. */
+INLINE float time_of_sum(const mahi_job *job, const digi *measured)
+{
+    float energies[N], charge = 0.0f;
+    EACH (i, 0, N) {
+        const uint capacitor = (measured->capid + measured->skipped + i) % CAPACITORS;
+        energies[i] = measured->channel->levels[capacitor].gain * measured->y[i];
+        if (measured->summed_bits >> i & 1) charge += measured->y[i];
+    }
+    int peak = -1;
+    float largest = 0.0f, next = 0.0f;
+    EACH (i, 0, N - 1)
+        if (measured->summed_bits >> i & 1 && (peak < 0 || energies[i] > largest)) {
+            peak = i;
+            largest = energies[i];
+            next = energies[i + 1];
+        }
+    const float share = largest > 0.0f && next > 0.0f ? next / (largest + next) : 0.0f;
+    const int origin = measured->sums_all ? 0 : (int)(measured->soi - measured->skipped);
+    float slews[LANES];
+    lanes_store(time_slew(job->settings, (real)charge, job->settings->sum_slew_most), slews);
+    const float time = (float)SAMPLE_NS * ((float)(peak - origin) + share) - slews[0];
+    return peak >= 0 && is_finite(time) ? time : NO_VALUE;
 }
 
 #define LANE_OF(type, field) ((local type *)&list[place / LANES].field)[place % LANES]

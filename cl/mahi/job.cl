@@ -3,6 +3,7 @@
      OFFSETS   the length of pulseOffsets
      PEDESTAL  1 with dynamicPed, else 0
      LEAD      how many samples before its own a pulse can start
+     TIME_ALGO the key timeAlgo
      STAGE     one of the four below
      CHUNK     the digis of a group, a multiple of LANES */
 
@@ -72,6 +73,15 @@ INLINE uint row_of(const mahi_job *job, uint member)
 /* The sample in which the first offset peaks. The list shifts up if that would be before 0. */
 #define FIRST_PEAK(soi, settings) \
     ((soi) > (uint) - (settings)->first_offset ? (soi) + (uint)(settings)->first_offset : 0u)
+
+/* The delay of a pulse of this charge in the electronics, in ns. */
+INLINE real time_slew(const fit_settings *settings, real charge, float most)
+{
+    real slew = lanes_fma((real)settings->slew_slope, hepcl_ln(charge > 1.0f ? charge : 1.0f),
+                          (real)settings->slew_zero);
+    slew = slew > 0.0f ? slew : 0.0f;
+    return slew < most ? slew : most;
+}
 
 INLINE bool is_finite(float value)
 {

@@ -24,10 +24,7 @@ INLINE void template_at(global const float8 *templates, whole row, real delay, i
 
 INLINE real pulse_delay(const fit_settings *settings, real charge)
 {
-    real slew = lanes_fma((real)settings->slew_slope, hepcl_ln(charge > 1.0f ? charge : 1.0f),
-                          (real)settings->slew_zero);
-    slew = slew > 0.0f ? slew : 0.0f;
-    return settings->mean_time + (slew < settings->slew_most ? slew : settings->slew_most);
+    return settings->mean_time + time_slew(settings, charge, settings->slew_most);
 }
 
 INLINE void make_pulses(const fit_settings *settings, global const float8 *templates,

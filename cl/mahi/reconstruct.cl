@@ -10,10 +10,13 @@ INLINE bool is_past_limit(const mahi_job *job, uint row)
     return past;
 }
 
+#define SCANS_TIMES (TIME_ALGO == 2 && STAGE != SORTING)
+
 typedef struct group_lists {
     digi_pack packs[STAGE == SORTING ? 1 : CHUNK / LANES];
     uint passed_rows[CHUNK]; /* for the next stage */
-    uint listed, dropped, passed, first_passed;
+    time_scan scans[SCANS_TIMES ? CHUNK : 1];
+    uint listed, dropped, passed, first_passed, shifted, scanned;
 } group_lists;
 
 INLINE void pass_on(local group_lists *lists, uint row)
@@ -28,13 +31,20 @@ INLINE void take_digi(const mahi_job *job, uint member, uint channel, local grou
     own.energy_m0 = 0.0f;
     own.needs_fit = false;
     uint status = DIGI_GOOD;
+    bool is_measured = false;
     if (!job->is_new || !is_past_limit(job, row)) {
         status = check_digi(job, row, channel, &own);
         if (status == DIGI_GOOD) status = measure(job, &own);
+        is_measured = status == DIGI_GOOD;
     }
     if (job->is_new) {
         HEPCL_PUT(job->hits, uint, HIT_ID, row, job->ids[row]);
         HEPCL_PUT(job->hits, float, HIT_ENERGY_M0, row, own.energy_m0);
+        if (hepcl_has_column(job->hits.map, HIT_TIME_M0))
+            HEPCL_PUT(job->hits, float, HIT_TIME_M0, row,
+                      is_measured ? time_of_sum(job, &own) : NO_VALUE);
+        if (is_measured && own.soi - own.skipped < (uint)-job->settings->first_offset)
+            group_increment(&lists->shifted);
     }
     put_status(job, member, status);
     /* All waiting hits are sent, even those that a later stage replaces. */
@@ -69,6 +79,8 @@ typedef struct pack_hits {
     float amplitudes[K][LANES], energy[LANES], time[LANES], chi2[LANES];
     uint passes[LANES], members[LANES], sois[LANES];
     uint sound_lanes;
+    float delays[LANES]; /* of the templates that timeAlgo 2 shifts */
+    uint lanes_to_scan;
 } pack_hits;
 
 /* PoCL makes three copies of a kernel, which would triple the time to compile the fit. */
@@ -88,7 +100,14 @@ COMPILED_ONCE void fit_pack(fit_settings settings, global const float8 *template
 
     real in_time = 0.0f, time = 0.0f, sum = fit.chi2;
     EACH (j, 0, PULSES) in_time = pulses.centre == (uint)j ? fit.amplitudes[j] : in_time;
-    if (finds_time) time = arrival_time(pack, &pulses, fit.amplitudes, in_time);
+    out->lanes_to_scan = 0;
+    if (finds_time && !SCANS_TIMES) time = arrival_time(pack, &pulses, fit.amplitudes, in_time);
+    if (finds_time && SCANS_TIMES) {
+        time = TOO_SOFT_TO_TIME;
+        out->lanes_to_scan =
+            lanes_bits((in_time > 0.0f) & !(in_time < settings.least_timed_energy / pack->gain));
+        lanes_store(pulse_delay(&settings, in_time), out->delays);
+    }
     EACH (j, 0, K) {
         const real energy = pack->gain * fit.amplitudes[j];
         lanes_store(energy, out->amplitudes[j]);
@@ -104,7 +123,8 @@ COMPILED_ONCE void fit_pack(fit_settings settings, global const float8 *template
 }
 
 /* Returns false if the digi does not get this fit after all. */
-INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint lane, local group_lists *lists)
+INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint pack, uint lane,
+                    local group_lists *lists)
 {
     const uint member = hits->members[lane];
     if (!(hits->sound_lanes >> lane & 1)) {
@@ -119,6 +139,9 @@ INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint lane, local
     put_values(job, member, STAGE == ONE_PULSE_FIT ? 1 : 2, hits->energy[lane], hits->time[lane],
                hits->chi2[lane], PEDESTAL ? hits->amplitudes[K - 1][lane] : 0.0f,
                hits->passes[lane]);
+    if (SCANS_TIMES && hits->lanes_to_scan >> lane & 1)
+        lists->scans[group_increment(&lists->scanned)] =
+            (time_scan){pack * LANES + lane, hits->delays[lane], 0};
     const uint centre = hits->sois[lane] - FIRST_PEAK(hits->sois[lane], job->settings);
     EACH (j, 0, OFFSETS) {
         const float alone = j == centre ? hits->energy[lane] : 0.0f;
@@ -180,12 +203,13 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
         .members = min(all - first, (uint)CHUNK),
         .is_new = is_new,
         .listed_rows = row_lists + (is_new || STAGE == SECOND_FIT ? 0 : sorted_at)};
-    if (ITEM == 0) lists.listed = lists.dropped = lists.passed = 0;
+    if (ITEM == 0) lists.listed = lists.dropped = lists.passed = lists.shifted = lists.scanned = 0;
     group_barrier();
 
     if (is_new) publish(&job);
     take_digis(&job, &lists);
     group_barrier();
+    if (ITEM == 0) hepcl_count(report, TALLY_SHIFTED, lists.shifted);
 
 #if STAGE != SORTING
     const uint count = lists.listed;
@@ -196,12 +220,15 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
                  settings.finds_time && hepcl_has_column(&hit_map, HIT_TIME), &lists.packs[pack],
                  &fitted);
         for (uint lane = 0; lane < LANES && pack * LANES + lane < count; lane++)
-            if (!put_hit(&job, &fitted, lane, &lists)) group_increment(&lists.dropped);
+            if (!put_hit(&job, &fitted, pack, lane, &lists)) group_increment(&lists.dropped);
     }
     group_barrier();
     if (ITEM == 0)
         hepcl_count(report, STAGE == ONE_PULSE_FIT ? TALLY_ONE_PULSE : TALLY_FULL,
                     count - lists.dropped);
+#endif
+#if SCANS_TIMES
+    scan_times(&job, lists.packs, lists.scans, lists.scanned);
 #endif
 
 #if STAGE == SORTING || STAGE == ONE_PULSE_FIT

@@ -21,7 +21,8 @@ enum {
     HIT_ENERGY_M0,
     HIT_AMP,
     HIT_AMP_PEDESTAL,
-    HIT_ITERATIONS
+    HIT_ITERATIONS,
+    HIT_TIME_M0
 };
 
 /* The values of hepcl_mahi_status, which are the codes of the log too. */
@@ -37,7 +38,7 @@ enum {
     LOG_TOO_MANY_DIGIS
 };
 
-enum { TALLY_DIGIS, TALLY_CORRUPT, TALLY_MASKED, TALLY_ONE_PULSE, TALLY_FULL };
+enum { TALLY_DIGIS, TALLY_CORRUPT, TALLY_MASKED, TALLY_ONE_PULSE, TALLY_FULL, TALLY_SHIFTED };
 
 /* The spare words that hold the lengths of the lists of rows that one stage leaves to the next. */
 enum { LIST_OF_UNDECIDED, LIST_OF_SORTED };
@@ -113,6 +114,8 @@ typedef struct fit_settings {
     uint32_t most_passes, most_solves, drops_empty, finds_time;
     float least_energy, chi2_switch, chi2_step, least_gradient;
     float mean_time, sigma_hpd, sigma_sipm, slew_zero, slew_slope, slew_most;
+    float sum_slew_most; /* of timeM0, which takes the slew off whatever applyTimeSlew says */
+    float least_timed_energy;
 } fit_settings;
 
 /* A hash table of ids, with 2^bits slots of which some are empty. */

@@ -83,6 +83,8 @@ struct hepcl_algorithm {
     hepcl_status (*enqueue)(hepcl_pass *pass, const void *state, hepcl_error *err);
     /* Frees what the state owns, even after configure failed. May be null. */
     void (*release)(void *state);
+    /* Other names that keys may be set by: an alias, its key, and so on until null. May be null. */
+    const char *const *key_aliases;
 };
 
 /* For `check`: adds a text for hepcl_settings_remark. Threads: settings. */

@@ -5,8 +5,8 @@
    optionally malformed (HEPCL_U8), which is not 0 for a digi known to be corrupt.
    Output "rechits", a row for each digi: id (HEPCL_U32), status and fit (HEPCL_U8); energy (GeV),
    time (ns), chi2, energyM0, amp (one for each pulse offset) and ampPedestal (HEPCL_F32); and on
-   request iterations (HEPCL_U16).
-   Presets: "run3", which equals the defaults, and "run2". */
+   request iterations (HEPCL_U16) and timeM0 (HEPCL_F32, ns).
+   Presets: "run3", which equals the defaults, "run3-offline" and "run2". */
 #ifndef HEPCL_MAHI_H
 #define HEPCL_MAHI_H
 

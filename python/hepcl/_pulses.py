@@ -89,8 +89,9 @@ def reconstruct(
     signal = channel.charge(codes, capacitors) - pedestal
     first = max(soi + keys["sipmQTSShift"], 0)
     factor = channel.saturation(signal[first : first + keys["sipmQNTStoSum"]].sum())
-    skipped = int(keys["use8ts"] and len(codes) == 10)
-    samples = np.arange(skipped, len(codes) - skipped)
+    window = 8 if keys["use8ts"] else len(codes)
+    skipped = min(max(soi - 3, 0), len(codes) - window)
+    samples = np.arange(skipped, skipped + window)
     charges, peak = (factor * signal + pedestal - effective)[samples], soi - skipped
 
     pulses, places = {}, np.arange(len(samples))

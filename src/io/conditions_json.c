@@ -96,9 +96,13 @@ static hepcl_status take_record(interval_files *own, size_t record, json_t *valu
     return status;
 }
 
-static bool names_key(const json_t *root, const hepcl_key *key)
+static bool names_key(const interval_files *files, json_t *root, const hepcl_key *key)
 {
-    if (json_object_get(root, key->name)) return true;
+    for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
+        const hepcl_key *named = NULL;
+        hepcl_settings_find(files->keys, json_object_iter_key(at), &named, NULL);
+        if (named == key) return true;
+    }
     const char *dot = strchr(key->name, '.');
     if (!dot) return false;
     char name[256];
@@ -108,8 +112,8 @@ static bool names_key(const json_t *root, const hepcl_key *key)
 }
 
 /* A file that names one key of a record keeps the others as earlier intervals had them. */
-static hepcl_status take_keys(interval_files *own, size_t record, const json_t *root,
-                              const char *path, hepcl_error *err)
+static hepcl_status take_keys(interval_files *own, size_t record, json_t *root, const char *path,
+                              hepcl_error *err)
 {
     const hepcl_algorithm *algorithm = own->algorithm;
     hepcl_column *columns = calloc(algorithm->key_count + 1, sizeof *columns);
@@ -120,7 +124,7 @@ static hepcl_status take_keys(interval_files *own, size_t record, const json_t *
     for (size_t i = 0; i < algorithm->key_count; i++) {
         const hepcl_key *key = &algorithm->keys[i];
         if (!key->record || strcmp(key->record, algorithm->records[record].name) != 0) continue;
-        if (names_key(root, key)) changed = own->named[i] = true;
+        if (names_key(own, root, key)) changed = own->named[i] = true;
         if (!own->named[i]) continue;
         hepcl_column *column = &columns[count++];
         *column = (hepcl_column){.name = key->name, .type = HEPCL_F64};
@@ -147,7 +151,7 @@ static hepcl_status take_object(interval_files *own, json_t *root, const char *p
                       : failed_in(settings_set_json(own->keys, name, value, err), err, "%s", path));
     }
     for (size_t i = 0; i < algorithm->key_count; i++)
-        if (!algorithm->keys[i].record && names_key(root, &algorithm->keys[i]))
+        if (!algorithm->keys[i].record && names_key(own, root, &algorithm->keys[i]))
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                               "%s: %s is a setting that cannot change from run to run", path,
                               algorithm->keys[i].name);

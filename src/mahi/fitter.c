@@ -11,7 +11,7 @@
 /* A fit takes all the registers of an item, so a GPU holds this many times fewer items. A job with
    more digis than that gains from sorting; a smaller one would only pay for the launch. */
 enum { FIT_CROWDING = 8 };
-enum { LOCAL_BYTES_A_DIGI = 54 * sizeof(float) };
+enum { LOCAL_BYTES_A_DIGI = 57 * sizeof(float) };
 
 /* A gate that opens 25 ns before the shape starts holds nothing. */
 static int lead_samples(const fit_settings *settings)
@@ -23,10 +23,10 @@ static int lead_samples(const fit_settings *settings)
 static const hepcl_kernel *compile(hepcl_setup *setup, size_t group_size, size_t chunk,
                                    const char *shared, int window, const char *stage)
 {
-    const hepcl_source *const sources[] = {&mahi_types_h,        &mahi_adc_cl,  &mahi_job_cl,
-                                           &mahi_hits_cl,        &mahi_digi_cl, &mahi_pulses_cl,
-                                           &mahi_nnls_cl,        &mahi_fit_cl,  &mahi_time_cl,
-                                           &mahi_reconstruct_cl, NULL};
+    const hepcl_source *const sources[] = {
+        &mahi_types_h, &mahi_adc_cl,         &mahi_job_cl,         &mahi_hits_cl,
+        &mahi_digi_cl, &mahi_pulses_cl,      &mahi_nnls_cl,        &mahi_fit_cl,
+        &mahi_time_cl, &mahi_correlation_cl, &mahi_reconstruct_cl, NULL};
     char defines[256];
     snprintf(defines, sizeof defines, "%s -DCHUNK=%zu -DN=%d -DSTAGE=%s", shared, chunk, window,
              stage);
@@ -57,8 +57,9 @@ hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, 
     const size_t group_size = hepcl_setup_group_size(setup, own->chunk);
     if (gpu_shape) own->chunk = group_size;
     char defines[128];
-    snprintf(defines, sizeof defines, "-DOFFSETS=%zu -DPEDESTAL=%d -DLEAD=%d", offsets, pedestal,
-             lead_samples(&own->settings));
+    snprintf(defines, sizeof defines, "-DOFFSETS=%zu -DPEDESTAL=%d -DLEAD=%d -DTIME_ALGO=%d",
+             offsets, pedestal, lead_samples(&own->settings),
+             (int)hepcl_settings_get(settings, "timeAlgo"));
     own->sorting_chunk = hepcl_setup_group_size(setup, 2 * own->chunk);
     own->least_rows_to_sort = resident_groups(context, 1) / FIT_CROWDING;
     const bool tries_one_pulse = own->settings.chi2_switch > 0;

@@ -1,4 +1,5 @@
-/* The names are those of CMSSW's HBHE reconstruction, and the defaults its values for Run 3. */
+/* The names are those of CMSSW's HBHE reconstruction, and the defaults its values for Run 3,
+   but for timeAlgo. */
 #include "mahi/keys.h"
 
 #include <math.h>
@@ -19,10 +20,10 @@ static const double run3_offsets[] = {-3, -2, -1, 0, 1, 2, 3, 4};
 
 const hepcl_key mahi_keys[] = {
     {.name = "pulseOffsets", .type = HEPCL_KEY_INTEGER, .minimum = -7, .maximum = 7, .unit = "",
-     .meaning = "bunch crossings that get a pulse: consecutive, with 0 (CMSSW's activeBXs)",
+     .meaning = "bunch crossings that get a pulse: consecutive, with 0; also named activeBXs",
      .list_width = 1, .initial_list = run3_offsets, .initial_count = HEPCL_LENGTH(run3_offsets),
      .record = "pulseOffsets"},
-    FLAG("use8ts", 1, "of 10 samples, fit only the middle 8"),
+    FLAG("use8ts", 1, "of 10 samples, fit only the 8 that start 3 before soi, or as near as fits"),
     COUNT("sipmQTSShift", 0, -10, 10, "first sample of the sum that measures SiPM saturation, from soi"),
     COUNT("sipmQNTStoSum", 3, 0, 100, "samples in that sum"),
     COUNT("firstSampleShift", 0, -10, 10, "first sample of energyM0, from soi"),
@@ -43,22 +44,28 @@ const hepcl_key mahi_keys[] = {
     REAL("ts4Thresh", 0, -LARGE, LARGE, "GeV", "fit only if the sample of interest has more"),
     REAL("chiSqSwitch", -1, -INFINITY, INFINITY, "", "if above 0, keep a one-pulse fit with at most this chi2"),
     FLAG("calculateArrivalTime", 1, "if false, time is 0"),
-    COUNT("timeAlgo", 1, 0, 100, "must be 1, the time from the fit's residual"),
+    COUNT("timeAlgo", 1, 1, 2, "1: the time from the fit's residual; 2: from a cross-correlation"),
+    REAL("thEnergeticPulses", 5, -LARGE, LARGE, "GeV", "with timeAlgo 2, a pulse below this has the time -999"),
 };
 
-#define ERA(eight_samples, pedestal, drop_empty, chi2_switch, ...) {  \
+#define ERA(eight_samples, pedestal, drop_empty, chi2_switch, time_algo, ...) { \
     HEPCL_PRESET_VALUE("pulseOffsets", __VA_ARGS__),                  \
     HEPCL_PRESET_VALUE("use8ts", eight_samples),                      \
     HEPCL_PRESET_VALUE("dynamicPed", pedestal),                       \
     HEPCL_PRESET_VALUE("dropEmptyPulses", drop_empty),                \
+    HEPCL_PRESET_VALUE("timeAlgo", time_algo),                        \
     HEPCL_PRESET_VALUE("chiSqSwitch", chi2_switch)}
 /* clang-format on */
 
-static const hepcl_preset_value run3[] = ERA(1, 0, 1, -1, -3, -2, -1, 0, 1, 2, 3, 4);
-static const hepcl_preset_value run2[] = ERA(0, 1, 0, 15, -1, 0, 1);
+static const hepcl_preset_value run3[] = ERA(1, 0, 1, -1, 1, -3, -2, -1, 0, 1, 2, 3, 4);
+static const hepcl_preset_value run3_offline[] = ERA(1, 0, 1, -1, 2, -3, -2, -1, 0, 1, 2, 3, 4);
+static const hepcl_preset_value run2[] = ERA(0, 1, 0, 15, 1, -1, 0, 1);
 
 const hepcl_preset mahi_presets[] = {{"run3", run3, HEPCL_LENGTH(run3)},
-                                     {"run2", run2, HEPCL_LENGTH(run2)}};
+                                     {"run2", run2, HEPCL_LENGTH(run2)},
+                                     {"run3-offline", run3_offline, HEPCL_LENGTH(run3_offline)}};
+
+const char *const mahi_key_aliases[] = {"activeBXs", "pulseOffsets", NULL};
 
 #define GET(key) hepcl_settings_get(settings, key)
 #define REMARK(kind, ...) \
@@ -86,9 +93,6 @@ static hepcl_status check_offsets(const hepcl_settings *settings, hepcl_error *e
 hepcl_status mahi_check_keys(hepcl_settings *settings, hepcl_error *err)
 {
     HEPCL_TRY(check_offsets(settings, err));
-    if (GET("timeAlgo") != 1)
-        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "timeAlgo is %g, and only 1 is supported",
-                          GET("timeAlgo"));
     if (GET("nMaxItersNNLS") < 2 * MOST_COLUMNS)
         REMARK(WARNING,
                "with nMaxItersNNLS at %g CMSSW may stop short of the minimum; hepcl does not",
@@ -125,5 +129,7 @@ fit_settings mahi_fit_settings(const hepcl_settings *settings)
         .slew_zero = (float)GET("timeSlew.tzero"),
         .slew_slope = (float)GET("timeSlew.slope"),
         .slew_most = GET("applyTimeSlew") != 0 ? (float)GET("timeSlew.tmax") : 0,
+        .sum_slew_most = (float)GET("timeSlew.tmax"),
+        .least_timed_energy = (float)GET("thEnergeticPulses"),
     };
 }

@@ -5,10 +5,11 @@
 
 #include <hepcl/algorithm.h>
 
-enum { MAHI_KEYS = 23, MAHI_PRESETS = 2 };
+enum { MAHI_KEYS = 24, MAHI_PRESETS = 3 };
 
 extern const hepcl_key mahi_keys[MAHI_KEYS];
 extern const hepcl_preset mahi_presets[MAHI_PRESETS];
+extern const char *const mahi_key_aliases[];
 
 hepcl_status mahi_check_keys(hepcl_settings *settings, hepcl_error *err);
 

@@ -34,12 +34,14 @@ static const hepcl_column_spec hit_columns[] = {
     [HIT_AMP] = NUMBERED("amp", F32, "GeV", "the amplitudes, by place in the list of offsets"),
     [HIT_AMP_PEDESTAL] = COLUMN("ampPedestal", F32, OPTIONAL, "GeV", "the baseline of a sample"),
     [HIT_ITERATIONS] = COLUMN("iterations", U16, OPTIONAL, "", "passes of the reported fit"),
+    [HIT_TIME_M0] =
+        COLUMN("timeM0", F32, OPTIONAL, "ns", "the time of the plain sum; -9999 if it has none"),
 };
 
 static const char *const counters[] = {
     [TALLY_DIGIS] = "digis",    [TALLY_CORRUPT] = "corrupt",
     [TALLY_MASKED] = "masked",  [TALLY_ONE_PULSE] = "one_pulse_fits",
-    [TALLY_FULL] = "full_fits",
+    [TALLY_FULL] = "full_fits", [TALLY_SHIFTED] = "shifted_offsets",
 };
 
 static const hepcl_log_code codes[] = {
@@ -81,6 +83,7 @@ const hepcl_algorithm *hepcl_mahi(void)
         .state_size = sizeof(mahi_fitter),
         .configure = mahi_configure,
         .enqueue = mahi_enqueue,
+        .key_aliases = mahi_key_aliases,
     };
     return &algorithm;
 }

@@ -49,11 +49,34 @@ static hepcl_status check_tables(const hepcl_table_spec *tables, size_t count, c
     return HEPCL_OK;
 }
 
-const hepcl_key *key_named(const hepcl_algorithm *algorithm, const char *name)
+/* An algorithm that was compiled against the headers of version 0.1 ends here. */
+enum { SIZE_WITHOUT_ALIASES = offsetof(hepcl_algorithm, key_aliases) };
+
+static const char *const *aliases_of(const hepcl_algorithm *algorithm)
+{
+    return algorithm->size > SIZE_WITHOUT_ALIASES ? algorithm->key_aliases : NULL;
+}
+
+static const hepcl_key *declared_key(const hepcl_algorithm *algorithm, const char *name)
 {
     for (size_t i = 0; i < algorithm->key_count; i++)
         if (!strcmp(algorithm->keys[i].name, name)) return &algorithm->keys[i];
     return NULL;
+}
+
+const hepcl_key *key_named(const hepcl_algorithm *algorithm, const char *name)
+{
+    for (const char *const *alias = aliases_of(algorithm); alias && *alias; alias += 2)
+        if (!strcmp(alias[0], name)) return declared_key(algorithm, alias[1]);
+    return declared_key(algorithm, name);
+}
+
+static hepcl_status check_aliases(const hepcl_algorithm *algorithm, hepcl_error *err)
+{
+    for (const char *const *alias = aliases_of(algorithm); alias && *alias; alias += 2)
+        if (!alias[1] || !declared_key(algorithm, alias[1]) || declared_key(algorithm, alias[0]))
+            return FAULT("the alias %s must be no key, and be followed by one", alias[0]);
+    return HEPCL_OK;
 }
 
 static hepcl_status check_key(const hepcl_algorithm *algorithm, const hepcl_key *key,
@@ -86,6 +109,7 @@ static hepcl_status check_parts(const hepcl_algorithm *own, hepcl_error *err)
     CHECK_NAMES(own->counters, own->counter_count, 0, HEPCL_MAX_COUNTERS, "counters");
     CHECK_NAMES(own->presets, own->preset_count, 0, SIZE_MAX, "presets");
     CHECK_NAMES(own->keys, own->key_count, 0, SIZE_MAX, "keys");
+    HEPCL_TRY(check_aliases(own, err));
     for (size_t i = 0; i < own->key_count; i++)
         HEPCL_TRY(failed_in(check_key(own, &own->keys[i], err), err, "key %s", own->keys[i].name));
     CHECK_NAMES(own->records, own->record_count, 0, SIZE_MAX, "records");
@@ -103,7 +127,7 @@ static hepcl_status check_parts(const hepcl_algorithm *own, hepcl_error *err)
 
 hepcl_status declaration_check(const hepcl_algorithm *algorithm, hepcl_error *err)
 {
-    if (algorithm->size != sizeof *algorithm)
+    if (algorithm->size != sizeof *algorithm && algorithm->size != SIZE_WITHOUT_ALIASES)
         return FAULT("the algorithm's size is not sizeof(hepcl_algorithm) of hepcl %s",
                      hepcl_version());
     if (!algorithm->name) return FAULT("the algorithm has no name");

@@ -6,7 +6,7 @@
 /* Names the first fault in an algorithm's static data, so that no other code need doubt it. */
 hepcl_status declaration_check(const hepcl_algorithm *algorithm, hepcl_error *err);
 
-/* Null if there is none. */
+/* The key with this name or alias; null if there is none. */
 const hepcl_key *key_named(const hepcl_algorithm *algorithm, const char *name);
 
 #endif

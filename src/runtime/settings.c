@@ -2,8 +2,8 @@
 
 #include "runtime/declaration.h"
 #include "runtime/float_mode.h"
-#include "runtime/spelling.h"
 #include "util/checks.h"
+#include "util/spelling.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -65,15 +65,20 @@ const hepcl_key *hepcl_settings_key(const hepcl_settings *settings, size_t index
     return index < settings->algorithm->key_count ? &settings->algorithm->keys[index] : NULL;
 }
 
-static const char *nearest_key(const hepcl_algorithm *algorithm, const char *name)
+/* The key that the name is a slip for, or null. A key that merely looks similar would be bad
+   advice, since the experiments' settings have many cuts that no algorithm here has. */
+static const char *key_meant_by(const hepcl_algorithm *algorithm, const char *name)
 {
-    const char *nearest = "none";
-    size_t least = SIZE_MAX;
+    const char *nearest = NULL;
+    size_t least = most_slips_in(name) + 1;
     for (size_t i = 0; i < algorithm->key_count; i++) {
         const char *known = algorithm->keys[i].name, *member = strchr(known, '.');
-        /* A member's name alone is a likely slip. */
-        const size_t distance =
-            spelling_distance(name, member && !strchr(name, '.') ? member + 1 : known);
+        /* A member's name alone is a likely slip, and so is the start of a name. */
+        const char *compared = member && !strchr(name, '.') ? member + 1 : known;
+        const size_t distance = spelling_distance(name, compared);
+        if (!nearest && distance >= least && strlen(name) >= 5 &&
+            !strncasecmp(name, compared, strlen(name)))
+            nearest = known;
         if (distance < least) {
             least = distance;
             nearest = known;
@@ -91,8 +96,13 @@ hepcl_status hepcl_settings_find(const hepcl_settings *settings, const char *nam
     const hepcl_algorithm *algorithm = settings->algorithm;
     *key = key_named(algorithm, name);
     if (*key) return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "unknown key '%s' for %s; the nearest is '%s'", name,
-                      algorithm->name, nearest_key(algorithm, name));
+    const char *meant = key_meant_by(algorithm, name);
+    if (meant)
+        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "unknown key '%s' for %s; the nearest is '%s'",
+                          name, algorithm->name, meant);
+    return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
+                      "unknown key '%s': %s has no such cut or setting; its help lists the keys",
+                      name, algorithm->name);
 }
 
 static size_t index_of(const hepcl_settings *settings, const hepcl_key *key)

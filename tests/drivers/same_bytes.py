@@ -18,7 +18,7 @@ from itertools import product
 from pathlib import Path
 
 OWN_DATA = Path(__file__).resolve().parents[1] / "data"
-SMALL_MAHI = ["run3", "run2", "mixed", "stages", "edge", "edge_hpd"]
+SMALL_MAHI = ["run3", "run2", "mixed", "stages", "edge", "edge_hpd", "shifted_window", "cc_time"]
 LOADS = [[], ["--queues", "1", "--batch", "1"], ["--queues", "3", "--batch", "2"]]
 
 

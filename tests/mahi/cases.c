@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-static const char *const small_cases[] = {"stages", "run3", "run2", "mixed", "edge", "edge_hpd"};
+static const char *const small_cases[] = {"stages", "run3",     "run2",           "mixed",
+                                          "edge",   "edge_hpd", "shifted_window", "cc_time"};
 
 typedef struct hit_row {
     plain_hit hit;
@@ -20,6 +21,10 @@ static void take_field(hit_row *row, const char *name, double value)
     else if (!strcmp(name, "time")) row->hit.time = (float)value;
     else if (!strcmp(name, "chi2")) row->hit.chi2 = (float)value;
     else if (!strcmp(name, "energyM0")) row->hit.energy_m0 = (float)value;
+    else if (!strcmp(name, "timeM0")) row->hit.time_m0 = (float)value;
+    else if (!strcmp(name, "timeLow")) row->hit.earliest_time = (float)value;
+    else if (!strcmp(name, "timeHigh"))
+        row->hit.latest_time = (float)value, row->hit.has_time_range = true;
     else if (!strcmp(name, "ampPedestal")) row->hit.pedestal = (float)value;
     else if (!strncmp(name, "amp", 3)) row->hit.amplitudes[name[3] - '0'] = (float)value;
 }
@@ -31,9 +36,11 @@ static hit_row *rows_of(const char *path, size_t *count)
     size_t width = 0;
     while (header) names[width++] = strsep(&header, ",");
     hit_row *rows = calloc(strlen(rest) / (2 * width + 1) + 1, sizeof *rows);
-    for (*count = 0; *rest; ++*count)
+    for (*count = 0; *rest; ++*count) {
+        rows[*count].hit.time_m0 = NAN;
         for (size_t i = 0; i < width; i++, rest++)
             take_field(&rows[*count], names[i], strtod(rest, &rest));
+    }
     return rows;
 }
 
@@ -54,8 +61,9 @@ static void expect_program_as_cms(const char *folder, const char *ending)
     const char *const shapes[] = {"cpu", "gpu"};
     for (size_t i = 0; i < HEPCL_LENGTH(shapes); i++) {
         const command_result run =
-            shell("HEPCL_SHAPE=%s hepcl mahi %s/digis%s --conditions %s -o %s.csv", shapes[i],
-                  folder, ending, folder, shapes[i]);
+            shell("HEPCL_SHAPE=%s hepcl mahi %s/digis%s --conditions %s -o %s.csv --strict "
+                  "--columns event,id,fit,energy,time,chi2,energyM0,timeM0,amp,ampPedestal",
+                  shapes[i], folder, ending, folder, shapes[i]);
         cr_assert(run.status == 0 && !strstr(run.messages, "warning"), "%s: %s", folder,
                   run.messages);
     }
@@ -126,4 +134,25 @@ Test(mahi_cases, presets_have_the_values_of_the_cases)
             preset,
             shell("hepcl mahi --conditions %s/run%d --print-config", own_data("mahi"), era).output);
     }
+}
+
+Test(mahi_cases, the_offline_preset_times_by_correlation)
+{
+    cr_assert_str_eq(
+        succeed("hepcl mahi --preset run3-offline --print-config").output,
+        succeed(text_of("hepcl mahi --conditions %s --print-config", own_data("mahi/cc_time")))
+            .output);
+}
+
+Test(mahi_cases, pulse_offsets_can_be_set_as_active_bxs)
+{
+    const char *wanted = succeed("hepcl mahi --print-config --set pulseOffsets=-1,0,1").output;
+    cr_assert_str_eq(succeed("hepcl mahi --print-config --set activeBXs=-1,0,1").output, wanted);
+    scratch_file("keys.json", "{\"activeBXs\": [-1, 0, 1]}");
+    cr_assert_str_eq(succeed("hepcl mahi --print-config --config keys.json").output, wanted);
+    const command_result renamed = succeed(text_of(
+        "cp -r %s old && cp -r old new && sed -i s/pulseOffsets/activeBXs/ new/conditions.json && "
+        "hepcl mahi --conditions new --print-config",
+        own_data("mahi/run2")));
+    cr_assert_str_eq(renamed.output, succeed("hepcl mahi --conditions old --print-config").output);
 }

@@ -214,8 +214,7 @@ Test(mahi_failures, bad_conditions_and_keys_are_refused)
     const char *const keys[][2] = {{"pulseOffsets=1,2", "must include 0"},
                                    {"pulseOffsets=[]", "must include 0"},
                                    {"pulseOffsets=-2,0", "steps of 1"},
-                                   {"dynamicPed=true", "more than the 8"},
-                                   {"timeAlgo=2", "only 1"}};
+                                   {"dynamicPed=true", "more than the 8"}};
     for (size_t i = 0; i < HEPCL_LENGTH(keys); i++)
         FAILS(hepcl_settings_check(settings_from(hepcl_mahi(), keys[i][0]), &error),
               HEPCL_E_SETTINGS, keys[i][1]);
@@ -223,21 +222,22 @@ Test(mahi_failures, bad_conditions_and_keys_are_refused)
 
 Test(mahi_failures, row_4_every_key_has_an_effect)
 {
-    /* nMaxItersNNLS ends only a cycle that no threshold has, and timeAlgo has one value. */
+    /* nMaxItersNNLS ends only a cycle that no threshold has. */
     const char *const changes =
         " pulseOffsets=[0] use8ts=true sipmQTSShift=1 sipmQNTStoSum=1 firstSampleShift=1 "
         "samplesToAdd=3"
         " meanTime=1 timeSigmaSiPM=4 timeSigmaHPD=3 applyTimeSlew=false timeSlew.tzero=9"
         " timeSlew.slope=-1 timeSlew.tmax=2 dynamicPed=false dropEmptyPulses=true nMaxItersMin=2"
-        " deltaChiSqThresh=9 nnlsThresh=0.01 ts4Thresh=1 chiSqSwitch=5 calculateArrivalTime=false";
-    const char *base =
-        "pulseOffsets=-1,0,1 use8ts=false dynamicPed=true dropEmptyPulses=false chiSqSwitch=15";
+        " deltaChiSqThresh=9 nnlsThresh=0.01 ts4Thresh=1 chiSqSwitch=5 calculateArrivalTime=false"
+        " timeAlgo=1 thEnergeticPulses=100";
+    const char *base = "pulseOffsets=-1,0,1 use8ts=false dynamicPed=true dropEmptyPulses=false "
+                       "chiSqSwitch=15 timeAlgo=2";
     hepcl_table *digis = random_digis(&random_numbers, conditions, 500, 10, 4, 4);
     rig own = rig_with(HEPCL_SHAPE_CPU, base);
     const hepcl_table *before = fit_digis(&own, conditions, 0, digis);
     for (const hepcl_key *key = hepcl_mahi()->keys;
          key < hepcl_mahi()->keys + hepcl_mahi()->key_count; key++) {
-        if (!strcmp(key->name, "nMaxItersNNLS") || !strcmp(key->name, "timeAlgo")) continue;
+        if (!strcmp(key->name, "nMaxItersNNLS")) continue;
         const char *change = strstr(changes, text_of(" %s=", key->name));
         cr_assert(change, "%s", key->name);
         rig_configure(

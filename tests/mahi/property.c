@@ -119,7 +119,7 @@ Test(mahi_property, eight_offsets_that_shift)
 
 Test(mahi_property, ten_samples_cut_to_eight_with_one_pulse_first)
 {
-    check_layout((layout){"chiSqSwitch=5", 10, 2, 4, -3}, 2);
+    check_layout((layout){"chiSqSwitch=5", 10, 2, 5, -3}, 2);
 }
 
 Test(mahi_property, ten_samples_with_a_pedestal)
@@ -143,4 +143,17 @@ Test(mahi_property, one_offset)
 Test(mahi_property, pulses_that_start_two_samples_early)
 {
     check_layout((layout){"pulseOffsets=0,1,2,3", 8, 1, 4, -26}, 6);
+}
+
+Test(mahi_property, correlated_times_in_a_window_that_follows_soi)
+{
+    check_layout((layout){"timeAlgo=2 thEnergeticPulses=0.5 pulseOffsets=-1,0,1 chiSqSwitch=5", 10,
+                          1, 8, -3},
+                 7);
+}
+
+Test(mahi_property, correlated_times_in_ten_samples)
+{
+    check_layout(
+        (layout){"timeAlgo=2 thEnergeticPulses=2 pulseOffsets=0,1 use8ts=false", 10, 1, 8, -3}, 8);
 }

@@ -18,7 +18,8 @@ struct plain_mahi {
     size_t channel_count;
     float *gates; /* for each shape, the charge in 25 ns from each nanosecond on */
     int first_offset, offsets, saturation_shift, saturation_samples, sum_shift, sum_samples;
-    bool use8ts, slews, fits_pedestal, drops_empty, finds_time;
+    bool use8ts, slews, fits_pedestal, drops_empty, finds_time, correlates;
+    float least_timed_energy;
     float mean_time, sigmas[2], slew_zero, slew_slope, slew_most, least_energy, chi2_switch;
     plain_problem limits;
 };
@@ -126,6 +127,8 @@ plain_mahi *plain_mahi_make(const hepcl_settings *settings, hepcl_conditions *co
                         .fits_pedestal = GET("dynamicPed") != 0,
                         .drops_empty = GET("dropEmptyPulses") != 0,
                         .finds_time = GET("calculateArrivalTime") != 0,
+                        .correlates = GET("timeAlgo") == 2,
+                        .least_timed_energy = GET("thEnergeticPulses"),
                         .mean_time = GET("meanTime"),
                         .sigmas = {GET("timeSigmaHPD"), GET("timeSigmaSiPM")},
                         .slew_zero = GET("timeSlew.tzero"),
@@ -180,8 +183,8 @@ static void measure(const plain_mahi *own, plain_digi *digi)
     }
     const float *terms = channel->nonlinearity;
     const float factor = terms[0] + terms[1] * pixels + terms[2] * pixels * pixels;
-    const int skipped = own->use8ts && digi->count == 10;
-    digi->samples = digi->count - 2 * skipped;
+    digi->samples = own->use8ts ? 8 : digi->count;
+    const int skipped = digi->samples == digi->count || digi->soi < 4 ? 0 : digi->soi == 4 ? 1 : 2;
     digi->peak = digi->soi - skipped;
     for (int i = 0; i < digi->samples; i++) {
         const int m = i + skipped, capacitor = (digi->capid + m) % 4;
@@ -213,6 +216,12 @@ static float gate(const plain_channel *channel, int whole, float rest)
     return at[0] + (rest - below) * (at[1] - at[0]);
 }
 
+static float slew_of(const plain_mahi *mahi, float charge)
+{
+    const float slew = mahi->slew_zero + mahi->slew_slope * logf(charge > 1 ? charge : 1);
+    return fminf(fmaxf(slew, 0), mahi->slew_most);
+}
+
 static void set_pulses(const plain_mahi *own, const plain_digi *digi, int first_offset, int pulses,
                        plain_problem *out)
 {
@@ -221,9 +230,7 @@ static void set_pulses(const plain_mahi *own, const plain_digi *digi, int first_
     for (int j = 0; j < pulses; j++) {
         const int offset = first_offset + j;
         const float charge = digi->y[digi->peak + offset];
-        const float slew = own->slew_zero + own->slew_slope * logf(charge > 1 ? charge : 1);
-        const float delay =
-            own->mean_time + (own->slews ? fminf(fmaxf(slew, 0), own->slew_most) : 0);
+        const float delay = own->mean_time + (own->slews ? slew_of(own, charge) : 0);
         for (int i = 0; i < digi->samples; i++) {
             out->shape[j][i] = out->late[j][i] = out->early[j][i] = 0;
             if (i < offset || i - offset >= digi->samples || (own->drops_empty && charge <= 0))
@@ -235,6 +242,40 @@ static void set_pulses(const plain_mahi *own, const plain_digi *digi, int first_
         }
     }
     for (int i = 0; own->fits_pedestal && i < digi->samples; i++) out->shape[pulses][i] = 1;
+}
+
+static double correlation_at(const plain_digi *digi, float delay, int shift)
+{
+    double product = 0, data = 0, pulse = 0;
+    for (int i = 1; i < digi->samples - 1; i++) {
+        const double share = gate(digi->channel, 25 * (i - digi->peak) + 7 - shift, -delay);
+        product += digi->y[i] * share;
+        data += (double)digi->y[i] * digi->y[i];
+        pulse += share * share;
+    }
+    return data * pulse > 0 ? product / sqrt(data * pulse) : 0;
+}
+
+static void correlate(const plain_mahi *mahi, const plain_digi *digi, float amplitude,
+                      plain_hit *hit)
+{
+    hit->time = -999;
+    if (amplitude < mahi->least_timed_energy / digi->gain[0]) return;
+    const float delay = mahi->mean_time + (mahi->slews ? slew_of(mahi, amplitude) : 0);
+    const int first = -25 * digi->peak, end = 25 * (digi->samples - digi->peak);
+    double best = hit->time = 0;
+    for (int shift = first; shift < end; shift++)
+        if (correlation_at(digi, delay, shift) > best) {
+            best = correlation_at(digi, delay, shift);
+            hit->time = (float)shift;
+        }
+    hit->has_time_range = true;
+    hit->earliest_time = hit->latest_time = hit->time;
+    for (int shift = first; best > 0 && shift < end; shift++)
+        if (correlation_at(digi, delay, shift) > best - 1e-5) {
+            hit->earliest_time = fminf(hit->earliest_time, (float)shift);
+            hit->latest_time = fmaxf(hit->latest_time, (float)shift);
+        }
 }
 
 static void fit(const plain_mahi *own, const plain_digi *digi, plain_hit *hit)
@@ -260,8 +301,25 @@ static void fit(const plain_mahi *own, const plain_digi *digi, plain_hit *hit)
         hit->amplitudes[j - in_time - first_offset] = digi->gain[0] * amplitudes[j];
     if (own->fits_pedestal) hit->pedestal = digi->gain[0] * amplitudes[problem.pulses];
     hit->energy = digi->gain[0] * amplitudes[in_time];
-    if (amplitudes[in_time] > 0)
-        hit->time = own->finds_time ? plain_time(&problem, amplitudes, in_time) : 0;
+    if (!(amplitudes[in_time] > 0)) return;
+    if (own->finds_time && own->correlates) correlate(own, digi, amplitudes[in_time], hit);
+    else hit->time = own->finds_time ? plain_time(&problem, amplitudes, in_time) : 0;
+}
+
+static float time_of_sum(const plain_mahi *mahi, const plain_digi *digi, int first)
+{
+    float charge = 0, energies[MAX_SAMPLES];
+    int peak = -1;
+    for (int i = 0; i < digi->samples; i++) energies[i] = digi->gain[i] * digi->y[i];
+    for (int i = first; i < first + mahi->sum_samples && i < digi->samples; i++) {
+        charge += digi->y[i];
+        if (i < digi->samples - 1 && (peak < 0 || energies[i] > energies[peak])) peak = i;
+    }
+    if (peak < 0) return -9999;
+    const float largest = energies[peak], next = energies[peak + 1];
+    const float share = largest > 0 && next > 0 ? next / (largest + next) : 0;
+    const int origin = mahi->sum_samples >= digi->samples ? 0 : digi->peak;
+    return 25 * ((float)(peak - origin) + share) - slew_of(mahi, charge);
 }
 
 static plain_hit reconstruct(const plain_mahi *own, plain_digi *digi)
@@ -274,6 +332,7 @@ static plain_hit reconstruct(const plain_mahi *own, plain_digi *digi)
         total += digi->y[i];
         if (i >= first && i < first + own->sum_samples) hit.energy_m0 += digi->gain[i] * digi->y[i];
     }
+    hit.time_m0 = time_of_sum(own, digi, first);
     if (digi->gain[0] * digi->y[digi->peak] > own->least_energy && digi->gain[0] * total > 0)
         fit(own, digi, &hit);
     return hit;

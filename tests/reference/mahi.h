@@ -9,7 +9,10 @@ enum { MAX_SAMPLES = 10, MAX_PULSES = 8 };
 
 typedef struct plain_hit {
     int fit, passes;
-    float energy, time, chi2, energy_m0, amplitudes[MAX_PULSES], pedestal;
+    float energy, time, chi2, energy_m0, amplitudes[MAX_PULSES], pedestal, time_m0;
+    /* With timeAlgo 2, the range of the times that correlate within 1e-5 as well as the best. */
+    bool has_time_range;
+    float earliest_time, latest_time;
 } plain_hit;
 
 typedef struct plain_mahi plain_mahi;

@@ -117,7 +117,7 @@ hepcl_job *submit_digis(const rig *own, hepcl_queue *queue, hepcl_conditions *co
 {
     static const char *const all[] = {"id",          "status",     "fit",      "energy",
                                       "time",        "chi2",       "energyM0", "amp",
-                                      "ampPedestal", "iterations", NULL};
+                                      "ampPedestal", "iterations", "timeM0",   NULL};
     const hepcl_job_options options = {.size = sizeof options,
                                        .outputs = &(hepcl_output){.columns = all},
                                        .output_count = 1,
@@ -150,6 +150,7 @@ plain_hit hit_at(hepcl_table *hits, size_t row)
                      .time = CELL(hits, float, "time", row),
                      .chi2 = CELL(hits, float, "chi2", row),
                      .energy_m0 = CELL(hits, float, "energyM0", row),
+                     .time_m0 = CELL(hits, float, "timeM0", row),
                      .pedestal = CELL(hits, float, "ampPedestal", row)};
     const size_t width = hepcl_table_find(hits, "amp")->width;
     memcpy(hit.amplitudes, &CELL(hits, float, "amp", row *width), width * sizeof(float));
@@ -166,7 +167,12 @@ const char *hit_difference(const plain_hit *got, const plain_hit *wanted, double
     if (DIFFERS(energy_m0, 1e-4 + 1e-4 * fabsf(wanted->energy_m0))) return "energyM0";
     if (DIFFERS(energy, fitted * (1e-3 + 1e-3 * wanted->energy))) return "energy";
     if (DIFFERS(chi2, fitted * (5e-3 + 1e-3 * wanted->chi2))) return "chi2";
-    if ((wanted->energy >= 0.5 || !wanted->fit) && DIFFERS(time, fitted * 0.05)) return "time";
+    if (!isnan(wanted->time_m0) && DIFFERS(time_m0, 0.05)) return "timeM0";
+    if (wanted->has_time_range
+            ? !(got->time >= wanted->earliest_time && got->time <= wanted->latest_time &&
+                got->time == floorf(got->time))
+            : (wanted->energy >= 0.5 || !wanted->fit) && DIFFERS(time, fitted * 0.05))
+        return "time";
     for (size_t j = 0; j < MAX_PULSES; j++)
         if (DIFFERS(amplitudes[j], fitted * (1e-3 + 1e-3 * largest))) return "amp";
     return DIFFERS(pedestal, fitted * (1e-3 + 1e-3 * largest)) ? "ampPedestal" : NULL;

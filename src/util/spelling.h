@@ -1,12 +1,14 @@
-#include "runtime/spelling.h"
+/* Tells a mistyped name from a different one. */
+#ifndef HEPCL_UTIL_SPELLING_H
+#define HEPCL_UTIL_SPELLING_H
 
 #include <ctype.h>
 #include <string.h>
 
-enum { LONGEST = 63 };
-
-size_t spelling_distance(const char *a, const char *b)
+/* The edits that turn the first 63 letters of one name into the other's, ignoring case. */
+static inline size_t spelling_distance(const char *a, const char *b)
 {
+    enum { LONGEST = 63 };
     const size_t a_length = strnlen(a, LONGEST), b_length = strnlen(b, LONGEST);
     size_t edits[LONGEST + 1];
     for (size_t j = 0; j <= LONGEST; j++) edits[j] = j;
@@ -22,3 +24,11 @@ size_t spelling_distance(const char *a, const char *b)
     }
     return edits[b_length];
 }
+
+/* The most edits by which a name still counts as a slip for another. */
+static inline size_t most_slips_in(const char *name)
+{
+    return strlen(name) < 5 ? 1 : 2;
+}
+
+#endif
