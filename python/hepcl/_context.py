@@ -108,7 +108,7 @@ class OpenContext:
         self.copying_threads = min(8, wanted.threads or len(os.sched_getaffinity(0)))
         self._of_thread = threading.local()
         own = lib.hepcl_context_device(self.handle)
-        if caveat := lib.hepcl_binding_caveat(own):
+        if caveat := lib.hepcl_binding_caveat(own, options):
             warn(f"{text(own.name)} {text(caveat)}")
 
     def queue(self, index: int) -> Handle:

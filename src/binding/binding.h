@@ -16,7 +16,8 @@ HEPCL_API hepcl_binding_load hepcl_binding_default_load(const hepcl_algorithm *a
                                                         const hepcl_context *context);
 /* hepcl_device_count, which starts the drivers, but without letting them take over signals. */
 HEPCL_API hepcl_status hepcl_binding_start_drivers(size_t *devices, hepcl_error *err);
-HEPCL_API const char *hepcl_binding_caveat(const hepcl_device *device);
+HEPCL_API const char *hepcl_binding_caveat(const hepcl_device *device,
+                                           const hepcl_context_options *options);
 
 typedef struct hepcl_binding_outcome {
     hepcl_table *result;

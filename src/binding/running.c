@@ -1,5 +1,5 @@
+#include "analysis/caveat.h"
 #include "binding/binding.h"
-#include "util/drivers.h"
 #include "util/load.h"
 
 #include <signal.h>
@@ -22,9 +22,9 @@ hepcl_status hepcl_binding_start_drivers(size_t *devices, hepcl_error *err)
     return status;
 }
 
-const char *hepcl_binding_caveat(const hepcl_device *device)
+const char *hepcl_binding_caveat(const hepcl_device *device, const hepcl_context_options *options)
 {
-    return device_caveat(device);
+    return device_caveat(device, options);
 }
 
 hepcl_status hepcl_binding_run(hepcl_queue *queue, hepcl_processor *processor,

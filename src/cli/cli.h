@@ -61,6 +61,9 @@ hepcl_status make_folder(const char *folder, hepcl_error *err);
 
 /* devices.c */
 
+/* Before the first use of OpenCL: moves them to $HEPCL_CACHE_DIR, if that is set. */
+void move_driver_caches(void);
+
 /* Before a context is created. 0 means those of the affinity mask. */
 void limit_pocl_threads(uint32_t threads);
 
@@ -68,17 +71,13 @@ void limit_pocl_threads(uint32_t threads);
 hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **out,
                           hepcl_error *err);
 
-/* driver_caches.c */
-
-/* Before the first use of OpenCL: moves them to $HEPCL_CACHE_DIR, and removes damaged files. */
-void open_driver_caches(void);
-void close_driver_caches(void);
-
 /* terminal.c */
 
 double seconds_now(void);
 /* A line on standard error. */
 void say(const char *format, ...) HEPCL_PRINTF(1, 2);
+/* As printf, for text that has names from the user's files in it. */
+void print_text(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Rewrites one line of a terminal, once the program has run for a while; else does nothing. */
 void show_progress(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Before a report on standard output. */

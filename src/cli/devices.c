@@ -1,9 +1,11 @@
+#include "analysis/caveat.h"
 #include "cli/cli.h"
 #include "util/cores.h"
 #include "util/drivers.h"
 
 #include <jansson.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const char *kind_of(const hepcl_device *device)
 {
@@ -21,12 +23,31 @@ void limit_pocl_threads(uint32_t threads)
     setenv("POCL_CPU_MAX_CU_COUNT", count, 1);
 }
 
+/* PoCL and NVIDIA cache programs themselves, each under a variable of its own. */
+void move_driver_caches(void)
+{
+    const char *folder = getenv("HEPCL_CACHE_DIR");
+    if (!folder || !*folder) return;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/pocl", folder);
+    /* PoCL would show no device. */
+    if (make_folder(path, NULL) != HEPCL_OK || access(path, W_OK)) {
+        say("hepcl: warning: HEPCL_CACHE_DIR: %s cannot be written, so the drivers keep their own "
+            "caches",
+            folder);
+        return;
+    }
+    setenv("POCL_CACHE_DIR", path, 0);
+    snprintf(path, sizeof path, "%s/nvidia", folder);
+    setenv("CUDA_CACHE_PATH", path, 0);
+}
+
 static void print_device(size_t index, const hepcl_device *device)
 {
     printf("%zu  %s  %s\n   %s, driver %s; %u compute units, %.1f GiB\n", index, kind_of(device),
            device->name, device->platform, device->driver, device->compute_units,
            (double)device->memory_bytes / 0x1p30);
-    if (device_caveat(device)) printf("   %s\n", device_caveat(device));
+    if (cuts_loops(device)) puts("   " CUTS_LOOPS_CAVEAT);
 }
 
 static json_t *device_json(size_t index, const hepcl_device *device)
@@ -67,7 +88,7 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
     }
     if (optind < argc) return FAIL_USAGE("unexpected argument '%s'", argv[optind]);
 
-    open_driver_caches();
+    move_driver_caches();
     json_t *list = as_json ? json_array() : NULL;
     if (as_json && !list) return FAIL_MEMORY();
     size_t count = 0;
@@ -85,11 +106,11 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
 hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **out,
                           hepcl_error *err)
 {
-    open_driver_caches();
+    move_driver_caches();
     limit_pocl_threads(wanted->threads);
     catch_interrupts();
     HEPCL_TRY(hepcl_context_create(wanted, out, err));
-    const hepcl_device *device = hepcl_context_device(*out);
-    if (device_caveat(device)) say("hepcl: warning: %s %s", device->name, device_caveat(device));
+    const char *caveat = device_caveat(hepcl_context_device(*out), wanted);
+    if (caveat) say("hepcl: warning: %s %s", hepcl_context_device(*out)->name, caveat);
     return HEPCL_OK;
 }

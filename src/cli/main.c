@@ -82,7 +82,6 @@ int main(int argc, char **argv)
     hepcl_error err;
     const char *command = "";
     hepcl_status status = dispatch(argc - 1, argv + 1, &command, &err);
-    close_driver_caches();
     if (status == HEPCL_OK && (fflush(stdout) || ferror(stdout)))
         status = HEPCL_FAIL(&err, HEPCL_E_OUTPUT, "standard output: cannot write");
     if (status != HEPCL_OK) say("hepcl: error: %s", err.message);

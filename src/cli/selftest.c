@@ -128,7 +128,7 @@ static hepcl_status run(selftest *own, const char *device, hepcl_error *err)
         .size = sizeof options, .device = device, .check_memory = true, .junk_byte = 0xA5};
     print_host();
     fflush(stdout);
-    open_driver_caches();
+    move_driver_caches();
     limit_pocl_threads(0);
     HEPCL_TRY(hepcl_context_create(&options, &own->context, err));
     print_device(own->context);

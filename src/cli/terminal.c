@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "util/printable.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -22,14 +23,31 @@ void end_progress(void)
     progress_is_shown = false;
 }
 
+HEPCL_PRINTF(2, 0)
+static void print_as_text(FILE *stream, const char *format, va_list arguments)
+{
+    char text[2 * sizeof((hepcl_error *)NULL)->message];
+    vsnprintf(text, sizeof text, format, arguments);
+    hide_control_characters(text);
+    fputs(text, stream);
+}
+
 void say(const char *format, ...)
 {
     end_progress();
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    print_as_text(stderr, format, arguments);
     va_end(arguments);
     fputc('\n', stderr);
+}
+
+void print_text(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_as_text(stdout, format, arguments);
+    va_end(arguments);
 }
 
 void show_progress(const char *format, ...)

@@ -1,6 +1,8 @@
 #include "runtime/context.h"
 
 #include "runtime/float_mode.h"
+#include "runtime/pocl_cache.h"
+#include "runtime/pocl_exit.h"
 #include "runtime/process.h"
 #include "util/checks.h"
 #include "util/drivers.h"
@@ -85,7 +87,11 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
     /* In Intel's CPU driver, a thread that waits runs kernels too, on one core more. */
     const bool would_work = context->device.is_part && !device_is_pocl(&context->device);
     context->waiting = would_work ? HEPCL_WAIT_ASLEEP : options->waiting;
-    context->orders_launches = device_is_pocl(&context->device);
+    if (device_is_pocl(&context->device)) {
+        context->orders_launches = true;
+        pocl_cache_inspect();
+        pocl_guard_exit();
+    }
     context->check_memory = options->check_memory;
     context->junk_byte = options->junk_byte;
     context->trace.limit = options->trace_limit;

@@ -6,6 +6,7 @@
 #include "util/cores.h"
 #include "util/drivers.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,7 +93,12 @@ static hepcl_status list_devices(const opencl_api *cl, device_list *list, hepcl_
     *list = (device_list){0};
     HEPCL_TRY(process_claim(err));
     const fenv_t callers_mode = enter_default_float_mode();
+    /* The first listing starts the loader and the drivers. A second thread that arrives meanwhile
+       would crash or be shown no device. */
+    static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&listing);
     const hepcl_status status = add_platforms(cl, list, err);
+    pthread_mutex_unlock(&listing);
     fesetenv(&callers_mode);
     return status;
 }

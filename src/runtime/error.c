@@ -1,4 +1,5 @@
 #include "util/checks.h"
+#include "util/printable.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -18,6 +19,7 @@ void hepcl_error_set(hepcl_error *err, hepcl_status status, const char *format, 
     const int length = vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     if (length >= (int)sizeof text) memcpy(text + sizeof text - sizeof "...", "...", sizeof "...");
+    hide_control_characters(text);
     memcpy(err->message, text, strlen(text) + 1);
     err->status = status;
 }

@@ -1,5 +1,6 @@
 /* The commands that a job enqueues, and their spans in the trace. */
 #include "runtime/job.h"
+#include "runtime/pocl_exit.h"
 #include "util/checks.h"
 
 #include <stdlib.h>
@@ -140,16 +141,16 @@ static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const siz
         if (status != HEPCL_OK) return failed_in(status, err, "argument %u", i);
     }
     const size_t group = kernel->program->group_size;
-    const grid size = {.global = {groups[0] * group, groups[1]}, .local = {group, 1}};
-    cl_command_queue queue = job->queue->handle;
+    const launch_request request = {job->context, job->queue->handle, handle,
+                                    .global = {groups[0] * group, groups[1]}, .local = {group, 1}};
+    const bool is_ordered = job->context->orders_launches;
+    if (is_ordered) pocl_guard_exit();
     command own = {0};
     cl_event *event = begin(job, &own);
-    return finish(
-        job, &own, kernel->name, 0,
-        job->context->orders_launches
-            ? launch_in_order(cl, (launch_order *)&kernel->order, queue, handle, &size, event, err)
-            : OPENCL(cl, err, EnqueueNDRangeKernel, queue, handle, 2, NULL, size.global, size.local,
-                     0, NULL, event));
+    return finish(job, &own, kernel->name, 0,
+                  is_ordered ? launch_in_order(kernel->order, &request, event, err)
+                             : OPENCL(cl, err, EnqueueNDRangeKernel, request.queue, handle, 2, NULL,
+                                      request.global, request.local, 0, NULL, event));
 }
 
 hepcl_status job_launch(hepcl_job *job, const hepcl_kernel *kernel, size_t groups, size_t layers,

@@ -2,6 +2,7 @@
 
 #include "runtime/context.h"
 #include "runtime/identity.h"
+#include "runtime/pocl_cache.h"
 #include "runtime/program_cache.h"
 #include "util/checks.h"
 
@@ -10,6 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* It begins the options, so that they can also be passed without it. */
+#define ROUNDING_OPTION "-cl-fp32-correctly-rounded-divide-sqrt "
 
 static const hepcl_source *const common_sources[] = {
     &common_base_cl,  &common_blocks_h,  &common_vendor_cl, &common_lanes_cl,
@@ -48,8 +52,7 @@ static char *build_options(const hepcl_context *context, size_t group_size, cons
     char *options = NULL;
     /* -w, because some drivers print their warnings. */
     const int length =
-        asprintf(&options, "-cl-std=CL1.2 -w%s%s -DLANES=%d -DGROUP=%zu %s",
-                 device->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", driver,
+        asprintf(&options, ROUNDING_OPTION "-cl-std=CL1.2 -w%s -DLANES=%d -DGROUP=%zu %s", driver,
                  lanes, group_size, defines ? defines : "");
     return length < 0 ? NULL : options;
 }
@@ -96,15 +99,25 @@ static hepcl_status build(hepcl_context *context, hepcl_program *program, const 
 {
     const opencl_api *cl = context->cl;
     context->objects_created++;
+    const char *without_rounding = options + strlen(ROUNDING_OPTION);
+    /* Many drivers honour the option without promising so, but OpenCL lets those refuse it. */
+    const bool may_refuse_rounding = !context->device.about.rounds_correctly;
     program->handle = program_cache_load(context, program->identity, options);
+    if (!program->handle && may_refuse_rounding)
+        program->handle = program_cache_load(context, program->identity, without_rounding);
     if (program->handle) {
         context->programs.loaded++;
         return HEPCL_OK;
     }
+    if (device_is_pocl(&context->device)) HEPCL_TRY(pocl_cache_check_room(err));
     cl_int code = CL_SUCCESS;
     program->handle = cl->CreateProgramWithSource(context->handle, 1, &source, NULL, &code);
     HEPCL_TRY(opencl_check(code, "clCreateProgramWithSource", err));
     code = cl->BuildProgram(program->handle, 1, &context->device.id, options, NULL, NULL);
+    if (may_refuse_rounding &&
+        (code == CL_INVALID_BUILD_OPTIONS || code == CL_BUILD_PROGRAM_FAILURE))
+        code =
+            cl->BuildProgram(program->handle, 1, &context->device.id, without_rounding, NULL, NULL);
     if (code != CL_SUCCESS) return fail_build(context, program->handle, code, err);
     context->programs.compiled++;
     program_cache_store(context, program->identity, program->handle);
@@ -115,7 +128,7 @@ static void destroy(hepcl_context *context, hepcl_program *program)
 {
     for (hepcl_kernel *kernel = program->kernels, *next; kernel; kernel = next) {
         next = kernel->next;
-        launch_order_destroy(context->cl, &kernel->order);
+        launch_order_leave(kernel->order, context);
         free(kernel);
     }
     if (program->handle) context->cl->ReleaseProgram(program->handle);
@@ -209,12 +222,15 @@ static hepcl_status find_or_add_kernel(hepcl_context *context, hepcl_program *pr
     kernel->index = context->programs.kernel_count++;
     kernel->next = program->kernels;
     memcpy(kernel->name, name, strlen(name) + 1);
-    const hepcl_status status = try_kernel(context, kernel, allowed_items, err);
+    hepcl_status status = try_kernel(context, kernel, allowed_items, err);
+    if (status == HEPCL_OK) {
+        kernel->order = launch_order_join(identity_extended(program->identity, name, strlen(name)));
+        if (!kernel->order) status = FAIL_HOST_MEMORY(err);
+    }
     if (status != HEPCL_OK) {
         free(kernel);
         return status;
     }
-    launch_order_init(&kernel->order);
     *out = program->kernels = kernel;
     return HEPCL_OK;
 }

@@ -24,7 +24,7 @@ struct hepcl_kernel {
     const hepcl_program *program;
     size_t index; /* within the context */
     cl_uint argument_count;
-    launch_order order; /* the only part that changes */
+    launch_order *order;
     hepcl_kernel *next;
     char name[];
 };

@@ -15,20 +15,12 @@
     "install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to run on the CPU. PoCL shows " \
     "none without a writable cache, which POCL_CACHE_DIR moves"
 #define CUTS_LOOPS_TEXT "ends a work-item's loops after 65,535 steps in all"
+#define CUTS_LOOPS_CAVEAT CUTS_LOOPS_TEXT ", so long work gives wrong results"
 
 /* Mesa's software GPU. */
 static inline bool cuts_loops(const hepcl_device *device)
 {
     return strstr(device->name, "llvmpipe");
-}
-
-/* Why its results may differ from other devices', or null. */
-static inline const char *device_caveat(const hepcl_device *device)
-{
-    if (cuts_loops(device)) return CUTS_LOOPS_TEXT ", so long work gives wrong results";
-    return device->rounds_correctly ? NULL
-                                    : "does not promise correct rounding; 'hepcl selftest' tells "
-                                      "whether it gives the bytes of other devices";
 }
 
 /* Whether the OpenCL loader is told of a library with this in its name. */

@@ -1,7 +1,8 @@
 /* Drivers and devices that offer less than the usual ones. */
-#include "support/fixture.h"
+#include "support/repeater.h"
 #include "support/shim.h"
 
+#include "analysis/caveat.h"
 #include "runtime/context.h"
 
 static const hepcl_context_options gpu_shape = {.shape = HEPCL_SHAPE_GPU};
@@ -37,6 +38,29 @@ Test(drivers, a_cpu_that_cannot_be_divided_is_not_asked_to_be)
     const bool has_more = hepcl_context_device(context)->compute_units > 1;
     FAILS(context_create_with(shim_table(), &part, &context, &error),
           has_more ? HEPCL_E_DEVICE : HEPCL_OK, has_more ? "cannot divide it" : "");
+}
+
+Test(drivers, correct_rounding_is_asked_for_wherever_a_build_takes_it)
+{
+    skip_optimizer();
+    shim.promises_no_rounding = true;
+    repeater_rig willing = repeater_open((hepcl_context_options){0}, "");
+    cr_assert_eq(shim.builds_with_rounding, rig_counts(&willing.of).programs_compiled);
+    shim.refuses_rounding = true;
+    repeater_rig refusing = repeater_open((hepcl_context_options){0}, "");
+    expect_values(repeater_submit(&refusing, NULL, equal_values(5, 2), 0), 10, 2);
+}
+
+Test(drivers, a_device_is_doubted_for_what_it_computes_and_not_for_what_it_promises)
+{
+    const hepcl_context_options options = {.size = sizeof options};
+    const hepcl_device modest = {.size = sizeof modest, .rounds_correctly = false};
+    cr_assert_null(device_caveat(&modest, &options));
+    setenv(
+        "POCL_EXTRA_BUILD_FLAGS",
+        "-DVENDOR_ORDINARY_ARITHMETIC -Dordinary_sqrt=lanes_sqrt -Dordinary_reciprocal=1.0000002f/",
+        1);
+    cr_assert(strstr(device_caveat(&modest, &options), "does not round correctly"));
 }
 
 Test(drivers, llvmpipe_gets_only_the_shape_with_short_loops)

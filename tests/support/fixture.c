@@ -156,15 +156,19 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
     return remove(path);
 }
 
+static pid_t scratch_owner;
+
+/* A forked child that exits leaves the folder to its parent. */
 static void remove_scratch(void)
 {
-    nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    if (getpid() == scratch_owner) nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *scratch_path(const char *name)
 {
     if (strstr(scratch_folder, "XXXXXX")) {
         cr_assert(mkdtemp(scratch_folder));
+        scratch_owner = getpid();
         atexit(remove_scratch);
     }
     return text_of("%s/%s", scratch_folder, name);

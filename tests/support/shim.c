@@ -44,6 +44,8 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
         *(size_t *)value = shim.max_group_size;
     if (name == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT && shim.float_lanes)
         *(cl_uint *)value = shim.float_lanes;
+    if (name == CL_DEVICE_SINGLE_FP_CONFIG && shim.promises_no_rounding)
+        *(cl_device_fp_config *)value &= ~(cl_device_fp_config)CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     if (name == CL_DEVICE_TYPE && shim.gpu_vendor) *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     if (name == CL_DEVICE_VENDOR_ID && shim.gpu_vendor) *(cl_uint *)value = shim.gpu_vendor;
     return code;
@@ -128,6 +130,12 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
                     const char *options, void (*notify)(cl_program, void *), void *data)
 {
+    const bool asks_for_rounding = strstr(options, "-cl-fp32-correctly-rounded");
+    if (asks_for_rounding && shim.refuses_rounding) return CL_INVALID_BUILD_OPTIONS;
+    shim.builds_with_rounding += asks_for_rounding;
+    /* The strict table below knows what the device really offers. */
+    if (shim.refuses_rounding)
+        return clBuildProgram(program, count, devices, options, notify, data);
     char all[1024];
     snprintf(all, sizeof all, "%s %s", options, shim.extra_options ? shim.extra_options : "");
     PASS_ON(BuildProgram, program, count, devices, shim.extra_options ? all : options, notify,

@@ -23,7 +23,8 @@ typedef struct shim_state {
     size_t max_group_size;
     const char *narrow_kernel; /* allows only groups of narrow_group_size */
     size_t narrow_group_size;
-    bool is_indivisible;
+    bool is_indivisible, promises_no_rounding, refuses_rounding;
+    atomic_int builds_with_rounding;
     cl_uint float_lanes;
     cl_uint gpu_vendor;  /* if not 0, it is a GPU of this vendor */
     bool places_buffers; /* it has clCreateBufferNV */

@@ -103,9 +103,9 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     RULE(strstr(options, "-cl-std=CL1.2"), "the language is not OpenCL C 1.2");
     RULE(!strstr(options, "-I"), "a program has an include path");
     RULE(!strstr(options, "-math") && !strstr(options, "-cl-mad"), "arithmetic is relaxed");
-    RULE(!strstr(options, "-cl-fp32-correctly-rounded") ==
+    RULE(strstr(options, "-cl-fp32-correctly-rounded") ||
              !(rounding & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-         "rounding is not what the device offers");
+         "rounding is less than the device offers");
     return clBuildProgram(program, count, devices, options, notify, data);
 }
 

@@ -1,0 +1,24 @@
+/* Names from files and command lines must not steer the terminal that a message is shown on. */
+#ifndef HEPCL_UTIL_PRINTABLE_H
+#define HEPCL_UTIL_PRINTABLE_H
+
+#include <stddef.h>
+
+/* The bytes of the control character that the text begins with, or 0. UTF-8 has a second set of
+   them, from U+0080 to U+009F. */
+static inline size_t control_character_bytes(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (*bytes == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0) return 2;
+    return (*bytes && *bytes < ' ') || *bytes == 0x7F;
+}
+
+/* Replaces them by question marks, but for the line ends and tabs that a build log has. */
+static inline void hide_control_characters(char *text)
+{
+    for (; *text; text++)
+        for (size_t left = control_character_bytes(text); left && *text != '\n' && *text != '\t';)
+            text[--left] = '?';
+}
+
+#endif
