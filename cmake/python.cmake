@@ -1,5 +1,5 @@
 # The Python package's private library, and in a wheel the declarations that cffi loads it with.
-hepcl_objects(hepcl_binding_objects binding)
+hepcl_objects(hepcl_binding_objects binding model)
 add_library(hepcl-python MODULE)
 target_link_libraries(hepcl-python
   PRIVATE hepcl_binding_objects hepcl_analysis_objects hepcl-io "${JANSSON_LIBRARY}" m)
@@ -10,10 +10,10 @@ if(NOT HEPCL_WHEEL)
 endif()
 
 find_package(Python REQUIRED COMPONENTS Interpreter)
-file(GLOB public_headers include/hepcl/*.h)
+file(GLOB headers include/hepcl/*.h src/binding/*.h src/model/*.h src/review/*.h)
 add_custom_command(OUTPUT _ffi.py
   COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/python/declare.py" "${CMAKE_C_COMPILER}" _ffi.py
-  DEPENDS python/declare.py src/binding/binding.h ${public_headers} VERBATIM)
+  DEPENDS python/declare.py ${headers} VERBATIM)
 add_custom_target(hepcl-declarations ALL DEPENDS _ffi.py)
 install(FILES "${PROJECT_BINARY_DIR}/_ffi.py" DESTINATION .)
 install(TARGETS hepcl-python DESTINATION "${CMAKE_INSTALL_LIBDIR}")

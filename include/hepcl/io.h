@@ -48,6 +48,8 @@ typedef struct hepcl_reader_options {
     uint64_t event;        /* its number, if neither a column nor the file's name gives one */
     uint64_t max_rows;     /* of an event, selected or not; HEPCL_DEFAULT_MAX_ROWS */
     uint32_t threads;      /* the most that parse CSV during a call, with the caller's; 1 */
+    /* The column that numbers the events, or "none"; default: one with a usual name for that. */
+    const char *event_column;
 } hepcl_reader_options;
 
 /* Opens a file of CSV, plain or gzipped, or of HDF5, for the columns of a processor's input. "-" is
@@ -112,6 +114,7 @@ typedef struct hepcl_writer_options {
 } hepcl_writer_options;
 
 /* Starts a file: HDF5 if the name ends in .h5 or .hdf5, and else CSV, gzipped if it ends in .gz.
+   The ending of another format, such as .parquet, is refused, and so is a write-protected file.
    "-" is standard output. A regular file appears under its name only at hepcl_writer_finish.
    options may be null, and are copied. Threads: any. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_open(const char *path, const hepcl_writer_options *options,
@@ -119,10 +122,15 @@ HEPCL_API hepcl_status hepcl_writer_open(const char *path, const hepcl_writer_op
 
 /* Appends rows. The first table, which may have none, fixes the types and widths of the columns. In
    CSV, one of width n becomes name0 to name<n-1>, unless it is a list. Numbers read back exactly.
-   event may be null, but then for all tables that have rows; else the table is that one event.
+   event may be null, but then for all tables that have rows; else the table is that one event. CSV
+   gets a last column event_series if two events would have the same event, run and lumi.
    Threads: writer. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
                                           const hepcl_event_id *event, hepcl_error *err);
+
+/* Sets a text attribute of an HDF5 file, or with null removes it. CSV has none. Threads: writer. */
+HEPCL_API hepcl_status hepcl_writer_attribute(hepcl_writer *writer, const char *name,
+                                              const char *text, hepcl_error *err);
 
 /* Completes the file; release the writer all the same. Threads: writer. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err);

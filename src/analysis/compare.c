@@ -1,30 +1,16 @@
 #include "analysis/compare.h"
 
+#include "model/event_columns.h"
+#include "model/known_tables.h"
 #include "util/checks.h"
 #include "util/column_specs.h"
+#include "util/shard.h"
 #include "util/types.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* On x86-64 and Arm it holds every value of every type exactly. */
 typedef long double number;
-
-static number value_at(const hepcl_column *column, size_t row, size_t index)
-{
-    const void *values = (const char *)column->data + row * column->stride;
-    switch (column->type) {
-    case HEPCL_F32: return ((const float *)values)[index];
-    case HEPCL_F64: return ((const double *)values)[index];
-    case HEPCL_U8: return ((const uint8_t *)values)[index];
-    case HEPCL_U16: return ((const uint16_t *)values)[index];
-    case HEPCL_U32: return ((const uint32_t *)values)[index];
-    case HEPCL_I32: return ((const int32_t *)values)[index];
-    case HEPCL_U64: return ((const uint64_t *)values)[index];
-    default: return ((const int64_t *)values)[index];
-    }
-}
 
 /* What names a row: three hits, a list of hits, or a channel. */
 typedef struct row_key {
@@ -44,12 +30,13 @@ static row_key key_of(const hepcl_table *table)
 
 static size_t key_length(const row_key *key, size_t row)
 {
-    return key->count ? (size_t)value_at(key->count, row, 0) : key->part_count;
+    return key->count ? (size_t)column_value(key->count, row, 0) : key->part_count;
 }
 
 static number key_value(const row_key *key, size_t row, size_t index)
 {
-    return key->count ? value_at(*key->parts, row, index) : value_at(key->parts[index], row, 0);
+    return key->count ? column_value(*key->parts, row, index)
+                      : column_value(key->parts[index], row, 0);
 }
 
 static int order_keys(const row_key *a, size_t row_a, const row_key *b, size_t row_b)
@@ -81,22 +68,25 @@ static row_place place_of(uint64_t event, const row_key *key, size_t row)
     return place;
 }
 
-bool is_same_name(const char *a, const char *b)
-{
-    for (;; a++, b++) {
-        a += strspn(a, "_ ");
-        b += strspn(b, "_ ");
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b)) return false;
-        if (!*a) return true;
-    }
-}
-
 static bool holds_values(const row_key *key, const hepcl_column *column)
 {
     for (size_t i = 0; i < key->part_count; i++)
         if (column == key->parts[i]) return false;
     return column != key->count && strcmp(column->name, "row_name") != 0 &&
-           strcmp(column->name, "row_line") != 0;
+           strcmp(column->name, "row_line") != 0 && strcmp(column->name, SERIES_COLUMN) != 0 &&
+           !is_job_column(column->name);
+}
+
+/* CSV does not say that a column such as fit holds whole numbers. */
+static bool is_whole_in_results(const char *name)
+{
+    const hepcl_table_spec *table = NULL;
+    bool is_input = false;
+    for (size_t i = 0; (table = known_table_at(i, &is_input)); i++) {
+        const hepcl_column_spec *column = is_input ? NULL : column_of_value(table, name);
+        if (column) return !is_real(column->type);
+    }
+    return false;
 }
 
 /* Fills in[0] of each, under the name that it has in CSV. */
@@ -110,11 +100,11 @@ static hepcl_status list_values(const hepcl_table *table, const char *file, comp
             if (*count == MOST_COMPARED)
                 return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s: past the limit of %d values in a row",
                                   file, MOST_COMPARED);
-            const hepcl_column_spec spec = {
-                .name = column->name, .width = column->width, .numbered = column->width > 1};
             compared_value *value = &out[(*count)++];
             *value = (compared_value){.in[0].index = index, .is_whole = !is_real(column->type)};
-            snprintf(value->name, sizeof value->name, "%s", name_of_value(&spec, index).text);
+            snprintf(value->name, sizeof value->name, "%s",
+                     column->width > 1 ? numbered_name(column->name, index).text : column->name);
+            value->is_whole |= is_whole_in_results(value->name);
             snprintf(value->in->column, sizeof value->in->column, "%s", column->name);
         }
     return HEPCL_OK;
@@ -172,7 +162,15 @@ hepcl_status compare_start(comparison *own, const hepcl_table *const tables[2],
     if (status == HEPCL_OK) status = list_values(tables[1], names[1], others, &other_count, err);
     if (status == HEPCL_OK) keep_shared(own, others, other_count);
     free(others);
-    return status;
+    HEPCL_TRY(status);
+    /* Seeds are worth comparing by their hits alone, if one file has nothing else. */
+    if (own->value_count || (*has_seeds && !(*own->unshared[0] && *own->unshared[1])))
+        return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                      "no column of values is in both files, so nothing can be compared: %s has "
+                      "%s, and %s has %s",
+                      names[0], *own->unshared[0] ? own->unshared[0] : "none", names[1],
+                      *own->unshared[1] ? own->unshared[1] : "none");
 }
 
 typedef struct event_side {
@@ -197,8 +195,8 @@ static void compare_rows(comparison *own, uint64_t event, const event_side sides
     for (size_t i = 0; i < own->value_count; i++) {
         compared_value *value = &own->values[i];
         const hepcl_column *first = sides[0].columns[i], *second = sides[1].columns[i];
-        number a = value_at(first, rows[0], value->in[0].index),
-               b = value_at(second, rows[1], value->in[1].index);
+        number a = column_value(first, rows[0], value->in[0].index),
+               b = column_value(second, rows[1], value->in[1].index);
         /* A float that was written as text and read as a double is still that float. */
         if (first->type == HEPCL_F32 || second->type == HEPCL_F32) a = (float)a, b = (float)b;
         const double apart = distance(value, a, b);

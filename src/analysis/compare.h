@@ -3,6 +3,8 @@
 #ifndef HEPCL_ANALYSIS_COMPARE_H
 #define HEPCL_ANALYSIS_COMPARE_H
 
+#include "model/column_names.h"
+
 #include <hepcl/algorithm.h>
 
 enum { MOST_EXAMPLES = 5, MOST_COMPARED = 128, MOST_KEY_VALUES = 17 };
@@ -51,9 +53,6 @@ hepcl_status compare_start(comparison *own, const hepcl_table *const tables[2],
 /* A side that lacks the event has null. */
 hepcl_status compare_event(comparison *own, uint64_t event, const hepcl_table *const tables[2],
                            hepcl_error *err);
-
-/* Ignoring case, blanks and underscores, since Acts has vertexZ for vertex_z. */
-bool is_same_name(const char *a, const char *b);
 
 /* The share of all distinct rows that both sides have. */
 double compare_overlap(const comparison *own);

@@ -3,6 +3,7 @@
 #include <hepcl/algorithm.h>
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,8 +14,22 @@ const double score_eta_edges[] = {-INFINITY, -4, -3, -2, -1, 0, 1, 2, 3, 4, INFI
 
 static const hepcl_column_spec seed_columns[] = {
     {.name = "hits", .type = HEPCL_U64, .width = MOST_HITS},
-    {.name = "hits_count", .type = HEPCL_U8, .width = 1, .presence = HEPCL_OPTIONAL}};
+    {.name = "hits_count", .type = HEPCL_U8, .width = 1, .presence = HEPCL_OPTIONAL},
+    {.name = "theta", .type = HEPCL_F32, .width = 1, .presence = HEPCL_OPTIONAL},
+    {.name = "qop", .type = HEPCL_F32, .width = 1, .presence = HEPCL_OPTIONAL}};
 const hepcl_table_spec score_seeds_spec = {"seeds", seed_columns, HEPCL_LENGTH(seed_columns)};
+
+void score_assume_settings(seed_score *score, const char *settings)
+{
+    json_t *keys = settings ? json_loads(settings, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
+    const json_t *field = json_object_get(keys, "bFieldInZ");
+    if (isnan(score->field)) score->field = json_is_number(field) ? json_number_value(field) : 2;
+    if (!score->choice.is_beam_given) {
+        score->choice.beam_x = json_number_value(json_object_get(keys, "beamPosX"));
+        score->choice.beam_y = json_number_value(json_object_get(keys, "beamPosY"));
+    }
+    json_decref(keys);
+}
 
 static size_t bin_of(const double *edges, size_t bins, double value)
 {
@@ -52,14 +67,20 @@ static double distance(const true_hit *a, const true_hit *b)
     return hypot(a->x - b->x, a->y - b->y);
 }
 
-/* A seed is binned by the circle through its first, middle and last hit. */
-static void add_seed(seed_score *score, const true_hit *const *hits, size_t count, bool *matched)
+/* A seed is binned by its own pT. Where theta or qop is NaN, that comes from the circle through its
+   first, middle and last hit. */
+static void add_seed(seed_score *score, const true_hit *const *hits, size_t count, double theta,
+                     double qop, bool *matched)
 {
     const true_hit *a = hits[0], *b = hits[count / 2], *c = hits[count - 1];
     const double cross = (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
     const double radius = distance(a, b) * distance(b, c) * distance(a, c) / (2 * fabs(cross));
     const size_t particle = particle_of(hits, count);
-    add(score, 0.000299792458 * fabs(score->field) * radius, asinh((c->z - a->z) / distance(a, c)),
+    const double pt =
+        isnan(theta + qop) ? 0.000299792458 * fabs(score->field) * radius : fabs(sin(theta) / qop);
+    /* Scattering and bending leave a track's theta within a few mrad of its chord's. */
+    score->seeds_astray += fabs(theta - atan2(distance(a, c), c->z - a->z)) > 0.01;
+    add(score, pt, asinh((c->z - a->z) / distance(a, c)),
         (score_counts){.seeds = 1,
                        .fakes = particle == NOISE,
                        .duplicates = particle != NOISE && matched[particle]});
@@ -72,6 +93,8 @@ static hepcl_status add_seeds(seed_score *score, const true_event *event, const 
     const uint64_t *names = hepcl_table_find(seeds, "hits")->data,
                    *lines = hepcl_table_find(seeds, "row_line")->data;
     const uint8_t *counts = hepcl_table_find(seeds, "hits_count")->data;
+    const hepcl_column *thetas = hepcl_table_find(seeds, "theta"),
+                       *qops = hepcl_table_find(seeds, "qop");
     for (size_t row = 0; row < hepcl_table_rows(seeds); row++, names += MOST_HITS) {
         const size_t count = counts[row];
         if (count < 2)
@@ -90,23 +113,46 @@ static hepcl_status add_seeds(seed_score *score, const true_event *event, const 
             lacks_truth |= hits[i]->particle == NO_TRUTH;
         }
         score->seeds_without_truth += lacks_truth;
-        add_seed(score, hits, count, matched);
+        add_seed(score, hits, count, thetas ? ((const float *)thetas->data)[row] : NAN,
+                 qops ? ((const float *)qops->data)[row] : NAN, matched);
     }
     return HEPCL_OK;
 }
 
-hepcl_status score_event(seed_score *score, const true_event *event, const hepcl_table *seeds,
+hepcl_status score_event(seed_score *score, true_event *event, const hepcl_table *seeds,
                          hepcl_error *err)
 {
+    HEPCL_TRY(choose_particles(event, score->choice, &score->particles, err));
+    score->lacks_layers |= !event->has_layers;
     bool *matched = calloc(event->particle_count + 1, sizeof *matched);
     if (!matched) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory");
     const hepcl_status status = seeds ? add_seeds(score, event, seeds, matched, err) : HEPCL_OK;
     for (size_t i = 0; i < event->particle_count; i++) {
         const true_particle *own = &event->particles[i];
-        if (truth_is_chosen(own, score->choice) && own->layers >= score->least_layers)
+        if (own->is_chosen)
             add(score, own->pt, own->eta, (score_counts){.particles = 1, .found = matched[i]});
     }
     score->events++;
     free(matched);
     return status;
+}
+
+hepcl_status score_review(const seed_score *score, warning_sink warnings, hepcl_error *err)
+{
+    /* Ids are often rows plus one, so that nearly every name is that of some other hit. */
+    if (2 * score->seeds_astray > score->total.seeds)
+        return HEPCL_FAIL(
+            err, HEPCL_E_INPUT,
+            "%" PRIu64 " of %" PRIu64
+            " seeds do not point along the hits that they name; give the files and the "
+            "--id-column (id_column) that the seeder had",
+            score->seeds_astray, score->total.seeds);
+    if (score->lacks_layers)
+        WARN(warnings,
+             "the hits have no layers, so --min-layers (min_layers) counts a particle's hits");
+    if (score->seeds_without_truth)
+        WARN(warnings, "%" PRIu64 " seeds have hits that the truth lacks, which count as noise",
+             score->seeds_without_truth);
+    warn_of_lost_particles(&score->particles, score->choice, warnings);
+    return HEPCL_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef HEPCL_ANALYSIS_SCORE_H
 #define HEPCL_ANALYSIS_SCORE_H
 
-#include "analysis/truth.h"
+#include "analysis/particle_choice.h"
 
 enum { PT_BINS = 8, ETA_BINS = 10 };
 
@@ -15,11 +15,13 @@ typedef struct score_counts {
 
 typedef struct seed_score {
     particle_choice choice;
-    uint64_t least_layers;
-    double field; /* in tesla, for the pT of a seed */
+    double field; /* in tesla, for the pT of a seed without qop; NaN until it is known */
 
     score_counts total, by_pt[PT_BINS], by_eta[ETA_BINS];
     uint64_t events, seeds_without_truth;
+    uint64_t seeds_astray; /* whose theta is not that of their hits */
+    particle_tally particles;
+    bool lacks_layers;
 } seed_score;
 
 /* Whether a seed of so many hits matches a particle that made `shared` of them. */
@@ -28,8 +30,15 @@ static inline bool is_match(size_t shared, size_t hits)
     return 4 * shared >= 3 * hits;
 }
 
+/* Takes the field and the beam that the user has left open from the settings that the seeds record,
+   which may be null. */
+void score_assume_settings(seed_score *score, const char *settings);
+
 /* `seeds` is a reader's table, or null for none. */
-hepcl_status score_event(seed_score *score, const true_event *event, const hepcl_table *seeds,
+hepcl_status score_event(seed_score *score, true_event *event, const hepcl_table *seeds,
                          hepcl_error *err);
+
+/* After the last event. Refuses seeds that were not made of these hits. */
+hepcl_status score_review(const seed_score *score, warning_sink warnings, hepcl_error *err);
 
 #endif

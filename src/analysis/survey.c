@@ -37,8 +37,8 @@ static size_t add_hit(survey *own, const true_hit *hit)
     return index;
 }
 
-static hepcl_status add_hits(survey *own, const true_event *event, particle_choice choice,
-                             track_point *points, size_t *count, hepcl_error *err)
+static hepcl_status add_hits(survey *own, const true_event *event, track_point *points,
+                             size_t *count, hepcl_error *err)
 {
     for (const true_hit *hit = event->hits; hit < event->hits + event->hit_count; hit++) {
         if (!isfinite(hit->x + hit->y + hit->z) || hypot(hit->x, hit->y) == 0) {
@@ -51,7 +51,7 @@ static hepcl_status add_hits(survey *own, const true_event *event, particle_choi
                               MOST_SURVEYED);
         if (hit->particle >= NO_TRUTH) continue;
         const true_particle *particle = &event->particles[hit->particle];
-        if (event->has_particle_file && !truth_is_chosen(particle, choice)) continue;
+        if (!particle->is_chosen) continue;
         points[(*count)++] = (track_point){
             hit->particle, layer,
             hypot(hypot(hit->x - particle->vx, hit->y - particle->vy), hit->z - particle->vz)};
@@ -59,8 +59,7 @@ static hepcl_status add_hits(survey *own, const true_event *event, particle_choi
     return HEPCL_OK;
 }
 
-hepcl_status survey_event(survey *own, const true_event *event, particle_choice choice,
-                          hepcl_error *err)
+hepcl_status survey_event(survey *own, const true_event *event, hepcl_error *err)
 {
     if (!event->has_layers)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
@@ -68,7 +67,7 @@ hepcl_status survey_event(survey *own, const true_event *event, particle_choice 
     track_point *points = calloc(event->hit_count + 1, sizeof *points);
     if (!points) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory");
     size_t count = 0;
-    const hepcl_status status = add_hits(own, event, choice, points, &count, err);
+    const hepcl_status status = add_hits(own, event, points, &count, err);
     qsort(points, count, sizeof *points, compare_points);
     for (size_t i = 0; i < count; i++) {
         if (!i || points[i].particle != points[i - 1].particle) own->particles++;

@@ -32,8 +32,7 @@ typedef struct survey {
 } survey;
 
 /* Without a particle file, all particles count, and come from the origin. */
-hepcl_status survey_event(survey *own, const true_event *event, particle_choice choice,
-                          hepcl_error *err);
+hepcl_status survey_event(survey *own, const true_event *event, hepcl_error *err);
 
 /* Gives each layer its type, bounds and id, and with `mirrors` its image in z. */
 void survey_finish(survey *own, bool mirrors);

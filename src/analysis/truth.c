@@ -101,13 +101,47 @@ static true_particle *particle_with(const true_event *event, uint64_t id)
                    compare_keys);
 }
 
+/* The reader gives a negative label in two's complement. Larger numbers are Acts' barcodes. */
+static bool is_negative_label(uint64_t label)
+{
+    return label > UINT64_MAX - INT32_MAX;
+}
+
+/* Which of the labels that usually mean noise are particles in an event. */
+typedef struct odd_labels {
+    bool zero, negative;
+} odd_labels;
+
+/* Some simulations count their particles from 0. Their files then list it with a momentum, or mark
+   noise by -1. */
+static odd_labels find_odd_labels(const hepcl_table *labels, const hepcl_table *particles)
+{
+    odd_labels found = {0};
+    for (size_t row = 0; !particles && row < hepcl_table_rows(labels); row++)
+        found.zero |= AT(labels, uint64_t, "particle_id", row) == UINT64_MAX;
+    const uint64_t *listed = particles ? hepcl_table_find(particles, "particle_id")->data : NULL;
+    for (size_t row = 0; particles && row < hepcl_table_rows(particles); row++) {
+        if (listed[row] && (!is_negative_label(listed[row]) || listed[row] == UINT64_MAX)) continue;
+        const bool moves =
+            hypotf(AT(particles, float, "px", row), AT(particles, float, "py", row)) > 0;
+        *(listed[row] ? &found.negative : &found.zero) |= moves;
+    }
+    return found;
+}
+
+static bool is_noise(uint64_t label, odd_labels particles)
+{
+    return label == UINT64_MAX || (!label && !particles.zero) ||
+           (is_negative_label(label) && !particles.negative);
+}
+
 /* Gives each hit the index of its particle in place of its row of `labels`. */
-static void find_particles(const hepcl_table *labels, true_event *event)
+static void find_particles(const hepcl_table *labels, odd_labels odd, true_event *event)
 {
     const uint64_t *ids = hepcl_table_find(labels, "particle_id")->data;
     size_t count = 0;
     for (size_t row = 0; row < event->hit_count; row++)
-        if (event->hits[row].particle != NO_TRUTH && ids[event->hits[row].particle])
+        if (event->hits[row].particle != NO_TRUTH && !is_noise(ids[event->hits[row].particle], odd))
             event->particles[count++].id = ids[event->hits[row].particle];
     qsort(event->particles, count, sizeof *event->particles, compare_keys);
     for (size_t i = 0; i < count; i++)
@@ -116,7 +150,7 @@ static void find_particles(const hepcl_table *labels, true_event *event)
     for (true_hit *hit = event->hits; hit < event->hits + event->hit_count; hit++)
         if (hit->particle != NO_TRUTH)
             hit->particle =
-                ids[hit->particle]
+                !is_noise(ids[hit->particle], odd)
                     ? (size_t)(particle_with(event, ids[hit->particle]) - event->particles)
                     : NOISE;
 }
@@ -138,7 +172,8 @@ static hepcl_status describe_particles(const hepcl_table *table, true_event *eve
                                AT(table, float, "vz", row),
                                pt,
                                asinh(pz / pt),
-                               0};
+                               0,
+                               false};
         if (repeated || !isfinite(own->vx + own->vy + own->vz + pt + pz))
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "line %" PRIu64 " of the particles %s",
                               AT(table, uint64_t, "row_line", row),
@@ -182,7 +217,8 @@ static hepcl_status join(const hepcl_table *hits, const hepcl_table *links,
                          AT(hits, uint16_t, "layer_id", row);
     }
     if (links) HEPCL_TRY(match_links(hits, links, out, spare, err));
-    find_particles(links ? links : hits, out);
+    const hepcl_table *labels = links ? links : hits;
+    find_particles(labels, find_odd_labels(labels, particles), out);
     if (particles) HEPCL_TRY(describe_particles(particles, out, err));
     count_layers(out, spare);
     qsort(out->hits, out->hit_count, sizeof *out->hits, compare_keys);
@@ -220,10 +256,4 @@ void truth_free(true_event *event)
 const true_hit *truth_hit_named(const true_event *event, uint64_t name)
 {
     return bsearch(&name, event->hits, event->hit_count, sizeof *event->hits, compare_keys);
-}
-
-bool truth_is_chosen(const true_particle *particle, particle_choice choice)
-{
-    return particle->is_listed && particle->pt > choice.least_pt &&
-           hypot(particle->vx, particle->vy) < choice.most_vertex_r;
 }

@@ -19,7 +19,8 @@ typedef struct true_particle {
     uint64_t id;
     bool is_listed; /* in the particle file; else it has only hits */
     double vx, vy, vz, pt, eta;
-    size_t layers; /* that it has hits on; without layer ids, its hits */
+    size_t layers;  /* that it has hits on; without layer ids, its hits */
+    bool is_chosen; /* by choose_particles */
 } true_particle;
 
 typedef struct true_event {
@@ -40,11 +41,5 @@ void truth_free(true_event *event);
 
 /* Null if no hit has the name. */
 const true_hit *truth_hit_named(const true_event *event, uint64_t name);
-
-typedef struct particle_choice {
-    double least_pt, most_vertex_r;
-} particle_choice;
-
-bool truth_is_chosen(const true_particle *particle, particle_choice choice);
 
 #endif

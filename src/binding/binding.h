@@ -2,6 +2,11 @@
 #ifndef HEPCL_BINDING_BINDING_H
 #define HEPCL_BINDING_BINDING_H
 
+#include "model/column_names.h"
+#include "model/event_columns.h"
+#include "review/outcome.h"
+#include "review/provenance.h"
+
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>
 #include <hepcl/io.h>
@@ -23,17 +28,57 @@ typedef struct hepcl_binding_outcome {
     hepcl_table *result;
     hepcl_job *job_with_log; /* null if there is nothing in its log */
     uint64_t counters[HEPCL_MAX_COUNTERS];
+    bool is_review_due;
     hepcl_error error;
 } hepcl_binding_outcome;
 
 /* A whole job on one event, since each call from Python costs about a microsecond. */
-HEPCL_API hepcl_status hepcl_binding_run(hepcl_queue *queue, hepcl_processor *processor,
-                                         const hepcl_column *columns, size_t column_count,
-                                         size_t rows, const hepcl_job_options *options,
+HEPCL_API hepcl_status hepcl_binding_run(const hepcl_algorithm *algorithm, hepcl_queue *queue,
+                                         hepcl_processor *processor, const hepcl_column *columns,
+                                         size_t column_count, size_t rows,
+                                         const hepcl_job_options *options,
                                          hepcl_binding_outcome *out);
 
 /* A job fills lists of rows up with UINT32_MAX, and files do so with 0. */
 HEPCL_API void hepcl_binding_pad_with_zeros(uint32_t *rows, size_t count);
+
+/* naming.c. These are the functions of src/model. */
+
+HEPCL_API const char *hepcl_binding_name_in_dialect(size_t dialect, const char *name);
+HEPCL_API const stand_in *hepcl_binding_stand_in(const char *column, size_t index);
+HEPCL_API uint64_t hepcl_binding_hash_factor(void);
+HEPCL_API const char *hepcl_binding_other_id_column(const char *id_column);
+HEPCL_API bool hepcl_binding_names_a_result(const char *const *names, size_t count);
+HEPCL_API hepcl_status hepcl_binding_event_columns(const char *const *names, size_t count,
+                                                   const char *event_column, event_columns *out,
+                                                   hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_fail_doubt(const char *name, hepcl_error *err);
+
+struct series_counter;
+
+HEPCL_API hepcl_status hepcl_binding_series_create(struct series_counter **out, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_series_next(struct series_counter *counter, uint64_t number,
+                                                 uint64_t run, uint64_t lumi, uint64_t *series,
+                                                 hepcl_error *err);
+HEPCL_API void hepcl_binding_series_release(struct series_counter *counter);
+
+/* reviewing.c. These are the functions of src/review. */
+
+HEPCL_API hepcl_status hepcl_binding_review_intervals(const run_setup *setup,
+                                                      const review_listener *listener,
+                                                      hepcl_error *err);
+HEPCL_API bool hepcl_binding_review_is_due(const hepcl_algorithm *algorithm,
+                                           const run_yield *yield);
+HEPCL_API hepcl_status hepcl_binding_review_survey(hit_survey *survey, const run_setup *setup,
+                                                   uint64_t key, const hepcl_table *input,
+                                                   hepcl_error *err);
+HEPCL_API void hepcl_binding_review_outcome(const hit_survey *survey, const run_setup *setup,
+                                            const run_yield *yield,
+                                            const review_listener *listener);
+HEPCL_API hepcl_status hepcl_binding_provenance(const run_setup *setup, const bool *is_used,
+                                                provenance *out, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_provenance_join(provenance *whole, const provenance *part,
+                                                     bool *fits, hepcl_error *err);
 
 /* scoring.c */
 
@@ -44,16 +89,19 @@ HEPCL_API const hepcl_table_spec *hepcl_binding_spec(const char *name);
 /* Null if there is none. Release it with free. */
 HEPCL_API char *hepcl_binding_file_beside(const char *hits, const hepcl_table_spec *spec);
 
-/* Release it with free. */
+/* beam is x and y, or null. field may be NaN. settings are those that the seeds record, or null.
+   Release it with free. */
 HEPCL_API hepcl_status hepcl_binding_score_create(double least_pt, double most_vertex_r,
-                                                  uint64_t least_layers, double field,
+                                                  uint64_t least_layers, const double *beam,
+                                                  double field, const char *settings,
                                                   seed_score **out, hepcl_error *err);
 /* The tables are as a reader gives them. links and seeds may be null. */
 HEPCL_API hepcl_status hepcl_binding_score_add(seed_score *score, const hepcl_table *hits,
                                                const hepcl_table *links,
                                                const hepcl_table *particles,
                                                const hepcl_table *seeds, hepcl_error *err);
-HEPCL_API uint64_t hepcl_binding_seeds_without_truth(const seed_score *score);
+HEPCL_API hepcl_status hepcl_binding_score_review(const seed_score *score,
+                                                  hepcl_warning_handler *handler, hepcl_error *err);
 /* Release it with free. */
 HEPCL_API hepcl_status hepcl_binding_score_json(const seed_score *score, char **out,
                                                 hepcl_error *err);

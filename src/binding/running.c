@@ -27,9 +27,10 @@ const char *hepcl_binding_caveat(const hepcl_device *device, const hepcl_context
     return device_caveat(device, options);
 }
 
-hepcl_status hepcl_binding_run(hepcl_queue *queue, hepcl_processor *processor,
-                               const hepcl_column *columns, size_t column_count, size_t rows,
-                               const hepcl_job_options *options, hepcl_binding_outcome *out)
+hepcl_status hepcl_binding_run(const hepcl_algorithm *algorithm, hepcl_queue *queue,
+                               hepcl_processor *processor, const hepcl_column *columns,
+                               size_t column_count, size_t rows, const hepcl_job_options *options,
+                               hepcl_binding_outcome *out)
 {
     hepcl_table *view = NULL;
     hepcl_job *job = NULL;
@@ -41,6 +42,9 @@ hepcl_status hepcl_binding_run(hepcl_queue *queue, hepcl_processor *processor,
     if (status == HEPCL_OK) hepcl_job_log(job, &entries);
     for (size_t i = 0; status == HEPCL_OK && i < HEPCL_MAX_COUNTERS; i++)
         hepcl_job_counter(job, i, &out->counters[i]);
+    if (status == HEPCL_OK)
+        out->is_review_due = review_is_due(
+            algorithm, (run_yield){rows, hepcl_table_rows(out->result), out->counters});
     if (entries) out->job_with_log = job;
     else hepcl_job_release(job);
     return status;

@@ -21,12 +21,15 @@ char *hepcl_binding_file_beside(const char *hits, const hepcl_table_spec *spec)
 }
 
 hepcl_status hepcl_binding_score_create(double least_pt, double most_vertex_r,
-                                        uint64_t least_layers, double field, seed_score **out,
-                                        hepcl_error *err)
+                                        uint64_t least_layers, const double *beam, double field,
+                                        const char *settings, seed_score **out, hepcl_error *err)
 {
     *out = malloc(sizeof **out);
     if (!*out) return FAIL_HOST_MEMORY(err);
-    **out = (seed_score){{least_pt, most_vertex_r}, least_layers, .field = field};
+    **out = (seed_score){{least_pt, most_vertex_r, least_layers, beam ? beam[0] : 0,
+                          beam ? beam[1] : 0, beam != NULL},
+                         .field = field};
+    score_assume_settings(*out, settings);
     return HEPCL_OK;
 }
 
@@ -41,9 +44,10 @@ hepcl_status hepcl_binding_score_add(seed_score *score, const hepcl_table *hits,
     return status;
 }
 
-uint64_t hepcl_binding_seeds_without_truth(const seed_score *score)
+hepcl_status hepcl_binding_score_review(const seed_score *score, hepcl_warning_handler *handler,
+                                        hepcl_error *err)
 {
-    return score->seeds_without_truth;
+    return score_review(score, (warning_sink){handler, NULL}, err);
 }
 
 hepcl_status hepcl_binding_score_json(const seed_score *score, char **out, hepcl_error *err)

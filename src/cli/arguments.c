@@ -114,15 +114,3 @@ hepcl_status make_folder(const char *folder, hepcl_error *err)
     return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot make the folder: %s", folder,
                       strerror(errno));
 }
-
-hepcl_status check_not_overwritten(const char *const *inputs, size_t count, const char *output,
-                                   hepcl_error *err)
-{
-    struct stat read, written;
-    if (!output || stat(output, &written) || !S_ISREG(written.st_mode)) return HEPCL_OK;
-    for (size_t i = 0; i < count; i++)
-        if (!stat(inputs[i], &read) && read.st_dev == written.st_dev &&
-            read.st_ino == written.st_ino)
-            return FAIL_USAGE("%s is an input, and would be overwritten", output);
-    return HEPCL_OK;
-}

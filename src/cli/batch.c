@@ -15,6 +15,13 @@ static hepcl_status read_event(batch_source *source, batch_event *event, hepcl_e
                           &event->conditions, err);
 }
 
+hepcl_status batch_source_peek(batch_source *source, hepcl_event_id *first, hepcl_error *err)
+{
+    HEPCL_TRY(read_event(source, &source->waiting, err));
+    *first = source->waiting.id;
+    return HEPCL_OK;
+}
+
 static bool may_share_job(const hepcl_table_spec *spec, const batch_event *a, const batch_event *b)
 {
     for (size_t i = 0; i < spec->column_count; i++) {

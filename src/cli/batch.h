@@ -38,6 +38,9 @@ typedef struct batch_source {
     hepcl_error failure; /* of the reading, which comes up after the batches before it */
 } batch_source;
 
+/* Before the first batch: the id of its first event, or zeros if there is none. */
+hepcl_status batch_source_peek(batch_source *source, hepcl_event_id *first, hepcl_error *err);
+
 /* Gives null after the last event. A batch ends early where the conditions or the width of a column
    change. */
 hepcl_status batch_read(batch_source *source, batch **out, hepcl_error *err);

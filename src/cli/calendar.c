@@ -1,116 +1,98 @@
 #include "cli/calendar.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
-static void print_warning(const char *text, void *data)
+static int by_start(const void *a, const void *b)
 {
-    (void)data;
-    say("hepcl: warning: %s", text);
+    const uint64_t first = (*(const hepcl_conditions_source *const *)a)->since,
+                   second = (*(const hepcl_conditions_source *const *)b)->since;
+    return (first > second) - (first < second);
 }
 
-static bool has_warning(const hepcl_settings *settings, const char *text)
+static hepcl_status list_starts(calendar *conditions, hepcl_error *err)
 {
-    const char *own = NULL;
-    for (size_t i = 0; settings && (own = hepcl_settings_remark(settings, HEPCL_REMARK_WARNING, i));
-         i++)
-        if (!strcmp(own, text)) return true;
-    return false;
-}
-
-/* Warns only of what was not already so in the interval before, which may be null. */
-static hepcl_status check_settings(hepcl_settings *settings, const hepcl_settings *before,
-                                   hepcl_error *err)
-{
-    const hepcl_status status = hepcl_settings_check(settings, err);
-    const char *text = NULL;
-    for (size_t i = 0; (text = hepcl_settings_remark(settings, HEPCL_REMARK_WARNING, i)); i++)
-        if (!has_warning(before, text)) print_warning(text, NULL);
-    return status;
-}
-
-/* Returns whether it did. */
-static bool warn_if_overruled(const run_options *options, const hepcl_settings *given,
-                              const hepcl_settings *in_force, const char *folder)
-{
-    const hepcl_key *key = NULL;
-    bool any = false;
-    for (size_t i = 0; (key = hepcl_settings_key(given, i)); i++) {
-        const double wanted = hepcl_settings_get(given, key->name);
-        const double used = hepcl_settings_get(in_force, key->name);
-        if (key->list_width || wanted == used ||
-            wanted == hepcl_settings_get(options->preset, key->name))
-            continue;
-        say("hepcl: warning: the conditions of %s replace %s = %g by %g", folder, key->name, wanted,
-            used);
-        any = true;
+    const run_options *options = conditions->options;
+    const size_t count = options->folder_count;
+    const hepcl_conditions_source **sorted = calloc(count, sizeof(hepcl_conditions_source *));
+    uint64_t *starts = calloc(count, sizeof *starts);
+    char **labels = calloc(count, sizeof *labels);
+    run_setup *setup = &conditions->setup;
+    setup->starts = starts;
+    setup->labels = (const char *const *)labels;
+    conditions->is_used = calloc(count, sizeof *conditions->is_used);
+    bool has_memory = sorted && starts && labels && conditions->is_used;
+    for (size_t i = 0; has_memory && i < count; i++) sorted[i] = &options->folders[i];
+    if (has_memory) qsort((void *)sorted, count, sizeof(hepcl_conditions_source *), by_start);
+    for (size_t i = 0; has_memory && i < count; i++) {
+        if (i && sorted[i]->since == sorted[i - 1]->since) continue;
+        has_memory = asprintf(&labels[setup->start_count], "of %s", sorted[i]->path) >= 0;
+        if (has_memory) starts[setup->start_count++] = sorted[i]->since;
+        conditions->has_start_within_run |= (uint32_t)sorted[i]->since != 0;
     }
-    return any;
-}
-
-static hepcl_status check_intervals(const calendar *own, const hepcl_settings *given,
-                                    hepcl_error *err)
-{
-    hepcl_settings *before = NULL;
-    hepcl_status status = HEPCL_OK;
-    bool overruled = false;
-    for (size_t i = 0; status == HEPCL_OK && i < own->options->folder_count; i++) {
-        const hepcl_conditions_source *folder = &own->options->folders[i];
-        hepcl_settings *in_force = NULL;
-        status = hepcl_conditions_settings(own->conditions, folder->since, given, &in_force, err);
-        if (status == HEPCL_OK) status = check_settings(in_force, before, err);
-        if (status != HEPCL_OK)
-            hepcl_error_set(err, status, "with the conditions of %s: %s", folder->path,
-                            err->message);
-        else
-            overruled = overruled || warn_if_overruled(own->options, given, in_force, folder->path);
-        hepcl_settings_release(before);
-        before = in_force;
-    }
-    hepcl_settings_release(before);
-    return status;
+    free((void *)sorted);
+    return has_memory ? HEPCL_OK : FAIL_MEMORY();
 }
 
 hepcl_status calendar_open(const run_options *options, hepcl_settings **settings, calendar *out,
                            hepcl_error *err)
 {
-    *out = (calendar){.options = options, .algorithm = hepcl_settings_algorithm(*settings)};
-    if (!options->folder_count) return check_settings(*settings, NULL, err);
-    out->first_key = UINT64_MAX;
-    for (size_t i = 0; i < options->folder_count; i++)
-        if (options->folders[i].since < out->first_key) out->first_key = options->folders[i].since;
-    HEPCL_TRY(hepcl_conditions_read(out->algorithm, options->folders, options->folder_count,
-                                    print_warning, NULL, &out->conditions, err));
-    HEPCL_TRY(check_intervals(out, *settings, err));
-    hepcl_settings *first = NULL;
-    HEPCL_TRY(hepcl_conditions_settings(out->conditions, out->first_key, *settings, &first, err));
-    hepcl_settings_release(*settings);
-    *settings = first;
-    return hepcl_settings_check(first, err);
-}
-
-static void warn_of_missing_columns(calendar *own, const char *file, const hepcl_event_id *event)
-{
-    for (size_t i = 0; !own->has_warned && i < own->options->folder_count; i++) {
-        const uint64_t since = own->options->folders[i].since;
-        if (!since || (event->has_run && (event->has_lumi || !(uint32_t)since))) continue;
-        say("hepcl: warning: %s has no column %s", file,
-            event->has_run ? "lumi, so its events count as of block 0"
-                           : "run, so its events count as of run 0");
-        own->has_warned = true;
+    *out = (calendar){.options = options,
+                      .algorithm = hepcl_settings_algorithm(*settings),
+                      .setup = {.given = *settings, .preset = options->preset}};
+    *settings = NULL;
+    if (options->folder_count) {
+        HEPCL_TRY(list_starts(out, err));
+        HEPCL_TRY(hepcl_conditions_read(out->algorithm, options->folders, options->folder_count,
+                                        to_terminal.doubt, NULL, &out->conditions, err));
+        out->setup.conditions = out->conditions;
     }
+    HEPCL_TRY(review_intervals(&out->setup, &to_terminal, err));
+    HEPCL_TRY(check_doubts(err));
+    HEPCL_TRY(
+        setup_settings_at(&out->setup, out->conditions ? *out->setup.starts : 0, settings, err));
+    return hepcl_settings_check(*settings, err);
 }
 
-hepcl_status calendar_place(calendar *own, const char *file, const hepcl_event_id *event,
+void calendar_close(calendar *conditions)
+{
+    const run_setup *setup = &conditions->setup;
+    for (size_t i = 0; i < setup->start_count; i++) free((void *)setup->labels[i]);
+    free((void *)setup->labels);
+    free((void *)setup->starts);
+    free(conditions->is_used);
+    hepcl_settings_release((hepcl_settings *)setup->given);
+    hepcl_conditions_release(conditions->conditions);
+}
+
+static void warn_of_missing_columns(calendar *conditions, const char *file,
+                                    const hepcl_event_id *event)
+{
+    const run_setup *setup = &conditions->setup;
+    const bool matters = event->has_run ? !event->has_lumi && conditions->has_start_within_run
+                                        : setup->starts[setup->start_count - 1] != 0;
+    if (!matters || conditions->has_warned) return;
+    DOUBT(&to_terminal, "%s has no column %s", file,
+          event->has_run ? "lumi, so its events count as of block 0"
+                         : "run, so its events count as of run 0");
+    conditions->has_warned = true;
+}
+
+hepcl_status calendar_place(calendar *conditions, const char *file, const hepcl_event_id *event,
                             uint64_t *key, hepcl_identity *identity, hepcl_error *err)
 {
-    warn_of_missing_columns(own, file, event);
+    const run_setup *setup = &conditions->setup;
     *key = hepcl_conditions_key(event->run, event->lumi);
-    if (*key < own->first_key)
-        return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
-                          "%s: event %" PRIu64 " is of run %" PRIu32 ", block %" PRIu32
-                          ", and the conditions start at run %" PRIu64 ", block %" PRIu32,
-                          file, event->number, event->run, event->lumi, own->first_key >> 32,
-                          (uint32_t)own->first_key);
-    return hepcl_conditions_identity(own->conditions, *key, own->algorithm, identity, err);
+    if (setup->start_count) {
+        warn_of_missing_columns(conditions, file, event);
+        if (*key < *setup->starts)
+            return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
+                              "%s: event %" PRIu64 " is of run %" PRIu32 ", block %" PRIu32
+                              ", and the conditions start at run %" PRIu64 ", block %" PRIu32,
+                              file, event->number, event->run, event->lumi, *setup->starts >> 32,
+                              (uint32_t)*setup->starts);
+        conditions->is_used[setup_interval_of(setup, *key)] = true;
+    }
+    return hepcl_conditions_identity(conditions->conditions, *key, conditions->algorithm, identity,
+                                     err);
 }

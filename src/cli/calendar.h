@@ -3,27 +3,26 @@
 #define HEPCL_CLI_CALENDAR_H
 
 #include "cli/run_options.h"
+#include "review/review.h"
+#include "util/identities.h"
 
 typedef struct calendar {
     const run_options *options;
     const hepcl_algorithm *algorithm;
     hepcl_conditions *conditions; /* null without --conditions */
-    uint64_t first_key;
-    bool has_warned;
+    run_setup setup;
+    bool *is_used; /* for each of the setup's starts: whether an event was of that interval */
+    bool has_start_within_run, has_warned;
 } calendar;
 
-/* Reads the folders, and checks the settings of every interval. *settings is replaced by those of
-   the first. The caller releases out->conditions, after a failure too. */
+/* Reads the folders, and checks the settings of every interval. It takes *settings over, and
+   replaces them by those of the first. Call calendar_close after a failure too. */
 hepcl_status calendar_open(const run_options *options, hepcl_settings **settings, calendar *out,
                            hepcl_error *err);
+void calendar_close(calendar *conditions);
 
 /* The key to look an event's conditions up at, and the identity of what is there. */
-hepcl_status calendar_place(calendar *own, const char *file, const hepcl_event_id *event,
+hepcl_status calendar_place(calendar *conditions, const char *file, const hepcl_event_id *event,
                             uint64_t *key, hepcl_identity *identity, hepcl_error *err);
-
-static inline bool same_identity(hepcl_identity a, hepcl_identity b)
-{
-    return a.high == b.high && a.low == b.low;
-}
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef HEPCL_CLI_CLI_H
 #define HEPCL_CLI_CLI_H
 
+#include "review/setup.h"
+
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>
 #include <hepcl/io.h>
@@ -52,9 +54,14 @@ typedef struct volume_list {
 /* Appends a list such as 7,8,9. */
 hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err);
 
-/* output may be null. */
-hepcl_status check_not_overwritten(const char *const *inputs, size_t count, const char *output,
-                                   hepcl_error *err);
+/* Every command that reads events has it. Its code is clear of those of the commands. */
+enum { EVENT_COLUMN = 1024 };
+#define EVENT_COLUMN_OPTION                   \
+    {                                         \
+        "event-column", 1, NULL, EVENT_COLUMN \
+    }
+#define EVENT_COLUMN_HELP \
+    "  --event-column NAME  the column that numbers the events, or none (one with a usual name)\n"
 
 /* The folder that -o names, with its parents. */
 hepcl_status make_folder(const char *folder, hepcl_error *err);
@@ -82,6 +89,12 @@ void print_text(const char *format, ...) HEPCL_PRINTF(1, 2);
 void show_progress(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Before a report on standard output. */
 void end_progress(void);
+/* Prints both doubts and remarks as warnings. After refuse_doubts, it keeps the first doubt for
+   check_doubts to fail with. Only the main thread may use them. */
+extern const review_listener to_terminal;
+void refuse_doubts(void);
+hepcl_status check_doubts(hepcl_error *err);
+/* As doubts. */
 void print_reader_warnings(hepcl_reader *reader);
 /* The ending of a noun. */
 const char *plural(uint64_t count);

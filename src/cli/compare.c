@@ -19,6 +19,7 @@ static const char help[] =
     "  --min-overlap SHARE     of all rows, those that both files must have (1)\n"
     "  --max-outliers SHARE    of the common rows, those that may be beyond the tolerance (0)\n"
     "  --columns A,B,...       compare only the values of these columns\n"
+    "  --event-column NAME     the column that numbers the events, in a file that has it\n"
     "  --json                  print JSON, not a table\n";
 
 typedef struct tolerance_option {
@@ -31,6 +32,7 @@ typedef struct comparing {
     tolerance_option tolerances[MOST_COMPARED];
     size_t tolerance_count;
     char *columns;
+    const char *event_column;
     bool wants_json, wants_help;
     paired_file files[2];
     comparison found;
@@ -52,6 +54,7 @@ static hepcl_status parse(int argc, char **argv, comparing *own, hepcl_error *er
                                             {"min-overlap", 1, NULL, MIN_OVERLAP},
                                             {"max-outliers", 1, NULL, MAX_OUTLIERS},
                                             {"columns", 1, NULL, COLUMNS},
+                                            EVENT_COLUMN_OPTION,
                                             {"json", 0, NULL, JSON},
                                             {"help", 0, NULL, 'h'},
                                             {0}};
@@ -66,6 +69,7 @@ static hepcl_status parse(int argc, char **argv, comparing *own, hepcl_error *er
         if (code == MAX_OUTLIERS)
             HEPCL_TRY(parse_real(name, optarg, 0, 1, &verdict->most_outliers, err));
         if (code == COLUMNS) own->columns = optarg;
+        if (code == EVENT_COLUMN) own->event_column = optarg;
         own->wants_json |= code == JSON;
         own->wants_help |= code == 'h';
     }
@@ -138,7 +142,8 @@ static hepcl_status start(comparing *own, hepcl_error *err)
     hepcl_table *columns[2] = {0};
     hepcl_status status = HEPCL_OK;
     for (size_t side = 0; status == HEPCL_OK && side < 2; side++) {
-        status = paired_file_open(&own->files[side], own->verdict.files[side], err);
+        status =
+            paired_file_open(&own->files[side], own->verdict.files[side], own->event_column, err);
         if (status == HEPCL_OK)
             status = hepcl_reader_columns(own->files[side].reader, &columns[side], err);
     }
@@ -165,6 +170,8 @@ static hepcl_status run(comparing *own, hepcl_error *err)
     HEPCL_TRY(visit_event_pairs(own->files, visit, &own->found, err));
     judgement *verdict = &own->verdict;
     verdict->lacks_overlap = compare_overlap(&own->found) < verdict->least_overlap;
+    if (!own->found.common && !verdict->lacks_overlap)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "no row is in both files, so nothing was compared");
     verdict->has_outliers =
         (double)own->found.outliers > verdict->most_outliers * (double)own->found.common;
     files_differ = verdict->lacks_overlap || verdict->has_outliers;

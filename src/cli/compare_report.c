@@ -7,19 +7,19 @@
 static void print_side(const comparison *own, const judgement *verdict, size_t side)
 {
     const uint64_t lone = own->rows[side] - own->common;
-    printf("%c  %s: %" PRIu64 " event%s, %" PRIu64 " row%s, %" PRIu64 " only here\n", "AB"[side],
-           verdict -> files[side], own -> events[side], plural(own->events[side]),
-           own -> rows[side], plural(own->rows[side]), lone);
+    print_text("%c  %s: %" PRIu64 " event%s, %" PRIu64 " row%s, %" PRIu64 " only here\n",
+               "AB"[side], verdict -> files[side], own -> events[side], plural(own->events[side]),
+               own -> rows[side], plural(own->rows[side]), lone);
     for (size_t i = 0; i < own->lone_count[side]; i++)
         printf("     event %" PRIu64 ", %s %s\n", own->lone_rows[side][i].event, own->key,
                own->lone_rows[side][i].key);
     if (lone > own->lone_count[side]) puts("     ...");
-    if (*own->unshared[side]) printf("   columns only here: %s\n", own->unshared[side]);
+    if (*own->unshared[side]) print_text("   columns only here: %s\n", own->unshared[side]);
 }
 
 static void print_value(const comparison *own, const compared_value *value)
 {
-    printf("%-14s %9" PRIu64 " %9" PRIu64, value->name, value->differing, value->beyond);
+    print_text("%-14s %9" PRIu64 " %9" PRIu64, value->name, value->differing, value->beyond);
     if (value->differing)
         printf(" %10.3g  %.9g and %.9g in event %" PRIu64 ", %s %s", value->largest,
                value->values_at_largest[0], value->values_at_largest[1],
@@ -49,8 +49,10 @@ void print_comparison(const comparison *own, const judgement *verdict)
         printf("Different: the overlap is below %g.\n", verdict->least_overlap);
     if (verdict->has_outliers)
         printf("Different: %" PRIu64 " of the common rows beyond the tolerance.\n", own->outliers);
-    if (!verdict->lacks_overlap && !verdict->has_outliers)
-        puts(is_identical(own) ? "The same." : "Within the tolerance.");
+    if (verdict->lacks_overlap || verdict->has_outliers) return;
+    if (*own->unshared[0] || *own->unshared[1])
+        puts("The columns that only one file has were not compared.");
+    puts(is_identical(own) ? "The same." : "Within the tolerance.");
 }
 
 static json_t *side_json(const comparison *own, const judgement *verdict, size_t side)

@@ -1,4 +1,8 @@
+#include "cli/outputs.h"
 #include "cli/shards.h"
+#include "model/event_columns.h"
+#include "model/known_tables.h"
+#include "review/provenance.h"
 #include "util/column_specs.h"
 #include "util/cores.h"
 #include "util/file_names.h"
@@ -13,16 +17,16 @@ static const char help[] =
     "keep their numbers, and rows their places. The files of --shard, in any order, become what\n"
     "one run would have written.\n\n"
     "  -o FILE              .h5, .csv or .csv.gz; - is CSV on standard output\n"
-    "  --columns A,B,...    write only these columns, in this order\n"
+    "  --columns A,B,...    write only these columns, in this order\n" EVENT_COLUMN_HELP
     "  --threads N          the most threads that read, and that write (the cores of the affinity "
     "mask)\n"
     "  --max-rows N         limit on the rows of an event (16e6)\n";
 
-static const char *const attribute_names[] = {"algorithm", "settings"};
-enum { ALGORITHM, SETTINGS, ATTRIBUTES };
+static const char *const attribute_names[] = {"algorithm", "id_column", "settings", "conditions"};
+enum { ALGORITHM, ID_COLUMN, SETTINGS, CONDITIONS, ATTRIBUTES };
 
 typedef struct conversion {
-    const char *output;
+    const char *output, *event_column;
     char *columns;
     uint64_t threads, max_rows;
     bool wants_help;
@@ -33,7 +37,6 @@ typedef struct conversion {
     hepcl_writer *writer;
     char *attributes[ATTRIBUTES];
     file_event first; /* its rows are kept to compare other files' columns with */
-    hepcl_event_id last;
     const char *checked_file;
     uint64_t events, rows, empty_events;
 } conversion;
@@ -41,14 +44,18 @@ typedef struct conversion {
 static hepcl_status parse(int argc, char **argv, conversion *own, hepcl_error *err)
 {
     enum { COLUMNS = 256, THREADS, MAX_ROWS };
-    static const struct option options[] = {
-        {"output", 1, NULL, 'o'},      {"columns", 1, NULL, COLUMNS},
-        {"threads", 1, NULL, THREADS}, {"max-rows", 1, NULL, MAX_ROWS},
-        {"help", 0, NULL, 'h'},        {0}};
+    static const struct option options[] = {{"output", 1, NULL, 'o'},
+                                            {"columns", 1, NULL, COLUMNS},
+                                            {"threads", 1, NULL, THREADS},
+                                            {"max-rows", 1, NULL, MAX_ROWS},
+                                            EVENT_COLUMN_OPTION,
+                                            {"help", 0, NULL, 'h'},
+                                            {0}};
     for (int code = 0; code != -1;) {
         const char *name = NULL;
         HEPCL_TRY(next_option(argc, argv, options, &code, &name, err));
         if (code == 'o') own->output = optarg;
+        if (code == EVENT_COLUMN) own->event_column = optarg;
         if (code == COLUMNS) own->columns = optarg;
         if (code == THREADS) HEPCL_TRY(parse_count(name, optarg, 1, 1000000, &own->threads, err));
         if (code == MAX_ROWS)
@@ -70,6 +77,12 @@ static size_t file_columns_of(const hepcl_table *table)
     return count;
 }
 
+/* The marks of a shard go, and the writer counts the series anew. */
+static bool is_bookkeeping(const char *name)
+{
+    return shard_of_column(name).count || is_job_column(name) || !strcmp(name, SERIES_COLUMN);
+}
+
 static hepcl_status choose_columns(conversion *own, const char **names, hepcl_error *err)
 {
     const file_event *first = &own->first;
@@ -81,16 +94,27 @@ static hepcl_status choose_columns(conversion *own, const char **names, hepcl_er
                    ? FAIL_USAGE("--columns names more than %d", HEPCL_MAX_COLUMNS)
                    : HEPCL_OK;
     names[count++] = "event";
-    if (first->id.has_run) names[count++] = "run";
-    if (first->id.has_lumi) names[count++] = "lumi";
     for (size_t i = 0; i < file_columns_of(first->rows); i++) {
         const hepcl_column *column = hepcl_table_column(first->rows, i);
         /* The writer adds a list's count, at the end as in the algorithms' own files. */
         const bool is_count =
             column->type == HEPCL_U8 && is_count_of(column->name, names[count - 1]);
-        if (!is_count && column->name != shard_column_of(first->rows))
-            names[count++] = column->name;
+        if (!is_count && !is_bookkeeping(column->name)) names[count++] = column->name;
     }
+    const size_t parts = (size_t)first->id.has_run + first->id.has_lumi;
+    const char **place = names_cover_a_result(names, count) ? names + count : names + 1;
+    memmove((void *)(place + parts), (const void *)place,
+            (size_t)(names + count - place) * sizeof *names);
+    if (first->id.has_run) *place++ = "run";
+    if (first->id.has_lumi) *place = "lumi";
+    return HEPCL_OK;
+}
+
+static hepcl_status read_attributes(const hepcl_reader *reader, char *texts[ATTRIBUTES],
+                                    hepcl_error *err)
+{
+    for (size_t i = 0; i < ATTRIBUTES; i++)
+        HEPCL_TRY(hepcl_reader_attribute(reader, attribute_names[i], &texts[i], err));
     return HEPCL_OK;
 }
 
@@ -98,41 +122,50 @@ static hepcl_status open_output(conversion *own, hepcl_error *err)
 {
     const char *names[HEPCL_MAX_COLUMNS + 2] = {0};
     HEPCL_TRY(choose_columns(own, names, err));
-    for (size_t i = 0; i < ATTRIBUTES; i++)
-        HEPCL_TRY(
-            hepcl_reader_attribute(own->reader, attribute_names[i], &own->attributes[i], err));
-    const hepcl_writer_options options = {.size = sizeof options,
-                                          .columns = names,
-                                          .algorithm = own->attributes[ALGORITHM],
-                                          .settings = own->attributes[SETTINGS],
-                                          .threads = own->source.reading.threads};
+    HEPCL_TRY(read_attributes(own->reader, own->attributes, err));
+    const hepcl_writer_options options = {
+        .size = sizeof options, .columns = names, .threads = own->source.reading.threads};
     return hepcl_writer_open(own->output, &options, &own->writer, err);
 }
 
-static hepcl_status check_attributes(const conversion *own, const file_event *event,
-                                     hepcl_error *err)
+/* Gives the name of an attribute that does not fit the earlier files', or null. */
+static hepcl_status join_texts(char *whole[ATTRIBUTES], char *const part[ATTRIBUTES],
+                               const char **misfit, hepcl_error *err)
 {
-    for (size_t i = 0; i < ATTRIBUTES; i++) {
-        char *text = NULL;
-        HEPCL_TRY(hepcl_reader_attribute(own->reader, attribute_names[i], &text, err));
-        const bool differs =
-            strcmp(text ? text : "", own->attributes[i] ? own->attributes[i] : "") != 0;
-        free(text);
-        if (differs && own->shards.count)
-            return HEPCL_FAIL(err, HEPCL_E_INPUT, "the shards %s and %s differ in their %s",
-                              own->first.file, event->file, attribute_names[i]);
-        if (differs && names_hdf5(own->output))
-            return HEPCL_FAIL(
-                err, HEPCL_E_INPUT,
-                "%s: its attribute %s is not that of %s, and the output has room for one",
-                event->file, attribute_names[i], own->first.file);
-    }
+    for (size_t i = ALGORITHM; i <= ID_COLUMN && !*misfit; i++)
+        if (strcmp(whole[i] ? whole[i] : "", part[i] ? part[i] : "") != 0)
+            *misfit = attribute_names[i];
+    if (*misfit) return HEPCL_OK;
+    provenance joined = {whole[SETTINGS], whole[CONDITIONS]};
+    bool fits = false;
+    const hepcl_status status =
+        provenance_join(&joined, &(provenance){part[SETTINGS], part[CONDITIONS]}, &fits, err);
+    whole[SETTINGS] = joined.settings;
+    whole[CONDITIONS] = joined.conditions;
+    if (!fits) *misfit = attribute_names[SETTINGS];
+    return status;
+}
+
+static hepcl_status join_attributes(conversion *own, const file_event *event, hepcl_error *err)
+{
+    char *texts[ATTRIBUTES] = {0};
+    const char *misfit = NULL;
+    hepcl_status status = read_attributes(own->reader, texts, err);
+    if (status == HEPCL_OK) status = join_texts(own->attributes, texts, &misfit, err);
+    for (size_t i = 0; i < ATTRIBUTES; i++) free(texts[i]);
+    HEPCL_TRY(status);
+    if (misfit && own->shards.count)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "the shards %s and %s differ in their %s",
+                          own->first.file, event->file, misfit);
+    if (misfit && names_hdf5(own->output))
+        return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                          "%s: its attribute %s is not that of %s, and the output has room for one",
+                          event->file, misfit, own->first.file);
     return HEPCL_OK;
 }
 
 /* The writer notices a column that is missing or has another type. */
-static hepcl_status check_later_file(const conversion *own, const file_event *event,
-                                     hepcl_error *err)
+static hepcl_status check_later_file(conversion *own, const file_event *event, hepcl_error *err)
 {
     const char *further = event->id.has_run != own->first.id.has_run     ? "run"
                           : event->id.has_lumi != own->first.id.has_lumi ? "lumi"
@@ -143,28 +176,13 @@ static hepcl_status check_later_file(const conversion *own, const file_event *ev
                           own->first.file);
     for (size_t i = 0; i < file_columns_of(event->rows); i++) {
         const char *name = hepcl_table_column(event->rows, i)->name;
-        if (name != mark && !hepcl_table_find(own->first.rows, name)) further = name;
+        if (!is_bookkeeping(name) && !hepcl_table_find(own->first.rows, name)) further = name;
     }
     if (further && !own->columns)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
                           "only one of %s and %s has the column %s; choose with --columns",
                           own->first.file, event->file, further);
-    return check_attributes(own, event, err);
-}
-
-/* CSV knows an event only by the numbers in its rows. */
-static hepcl_status check_fit_for_csv(conversion *own, const file_event *event, hepcl_error *err)
-{
-    const hepcl_event_id *id = &event->id, *last = &own->last;
-    if (!hepcl_table_rows(event->rows)) own->empty_events++;
-    else if (own->rows && id->number == last->number && id->run == last->run &&
-             id->lumi == last->lumi)
-        return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                          "%s: event %" PRIu64
-                          " follows another of that number, and CSV would join the two",
-                          event->file, id->number);
-    else own->last = *id;
-    return HEPCL_OK;
+    return join_attributes(own, event, err);
 }
 
 static hepcl_status take_event(conversion *own, const file_event *event, hepcl_error *err)
@@ -173,12 +191,12 @@ static hepcl_status take_event(conversion *own, const file_event *event, hepcl_e
         own->first = *event;
         hepcl_table_retain(event->rows);
         HEPCL_TRY(open_output(own, err));
-    } else if (own->checked_file != event->file) {
+    } else if (own->shards.count ? event->is_first_of_file : own->checked_file != event->file) {
         HEPCL_TRY(check_later_file(own, event, err));
     }
     own->checked_file = event->file;
-    if (!names_hdf5(own->output) && !own->shards.count)
-        HEPCL_TRY(check_fit_for_csv(own, event, err));
+    own->empty_events +=
+        !names_hdf5(own->output) && !own->shards.count && !hepcl_table_rows(event->rows);
     const hepcl_status status = hepcl_writer_write(own->writer, event->rows, &event->id, err);
     if (status == HEPCL_E_ARGUMENT)
         return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: %s", event->file, err->message);
@@ -227,6 +245,8 @@ static hepcl_status convert(conversion *own, hepcl_error *err)
     }
     if (!own->writer) HEPCL_TRY(write_no_event(own, err));
     HEPCL_TRY(check_interrupt(err));
+    for (size_t i = 0; i < ATTRIBUTES; i++)
+        HEPCL_TRY(hepcl_writer_attribute(own->writer, attribute_names[i], own->attributes[i], err));
     HEPCL_TRY(hepcl_writer_finish(own->writer, err));
     if (own->empty_events)
         say("hepcl: warning: %" PRIu64 " event%s without rows, which CSV cannot show",
@@ -247,11 +267,13 @@ hepcl_status command_convert(int argc, char **argv, hepcl_error *err)
     const uint32_t cores = allowed_cores((uint32_t)own.threads);
     catch_interrupts();
     workers_start(&own.crew, cores > 1 ? cores : 0);
-    own.source = (event_source){
-        .files = argv + optind,
-        .file_count = (size_t)(argc - optind),
-        .crew = &own.crew,
-        .reading = {.size = sizeof own.source.reading, .max_rows = own.max_rows, .threads = cores}};
+    own.source = (event_source){.files = argv + optind,
+                                .file_count = (size_t)(argc - optind),
+                                .crew = &own.crew,
+                                .reading = {.size = sizeof own.source.reading,
+                                            .max_rows = own.max_rows,
+                                            .threads = cores,
+                                            .event_column = own.event_column}};
     const hepcl_status status = convert(&own, err);
     hepcl_writer_release(own.writer);
     hepcl_table_release(own.first.rows);

@@ -10,6 +10,7 @@ typedef struct file_event {
     hepcl_event_id id;
     uint64_t place; /* among the events of all files */
     hepcl_table *rows;
+    bool is_first_of_file; /* set only by shards_next, whose files take turns */
 } file_event;
 
 typedef struct file_part file_part;

@@ -17,6 +17,7 @@ typedef struct explanation {
     explained_event event;
     explain_report report;
     uint64_t events;
+    particle_tally tally;
     bool lacks_particles;
 } explanation;
 
@@ -76,7 +77,8 @@ static hepcl_status explain_hits(explanation *own, hepcl_error *err)
                            .reading = {.size = sizeof source.reading,
                                        .volumes = options->volumes.at,
                                        .volume_count = options->volumes.count,
-                                       .id_column = options->id_column}};
+                                       .id_column = options->id_column,
+                                       .event_column = options->event_column}};
     workers_start(&none, 0);
     file_event chosen = {0}, next;
     hepcl_status status = HEPCL_OK;
@@ -92,12 +94,30 @@ static hepcl_status explain_hits(explanation *own, hepcl_error *err)
     return status;
 }
 
-static bool is_chosen(const explain_options *options, const true_event *event,
-                      const true_particle *particle)
+static bool is_chosen(const explain_options *options, const true_particle *particle)
 {
-    if (options->particle) return particle->id == options->particle;
-    return particle->layers >= options->least_layers &&
-           (!event->has_particle_file || truth_is_chosen(particle, options->truth.choice));
+    return options->has_particle ? particle->id == options->particle : particle->is_chosen;
+}
+
+/* Until an event's vertices show otherwise, the beam is where the seeder has it. */
+static hepcl_status choose_for_event(explanation *job, true_event *event, const hepcl_event_id *id,
+                                     hepcl_error *err)
+{
+    particle_choice choice = job->options.truth.choice;
+    const run_setup *setup = &job->conditions.setup;
+    if (!choice.is_beam_given) {
+        const size_t interval = setup_interval_of(setup, hepcl_conditions_key(id->run, id->lumi));
+        hepcl_settings *in_force = NULL;
+        const hepcl_status status = setup_settings_at(
+            setup, setup->start_count ? setup->starts[interval] : 0, &in_force, err);
+        if (status == HEPCL_OK) {
+            choice.beam_x = hepcl_settings_get(in_force, "beamPosX");
+            choice.beam_y = hepcl_settings_get(in_force, "beamPosY");
+        }
+        hepcl_settings_release(in_force);
+        HEPCL_TRY(status);
+    }
+    return choose_particles(event, choice, &job->tally, err);
 }
 
 typedef struct chosen_tracks {
@@ -112,7 +132,7 @@ static hepcl_status explain_particles(explanation *own, const true_event *event,
 {
     size_t count = 0;
     for (size_t i = 0; i < event->particle_count; i++)
-        if (is_chosen(&own->options, event, &event->particles[i])) chosen->track_of[i] = ++count;
+        if (is_chosen(&own->options, &event->particles[i])) chosen->track_of[i] = ++count;
     chosen->tracks = calloc(count + 1, sizeof *chosen->tracks);
     chosen->rows = calloc(count * MOST_TRACK_HITS + 1, sizeof *chosen->rows);
     if (!chosen->tracks || !chosen->rows) return FAIL_MEMORY();
@@ -134,11 +154,12 @@ static hepcl_status explain_particles(explanation *own, const true_event *event,
     return HEPCL_OK;
 }
 
-static hepcl_status visit(const true_event *event, hepcl_table *hits, const hepcl_event_id *id,
+static hepcl_status visit(true_event *event, hepcl_table *hits, const hepcl_event_id *id,
                           void *data, hepcl_error *err)
 {
     explanation *own = data;
     if (!is_wanted(own, id)) return HEPCL_OK;
+    HEPCL_TRY(choose_for_event(own, event, id, err));
     own->lacks_particles |= !event->has_particle_file;
     chosen_tracks chosen = {.track_of = calloc(event->particle_count + 1, sizeof *chosen.track_of)};
     const hepcl_status status =
@@ -167,10 +188,12 @@ static hepcl_status explain_truth(explanation *own, hepcl_error *err)
     truth.volumes = own->options.seeder.volumes;
     truth.hits_spec = &both;
     HEPCL_TRY(visit_true_events(&truth, visit, own, err));
-    if (own->events && own->options.particle && !own->report.tracks)
+    if (own->events && own->options.has_particle && !own->report.tracks)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
                           "particle %" PRIu64 " has no hit in the volumes in use",
                           own->options.particle);
+    if (own->events && own->report.ranks)
+        warn_of_lost_particles(&own->tally, truth.choice, (warning_sink){to_terminal.remark, NULL});
     if (own->lacks_particles && own->report.ranks)
         say("hepcl: warning: without a file of particles, those of any pT and vertex count");
     return HEPCL_OK;
@@ -202,7 +225,7 @@ static hepcl_status run(const run_command *command, int argc, char **argv, expla
     own->report = (explain_report){.cuts = own->seeder->cuts,
                                    .settings = own->settings,
                                    .wants_json = options->wants_json,
-                                   .ranks = !options->hit_count && !options->particle};
+                                   .ranks = !options->hit_count && !options->has_particle};
     HEPCL_TRY(options->hit_count ? explain_hits(own, err) : explain_truth(own, err));
     if (own->events) return report_finish(&own->report, err);
     return options->has_event
@@ -225,7 +248,7 @@ hepcl_status command_explain(int argc, char **argv, hepcl_error *err)
     hepcl_processor_release(own.processor);
     hepcl_queue_release(own.event.queue);
     hepcl_context_release(own.event.context);
-    hepcl_conditions_release(own.conditions.conditions);
+    calendar_close(&own.conditions);
     hepcl_settings_release(own.settings);
     free_run_options(&own.options.seeder);
     return status;

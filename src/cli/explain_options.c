@@ -34,12 +34,14 @@ static hepcl_status take_option(int code, const char *name, void *data, hepcl_er
 {
     explain_options *out = data;
     out->wants_json |= code == JSON;
+    out->has_particle |= code == PARTICLE;
     out->has_event |= code == EVENT;
     switch (code) {
     case HITS: return parse_hits(optarg, out, err);
-    case PARTICLE: return parse_count(name, optarg, 1, UINT64_MAX, &out->particle, err);
+    case PARTICLE: return parse_count(name, optarg, 0, UINT64_MAX, &out->particle, err);
     case EVENT: return parse_count(name, optarg, 0, UINT64_MAX, &out->event, err);
-    case MIN_LAYERS: return parse_count(name, optarg, 1, 1000, &out->least_layers, err);
+    case MIN_LAYERS:
+        return parse_count(name, optarg, 1, 1000, &out->truth.choice.least_layers, err);
     default: return take_truth_option(code, name, &out->truth, err);
     }
 }
@@ -52,10 +54,12 @@ hepcl_status parse_explain_options(const run_command *command, int argc, char **
         {"hits", 1, NULL, HITS},   {"particle", 1, NULL, PARTICLE},
         {"event", 1, NULL, EVENT}, {"min-layers", 1, NULL, MIN_LAYERS},
         {"json", 0, NULL, JSON},   {0}};
-    *out = (explain_options){.truth.choice = {1, 1}, .least_layers = 3};
+    *out =
+        (explain_options){.truth.choice = {.least_pt = 1, .most_vertex_r = 1, .least_layers = 3}};
     const other_options others = {table, take_option, out};
     HEPCL_TRY(parse_run_options(command, &others, argc, argv, settings, &out->seeder, err));
-    if (out->hit_count && out->particle) return FAIL_USAGE("give --hits or --particle, not both");
+    if (out->hit_count && out->has_particle)
+        return FAIL_USAGE("give --hits or --particle, not both");
     out->seeder.volumes = out->truth.volumes;
     out->truth.files = out->seeder.files;
     out->truth.file_count = out->seeder.file_count;

@@ -8,9 +8,9 @@
 typedef struct explain_options {
     run_options seeder;
     truth_options truth;
-    uint64_t hits[MOST_TRACK_HITS], particle, event, least_layers;
+    uint64_t hits[MOST_TRACK_HITS], particle, event;
     size_t hit_count;
-    bool has_event, wants_json;
+    bool has_particle, has_event, wants_json;
 } explain_options;
 
 extern const char explain_help[];

@@ -1,5 +1,6 @@
 #include "cli/file_columns.h"
 
+#include "cli/job_hash.h"
 #include "util/column_specs.h"
 
 #include <stdio.h>
@@ -101,7 +102,7 @@ static hepcl_status append_named(file_columns *out, const file_columns *known, c
 
 /* hepcl convert writes the event's columns first, and each shard would number its conditions apart.
  */
-static hepcl_status mark_as_shard(file_columns *out, shard which, hepcl_error *err)
+static hepcl_status check_can_merge(const file_columns *out, hepcl_error *err)
 {
     bool can_merge = !strcmp(out->at[0].name, "event");
     for (size_t i = 1; i < out->count; i++) {
@@ -114,9 +115,20 @@ static hepcl_status mark_as_shard(file_columns *out, shard which, hepcl_error *e
         return FAIL_USAGE(
             "with --shard, --columns must begin with event, then any of run and lumi in "
             "this order, and cannot have conditions");
-    file_column mark = {.source = FROM_PLACE, .type = HEPCL_U64, .width = 1};
-    name_shard_column(which, mark.name, sizeof mark.name);
-    return append(out, mark, err);
+    return HEPCL_OK;
+}
+
+static hepcl_status mark_as_shard(file_columns *out, const calendar *conditions, hepcl_error *err)
+{
+    if (conditions->options->columns) HEPCL_TRY(check_can_merge(out, err));
+    file_column place = {.source = FROM_PLACE, .type = HEPCL_U64, .width = 1},
+                job = {.source = FROM_NOTHING, .type = HEPCL_U8, .width = 1};
+    uint64_t hash = 0;
+    HEPCL_TRY(job_hash(conditions, &hash, err));
+    name_shard_column(conditions->options->shard, place.name, sizeof place.name);
+    name_job_column(hash, job.name, sizeof job.name);
+    HEPCL_TRY(append(out, place, err));
+    return append(out, job, err);
 }
 
 static void ask_device(file_columns *out, const char *name)
@@ -127,7 +139,7 @@ static void ask_device(file_columns *out, const char *name)
 }
 
 hepcl_status file_columns_choose(const calendar *conditions, hepcl_processor *processor,
-                                 file_columns *out, hepcl_error *err)
+                                 const hepcl_event_id *first, file_columns *out, hepcl_error *err)
 {
     file_columns known;
     HEPCL_TRY(find_known(conditions, processor, &known, err));
@@ -136,10 +148,13 @@ hepcl_status file_columns_choose(const calendar *conditions, hepcl_processor *pr
         HEPCL_TRY(append_named(out, &known, strsep(&rest, ","), err));
     for (size_t i = 0; !conditions->options->columns && i < known.count; i++)
         if (known.at[i].is_default) HEPCL_TRY(append(out, known.at[i], err));
+    if (!conditions->options->columns && first->has_run)
+        HEPCL_TRY(append_named(out, &known, "run", err));
+    if (!conditions->options->columns && first->has_lumi)
+        HEPCL_TRY(append_named(out, &known, "lumi", err));
     for (size_t i = 0; i < out->count; i++) {
         if (out->at[i].source >= FROM_INPUT_ROW) ask_device(out, out->at[i].result_column);
         if (out->at[i].count_column) ask_device(out, out->at[i].count_column);
     }
-    const shard which = conditions->options->shard;
-    return which.count ? mark_as_shard(out, which, err) : HEPCL_OK;
+    return conditions->options->shard.count ? mark_as_shard(out, conditions, err) : HEPCL_OK;
 }

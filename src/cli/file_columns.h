@@ -9,6 +9,7 @@ enum { MAX_FILE_COLUMNS = 60 };
 typedef enum column_source {
     FROM_EVENT, /* its number, run or block, which the writer fills in */
     FROM_CONDITIONS,
+    FROM_NOTHING,   /* zeros, for a column that is there for its name */
     FROM_PLACE,     /* the event's in the whole input */
     FROM_INPUT_ID,  /* the name of the input row in the same place */
     FROM_INPUT_ROW, /* the name of the input row that the device gives */
@@ -32,8 +33,9 @@ typedef struct file_columns {
     const char *from_device[MAX_FILE_COLUMNS + 1]; /* ends with null */
 } file_columns;
 
-/* The file has every column that any interval of the conditions gives. */
+/* The file has every column that any interval of the conditions gives, and ends in run and lumi
+   if the first event has them. */
 hepcl_status file_columns_choose(const calendar *conditions, hepcl_processor *processor,
-                                 file_columns *out, hepcl_error *err);
+                                 const hepcl_event_id *first, file_columns *out, hepcl_error *err);
 
 #endif

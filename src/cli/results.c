@@ -1,6 +1,7 @@
 #include "cli/results.h"
 
 #include "cli/result_rows.h"
+#include "review/provenance.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -8,23 +9,18 @@
 enum { MOST_ROW_WARNINGS = 10 };
 
 hepcl_status results_open(result_sink *sink, const calendar *conditions, hepcl_processor *processor,
-                          const hepcl_settings *settings, uint32_t threads, hepcl_error *err)
+                          const hepcl_event_id *first, uint32_t threads, hepcl_error *err)
 {
     sink->options = conditions->options;
-    HEPCL_TRY(file_columns_choose(conditions, processor, &sink->columns, err));
+    sink->conditions = conditions;
+    HEPCL_TRY(file_columns_choose(conditions, processor, first, &sink->columns, err));
     const char *names[MAX_FILE_COLUMNS + 1] = {0};
     for (size_t i = 0; i < sink->columns.count; i++) names[i] = sink->columns.at[i].name;
-    char *text = NULL;
-    HEPCL_TRY(hepcl_settings_to_json(settings, &text, err));
     const hepcl_writer_options options = {.size = sizeof options,
                                           .columns = names,
                                           .algorithm = conditions->algorithm->name,
-                                          .settings = text,
                                           .threads = threads};
-    const hepcl_status status =
-        hepcl_writer_open(sink->options->output, &options, &sink->writer, err);
-    free(text);
-    return status;
+    return hepcl_writer_open(sink->options->output, &options, &sink->writer, err);
 }
 
 void results_close(result_sink *sink)
@@ -87,13 +83,28 @@ static hepcl_status note_payloads(run_totals *totals, batch_event *first, hepcl_
     return HEPCL_OK;
 }
 
+static hepcl_status survey_job(result_sink *sink, const batch_event *first,
+                               const uint64_t *counters, hepcl_error *err)
+{
+    const batch_event *end = first + hepcl_table_events(first->result);
+    run_yield yield = {0, hepcl_table_rows(first->result), counters};
+    for (const batch_event *event = first; event < end; event++)
+        yield.input_rows += hepcl_table_rows(event->rows);
+    for (const batch_event *event = first;
+         event < end && review_is_due(sink->conditions->algorithm, yield); event++)
+        HEPCL_TRY(
+            review_survey(&sink->survey, &sink->conditions->setup, event->key, event->rows, err));
+    return HEPCL_OK;
+}
+
 static hepcl_status take_job(result_sink *sink, batch_event *first, hepcl_error *err)
 {
     HEPCL_TRY(take_log(sink, first, err));
-    uint64_t value = 0;
-    for (size_t i = 0; hepcl_job_counter(first->job, i, &value); i++)
-        sink->totals.counters[i] += value;
+    uint64_t counters[MAX_COUNTERS + 1] = {0};
+    for (size_t i = 0; hepcl_job_counter(first->job, i, &counters[i]); i++)
+        sink->totals.counters[i] += counters[i];
     HEPCL_TRY(hepcl_job_result(first->job, NULL, &first->result, err));
+    HEPCL_TRY(survey_job(sink, first, counters, err));
     sink->totals.output_rows += hepcl_table_rows(first->result);
     return note_payloads(&sink->totals, first, err);
 }
@@ -121,14 +132,40 @@ hepcl_status results_take(result_sink *sink, batch *own, hepcl_error *err)
     return HEPCL_OK;
 }
 
+hepcl_status results_review(const result_sink *sink, hepcl_error *err)
+{
+    const run_command *command = sink->options->command;
+    const run_totals *totals = &sink->totals;
+    if (totals->bad_rows)
+        say("hepcl: warning: %" PRIu64 " %s%s %s in all", totals->bad_rows, command->bad_row,
+            plural(totals->bad_rows), command->fate);
+    review_outcome(&sink->survey, &sink->conditions->setup,
+                   (run_yield){totals->input_rows, totals->output_rows, totals->counters},
+                   &to_terminal);
+    return check_doubts(err);
+}
+
+static hepcl_status record_provenance(const result_sink *sink, hepcl_error *err)
+{
+    provenance made_with;
+    hepcl_status status =
+        provenance_describe(&sink->conditions->setup, sink->conditions->is_used, &made_with, err);
+    if (status == HEPCL_OK)
+        status = hepcl_writer_attribute(sink->writer, "settings", made_with.settings, err);
+    if (status == HEPCL_OK)
+        status = hepcl_writer_attribute(sink->writer, "conditions", made_with.conditions, err);
+    free(made_with.settings);
+    free(made_with.conditions);
+    HEPCL_TRY(status);
+    const run_options *options = sink->options;
+    return hepcl_writer_attribute(sink->writer, "id_column",
+                                  options->command->id_column ? NULL : options->id_column, err);
+}
+
 hepcl_status results_finish(result_sink *sink, hepcl_error *err)
 {
     HEPCL_TRY(results_flush(sink, err));
     HEPCL_TRY(write_no_event(sink->writer, &sink->columns, err));
-    const run_command *command = sink->options->command;
-    const uint64_t bad = sink->totals.bad_rows;
-    if (bad)
-        say("hepcl: warning: %" PRIu64 " %s%s %s in all", bad, command->bad_row, plural(bad),
-            command->fate);
+    HEPCL_TRY(record_provenance(sink, err));
     return hepcl_writer_finish(sink->writer, err);
 }

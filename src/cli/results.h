@@ -4,6 +4,7 @@
 
 #include "cli/batch.h"
 #include "cli/file_columns.h"
+#include "review/outcome.h"
 
 enum { MAX_COUNTERS = 16, MAX_RECORDS = 32 };
 
@@ -24,6 +25,8 @@ typedef struct run_totals {
 
 typedef struct result_sink {
     const run_options *options;
+    const calendar *conditions;
+    hit_survey survey;
     hepcl_writer *writer;
     file_columns columns;
     run_totals totals;
@@ -34,7 +37,7 @@ typedef struct result_sink {
 
 /* Chooses the columns and starts the file. Call results_close after a failure too. */
 hepcl_status results_open(result_sink *sink, const calendar *conditions, hepcl_processor *processor,
-                          const hepcl_settings *settings, uint32_t threads, hepcl_error *err);
+                          const hepcl_event_id *first, uint32_t threads, hepcl_error *err);
 void results_close(result_sink *sink);
 
 /* Waits for the batch before, releases this one's jobs and has a worker write it. */
@@ -42,6 +45,9 @@ hepcl_status results_take(result_sink *sink, batch *own, hepcl_error *err);
 
 /* Waits until all batches are written, and releases their results. */
 hepcl_status results_flush(result_sink *sink, hepcl_error *err);
+
+/* After the last batch: sums up the bad rows, and says why there are no seeds, if so. */
+hepcl_status results_review(const result_sink *sink, hepcl_error *err);
 
 /* Completes the file, which has a header even if there was no event. */
 hepcl_status results_finish(result_sink *sink, hepcl_error *err);

@@ -3,6 +3,7 @@
 #include "cli/pipeline.h"
 #include "cli/stats.h"
 #include "util/cores.h"
+#include "util/output_target.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -75,22 +76,13 @@ static hepcl_status prepare(run *own, hepcl_error *err)
     own->overlaps = has_spare_cores && (!options->stats || options->repeat);
     catch_interrupts();
     workers_start(&own->crew, has_spare_cores ? cores : 0);
-    own->sink.crew = &own->crew;
-    HEPCL_TRY(results_open(&own->sink, &own->conditions, line->processor, own->settings,
-                           has_spare_cores ? cores : 1, err));
-    own->wanted = (hepcl_output){.columns = own->sink.columns.from_device};
-    line->job_options = (hepcl_job_options){.size = sizeof line->job_options,
-                                            .outputs = &own->wanted,
-                                            .output_count = 1,
-                                            .conditions = own->conditions.conditions,
-                                            .max_rows = options->max_rows,
-                                            .max_work = options->max_work};
     const hepcl_reader_options reading = {.size = sizeof reading,
                                           .volumes = options->volumes.at,
                                           .volume_count = options->volumes.count,
                                           .id_column = options->id_column,
                                           .max_rows = options->max_rows,
-                                          .threads = cores};
+                                          .threads = cores,
+                                          .event_column = options->event_column};
     own->source = (batch_source){.events = {.files = options->files,
                                             .file_count = options->file_count,
                                             .spec = hepcl_processor_input(line->processor, 0),
@@ -100,6 +92,18 @@ static hepcl_status prepare(run *own, hepcl_error *err)
                                  .context = own->context,
                                  .conditions = &own->conditions,
                                  .limits = line->limits};
+    hepcl_event_id first = {0};
+    HEPCL_TRY(batch_source_peek(&own->source, &first, err));
+    own->sink.crew = &own->crew;
+    HEPCL_TRY(results_open(&own->sink, &own->conditions, line->processor, &first,
+                           has_spare_cores ? cores : 1, err));
+    own->wanted = (hepcl_output){.columns = own->sink.columns.from_device};
+    line->job_options = (hepcl_job_options){.size = sizeof line->job_options,
+                                            .outputs = &own->wanted,
+                                            .output_count = 1,
+                                            .conditions = own->conditions.conditions,
+                                            .max_rows = options->max_rows,
+                                            .max_work = options->max_work};
     return HEPCL_OK;
 }
 
@@ -118,8 +122,9 @@ static hepcl_status read_batch(run *own, batch **out, hepcl_error *err)
     show_progress("file %zu of %zu: %" PRIu64 " events, %" PRIu64 " %s",
                   own->source.events.files_reached, own->options.file_count, totals->events,
                   totals->output_rows, own->algorithm->outputs->name);
+    HEPCL_TRY(check_doubts(err));
     HEPCL_TRY(batch_read(&own->source, out, err));
-    if (!*out) return HEPCL_OK;
+    if (!*out) return check_doubts(err);
     *(own->batches ? &own->last_batch->next : &own->batches) = *out;
     own->last_batch = *out;
     return HEPCL_OK;
@@ -247,26 +252,39 @@ static hepcl_status write_trace(run *own, hepcl_error *err)
     return HEPCL_OK;
 }
 
+static bool is_renamed(const char *path)
+{
+    output_target target;
+    return output_target_find(path, &target, NULL) == HEPCL_OK && output_is_renamed(&target);
+}
+
 static hepcl_status execute(run *own, hepcl_error *err)
 {
     const double start = seconds_now();
     hepcl_status status = prepare(own, err);
     if (status == HEPCL_OK) status = run_files(own, err);
     if (status == HEPCL_OK && own->options.repeat) status = repeat(own, err);
-    const hepcl_status traced = write_trace(own, status == HEPCL_OK ? err : NULL);
-    HEPCL_TRY(status);
-    HEPCL_TRY(traced);
+    if (status == HEPCL_OK) status = results_review(&own->sink, err);
+    if (status != HEPCL_OK) {
+        write_trace(own, NULL);
+        return status;
+    }
 
     const run_totals *totals = &own->sink.totals;
     const double ms_per_event =
         totals->events ? 1e3 * own->device_seconds / (double)totals->events : 0;
     own->options.queues = own->line.limits.queues;
     if (!own->options.batch) own->options.batch = own->source.most_events;
+    /* A side file that cannot be written must leave the output as it was. But in a stream that the
+       two may share, it must not land among the rows. */
+    const bool is_stream = !is_renamed(own->options.output);
+    if (is_stream) HEPCL_TRY(results_finish(&own->sink, err));
+    HEPCL_TRY(write_trace(own, err));
     if (own->options.stats)
         HEPCL_TRY(stats_write(&own->options, own->algorithm, own->context, totals, ms_per_event,
                               own->objects_in_last_repeat, err));
     HEPCL_TRY(check_interrupt(err));
-    HEPCL_TRY(results_finish(&own->sink, err));
+    if (!is_stream) HEPCL_TRY(results_finish(&own->sink, err));
     print_summary(own, seconds_now() - start, ms_per_event);
     return HEPCL_OK;
 }
@@ -280,6 +298,7 @@ static hepcl_status parse_and_run(const run_command *command, int argc, char **a
         print_run_help(command);
         return HEPCL_OK;
     }
+    if (own->options.strict) refuse_doubts();
     HEPCL_TRY(calendar_open(&own->options, &own->settings, &own->conditions, err));
     if (own->options.wants_config) return print_config(own->settings, err);
     if (command->prepare)
@@ -298,7 +317,7 @@ hepcl_status run_algorithm(const run_command *command, int argc, char **argv, he
     pipeline_close(&own.line);
     hepcl_context_release(own.context);
     hepcl_settings_release(own.settings);
-    hepcl_conditions_release(own.conditions.conditions);
+    calendar_close(&own.conditions);
     free_run_options(&own.options);
     return status;
 }

@@ -1,5 +1,8 @@
 #include "cli/run_options.h"
 
+#include "cli/outputs.h"
+#include "util/output_target.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +28,7 @@ static const struct option known_options[] = {SEEDING_OPTIONS,
 
 static const char shared_help[] =
     "  -o FILE              .csv, .csv.gz or .h5; the default, -, is CSV on standard output\n"
-    "  --columns A,B,...    write only these columns\n"
+    "  --columns A,B,...    write only these columns\n" EVENT_COLUMN_HELP
     "  --conditions DIR[@RUN[:LUMI]]\n"
     "                       a folder of conditions, valid from that run on; may be repeated\n"
     "  --shard I/N          only every Nth event, from place I, which counts from 0;\n"
@@ -49,7 +52,7 @@ static const char shared_help[] =
     "  --stats JSON         write times, memory and counts to this file\n"
     "  --trace JSON         write a Chrome trace of the host and the device to this file\n"
     "\nBad input:\n"
-    "  --strict             make a bad row an error, not a warning\n"
+    "  --strict             make every doubt about the input or the conditions an error\n"
     "  --max-rows N         limit on the rows of an event (16e6)\n"
     "  --max-work N         limit on the steps of an event (4e9)\n";
 
@@ -136,6 +139,8 @@ static hepcl_status take_option(int code, const char *name, run_options *out, he
     case PRINT_CONFIG: out->wants_config = true; break;
     case COLUMNS: out->columns = optarg; break;
     case ID_COLUMN: out->id_column = optarg; break;
+    case EVENT_COLUMN: out->event_column = optarg; break;
+    case CONFIG: out->configs[out->config_count++] = optarg; break;
     case DEVICE: out->device = optarg; break;
     case STATS: out->stats = optarg; break;
     case TRACE: out->trace = optarg; break;
@@ -182,8 +187,12 @@ static hepcl_status check_not_an_input(const run_options *options, const char *p
 {
     HEPCL_TRY(
         check_not_overwritten((const char *const *)options->files, options->file_count, path, err));
-    for (size_t i = 0; i < options->folder_count; i++)
-        HEPCL_TRY(check_not_overwritten((const char *[]){options->folders[i].path}, 1, path, err));
+    HEPCL_TRY(check_not_overwritten(options->configs, options->config_count, path, err));
+    for (const hepcl_conditions_source *source = options->folders;
+         source < options->folders + options->folder_count; source++)
+        HEPCL_TRY(source->record ? check_not_overwritten(&source->path, 1, path, err)
+                                 : check_folder_not_overwritten(options->command->algorithm,
+                                                                source->path, path, err));
     return HEPCL_OK;
 }
 
@@ -191,13 +200,10 @@ static hepcl_status check_outputs(const run_options *options, hepcl_error *err)
 {
     const char *const names[] = {"-o", "--stats", "--trace"};
     const char *const paths[] = {options->output, options->stats, options->trace};
-    for (size_t i = 0; i < HEPCL_LENGTH(paths); i++) {
-        for (size_t k = 0; paths[i] && k < i; k++)
-            if (paths[k] && !strcmp(paths[i], paths[k]))
-                return FAIL_USAGE("%s and %s both name %s", names[i], names[k], paths[i]);
-        HEPCL_TRY(check_not_an_input(options, paths[i], err));
-    }
-    return HEPCL_OK;
+    HEPCL_TRY(check_table_file_name(options->output, err));
+    for (size_t i = 0; i < HEPCL_LENGTH(paths); i++)
+        if (paths[i]) HEPCL_TRY(check_not_an_input(options, paths[i], err));
+    return check_outputs_apart(names, paths, HEPCL_LENGTH(paths), err);
 }
 
 hepcl_status parse_run_options(const run_command *command, const other_options *others, int argc,
@@ -207,7 +213,8 @@ hepcl_status parse_run_options(const run_command *command, const other_options *
     *out = (run_options){.command = command, .output = "-", .id_column = command->id_column};
     const struct option *table = others ? others->table : known_options;
     out->folders = calloc((size_t)argc, sizeof *out->folders);
-    if (!out->folders) return FAIL_MEMORY();
+    out->configs = calloc((size_t)argc, sizeof *out->configs);
+    if (!out->folders || !out->configs) return FAIL_MEMORY();
     for (int code = 0; code != -1;) {
         const char *name = NULL;
         HEPCL_TRY(next_option(argc, argv, table, &code, &name, err));
@@ -235,4 +242,5 @@ void free_run_options(run_options *options)
 {
     hepcl_settings_release(options->preset);
     free(options->folders);
+    free((void *)options->configs);
 }

@@ -10,9 +10,11 @@ typedef struct run_options {
     hepcl_settings *preset; /* as they were before --config and --set */
     hepcl_conditions_source *folders;
     size_t folder_count;
+    const char **configs;
+    size_t config_count;
     char **files;
     size_t file_count;
-    const char *output, *stats, *trace, *device, *id_column;
+    const char *output, *stats, *trace, *device, *id_column, *event_column;
     char *columns; /* with commas; null for all */
     volume_list volumes;
     shard shard;
@@ -59,7 +61,7 @@ enum {
     {"set", 1, NULL, SET}, {"strips", 0, NULL, STRIPS}, {"conditions", 1, NULL, CONDITIONS}, \
     {"layers", 1, NULL, LAYERS}, {"connections", 1, NULL, CONNECTIONS}, {"lut", 1, NULL, LUT}, \
     {"id-column", 1, NULL, ID_COLUMN}, {"device", 1, NULL, DEVICE}, {"threads", 1, NULL, THREADS}, \
-    {"max-work", 1, NULL, MAX_WORK}
+    {"max-work", 1, NULL, MAX_WORK}, EVENT_COLUMN_OPTION
 /* clang-format on */
 
 /* Of a command that runs a seeder for its own ends. */

@@ -1,7 +1,10 @@
+#include "cli/companions.h"
 #include "cli/score_report.h"
 #include "cli/truth_files.h"
+#include "model/event_identity.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,25 +13,31 @@ static const char help[] =
     "Rates the seeds of either seeder against the truth of the hits that they were found in. A "
     "seed\n"
     "matches a particle that made at least 3/4 of its hits.\n\n" TRUTH_HELP COUNTING_HELP
-    "  --id-column NAME     the seeds name hits by this column, not by their row\n"
-    "  --field TESLA        to bin the seeds by pT (2)\n"
+    "  --id-column NAME     the seeds name hits by this column, not by their row (as HDF5 "
+    "records)\n"
+    "  --field TESLA        to bin seeds without qop by pT (as HDF5 records, else 2)\n"
     "  --json               print JSON, not a table\n";
 
-/* The number of the seeds of a file that gives none. */
-#define UNNUMBERED UINT64_MAX
+/* The reader counts from here in a file of seeds without numbers. */
+#define UNNUMBERED (UINT64_MAX - UINT32_MAX)
+#define ALL_TAKEN UINT64_MAX
 
 typedef struct seeded_event {
-    hepcl_event_id id;
-    hepcl_table *seeds;
-    bool is_scored;
+    event_identity identity;
+    hepcl_table *seeds; /* null once they are scored */
+    uint64_t namesake;  /* the place of the next event of this identity, or ALL_TAKEN */
 } seeded_event;
 
 typedef struct scoring {
     truth_options truth;
     const char *path;
-    bool wants_json, wants_help, lacks_layers;
-    seeded_event *events; /* and those of the hits that have no seeds */
-    size_t event_count;
+    char *recorded_id_column;
+    bool wants_json, wants_help;
+    seeded_event *events;
+    size_t event_count, capacity;
+    event_map places;     /* in `events`, from 1, of the first that is not scored yet */
+    hepcl_event_id first; /* tells what the seeds know of their events */
+    uint64_t events_of_hits;
     seed_score score;
 } scoring;
 
@@ -36,6 +45,7 @@ static hepcl_status parse(int argc, char **argv, scoring *own, hepcl_error *err)
 {
     enum { MIN_LAYERS = FIRST_OWN_OPTION, ID_COLUMN, FIELD, JSON };
     static const struct option options[] = {TRUTH_OPTIONS,
+                                            EVENT_COLUMN_OPTION,
                                             {"min-layers", 1, NULL, MIN_LAYERS},
                                             {"id-column", 1, NULL, ID_COLUMN},
                                             {"field", 1, NULL, FIELD},
@@ -47,7 +57,7 @@ static hepcl_status parse(int argc, char **argv, scoring *own, hepcl_error *err)
         HEPCL_TRY(next_option(argc, argv, options, &code, &name, err));
         HEPCL_TRY(take_truth_option(code, name, &own->truth, err));
         if (code == MIN_LAYERS)
-            HEPCL_TRY(parse_count(name, optarg, 1, 1000, &own->score.least_layers, err));
+            HEPCL_TRY(parse_count(name, optarg, 1, 1000, &own->truth.choice.least_layers, err));
         if (code == FIELD) HEPCL_TRY(parse_real(name, optarg, -100, 100, &own->score.field, err));
         if (code == ID_COLUMN) own->truth.id_column = optarg;
         own->wants_json |= code == JSON;
@@ -62,76 +72,114 @@ static hepcl_status parse(int argc, char **argv, scoring *own, hepcl_error *err)
     return HEPCL_OK;
 }
 
-static hepcl_status append(scoring *own, seeded_event event, hepcl_error *err)
+/* As far as the seeds know it. Without numbers, events go by their places. */
+static event_identity identity_of(const scoring *job, const hepcl_event_id *id, uint64_t place)
 {
-    seeded_event *all = realloc(own->events, (own->event_count + 1) * sizeof *all);
-    if (!all) {
-        hepcl_table_release(event.seeds);
-        return FAIL_MEMORY();
+    if (job->first.number >= UNNUMBERED) return (event_identity){.number = place};
+    return (event_identity){id->number, job->first.has_run ? id->run : 0,
+                            job->first.has_lumi ? id->lumi : 0, 0};
+}
+
+/* The caller releases the seeds if this fails. */
+static hepcl_status keep_seeds(scoring *job, hepcl_table *seeds, const hepcl_event_id *id,
+                               hepcl_error *err)
+{
+    if (job->event_count == job->capacity) {
+        seeded_event *all = realloc(job->events, (2 * job->capacity + 16) * sizeof *all);
+        if (!all) return FAIL_MEMORY();
+        job->events = all;
+        job->capacity = 2 * job->capacity + 16;
     }
-    own->events = all;
-    all[own->event_count++] = event;
+    if (!job->event_count) job->first = *id;
+    job->events[job->event_count] =
+        (seeded_event){identity_of(job, id, job->event_count), seeds, ALL_TAKEN};
+    job->event_count++;
     return HEPCL_OK;
 }
 
-static hepcl_status read_seeds(scoring *own, hepcl_error *err)
+/* Files may repeat each other's numbers. Events of one number are then paired in their order. */
+static hepcl_status index_events(scoring *job, hepcl_error *err)
 {
-    const hepcl_reader_options options = {.size = sizeof options, .event = UNNUMBERED};
+    for (size_t i = job->event_count; i--;) {
+        uint64_t *place = NULL;
+        HEPCL_TRY(event_map_at(&job->places, job->events[i].identity, &place, err));
+        if (*place) job->events[i].namesake = *place;
+        *place = i + 1;
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status take_attributes(scoring *job, const hepcl_reader *reader, hepcl_error *err)
+{
+    char *settings = NULL;
+    HEPCL_TRY(hepcl_reader_attribute(reader, "settings", &settings, err));
+    score_assume_settings(&job->score, settings);
+    free(settings);
+    HEPCL_TRY(hepcl_reader_attribute(reader, "id_column", &job->recorded_id_column, err));
+    if (!job->truth.id_column) job->truth.id_column = job->recorded_id_column;
+    return HEPCL_OK;
+}
+
+static hepcl_status read_seeds(scoring *job, hepcl_error *err)
+{
+    const hepcl_reader_options options = {
+        .size = sizeof options, .event = UNNUMBERED, .event_column = job->truth.event_column};
     hepcl_reader *reader = NULL;
-    hepcl_status status = hepcl_reader_open(own->path, &score_seeds_spec, &options, &reader, err);
+    hepcl_status status =
+        open_reader_with_optional_event_column(job->path, &score_seeds_spec, options, &reader, err);
+    if (status == HEPCL_OK) status = take_attributes(job, reader, err);
     while (status == HEPCL_OK) {
-        seeded_event event = {0};
-        status = hepcl_reader_next(reader, &event.seeds, &event.id, err);
-        if (!event.seeds) break;
-        status = append(own, event, err);
+        hepcl_table *seeds = NULL;
+        hepcl_event_id id;
+        status = hepcl_reader_next(reader, &seeds, &id, err);
+        if (!seeds) break;
+        status = keep_seeds(job, seeds, &id, err);
+        if (status != HEPCL_OK) hepcl_table_release(seeds);
     }
     if (status == HEPCL_OK) print_reader_warnings(reader);
     hepcl_reader_release(reader);
     return status;
 }
 
-static bool is_same_event(const hepcl_event_id *seeds, const hepcl_event_id *hits)
-{
-    return seeds->number == UNNUMBERED ||
-           (seeds->number == hits->number && (!seeds->has_run || seeds->run == hits->run) &&
-            (!seeds->has_lumi || seeds->lumi == hits->lumi));
-}
-
-static hepcl_status visit(const true_event *event, hepcl_table *hits, const hepcl_event_id *id,
+static hepcl_status visit(true_event *event, hepcl_table *hits, const hepcl_event_id *id,
                           void *data, hepcl_error *err)
 {
     (void)hits;
-    scoring *own = data;
-    size_t index = 0;
-    while (index < own->event_count && !is_same_event(&own->events[index].id, id)) index++;
-    if (index == own->event_count) HEPCL_TRY(append(own, (seeded_event){.id = *id}, err));
-    seeded_event *seeded = &own->events[index];
-    if (seeded->is_scored)
-        return HEPCL_FAIL(
-            err, HEPCL_E_INPUT,
-            "%s cannot tell event %" PRIu64
-            " from an earlier one; give the seeds the column event, and each event its own number",
-            own->path, id->number);
-    seeded->is_scored = true;
-    own->lacks_layers |= !event->has_layers;
-    return score_event(&own->score, event, seeded->seeds, err);
+    scoring *job = data;
+    const event_identity identity = identity_of(job, id, job->events_of_hits++);
+    uint64_t *place = NULL;
+    if (job->first.number >= UNNUMBERED && identity.number >= job->event_count)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                          "%s cannot tell event %" PRIu64
+                          " from an earlier one; give the seeds the column event",
+                          job->path, id->number);
+    HEPCL_TRY(event_map_at(&job->places, identity, &place, err));
+    if (*place == ALL_TAKEN)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                          "%s cannot tell event %" PRIu64
+                          " from an earlier one: the hits have that number more often; give each "
+                          "event its own, or write HDF5, which keeps the events without seeds",
+                          job->path, id->number);
+    if (!*place) return score_event(&job->score, event, NULL, err);
+    seeded_event *seeded = &job->events[*place - 1];
+    *place = seeded->namesake;
+    HEPCL_TRY(score_event(&job->score, event, seeded->seeds, err));
+    hepcl_table_release(seeded->seeds);
+    seeded->seeds = NULL;
+    return HEPCL_OK;
 }
 
 static hepcl_status run(scoring *own, hepcl_error *err)
 {
     HEPCL_TRY(read_seeds(own, err));
+    HEPCL_TRY(index_events(own, err));
     HEPCL_TRY(visit_true_events(&own->truth, visit, own, err));
     for (size_t i = 0; i < own->event_count; i++)
-        if (!own->events[i].is_scored)
+        if (own->events[i].seeds)
             return HEPCL_FAIL(err, HEPCL_E_INPUT,
                               "%s: event %" PRIu64 " is in none of the files of hits", own->path,
-                              own->events[i].id.number);
-    if (own->lacks_layers)
-        say("hepcl: warning: the hits have no layers, so --min-layers counts a particle's hits");
-    if (own->score.seeds_without_truth)
-        say("hepcl: warning: %" PRIu64
-            " seeds have hits that the truth lacks, which count as noise",
-            own->score.seeds_without_truth);
+                              own->events[i].identity.number);
+    HEPCL_TRY(score_review(&own->score, (warning_sink){to_terminal.remark, NULL}, err));
     end_progress();
     if (own->wants_json) return print_score_json(&own->score, err);
     print_score_table(&own->score);
@@ -140,12 +188,15 @@ static hepcl_status run(scoring *own, hepcl_error *err)
 
 hepcl_status command_score(int argc, char **argv, hepcl_error *err)
 {
-    scoring own = {.truth = {.choice = {1, 1}, .needs_particles = true},
-                   .score = {.least_layers = 3, .field = 2}};
+    scoring own = {.truth = {.choice = {.least_pt = 1, .most_vertex_r = 1, .least_layers = 3},
+                             .needs_particles = true},
+                   .score.field = NAN};
     hepcl_status status = parse(argc, argv, &own, err);
     if (status == HEPCL_OK && own.wants_help) fputs(help, stdout);
     else if (status == HEPCL_OK) status = run(&own, err);
     for (size_t i = 0; i < own.event_count; i++) hepcl_table_release(own.events[i].seeds);
     free(own.events);
+    free(own.recorded_id_column);
+    event_map_clear(&own.places);
     return status;
 }

@@ -9,6 +9,7 @@
 
 struct shard_file {
     shard which;
+    char job[32]; /* the name of its column for that; empty in a shard of version 0.1 */
     hepcl_reader *reader;
     file_event next; /* its rows are null after the last */
     size_t events_read;
@@ -28,7 +29,7 @@ static hepcl_status advance(shard_file *own, hepcl_error *err)
     file_event *next = &own->next;
     const uint64_t least = own->events_read ? next->place + own->which.count : own->which.index;
     HEPCL_TRY(hepcl_reader_next(own->reader, &next->rows, &next->id, err));
-    own->events_read++;
+    next->is_first_of_file = !own->events_read++;
     if (!next->rows) {
         print_reader_warnings(own->reader);
         next->place = UINT64_MAX;
@@ -58,6 +59,9 @@ static hepcl_status open_file(const event_source *whole, shard_file *own, hepcl_
     hepcl_table *columns = NULL;
     HEPCL_TRY(hepcl_reader_columns(own->reader, &columns, err));
     if (shard_column_of(columns)) own->which = shard_of_column(shard_column_of(columns));
+    const hepcl_column *column = NULL;
+    for (size_t i = 0; (column = hepcl_table_column(columns, i)); i++)
+        if (is_job_column(column->name)) snprintf(own->job, sizeof own->job, "%s", column->name);
     hepcl_table_release(columns);
     if (own->which.count) return advance(own, err);
     return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s is no shard, and other files are", own->next.file);
@@ -108,6 +112,18 @@ static hepcl_status check_sizes(const shard_set *own, hepcl_error *err)
     return HEPCL_OK;
 }
 
+static hepcl_status check_one_job(const shard_set *set, hepcl_error *err)
+{
+    for (const shard_file *file = set->files + 1; file < set->files + set->count; file++)
+        if (strcmp(file->job, set->files->job) != 0)
+            return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                              "the shards %s and %s are of different jobs: they differ in their "
+                              "settings, their conditions, "
+                              "or their input files or the order of those",
+                              set->files->next.file, file->next.file);
+    return HEPCL_OK;
+}
+
 static void sift_down(shard_set *own, size_t at)
 {
     shard_file *files = own->files;
@@ -136,6 +152,7 @@ hepcl_status shards_open(const event_source *whole, shard_set *out, hepcl_error 
     qsort(out->files, out->count, sizeof *out->files, by_index);
     HEPCL_TRY(check_complete(out, err));
     HEPCL_TRY(check_sizes(out, err));
+    HEPCL_TRY(check_one_job(out, err));
     for (size_t i = out->count / 2; i--;) sift_down(out, i);
     return HEPCL_OK;
 }

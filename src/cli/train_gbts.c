@@ -1,4 +1,5 @@
 #include "analysis/survey.h"
+#include "cli/outputs.h"
 #include "cli/truth_files.h"
 #include "util/draft.h"
 
@@ -24,6 +25,7 @@ typedef struct training {
     const char *folder;
     double threshold, bin_width;
     bool mirrors, wants_help, lacks_particles;
+    particle_tally tally;
     survey *detector;
     trained_connection *connections;
     size_t connection_count, kept;
@@ -34,6 +36,7 @@ static hepcl_status parse(int argc, char **argv, training *own, hepcl_error *err
 {
     enum { THRESHOLD = FIRST_OWN_OPTION, NO_MIRROR, BIN_WIDTH };
     static const struct option options[] = {TRUTH_OPTIONS,
+                                            EVENT_COLUMN_OPTION,
                                             {"threshold", 1, NULL, THRESHOLD},
                                             {"no-mirror", 0, NULL, NO_MIRROR},
                                             {"eta-bin-width", 1, NULL, BIN_WIDTH},
@@ -58,14 +61,15 @@ static hepcl_status parse(int argc, char **argv, training *own, hepcl_error *err
     return own->folder && *own->folder ? HEPCL_OK : FAIL_USAGE("name a folder with -o DIR");
 }
 
-static hepcl_status visit(const true_event *event, hepcl_table *hits, const hepcl_event_id *id,
+static hepcl_status visit(true_event *event, hepcl_table *hits, const hepcl_event_id *id,
                           void *data, hepcl_error *err)
 {
     (void)hits;
     (void)id;
     training *own = data;
     own->lacks_particles |= !event->has_particle_file;
-    return survey_event(own->detector, event, own->truth.choice, err);
+    HEPCL_TRY(choose_particles(event, own->truth.choice, &own->tally, err));
+    return survey_event(own->detector, event, err);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -103,7 +107,10 @@ static hepcl_status open_file(const training *own, const char *name, draft_file 
 {
     char *path = NULL;
     if (asprintf(&path, "%s/%s", own->folder, name) < 0) return FAIL_MEMORY();
-    const hepcl_status status = draft_open_text(out, path, err);
+    const truth_options *inputs = &own->truth;
+    hepcl_status status =
+        check_not_overwritten((const char *const *)inputs->files, inputs->file_count, path, err);
+    if (status == HEPCL_OK) status = draft_open_text(out, path, err);
     free(path);
     return status;
 }
@@ -124,6 +131,8 @@ static hepcl_status write_tables(training *own, hepcl_error *err)
 static void warn_of_doubts(const training *own)
 {
     const survey *detector = own->detector;
+    warn_of_lost_particles(&own->tally, own->truth.choice,
+                           (warning_sink){to_terminal.remark, NULL});
     if (own->lacks_particles)
         say("hepcl: warning: without a file of particles, all count, however soft");
     if (detector->bad_hits)
@@ -171,7 +180,7 @@ static hepcl_status train(training *own, hepcl_error *err)
 
 hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err)
 {
-    training own = {.truth = {.choice = {0.5, 1}},
+    training own = {.truth = {.choice = {.least_pt = 0.5, .most_vertex_r = 1}},
                     .threshold = 0.002,
                     .bin_width = 0.2,
                     .mirrors = true,

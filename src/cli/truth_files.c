@@ -1,15 +1,30 @@
 #include "cli/truth_files.h"
 
 #include "analysis/truth_names.h"
+#include "cli/companions.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+static hepcl_status parse_beam(const char *text, particle_choice *out, hepcl_error *err)
+{
+    char *comma = NULL;
+    out->is_beam_given = true;
+    out->beam_x = strtod(text, &comma);
+    if (comma != text && *comma == ',' && isfinite(out->beam_x) &&
+        parse_real("beam", comma + 1, -1e9, 1e9, &out->beam_y, NULL) == HEPCL_OK)
+        return HEPCL_OK;
+    return FAIL_USAGE("--beam takes X,Y in mm, such as 0.1,-0.2, not '%s'", text);
+}
 
 hepcl_status take_truth_option(int code, const char *name, truth_options *out, hepcl_error *err)
 {
     if (code == TRUTH) out->truth = optarg;
     if (code == PARTICLES) out->particles = optarg;
+    if (code == EVENT_COLUMN) out->event_column = optarg;
+    if (code == BEAM) return parse_beam(optarg, &out->choice, err);
     if (code == TRUTH_VOLUMES) return parse_volumes(optarg, &out->volumes, err);
     if (code == MIN_PT) return parse_real(name, optarg, 0, INFINITY, &out->choice.least_pt, err);
     if (code == MAX_VERTEX_R)
@@ -18,7 +33,7 @@ hepcl_status take_truth_option(int code, const char *name, truth_options *out, h
 }
 
 typedef struct companion {
-    const char *option, *given;
+    const char *option, *given, *event_column;
     const hepcl_table_spec *spec;
     bool is_needed, is_open;
     char *found;
@@ -35,9 +50,11 @@ static hepcl_status read_companion(companion *own, const char *hits, const hepcl
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
                           "%s: no file of %s lies beside it; name one with --%s", hits, own->option,
                           own->option);
-    const hepcl_reader_options options = {.size = sizeof options, .event = id->number};
+    const hepcl_reader_options options = {
+        .size = sizeof options, .event = id->number, .event_column = own->event_column};
     if (path && !own->is_open)
-        HEPCL_TRY(hepcl_reader_open(path, own->spec, &options, &own->reader, err));
+        HEPCL_TRY(
+            open_reader_with_optional_event_column(path, own->spec, options, &own->reader, err));
     own->is_open = true;
     if (!path) return HEPCL_OK;
     hepcl_event_id its;
@@ -106,14 +123,17 @@ hepcl_status visit_true_events(const truth_options *options, truth_visitor *visi
                                              .volumes = options->volumes.at,
                                              .volume_count = options->volumes.count,
                                              .id_column = options->id_column,
-                                             .event = i};
+                                             .event = i,
+                                             .event_column = options->event_column};
         file_set own = {options->files[i],
                         {.option = "truth",
                          .given = options->truth,
+                         .event_column = options->event_column,
                          .spec = &truth_links_spec,
                          .is_needed = true},
                         {.option = "particles",
                          .given = options->particles,
+                         .event_column = options->event_column,
                          .spec = &truth_particles_spec,
                          .is_needed = options->needs_particles},
                         visit,

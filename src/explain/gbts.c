@@ -2,7 +2,7 @@
    those two lose. The graph and the cuts explain the rest. */
 #include "explain/gbts.h"
 
-#include "analysis/gbts_tables.h"
+#include "review/review.h"
 #include "util/checks.h"
 
 #include <hepcl/algorithm.h>

@@ -1,132 +1,207 @@
 #include "io/any_columns.h"
 
+#include "io/csv_sample.h"
 #include "io/numbers.h"
-#include "io/stand_ins.h"
+#include "io/rows.h"
+#include "model/column_names.h"
+#include "model/event_columns.h"
+#include "model/known_tables.h"
+#include "util/checks.h"
+#include "util/file_names.h"
 #include "util/shard.h"
 
-#include <hepcl/hepcl.h>
+#include <hepcl/mahi.h>
 
-#include <ctype.h>
-
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && strcasecmp(name, *names) != 0) names++;
-    return *names;
-}
-
-hepcl_status any_columns_add(any_columns *own, const char *path, hepcl_column_spec column,
+hepcl_status any_columns_add(any_columns *all, const char *path, hepcl_column_spec column,
                              hepcl_error *err)
 {
-    static const char *const placing[] = {"event", "event_id",        "run",
-                                          "lumi",  "luminosityBlock", NULL};
-    if (is_among(column.name, placing)) return HEPCL_OK;
     if (!strcmp(column.name, "row_name") || !strcmp(column.name, "row_line"))
         return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: the name %s is reserved; rename that column",
                           path, column.name);
-    const size_t count = own->spec.column_count;
+    const size_t count = all->spec.column_count;
     for (size_t i = 0; i < count; i++)
-        if (!strcmp(own->columns[i].name, column.name)) return HEPCL_OK;
-    if (count == HEPCL_MAX_SPEC_COLUMNS || strlen(column.name) >= sizeof own->names->text - 4)
+        if (!strcmp(all->columns[i].name, column.name)) return HEPCL_OK;
+    if (count == HEPCL_MAX_SPEC_COLUMNS || strlen(column.name) >= sizeof all->names->text - 4)
         return HEPCL_FAIL(
             err, HEPCL_E_LIMIT,
             "%s: column %s is past the limit of %d columns, or its name past that of %zu bytes",
-            path, column.name, HEPCL_MAX_SPEC_COLUMNS, sizeof own->names->text - 5);
-    memcpy(own->names[count].text, column.name, strlen(column.name) + 1);
-    own->columns[count] = column;
-    own->columns[count].name = own->names[count].text;
-    own->spec = (hepcl_table_spec){"columns", own->columns, count + 1};
+            path, column.name, HEPCL_MAX_SPEC_COLUMNS, sizeof all->names->text - 5);
+    memcpy(all->names[count].text, column.name, strlen(column.name) + 1);
+    all->columns[count] = column;
+    all->columns[count].name = all->names[count].text;
+    all->spec = (hepcl_table_spec){"columns", all->columns, count + 1};
     return HEPCL_OK;
 }
 
-void any_columns_leave_out(any_columns *own, const char *name)
+void any_columns_leave_out(any_columns *all, const char *name)
 {
-    const size_t used = strlen(own->left_out);
-    snprintf(own->left_out + used, sizeof own->left_out - used, "%s'%s'", used ? ", " : "", name);
+    const size_t used = strlen(all->left_out);
+    snprintf(all->left_out + used, sizeof all->left_out - used, "%s'%s'", used ? ", " : "", name);
 }
 
-static bool is_value_of(const hepcl_column_spec *column, const char *name)
+typedef struct sampled_file {
+    const csv_file *csv;
+    const char *const *names;
+    const field_sample *samples;
+    size_t count;
+} sampled_file;
+
+static bool is_list(const hepcl_column_spec *column)
 {
-    const size_t length = strlen(column->name);
-    if (strncasecmp(name, column->name, length) != 0) return false;
-    return column->numbered ? name[length] && !name[length + strspn(name + length, "0123456789")]
-                            : !name[length];
+    return column->width > 1;
 }
 
-/* The declaration of an algorithm's input or first output that has a value of this name, or null.
- */
-static const hepcl_column_spec *declared(const char *name, bool *is_input)
+/* Rows may be named by an input's ids, and MAHI repeats an id that it cannot use. */
+static hepcl_type type_in_files(const hepcl_column_spec *column)
 {
-    const hepcl_algorithm *const algorithms[] = {hepcl_triplet(), hepcl_gbts(), hepcl_mahi()};
-    for (size_t k = 0; k < 2 * HEPCL_LENGTH(algorithms); k++) {
-        *is_input = k % 2 == 0;
-        const hepcl_table_spec *table =
-            *is_input ? algorithms[k / 2]->inputs : algorithms[k / 2]->outputs;
-        for (size_t i = 0; i < table->column_count; i++)
-            if (is_value_of(&table->columns[i], name)) return &table->columns[i];
+    return column->names_input_row       ? HEPCL_U64
+           : !strcmp(column->name, "id") ? HEPCL_I64
+                                         : column->type;
+}
+
+static bool holds_sample(const hepcl_column_spec *column, const field_sample *sample)
+{
+    const hepcl_type type = type_in_files(column);
+    return is_real(type) || is_list(column) ||
+           (!sample->has_fraction && sample->largest <= largest_of(type) &&
+            (!sample->has_negative || is_signed_whole(type)));
+}
+
+/* The columns that hepcl adds to any result. */
+static bool is_bookkeeping(const char *name)
+{
+    return !strcmp(name, SERIES_COLUMN) || shard_of_column(name).count || is_job_column(name);
+}
+
+/* Whether the file could be a result that was written with only some of its columns. */
+static bool is_part_of_result(const sampled_file *file, const hepcl_table_spec *result)
+{
+    for (size_t i = 0; i < file->count; i++) {
+        const char *name = file->names[i];
+        if (!name || !*name || is_bookkeeping(name) || !strcmp(name, "conditions")) continue;
+        const hepcl_column_spec *column = column_of_value(result, name);
+        if (!column || !holds_sample(column, &file->samples[i]) ||
+            (column->type == HEPCL_F32 && file->samples[i].needs_double))
+            return false;
     }
-    return NULL;
+    return true;
 }
 
-/* An algorithm's column gets the type that it would be read as, so results stay the same. */
-static hepcl_column_spec column_named(const char *name)
+enum { MOST_KNOWN_TABLES = 8 };
+
+/* The algorithms' tables that the file is; it may be the hits of both seeders. */
+typedef struct recognised_tables {
+    const hepcl_table_spec *at[MOST_KNOWN_TABLES];
+    bool is_input[MOST_KNOWN_TABLES];
+    size_t count;
+    bool has_digis;
+} recognised_tables;
+
+static recognised_tables recognise(const sampled_file *file)
 {
-    static const char *const wide[] = {"particle_id", "geometry_id", "geometry_id_1",
-                                       "geometry_id_2", NULL};
-    if (!strcasecmp(name, ACTS_HIT_LIST)) name = "hits";
-    hepcl_column_spec column = {.name = name, .type = HEPCL_F64, .width = 1};
-    const size_t length = strlen(name);
-    if (is_among(name, wide) || shard_of_column(name).count) column.type = HEPCL_U64;
-    else if (!strcasecmp(name, "id") || (length > 3 && !strcasecmp(name + length - 3, "_id")))
-        column.type = HEPCL_I64;
+    recognised_tables found = {0};
+    const hepcl_table_spec *table = NULL;
     bool is_input = false;
-    const char *plain = header_plain_name(name);
-    const hepcl_column_spec *known = strcasecmp(name, "id") ? declared(plain, &is_input) : NULL;
-    if (!known) return column;
-    /* Rows may be named by an input's ids. */
-    column.type = known->names_input_row ? HEPCL_U64 : known->type;
-    if (plain != name || (known->numbered && !is_input)) return column;
-    return (hepcl_column_spec){.name = known->name,
-                               .type = column.type,
-                               .width = known->width,
-                               .numbered = known->numbered};
+    for (size_t i = 0; found.count < MOST_KNOWN_TABLES && (table = known_table_at(i, &is_input));
+         i++) {
+        if (!names_cover(table, file->names, file->count) &&
+            (is_input || !is_part_of_result(file, table)))
+            continue;
+        found.has_digis |= table == hepcl_mahi()->inputs;
+        found.is_input[found.count] = is_input;
+        found.at[found.count++] = table;
+    }
+    return found;
 }
 
-static bool is_text(const csv_file *csv, size_t field)
+/* A column that no recognised table has. The sign of a whole number may still change; see
+ * columns.h. */
+static hepcl_column_spec column_by_sample(const char *name, const field_sample *sample)
 {
-    if (field >= csv->fields.count) return false;
-    const text_span text = csv->fields.at[field];
-    double value = 0;
-    if (parse_double(text.begin, text.end, &value)) return false;
-    for (const char *at = text.begin; at < text.end; at++)
-        if (!isdigit((unsigned char)*at) && !strchr("+-,.eE", *at)) return true;
+    enum { LONGEST_LIST = 17 };
+    if (!strcasecmp(name, ACTS_HIT_LIST) || (!strcasecmp(name, "hits") && sample->has_list))
+        return (hepcl_column_spec){.name = "hits", .type = HEPCL_U64, .width = LONGEST_LIST};
+    if (is_job_column(name)) return (hepcl_column_spec){.name = name, .type = HEPCL_U8};
+    const bool is_unsigned_id = is_bookkeeping(name) || ends_with(name, "_id_1") ||
+                                ends_with(name, "_id_2") || is_same_name(name, "particle_id") ||
+                                is_same_name(name, "geometry_id") || !strcmp(name, "bottom") ||
+                                !strcmp(name, "middle") || !strcmp(name, "top");
+    const bool is_id = is_same_name(name, "id") || ends_with(name, "_id");
+    const bool is_whole = !sample->has_fraction && (is_unsigned_id || is_id ||
+                                                    (double)sample->largest >= LEAST_INEXACT_WHOLE);
+    const bool is_unsigned =
+        !sample->has_negative && (is_unsigned_id || sample->largest > INT64_MAX);
+    return (hepcl_column_spec){.name = name,
+                               .type = !is_whole     ? HEPCL_F64
+                                       : is_unsigned ? HEPCL_U64
+                                                     : HEPCL_I64};
+}
+
+/* Returns false if no recognised table has the field. With that table's type, results stay the
+ * same. */
+static bool find_declared(const sampled_file *file, const recognised_tables *tables, size_t field,
+                          hepcl_column_spec *out)
+{
+    const char *name = file->names[field];
+    for (size_t i = 0; i < tables->count; i++) {
+        const hepcl_column_spec *known = column_of_value(tables->at[i], name);
+        /* A digi with an impossible value is marked as malformed. */
+        if (!known || !(tables->has_digis || holds_sample(known, &file->samples[field]))) continue;
+        *out = (hepcl_column_spec){.name = name, .type = type_in_files(known)};
+        if (known->numbered && !tables->is_input[i]) return true;
+        size_t named = field;
+        if (!known->numbered &&
+            header_find(&file->csv->header, &file->csv->source, known->name, &named, NULL))
+            named = field;
+        /* A dialect keeps its names, and so does a second spelling beside the first. */
+        if (named == field)
+            *out = (hepcl_column_spec){.name = known->name,
+                                       .type = out->type,
+                                       .width = known->width,
+                                       .numbered = known->numbered};
+        return true;
+    }
     return false;
 }
 
-hepcl_status any_columns_of_csv(any_columns *own, const csv_file *csv, bool has_row,
-                                hepcl_error *err)
+static hepcl_status add_fields(any_columns *all, const sampled_file *file, hepcl_error *err)
 {
-    const char *path = csv->source.path;
-    bool has_digis = false;
-    own->spec.name = "columns";
-    for (size_t field = 0; field < csv->header.names.count; field++) {
-        const text_span span = csv->header.names.at[field];
-        char name[128];
-        snprintf(name, sizeof name, "%.*s", (int)(span.end - span.begin), span.begin);
-        const bool has_value = has_row && field < csv->fields.count &&
-                               csv->fields.at[field].begin != csv->fields.at[field].end;
-        const hepcl_column_spec column = column_named(name);
-        if (!*name || (has_value && column.type == HEPCL_F64 && is_text(csv, field))) {
-            if (has_value) any_columns_leave_out(own, excerpt_of(span).text);
+    const char *path = file->csv->source.path;
+    const recognised_tables tables = recognise(file);
+    for (size_t field = 0; field < file->count; field++) {
+        const char *name = file->names[field];
+        if (!name) continue;
+        const field_sample *sample = &file->samples[field];
+        hepcl_column_spec column;
+        const bool is_declared = find_declared(file, &tables, field, &column);
+        if (!is_declared) column = column_by_sample(name, sample);
+        if (!*name || (!is_declared && !is_list(&column) && sample->begins_with_text)) {
+            if (sample->has_value)
+                any_columns_leave_out(all, excerpt_of(file->csv->header.names.at[field]).text);
             continue;
         }
-        HEPCL_TRY(any_columns_add(own, path, column, err));
-        has_digis |= column.numbered;
-        if (column.width <= 1) continue;
-        snprintf(name, sizeof name, "%s_count", column.name);
-        HEPCL_TRY(
-            any_columns_add(own, path, (hepcl_column_spec){.name = name, .type = HEPCL_U8}, err));
+        HEPCL_TRY(any_columns_add(all, path, column, err));
+        if (!is_list(&column)) continue;
+        value_name count;
+        snprintf(count.text, sizeof count.text, "%s_count", column.name);
+        HEPCL_TRY(any_columns_add(all, path,
+                                  (hepcl_column_spec){.name = count.text, .type = HEPCL_U8}, err));
     }
     const hepcl_column_spec mark = {
         .name = "malformed", .type = HEPCL_U8, .presence = HEPCL_OPTIONAL};
-    return has_digis ? any_columns_add(own, path, mark, err) : HEPCL_OK;
+    return tables.has_digis ? any_columns_add(all, path, mark, err) : HEPCL_OK;
+}
+
+hepcl_status any_columns_of_csv(any_columns *all, const csv_file *csv, const char *const *names,
+                                bool has_row, hepcl_error *err)
+{
+    all->spec.name = "columns";
+    const size_t count = csv->header.names.count;
+    field_sample *samples = calloc(count + 1, sizeof *samples);
+    if (!samples) return FAIL_HOST_MEMORY(err);
+    hepcl_status status = has_row ? csv_sample(csv, samples, err) : HEPCL_OK;
+    if (status == HEPCL_OK)
+        status = add_fields(all, &(sampled_file){csv, names, samples, count}, err);
+    free(samples);
+    return status;
 }

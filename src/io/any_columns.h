@@ -1,4 +1,4 @@
-/* The spec of all the columns that a file has. */
+/* The declaration of all the columns that a file has, for a reader that was given none. */
 #ifndef HEPCL_IO_ANY_COLUMNS_H
 #define HEPCL_IO_ANY_COLUMNS_H
 
@@ -12,14 +12,15 @@ typedef struct any_columns {
     char left_out[256]; /* names, for a warning */
 } any_columns;
 
-/* Copies the name. It skips a column that gives the event, and one that it has already. */
-hepcl_status any_columns_add(any_columns *own, const char *path, hepcl_column_spec column,
+/* Copies the name. It skips a column that it has already. */
+hepcl_status any_columns_add(any_columns *all, const char *path, hepcl_column_spec column,
                              hepcl_error *err);
 
-void any_columns_leave_out(any_columns *own, const char *name);
+void any_columns_leave_out(any_columns *all, const char *name);
 
-/* Types follow from the names. Without has_row, no column counts as text. */
-hepcl_status any_columns_of_csv(any_columns *own, const csv_file *csv, bool has_row,
-                                hepcl_error *err);
+/* `names` has one for each field of the header, or null for a field that gives the event. A column
+   gets an algorithm's type only if the file is that algorithm's table. */
+hepcl_status any_columns_of_csv(any_columns *all, const csv_file *csv, const char *const *names,
+                                bool has_row, hepcl_error *err);
 
 #endif

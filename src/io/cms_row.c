@@ -10,6 +10,11 @@
 
 enum { ETA, PHI, DEPTH, DETECTOR, FIRST_VALUE };
 
+static size_t first_value(const cms_rows *rows)
+{
+    return rows->has_no_channels ? 0 : FIRST_VALUE;
+}
+
 static hepcl_status fail_field(const cms_rows *own, size_t field, const char *problem,
                                hepcl_error *err)
 {
@@ -21,12 +26,12 @@ static hepcl_status fail_field(const cms_rows *own, size_t field, const char *pr
 hepcl_status cms_fail_value(const cms_rows *own, size_t index, const char *problem,
                             hepcl_error *err)
 {
-    return fail_field(own, FIRST_VALUE + index, problem, err);
+    return fail_field(own, first_value(own) + index, problem, err);
 }
 
 text_span cms_value(const cms_rows *own, size_t index)
 {
-    return own->fields.at[FIRST_VALUE + index];
+    return own->fields.at[first_value(own) + index];
 }
 
 hepcl_status cms_real(const cms_rows *own, size_t index, double *out, hepcl_error *err)
@@ -96,6 +101,17 @@ static bool is_number(text_span text)
     return parse_double(text.begin, text.end, &any);
 }
 
+/* CMSSW prints the channels of calibration boxes with fewer than three numbers before their kind.
+ */
+static bool is_calibration_channel(const field_list *fields)
+{
+    for (size_t i = 0; i < fields->count && i < DETECTOR; i++)
+        if (fields->at[i].end - fields->at[i].begin >= 5 &&
+            !strncasecmp(fields->at[i].begin, "CALIB", 5))
+            return true;
+    return false;
+}
+
 hepcl_status cms_next(cms_rows *own, bool *found, hepcl_error *err)
 {
     for (*found = false;;) {
@@ -109,6 +125,9 @@ hepcl_status cms_next(cms_rows *own, bool *found, hepcl_error *err)
         if (remark) line.end = remark;
         HEPCL_TRY(fields_split(&own->fields, line, ' ', err));
         const text_span *fields = own->fields.at;
+        own->value_count = own->fields.count;
+        if ((*found = own->has_no_channels)) return HEPCL_OK;
+        if (is_calibration_channel(&own->fields)) continue;
         if (own->fields.count <= DETECTOR ||
             (is_number(fields[ETA]) && is_number(fields[DETECTOR])))
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,

@@ -9,7 +9,8 @@ typedef enum cms_unit { UNIT_UNSTATED, UNIT_FC, UNIT_ADC } cms_unit;
 typedef struct cms_rows {
     line_source source;
     field_list fields;
-    cms_unit unit; /* of the last #U line */
+    bool has_no_channels; /* set by the caller, for a table whose rows are all values */
+    cms_unit unit;        /* of the last #U line */
     /* Of the present row. The values follow det; the id that may end the row is not one. */
     uint32_t id;
     size_t value_count;

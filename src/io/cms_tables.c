@@ -66,11 +66,31 @@ static hepcl_status take_type(const cms_rows *row, const row_store *store, hepcl
 
 static hepcl_status take_reco_params(const cms_rows *row, const row_store *store, hepcl_error *err)
 {
-    uint32_t packed = 0;
-    HEPCL_TRY(cms_whole(row, 0, 10, &packed, err));
-    *(uint32_t *)rows_last(store, 1) = packed >> 18 & 0x1FF;
-    *(uint32_t *)rows_last(store, 2) = packed >> 14 & 0xF;
-    return HEPCL_OK;
+    /* In packing scheme 1, CMSSW ignores the two packed words and reads their parts behind the id.
+     */
+    enum { PARAM1, PARAM2, SAMPLES_TO_ADD = 7, PULSE_SHAPE, PACKING_SCHEME = 18 };
+    uint32_t *shape = rows_last(store, 1), *samples = rows_last(store, 2), scheme = 0, packed = 0;
+    if (row->value_count > PACKING_SCHEME)
+        HEPCL_TRY(cms_whole(row, PACKING_SCHEME, 10, &scheme, err));
+    if (scheme > 1)
+        return cms_fail_value(row, PACKING_SCHEME, "is no packing scheme; there are 0 and 1", err);
+    if (scheme) {
+        HEPCL_TRY(cms_whole(row, SAMPLES_TO_ADD, 10, samples, err));
+        return cms_whole(row, PULSE_SHAPE, 10, shape, err);
+    }
+    HEPCL_TRY(cms_whole(row, PARAM1, 10, &packed, err));
+    *shape = packed >> 18 & 0x1FF;
+    *samples = packed >> 14 & 0xF;
+    /* The oldest tables have the first sample and the number of samples, unpacked. */
+    return packed < 10 ? cms_whole(row, PARAM2, 10, samples, err) : HEPCL_OK;
+}
+
+/* The row has the type, the pixels, three terms of the saturation, and three values more. */
+static hepcl_status take_characteristics(const cms_rows *row, const row_store *store,
+                                         hepcl_error *err)
+{
+    for (size_t term = 1; term <= 3; term++) HEPCL_TRY(take_reals(row, 1 + term, store, term, err));
+    return cms_whole(row, 0, 10, rows_last(store, 0), err);
 }
 
 static hepcl_status take_sipm(const cms_rows *row, const row_store *store, hepcl_error *err)
@@ -99,8 +119,8 @@ typedef struct table_form {
 } table_form;
 
 static const table_form forms[] = {
-    {"pedestals", take_pedestals, 3, {8, 8}},
-    {"effectivePedestals", take_pedestals, 3, {8, 8}},
+    {"pedestals", take_pedestals, 3, {4, 8}},
+    {"effectivePedestals", take_pedestals, 3, {4, 8}},
     {"pedestalWidths", take_widths, 3, {10, 16}},
     {"effectivePedestalWidths", take_widths, 3, {10, 16}},
     {"gains", take_plain, 2, {4, 4}},
@@ -110,6 +130,7 @@ static const table_form forms[] = {
     {"recoParams", take_reco_params, 3, {2, SIZE_MAX}},
     {"sipmParameters", take_sipm, 4, {5, 5}},
     {"channelQuality", take_quality, 2, {1, 2}},
+    {"SiPMCharacteristics", take_characteristics, 4, {8, 8}},
 };
 
 static const table_form *form_of(const char *record)
@@ -119,9 +140,20 @@ static const table_form *form_of(const char *record)
     return NULL;
 }
 
-bool is_cms_table(const char *record)
+/* A file of characteristics may also be CSV under the same name, with a header and four values. */
+bool is_cms_table(const char *record, const char *path)
 {
-    return form_of(record);
+    const table_form *form = form_of(record);
+    if (!form || form->take != take_characteristics) return form;
+    cms_rows row = {.has_no_channels = true};
+    bool found = false;
+    const bool is_cms = lines_open(&row.source, path, NULL) == HEPCL_OK &&
+                        cms_next(&row, &found, NULL) == HEPCL_OK && found &&
+                        row.value_count >= form->counts[0] &&
+                        cms_real(&row, 0, &(double){0}, NULL) == HEPCL_OK;
+    lines_close(&row.source);
+    free(row.fields.at);
+    return is_cms;
 }
 
 /* Older dumps end a row with an id of another scheme. */
@@ -137,8 +169,8 @@ static hepcl_status check_count(const cms_rows *row, const table_form *form, hep
     if (err && form->counts[1] != form->counts[0] && form->counts[1] != SIZE_MAX)
         hepcl_error_set(err, HEPCL_E_CONDITIONS, "%s or %zu", err->message, form->counts[1]);
     if (err)
-        hepcl_error_set(err, HEPCL_E_CONDITIONS, "%s values after the detector, and this has %zu",
-                        err->message, count);
+        hepcl_error_set(err, HEPCL_E_CONDITIONS, "%s values%s, and this has %zu", err->message,
+                        row->has_no_channels ? "" : " after the detector", count);
     return HEPCL_E_CONDITIONS;
 }
 
@@ -146,6 +178,7 @@ static hepcl_status read_rows(const interval_files *own, cms_rows *row,
                               const hepcl_record_spec *record, row_store *store, hepcl_error *err)
 {
     const table_form *form = form_of(record->name);
+    row->has_no_channels = form->take == take_characteristics;
     for (size_t i = 0; i < form->columns; i++)
         rows_add_column(store, record->columns[i].name, record->columns[i].type,
                         record->columns[i].width);
@@ -153,10 +186,11 @@ static hepcl_status read_rows(const interval_files *own, cms_rows *row,
         HEPCL_TRY(cms_next(row, &found, err));
         if (!found) break;
         HEPCL_TRY(check_count(row, form, err));
+        HEPCL_TRY(interval_check_size(&row->source, store->rows + 1, form->counts[0], err));
         HEPCL_TRY(rows_append(store, row->source.number, err));
         *(uint32_t *)rows_last(store, 0) = row->id;
         HEPCL_TRY(form->take(row, store, err));
-        if (row->source.lacks_newline && !row->ends_in_id)
+        if (row->source.lacks_newline && !row->ends_in_id && !row->has_no_channels)
             WARN(own->warnings,
                  "%s:%" PRIu64 ": the last line has no line end, so its last number may be cut off",
                  row->source.path, row->source.number);

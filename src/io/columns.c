@@ -6,10 +6,36 @@
 
 #include <stdlib.h>
 
+static bool has_field(const csv_file *csv, const char *name)
+{
+    size_t field = NO_FIELD;
+    header_find(&csv->header, &csv->source, name, &field, NULL);
+    return field != NO_FIELD;
+}
+
+/* The writer counts sixteen values straight through, and gives a single one no number. */
+static value_name name_in_file(const csv_file *csv, const hepcl_column_spec *column, size_t index)
+{
+    if (!column->numbered) return name_of_value(column, index);
+    if (has_field(csv, numbered_name(column->name, 0).text))
+        return numbered_name(column->name, index);
+    const hepcl_column_spec single = {.name = column->name};
+    return name_of_value(
+        !index && column->width <= 1 && has_field(csv, column->name) ? &single : column, index);
+}
+
 static hepcl_status find_value(const csv_file *csv, const hepcl_column_spec *column, size_t index,
                                size_t *field, hepcl_error *err)
 {
-    return header_find(&csv->header, &csv->source, name_of_value(column, index).text, field, err);
+    return header_find(&csv->header, &csv->source, name_in_file(csv, column, index).text, field,
+                       err);
+}
+
+bool header_has_column(const csv_file *csv, const hepcl_column_spec *column)
+{
+    for (size_t i = 0; i < column->width; i++)
+        if (has_field(csv, name_in_file(csv, column, i).text)) return true;
+    return false;
 }
 
 /* Up to the last value that the header has, so that a gap is noticed. */
@@ -41,12 +67,15 @@ static hepcl_status add_field(column_reader *own, const csv_file *csv, const cha
                : HEPCL_OK;
 }
 
-static const stand_in *stand_in_present(const csv_file *csv, const char *column)
+static const stand_in *stand_in_present(const csv_file *csv, const hepcl_column_spec *column)
 {
     const stand_in *other = NULL;
-    size_t field = NO_FIELD;
-    for (size_t i = 0; field == NO_FIELD && (other = stand_in_for(column, i)); i++)
-        header_find(&csv->header, &csv->source, other->fields[0], &field, NULL);
+    for (size_t i = 0; (other = stand_in_for(column->name, i)); i++) {
+        const bool suits = other->kind == STAND_IN_PRODUCT
+                               ? column->type == HEPCL_F32
+                               : !is_real(column->type) && !is_signed_whole(column->type);
+        if (suits && has_field(csv, other->fields[0])) break;
+    }
     return other;
 }
 
@@ -67,15 +96,18 @@ static hepcl_status find_column(column_reader *own, const csv_file *csv,
                           column->name);
     size_t width = 0;
     HEPCL_TRY(count_values(csv, column, &width, err));
-    const stand_in *other = width || !is_unsigned ? NULL : stand_in_present(csv, column->name);
+    const stand_in *other = width ? NULL : stand_in_present(csv, column);
     if (!width && !other && column->presence == HEPCL_OPTIONAL) return HEPCL_OK;
     width = column->width ? column->width : width + !width;
     column_source *source = &own->sources[own->store.column_count];
-    *source = (column_source){.first_field = own->field_count, .made_from = other};
+    *source = (column_source){.first_field = own->field_count,
+                              .made_from = other,
+                              .is_label = !own->has_open_signs && column->type == HEPCL_U64 &&
+                                          is_label_column(column->name)};
     for (size_t i = 0; other && i < MOST_PARTS && other->fields[i]; i++)
         HEPCL_TRY(add_field(own, csv, other->fields[i], err));
     for (size_t i = 0; !other && i < (count ? 1 : width); i++)
-        HEPCL_TRY(add_field(own, csv, name_of_value(column, i).text, err));
+        HEPCL_TRY(add_field(own, csv, name_in_file(csv, column, i).text, err));
     rows_add_column(&own->store, column->name, column->type, width);
     if (count) source->count_column = rows_add_column(&own->store, count->name, HEPCL_U8, 1);
     return HEPCL_OK;
@@ -181,16 +213,73 @@ static hepcl_status read_stand_in(column_reader *own, csv_file *csv, size_t inde
     return HEPCL_OK;
 }
 
+static hepcl_status read_product(column_reader *columns, csv_file *csv, size_t index,
+                                 hepcl_error *err)
+{
+    const column_source *source = &columns->sources[index];
+    double product = 1;
+    for (size_t i = 0; i < source->field_count; i++) {
+        double factor = 0;
+        HEPCL_TRY(csv_double(csv, columns->fields[source->first_field + i], &factor, err));
+        product *= factor;
+    }
+    *(float *)rows_last(&columns->store, index) = (float)product;
+    return HEPCL_OK;
+}
+
+static hepcl_status read_label(csv_file *csv, size_t field, uint64_t *out, hepcl_error *err)
+{
+    *out = UINT64_MAX;
+    if (field_is_missing(csv->fields.at[field]) || field_is(csv->fields.at[field], "nan"))
+        return HEPCL_OK;
+    return csv_whole(csv, field, out, &(bool){false}, err);
+}
+
+static bool has_open_sign(const column_reader *columns, size_t index)
+{
+    const hepcl_column *column = &columns->store.columns[index];
+    return columns->has_open_signs && (column->type == HEPCL_U64 || column->type == HEPCL_I64) &&
+           columns->sources[index].field_count == 1 && column->width == 1;
+}
+
+void columns_settle_signs(column_reader *columns, size_t rows)
+{
+    for (size_t i = 0; i < columns->store.column_count; i++)
+        if (has_open_sign(columns, i) && !columns->sources[i].has_sure_sign)
+            columns->sources[i].has_sure_sign = any_has_top_bit(&columns->store.columns[i], rows);
+}
+
+static hepcl_status read_with_open_sign(column_reader *columns, csv_file *csv, size_t index,
+                                        hepcl_error *err)
+{
+    const size_t field = columns->fields[columns->sources[index].first_field];
+    hepcl_column *column = &columns->store.columns[index];
+    uint64_t *bits = rows_last(&columns->store, index);
+    bool is_negative = false;
+    HEPCL_TRY(csv_whole(csv, field, bits, &is_negative, err));
+    if (*bits <= INT64_MAX || is_negative == is_signed_whole(column->type)) return HEPCL_OK;
+    columns_settle_signs(columns, columns->store.rows - 1);
+    if (columns->sources[index].has_sure_sign) return csv_fail_sign(csv, field, err);
+    column->type = is_negative ? HEPCL_I64 : HEPCL_U64;
+    columns->has_changed_type = true;
+    return HEPCL_OK;
+}
+
 static hepcl_status read_column(column_reader *own, csv_file *csv, size_t index, bool *malformed,
                                 hepcl_error *err)
 {
     const column_source *source = &own->sources[index];
     const hepcl_column *column = &own->store.columns[index];
     void *values = rows_last(&own->store, index);
+    if (source->made_from && source->made_from->kind == STAND_IN_PRODUCT)
+        return read_product(own, csv, index, err);
+    if (has_open_sign(own, index)) return read_with_open_sign(own, csv, index, err);
     if (source->count_column) memset(values, 0, column->stride);
-    if (source->made_from && !(source->made_from->is_bracketed && source->count_column))
+    if (source->made_from &&
+        !(source->made_from->kind == STAND_IN_BRACKETED && source->count_column))
         return read_stand_in(own, csv, index, err);
     if (source->count_column) return read_list(own, csv, index, err);
+    if (source->is_label) return read_label(csv, own->fields[source->first_field], values, err);
     for (size_t i = 0; i < source->field_count; i++) {
         const size_t field = own->fields[source->first_field + i];
         uint64_t whole = 0;

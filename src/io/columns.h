@@ -4,12 +4,21 @@
 
 #include "io/csv.h"
 #include "io/rows.h"
-#include "io/stand_ins.h"
+#include "model/column_names.h"
+
+/* The hash of a stand-in's fields so far, with one more. After none it is that field's part itself.
+ */
+static inline uint64_t stand_in_extended(const stand_in *source, uint64_t hash, uint64_t field)
+{
+    return hash * STAND_IN_HASH_FACTOR + (field >> source->shift & source->mask);
+}
 
 typedef struct column_source {
     size_t first_field, field_count; /* within column_reader's fields */
     const stand_in *made_from;       /* null if the file has the column itself */
     size_t count_column;             /* of a list; else 0 */
+    bool is_label;                   /* see is_label_column */
+    bool has_sure_sign;              /* a value so far is negative, or from 2^63 on */
 } column_source;
 
 typedef struct column_reader {
@@ -21,6 +30,9 @@ typedef struct column_reader {
     /* If the spec has the column `malformed`, an impossible whole number marks its row there. */
     bool marks_rows;
     size_t mark_column;
+    /* Without a declaration, a column of 64-bit whole numbers becomes signed or unsigned at the
+       first value that needs it. All values before then have the same bits in both. */
+    bool has_open_signs, has_changed_type;
     field_list entries; /* of the list being read */
 } column_reader;
 
@@ -31,6 +43,12 @@ void columns_free(column_reader *own);
 
 /* Appends the present row to the store. */
 hepcl_status columns_read(column_reader *own, csv_file *csv, hepcl_error *err);
+
+/* Before the store's first rows are dropped. */
+void columns_settle_signs(column_reader *columns, size_t rows);
+
+/* Whether it has any of the values. Never for a column of any width. */
+bool header_has_column(const csv_file *csv, const hepcl_column_spec *column);
 
 bool columns_use_field(const column_reader *own, size_t field);
 

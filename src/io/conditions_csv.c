@@ -15,23 +15,43 @@ typedef struct record_file {
     column_reader *readers; /* for each record; without columns if the file does not give it */
 } record_file;
 
-/* Never one of any width, which cannot be a channel's. */
-static bool header_has(const csv_file *csv, const hepcl_column_spec *column)
-{
-    size_t field = NO_FIELD;
-    for (size_t i = 0; i < column->width && field == NO_FIELD; i++)
-        header_find(&csv->header, &csv->source, name_of_value(column, i).text, &field, NULL);
-    return field != NO_FIELD;
-}
-
 /* One column is enough, so that the lack of the others is an error. */
 static bool gives_record(const csv_file *csv, const hepcl_record_spec *record)
 {
     if (record_has_keys(record) || strcmp(record->columns->name, "id") != 0) return false;
     for (size_t i = 1; i < record->column_count; i++)
-        if (record->columns[i].presence == HEPCL_REQUIRED && header_has(csv, &record->columns[i]))
+        if (record->columns[i].presence == HEPCL_REQUIRED &&
+            header_has_column(csv, &record->columns[i]))
             return true;
     return false;
+}
+
+static bool has_all_columns(const csv_file *csv, const hepcl_record_spec *record)
+{
+    bool has_all = !record_has_keys(record);
+    for (size_t i = 0; has_all && i < record->column_count; i++) {
+        hepcl_column_spec column = record->columns[i];
+        column.width += !column.width;
+        has_all = (i && column.presence != HEPCL_REQUIRED) || header_has_column(csv, &column);
+    }
+    return has_all;
+}
+
+void csv_find_records(const char *path, const hepcl_algorithm *algorithm, bool *has_record)
+{
+    /* Any record's key marks the header. */
+    hepcl_column_spec keys[HEPCL_MAX_SPEC_COLUMNS];
+    hepcl_table_spec spec = {"", keys, 0};
+    for (size_t i = 0; i < algorithm->record_count && spec.column_count < HEPCL_LENGTH(keys); i++) {
+        if (record_has_keys(&algorithm->records[i])) continue;
+        keys[spec.column_count] = *algorithm->records[i].columns;
+        keys[spec.column_count++].presence = HEPCL_REQUIRED;
+    }
+    csv_file csv = {0};
+    const bool is_open = spec.column_count && csv_open(&csv, path, &spec, NULL) == HEPCL_OK;
+    for (size_t i = 0; i < algorithm->record_count; i++)
+        has_record[i] = is_open && has_all_columns(&csv, &algorithm->records[i]);
+    csv_close(&csv);
 }
 
 static hepcl_status find_records(record_file *own, size_t only, hepcl_error *err)
@@ -91,16 +111,18 @@ static hepcl_status mark_own_pedestals(const record_file *own, row_store *effect
 
 static hepcl_status read_rows(record_file *own, hepcl_error *err)
 {
-    bool found = false, any = false;
-    for (;; any = true) {
+    bool found = false;
+    size_t rows = 0;
+    for (;;) {
         HEPCL_TRY(csv_next(&own->csv, &found, err));
         if (!found) break;
+        HEPCL_TRY(interval_check_size(&own->csv.source, ++rows, own->csv.header.names.count, err));
         for (size_t i = 0; i < own->interval->algorithm->record_count; i++)
             if (own->readers[i].store.column_count)
                 HEPCL_TRY(columns_read(&own->readers[i], &own->csv, err));
     }
     warn_of_unused_columns(own);
-    csv_warn(&own->csv, any && uses_field(own, own->csv.header.names.count - 1),
+    csv_warn(&own->csv, rows && uses_field(own, own->csv.header.names.count - 1),
              own->interval->warnings);
     return HEPCL_OK;
 }

@@ -68,6 +68,11 @@ static hepcl_status take_rows(const hepcl_record_spec *record, const json_t *row
         const size_t width = width_of(spec, rows);
         if (width) specs[rows_add_column(store, spec->name, spec->type, width)] = spec;
     }
+    /* Short lists are filled up to the longest, so a small file can ask for much. */
+    for (size_t i = 0; i < store->column_count; i++)
+        if (store->columns[i].width * json_array_size(rows) > MOST_RECORD_VALUES)
+            return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s is past the limit of %d values", record->name,
+                              MOST_RECORD_VALUES);
     for (size_t row = 0; row < json_array_size(rows); row++) {
         json_t *entry = json_array_get(rows, row);
         HEPCL_TRY(check_members(record, row, entry, err));

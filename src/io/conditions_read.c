@@ -1,6 +1,7 @@
 /* Turns folders, each valid from a run on, into records with intervals. */
 #include "io/folder.h"
 #include "util/checks.h"
+#include "util/identities.h"
 
 #include <stdlib.h>
 
@@ -41,12 +42,6 @@ static hepcl_status add_empty(history *own, const hepcl_record_spec *record, hep
     return status;
 }
 
-static bool are_equal(const hepcl_payload *a, const hepcl_payload *b)
-{
-    const hepcl_identity first = hepcl_payload_identity(a), second = hepcl_payload_identity(b);
-    return first.high == second.high && first.low == second.low;
-}
-
 static hepcl_status add_record(history *own, size_t index, const hepcl_conditions_source *folder,
                                hepcl_error *err)
 {
@@ -59,7 +54,7 @@ static hepcl_status add_record(history *own, size_t index, const hepcl_condition
                           folder->path, record->name,
                           record->columns[record->column_count > 1].name);
     /* Keeping the earlier one of two equal payloads saves memory. */
-    if (!given || (*latest && are_equal(given, *latest))) return HEPCL_OK;
+    if (!given || is_same_payload(given, *latest)) return HEPCL_OK;
     if (!*latest && folder->since != own->folders->since) HEPCL_TRY(add_empty(own, record, err));
     *latest = given;
     return hepcl_conditions_add(own->conditions, record->name, folder->since, HEPCL_UNTIL_NEXT,

@@ -137,7 +137,7 @@ static hepcl_status read_real(csv_file *csv, size_t field, float *narrow, double
         if (!point) return HEPCL_OK;
         csv->has_sure_point = csv->header.delimiter != ';' || !could_mark_thousands(text, point);
         note_line(csv, &csv->decimal_point);
-    } else if (text.begin == text.end) {
+    } else if (field_is_missing(text)) {
         if (narrow) *narrow = NAN;
         else *wide = NAN;
     } else {
@@ -178,21 +178,44 @@ hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *
         parsed = parse_unsigned(text.begin, text.end, out);
         if (parsed) HEPCL_TRY(check_one_decimal_mark(csv, field, err));
     }
+    /* pandas writes a flag so. */
+    if (!parsed && (parsed = field_is(text, "true") || field_is(text, "false")))
+        *out = field_is(text, "true");
     if (parsed && *out <= most) return HEPCL_OK;
     return FAIL_FIELD(csv, field, "is not an exact whole number from 0 to %" PRIu64, most);
 }
 
-hepcl_status csv_signed(csv_file *csv, size_t field, uint64_t most, int64_t *out, hepcl_error *err)
+hepcl_status csv_whole(csv_file *csv, size_t field, uint64_t *bits, bool *is_negative,
+                       hepcl_error *err)
 {
     text_span *text = &csv->fields.at[field];
-    const bool negative = text->begin != text->end && *text->begin == '-';
+    const bool has_minus = text->begin != text->end && *text->begin == '-';
     uint64_t size = 0;
-    text->begin += negative;
-    const hepcl_status status = csv_unsigned(csv, field, most, &size, NULL);
-    text->begin -= negative;
-    *out = negative ? -(int64_t)(size & INT64_MAX) : (int64_t)size;
+    text->begin += has_minus;
+    const hepcl_status status =
+        csv_unsigned(csv, field, has_minus ? UINT64_C(1) << 63 : UINT64_MAX, &size, NULL);
+    text->begin -= has_minus;
+    *bits = has_minus ? -size : size;
+    *is_negative = has_minus && size;
     return status == HEPCL_OK ? HEPCL_OK
                               : FAIL_FIELD(csv, field, "is not an exact %s", "whole number");
+}
+
+hepcl_status csv_signed(csv_file *csv, size_t field, uint64_t most, int64_t *out, hepcl_error *err)
+{
+    uint64_t bits = 0;
+    bool is_negative = false;
+    HEPCL_TRY(csv_whole(csv, field, &bits, &is_negative, err));
+    *out = (int64_t)bits;
+    if ((is_negative ? -bits - 1 : bits) <= most) return HEPCL_OK;
+    return FAIL_FIELD(csv, field, "is not an exact whole number of a size up to %" PRIu64, most);
+}
+
+hepcl_status csv_fail_sign(const csv_file *csv, size_t field, hepcl_error *err)
+{
+    return FAIL_FIELD(csv, field, "%s",
+                      "fits no type that the rows before fit: the column has both negative numbers "
+                      "and numbers from 2^63 on");
 }
 
 hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_error *err)

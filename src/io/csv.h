@@ -3,7 +3,7 @@
 #define HEPCL_IO_CSV_H
 
 #include "io/header.h"
-#include "io/warnings.h"
+#include "util/warnings.h"
 
 typedef struct csv_file {
     line_source source;
@@ -26,12 +26,19 @@ void csv_close(csv_file *csv);
 /* Moves to the next row, if there is one. */
 hepcl_status csv_next(csv_file *csv, bool *found, hepcl_error *err);
 
-/* An empty field, which is how pandas writes NaN, gives NaN. */
+/* An empty field, which is how pandas writes NaN, gives NaN. So does a spreadsheet's error. */
 hepcl_status csv_real(csv_file *csv, size_t field, float *out, hepcl_error *err);
 hepcl_status csv_double(csv_file *csv, size_t field, double *out, hepcl_error *err);
 hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *out,
                           hepcl_error *err);
 hepcl_status csv_signed(csv_file *csv, size_t field, uint64_t most, int64_t *out, hepcl_error *err);
+
+/* From -2^63 to 2^64 - 1, with a negative number in two's complement. */
+hepcl_status csv_whole(csv_file *csv, size_t field, uint64_t *bits, bool *is_negative,
+                       hepcl_error *err);
+
+/* The error for a whole number whose column can be neither signed nor unsigned. */
+hepcl_status csv_fail_sign(const csv_file *csv, size_t field, hepcl_error *err);
 
 /* The error for a field that should be a list. */
 hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_error *err);

@@ -1,7 +1,10 @@
 /* Gathers a CSV file's rows into events. They come as runs of plain rows, and any other row alone.
  */
+#include "io/numbers.h"
 #include "io/plain_rows.h"
+#include "util/checks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Leaves *out as it is if the file has no such field. */
@@ -16,12 +19,13 @@ static hepcl_status read_number(hepcl_reader *reader, size_t role, uint64_t *out
 static hepcl_status read_key(hepcl_reader *reader, event_key *key, hepcl_error *err)
 {
     const plain_run *run = plain_rows_front(reader->plain);
-    *key = run ? run->key : (event_key){.number = reader->file_event};
+    *key = run ? run->key : (event_key){.identity.number = reader->file_event};
     if (run || !reader->has_row) return HEPCL_OK;
-    HEPCL_TRY(read_number(reader, FIELD_RUN, &key->run, err));
-    HEPCL_TRY(read_number(reader, FIELD_LUMI, &key->lumi, err));
+    HEPCL_TRY(read_number(reader, FIELD_RUN, &key->identity.run, err));
+    HEPCL_TRY(read_number(reader, FIELD_LUMI, &key->identity.lumi, err));
+    HEPCL_TRY(read_number(reader, FIELD_SERIES, &key->identity.series, err));
     HEPCL_TRY(read_number(reader, FIELD_SHARD, &key->shard_place, err));
-    return read_number(reader, FIELD_EVENT, &key->number, err);
+    return read_number(reader, FIELD_EVENT, &key->identity.number, err);
 }
 
 static uint64_t next_line(const hepcl_reader *reader)
@@ -44,7 +48,12 @@ static hepcl_status read_row(hepcl_reader *reader, uint64_t place, hepcl_error *
     volume >>= GEOMETRY_VOLUME_SHIFT;
     HEPCL_TRY(read_number(reader, FIELD_VOLUME, &volume, err));
     reader->event.store.rows -= !reader_selects(reader, volume);
-    return HEPCL_OK;
+    if (!reader->event.has_changed_type) return HEPCL_OK;
+    /* The fast way was planned for the numbers that the earlier type holds. */
+    reader->event.has_changed_type = false;
+    plain_rows_free(reader->plain);
+    reader->plain = NULL;
+    return plain_rows_make(reader, &reader->plain, err);
 }
 
 static hepcl_status advance(hepcl_reader *reader, hepcl_error *err)
@@ -56,6 +65,7 @@ static hepcl_status advance(hepcl_reader *reader, hepcl_error *err)
 
 static hepcl_status read_event(hepcl_reader *reader, event_key *key, hepcl_error *err)
 {
+    columns_settle_signs(&reader->event, reader->event.store.rows);
     reader->event.store.rows = 0;
     HEPCL_TRY(read_key(reader, key, err));
     HEPCL_TRY(reader_note_event(reader, *key, next_line(reader), err));
@@ -65,12 +75,15 @@ static hepcl_status read_event(hepcl_reader *reader, event_key *key, hepcl_error
         const uint64_t rows = run ? run->lines : 1;
         if (rows > reader->max_rows - place)
             return reader_fail_max_rows(reader, next_line(reader) + reader->max_rows - place,
-                                        key->number, err);
+                                        key->identity.number, err);
         HEPCL_TRY(run ? plain_rows_take(reader->plain, place, err) : read_row(reader, place, err));
         place += rows;
         HEPCL_TRY(advance(reader, err));
         HEPCL_TRY(read_key(reader, &next, err));
     }
+    /* A file that seems to be one event is asked for no second, so the doubt must come up now. */
+    if (reader->has_row && hepcl_reader_events(reader) == 1)
+        return reader_note_event(reader, *key, next_line(reader), err);
     reader->file_rows += place;
     reader->selected_rows += reader->event.store.rows;
     return HEPCL_OK;
@@ -92,16 +105,38 @@ static void collect_warnings(hepcl_reader *reader)
     csv_warn(csv, reader->file_rows && uses_last_field(reader), reader_warnings(reader));
 }
 
+static bool begins_with_whole(hepcl_reader *reader, size_t field, uint64_t most)
+{
+    if (!reader->has_row) return true;
+    const text_span text = reader->csv.fields.at[field];
+    uint64_t value = 0;
+    return parse_unsigned(text.begin, text.end, &value) && value <= most;
+}
+
+/* Once the first row is there, since some of the choices depend on its values. */
+static hepcl_status find_remaining_fields(hepcl_reader *reader, const char **names,
+                                          const hepcl_table_spec *spec, const char *id_column,
+                                          hepcl_error *err)
+{
+    HEPCL_TRY(reader_find_event_fields(reader, names, spec, spec ? id_column : NULL,
+                                       begins_with_whole, err));
+    if (spec) return HEPCL_OK;
+    HEPCL_TRY(any_columns_of_csv(&reader->all, &reader->csv, names, reader->has_row, err));
+    reader->event.has_open_signs = true;
+    return reader_find_columns(reader, &reader->all.spec, id_column, err);
+}
+
 hepcl_status csv_events_open(hepcl_reader *reader, const char *path, const hepcl_table_spec *spec,
                              const char *id_column, hepcl_error *err)
 {
     HEPCL_TRY(csv_open(&reader->csv, path, spec, err));
     if (spec) HEPCL_TRY(reader_find_columns(reader, spec, id_column, err));
     HEPCL_TRY(csv_next(&reader->csv, &reader->has_row, err));
-    if (!spec) {
-        HEPCL_TRY(any_columns_of_csv(&reader->all, &reader->csv, reader->has_row, err));
-        HEPCL_TRY(reader_find_columns(reader, &reader->all.spec, id_column, err));
-    }
+    const char **names = header_names(&reader->csv.header);
+    const hepcl_status status =
+        names ? find_remaining_fields(reader, names, spec, id_column, err) : FAIL_HOST_MEMORY(err);
+    free((void *)names);
+    HEPCL_TRY(status);
     return plain_rows_make(reader, &reader->plain, err);
 }
 
@@ -117,8 +152,8 @@ hepcl_status csv_events_next(hepcl_reader *reader, hepcl_table **out, hepcl_even
     if (reader->ended) collect_warnings(reader);
     if (!has_event) return HEPCL_OK;
 
-    *event = (hepcl_event_id){key.number, (uint32_t)key.run, (uint32_t)key.lumi,
-                              reader->fields[FIELD_RUN] != NO_FIELD,
+    *event = (hepcl_event_id){key.identity.number, (uint32_t)key.identity.run,
+                              (uint32_t)key.identity.lumi, reader->fields[FIELD_RUN] != NO_FIELD,
                               reader->fields[FIELD_LUMI] != NO_FIELD};
     const row_store *store = &reader->event.store;
     HEPCL_TRY(reader_make_table(reader, store->rows, out, err));

@@ -4,6 +4,7 @@
 #include "io/writer.h"
 #include "util/checks.h"
 #include "util/parallel.h"
+#include "util/printable.h"
 
 #include <stdlib.h>
 #include <zlib.h>
@@ -18,6 +19,7 @@ typedef struct text_slice {
 typedef struct csv_output {
     const hepcl_writer *writer;
     size_t room, first_slice;
+    bool has_header;
     text_slice slices[MOST_FILE_THREADS];
 } csv_output;
 
@@ -72,13 +74,20 @@ static hepcl_status put_header(const hepcl_writer *writer, hepcl_error *err)
     return status;
 }
 
+/* Any other would need quotes, be run as a formula by a spreadsheet, or steer a terminal. */
+static bool is_plain_name(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if (control_character_bytes(at) || strchr(",;\"", *at)) return false;
+    return !strchr("=+-@#", *name);
+}
+
 hepcl_status csv_write_start(hepcl_writer *writer, hepcl_error *err)
 {
-    size_t values = 0;
+    size_t values = 1; /* for the column of the series, which may come later */
     for (const written_column *own = writer->columns; own < writer->columns + writer->column_count;
          own++) {
-        /* It would need quotes, or a spreadsheet would run it as a formula. */
-        if (strpbrk(own->name, ",;\"\t\r\n") || strchr("=+-@#", *own->name))
+        if (!is_plain_name(own->name))
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' cannot name a CSV column", own->name);
         values += own->width;
     }
@@ -87,7 +96,7 @@ hepcl_status csv_write_start(hepcl_writer *writer, hepcl_error *err)
     writer->csv->writer = writer;
     writer->csv->room = (writer->block_rows < SLICE_ROWS ? writer->block_rows : SLICE_ROWS) *
                         values * (NUMBER_TEXT_MAX + 1);
-    return put_header(writer, err);
+    return HEPCL_OK;
 }
 
 /* Ends with a comma. */
@@ -127,6 +136,8 @@ static void format_slice(void *data, size_t index)
 hepcl_status csv_write_block(hepcl_writer *writer, hepcl_error *err)
 {
     csv_output *own = writer->csv;
+    if (!own->has_header) HEPCL_TRY(put_header(writer, err));
+    own->has_header = true;
     const size_t slices = (writer->rows + SLICE_ROWS - 1) / SLICE_ROWS;
     for (own->first_slice = 0; own->first_slice < slices; own->first_slice += MOST_FILE_THREADS) {
         const size_t left = slices - own->first_slice,
@@ -135,6 +146,59 @@ hepcl_status csv_write_block(hepcl_writer *writer, hepcl_error *err)
         for (size_t i = 0; i < count; i++) HEPCL_TRY(put_slice(writer, &own->slices[i], err));
     }
     return HEPCL_OK;
+}
+
+enum { COPIED_BYTES = 1 << 18 };
+
+/* `slice` has room for COPIED_BYTES of the shortest lines, each with the name added. */
+static hepcl_status copy_with_column(const hepcl_writer *writer, gzFile earlier, const char *name,
+                                     text_slice *slice, size_t room, hepcl_error *err)
+{
+    /* Read into the end of the room, from where the longer lines never catch up with it. */
+    char *const part = slice->text + room - COPIED_BYTES;
+    const char *added = name;
+    for (int count = 0; (count = gzread(earlier, part, COPIED_BYTES));) {
+        if (count < 0)
+            return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot read its draft back",
+                              writer->file.path);
+        char *to = slice->text;
+        for (int i = 0; i < count; i++) {
+            const char letter = part[i];
+            if (letter == '\n') {
+                *to++ = ',';
+                to = stpcpy(to, added);
+                added = "0";
+            }
+            *to++ = letter;
+        }
+        slice->length = (size_t)(to - slice->text);
+        if (writer->is_zipped) zip(slice, room);
+        HEPCL_TRY(put_slice(writer, slice, err));
+    }
+    return HEPCL_OK;
+}
+
+hepcl_status csv_write_add_column(hepcl_writer *writer, const char *name, hepcl_error *err)
+{
+    draft_file earlier = writer->file;
+    const size_t room = 4 * (size_t)COPIED_BYTES + strlen(name);
+    hepcl_status status = draft_open(&writer->file, earlier.path, err);
+    text_slice slice = {.text = malloc(room)};
+    gzFile lines = gzopen(earlier.draft, "rbe");
+    if (status == HEPCL_OK)
+        status = slice.text && lines ? copy_with_column(writer, lines, name, &slice, room, err)
+                                     : FAIL_HOST_MEMORY(err);
+    if (lines) gzclose(lines);
+    free(slice.text);
+    free(slice.zipped);
+    /* After a failure, later messages still need the path. */
+    if (status != HEPCL_OK) {
+        const draft_file failed = writer->file;
+        writer->file = earlier;
+        earlier = failed;
+    }
+    draft_close(&earlier);
+    return status;
 }
 
 void csv_write_close(csv_output *own)

@@ -2,6 +2,7 @@
 
 #include "util/checks.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,9 +80,43 @@ bool line_is_blank(text_span line)
     return true;
 }
 
+/* A spreadsheet saves a failed formula as #N/A, or as a word in capitals such as #DIV/0! or #NAME?,
+   in the user's language. Returns its end, or null if the text does not begin with one. */
+static const char *spreadsheet_error_end(const char *at, const char *end)
+{
+    static const char *const not_available[] = {"#N/A", "#N/D", "#N/B", "#NV", "#NA"};
+    if (at == end || *at != '#') return NULL;
+    const char *mark = at + 1;
+    while (mark < end && (isupper((unsigned char)*mark) || *mark == '/' || *mark == '0' ||
+                          (unsigned char)*mark > 127))
+        mark++;
+    if (mark > at + 2 && mark < end && (*mark == '!' || *mark == '?')) return mark + 1;
+    for (size_t i = 0; i < sizeof not_available / sizeof *not_available; i++)
+        if (strlen(not_available[i]) == (size_t)(mark - at) &&
+            !memcmp(at, not_available[i], (size_t)(mark - at)))
+            return mark;
+    return NULL;
+}
+
+bool field_is_missing(text_span field)
+{
+    return field.begin == field.end || spreadsheet_error_end(field.begin, field.end) == field.end;
+}
+
+/* A remark such as #NOTE! goes on with words, and a row with a delimiter or a number. */
+static bool begins_with_failed_cell(char *at, const char *end)
+{
+    const char *after = spreadsheet_error_end(at, end);
+    if (!after || after == end) return false;
+    const char *next = skip_blanks(at + (after - at), end, ' ');
+    return next < end && (*after == '\t' || strchr(",;", *next) ||
+                          (next > after && strchr("#+-.0123456789", *next)));
+}
+
 text_span line_comment(text_span line)
 {
     char *at = skip_blanks(line.begin, line.end, ' ');
+    if (begins_with_failed_cell(at, line.end)) return (text_span){NULL, NULL};
     if (line.end - at >= 1 && at[0] == '#') return (text_span){at + 1, line.end};
     if (line.end - at >= 2 && at[0] == '/' && at[1] == '/') return (text_span){at + 2, line.end};
     return (text_span){NULL, NULL};

@@ -19,6 +19,9 @@ bool line_is_blank(text_span line);
 /* The text behind # or //; begin is null if the line is no comment. */
 text_span line_comment(text_span line);
 
+/* Empty, or a spreadsheet's error such as #N/A. */
+bool field_is_missing(text_span field);
+
 /* Ignoring case. */
 bool field_is(text_span field, const char *name);
 

@@ -5,7 +5,7 @@
 #include "io/interval.h"
 
 /* A folder with none of them is an error. */
-hepcl_status folder_read(interval_files *own, const char *folder, hepcl_error *err);
+hepcl_status folder_read(interval_files *files, const char *path, hepcl_error *err);
 
 /* Reads a file of any name as that record. */
 hepcl_status folder_read_as(interval_files *own, const char *path, const char *record,

@@ -16,6 +16,7 @@ typedef struct table_file {
     const hepcl_record_spec *record;
     csv_file csv; /* the text tables use only its source and fields */
     size_t fields_taken;
+    bool has_pairs; /* the connections have the short form */
     column_reader columns;
 } table_file;
 
@@ -34,6 +35,8 @@ static hepcl_status read_layer_csv(table_file *own, hepcl_error *err)
     for (bool found = false;;) {
         HEPCL_TRY(csv_next(csv, &found, err));
         if (!found) return HEPCL_OK;
+        HEPCL_TRY(interval_check_size(&csv->source, own->columns.store.rows + 1,
+                                      own->record->column_count, err));
         HEPCL_TRY(columns_read(&own->columns, csv, err));
         const text_span type = csv->fields.at[field];
         if (!field_is(type, "barrel") && !field_is(type, "endcap"))
@@ -72,6 +75,13 @@ static hepcl_status take_number(table_file *own, const char *what, bool is_count
                    is_count ? "whole number from 0 on" : "number");
 }
 
+static hepcl_status append_row(table_file *file, hepcl_error *err)
+{
+    row_store *store = &file->columns.store;
+    HEPCL_TRY(interval_check_size(&file->csv.source, store->rows + 1, store->column_count, err));
+    return rows_append(store, file->csv.source.number, err);
+}
+
 static void add_columns(table_file *own)
 {
     for (size_t i = 0; i < own->record->column_count; i++)
@@ -91,7 +101,7 @@ static hepcl_status take_line(table_file *own, const char *const names[5], size_
                        own->csv.fields.count);
     for (size_t i = 0; i < 5; i++)
         HEPCL_TRY(take_number(own, names[i], i == whole, &values[i], err));
-    return rows_append(&own->columns.store, own->csv.source.number, err);
+    return append_row(own, err);
 }
 
 /* A box that reaches z = 0 is a barrel. Its id gives volume and layer, as thousands and the rest.
@@ -134,6 +144,30 @@ static hepcl_status read_layers(table_file *own, hepcl_error *err)
     return has_boxes ? read_layer_boxes(own, err) : read_layer_csv(own, err);
 }
 
+static hepcl_status append_connection(table_file *file, double outer, double inner,
+                                      double bin_width, hepcl_error *err)
+{
+    HEPCL_TRY(append_row(file, err));
+    const row_store *store = &file->columns.store;
+    *(uint32_t *)rows_last(store, 0) = (uint32_t)outer;
+    *(uint32_t *)rows_last(store, 1) = (uint32_t)inner;
+    *(float *)rows_last(store, 2) = (float)bin_width;
+    return HEPCL_OK;
+}
+
+/* The short form of Acts' trainer has no bin width, so it gets the default of train-gbts. */
+static hepcl_status read_pair(table_file *file, hepcl_error *err)
+{
+    double outer = 0, inner = 0;
+    HEPCL_TRY(take_number(file, "a connection's outer layer", true, &outer, err));
+    if (file->csv.fields.count != 2)
+        return FAIL_AT(&file->csv.source,
+                       "a line takes an outer and an inner layer, and has %zu numbers",
+                       file->csv.fields.count);
+    HEPCL_TRY(take_number(file, "its inner layer", true, &inner, err));
+    return append_connection(file, outer, inner, 0.2, err);
+}
+
 static hepcl_status read_connection(table_file *own, double bin_width, hepcl_error *err)
 {
     enum { INDEX, STAGE, SRC, DST, HEIGHT, WIDTH, ENTRIES, HEAD };
@@ -143,11 +177,7 @@ static hepcl_status read_connection(table_file *own, double bin_width, hepcl_err
     double head[HEAD], unused = 0;
     for (size_t i = 0; i < HEAD; i++)
         HEPCL_TRY(take_number(own, names[i], i >= SRC && i <= WIDTH, &head[i], err));
-    row_store *store = &own->columns.store;
-    HEPCL_TRY(rows_append(store, own->csv.source.number, err));
-    *(uint32_t *)rows_last(store, 0) = (uint32_t)head[SRC];
-    *(uint32_t *)rows_last(store, 1) = (uint32_t)head[DST];
-    *(float *)rows_last(store, 2) = (float)bin_width;
+    HEPCL_TRY(append_connection(own, head[SRC], head[DST], bin_width, err));
     for (uint64_t left = (uint64_t)head[HEIGHT] * (uint64_t)head[WIDTH]; left; left--)
         HEPCL_TRY(take_number(own, "a value of a connection's matrix", false, &unused, err));
     return HEPCL_OK;
@@ -158,9 +188,13 @@ static hepcl_status read_connections(table_file *own, hepcl_error *err)
     double count = 0, bin_width = 0;
     add_columns(own);
     HEPCL_TRY(take_number(own, "the number of connections", true, &count, err));
-    HEPCL_TRY(take_number(own, "etaBinWidth", false, &bin_width, err));
-    for (uint32_t i = 0; i < (uint32_t)count; i++) HEPCL_TRY(read_connection(own, bin_width, err));
     bool more = false;
+    HEPCL_TRY(find_field(own, &more, err));
+    /* The count has its line to itself, and two numbers follow. */
+    own->has_pairs = more && !own->fields_taken && own->csv.fields.count == 2;
+    if (!own->has_pairs) HEPCL_TRY(take_number(own, "etaBinWidth", false, &bin_width, err));
+    for (uint32_t i = 0; i < (uint32_t)count; i++)
+        HEPCL_TRY(own->has_pairs ? read_pair(own, err) : read_connection(own, bin_width, err));
     HEPCL_TRY(find_field(own, &more, err));
     return more ? FAIL_AT(
                       &own->csv.source,
@@ -208,8 +242,9 @@ hepcl_status interval_read_gbts_table(interval_files *own, const char *path, siz
         status =
             HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: the file has no %s", path, file.record->name);
     if (status == HEPCL_OK) {
-        /* The last number of a connection table is not used. */
-        csv_warn(&file.csv, reader_of(file.record->name) != read_connections, own->warnings);
+        /* The last number of connections in the long form is not used. */
+        csv_warn(&file.csv, file.has_pairs || reader_of(file.record->name) != read_connections,
+                 own->warnings);
         status = interval_put(own, record, store->columns, store->column_count, store->rows, path,
                               store->lines, err);
     }

@@ -14,6 +14,7 @@ typedef struct destination {
     hepcl_type type;
     uint64_t most;  /* of the size of a whole number */
     uint8_t *marks; /* if not null, one that does not fit marks its row here and is no error */
+    bool is_label;  /* see is_label_column */
 } destination;
 
 typedef struct number {
@@ -54,7 +55,7 @@ static inline size_t convert_from(hepcl_type type, const void *values, h5_field 
                                   destination to)
 {
     const size_t width = field.dataset->width, bytes = hepcl_type_size(to.type);
-    const bool is_signed = is_signed_whole(to.type);
+    const bool is_signed = is_signed_whole(to.type) || to.is_label;
 #define VALUE number_at(values, row *width + field.index, type)
     for (size_t row = 0; to.type == HEPCL_F32 && row < rows; row++)
         *(float *)(to.at + row * to.stride) = (float)VALUE.real;
@@ -64,6 +65,8 @@ static inline size_t convert_from(hepcl_type type, const void *values, h5_field 
         const number value = VALUE;
         if (value.is_whole && value.size <= to.most && (is_signed || !value.is_negative))
             put_whole(to.at + row * to.stride, bytes, value.is_negative ? -value.size : value.size);
+        else if (to.is_label && isnan(value.real))
+            put_whole(to.at + row * to.stride, bytes, UINT64_MAX);
         else if (to.marks) to.marks[row] = 1;
         else return row;
     }
@@ -111,8 +114,8 @@ static hepcl_status read_values(const h5_input *own, h5_field field, size_t coun
 hepcl_status h5_read_wholes(const h5_input *own, h5_field field, row_range rows, hepcl_type type,
                             uint64_t most, uint64_t *to, hepcl_error *err)
 {
-    return read_values(own, field, 1, rows, (destination){(char *)to, sizeof *to, type, most, NULL},
-                       err);
+    return read_values(own, field, 1, rows,
+                       (destination){(char *)to, sizeof *to, type, most, NULL, false}, err);
 }
 
 /* One event on its way. The table's row_line serves as room for whole numbers until the end. */
@@ -153,6 +156,28 @@ static hepcl_status read_stand_in(const event_reading *own, const column_source 
     return HEPCL_OK;
 }
 
+static hepcl_status read_product(const event_reading *event, const column_source *source, float *to,
+                                 hepcl_error *err)
+{
+    const size_t rows = event->rows.count;
+    double *factors = malloc((source->field_count * rows + 1) * sizeof *factors);
+    hepcl_status status = factors ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+    for (size_t part = 0; status == HEPCL_OK && part < source->field_count; part++)
+        status = read_values(event->reader->h5, field_of(event, source, part), 1, event->rows,
+                             (destination){.at = (char *)(factors + part * rows),
+                                           .stride = sizeof *factors,
+                                           .type = HEPCL_F64},
+                             err);
+    for (size_t row = 0; status == HEPCL_OK && row < rows; row++) {
+        double product = 1;
+        for (size_t part = 0; part < source->field_count; part++)
+            product *= factors[part * rows + row];
+        to[row] = (float)product;
+    }
+    free(factors);
+    return status;
+}
+
 static hepcl_status read_list(const event_reading *own, const column_source *source, size_t width,
                               destination to, hepcl_error *err)
 {
@@ -163,7 +188,7 @@ static hepcl_status read_list(const event_reading *own, const column_source *sou
         h5_file_find(&input->file, hepcl_table_column(own->table, source->count_column)->name), 0};
     HEPCL_TRY(read_values(
         input, counts, 1, own->rows,
-        (destination){values_of(own, source->count_column), 1, HEPCL_U8, width, NULL}, err));
+        (destination){values_of(own, source->count_column), 1, HEPCL_U8, width, NULL, false}, err));
     return read_values(input, field, width, own->rows, to, err);
 }
 
@@ -172,8 +197,10 @@ static hepcl_status read_column(const event_reading *own, size_t index, hepcl_er
     const column_reader *columns = &own->reader->event;
     const column_source *source = &columns->sources[index];
     const hepcl_column *column = hepcl_table_column(own->table, index);
-    destination to = {values_of(own, index), column->stride, column->type, largest_of(column->type),
-                      NULL};
+    destination to = {values_of(own, index),    column->stride, column->type,
+                      largest_of(column->type), NULL,           source->is_label};
+    if (source->made_from && source->made_from->kind == STAND_IN_PRODUCT)
+        return read_product(own, source, values_of(own, index), err);
     if (source->made_from) return read_stand_in(own, source, column->width, to, err);
     if (source->count_column) return read_list(own, source, column->width, to, err);
     if (columns->marks_rows && !is_signed_whole(column->type))
@@ -232,9 +259,26 @@ static hepcl_status keep_selected(event_reading *own, size_t count, hepcl_error 
     return HEPCL_OK;
 }
 
+static hepcl_status check_one_event(const event_reading *event, hepcl_error *err)
+{
+    const h5_input *input = event->reader->h5;
+    const h5_dataset *rival = input->rival_of_offsets.dataset;
+    if (!rival || rival->rows < event->rows.first + event->rows.count) return HEPCL_OK;
+    HEPCL_TRY(read_values(
+        input, input->rival_of_offsets, 1, event->rows,
+        (destination){.at = (char *)event->spare, .stride = sizeof(double), .type = HEPCL_F64},
+        err));
+    for (size_t row = 1; row < event->rows.count; row++)
+        if (event->spare[row] != event->spare[0])
+            return failed_in(event_columns_fail_doubt(rival->name, err), err, "%s:%" PRIu64,
+                             input->file.path, event->rows.first + row + 1);
+    return HEPCL_OK;
+}
+
 static hepcl_status fill_table(event_reading *own, hepcl_error *err)
 {
     const hepcl_reader *reader = own->reader;
+    HEPCL_TRY(check_one_event(own, err));
     /* The marks are last among the columns, and the others add to them. */
     for (size_t i = reader->name_column; i-- > 0;) HEPCL_TRY(read_column(own, i, err));
     const hepcl_type type = hepcl_table_column(own->table, reader->name_column)->type;

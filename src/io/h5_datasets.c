@@ -7,17 +7,35 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define TEXT_OF(number) #number
+#define VERSION_TEXT(major, minor) TEXT_OF(major) "." TEXT_OF(minor)
+#define H5_VERSION_TEXT VERSION_TEXT(H5_VERS_MAJOR, H5_VERS_MINOR)
+
 enum { MOST_DATASETS = 4096, WIDEST = 255, CACHE_SLOTS = 1009, CACHE_BYTES = 1 << 25 };
+
+static hepcl_type type_of_integer(hid_t stored)
+{
+    const size_t bytes = H5Tget_size(stored);
+    if (bytes > 8) return 0;
+    if (H5Tget_sign(stored) != H5T_SGN_NONE) return bytes <= 4 ? HEPCL_I32 : HEPCL_I64;
+    return bytes == 1 ? HEPCL_U8 : bytes == 2 ? HEPCL_U16 : bytes <= 4 ? HEPCL_U32 : HEPCL_U64;
+}
 
 /* 0 if it is no number. */
 static hepcl_type type_for(hid_t stored)
 {
     const size_t bytes = H5Tget_size(stored);
     const H5T_class_t kind = H5Tget_class(stored);
+    if (kind == H5T_ENUM) {
+        /* h5py stores booleans so. */
+        const hid_t numbers = H5Tget_super(stored);
+        const hepcl_type type =
+            bytes == 1 && H5Tget_nmembers(stored) <= 2 ? HEPCL_U8 : type_of_integer(numbers);
+        h5_close(numbers);
+        return type;
+    }
     if (kind == H5T_FLOAT) return bytes <= 4 ? HEPCL_F32 : HEPCL_F64;
-    if (kind != H5T_INTEGER || bytes > 8) return 0;
-    if (H5Tget_sign(stored) != H5T_SGN_NONE) return bytes <= 4 ? HEPCL_I32 : HEPCL_I64;
-    return bytes == 1 ? HEPCL_U8 : bytes == 2 ? HEPCL_U16 : bytes <= 4 ? HEPCL_U32 : HEPCL_U64;
+    return kind == H5T_INTEGER ? type_of_integer(stored) : 0;
 }
 
 static void find_pieces(h5_dataset *own, hid_t stored)
@@ -37,6 +55,37 @@ static void find_pieces(h5_dataset *own, hid_t stored)
     h5_close(creation);
 }
 
+static h5_member kind_of_unopened(hid_t file, const char *name)
+{
+    const hid_t object = H5Oopen(file, name, H5P_DEFAULT);
+    const bool is_other_object = object > 0 && H5Iget_type(object) != H5I_DATASET;
+    h5_close(object);
+    return is_other_object ? MEMBER_GROUP : MEMBER_UNREADABLE;
+}
+
+static h5_member kind_of_dataset(const h5_dataset *dataset, hid_t stored, int rank)
+{
+    if (H5Tget_class(stored) == H5T_COMPOUND) return MEMBER_COMPOUND;
+    if (rank < 1) return MEMBER_SCALAR;
+    if (!dataset->type) return MEMBER_NO_NUMBERS;
+    return rank > 2 || !dataset->width || dataset->width > WIDEST ? MEMBER_TOO_WIDE : MEMBER_COLUMN;
+}
+
+const char *h5_member_text(h5_member kind)
+{
+    static const char *const texts[] = {
+        [MEMBER_COLUMN] = "is a column",
+        [MEMBER_GROUP] = "is a group",
+        [MEMBER_SCALAR] = "is a single value",
+        [MEMBER_COMPOUND] = "is a compound dataset",
+        [MEMBER_NO_NUMBERS] = "holds text or lists of varying length",
+        [MEMBER_TOO_WIDE] = "does not have 1 to 255 values in a row",
+        [MEMBER_UNREADABLE] =
+            "cannot be opened: it is a broken link, damaged, or in a later layout than "
+            "HDF5 " H5_VERSION_TEXT " reads (as h5py writes with libver='latest')"};
+    return texts[kind];
+}
+
 static void describe(h5_dataset *own, hid_t file, bool allows_pieces)
 {
     const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
@@ -49,7 +98,10 @@ static void describe(h5_dataset *own, hid_t file, bool allows_pieces)
     own->type = own->id > 0 ? type_for(stored) : 0;
     own->rows = extent[0];
     own->width = extent[1];
-    if (!own->type || rank < 1 || rank > 2 || !own->width || own->width > WIDEST) {
+    own->kind =
+        own->id > 0 ? kind_of_dataset(own, stored, rank) : kind_of_unopened(file, own->name);
+    if (own->kind != MEMBER_COLUMN) {
+        own->width = 1;
         h5_close(own->id);
         own->id = 0;
     } else if (allows_pieces) {

@@ -4,9 +4,23 @@
 
 #include "io/h5_library.h"
 
+typedef enum h5_member {
+    MEMBER_COLUMN, /* numbers in one or two dimensions */
+    MEMBER_GROUP,
+    MEMBER_SCALAR,
+    MEMBER_COMPOUND,
+    MEMBER_NO_NUMBERS,
+    MEMBER_TOO_WIDE,
+    MEMBER_UNREADABLE
+} h5_member;
+
+/* The rest of a sentence that begins with the member's name. */
+const char *h5_member_text(h5_member kind);
+
 typedef struct h5_dataset {
     char *name;
-    hid_t id;        /* 0 if it is something else than numbers in one or two dimensions */
+    h5_member kind;
+    hid_t id;        /* 0 unless it is a column */
     hepcl_type type; /* that holds all its values */
     uint64_t rows;
     size_t width;

@@ -31,7 +31,10 @@ static hepcl_column_spec spec_of(const h5_file *file, const h5_dataset *dataset)
 
 static size_t fields_of(const h5_file *file, const h5_dataset *dataset)
 {
-    if (!dataset->id || describes_events(dataset)) return 0;
+    /* A dataset that cannot serve has a field too, so that asking for it is an error. */
+    if (dataset->kind == MEMBER_GROUP || dataset->kind == MEMBER_SCALAR ||
+        describes_events(dataset))
+        return 0;
     return is_list(file, dataset) ? 1 : dataset->width;
 }
 
@@ -49,7 +52,8 @@ static hepcl_status name_fields(h5_input *own, csv_header *header, hepcl_error *
          dataset++) {
         const hepcl_column_spec spec = spec_of(file, dataset);
         for (size_t index = 0, fields = fields_of(file, dataset); index < fields; index++) {
-            char *end = stpcpy(text, name_of_value(&spec, index).text);
+            char *end = stpcpy(text, spec.numbered ? numbered_name(spec.name, index).text
+                                                   : name_of_value(&spec, 0).text);
             own->fields[header->names.count] = (h5_field){dataset, index};
             header->names.at[header->names.count++] = (text_span){text, end};
             text = end;
@@ -58,23 +62,54 @@ static hepcl_status name_fields(h5_input *own, csv_header *header, hepcl_error *
     return HEPCL_OK;
 }
 
+static void advise_on_other_members(const h5_file *file, csv_header *header)
+{
+    for (const h5_dataset *member = file->datasets; member < file->datasets + file->count; member++)
+        if (member->kind == MEMBER_GROUP || member->kind == MEMBER_COMPOUND ||
+            member->kind == MEMBER_UNREADABLE) {
+            snprintf(header->advice, sizeof header->advice,
+                     ". Each column must be a dataset of numbers in the top group, and %s %s",
+                     member->name, h5_member_text(member->kind));
+            return;
+        }
+}
+
+static hepcl_status fail_member(const h5_file *file, const h5_dataset *member, hepcl_error *err)
+{
+    return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: %s %s", file->path, member->name,
+                      h5_member_text(member->kind));
+}
+
+static bool gives_event(const hepcl_reader *reader, const h5_dataset *dataset)
+{
+    for (size_t role = FIELD_EVENT; role <= FIELD_LUMI; role++)
+        if (reader->fields[role] != NO_FIELD &&
+            reader->h5->fields[reader->fields[role]].dataset == dataset)
+            return true;
+    return describes_events(dataset);
+}
+
 static hepcl_status take_all_columns(hepcl_reader *reader, hepcl_error *err)
 {
     const h5_file *file = &reader->h5->file;
     reader->all.spec.name = "columns";
+    reader->event.has_open_signs = true;
     for (const h5_dataset *dataset = file->datasets; dataset < file->datasets + file->count;
          dataset++) {
+        if (dataset->kind == MEMBER_UNREADABLE) return fail_member(file, dataset, err);
         if (!dataset->id) any_columns_leave_out(&reader->all, dataset->name);
-        else if (!describes_events(dataset))
+        else if (!gives_event(reader, dataset))
             HEPCL_TRY(any_columns_add(&reader->all, file->path, spec_of(file, dataset), err));
     }
-    return HEPCL_OK;
+    if (reader->all.spec.column_count || !*reader->csv.header.advice) return HEPCL_OK;
+    return header_lacks(&reader->csv.header, &reader->csv.source, "of numbers", "", err);
 }
 
 /* *first is the dataset that the others are compared with. */
 static hepcl_status check_length(const h5_input *own, const h5_dataset *dataset,
                                  const h5_dataset **first, hepcl_error *err)
 {
+    if (dataset->kind != MEMBER_COLUMN) return fail_member(&own->file, dataset, err);
     if (!*first) *first = dataset;
     if (dataset->rows == (*first)->rows) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: %s has %" PRIu64 " rows, and %s has %" PRIu64,
@@ -111,7 +146,8 @@ static uint64_t *event_values(const h5_input *own, size_t which)
 static hepcl_status add_event(h5_input *own, uint64_t first_row, event_key key, hepcl_error *err)
 {
     HEPCL_TRY(rows_append(&own->events, 0, err));
-    const uint64_t values[EVENT_DATASETS] = {first_row, key.number, key.run, key.lumi};
+    const uint64_t values[EVENT_DATASETS] = {first_row, key.identity.number, key.identity.run,
+                                             key.identity.lumi};
     for (size_t i = 0; i < EVENT_DATASETS; i++)
         event_values(own, i)[own->events.rows - 1] = values[i];
     return HEPCL_OK;
@@ -159,7 +195,7 @@ static hepcl_status read_listed_events(hepcl_reader *reader, const h5_dataset *o
     return check_offsets(own, column, err);
 }
 
-/* `keys` has SCANNED_ROWS for each of the first three roles. */
+/* `keys` has SCANNED_ROWS for each of the first four roles. */
 static hepcl_status scan_rows(hepcl_reader *reader, uint64_t rows, uint64_t (*keys)[SCANNED_ROWS],
                               hepcl_error *err)
 {
@@ -168,12 +204,13 @@ static hepcl_status scan_rows(hepcl_reader *reader, uint64_t rows, uint64_t (*ke
     event_key last = {0};
     for (row_range part = {0}; part.first < rows; part.first += part.count) {
         part.count = rows - part.first < SCANNED_ROWS ? rows - part.first : SCANNED_ROWS;
-        for (size_t role = FIELD_EVENT; role <= FIELD_LUMI; role++)
+        for (size_t role = FIELD_EVENT; role <= FIELD_SERIES; role++)
             if (reader->fields[role] != NO_FIELD)
                 HEPCL_TRY(h5_read_wholes(own, own->fields[reader->fields[role]], part, HEPCL_U64,
                                          largest_in_role(reader, role), keys[role], err));
         for (size_t i = 0; i < part.count; i++) {
-            const event_key key = {keys[FIELD_EVENT][i], keys[FIELD_RUN][i], keys[FIELD_LUMI][i],
+            const event_key key = {{keys[FIELD_EVENT][i], keys[FIELD_RUN][i], keys[FIELD_LUMI][i],
+                                    keys[FIELD_SERIES][i]},
                                    0};
             if (own->events.rows && same_event(&key, &last)) continue;
             HEPCL_TRY(reader_note_event(reader, key, part.first + i + 1, err));
@@ -181,7 +218,8 @@ static hepcl_status scan_rows(hepcl_reader *reader, uint64_t rows, uint64_t (*ke
         }
         const uint64_t start = event_values(own, EVENT_OFFSETS)[own->events.rows - 1];
         if (part.first + part.count - start > reader->max_rows)
-            return reader_fail_max_rows(reader, start + reader->max_rows + 1, last.number, err);
+            return reader_fail_max_rows(reader, start + reader->max_rows + 1, last.identity.number,
+                                        err);
     }
     return HEPCL_OK;
 }
@@ -192,10 +230,12 @@ static hepcl_status find_events_of_rows(hepcl_reader *reader, uint64_t rows, hep
     h5_input *own = reader->h5;
     own->has_runs = reader->fields[FIELD_RUN] != NO_FIELD;
     own->has_lumis = reader->fields[FIELD_LUMI] != NO_FIELD;
-    if (reader->fields[FIELD_EVENT] == NO_FIELD && (!rows || !(own->has_runs || own->has_lumis))) {
-        HEPCL_TRY(add_event(own, 0, (event_key){.number = reader->file_event}, err));
+    const bool may_be_several =
+        own->has_runs || own->has_lumis || reader->fields[FIELD_SERIES] != NO_FIELD;
+    if (reader->fields[FIELD_EVENT] == NO_FIELD && (!rows || !may_be_several)) {
+        HEPCL_TRY(add_event(own, 0, (event_key){.identity.number = reader->file_event}, err));
     } else {
-        uint64_t(*keys)[SCANNED_ROWS] = calloc(FIELD_LUMI + 1, sizeof *keys);
+        uint64_t(*keys)[SCANNED_ROWS] = calloc(FIELD_SERIES + 1, sizeof *keys);
         const hepcl_status status =
             keys ? scan_rows(reader, rows, keys, err) : FAIL_HOST_MEMORY(err);
         free(keys);
@@ -204,18 +244,57 @@ static hepcl_status find_events_of_rows(hepcl_reader *reader, uint64_t rows, hep
     return add_event(own, rows, (event_key){0}, err);
 }
 
-static hepcl_status find_events(hepcl_reader *reader, hepcl_error *err)
+static bool is_column_of_wholes(hepcl_reader *reader, size_t field, uint64_t most)
 {
-    const h5_input *own = reader->h5;
-    const h5_dataset *offsets = h5_file_find(&own->file, event_dataset_names[EVENT_OFFSETS]),
-                     *column = NULL;
-    for (size_t role = FIELD_EVENT; offsets && role <= FIELD_LUMI; role++)
-        if (reader->fields[role] != NO_FIELD)
+    (void)most;
+    const h5_dataset *dataset = reader->h5->fields[field].dataset;
+    return dataset->id && !is_real(dataset->type);
+}
+
+/* Beside event_offsets, the columns that would give the event are data like any other. */
+static hepcl_status yield_to_offsets(hepcl_reader *reader, bool has_spec, hepcl_error *err)
+{
+    static const char *const ours[] = {"event", "run", "lumi"};
+    h5_input *input = reader->h5;
+    for (size_t role = FIELD_EVENT; role <= FIELD_SERIES; role++) {
+        const size_t field = reader->fields[role];
+        reader->fields[role] = NO_FIELD;
+        if (field == NO_FIELD || role == FIELD_SERIES) continue;
+        const h5_dataset *dataset = input->fields[field].dataset;
+        if (is_same_name(dataset->name, ours[role]))
             return HEPCL_FAIL(
                 err, HEPCL_E_INPUT,
                 "%s: %s is a column of the rows; beside event_offsets, give each event's in %s",
-                own->file.path, own->fields[reader->fields[role]].dataset->name,
-                event_dataset_names[EVENT_NUMBERS + role]);
+                input->file.path, dataset->name, event_dataset_names[EVENT_NUMBERS + role]);
+        if (role == FIELD_EVENT && has_spec && dataset->id)
+            input->rival_of_offsets = input->fields[field];
+    }
+    reader->doubts_events = false;
+    return HEPCL_OK;
+}
+
+/* Gives the dataset of offsets, or null if the rows name their events. */
+static hepcl_status find_event_fields(hepcl_reader *reader, const hepcl_table_spec *spec,
+                                      const char *id_column, const h5_dataset **offsets,
+                                      hepcl_error *err)
+{
+    const h5_file *file = &reader->h5->file;
+    for (const h5_dataset *member = file->datasets; member < file->datasets + file->count; member++)
+        if (describes_events(member) && !member->id) return fail_member(file, member, err);
+    const char **names = header_names(&reader->csv.header);
+    const hepcl_status status =
+        names ? reader_find_event_fields(reader, names, spec, id_column, is_column_of_wholes, err)
+              : FAIL_HOST_MEMORY(err);
+    free((void *)names);
+    HEPCL_TRY(status);
+    const bool is_chosen = reader->event_column && reader->fields[FIELD_EVENT] != NO_FIELD;
+    *offsets = is_chosen ? NULL : h5_file_find(file, event_dataset_names[EVENT_OFFSETS]);
+    return *offsets ? yield_to_offsets(reader, spec, err) : HEPCL_OK;
+}
+
+static hepcl_status find_events(hepcl_reader *reader, const h5_dataset *offsets, hepcl_error *err)
+{
+    const h5_dataset *column = NULL;
     HEPCL_TRY(check_lengths(reader, &column, err));
     return offsets ? read_listed_events(reader, offsets, column, err)
                    : find_events_of_rows(reader, column ? column->rows : 0, err);
@@ -232,10 +311,13 @@ hepcl_status h5_events_open(hepcl_reader *reader, const char *path, const hepcl_
         rows_add_column(&own->events, event_dataset_names[i], HEPCL_U64, 1);
     HEPCL_TRY(h5_file_open(&own->file, reader->csv.source.path, err));
     HEPCL_TRY(name_fields(own, &reader->csv.header, err));
+    advise_on_other_members(&own->file, &reader->csv.header);
+    const h5_dataset *offsets = NULL;
+    HEPCL_TRY(find_event_fields(reader, spec, id_column, &offsets, err));
     if (spec) header_choose_dialect(&reader->csv.header, spec);
     else HEPCL_TRY(take_all_columns(reader, err));
     HEPCL_TRY(reader_find_columns(reader, spec ? spec : &reader->all.spec, id_column, err));
-    return find_events(reader, err);
+    return find_events(reader, offsets, err);
 }
 
 void h5_events_close(h5_input *own)

@@ -17,6 +17,9 @@ struct h5_input {
     row_store
         events; /* a column for each of the EVENT_DATASETS, and one more row for the last offset */
     bool has_runs, has_lumis;
+    /* A column beside event_offsets that has a name for the event, and so should have one value in
+       each. Its dataset is null if there is none. */
+    h5_field rival_of_offsets;
 };
 
 /* Rows of a dataset, on their way to a column. */

@@ -41,7 +41,7 @@ static bool put_text(hid_t file, const char *name, const char *text)
     return done;
 }
 
-static bool create_file(h5_output *own, const char *path, const hepcl_writer_options *options)
+static bool create_file(h5_output *own, const char *path)
 {
     const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = h5_file_access();
     /* Times would make equal results differ. */
@@ -52,13 +52,10 @@ static bool create_file(h5_output *own, const char *path, const hepcl_writer_opt
     h5_close(access);
     return own->file >= 0 &&
            put_attribute(own->file, FORMAT_ATTRIBUTE, H5T_NATIVE_INT, &(int){FORMAT_VERSION}) &&
-           put_text(own->file, "hepcl_version", hepcl_version()) &&
-           put_text(own->file, "algorithm", options->algorithm) &&
-           put_text(own->file, "settings", options->settings);
+           put_text(own->file, "hepcl_version", hepcl_version());
 }
 
-hepcl_status h5_write_open(hepcl_writer *writer, const hepcl_writer_options *options,
-                           hepcl_error *err)
+hepcl_status h5_write_open(hepcl_writer *writer, hepcl_error *err)
 {
     const draft_file *file = &writer->file;
     if (!file->draft)
@@ -69,7 +66,7 @@ hepcl_status h5_write_open(hepcl_writer *writer, const hepcl_writer_options *opt
         rows_add_column(&writer->h5->events, event_dataset_names[i], HEPCL_U64, 1);
     HEPCL_TRY(draft_reserve(file, 0, SPARE_BYTES, err));
     h5_enter();
-    const hepcl_status status = create_file(writer->h5, file->draft, options)
+    const hepcl_status status = create_file(writer->h5, file->draft)
                                     ? HEPCL_OK
                                     : h5_fail(HEPCL_E_OUTPUT, file->path, "write", err);
     h5_leave();
@@ -82,7 +79,7 @@ hepcl_status h5_write_event(h5_output *own, const hepcl_event_id *event, size_t 
 {
     HEPCL_TRY(rows_append(&own->events, 0, err));
     *(uint64_t *)rows_last(&own->events, EVENT_OFFSETS) = own->rows_of_events;
-    for (id_part part = PART_NUMBER; part < ID_PARTS; part++)
+    for (id_part part = PART_NUMBER; part <= PART_LUMI; part++)
         *(uint64_t *)rows_last(&own->events, part) = part_of(event, part);
     own->rows_of_events += rows;
     return HEPCL_OK;
@@ -161,6 +158,9 @@ static bool put_block(const hepcl_writer *writer, bool is_last)
             return false;
     own->rows_written += writer->rows;
     if (!is_last) return true;
+    for (size_t i = 0; i < writer->attribute_count; i++)
+        if (!put_text(own->file, writer->attributes[i].name, writer->attributes[i].text))
+            return false;
     hsize_t size = 0;
     if (!put_events(writer) || H5Fflush(own->file, H5F_SCOPE_LOCAL) < 0 ||
         H5Fget_filesize(own->file, &size) < 0 || ftruncate(writer->file.descriptor, (off_t)size))
@@ -180,6 +180,9 @@ static hepcl_status reserve_block(const hepcl_writer *writer, bool is_last, hepc
     for (size_t i = 0; i < writer->column_count; i++)
         bytes +=
             SPARE_BYTES_A_COLUMN + (writer->columns[i].part ? 0 : rows * writer->columns[i].stride);
+    for (size_t i = 0; is_last && i < writer->attribute_count; i++)
+        bytes += SPARE_BYTES_A_COLUMN +
+                 (writer->attributes[i].text ? strlen(writer->attributes[i].text) : 0);
     hsize_t size = 0;
     H5Fget_filesize(own->file, &size);
     return draft_reserve(&writer->file, size, bytes, err);

@@ -1,7 +1,7 @@
 #include "io/header.h"
 
 #include "io/numbers.h"
-#include "io/stand_ins.h"
+#include "model/column_names.h"
 #include "util/checks.h"
 #include "util/column_specs.h"
 
@@ -11,15 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TITLE_LINES = 1000, DIALECT_NAMES = 5 };
-
-/* Other programs' names for our columns. A file follows one row, so that measured and true
-   positions are never mixed; where it has several, the earlier one counts. */
-static const char *const dialects[][DIALECT_NAMES] = {
-    {"x", "y", "z", "var_r", "var_z"},
-    {"sp_x", "sp_y", "sp_z", "sp_covr", "sp_covz"}, /* ATLAS dumps for Acts */
-    {"tx", "ty", "tz", "var_r", "var_z"},           /* Acts' simulated hits */
-};
+enum { MAX_TITLE_LINES = 1000 };
 
 /* Without a spec, a line with any of these is a header. */
 static const hepcl_column_spec usual_columns[] = {
@@ -30,27 +22,21 @@ static const hepcl_table_spec usual_table = {"usual", usual_columns, HEPCL_LENGT
 
 static const char delimiters[] = {',', ';', '\t', ' '};
 
-static const char *name_in(size_t dialect, const char *name)
+/* With `loosely`, blanks, underscores and brackets do not count either. */
+static size_t field_named(const field_list *names, size_t from, const char *name, bool loosely)
 {
-    for (size_t i = 0; i < DIALECT_NAMES; i++)
-        if (!strcmp(dialects[0][i], name)) return dialects[dialect][i];
-    return name;
-}
-
-const char *header_plain_name(const char *name)
-{
-    for (size_t dialect = 1; dialect < HEPCL_LENGTH(dialects); dialect++)
-        for (size_t i = 0; i < DIALECT_NAMES; i++)
-            if (!strcasecmp(dialects[dialect][i], name) && strcasecmp(dialects[0][i], name) != 0)
-                return dialects[0][i];
-    return name;
-}
-
-static size_t field_named(const field_list *names, size_t from, const char *name)
-{
-    for (size_t i = from; i < names->count; i++)
-        if (field_is(names->at[i], name)) return i;
+    for (size_t i = from; i < names->count; i++) {
+        const text_span text = names->at[i];
+        if (loosely ? is_spelling_of(text.begin, (size_t)(text.end - text.begin), name)
+                    : field_is(text, name))
+            return i;
+    }
     return NO_FIELD;
+}
+
+static bool has_field(const field_list *names, const char *name)
+{
+    return field_named(names, 0, name, true) != NO_FIELD;
 }
 
 /* The best reading of one line. */
@@ -63,10 +49,12 @@ typedef struct line_reading {
 
 static bool names_column(const field_list *names, size_t dialect, const hepcl_column_spec *column)
 {
-    bool found = field_named(names, 0, name_in(dialect, name_of_value(column, 0).text)) != NO_FIELD;
+    bool found = has_field(names, name_in_dialect(dialect, name_of_value(column, 0).text)) ||
+                 (column->numbered && (has_field(names, numbered_name(column->name, 0).text) ||
+                                       has_field(names, column->name)));
     const stand_in *other = NULL;
     for (size_t i = 0; !found && (other = stand_in_for(column->name, i)); i++)
-        found = field_named(names, 0, other->fields[0]) != NO_FIELD;
+        found = has_field(names, other->fields[0]);
     return found;
 }
 
@@ -83,7 +71,7 @@ static size_t count_required(const hepcl_table_spec *spec, const field_list *nam
 static void try_dialects(const hepcl_table_spec *spec, const field_list *names, char delimiter,
                          line_reading *best)
 {
-    for (size_t dialect = 0; dialect < HEPCL_LENGTH(dialects); dialect++) {
+    for (size_t dialect = 0; dialect < DIALECTS; dialect++) {
         const size_t found = count_required(spec, names, dialect);
         if (found > best->found) *best = (line_reading){found, delimiter, dialect, false};
         /* Some of x, y and z beside all of tx, ty and tz is a missing column, not a dialect. */
@@ -200,9 +188,25 @@ void header_free(csv_header *header)
     free(header->names.at);
 }
 
+const char **header_names(const csv_header *header)
+{
+    const field_list *fields = &header->names;
+    size_t bytes = 0;
+    for (size_t i = 0; i < fields->count; i++)
+        bytes += (size_t)(fields->at[i].end - fields->at[i].begin) + 1;
+    const char **names = calloc(1, (fields->count + 1) * sizeof *names + bytes);
+    char *text = names ? (char *)(names + fields->count + 1) : NULL;
+    for (size_t i = 0; names && i < fields->count; i++) {
+        names[i] = text;
+        text = (char *)mempcpy(text, fields->at[i].begin,
+                               (size_t)(fields->at[i].end - fields->at[i].begin)) +
+               1;
+    }
+    return names;
+}
+
 /* HDF5 has no lines. */
-static hepcl_status fail_in_header(const csv_header *header, const line_source *source,
-                                   hepcl_error *err)
+hepcl_status fail_in_header(const csv_header *header, const line_source *source, hepcl_error *err)
 {
     return header->line ? failed_in(HEPCL_E_INPUT, err, "%s:%" PRIu64, source->path, header->line)
                         : failed_in(HEPCL_E_INPUT, err, "%s", source->path);
@@ -211,10 +215,11 @@ static hepcl_status fail_in_header(const csv_header *header, const line_source *
 hepcl_status header_find(const csv_header *header, const line_source *source, const char *name,
                          size_t *field, hepcl_error *err)
 {
-    name = name_in(header->dialect, name);
-    *field = field_named(&header->names, 0, name);
+    name = name_in_dialect(header->dialect, name);
+    const bool loosely = field_named(&header->names, 0, name, false) == NO_FIELD;
+    *field = field_named(&header->names, 0, name, loosely);
     const size_t twin =
-        *field == NO_FIELD ? NO_FIELD : field_named(&header->names, *field + 1, name);
+        *field == NO_FIELD ? NO_FIELD : field_named(&header->names, *field + 1, name, loosely);
     if (twin == NO_FIELD) return HEPCL_OK;
     hepcl_error_set(err, HEPCL_E_INPUT, "columns %zu and %zu are both named %s", *field + 1,
                     twin + 1, name);
@@ -225,11 +230,13 @@ hepcl_status header_lacks(const csv_header *header, const line_source *source, c
                           const char *purpose, hepcl_error *err)
 {
     enum { MOST_SHOWN = 24 };
-    hepcl_error_set(err, HEPCL_E_INPUT, "no column %s%s; the %s has",
-                    name_in(header->dialect, name), purpose,
-                    header->line ? "header" : "file's top group");
+    hepcl_error_set(err, HEPCL_E_INPUT, "no column %s%s; the %s has%s",
+                    name_in_dialect(header->dialect, name), purpose,
+                    header->line ? "header" : "file's top group",
+                    header->names.count ? "" : " no column at all");
     for (size_t i = 0; err && i < header->names.count && i <= MOST_SHOWN; i++)
         hepcl_error_set(err, HEPCL_E_INPUT, "%s%s %s", err->message, i ? "," : "",
                         i < MOST_SHOWN ? excerpt_of(header->names.at[i]).text : "...");
+    if (err) hepcl_error_set(err, HEPCL_E_INPUT, "%s%s", err->message, header->advice);
     return fail_in_header(header, source, err);
 }

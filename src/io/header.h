@@ -14,6 +14,7 @@ typedef struct csv_header {
     char delimiter;
     size_t dialect;
     uint64_t line;
+    char advice[512]; /* ends the error for a column that is lacking */
 } csv_header;
 
 /* Leaves the source at the first row. Call header_free after a failure too. */
@@ -24,11 +25,14 @@ void header_free(csv_header *header);
 /* For a header that did not come from header_read. */
 void header_choose_dialect(csv_header *header, const hepcl_table_spec *spec);
 
-/* Ours for another program's name of a column, and else the name itself. */
-const char *header_plain_name(const char *name);
+/* A string for each field, in one block that the caller frees; null without memory. */
+const char **header_names(const csv_header *header);
+
+/* Puts the header's place before the message. */
+hepcl_status fail_in_header(const csv_header *header, const line_source *source, hepcl_error *err);
 
 /* The field with this name, or with the name that the file's dialect has for it; else NO_FIELD.
-   Two such fields are an error. */
+   Another spelling counts only if none differs in case alone. Two such fields are an error. */
 hepcl_status header_find(const csv_header *header, const line_source *source, const char *name,
                          size_t *field, hepcl_error *err);
 

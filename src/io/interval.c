@@ -2,6 +2,7 @@
 
 #include "util/column_specs.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
 size_t interval_record(const interval_files *own, const char *name)
@@ -28,4 +29,14 @@ hepcl_status interval_put(interval_files *own, size_t record, const hepcl_column
         hepcl_payload_create_with_origin(view, path, lines, &own->payloads[record], err);
     hepcl_table_release(view);
     return status;
+}
+
+hepcl_status interval_check_size(const line_source *source, size_t rows, size_t values_a_row,
+                                 hepcl_error *err)
+{
+    if (rows <= MOST_RECORD_ROWS && rows * values_a_row <= MOST_RECORD_VALUES) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_LIMIT,
+                      "%s:%" PRIu64
+                      ": the file is past the limit of %d rows or %d values for conditions",
+                      source->path, source->number, MOST_RECORD_ROWS, MOST_RECORD_VALUES);
 }

@@ -2,8 +2,9 @@
 #ifndef HEPCL_IO_INTERVAL_H
 #define HEPCL_IO_INTERVAL_H
 
+#include "io/lines.h"
 #include "io/rows.h"
-#include "io/warnings.h"
+#include "util/warnings.h"
 
 #define NO_RECORD SIZE_MAX
 
@@ -24,6 +25,12 @@ hepcl_status interval_put(interval_files *own, size_t record, const hepcl_column
                           size_t column_count, size_t rows, const char *path, const uint64_t *lines,
                           hepcl_error *err);
 
+enum { MOST_RECORD_ROWS = 1 << 24, MOST_RECORD_VALUES = 1 << 26 };
+
+/* Refuses a file that has grown past those limits. */
+hepcl_status interval_check_size(const line_source *source, size_t rows, size_t values_a_row,
+                                 hepcl_error *err);
+
 /* conditions_json.c */
 hepcl_status interval_read_json(interval_files *own, const char *path, hepcl_error *err);
 
@@ -31,8 +38,11 @@ hepcl_status interval_read_json(interval_files *own, const char *path, hepcl_err
 hepcl_status interval_read_csv(interval_files *own, const char *path, size_t record,
                                hepcl_error *err);
 
+/* Tells for each record whether a CSV file has its columns; false for all if it cannot be read. */
+void csv_find_records(const char *path, const hepcl_algorithm *algorithm, bool *has_record);
+
 /* cms_tables.c */
-bool is_cms_table(const char *record);
+bool is_cms_table(const char *record, const char *path);
 hepcl_status interval_read_cms_table(interval_files *own, const char *path, size_t record,
                                      hepcl_error *err);
 

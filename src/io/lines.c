@@ -32,6 +32,35 @@ static hepcl_status refill(line_source *source, hepcl_error *err)
     return HEPCL_OK;
 }
 
+static hepcl_status fail_binary(const line_source *source, hepcl_error *err)
+{
+#define IN_PYTHON(call) \
+    "load it in Python with " call ", and give that to an algorithm or to hepcl.write"
+    static const struct {
+        const char *signature, *format, *remedy;
+    } formats[] = {
+        {"PAR1", "a Parquet file", IN_PYTHON("pyarrow.parquet.read_table(PATH)")},
+        {"root", "a ROOT file", IN_PYTHON("uproot.open(PATH)[TREE].arrays()")},
+        {"ARROW1", "an Arrow file", IN_PYTHON("pyarrow.feather.read_table(PATH)")},
+        {"\x93NUMPY", "a numpy file", IN_PYTHON("numpy.load(PATH)")},
+        {"PK\3\4", "a zip archive, as .xlsx and .npz are", "save it as CSV, or unpack it"},
+        {"BZh", "packed with bzip2", "unpack it, or pack it with gzip"},
+        {"\xFD"
+         "7zXZ",
+         "packed with xz", "unpack it, or pack it with gzip"},
+        {"\x28\xB5\x2F\xFD", "packed with zstd", "unpack it, or pack it with gzip"},
+        {"\x89HDF", "HDF5 where text is needed",
+         "HDF5 can be neither gzipped, nor piped, nor conditions"}};
+#undef IN_PYTHON
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (!strncmp(source->buffer, formats[i].signature, strlen(formats[i].signature)))
+            return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: this is %s, which hepcl does not read; %s",
+                              source->path, formats[i].format, formats[i].remedy);
+    return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                      "%s: not UTF-8 text, but UTF-16 or a binary format; save it as CSV in UTF-8",
+                      source->path);
+}
+
 hepcl_status lines_open(line_source *source, const char *path, hepcl_error *err)
 {
     const bool is_stdin = !strcmp(path, "-");
@@ -46,11 +75,7 @@ hepcl_status lines_open(line_source *source, const char *path, hepcl_error *err)
     HEPCL_TRY(refill(source, err));
 
     const size_t length = length_of(source->unread);
-    if (memchr(source->buffer, '\0', length))
-        return HEPCL_FAIL(
-            err, HEPCL_E_INPUT,
-            "%s: not UTF-8 text, but UTF-16 or a binary format; save it as CSV in UTF-8",
-            source->path);
+    if (memchr(source->buffer, '\0', length)) return fail_binary(source, err);
     if (length >= 3 && !memcmp(source->buffer, "\xEF\xBB\xBF", 3)) source->unread.begin += 3;
     const bool only_returns =
         !memchr(source->buffer, '\n', length) && memchr(source->buffer, '\r', length);

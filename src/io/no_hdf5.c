@@ -17,8 +17,7 @@ hepcl_status h5_events_open(hepcl_reader *reader, const char *path, const hepcl_
     return FAIL_WITHOUT_HDF5(HEPCL_E_INPUT, path);
 }
 
-hepcl_status h5_write_open(hepcl_writer *writer, const hepcl_writer_options *options,
-                           hepcl_error *err)
+hepcl_status h5_write_open(hepcl_writer *writer, hepcl_error *err)
 {
     return FAIL_WITHOUT_HDF5(HEPCL_E_OUTPUT, writer->file.path);
 }

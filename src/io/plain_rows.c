@@ -58,7 +58,9 @@ static bool plan_column(plain_rows *own, size_t index)
     const stand_in *other = source->made_from;
     const hepcl_type type = columns->store.columns[index].type;
     const size_t bytes = hepcl_type_size(type);
-    if (source->count_column || (other && source->field_count > 1)) return false;
+    if (source->count_column ||
+        (other && (source->field_count > 1 || other->kind == STAND_IN_PRODUCT)))
+        return false;
     for (size_t i = 0; i < source->field_count; i++) {
         const size_t field = columns->fields[source->first_field + i];
         const field_kind kind = type == HEPCL_F32 ? FLOAT : type == HEPCL_F64 ? DOUBLE : WHOLE;
@@ -206,9 +208,10 @@ static void parse_slice(void *data, size_t index)
         next = scan_line(own, part->text.begin, part->text.end, values);
         if (!next || rows_reserve(&part->store, 1, NULL) != HEPCL_OK) return;
         plain_run *run =
-            run_for(part, (event_key){placing(reader, values, FIELD_EVENT, reader->file_event),
-                                      placing(reader, values, FIELD_RUN, 0),
-                                      placing(reader, values, FIELD_LUMI, 0),
+            run_for(part, (event_key){{placing(reader, values, FIELD_EVENT, reader->file_event),
+                                       placing(reader, values, FIELD_RUN, 0),
+                                       placing(reader, values, FIELD_LUMI, 0),
+                                       placing(reader, values, FIELD_SERIES, 0)},
                                       placing(reader, values, FIELD_SHARD, 0)});
         if (!run) return;
         const uint64_t by_geometry =

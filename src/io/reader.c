@@ -3,25 +3,15 @@
 
 #include "io/h5_events.h"
 #include "io/plain_rows.h"
+#include "model/known_tables.h"
 #include "util/checks.h"
 #include "util/file_names.h"
 #include "util/parallel.h"
 #include "util/shard.h"
 
 #include <inttypes.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
-
-static uint64_t event_in_name(const char *path, uint64_t otherwise)
-{
-    const char *slash = strrchr(path, '/');
-    for (const char *at = slash ? slash : path; (at = strstr(at, "event"));) {
-        at += strlen("event");
-        if (strspn(at, "0123456789") == 9) return strtoull(at, NULL, 10);
-    }
-    return otherwise;
-}
 
 /* The first of the names, which end with null, that the header has. */
 static hepcl_status find_any(const hepcl_reader *reader, const char *const *names, size_t *field,
@@ -55,11 +45,8 @@ hepcl_status reader_find_columns(hepcl_reader *reader, const hepcl_table_spec *s
     HEPCL_TRY(columns_find(&reader->event, &reader->csv, spec, err));
     reader->name_column = rows_add_column(&reader->event.store, "row_name",
                                           reader->event.marks_rows ? HEPCL_I64 : HEPCL_U64, 1);
-    FIND(FIELD_EVENT, "event", "event_id");
-    FIND(FIELD_RUN, "run");
-    FIND(FIELD_LUMI, "lumi", "luminosityBlock");
     FIND(FIELD_SHARD, reader->h5 ? NULL : shard_column(spec));
-    FIND(FIELD_ID, id_column);
+    FIND(FIELD_ID, id_column, id_column ? other_id_column(id_column) : NULL);
     if (id_column && reader->fields[FIELD_ID] == NO_FIELD)
         HEPCL_TRY(lacks(reader, id_column, " to name the rows by", err));
     FIND(FIELD_VOLUME, reader->volume_count ? "volume_id" : NULL);
@@ -70,23 +57,61 @@ hepcl_status reader_find_columns(hepcl_reader *reader, const hepcl_table_spec *s
     return HEPCL_OK;
 }
 
-static int compare_keys(const void *a, const void *b)
+/* A column that is read for its own sake does not give the event, unless it has our name for that.
+ */
+static bool is_in_use(const char *name, const hepcl_table_spec *spec, const char *id_column)
 {
-    return memcmp(a, b, sizeof(event_key));
+    static const char *const ours[] = {"event", "event_id", "run", "lumi", SERIES_COLUMN};
+    for (size_t i = 0; i < HEPCL_LENGTH(ours); i++)
+        if (is_same_name(name, ours[i])) return false;
+    return (id_column && is_same_name(name, id_column)) || (spec && column_of_value(spec, name));
+}
+
+hepcl_status reader_find_event_fields(hepcl_reader *reader, const char **names,
+                                      const hepcl_table_spec *spec, const char *id_column,
+                                      field_test *is_whole, hepcl_error *err)
+{
+    const csv_file *csv = &reader->csv;
+    for (size_t i = 0; i < csv->header.names.count; i++)
+        if (is_in_use(names[i], spec, id_column)) names[i] = NULL;
+    event_columns found;
+    if (event_columns_choose(names, csv->header.names.count,
+                             csv->header.text ? reader->event_column : NULL, &found, err))
+        return fail_in_header(&csv->header, &csv->source, err);
+    for (size_t role = 0; role < EVENT_ROLES; role++)
+        if (found.place[role] != NO_FIELD && found.is_guess[role] &&
+            !is_whole(reader, found.place[role], role == ROLE_DOUBTFUL ? UINT64_MAX : UINT32_MAX))
+            found.place[role] = NO_FIELD;
+    reader->doubts_events = found.place[ROLE_DOUBTFUL] != NO_FIELD;
+    reader->fields[FIELD_EVENT] = found.place[ROLE_EVENT];
+    reader->fields[FIELD_RUN] = found.place[ROLE_RUN];
+    reader->fields[FIELD_LUMI] = found.place[ROLE_LUMI];
+    reader->fields[FIELD_SERIES] = found.place[reader->doubts_events ? ROLE_DOUBTFUL : ROLE_SERIES];
+    for (size_t role = FIELD_EVENT; role <= FIELD_LUMI; role++)
+        if (reader->fields[role] != NO_FIELD) names[reader->fields[role]] = NULL;
+    return HEPCL_OK;
 }
 
 hepcl_status reader_note_event(hepcl_reader *reader, event_key key, uint64_t line, hepcl_error *err)
 {
-    if (tfind(&key, &reader->seen, compare_keys))
-        return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                          "%s:%" PRIu64 ": event %" PRIu64
-                          " comes back after other events; sort the rows by event",
-                          reader->csv.source.path, line, key.number);
-    event_key *kept = malloc(sizeof *kept);
-    if (kept) *kept = key;
-    if (kept && tsearch(kept, &reader->seen, compare_keys)) return HEPCL_OK;
-    free(kept);
-    return FAIL_HOST_MEMORY(err);
+    const char *path = reader->csv.source.path;
+    if (reader->doubts_events && reader->seen.consecutive &&
+        key.identity.run == reader->latest.run && key.identity.lumi == reader->latest.lumi)
+        return failed_in(
+            event_columns_fail_doubt(
+                excerpt_of(reader->csv.header.names.at[reader->fields[FIELD_SERIES]]).text, err),
+            err, "%s:%" PRIu64, path, line);
+    reader->latest = key.identity;
+    const bool is_shard = reader->fields[FIELD_SHARD] != NO_FIELD;
+    bool is_new = false;
+    HEPCL_TRY(event_set_add(&reader->seen,
+                            is_shard ? (event_identity){.number = key.shard_place} : key.identity,
+                            &is_new, err));
+    if (is_new) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                      "%s:%" PRIu64 ": event %" PRIu64
+                      " comes back after other events; sort the rows by event",
+                      path, line, key.identity.number);
 }
 
 hepcl_status reader_fail_max_rows(const hepcl_reader *reader, uint64_t line, uint64_t event,
@@ -136,9 +161,10 @@ static hepcl_status start(hepcl_reader *reader, const char *path, const hepcl_ta
                           const hepcl_reader_options *options, hepcl_error *err)
 {
     reader->max_rows = options->max_rows ? options->max_rows : HEPCL_DEFAULT_MAX_ROWS;
-    reader->file_event = event_in_name(path, options->event);
+    reader->file_event = event_in_file_name(path, options->event);
     reader->threads = options->threads < MOST_FILE_THREADS ? options->threads + !options->threads
                                                            : MOST_FILE_THREADS;
+    reader->event_column = options->event_column;
     if (options->volume_count) {
         REQUIRE(options->volumes);
         reader->volumes = calloc(options->volume_count, sizeof *reader->volumes);
@@ -181,7 +207,7 @@ void hepcl_reader_release(hepcl_reader *reader)
     plain_rows_free(reader->plain);
     csv_close(&reader->csv);
     columns_free(&reader->event);
-    tdestroy(reader->seen, free);
+    event_set_clear(&reader->seen);
     free(reader->volumes);
     free(reader);
 }
@@ -209,7 +235,8 @@ size_t hepcl_reader_events(const hepcl_reader *reader)
     if (reader->h5) return h5_events_count(reader->h5);
     const size_t *fields = reader->fields;
     const bool is_one_event = fields[FIELD_EVENT] == NO_FIELD && fields[FIELD_RUN] == NO_FIELD &&
-                              fields[FIELD_LUMI] == NO_FIELD && fields[FIELD_SHARD] == NO_FIELD;
+                              fields[FIELD_LUMI] == NO_FIELD && fields[FIELD_SHARD] == NO_FIELD &&
+                              (fields[FIELD_SERIES] == NO_FIELD || reader->doubts_events);
     return is_one_event ? 1 : SIZE_MAX;
 }
 

@@ -4,6 +4,8 @@
 
 #include "io/any_columns.h"
 #include "io/columns.h"
+#include "model/event_columns.h"
+#include "model/event_identity.h"
 
 #include <hepcl/io.h>
 
@@ -16,6 +18,7 @@ enum {
     FIELD_EVENT,
     FIELD_RUN,
     FIELD_LUMI,
+    FIELD_SERIES, /* or else the column of ROLE_DOUBTFUL */
     FIELD_VOLUME,
     FIELD_GEOMETRY,
     FIELD_ID,
@@ -24,7 +27,7 @@ enum {
 };
 
 typedef struct event_key {
-    uint64_t number, run, lumi;
+    event_identity identity;
     uint64_t shard_place; /* tells apart a shard's events from files that repeat numbers */
 } event_key;
 
@@ -37,7 +40,10 @@ struct hepcl_reader {
     size_t volume_count, threads;
     uint64_t max_rows, file_event;
 
-    void *seen; /* a search tree of event_keys */
+    const char *event_column; /* the user's choice; valid only while the file is being opened */
+    bool doubts_events;       /* FIELD_SERIES has the column of ROLE_DOUBTFUL */
+    event_set seen;
+    event_identity latest; /* of those seen */
     atomic_uint_least64_t file_rows, selected_rows;
     hepcl_error warnings[MAX_WARNINGS];
     size_t warning_count;
@@ -54,6 +60,13 @@ struct hepcl_reader {
 /* Once the header is there. */
 hepcl_status reader_find_columns(hepcl_reader *reader, const hepcl_table_spec *spec,
                                  const char *id_column, hepcl_error *err);
+/* Whether a field could give the event: it holds a whole number up to `most`. */
+typedef bool field_test(hepcl_reader *reader, size_t field, uint64_t most);
+/* Finds the fields that give the event. `names` is from header_names, and spec may be null. The
+   names of the event's number, run and block become null. */
+hepcl_status reader_find_event_fields(hepcl_reader *reader, const char **names,
+                                      const hepcl_table_spec *spec, const char *id_column,
+                                      field_test *is_whole, hepcl_error *err);
 /* Refuses an event that was there before. */
 hepcl_status reader_note_event(hepcl_reader *reader, event_key key, uint64_t line,
                                hepcl_error *err);
@@ -79,8 +92,7 @@ static inline bool reader_selects(const hepcl_reader *reader, uint64_t volume)
 
 static inline bool same_event(const event_key *a, const event_key *b)
 {
-    return a->number == b->number && a->run == b->run && a->lumi == b->lumi &&
-           a->shard_place == b->shard_place;
+    return is_same_event(&a->identity, &b->identity) && a->shard_place == b->shard_place;
 }
 
 /* csv_events.c */

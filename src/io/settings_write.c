@@ -27,7 +27,7 @@ static void print_value(FILE *stream, const hepcl_settings *settings, const hepc
     const double *values = hepcl_settings_get_list(settings, key->name, &count);
     const size_t width = key->list_width;
     /* Left to follow the other key, so that changing that one later has the same effect. */
-    if ((key->fallback || key->mode) && !hepcl_settings_is_set(settings, key->name)) {
+    if (key->fallback && !hepcl_settings_is_set(settings, key->name)) {
         fputs("null", stream);
         return;
     }

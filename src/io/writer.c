@@ -1,11 +1,15 @@
 /* The writer's public functions: they match tables to the file's columns, and fill the blocks. */
 #include "io/writer.h"
 
+#include "model/event_columns.h"
 #include "util/checks.h"
 #include "util/column_specs.h"
 #include "util/file_names.h"
+#include "util/output_target.h"
 #include "util/strided.h"
+#include "util/types.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define MOST_BLOCK_BYTES ((size_t)1 << 26)
@@ -29,15 +33,40 @@ static hepcl_status add_column(hepcl_writer *writer, const char *name, hepcl_err
     return HEPCL_OK;
 }
 
+static hepcl_status set_attribute(hepcl_writer *writer, const char *name, const char *text,
+                                  hepcl_error *err)
+{
+    size_t place = 0;
+    while (place < writer->attribute_count && strcmp(writer->attributes[place].name, name) < 0)
+        place++;
+    if (place == writer->attribute_count || strcmp(writer->attributes[place].name, name) != 0) {
+        attribute *all = realloc(writer->attributes, (writer->attribute_count + 1) * sizeof *all);
+        if (all) writer->attributes = all;
+        char *copy = all ? strdup(name) : NULL;
+        if (!copy) return FAIL_HOST_MEMORY(err);
+        memmove(all + place + 1, all + place, (writer->attribute_count++ - place) * sizeof *all);
+        all[place] = (attribute){copy, NULL};
+    }
+    char *copy = text ? strdup(text) : NULL;
+    if (text && !copy) return FAIL_HOST_MEMORY(err);
+    free(writer->attributes[place].text);
+    writer->attributes[place].text = copy;
+    return HEPCL_OK;
+}
+
 static hepcl_status start(hepcl_writer *writer, const char *path,
                           const hepcl_writer_options *options, hepcl_error *err)
 {
+    writer->file.descriptor = -1;
+    HEPCL_TRY(check_table_file_name(path, err));
     HEPCL_TRY(draft_open(&writer->file, path, err));
+    if (options->algorithm) HEPCL_TRY(set_attribute(writer, "algorithm", options->algorithm, err));
+    if (options->settings) HEPCL_TRY(set_attribute(writer, "settings", options->settings, err));
     writer->threads = options->threads;
     writer->is_zipped = ends_with(path, ".gz");
     for (const char *const *name = options->columns; name && *name; name++)
         HEPCL_TRY(add_column(writer, *name, err));
-    if (names_hdf5(path)) HEPCL_TRY(h5_write_open(writer, options, err));
+    if (names_hdf5(path)) HEPCL_TRY(h5_write_open(writer, err));
     writer->is_open = true;
     return HEPCL_OK;
 }
@@ -59,10 +88,10 @@ hepcl_status hepcl_writer_open(const char *path, const hepcl_writer_options *opt
 
 static hepcl_status describe_column(written_column *own, const hepcl_table *table, hepcl_error *err)
 {
-    static const char *const parts[ID_PARTS] = {
+    static const char *const parts[] = {
         [PART_NUMBER] = "event", [PART_RUN] = "run", [PART_LUMI] = "lumi"};
     const hepcl_column *given = hepcl_table_find(table, own->name);
-    for (id_part part = PART_NUMBER; !given && part < ID_PARTS; part++)
+    for (id_part part = PART_NUMBER; !given && part <= PART_LUMI; part++)
         if (!strcmp(own->name, parts[part])) own->part = part;
     if (!given && !own->part)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the table has no column %s", own->name);
@@ -86,6 +115,14 @@ static hepcl_status pair_lists(hepcl_writer *writer, written_column *list, const
     return HEPCL_OK;
 }
 
+static hepcl_status allocate_blocks(const hepcl_writer *writer, written_column *column,
+                                    hepcl_error *err)
+{
+    column->values = malloc(writer->block_rows * column->stride);
+    column->next_values = malloc(writer->block_rows * column->stride);
+    return column->values && column->next_values ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+}
+
 static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err)
 {
     const hepcl_column *given = NULL;
@@ -106,10 +143,7 @@ static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table,
     writer->block_rows = rows;
     for (written_column *own = writer->columns; own < writer->columns + writer->column_count;
          own++) {
-        if (own->part && writer->h5) continue;
-        own->values = malloc(rows * own->stride);
-        own->next_values = malloc(rows * own->stride);
-        if (!own->values || !own->next_values) return FAIL_HOST_MEMORY(err);
+        if (!(own->part && writer->h5)) HEPCL_TRY(allocate_blocks(writer, own, err));
     }
     return writer->h5 ? HEPCL_OK : csv_write_start(writer, err);
 }
@@ -126,6 +160,19 @@ static hepcl_status check_counts(const hepcl_column *counts, size_t rows, size_t
     return HEPCL_OK;
 }
 
+static bool is_long_whole(hepcl_type type)
+{
+    return type == HEPCL_U64 || type == HEPCL_I64;
+}
+
+/* The sign of 64-bit ids may differ from table to table; see settle_signs. */
+static bool is_same_kind(const hepcl_column *given, const written_column *column)
+{
+    return given->width == column->width &&
+           (given->type == column->type ||
+            (is_long_whole(given->type) && is_long_whole(column->type)));
+}
+
 static hepcl_status check_table(const hepcl_writer *writer, const hepcl_table *table,
                                 hepcl_error *err)
 {
@@ -137,8 +184,8 @@ static hepcl_status check_table(const hepcl_writer *writer, const hepcl_table *t
     for (const written_column *own = writer->columns; own < writer->columns + writer->column_count;
          own++) {
         const hepcl_column *given = hepcl_table_find(table, own->name);
-        if (own->part ? given != NULL
-                      : !given || given->type != own->type || given->width != own->width)
+        if (own->part == PART_SERIES) continue;
+        if (own->part ? given != NULL : !given || !is_same_kind(given, own))
             return HEPCL_FAIL(
                 err, HEPCL_E_ARGUMENT,
                 "%s: a table has other columns than the first: %s differs or is missing", path,
@@ -162,8 +209,9 @@ static void append_rows(hepcl_writer *writer, const hepcl_table *table, const he
          own++) {
         if (!own->next_values) continue;
         char *to = own->next_values + writer->next_rows * own->stride;
-        const uint64_t part = part_of(event, own->part);
-        const hepcl_column *given = hepcl_table_find(table, own->name);
+        const uint64_t part =
+            own->part == PART_SERIES ? writer->events.series : part_of(event, own->part);
+        const hepcl_column *given = own->part ? NULL : hepcl_table_find(table, own->name);
         const size_t stride = given ? given->stride : 0;
         const char *from = given ? (const char *)given->data + first * stride : (const char *)&part;
         pack_rows(to, from, stride, own->stride, count);
@@ -202,10 +250,78 @@ static hepcl_status send_block(hepcl_writer *writer, bool is_last, hepcl_error *
     }
     writer->rows = writer->next_rows;
     writer->next_rows = 0;
+    writer->has_sent_block = true;
     writer->has_background =
         !is_last && writer->threads > 1 &&
         !pthread_create(&writer->background, NULL, write_in_background, writer);
     return writer->has_background ? HEPCL_OK : write_block(writer, is_last, err);
+}
+
+/* A reader learns only from the values whether a column of ids is signed, and may learn it late.
+   Until some value has needed one of the two types, the file can still take the other. */
+static hepcl_status settle_signs(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err)
+{
+    for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
+         column++) {
+        if (column->part || !is_long_whole(column->type)) continue;
+        const hepcl_column *given = hepcl_table_find(table, column->name);
+        const bool is_other_type = given->type != column->type;
+        if ((column->has_sure_sign && !is_other_type) ||
+            !any_has_top_bit(given, hepcl_table_rows(table)))
+            continue;
+        if (is_other_type && (column->has_sure_sign || (writer->h5 && writer->has_sent_block)))
+            return HEPCL_FAIL(
+                err, HEPCL_E_OUTPUT, "%s: column %s has %s here, and %s", writer->file.path,
+                column->name,
+                given->type == HEPCL_I64 ? "a negative number" : "a number from 2^63 on",
+                column->has_sure_sign ? "no type holds both that and the earlier values"
+                                      : "its type in HDF5 was fixed by the earlier rows; put these "
+                                        "rows first, or write CSV");
+        if (is_other_type) {
+            HEPCL_TRY(await_background(writer, err));
+            column->type = given->type;
+        }
+        column->has_sure_sign = true;
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status add_series_column(hepcl_writer *writer, uint64_t number, hepcl_error *err)
+{
+    if (writer->has_sent_block && !writer->file.draft)
+        return HEPCL_FAIL(err, HEPCL_E_OUTPUT,
+                          "%s: there is a second event %" PRIu64
+                          ", and it is too late to add the column " SERIES_COLUMN
+                          " that would tell the two apart; write to a regular file",
+                          writer->file.path, number);
+    HEPCL_TRY(await_background(writer, err));
+    if (writer->has_sent_block) HEPCL_TRY(csv_write_add_column(writer, SERIES_COLUMN, err));
+    HEPCL_TRY(add_column(writer, SERIES_COLUMN, err));
+    written_column *column = column_named(writer, SERIES_COLUMN);
+    *column = (written_column){column->name, HEPCL_U64, .width = 1, .stride = sizeof(uint64_t),
+                               .part = PART_SERIES};
+    HEPCL_TRY(allocate_blocks(writer, column, err));
+    memset(column->next_values, 0, writer->next_rows * column->stride);
+    return HEPCL_OK;
+}
+
+/* CSV would join two events that have the same values in its columns, so it then gets one more. */
+static hepcl_status keep_event_apart(hepcl_writer *writer, const hepcl_event_id *event,
+                                     hepcl_error *err)
+{
+    uint64_t parts[PART_SERIES + 1] = {0};
+    bool has_numbers = false;
+    for (size_t i = 0; i < writer->column_count; i++) {
+        const id_part part = writer->columns[i].part;
+        parts[part] = part_of(event, part);
+        has_numbers |= part == PART_NUMBER;
+    }
+    if (!has_numbers) return HEPCL_OK;
+    event_identity identity = {parts[PART_NUMBER], parts[PART_RUN], parts[PART_LUMI], 0};
+    HEPCL_TRY(series_assign(&writer->events, &identity, err));
+    return identity.series && !column_named(writer, SERIES_COLUMN)
+               ? add_series_column(writer, event->number, err)
+               : HEPCL_OK;
 }
 
 static hepcl_status check_open(const hepcl_writer *writer, hepcl_error *err)
@@ -235,7 +351,9 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
     writer->has_loose_rows |= !event && rows;
     /* A failure from here on leaves part of the table in the file. */
     writer->is_open = false;
-    if (writer->h5 && event) HEPCL_TRY(h5_write_event(writer->h5, event, rows, err));
+    HEPCL_TRY(settle_signs(writer, table, err));
+    if (event && writer->h5) HEPCL_TRY(h5_write_event(writer->h5, event, rows, err));
+    if (event && !writer->h5 && rows) HEPCL_TRY(keep_event_apart(writer, event, err));
     for (size_t first = 0, count = 0; first < rows; first += count) {
         if (writer->next_rows == writer->block_rows) HEPCL_TRY(send_block(writer, false, err));
         const size_t room = writer->block_rows - writer->next_rows;
@@ -244,6 +362,17 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
     }
     writer->is_open = true;
     return HEPCL_OK;
+}
+
+hepcl_status hepcl_writer_attribute(hepcl_writer *writer, const char *name, const char *text,
+                                    hepcl_error *err)
+{
+    HEPCL_TRY(check_open(writer, err));
+    REQUIRE(name);
+    if (!*name || !strncmp(name, "hepcl_", strlen("hepcl_")))
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' cannot name an attribute", name);
+    /* Only the last block has them, and that is never written in the background. */
+    return set_attribute(writer, name, text, err);
 }
 
 hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err)
@@ -269,5 +398,11 @@ void hepcl_writer_release(hepcl_writer *writer)
         free(writer->columns[i].values);
         free(writer->columns[i].next_values);
     }
+    for (size_t i = 0; i < writer->attribute_count; i++) {
+        free(writer->attributes[i].name);
+        free(writer->attributes[i].text);
+    }
+    free(writer->attributes);
+    event_set_clear(&writer->events.seen);
     free(writer);
 }

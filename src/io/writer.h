@@ -3,13 +3,14 @@
 #ifndef HEPCL_IO_WRITER_H
 #define HEPCL_IO_WRITER_H
 
+#include "model/event_identity.h"
 #include "util/draft.h"
 
 #include <hepcl/io.h>
 
 #include <pthread.h>
 
-typedef enum id_part { NO_PART, PART_NUMBER, PART_RUN, PART_LUMI, ID_PARTS } id_part;
+typedef enum id_part { NO_PART, PART_NUMBER, PART_RUN, PART_LUMI, PART_SERIES } id_part;
 
 typedef struct written_column {
     char *name;
@@ -18,9 +19,14 @@ typedef struct written_column {
     id_part part;                        /* of the event, if the tables lack the column */
     const struct written_column *counts; /* of a list */
     bool is_count;
+    bool has_sure_sign; /* of 64-bit whole numbers: one so far is negative, or from 2^63 on */
     /* Of the block that is being written, and of the next; null for a part of the event in HDF5. */
     char *values, *next_values;
 } written_column;
+
+typedef struct attribute {
+    char *name, *text;
+} attribute;
 
 struct hepcl_writer {
     draft_file file;
@@ -29,6 +35,10 @@ struct hepcl_writer {
     size_t block_rows, rows, next_rows; /* block_rows is 0 before the first table */
     size_t threads;
     bool is_open, is_zipped, has_events, has_loose_rows;
+    bool has_sent_block;
+    attribute *attributes; /* by name, so that the order of the calls changes no byte */
+    size_t attribute_count;
+    series_counter events; /* of CSV, which knows an event only by the numbers in its rows */
     /* With threads, one writes a full block while the caller fills the next. */
     pthread_t background;
     bool has_background;
@@ -47,17 +57,18 @@ static inline uint64_t part_of(const hepcl_event_id *event, id_part part)
 
 enum { CSV_BLOCK_ROWS = 1 << 17 };
 
-/* Writes the header. */
 hepcl_status csv_write_start(hepcl_writer *writer, hepcl_error *err);
+/* The header goes out with the first block, and may get more columns until then. */
 hepcl_status csv_write_block(hepcl_writer *writer, hepcl_error *err);
+/* Writes the blocks so far anew, with a last column of zeros. The file must be a draft. */
+hepcl_status csv_write_add_column(hepcl_writer *writer, const char *name, hepcl_error *err);
 void csv_write_close(struct csv_output *own);
 
 /* h5_write.c */
 
 enum { H5_BLOCK_ROWS = 1 << 18 };
 
-hepcl_status h5_write_open(hepcl_writer *writer, const hepcl_writer_options *options,
-                           hepcl_error *err);
+hepcl_status h5_write_open(hepcl_writer *writer, hepcl_error *err);
 hepcl_status h5_write_event(struct h5_output *own, const hepcl_event_id *event, size_t rows,
                             hepcl_error *err);
 /* The last block completes the file. */

@@ -31,13 +31,21 @@ typedef struct value_name {
     char text[96];
 } value_name;
 
-/* As files and messages give it. Sixteen values are a square, from name00 to name33. */
+/* As the writer names a value of a wide column. */
+static inline value_name numbered_name(const char *column, size_t index)
+{
+    value_name name;
+    snprintf(name.text, sizeof name.text, "%s%zu", column, index);
+    return name;
+}
+
+/* As tables of conditions and messages give it. There, sixteen values are a square, from name00 to
+   name33. */
 static inline value_name name_of_value(const hepcl_column_spec *column, size_t index)
 {
     value_name name;
     if (!column->numbered) snprintf(name.text, sizeof name.text, "%s", column->name);
-    else if (column->width != 16)
-        snprintf(name.text, sizeof name.text, "%s%zu", column->name, index);
+    else if (column->width != 16) name = numbered_name(column->name, index);
     else snprintf(name.text, sizeof name.text, "%s%zu%zu", column->name, index / 4, index % 4);
     return name;
 }

@@ -1,6 +1,7 @@
 #include "util/draft.h"
 
 #include "util/checks.h"
+#include "util/output_target.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,13 +17,13 @@ static hepcl_status fail_write(const draft_file *own, hepcl_error *err)
 
 static int open_beside(draft_file *own)
 {
-    const char *slash = strrchr(own->path, '/');
-    const int folder = slash ? (int)(slash + 1 - own->path) : 0;
+    const char *slash = strrchr(own->target, '/');
+    const int folder = slash ? (int)(slash + 1 - own->target) : 0;
     /* Not mkstemp, whose file would not get the permissions of an ordinary one. */
     for (unsigned attempt = 0;; attempt++) {
         char *draft = NULL;
-        if (asprintf(&draft, "%.*s.hepcl-%ld-%u.part", folder, own->path, (long)getpid(), attempt) <
-            0)
+        if (asprintf(&draft, "%.*s.hepcl-%ld-%u.part", folder, own->target, (long)getpid(),
+                     attempt) < 0)
             return -1;
         const int descriptor = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0) own->draft = draft;
@@ -33,20 +34,19 @@ static int open_beside(draft_file *own)
 
 hepcl_status draft_open(draft_file *own, const char *path, hepcl_error *err)
 {
-    struct stat about;
-    const bool is_stdout = !strcmp(path, "-"), exists = !is_stdout && !stat(path, &about);
-    /* A device or a pipe cannot be replaced, and a link should stay one. */
-    const bool direct = exists && !S_ISREG(about.st_mode);
     *own = (draft_file){.descriptor = -1};
-    own->path =
-        exists && !direct ? realpath(path, NULL) : strdup(is_stdout ? "standard output" : path);
-    if (!own->path) return FAIL_HOST_MEMORY(err);
-    own->descriptor = is_stdout ? dup(STDOUT_FILENO)
-                      : direct  ? open(path, O_WRONLY | O_CLOEXEC)
-                                : open_beside(own);
+    output_target target;
+    HEPCL_TRY(output_target_find(path, &target, err));
+    own->path = strdup(strcmp(path, "-") != 0 ? path : "standard output");
+    own->target = strdup(target.path);
+    if (!own->path || !own->target) return FAIL_HOST_MEMORY(err);
+    own->descriptor = output_is_renamed(&target) ? open_beside(own)
+                      : target.descriptor < 0    ? open(path, O_WRONLY | O_CLOEXEC)
+                                                 : fcntl(target.descriptor, F_DUPFD_CLOEXEC, 0);
     if (own->descriptor < 0) return fail_write(own, err);
     /* HDF5 opens the draft anew, so its owner must be able to until the end. */
-    if (exists && !direct) fchmod(own->descriptor, (about.st_mode & 0777) | S_IRUSR | S_IWUSR);
+    if (own->draft && target.exists)
+        fchmod(own->descriptor, (target.about.st_mode & 0777) | S_IRUSR | S_IWUSR);
     return HEPCL_OK;
 }
 
@@ -91,8 +91,12 @@ hepcl_status draft_finish(draft_file *own, hepcl_error *err)
 {
     HEPCL_TRY(draft_flush(own, err));
     struct stat replaced;
-    if (own->draft && !stat(own->path, &replaced)) fchmod(own->descriptor, replaced.st_mode & 0777);
-    if (close_file(own) || (own->draft && rename(own->draft, own->path)))
+    if (own->draft && !stat(own->target, &replaced)) {
+        fchmod(own->descriptor, replaced.st_mode & 0777);
+        /* Else a power cut could leave neither the old contents nor the new. */
+        if (fsync(own->descriptor) && errno != EINVAL) return fail_write(own, err);
+    }
+    if (close_file(own) || (own->draft && rename(own->draft, own->target)))
         return fail_write(own, err);
     free(own->draft);
     own->draft = NULL;
@@ -105,4 +109,5 @@ void draft_close(draft_file *own)
     if (own->draft) unlink(own->draft);
     free(own->draft);
     free(own->path);
+    free(own->target);
 }

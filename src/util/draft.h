@@ -7,8 +7,9 @@
 #include <stdio.h>
 
 typedef struct draft_file {
-    char *path;
-    char *draft; /* the name until it is finished; null if the path is written directly */
+    char *path;   /* as the user gave it, for messages */
+    char *target; /* where its links lead */
+    char *draft;  /* the name until it is finished; null if the path is written directly */
     int descriptor;
     FILE *stream; /* from draft_open_text */
 } draft_file;

@@ -1,8 +1,9 @@
-/* A shard is every Nth event of the input. Its file has one more column, whose name says which
+/* A shard is every Nth event of the input. Its file has a column whose name says which
    shard it is, and whose values are the events' places in the whole input. */
 #ifndef HEPCL_UTIL_SHARD_H
 #define HEPCL_UTIL_SHARD_H
 
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,19 @@ typedef struct shard {
 static inline void name_shard_column(shard own, char *name, size_t size)
 {
     snprintf(name, size, "shard_%zu_of_%zu", own.index, own.count);
+}
+
+/* A second column has only zeros. Its name has a hash of the input and the settings, which all the
+   shards of one run share. */
+static inline void name_job_column(uint64_t hash, char *name, size_t size)
+{
+    snprintf(name, size, "job_%016" PRIx64, hash);
+}
+
+static inline bool is_job_column(const char *name)
+{
+    return strlen(name) == 20 && !strncmp(name, "job_", 4) &&
+           strspn(name + 4, "0123456789abcdef") == 16;
 }
 
 /* The count is 0 for any other name. */

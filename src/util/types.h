@@ -4,6 +4,7 @@
 #include <hepcl/table.h>
 
 #include <stdbool.h>
+#include <string.h>
 
 static inline bool is_real(hepcl_type type)
 {
@@ -13,6 +14,49 @@ static inline bool is_real(hepcl_type type)
 static inline bool is_signed_whole(hepcl_type type)
 {
     return type == HEPCL_I32 || type == HEPCL_I64;
+}
+
+/* On x86-64 and Arm, the result holds every value of every type exactly. */
+static inline long double column_value(const hepcl_column *column, size_t row, size_t index)
+{
+    union {
+        float f32;
+        double f64;
+        uint8_t u8;
+        uint16_t u16;
+        uint32_t u32;
+        int32_t i32;
+        uint64_t u64;
+        int64_t i64;
+    } value;
+    const size_t bytes = hepcl_type_size(column->type);
+    /* A caller's array of structs need not be aligned. */
+    memcpy(&value, (const char *)column->data + row * column->stride + index * bytes, bytes);
+    switch (column->type) {
+    case HEPCL_F32: return value.f32;
+    case HEPCL_F64: return value.f64;
+    case HEPCL_U8: return value.u8;
+    case HEPCL_U16: return value.u16;
+    case HEPCL_U32: return value.u32;
+    case HEPCL_I32: return value.i32;
+    case HEPCL_U64: return value.u64;
+    default: return value.i64;
+    }
+}
+
+/* Of a column of 64-bit whole numbers: whether a value is negative, or from 2^63 on. If none is,
+   the signed and the unsigned type hold the same numbers. */
+static inline bool any_has_top_bit(const hepcl_column *column, size_t rows)
+{
+    uint64_t any = 0;
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < column->width; i++) {
+            uint64_t bits = 0;
+            memcpy(&bits, (const char *)column->data + row * column->stride + i * sizeof bits,
+                   sizeof bits);
+            any |= bits;
+        }
+    return any >> 63;
 }
 
 #endif

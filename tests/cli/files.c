@@ -189,12 +189,11 @@ Test(files, convert_loses_nothing_in_silence)
     cr_assert(strstr(succeed("echo x | hepcl convert - -o -").messages, "1 event without rows"));
 
     scratch_file("b.csv", "x,y,z\n1,2,3\n");
-    scratch_file("c.csv", "x,barcode\n1.5,1\n1.5,9007199254740993\n");
+    scratch_file("c.csv", "x,barcode\n1.5,0.5\n1.5,9007199254740993\n");
     succeed("hepcl triplet b.csv -o s.h5 && hepcl triplet b.csv --set minPt=1 -o t.h5");
     expect_failure("hepcl convert b.csv a.csv -o out.csv", 3,
                    "only one of b.csv and a.csv has the column");
     expect_failure("hepcl convert a.csv b.csv -o out.csv", 3, "particle_id differs or is missing");
-    expect_failure("hepcl convert a.h5 a.h5 -o out.csv", 3, "CSV would join the two");
     expect_failure("hepcl convert c.csv -o out.csv", 3, "would lose digits");
     expect_failure("hepcl convert s.h5 t.h5 -o out.h5", 3, "attribute settings");
     expect_failure("hepcl convert b.csv --columns w -o out.csv", 3, "no column w");

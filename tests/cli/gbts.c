@@ -61,7 +61,8 @@ Test(gbts_command, tables_and_beam_spot_are_conditions)
     succeed("{ sed '1s/^/run,/;2,$s/^/9,/' hits.csv; sed '1d;s/^/2,/' hits.csv; } >runs.csv");
 #define WIDTHS " --set useMl=true --lut widths.txt"
     const char *apart = succeed("hepcl gbts hits.csv --set beamPosY=0.25" TABLES WIDTHS
-                                "; hepcl gbts hits.csv" TABLES WIDTHS " | tail -n+2")
+                                " | sed '1s/$/,run/;2,$s/$/,9/'; hepcl gbts hits.csv" TABLES WIDTHS
+                                " | sed '1d;s/$/,2/'")
                             .output;
     cr_assert_str_eq(succeed("hepcl gbts runs.csv --set useMl=true --conditions first --conditions "
                              "moved@7 --batch 2")

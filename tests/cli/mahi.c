@@ -124,8 +124,9 @@ Test(mahi_command, files_of_8_and_10_samples_share_a_run)
     succeed(text_of("cp -r %s mixed", own_data("mahi/mixed")));
     succeed("cut -d, -f1-12 mixed/digis.csv | sed '2,$s/^\\([0-9]*,[0-9]*,[0-9]*\\),4/\\1,3/' "
             ">short.csv");
-    const char *apart = succeed("hepcl mahi short.csv --conditions mixed; hepcl mahi "
-                                "mixed/digis.csv --conditions mixed | tail -n+2")
+    const char *apart = succeed("hepcl mahi short.csv --conditions mixed | "
+                                "sed '1s/$/,event_series/;2,$s/$/,0/'; "
+                                "hepcl mahi mixed/digis.csv --conditions mixed | sed '1d;s/$/,1/'")
                             .output;
     cr_assert_str_eq(
         succeed("hepcl mahi short.csv mixed/digis.csv --conditions mixed --batch 100").output,

@@ -190,8 +190,9 @@ Test(conditions_files, the_beam_spot_moves_from_run_to_run)
     scratch_file("two/conditions.json", "{\"beamPosY\": -1}");
     succeed("{ sed '1s/^/run,/;2,$s/^/9,/' hits.csv; sed '1d;s/^/2,/' hits.csv; } >runs.csv");
     const char *apart =
-        succeed("hepcl triplet hits.csv --set beamPosX=0.5 --set bFieldInZ=3 --set beamPosY=-1;"
-                "hepcl triplet hits.csv --set beamPosX=0.5 --set bFieldInZ=3 | tail -n+2")
+        succeed("hepcl triplet hits.csv --set beamPosX=0.5 --set bFieldInZ=3 --set beamPosY=-1 | "
+                "sed '1s/$/,run/;2,$s/$/,9/'; "
+                "hepcl triplet hits.csv --set beamPosX=0.5 --set bFieldInZ=3 | sed '1d;s/$/,2/'")
             .output;
     cr_assert_str_eq(
         succeed("hepcl triplet runs.csv --conditions one --conditions two@7 --batch 2").output,

@@ -144,7 +144,7 @@ Test(reader, doubts_become_warnings)
 {
     static const char *const cases[][2] = {{"", "no header and no rows"},
                                            {"x,y,z\n1,2,3", "may be cut off"},
-                                           {"x,y,z\n#N/A,2,3\n", ":2: skipped as a comment"}};
+                                           {"x,y,z\n#1,2,3\n", ":2: skipped as a comment"}};
     for (size_t i = 0; i < HEPCL_LENGTH(cases); i++) {
         OK(status_of(scratch_file("hits.csv", cases[i][0])));
         cr_assert(strstr(hepcl_reader_warning(reader, 0), cases[i][1]));

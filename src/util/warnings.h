@@ -1,5 +1,5 @@
-#ifndef HEPCL_IO_WARNINGS_H
-#define HEPCL_IO_WARNINGS_H
+#ifndef HEPCL_UTIL_WARNINGS_H
+#define HEPCL_UTIL_WARNINGS_H
 
 #include <hepcl/io.h>
 

@@ -1,0 +1,66 @@
+/* Gives Python the code of src/model, so that a table in memory is understood as a file is. */
+#include "binding/binding.h"
+#include "model/event_identity.h"
+#include "model/known_tables.h"
+#include "util/checks.h"
+
+#include <stdlib.h>
+
+const char *hepcl_binding_name_in_dialect(size_t dialect, const char *name)
+{
+    return name_in_dialect(dialect, name);
+}
+
+const stand_in *hepcl_binding_stand_in(const char *column, size_t index)
+{
+    return stand_in_for(column, index);
+}
+
+uint64_t hepcl_binding_hash_factor(void)
+{
+    return STAND_IN_HASH_FACTOR;
+}
+
+const char *hepcl_binding_other_id_column(const char *id_column)
+{
+    return other_id_column(id_column);
+}
+
+bool hepcl_binding_names_a_result(const char *const *names, size_t count)
+{
+    return names_cover_a_result(names, count);
+}
+
+hepcl_status hepcl_binding_event_columns(const char *const *names, size_t count,
+                                         const char *event_column, event_columns *out,
+                                         hepcl_error *err)
+{
+    return event_columns_choose(names, count, event_column, out, err);
+}
+
+hepcl_status hepcl_binding_fail_doubt(const char *name, hepcl_error *err)
+{
+    return event_columns_fail_doubt(name, err);
+}
+
+hepcl_status hepcl_binding_series_create(struct series_counter **out, hepcl_error *err)
+{
+    *out = calloc(1, sizeof **out);
+    return *out ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+}
+
+hepcl_status hepcl_binding_series_next(struct series_counter *counter, uint64_t number,
+                                       uint64_t run, uint64_t lumi, uint64_t *series,
+                                       hepcl_error *err)
+{
+    event_identity event = {number, run, lumi, 0};
+    HEPCL_TRY(series_assign(counter, &event, err));
+    *series = event.series;
+    return HEPCL_OK;
+}
+
+void hepcl_binding_series_release(struct series_counter *counter)
+{
+    event_set_clear(&counter->seen);
+    free(counter);
+}

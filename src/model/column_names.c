@@ -1,0 +1,94 @@
+#include "model/column_names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_filler(char letter)
+{
+    return letter == '_' || letter == ' ' || letter == '[' || letter == ']';
+}
+
+bool is_spelling_of(const char *text, size_t length, const char *name)
+{
+    for (const char *end = text + length;; text++, name++) {
+        while (text < end && is_filler(*text)) text++;
+        while (is_filler(*name)) name++;
+        if (text == end || !*name) return text == end && !*name;
+        if (tolower((unsigned char)*text) != tolower((unsigned char)*name)) return false;
+    }
+}
+
+bool is_same_name(const char *a, const char *b)
+{
+    return is_spelling_of(a, strlen(a), b);
+}
+
+enum { DIALECT_NAMES = 5 };
+
+static const char *const dialects[DIALECTS][DIALECT_NAMES] = {
+    {"x", "y", "z", "var_r", "var_z"},
+    {"sp_x", "sp_y", "sp_z", "sp_covr", "sp_covz"},         /* ATLAS dumps for Acts */
+    {"global_x", "global_y", "global_z", "var_r", "var_z"}, /* Acts' measurements */
+    {"tx", "ty", "tz", "var_r", "var_z"},                   /* Acts' simulated hits */
+};
+
+const char *name_in_dialect(size_t dialect, const char *name)
+{
+    for (size_t i = 0; i < DIALECT_NAMES; i++)
+        if (!strcmp(dialects[0][i], name)) return dialects[dialect][i];
+    return name;
+}
+
+const char *plain_name_of(const char *name)
+{
+    for (size_t dialect = 1; dialect < DIALECTS; dialect++)
+        for (size_t i = 0; i < DIALECT_NAMES; i++)
+            if (is_same_name(dialects[dialect][i], name) && !is_same_name(dialects[0][i], name))
+                return dialects[0][i];
+    return name;
+}
+
+/* clang-format off */
+#define BITS(column, mask, shift, ...) {column, STAND_IN_BITS, {__VA_ARGS__}, mask, shift}
+#define STRIP_VECTOR(column, vector, factor) \
+    {column "x", STAND_IN_PRODUCT, {vector "_0", factor}, 0, 0}, \
+    {column "y", STAND_IN_PRODUCT, {vector "_1", factor}, 0, 0}, \
+    {column "z", STAND_IN_PRODUCT, {vector "_2", factor}, 0, 0}
+
+static const stand_in stand_ins[] = {
+    /* Acts' geometry identifiers */
+    BITS("volume_id", 0xFF, 56, "geometry_id"),
+    BITS("volume_id", 0xFF, 56, "geometry_id_1"),
+    BITS("layer_id", 0xFFF, 36, "geometry_id"),
+    BITS("layer_id", 0xFFF, 36, "geometry_id_1"),
+    BITS("geometry_id", UINT64_MAX, 0, "geometry_id_1"),
+    /* Acts' particles from version 44 on */
+    BITS("particle_id", UINT64_MAX, 0,
+         "particle_id_pv", "particle_id_sv", "particle_id_part", "particle_id_gen", "particle_id_subpart"),
+    /* Triplet seeds, and Acts' own files of seeds */
+    BITS("hits", UINT64_MAX, 0, "bottom", "middle", "top"),
+    {"hits", STAND_IN_BRACKETED, {ACTS_HIT_LIST}, UINT64_MAX, 0},
+    /* ATLAS's dumps of strips */
+    STRIP_VECTOR("top_half_", "sp_topStripDirection", "sp_topHalfStripLength"),
+    STRIP_VECTOR("bottom_half_", "sp_bottomStripDirection", "sp_bottomHalfStripLength"),
+    STRIP_VECTOR("separation_", "sp_stripCenterDistance", NULL),
+    STRIP_VECTOR("top_centre_", "sp_topStripCenterPosition", NULL),
+};
+/* clang-format on */
+
+const stand_in *stand_in_for(const char *column, size_t index)
+{
+    for (size_t i = 0; i < sizeof stand_ins / sizeof *stand_ins; i++)
+        if (!strcmp(stand_ins[i].column, column) && index-- == 0) return &stand_ins[i];
+    return NULL;
+}
+
+const char *other_id_column(const char *id_column)
+{
+    return is_same_name(id_column, "measurement_id") ? "measurement_id_1" : NULL;
+}
+
+bool is_label_column(const char *name)
+{
+    return !strcmp(name, "particle_id");
+}

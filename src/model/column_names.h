@@ -1,0 +1,56 @@
+/* The names that other programs give to our columns. Files and Python's tables both go by these. */
+#ifndef HEPCL_MODEL_COLUMN_NAMES_H
+#define HEPCL_MODEL_COLUMN_NAMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ACTS_HIT_LIST "Hits_ID"
+
+/* Whether two names differ only in case, blanks, underscores and brackets, as vertexZ and vertex_z
+   do. The first has `length` bytes. */
+bool is_spelling_of(const char *text, size_t length, const char *name);
+bool is_same_name(const char *a, const char *b);
+
+/* A dialect is one program's names for a position and its variances. A table follows one, so that
+   measured and true positions are never mixed. Dialect 0 is ours, and the earlier of two counts. */
+enum { DIALECTS = 4 };
+
+/* The name itself if the dialect has none of its own for it. */
+const char *name_in_dialect(size_t dialect, const char *name);
+
+/* Ours for any dialect's name of a column, and else the name itself. */
+const char *plain_name_of(const char *name);
+
+enum { MOST_PARTS = 5 };
+
+typedef enum stand_in_kind {
+    STAND_IN_BITS,      /* whole numbers: the values of a list, or else hashed into one */
+    STAND_IN_BRACKETED, /* one field with a whole list, such as [4,17,52,] */
+    STAND_IN_PRODUCT    /* real numbers, multiplied in double precision */
+} stand_in_kind;
+
+/* Fields that a column is made from when a table lacks the column itself. */
+typedef struct stand_in {
+    const char *column;
+    stand_in_kind kind;
+    const char *fields[MOST_PARTS];
+    uint64_t mask;
+    unsigned shift;
+} stand_in;
+
+/* The column's stand-ins, the preferred one first; null past the last. */
+const stand_in *stand_in_for(const char *column, size_t index);
+
+#define STAND_IN_HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
+
+/* What to name rows by if a table lacks this column, or null. Since version 44, a space point of
+   Acts has two measurements, and its seeds are named by the first. */
+const char *other_id_column(const char *id_column);
+
+/* Truth marks noise with -1, or leaves the label out. Such a column is read as unsigned, with a
+   negative label in two's complement and a missing one as -1. */
+bool is_label_column(const char *name);
+
+#endif

@@ -1,0 +1,177 @@
+#include "model/conditions_names.h"
+
+#include "util/column_specs.h"
+#include "util/file_names.h"
+#include "util/spelling.h"
+
+#include <hepcl/mahi.h>
+
+#include <ctype.h>
+
+enum { LONGEST_NAME = 256 };
+
+static bool cut_ending(char *name, const char *ending)
+{
+    const bool found = ends_with(name, ending);
+    if (found) name[strlen(name) - strlen(ending)] = '\0';
+    return found;
+}
+
+static bool cut_any_ending(char *name, const char *const *endings)
+{
+    while (*endings && !cut_ending(name, *endings)) endings++;
+    return *endings;
+}
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* CMSSW's dumps have names such as DumpGains_Run1.txt. */
+static const char *without_cms_prefixes(const char *name)
+{
+    if (!strncasecmp(name, "Dump", 4)) name += 4;
+    return strncasecmp(name, "Hcal", 4) != 0 ? name : name + 4;
+}
+
+/* What a file may be named for: each record of rows, then the channels, then the keys. */
+static const char *subject_at(const hepcl_algorithm *algorithm, size_t index,
+                              conditions_name *meaning)
+{
+    const size_t records = algorithm->record_count;
+    meaning->gives = index < records    ? GIVES_RECORD
+                     : index == records ? GIVES_CHANNELS
+                                        : GIVES_KEYS;
+    meaning->record = index;
+    if (index < records)
+        return record_has_keys(&algorithm->records[index]) ? NULL : algorithm->records[index].name;
+    if (index == records) return algorithm == hepcl_mahi() ? "channels" : NULL;
+    return "conditions";
+}
+
+/* The words of a name in lower case, run together, and where each begins. A word ends at anything
+   but a letter, and before a capital that follows a small letter. */
+typedef struct name_words {
+    char letters[LONGEST_NAME];
+    bool is_boundary[LONGEST_NAME];
+} name_words;
+
+static name_words words_of(const char *name)
+{
+    name_words words = {.is_boundary = {true}};
+    size_t count = 0;
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        words.is_boundary[count] |= !isalpha(*at) || (count && isupper(*at) && islower(at[-1]));
+        if (isalpha(*at)) words.letters[count++] = (char)tolower(*at);
+    }
+    words.is_boundary[count] = true;
+    return words;
+}
+
+/* Whether whole words spell the subject, or its singular. */
+static bool has_words(const name_words *words, const char *subject)
+{
+    const size_t length = strlen(subject), stem = length - (subject[length - 1] == 's');
+    for (size_t start = 0; words->letters[start]; start++) {
+        const char *at = words->letters + start;
+        if (!words->is_boundary[start] || strncasecmp(at, subject, stem) != 0) continue;
+        if (words->is_boundary[start + stem] ||
+            (at[stem] == 's' && words->is_boundary[start + stem + 1]))
+            return true;
+    }
+    return false;
+}
+
+static bool has_any_words(const name_words *words, const char *const *subjects)
+{
+    while (*subjects && !has_words(words, *subjects)) subjects++;
+    return *subjects;
+}
+
+/* CMS has many tables whose names differ by a word, and shortens them in many ways. */
+static bool names_cms_subject(const name_words *words, const char *subject)
+{
+    const bool has_pedestals =
+        has_any_words(words, WORDS("pedestals", "peds", "pedestalWidths", "pedWidths",
+                                   "effectivePedestals", "effectivePedestalWidths"));
+    const bool has_widths = strstr(words->letters, "width");
+    const bool is_effective = has_words(words, "eff") || strstr(words->letters, "effective");
+    if (strcasestr(subject, "pedestal"))
+        return has_pedestals && has_widths == (strstr(subject, "Widths") != NULL) &&
+               is_effective == (strstr(subject, "effective") != NULL);
+    if (has_widths || has_any_words(words, WORDS("long", "zdc", "castor", "tp", "extended")))
+        return false;
+    if (!strcmp(subject, "channelQuality"))
+        return has_any_words(words, WORDS(subject, "chanQual", "chanQuality", "channelStatus"));
+    return has_words(words, subject);
+}
+
+static conditions_name nearest_subject(const hepcl_algorithm *algorithm, const char *stem,
+                                       conditions_name meaning)
+{
+    const name_words words = words_of(stem);
+    conditions_name best = {.gives = GIVES_NOTHING, .form = meaning.form};
+    size_t longest = 0;
+    for (size_t i = 0; i < algorithm->record_count + 2; i++) {
+        const char *subject = subject_at(algorithm, i, &meaning);
+        /* Only JSON gives the keys, and only CSV the channels. */
+        if (!subject || (meaning.gives == GIVES_KEYS && meaning.form != FORM_JSON) ||
+            (meaning.gives == GIVES_CHANNELS && meaning.form != FORM_CSV))
+            continue;
+        const bool is_near = algorithm == hepcl_mahi() ? names_cms_subject(&words, subject)
+                                                       : has_words(&words, subject);
+        const bool is_slip =
+            strlen(stem) >= 5 && spelling_distance(stem, subject) <= most_slips_in(stem);
+        /* A record's name says more than the word channels or conditions beside it. */
+        const size_t merit =
+            is_near ? 2 + (meaning.gives == GIVES_RECORD ? strlen(subject) : 0) : is_slip;
+        if (merit <= longest) continue;
+        longest = merit;
+        best = meaning;
+        const bool can_be_read =
+            meaning.form != (meaning.gives == GIVES_KEYS ? FORM_OTHER : FORM_JSON) &&
+            meaning.form != FORM_OTHER;
+        best.match = is_near && can_be_read ? NAMED_NEARLY : NAMED_DOUBTFULLY;
+    }
+    return best;
+}
+
+conditions_name conditions_name_of(const hepcl_algorithm *algorithm, const char *file_name)
+{
+    char name[LONGEST_NAME];
+    snprintf(name, sizeof name, "%s", file_name);
+    if (!strcasecmp(name, "conditions.json"))
+        return (conditions_name){GIVES_KEYS, 0, NAMED_PROPERLY, FORM_JSON};
+    cut_ending(name, ".gz");
+    conditions_name meaning = {.gives = GIVES_NOTHING, .match = NAMED_PROPERLY};
+    /* Windows adds .txt to a name in secret. */
+    if (cut_any_ending(name, WORDS(".csv.txt", ".tsv")))
+        meaning.form = FORM_CSV, meaning.match = NAMED_NEARLY;
+    else if (cut_any_ending(name, WORDS(".json.txt", ".json")))
+        meaning.form = FORM_JSON, meaning.match = NAMED_NEARLY;
+    else if (cut_ending(name, ".csv")) meaning.form = FORM_CSV;
+    else if (cut_ending(name, ".txt")) meaning.form = FORM_TEXT;
+    else if (cut_ending(name, ".dat") || !strchr(name, '.'))
+        meaning.form = FORM_TEXT, meaning.match = NAMED_NEARLY;
+    else if (cut_any_ending(name, WORDS(".xlsx", ".xls", ".ods", ".parquet", ".csv.bz2", ".csv.xz",
+                                        ".txt.bz2", ".txt.xz", ".csv.zst", ".zip")))
+        meaning.match = NAMED_NEARLY;
+    else return (conditions_name){.gives = GIVES_NOTHING};
+    if (strcasestr(name, "readme") || strcasestr(name, "notes"))
+        return (conditions_name){.gives = GIVES_NOTHING};
+
+    char *run = strcasestr(name, "_Run");
+    if (run) *run = '\0';
+    const char *stem = without_cms_prefixes(name);
+    for (size_t i = 0; meaning.match == NAMED_PROPERLY && i <= algorithm->record_count; i++) {
+        const char *subject = subject_at(algorithm, i, &meaning);
+        if (subject && !strcasecmp(stem, subject) &&
+            (meaning.gives == GIVES_RECORD || meaning.form == FORM_CSV))
+            return meaning;
+    }
+    if (run) *run = '_';
+    conditions_name nearest = nearest_subject(algorithm, stem, meaning);
+    /* Only a file that calls itself text is worth a warning for being no table. */
+    if (nearest.gives == GIVES_NOTHING && meaning.form == FORM_TEXT &&
+        meaning.match != NAMED_PROPERLY)
+        nearest.form = FORM_OTHER;
+    return nearest;
+}

@@ -1,0 +1,18 @@
+/* Compares payloads by their contents. */
+#ifndef HEPCL_UTIL_IDENTITIES_H
+#define HEPCL_UTIL_IDENTITIES_H
+
+#include <hepcl/conditions.h>
+
+static inline bool same_identity(hepcl_identity a, hepcl_identity b)
+{
+    return a.high == b.high && a.low == b.low;
+}
+
+/* False if either is null. */
+static inline bool is_same_payload(const hepcl_payload *a, const hepcl_payload *b)
+{
+    return a && b && same_identity(hepcl_payload_identity(a), hepcl_payload_identity(b));
+}
+
+#endif
