@@ -16,10 +16,14 @@ def main(compiler: str, output: str) -> None:
         for name in ("stdbool.h", "stddef.h", "stdint.h"):
             Path(empty_headers, name).touch()
         command = [compiler, "-E", "-P", "-nostdinc", "-D__attribute__(x)=", f"-I{empty_headers}"]
-        command += [f"-I{ROOT / 'include'}", str(ROOT / "src/binding/binding.h")]
+        command += [
+            f"-I{ROOT / 'include'}",
+            f"-I{ROOT / 'src'}",
+            str(ROOT / "src/binding/binding.h"),
+        ]
         declarations = subprocess.check_output(command, text=True)
     ffi = cffi.FFI()
-    ffi.cdef(declarations + "void free(void *memory);")
+    ffi.cdef(declarations + "void free(void *memory); char *strdup(const char *text);")
     ffi.set_source("_ffi", None)
     ffi.emit_python_code(output)
 

@@ -10,12 +10,13 @@ import numpy as np
 from . import _conditions, _settings
 from ._arrays import payload_columns
 from ._context import Context, opened
-from ._errors import ArgumentError, ConditionsError, Warn, warn
+from ._errors import ArgumentError, ConditionsError, Warn, refuse, warn
 from ._files import FilePart, Reader, Selection, files_in, volumes_of
 from ._jobs import Options, Run, join_small
 from ._native import FilePath, Handle, call, ffi, lib, make, text, whole
 from ._one_event import run_one_event
 from ._processor import Processor
+from ._review import Setup
 from ._settings import Key
 from ._table import Table
 
@@ -55,6 +56,7 @@ class Algorithm:
         declaration = self._declaration
         if config is not None and not isinstance(config, Mapping):
             config = _settings.read_config(declaration, preset, config)
+        doubts: list[str] = []
         self.__setstate__(
             {
                 "preset": preset,
@@ -62,7 +64,8 @@ class Algorithm:
                 + _settings.assignments_of(keys),
                 "intervals": []
                 if conditions is None
-                else _conditions.gather(declaration, conditions),
+                else _conditions.gather(declaration, conditions, doubts.append),
+                "doubts": doubts,
                 "context": device if isinstance(device, Context) else Context(device),
             }
         )
@@ -78,6 +81,8 @@ class Algorithm:
         self._given = _settings.create(self._declaration, state["preset"], state["assignments"])
         self._starts = sorted({own.since for own in intervals})
         self._conditions = _conditions.create(intervals) if intervals else ffi.NULL
+        preset = _settings.create(self._declaration, state["preset"])
+        self._setup = Setup(self._given, preset, self._conditions, self._starts)
         self._processor: Processor | None = None
         self._compiling = threading.Lock()
 
@@ -93,34 +98,25 @@ class Algorithm:
         declaration = self._declaration
         if not self._starts and declaration.records[0].role == lib.HEPCL_RECORD_REQUIRED:
             raise ConditionsError(f"{type(self).__name__} needs conditions")
-        given = _settings.values_of(self._given)
-        preset = _settings.values_of(_settings.create(declaration, self._state["preset"]))
-        messages = [] if self._starts else _settings.check(self._given)
         for since in self._starts:
             call(lib.hepcl_conditions_check, self._conditions, since, declaration)
-            settings, start = self._settings_at(since), _conditions.name_of(since)
-            messages += _settings.check(settings, f"with the conditions from {start}: ")
-            messages += [
-                f"the conditions replace {name} = {given[name]} by {value}"
-                for name, value in _settings.values_of(settings).items()
-                if preset[name] != given[name] != value
-            ]
-        for message in dict.fromkeys(messages):
+        doubts, remarks = self._setup.review_intervals()
+        self._state["doubts"] += doubts
+        for message in dict.fromkeys(self._state["doubts"] + remarks):
             warn(message)
 
     def _compiled(self) -> Processor:
         with self._compiling:
             if self._processor is None or self._processor.context.is_lost:
-                settings = self._settings_at(None)
-                as_json = make("char", lib.free, lib.hepcl_settings_to_json, settings)
-                name = text(self._declaration.name)
-                self._attributes = {"algorithm": name, "settings": text(as_json)}
                 context = opened(self.context)
-                self._processor = Processor(context, settings, self._conditions, self._starts)
+                self._processor = Processor(context, self._settings_at(None), self._setup)
             return self._processor
 
     def settings(self, run: int | None = None, lumi: int = 0) -> dict[str, Any]:
-        """The value of every key, with the conditions of that run or else the earliest."""
+        """The value of every key, with the conditions of that run or else the earliest.
+
+        Given back as `config`, keys that follow others go on doing so.
+        """
         key = None if run is None else _conditions.key_of((run, lumi))
         return _settings.values_of(self._settings_at(key))
 
@@ -141,6 +137,7 @@ class Algorithm:
         strict: bool = False,
         max_rows: int = 0,
         max_work: int = 0,
+        event_column: str | None = None,
     ) -> Table:
         """The result, with the input's events. The first call compiles. The GIL is released.
 
@@ -150,11 +147,15 @@ class Algorithm:
             volumes: Seeders: use only the hits of these volumes.
             id_column: Seeders: name hits by this column, not by their row in the event.
             columns: Get only these from the device.
-            strict: Make a bad row an InputError, not a DataWarning.
+            strict: Make every doubt about the input or the conditions an error, not a DataWarning.
             max_rows: The limit on the rows of an event; 0 for 16 million.
             max_work: The limit on the steps of an event; 0 for 4e9.
+            event_column: The column that numbers the events, or "none". Default: one with a usual
+                name for that, in a frame's index too.
         """
-        return self._run(data, warn, volumes, id_column, columns, strict, max_rows, max_work)
+        return self._run(
+            data, warn, volumes, id_column, columns, strict, max_rows, max_work, event_column
+        )
 
     def _run(
         self,
@@ -166,10 +167,13 @@ class Algorithm:
         strict: bool = False,
         max_rows: int = 0,
         max_work: int = 0,
+        event_column: str | None = None,
     ) -> Table:
         processor, selects = self._compiled(), volumes is not None or id_column is not None
         if self._own_id and selects:
             raise ArgumentError(f"{type(self).__name__} takes neither volumes nor id_column")
+        if strict and self._state.get("doubts"):
+            raise ConditionsError(f"{self._state['doubts'][0]} (without strict, this is a warning)")
         options = Options(
             processor.request(columns),
             np.uint64 if id_column else np.uint32,
@@ -178,20 +182,22 @@ class Algorithm:
             max_work and whole("max_work", max_work),
             self._bad_row,
             warn,
+            refuse if strict else warn,
         )
-        result = None if selects else run_one_event(processor, data, options)
+        result = None if selects or event_column else run_one_event(processor, data, options)
         if result is None:
-            selection = Selection(volumes_of(volumes), id_column, options.max_rows)
+            selection = Selection(volumes_of(volumes), id_column, options.max_rows, event_column)
             result = self._run_batches(Run(processor, options), data, selection)
-        result.attributes = self._attributes.copy()
+        if id_column:
+            result.attributes = {**result.attributes, "id_column": id_column}
         return result
 
     def _run_batches(self, run: Run, data: Any, selection: Selection) -> Table:
-        processor, warn = run.processor, run.options.warn
+        processor, doubt = run.processor, run.options.doubt
         if files := files_in(data):
             selection = selection._replace(id_column=selection.id_column or self._own_id)
-            return run.over(_batches_in(files, processor, selection, warn))
-        table = processor.input.take(data, selection, warn)
+            return run.over(_batches_in(files, processor, selection, doubt))
+        table = processor.input.take(data, selection, doubt)
         result = run.over([(table, None)], len(table))
         result._ids = table._ids
         return result
@@ -203,10 +209,10 @@ class Algorithm:
 
 
 def _batches_in(
-    files: list[FilePart], processor: Processor, selection: Selection, warn: Warn
+    files: list[FilePart], processor: Processor, selection: Selection, doubt: Warn
 ) -> Iterator[tuple[Table, str]]:
     for part in files:
-        events = Reader(part, processor.input.handle, selection).events(warn)
+        events = Reader(part, processor.input.handle, selection).events(doubt)
         yield from ((table, part.path) for table in join_small(events, processor.load))
 
 
@@ -252,7 +258,8 @@ class Mahi(Algorithm):
     """CMS's MAHI fit of calorimeter pulses.
 
     It takes id, capid, soi, and adc (8 or 10 wide) or else adc0, adc1 and so on. It gives id,
-    status, fit, energy, time, chi2, energyM0 and amp (a value for each pulse offset).
+    status, fit, energy, time, chi2, energyM0, amp (a value for each pulse offset), and on
+    request timeM0.
     """
 
     _bad_row = "digi not fitted"

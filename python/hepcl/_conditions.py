@@ -7,9 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._arrays import Array, column_specs, payload_columns, view
-from ._errors import ArgumentError, ConditionsError, InputError, warn
-from ._foreign import exactly, flat_columns, pick
+from ._errors import ArgumentError, ConditionsError, InputError, Warn
+from ._foreign import NamedColumns, flat_columns, is_wanted
+from ._names import bare, spelling_among
 from ._native import Handle, c_text, call, ffi, lib, make, text, whole
+from ._numbers import exactly
+from ._review import handler_for, name_of
+from ._settings import create as create_settings
+from ._settings import key_named, keys_of
 from ._table import stacked
 
 UNTIL_NEXT = 2**64 - 1
@@ -25,10 +30,6 @@ class Interval(NamedTuple):
 def key_of(start: Any) -> int:
     run, lumi = start if isinstance(start, tuple) else (start, 0)
     return whole("run", run, 2**32 - 1) << 32 | whole("lumi", lumi, 2**32 - 1)
-
-
-def name_of(key: int) -> str:
-    return f"run {key >> 32}, block {key & 0xFFFFFFFF}"
 
 
 def records_of(algorithm: Handle) -> dict[str, Handle]:
@@ -74,50 +75,83 @@ def _sources(given: Any) -> Iterator[tuple[int, str | None, Any]]:
                 )
 
 
-def _read(algorithm: Handle, files: list[tuple[int, str | None, Any]]) -> list[Interval]:
+def _read(
+    algorithm: Handle, files: list[tuple[int, str | None, Any]], doubt: Warn
+) -> list[Interval]:
     messages: list[str] = []
-    handler = ffi.callback("hepcl_warning_handler *", lambda own, _: messages.append(text(own)))
+    handler = handler_for(messages)
     sources = [(c_text(path), since, c_text(record)) for since, record, path in files]
     arguments = (algorithm, sources, len(sources), handler, ffi.NULL)
     release = lib.hepcl_conditions_release
     conditions = make("hepcl_conditions", release, lib.hepcl_conditions_read, *arguments)
     for message in messages:
-        warn(message)
+        doubt(message)
     return intervals_in(conditions, algorithm, sorted({since for since, _, _ in files}))
 
 
-def _columns_for(record: Handle, data: Any) -> dict[str, Array]:
-    if record.role in (lib.HEPCL_RECORD_SUGGESTED_KEYS, lib.HEPCL_RECORD_MEASURED_KEYS):
-        keys = {name: np.array(data[name], np.float64).reshape(1, -1) for name in data}
-        return {name: own for name, own in keys.items() if name != "event"}
-    specs = column_specs(record)
-    given, _ = flat_columns(pick(data, specs)[0])
-    found = {name: given[name] if name in given else stacked(given, name) for name in specs}
-    return {
-        name: exactly(name, own, specs[name].dtype).copy()
-        for name, own in found.items()
-        if own is not None
-    }
+def _has_keys(record: Handle) -> bool:
+    return record.role in (lib.HEPCL_RECORD_SUGGESTED_KEYS, lib.HEPCL_RECORD_MEASURED_KEYS)
 
 
-def gather(algorithm: Handle, given: Any) -> list[Interval]:
+def _key_columns(algorithm: Handle, data: Any, earlier: Interval | None) -> dict[str, Array]:
+    """As in conditions.json, a key that is left out stays as it was. None gives the default."""
+    settings, keys = create_settings(algorithm), keys_of(algorithm)
+    given: dict[str, Any] = {}
+    for name in (name for name in data if name != "event"):
+        members = data[name] if isinstance(data[name], Mapping) else None
+        given |= (
+            {f"{name}.{each}": members[each] for each in members} if members else {name: data[name]}
+        )
+    columns = dict(earlier.columns) if earlier else {}
+    for name, value in given.items():
+        key = keys[key_named(settings, name)]
+        columns[key.name] = np.array(key.default if value is None else value, np.float64).reshape(
+            1, -1
+        )
+    # In the order of a file's, so that equal keys make equal payloads.
+    return {name: columns[name] for name in keys if name in columns}
+
+
+def _row_columns(record: Handle, data: Any, origin: str, doubt: Warn) -> dict[str, Array]:
+    specs, named = column_specs(record), NamedColumns(data)
+    wanted = set(map(bare, specs))
+    given, _ = flat_columns({name: named[name] for name in named if is_wanted(name, wanted)})
+    # A misspelt column would otherwise count as absent unnoticed. Every Table has an event.
+    if unused := [name for name in named if name not in {*given, *named.levels, "event"}]:
+        doubt(f"{origin}: columns not used: {', '.join(unused)}")
+    columns = {}
+    for name, spec in specs.items():
+        spelling = spelling_among(given, name)
+        values = stacked(given, name) if spelling is None else given[spelling]
+        if values is not None:
+            columns[name] = exactly(name, values, spec.dtype).copy()
+    return columns
+
+
+def gather(algorithm: Handle, given: Any, doubt: Warn) -> list[Interval]:
     sources, records = list(_sources(given)), records_of(algorithm)
     files = [each for each in sources if isinstance(each[2], str | os.PathLike)]
     tables = [each for each in sources if not isinstance(each[2], str | os.PathLike)]
     if files and tables and min(own[0] for own in tables) < max(own[0] for own in files):
         # A file's record that equals the last file's gets no interval, which would end a table's.
         raise ArgumentError("conditions in memory may not start before the last folder or file")
-    intervals = {(own.record, own.since): own for own in (_read(algorithm, files) if files else [])}
+    intervals = {
+        (own.record, own.since): own for own in (_read(algorithm, files, doubt) if files else [])
+    }
+    latest = {interval.record: interval for interval in intervals.values()}
     first = min((own[0] for own in sources), default=0)
     for since, name, data in sorted(tables, key=lambda own: own[0]):
         if name not in records:
             raise ConditionsError(f"there is no record {name}, only {', '.join(records)}")
         origin = f"the table {name} from {name_of(since)}"
         try:
-            columns = _columns_for(records[name], data)
+            if _has_keys(records[name]):
+                columns = _key_columns(algorithm, data, latest.get(name))
+            else:
+                columns = _row_columns(records[name], data, origin, doubt)
         except InputError as error:
             raise ConditionsError(f"{origin}: {error}") from None
-        intervals[name, since] = Interval(name, since, origin, columns)
+        latest[name] = intervals[name, since] = Interval(name, since, origin, columns)
         if (name, first) not in intervals and records[name].role != lib.HEPCL_RECORD_REQUIRED:
             empty = {own: columns[own][:0] for own in column_specs(records[name]) if own in columns}
             intervals[name, first] = Interval(name, first, origin, empty)

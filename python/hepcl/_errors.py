@@ -1,13 +1,22 @@
 """An exception for each status of the C library, and the warning."""
 
+import re
 import sys
 import warnings
 from collections.abc import Callable
 from types import FrameType
 
 
+def printable(message: str) -> str:
+    """Without the control characters by which a name in it could steer a terminal."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", message)
+
+
 class Error(Exception):
     """The base of hepcl's exceptions."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class ArgumentError(Error, ValueError):
@@ -71,4 +80,9 @@ def warn(message: str) -> None:
     level = 1
     while frame and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, DataWarning, stacklevel=level)
+    warnings.warn(printable(message), DataWarning, stacklevel=level)
+
+
+def refuse(doubt: str) -> None:
+    """What a strict run does in place of a warning."""
+    raise InputError(f"{doubt} (without strict, this is a warning)")

@@ -10,18 +10,20 @@ import numpy as np
 from ._arrays import NativeColumns, view
 from ._errors import ArgumentError, InputError, Warn, warn
 from ._foreign import ID_TYPES
+from ._names import SERIES
 from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, sized, text, whole
-from ._table import Table, check_alike, concat, spread, table_of
+from ._table import Table, attributes_with, concat, id_columns_in_files, spread, table_of
 
-ATTRIBUTES = ("algorithm", "settings")
+ATTRIBUTES = ("algorithm", "settings", "conditions", "id_column")
 
 
 class Selection(NamedTuple):
-    """Which rows count, and what names them."""
+    """Which rows count, what names them, and what tells their events."""
 
     volumes: tuple[int, ...] = ()
     id_column: str | None = None
     max_rows: int = 0
+    event_column: str | None = None
 
 
 def volumes_of(volumes: Iterable[int] | None) -> tuple[int, ...]:
@@ -58,12 +60,14 @@ def files_in(data: object) -> list[FilePart] | None:
 class Reader:
     def __init__(self, part: FilePart, spec: Handle, selection: Selection) -> None:
         volumes, id_column = ffi.new("uint32_t[]", selection.volumes), c_text(selection.id_column)
+        event_column = c_text(selection.event_column)
         options = sized(
             "hepcl_reader_options",
             volumes=volumes,
             volume_count=len(volumes),
             id_column=id_column,
             event=part.place,
+            event_column=event_column,
             max_rows=selection.max_rows,
             threads=len(os.sched_getaffinity(0)),
         )
@@ -116,19 +120,26 @@ class Reader:
                 warn(text(message))
 
 
-def read(files: FilePath | Sequence[FilePath]) -> Table:
-    """All events of one or more files of hits, digis or results, with all columns of numbers."""
+def read(files: FilePath | Sequence[FilePath], *, event_column: str | None = None) -> Table:
+    """All events of one or more files of hits, digis or results, with all columns of numbers.
+
+    `event_column` names the column that numbers the events, as in `Algorithm.run`.
+    """
     parts = files_in(files)
     if parts is None:
         raise ArgumentError(f"read takes a path or a list of paths, not {type(files).__name__}")
+    return read_parts(parts, event_column)
+
+
+def read_parts(parts: list[FilePart], event_column: str | None) -> Table:
     tables = []
     for part in parts:
-        reader = Reader(part, ffi.NULL, Selection())
+        reader = Reader(part, ffi.NULL, Selection(event_column=event_column))
         empty, attributes = reader.no_events(), reader.attributes()
         table = concat(list(reader.events(warn)) or [empty])
         columns = table._columns
         table._columns = {
-            own: columns[own] for own in columns if own not in ("row_name", "row_line")
+            own: columns[own] for own in columns if own not in ("row_name", "row_line", SERIES)
         }
         table.attributes = attributes
         tables.append(table)
@@ -156,11 +167,11 @@ def _open_writer(path: FilePath, table: Table) -> Handle:
     counts = {
         f"{name}_count" for name in columns if f"{name}_count" in columns and columns[name].ndim > 1
     }
-    names = [c_text(name) for name in (*table.events, *columns) if name not in counts]
+    first, last = id_columns_in_files(table, columns)
+    names = [c_text(name) for name in (*first, *columns, *last) if name not in counts]
     listing = ffi.new("char *[]", [*names, ffi.NULL])
-    texts = {name: c_text(table.attributes.get(name)) for name in ATTRIBUTES}
     threads = len(os.sched_getaffinity(0))
-    options = sized("hepcl_writer_options", columns=listing, threads=threads, **texts)
+    options = sized("hepcl_writer_options", columns=listing, threads=threads)
     release = lib.hepcl_writer_release
     return make("hepcl_writer", release, lib.hepcl_writer_open, c_text(path), options)
 
@@ -181,9 +192,11 @@ def write(tables: Any, path: FilePath) -> None:
         raise InputError("there are no tables to write")
     with _open_writer(path, first) as writer:
         _write_table(writer, first, 0)
-        events = len(first.offsets) - 1
+        events, attributes = len(first.offsets) - 1, first.attributes
         for table in (each for each in parts if len(each.offsets) > 1):
-            check_alike(first, table)
+            attributes = attributes_with(first, attributes, table)
             _write_table(writer, table, events)
             events += len(table.offsets) - 1
+        for name in ATTRIBUTES:
+            call(lib.hepcl_writer_attribute, writer, c_text(name), c_text(attributes.get(name)))
         call(lib.hepcl_writer_finish, writer)

@@ -1,34 +1,27 @@
 """Takes dicts, frames, Arrow tables and awkward arrays apart, into flat columns and events."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from ._arrays import TYPES, Array
 from ._errors import ArgumentError, InputError
+from ._names import DIGITS, DOUBTFUL, SERIES, EventColumn, bare, doubt_about_events, event_columns
+from ._numbers import arrow_storage, as_array, exactly, library_of, numbers, of_one_type
 
-ID_NAMES = {
-    "event": "event",
-    "event_id": "event",
-    "run": "run",
-    "lumi": "lumi",
-    "luminosityBlock": "lumi",
-}
 ID_TYPES: dict[str, np.dtype[Any]] = {
     "event": np.dtype(np.uint64),
     "run": np.dtype(np.uint32),
     "lumi": np.dtype(np.uint32),
 }
+ROLE_TYPES = ID_TYPES | {SERIES: np.dtype(np.uint64), DOUBTFUL: np.dtype(np.uint64)}
 LIST_WIDTHS = {"hits": 17}
-DIGITS = "0123456789"
+# What pandas calls the keys that pandas.concat was given for its parts.
+UNNAMED_LEVEL = "level_0"
 
 
-def library_of(value: object) -> str:
-    return type(value).__module__.partition(".")[0]
-
-
-def names_of(data: Any) -> list[Any]:
+def _keys_of(data: Any) -> list[Any]:
     library = "" if isinstance(data, Mapping) else library_of(data)
     if library == "awkward" and data.fields:
         return list(data.fields)
@@ -46,8 +39,54 @@ def names_of(data: Any) -> list[Any]:
     )
 
 
-def _unnest(column: Any) -> tuple[Array, Any] | None:
+class NamedColumns(Mapping[str, Any]):
+    """The columns of any table, each fetched only when it is used. A frame's index has some too."""
+
+    def __init__(self, data: Any) -> None:
+        self._data = data
+        self._keys: dict[str, Any] = {}
+        self._repeated: set[str] = set()
+        for key in _keys_of(data):
+            if str(key) in self._keys:
+                self._repeated.add(str(key))
+            self._keys[str(key)] = key
+        self.levels: dict[str, int] = {}
+        names = list(data.index.names) if library_of(data) == "pandas" else []
+        if len(names) > 1 and names[0] is None:
+            names[0] = UNNAMED_LEVEL
+        for level, name in enumerate(names):
+            if name is not None and str(name) not in self._keys:
+                self.levels[str(name)] = level
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._repeated:
+            raise InputError(f"two columns are named {name}")
+        if name in self.levels:
+            return self._data.index.get_level_values(self.levels[name])
+        return self._data[self._keys[name]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._keys, *self.levels])
+
+    def __len__(self) -> int:
+        return len(self._keys) + len(self.levels)
+
+    def event_columns(
+        self, chosen: str | None, in_use: Container[str] = ()
+    ) -> dict[str, EventColumn]:
+        """By their roles. `in_use` has the bare names of those read for their own sake."""
+        ours = {"event", "eventid", "run", "lumi", bare(SERIES)}
+        names = tuple(name for name in self if bare(name) not in in_use or bare(name) in ours)
+        roles = dict(event_columns(names, chosen))
+        if UNNAMED_LEVEL in self.levels and chosen is None and "event" not in roles:
+            roles.setdefault(DOUBTFUL, EventColumn(UNNAMED_LEVEL, True))
+        return roles
+
+
+def _unnest(name: str, column: Any) -> tuple[Array, Any] | None:
     """If the entries are lists: their lengths, and all their values one after another."""
+    if type(column) is np.ndarray and column.dtype in TYPES:
+        return None
     library = library_of(column)
     if library == "awkward":
         import awkward
@@ -56,18 +95,21 @@ def _unnest(column: Any) -> tuple[Array, Any] | None:
             return None
         return np.asarray(awkward.fill_none(awkward.num(column), 0)), awkward.flatten(column)
     if library == "pyarrow":
-        joined = column.combine_chunks() if hasattr(column, "chunks") else column
-        if not hasattr(joined, "value_lengths"):
+        import pyarrow.compute
+
+        lists = arrow_storage(column)
+        if not hasattr(lists.type, "value_field"):
             return None
-        return np.asarray(joined.value_lengths().fill_null(0)), joined.flatten()
+        return np.asarray(pyarrow.compute.list_value_length(lists).fill_null(0)), lists.flatten()
     if library == "pandas":
         column = np.asarray(column)
     is_nested = isinstance(column, list | tuple) or getattr(column, "dtype", None) == "O"
-    if not (is_nested and len(column) and np.ndim(column[0])):
+    is_scalar = getattr(column, "ndim", 1) == 0
+    if not is_nested or is_scalar or not len(column) or not np.ndim(column[0]):
         return None
-    parts = [np.asarray(part) for part in column]
+    parts = [part if type(part) is np.ndarray else as_array(name, part) for part in column]
     filled = [part for part in parts if len(part)] or parts
-    return np.array([len(part) for part in parts]), np.concatenate(filled)
+    return np.array([len(part) for part in parts]), np.concatenate(of_one_type(name, filled))
 
 
 def _pad(name: str, counts: Array, values: Array) -> dict[str, Array]:
@@ -86,56 +128,26 @@ def _pad(name: str, counts: Array, values: Array) -> dict[str, Array]:
     return {name: padded, f"{name}_count": counts.astype(np.uint8)}
 
 
-def _numbers(name: str, column: Any) -> Array:
-    """An array of a type that the library knows, with NaN for what is missing."""
-    if type(column) is np.ndarray and column.dtype in TYPES and column.ndim <= 2:
-        return column
-    array: Array = column.to_numpy() if library_of(column) == "awkward" else np.asanyarray(column)
-    if np.ma.is_masked(array):
-        array = np.ma.filled(array.astype(np.float64), np.nan)
-    array = np.asarray(array)
-    if array.dtype.kind == "O" and not any(isinstance(value, str) for value in array.flat):
-        known = [value if np.isscalar(value) else np.nan for value in array.flat]
-        array = np.array(known).reshape(array.shape)
-    if array.dtype.kind not in "biuf" or array.ndim > 2:
-        raise InputError(f"column {name} is not of numbers, or has more than two dimensions")
-    dtype = array.dtype.newbyteorder("=")
-    if dtype not in TYPES:
-        dtype = np.dtype({"b": np.uint8, "i": np.int32, "f": np.float64}[dtype.kind])
-    return array.astype(dtype, copy=False)
-
-
-def cast(array: Array, dtype: np.dtype[Any]) -> tuple[Array, Array]:
-    """The array in that type, and where a whole number was lost."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        converted = array.astype(dtype, copy=False)
-    if converted is array or dtype.kind == "f":
-        return converted, np.zeros(array.shape, bool)
-    return converted, (converted != array) | ((converted < 0) != (array < 0))
-
-
-def exactly(name: str, array: Array, dtype: np.dtype[Any]) -> Array:
-    converted, lost = cast(array, dtype)
-    if lost.any():
-        place = tuple(np.argwhere(np.atleast_1d(lost))[0])
-        value = np.atleast_1d(array)[place]
-        raise InputError(f"column {name}, row {place[0]}: {value} does not fit {dtype}")
-    return converted
-
-
 def starts_of(ids: Iterable[Array]) -> Array:
     """The rows at which any of the columns takes a new value, and the first."""
-    changes = [np.r_[len(own) > 0, own[1:] != own[:-1]] for own in ids]
+    changes = [np.r_[len(values) > 0, values[1:] != values[:-1]] for values in ids]
     return np.flatnonzero(np.logical_or.reduce(changes))
+
+
+def check_one_value_an_event(name: str, values: Array, offsets: Array) -> None:
+    """For a column that might number the events, though something else was taken for that."""
+    within = np.setdiff1d(starts_of([values]), offsets)
+    if len(within):
+        raise doubt_about_events(name, int(within[0]))
 
 
 def _split_events(ids: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
     starts = starts_of(ids.values())
-    ids = {name: own[starts] for name, own in ids.items()}
+    ids = {name: values[starts] for name, values in ids.items()}
     seen = set()
-    for place, key in enumerate(zip(*(own.tolist() for own in ids.values()), strict=True)):
+    for place, key in enumerate(zip(*(values.tolist() for values in ids.values()), strict=True)):
         if key in seen:
-            named = ", ".join(f"{name} {own[place]}" for name, own in ids.items())
+            named = ", ".join(f"{name} {values[place]}" for name, values in ids.items())
             raise InputError(
                 f"row {starts[place]}: {named} comes back after other events; "
                 "sort the rows by event, with a stable sort"
@@ -146,10 +158,10 @@ def _split_events(ids: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
 
 def _id_of_events(name: str, column: Any, offsets: Array) -> Array:
     """One value an event, though awkward.zip repeats it in each row."""
-    nested = _unnest(column)
+    nested = _unnest(name, column)
     if nested is None:
-        return _numbers(name, column)
-    values, counts = _numbers(name, nested[1]), np.diff(offsets)
+        return numbers(name, column)
+    values, counts = numbers(name, nested[1]), np.diff(offsets)
     if not len(values):
         values = np.zeros(1)
     # An event without rows has no value left, and takes its neighbour's.
@@ -163,9 +175,8 @@ def _offsets_of_jagged(columns: dict[str, Any]) -> Array | None:
     """If every column is a list for each event, flattens them."""
     flattened, counts = {}, None
     for name, column in columns.items():
-        is_plain = type(column) is np.ndarray and column.dtype in TYPES
-        nested = None if is_plain else _unnest(column)
-        if nested is None or name in LIST_WIDTHS and _unnest(nested[1]) is None:
+        nested = _unnest(name, column)
+        if nested is None or name in LIST_WIDTHS and _unnest(name, nested[1]) is None:
             return None
         if counts is not None and not np.array_equal(counts, nested[0]):
             first = next(iter(columns))
@@ -179,12 +190,11 @@ def flat_columns(given: Mapping[str, Any]) -> tuple[dict[str, Array], int]:
     """The columns as arrays, and their rows."""
     columns = {}
     for name, column in given.items():
-        is_plain = type(column) is np.ndarray and column.dtype in TYPES
-        nested = None if is_plain else _unnest(column)
+        nested = _unnest(name, column)
         if nested is None:
-            columns[name] = _numbers(name, column)
+            columns[name] = numbers(name, column)
         else:
-            columns.update(_pad(name, nested[0], _numbers(name, nested[1])))
+            columns.update(_pad(name, nested[0], numbers(name, nested[1])))
     lengths = {name: len(array) if array.ndim else None for name, array in columns.items()}
     distinct = set(lengths.values())
     if len(distinct) > 1 or None in distinct:
@@ -193,45 +203,59 @@ def flat_columns(given: Mapping[str, Any]) -> tuple[dict[str, Array], int]:
     return columns, next(iter(distinct), 0) or 0
 
 
-def pick(data: Any, wanted: Container[str] | None) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The wanted columns, numbered or not, and those that name events. Nothing else is touched."""
-    columns: dict[str, Any] = {}
-    ids: dict[str, Any] = {}
-    for key in names_of(data):
-        name = str(key)
-        if name in columns or name in ids:
-            raise InputError(f"two columns are named {name}")
-        if name in ID_NAMES:
-            ids[name] = data[key]
-        elif wanted is None or name in wanted or name.rstrip(DIGITS) in wanted:
-            columns[name] = data[key]
-    if ids:
-        ids = {ID_NAMES[name]: ids[name] for name in reversed(ID_NAMES) if name in ids}
-    return columns, ids
+def is_wanted(name: str, wanted: Container[str]) -> bool:
+    """`wanted` has bare names, each of which stands for its numbered values too."""
+    return bare(name) in wanted or bare(name).rstrip(DIGITS) in wanted
+
+
+def _values_in_role(role: str, name: str, column: Any, offsets: Array | None, rows: int) -> Array:
+    """A single number, or one for each row, or with offsets one for each event."""
+    values = numbers(name, column) if offsets is None else _id_of_events(name, column, offsets)
+    expected = rows if offsets is None else len(offsets) - 1
+    if values.shape not in ((), (expected,)):
+        raise InputError(f"column {name} has {values.size} values, not {expected}")
+    return exactly(name, values, ROLE_TYPES[role])
 
 
 def take_apart(
-    data: Any, wanted: Container[str] | None
+    data: Any, wanted: Container[str] | None, event_column: str | None = None
 ) -> tuple[dict[str, Array], Array, dict[str, Array]]:
-    """The columns, the offsets of the events, and what the data has of their numbers and runs."""
-    given, given_ids = pick(data, wanted)
+    """The wanted columns, the offsets of the events, and their numbers and runs if given.
+
+    `wanted` has bare names, or is None for all columns. No other column is touched.
+    """
+    named = NamedColumns(data)
+    roles = named.event_columns(event_column, wanted or ())
+    placing = {column.name for role, column in roles.items() if role != DOUBTFUL}
+    given = {
+        name: named[name]
+        for name in named
+        if (
+            name not in placing and name not in named.levels
+            if wanted is None
+            else is_wanted(name, wanted)
+        )
+    }
     offsets = _offsets_of_jagged(given)
     columns, rows = flat_columns(given)
-    if not (given_ids and columns):
-        return columns, np.array((0, rows)) if offsets is None else offsets, {}
-
     ids = {}
-    for name in (name for name in ID_TYPES if name in given_ids):
-        column = given_ids[name]
-        own = _numbers(name, column) if offsets is None else _id_of_events(name, column, offsets)
-        expected = rows if offsets is None else len(offsets) - 1
-        if own.shape not in ((), (expected,)):
-            raise InputError(f"column {name} has {own.size} values, not {expected}")
-        ids[name] = exactly(name, own, ID_TYPES[name])
+    for role, (name, is_guess) in roles.items() if columns else ():
+        try:
+            ids[role] = _values_in_role(role, name, named[name], offsets, rows)
+        except InputError:
+            # Where lists give the events, a column of another name than ours need not.
+            if not (is_guess or offsets is not None and name not in ID_TYPES):
+                raise
+            if wanted is None and name not in columns and name not in named.levels:
+                nested = None if offsets is None else _unnest(name, named[name])
+                columns, _ = flat_columns(columns | {name: nested[1] if nested else named[name]})
+    doubtful = ids.pop(DOUBTFUL, None)
     if offsets is None:
-        by_row = {name: own for name, own in ids.items() if own.ndim}
+        by_row = {role: values for role, values in ids.items() if values.ndim}
         starts, by_event = _split_events(by_row) if by_row else (np.zeros(1, np.int64), {})
         offsets = np.append(starts, rows)
         ids.update(by_event)
+        if doubtful is not None and doubtful.ndim:
+            check_one_value_an_event(roles[DOUBTFUL].name, doubtful, offsets)
     events = len(offsets) - 1
-    return columns, offsets, {name: np.full(events, own) for name, own in ids.items()}
+    return columns, offsets, {name: np.full(events, ids[name]) for name in ID_TYPES if name in ids}

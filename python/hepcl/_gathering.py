@@ -1,12 +1,13 @@
 """Joins the results of batches as they come, so that their pinned memory serves the next ones."""
 
 from collections import deque
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 
 import numpy as np
 
 from ._arrays import Array
 from ._table import Table, concat, table_of
+from ._workers import Workers
 
 MOST_GROWTH = 32
 
@@ -14,7 +15,7 @@ MOST_GROWTH = 32
 class Gathering:
     """The workers copy, since the first touch of new memory is slower than a GPU makes seeds."""
 
-    def __init__(self, workers: Executor) -> None:
+    def __init__(self, workers: Workers) -> None:
         self._workers = workers
         self._first: Table | None = None
         self._columns: dict[str, Array] = {}

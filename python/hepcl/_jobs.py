@@ -1,20 +1,21 @@
 """Cuts events into batches, and keeps enough of them on the device to fill it."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
 
 from ._arrays import Array, NativeColumns, view
-from ._conditions import name_of
 from ._errors import ConditionsError, Error, InputError, LostError, OutOfMemoryError, Warn
 from ._gathering import Gathering
 from ._native import Handle, call, ffi, lib, make, text
 from ._processor import Processor, Request
+from ._review import Outcome, Yield, name_of
 from ._table import Table, concat, events_between, layout_of, table_of
+from ._workers import Workers, at_once
 
 MOST_WARNINGS = 10
 JOB_OPTIONS, JOB_OPTIONS_SIZE = ffi.typeof("hepcl_job_options *"), ffi.sizeof("hepcl_job_options")
@@ -28,6 +29,7 @@ class Options(NamedTuple):
     max_work: int
     bad_row: str  # such as "row left out"
     warn: Warn
+    doubt: Warn  # warns too, or in a strict run raises
 
     def for_job(self, conditions: Handle, key: int) -> Handle:
         own = ffi.new(JOB_OPTIONS)
@@ -86,24 +88,17 @@ def join_small(events: Iterable[Table], load: Handle) -> Iterator[Table]:
         yield concat(waiting)
 
 
-def at_once(function: Callable[..., Handle], *arguments: object) -> Future[Handle]:
-    future: Future[Handle] = Future()
-    try:
-        future.set_result(function(*arguments))
-    except Error as error:
-        future.set_exception(error)
-    return future
-
-
 class Run:
     def __init__(self, processor: Processor, options: Options) -> None:
         self.processor, self.options = processor, options
-        self._workers = ThreadPoolExecutor(processor.context.copying_threads, "hepcl")
+        self._workers = Workers(processor.context.copying_threads)
         self._running: deque[tuple[Batch, Future[Handle]]] = deque()
         self._results = Gathering(self._workers)
         self._rows_done = self._rows_in_all = 0
         self._bad_rows = BadRows(options)
         self._has_warned_of_ids = False
+        self._outcome = Outcome(processor.setup)
+        self._used_starts: set[int] = set()
 
     def _keys(self, table: Table, path: str | None) -> list[int]:
         """Where each event's conditions are looked up."""
@@ -113,7 +108,9 @@ class Run:
         lacking = "run" if "run" not in ids else "lumi" if "lumi" not in ids else ""
         matters = lacking == "run" or any(since & 0xFFFFFFFF for since in starts)
         if lacking and matters and not self._has_warned_of_ids:
-            self.options.warn(f"{path or 'the input'} has no column {lacking}, so that counts as 0")
+            self.options.doubt(
+                f"{path or 'the input'} has no column {lacking}, so that counts as 0"
+            )
             self._has_warned_of_ids = True
         run, lumi = (ids.get(own, np.zeros(events)).astype(np.uint64) for own in ("run", "lumi"))
         keys = run << np.uint64(32) | lumi
@@ -184,6 +181,10 @@ class Run:
 
     def _keep(self, batch: Batch, result: Table, job: Handle) -> None:
         self._bad_rows.take(batch, job)
+        self._used_starts.add(batch.key)
+        if self._outcome.is_due(Yield(len(batch.table), len(result), result.counters)):
+            with view(batch.table._columns, len(batch.table)) as rows:
+                self._outcome.survey(batch.key, rows)
         self._rows_done += len(batch.table)
         self._results.add(result, self._rows_done / (self._rows_in_all or 2 * self._rows_done + 1))
 
@@ -271,6 +272,11 @@ class Run:
             raise
         finally:
             self._abandon_running()
-            self._workers.shutdown()
+            self._workers.stop()
         self._bad_rows.warn()
-        return self._no_events() if result is None else result
+        result = self._no_events() if result is None else result
+        whole_run = Yield(self._rows_done, len(result), result.counters)
+        if self._outcome.is_due(whole_run):
+            self._outcome.tell(whole_run, self.options.doubt, self.options.warn)
+        result.attributes = self.processor.setup.attributes(frozenset(self._used_starts)).copy()
+        return result

@@ -1,15 +1,17 @@
 """The short way for an event loop: one event of plain numpy arrays, in one call into C."""
 
+from bisect import bisect
 from typing import Any
 
 import numpy as np
 
-from ._arrays import TYPES, Array, NativeColumns
+from ._arrays import TYPES, Array, NativeColumns, view
 from ._errors import BY_STATUS, LostError
-from ._foreign import ID_NAMES, ID_TYPES
+from ._foreign import ID_TYPES
 from ._jobs import BadRows, Batch, Options
 from ._native import ffi, lib, text
 from ._processor import Processor
+from ._review import Outcome, Yield
 from ._table import Table, table_of
 
 OUTCOME = ffi.typeof("hepcl_binding_outcome *")
@@ -23,26 +25,29 @@ def _scalar_ids(data: dict[Any, Any]) -> dict[str, Array] | None:
             if not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
                 return None
             ids[name] = np.array((value,), dtype)
-    return ids if len(ids) == len(ID_NAMES.keys() & data) else None
+    return ids
 
 
 def _key_for(ids: dict[str, Array], starts: list[int]) -> int | None:
+    """The start of the event's interval."""
     if not starts or not starts[-1]:
         return 0
     if "run" not in ids or "lumi" not in ids and any(since & 0xFFFFFFFF for since in starts):
         return None
     key = int(ids["run"][0]) << 32 | (int(ids["lumi"][0]) if "lumi" in ids else 0)
-    return key if key >= starts[0] else None
+    return starts[bisect(starts, key) - 1] if key >= starts[0] else None
 
 
 def run_one_event(processor: Processor, data: Any, options: Options) -> Table | None:
     """None for input that needs more: a conversion, a warning or a message."""
     ids: dict[str, Array] | None
     if type(data) is dict:
-        ids = {} if ID_NAMES.keys().isdisjoint(data) else _scalar_ids(data)
+        ids = {} if ID_TYPES.keys().isdisjoint(data) else _scalar_ids(data)
     elif type(data) is Table and len(data.offsets) == 2:
         data, ids = data._columns, data._ids
     else:
+        return None
+    if not processor.input.has_only_our_names(tuple(data)):
         return None
     if ids is None or (key := _key_for(ids, processor.starts)) is None:
         return None
@@ -61,6 +66,7 @@ def run_one_event(processor: Processor, data: Any, options: Options) -> Table | 
 
     outcome, request = ffi.new(OUTCOME), options.request
     status = lib.hepcl_binding_run(
+        processor.algorithm,
         processor.context.queue(0),
         processor.handle,
         described,
@@ -81,4 +87,12 @@ def run_one_event(processor: Processor, data: Any, options: Options) -> Table | 
     columns = NativeColumns(table, table, request.adapt)
     result = table_of(columns, np.array((0, columns.rows)), ids)
     result.counters = dict(zip(processor.counters, outcome.counters, strict=False))
+    result.attributes = processor.setup.attributes(frozenset((key,))).copy()
+    if outcome.is_review_due:
+        review = Outcome(processor.setup)
+        with view(
+            {name: data[name] for name in processor.input.columns if name in data}, rows
+        ) as given:
+            review.survey(key, given)
+        review.tell(Yield(rows, len(result), result.counters), options.doubt, options.warn)
     return result

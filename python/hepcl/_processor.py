@@ -9,6 +9,7 @@ from ._context import OpenContext
 from ._errors import ArgumentError
 from ._inputs import InputSpec
 from ._native import Handle, c_text, ffi, lib, make, text
+from ._review import Setup
 
 
 class Request:
@@ -42,9 +43,8 @@ class Request:
 
 
 class Processor:
-    def __init__(
-        self, context: OpenContext, settings: Handle, conditions: Handle, starts: list[int]
-    ) -> None:
+    def __init__(self, context: OpenContext, settings: Handle, setup: Setup) -> None:
+        conditions, starts, self.setup = setup.conditions, setup.starts, setup
         algorithm, release = lib.hepcl_settings_algorithm(settings), lib.hepcl_processor_release
         self.context, self.conditions, self.algorithm = context, conditions, algorithm
         self.handle = make(

@@ -1,44 +1,66 @@
 """Rates seeds against truth, with the code of `hepcl score`."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from typing import Any
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ._arrays import Array, Columns, view
 from ._errors import ArgumentError, InputError, warn
-from ._files import FilePart, Reader, Selection, files_in, read, volumes_of
-from ._foreign import exactly, take_apart
+from ._files import FilePart, Reader, Selection, files_in, read_parts, volumes_of
+from ._foreign import ID_TYPES, take_apart
 from ._inputs import InputSpec
+from ._names import bare
 from ._native import Handle, c_text, call, ffi, lib, make, text, whole
+from ._numbers import exactly, labels, of_one_type
+from ._review import handler_for
 from ._table import Table, table_of
 
 SEEDS, HITS, TRUTH, PARTICLES = (
     InputSpec(lib.hepcl_binding_spec(name)) for name in (b"seeds", b"hits", b"truth", b"particles")
 )
+T = TypeVar("T")
 TRIPLET_HITS = ("bottom", "middle", "top")
 
 
-def hit_lists(seeds: Any) -> Table:
-    """The seeds of either seeder, with the columns hits and hits_count."""
-    if not isinstance(seeds, Table):
-        wanted = {*SEEDS.columns, *TRIPLET_HITS}
-        seeds = read(seeds) if files_in(seeds) else table_of(*take_apart(seeds, wanted))
-    columns = seeds._columns
+def _with_optional_event_column(load: Callable[[str | None], T], event_column: str | None) -> T:
+    """Of the tables that belong together, only the hits may have the user's event column."""
+    if event_column is not None:
+        with suppress(InputError):
+            return load(event_column)
+    return load(None)
+
+
+def hit_lists(seeds: Any, event_column: str | None = None) -> Table:
+    """The seeds of either seeder, with hits and hits_count, and what they have of theta and qop."""
+
+    def load(chosen: str | None) -> Table:
+        if files := files_in(seeds):
+            return read_parts(files, chosen)
+        wanted = set(map(bare, (*SEEDS.columns, *TRIPLET_HITS)))
+        return table_of(*take_apart(seeds, wanted, chosen))
+
+    table = seeds if isinstance(seeds, Table) else _with_optional_event_column(load, event_column)
+    columns = table._columns
     if "hits" in columns and "hits_count" in columns:
         hits, counts = columns["hits"], columns["hits_count"]
     elif all(name in columns for name in TRIPLET_HITS):
-        hits = np.column_stack([columns[name] for name in TRIPLET_HITS])
+        hits = np.column_stack(of_one_type("hits", [columns[name] for name in TRIPLET_HITS]))
         counts = np.full(len(hits), len(TRIPLET_HITS))
     else:
         raise InputError("seeds need bottom, middle and top, or else hits and hits_count")
     if hits.ndim != 2 or counts.max(initial=0) > min(hits.shape[1], SEEDS.columns["hits"].width):
         raise InputError("hits_count is past the width of hits")
-    lists = {"hits": hits, "hits_count": counts}
+    lists = {name: columns[name] for name in SEEDS.columns if name in columns}
+    lists |= {"hits": hits, "hits_count": counts}
     lists = {name: exactly(name, own, SEEDS.columns[name].dtype) for name, own in lists.items()}
-    return table_of(lists, seeds.offsets, seeds._ids)
+    found = table_of(lists, table.offsets, table._ids)
+    found.attributes = table.attributes
+    return found
 
 
 def events_in(data: Any, spec: InputSpec, selection: Selection) -> Iterator[Table]:
@@ -63,11 +85,13 @@ def _as_read(columns: Columns, spec: InputSpec) -> Handle:
             array = np.pad(array[:, : own.width], ((0, 0), (0, max(own.width - array.shape[1], 0))))
         elif array.ndim > 1:
             raise InputError(f"column {name} has {array.shape[1]} values in a row, not 1")
+        if name == "particle_id":
+            array = labels(name, array)
         typed[name] = np.ascontiguousarray(exactly(name, array, own.dtype) if own else array)
     return view(typed, rows)
 
 
-def _companion(given: Any, spec: InputSpec, hits: Any) -> Iterator[Table]:
+def _companion(given: Any, spec: InputSpec, hits: Any, event_column: str | None) -> Iterator[Table]:
     name = text(spec.handle.name)
     if given is None and isinstance(hits, FilePart):
         path = ffi.gc(lib.hepcl_binding_file_beside(c_text(hits.path), spec.handle), lib.free)
@@ -75,7 +99,12 @@ def _companion(given: Any, spec: InputSpec, hits: Any) -> Iterator[Table]:
     if given is None:
         place = f"{hits.path}: no file lies beside it, so " if isinstance(hits, FilePart) else ""
         raise InputError(f"{place}the score needs the argument {name}")
-    yield from events_in(given, spec, Selection())
+
+    def start(chosen: str | None) -> Iterator[Table]:
+        events = events_in(given, spec, Selection(event_column=chosen))
+        return chain(list(islice(events, 1)), events)
+
+    yield from _with_optional_event_column(start, event_column)
 
 
 def _next_for(hits: Table, companion: Iterator[Table], name: str) -> Table:
@@ -95,40 +124,53 @@ def _true_events(
             "of several files of hits, each needs its truth and particles beside it"
         )
     for source in files or [hits]:
-        links, listed = _companion(truth, TRUTH, source), _companion(particles, PARTICLES, source)
+        links = _companion(truth, TRUTH, source, selection.event_column)
+        listed = _companion(particles, PARTICLES, source, selection.event_column)
         for event in events_in(source, HITS, selection):
             is_labelled = truth is None and "particle_id" in event._columns
             own_links = None if is_labelled else _next_for(event, links, "truth")
             yield event, own_links, _next_for(event, listed, "particles")
 
 
-class _SeededEvents:
+class SeededEvents:
     """Finds an event's seeds by the ids that both have, or else by its place."""
 
     def __init__(self, seeds: Table) -> None:
         self._seeds = seeds
-        self._places: dict[tuple[int, ...], int] = {}
-        self._scored: set[tuple[int, ...]] = set()
         self._names = list(seeds._ids) if "event" in seeds._ids else []
-        columns = [seeds._ids[name].tolist() for name in self._names]
-        for place in range(len(seeds.offsets) - 1):
-            key = tuple(own[place] for own in columns) or (place,)
-            if self._places.setdefault(key, place) != place:
-                raise InputError(f"the seeds have event {key[0]} twice; give each its own number")
+        ids = {name: seeds._ids[name].tolist() for name in self._names}
+        # Files may repeat each other's numbers. Events of one number are paired in their order.
+        self._places: dict[tuple[int, ...], list[int]] = {}
+        for place in reversed(range(len(seeds.offsets) - 1)):
+            key = self._key({name: values[place] for name, values in ids.items()}, place)
+            self._places.setdefault(key, []).append(place)
+
+    def _key(self, ids: dict[str, int], place: int) -> tuple[int, ...]:
+        known = {name: ids[name] for name in self._names if name in ids}
+        return tuple(known.get(name, place if name == "event" else 0) for name in ID_TYPES)
 
     def take(self, hits: Table, place: int) -> Table | None:
-        ids = {"event": place, "run": 0, "lumi": 0}
-        ids |= {name: int(own[0]) for name, own in hits._ids.items()}
-        key = tuple(ids[name] for name in self._names) or (place,)
-        if key in self._scored:
-            raise InputError(f"the hits have event {key[0]} twice; give each its own number")
-        self._scored.add(key)
-        return self._seeds.event(self._places[key]) if key in self._places else None
+        """It must be given the events of the hits in order."""
+        key = self._key({name: int(values[0]) for name, values in hits._ids.items()}, place)
+        places = self._places.get(key)
+        if places == []:
+            raise InputError(
+                f"the hits have event {key[0]} twice, or more often than the seeds; give each its "
+                "own number, or use a Table or HDF5, which keep the events without seeds"
+            )
+        return self._seeds.event(places.pop()) if places else None
 
     def check_all_taken(self) -> None:
-        for key in self._places:
-            if key not in self._scored:
+        for key, places in reversed(self._places.items()):
+            if places:
                 raise InputError(f"the seeds' event {key[0]} is not among the hits")
+
+
+def _pair(beam: Iterable[float]) -> list[float]:
+    place = [float(each) for each in beam]
+    if len(place) != 2 or not all(map(math.isfinite, place)):
+        raise ArgumentError(f"beam takes x and y in mm, not {beam}")
+    return place
 
 
 def score(
@@ -142,7 +184,9 @@ def score(
     min_pt: float = 1,
     max_vertex_r: float = 1,
     min_layers: int = 3,
-    field: float = 2,
+    field: float | None = None,
+    beam: tuple[float, float] | None = None,
+    event_column: str | None = None,
 ) -> dict[str, Any]:
     """Efficiency, fakes and duplicates, in total and by pT and eta, as `hepcl score --json`.
 
@@ -152,18 +196,30 @@ def score(
         truth: hit_id and particle_id. Default: the hits' own, or the file beside them.
         particles: particle_id, vx, vy, vz, px, py and pz. Default: the file beside the hits.
         volumes: As the seeder had.
-        id_column: As the seeder had.
+        id_column: As the seeder had. Default: the one that the seeds record.
         min_pt: Count only particles above this, in GeV,
         max_vertex_r: that start this near the beam, in mm,
         min_layers: and have hits on so many layers.
-        field: In tesla, to bin the seeds by pT.
+        field: In tesla, to bin seeds without qop by pT. Default: as the seeds record, else 2.
+        beam: Its x and y in mm. Default: where most of an event's particles start.
+        event_column: As the seeder had.
     """
-    choice = (min_pt, max_vertex_r, whole("min_layers", min_layers), field)
-    total = make("seed_score", lib.free, lib.hepcl_binding_score_create, *choice)
-    seeded, selection = _SeededEvents(hit_lists(seeds)), Selection(volumes_of(volumes), id_column)
-    lacks_layers = False
+    lists = hit_lists(seeds, event_column)
+    total = make(
+        "seed_score",
+        lib.free,
+        lib.hepcl_binding_score_create,
+        *(min_pt, max_vertex_r, whole("min_layers", min_layers)),
+        ffi.NULL if beam is None else ffi.new("double[2]", _pair(beam)),
+        math.nan if field is None else field,
+        c_text(lists.attributes.get("settings")),
+    )
+    id_column = id_column or lists.attributes.get("id_column")
+    seeded, selection = (
+        SeededEvents(lists),
+        Selection(volumes_of(volumes), id_column, 0, event_column),
+    )
     for place, event in enumerate(_true_events(hits, truth, particles, selection)):
-        lacks_layers |= not {"volume_id", "layer_id"} <= event[0]._columns.keys()
         tables = zip(
             (*event, seeded.take(event[0], place)), (HITS, TRUTH, PARTICLES, SEEDS), strict=True
         )
@@ -174,8 +230,8 @@ def score(
             ]
             call(lib.hepcl_binding_score_add, total, *views)
     seeded.check_all_taken()
-    if lacks_layers:
-        warn("the hits have no layers, so min_layers counts a particle's hits")
-    if unknown := lib.hepcl_binding_seeds_without_truth(total):
-        warn(f"{unknown} seeds have hits that the truth lacks, which count as noise")
+    messages: list[str] = []
+    call(lib.hepcl_binding_score_review, total, handler_for(messages))
+    for message in messages:
+        warn(message)
     return dict(json.loads(text(make("char", lib.free, lib.hepcl_binding_score_json, total))))

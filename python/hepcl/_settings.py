@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ._errors import SettingsError
 from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, text
 
 
@@ -34,8 +33,37 @@ def _as_json(value: Any) -> Any:
     return value if is_plain else str(value)
 
 
+class _Following:
+    """A value that nobody set, and that depends on the key `leader`."""
+
+    name: str
+    leader: str
+
+
+class _FollowingReal(_Following, float):
+    pass
+
+
+class _FollowingWhole(_Following, int):
+    pass
+
+
+def _follows_on(name: str, values: Mapping[str, Any]) -> bool:
+    """A value that comes back together with its leader is left to follow that, not fixed."""
+    value = values[name]
+    return isinstance(value, _Following) and value.name == name and value.leader in values
+
+
 def assignments_of(values: Mapping[str, Any]) -> list[str]:
-    return [f"{name}={json.dumps(_as_json(value))}" for name, value in values.items()]
+    given = {name: None if _follows_on(name, values) else values[name] for name in values}
+    return [f"{name}={json.dumps(_as_json(value))}" for name, value in given.items()]
+
+
+def key_named(settings: Handle, name: str) -> str:
+    """Its declared name, for an alias too."""
+    key = ffi.new("hepcl_key **")
+    call(lib.hepcl_settings_find, settings, c_text(name), key)
+    return text(key[0].name)
 
 
 def create(algorithm: Handle, preset: str | None = None, assignments: Any = ()) -> Handle:
@@ -61,8 +89,22 @@ def _value_of(settings: Handle, key: Handle) -> Any:
 
 
 def values_of(settings: Handle) -> dict[str, Any]:
-    keys = listed(lib.hepcl_settings_key, settings)
-    return {text(key.name): _value_of(settings, key) for key in keys}
+    values = {}
+    for key in listed(lib.hepcl_settings_key, settings):
+        name, value, leader = (
+            text(key.name),
+            _value_of(settings, key),
+            text(key.fallback or key.mode),
+        )
+        if (
+            leader
+            and type(value) in (float, int)
+            and not lib.hepcl_settings_is_set(settings, key.name)
+        ):
+            value = _FollowingReal(value) if type(value) is float else _FollowingWhole(value)
+            value.name, value.leader = name, leader
+        values[name] = value
+    return values
 
 
 def keys_of(algorithm: Handle) -> dict[str, Key]:
@@ -97,13 +139,3 @@ def read_config(algorithm: Handle, preset: str | None, path: FilePath) -> dict[s
         for name, value in values_of(alone).items()
         if is_set(alone, name) or is_set(before, name) != is_set(after, name)
     }
-
-
-def check(settings: Handle, context: str = "") -> list[str]:
-    """Returns the warnings."""
-    try:
-        call(lib.hepcl_settings_check, settings)
-    except SettingsError as error:
-        raise SettingsError(f"{context}{error}") from None
-    remarks = listed(lib.hepcl_settings_remark, settings, lib.HEPCL_REMARK_WARNING)
-    return [text(remark) for remark in remarks]

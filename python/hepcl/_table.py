@@ -6,23 +6,17 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array, Columns, width_of
-from ._errors import ArgumentError, InputError
-from ._foreign import DIGITS, ID_TYPES, take_apart
-
-
-def value_names(name: str, width: int) -> list[str]:
-    """What files call the values of a numbered column. Sixteen are a square."""
-    return [f"{name}{i // 4}{i % 4}" if width == 16 else f"{name}{i}" for i in range(width)]
+from ._errors import ArgumentError, InputError, printable
+from ._foreign import ID_TYPES, take_apart
+from ._names import SERIES, SeriesCounter, names_a_result, square_names, value_names, values_among
+from ._numbers import of_one_type
+from ._review import joined_attributes
 
 
 def stacked(columns: Columns, name: str) -> Array | None:
     """The columns name0, name1 and so on as one, or None if there are none."""
-    present = {own for own in columns if own != name and own.rstrip(DIGITS) == name}
-    names = value_names(name, len(present))
-    for own in names:
-        if own not in present:
-            raise InputError(f"there is no column {own}, only {', '.join(sorted(present))}")
-    return np.column_stack([columns[own] for own in names]) if names else None
+    parts = [columns[value] for value in values_among(columns, name)]
+    return np.column_stack(of_one_type(name, parts)) if parts else None
 
 
 class Table:
@@ -30,11 +24,12 @@ class Table:
 
     `data` is any input that an algorithm takes. `table["phi"]` is a column, with the rows of all
     events, and `len(table)` counts those. `event`, `run` and `lumi` are repeated for each row.
+    `event_column` names the column that numbers the events, as in `Algorithm.run`.
 
     Attributes:
         offsets: Event i has the rows from offsets[i] to before offsets[i + 1].
         counters: Of a result, the algorithm's cut flow, summed over the events.
-        attributes: Of a result, the texts `algorithm` and `settings`, as in an HDF5 file.
+        attributes: Of a result, the texts of an HDF5 file's attributes, such as `settings`.
     """
 
     offsets: Array
@@ -43,16 +38,16 @@ class Table:
     _columns: Columns
     _ids: dict[str, Array]
 
-    def __init__(self, data: Any) -> None:
-        if isinstance(data, Table):
+    def __init__(self, data: Any, *, event_column: str | None = None) -> None:
+        if isinstance(data, Table) and event_column in (None, "none"):
             vars(self).update(vars(data))
         else:
-            vars(self).update(vars(table_of(*take_apart(data, None))))
+            vars(self).update(vars(table_of(*take_apart(data, None, event_column))))
 
     @property
     def events(self) -> dict[str, Array]:
         """`event`, and `run` and `lumi` if known, with one value for each event."""
-        return {"event": np.arange(len(self.offsets) - 1, dtype=np.uint64), **self._ids}
+        return _ids_between(self, 0, len(self.offsets) - 1)
 
     def event(self, place: int) -> "Table":
         """The event at that place, from 0, without a copy."""
@@ -61,7 +56,7 @@ class Table:
 
     def keys(self) -> list[str]:
         """The names of the columns, beginning with those of `events`."""
-        return [*self.events, *self._columns]
+        return [*({"event": None} | self._ids), *self._columns]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys())
@@ -73,10 +68,12 @@ class Table:
         if not isinstance(name, str):
             raise TypeError(f"a Table takes the name of a column, not {name!r}; see Table.event")
         found = self._columns.get(name)
-        if found is None and name in self.events:
+        if found is None and (name == "event" or name in self._ids):
             found = np.repeat(self.events[name], np.diff(self.offsets))
         if found is None:
             found = spread(self).get(name)
+        if found is None:
+            found = _value_of_square(self._columns, name)
         if found is None:
             found = stacked(self._columns, name)
         if found is None:
@@ -85,7 +82,7 @@ class Table:
 
     def __repr__(self) -> str:
         events = len(self.offsets) - 1
-        return (
+        return printable(
             f"<Table of {len(self)} rows in {events} event{'s' * (events != 1)}: {', '.join(self)}>"
         )
 
@@ -94,8 +91,14 @@ class Table:
 
     def _as_in_files(self) -> Iterator[tuple[str, Array, Array | None]]:
         """Each column's name and values, and for a list the offsets of its rows."""
-        yield from ((name, self[name], None) for name in self.events)
-        yield from _lists_flattened(spread(self))
+        columns = spread(self)
+        first, last = id_columns_in_files(self, columns)
+        yield from ((name, self[name], None) for name in first)
+        yield from _lists_flattened(columns)
+        yield from ((name, self[name], None) for name in last)
+        series = series_of(self)
+        if series.any():
+            yield SERIES, np.repeat(series, np.diff(self.offsets)), None
 
     def to_pandas(self) -> Any:
         """A pandas frame with the columns of a CSV file. A list of hits is an array in a cell."""
@@ -142,6 +145,38 @@ def table_of(columns: Columns, offsets: Array, ids: dict[str, Array]) -> Table:
     return table
 
 
+def _ids_between(table: Table, first: int, end: int) -> dict[str, Array]:
+    ids = {name: values[first:end] for name, values in table._ids.items()}
+    return ids if "event" in ids else {"event": np.arange(first, end, dtype=np.uint64), **ids}
+
+
+def id_columns_in_files(table: Table, columns: Columns) -> tuple[list[str], list[str]]:
+    """Those before the other columns, and those behind. A result has run and lumi last."""
+    parts: list[str] = [name for name in ("run", "lumi") if name in table._ids]
+    return (["event"], parts) if parts and names_a_result(columns) else (["event", *parts], [])
+
+
+def series_of(table: Table) -> Array:
+    """For each event, what tells it from others of the same number, run and lumi."""
+    ids = table.events
+    if (ids["event"][1:] > ids["event"][:-1]).all():
+        return np.zeros(len(ids["event"]), np.uint64)
+    counter, series = SeriesCounter(), np.zeros(len(ids["event"]), np.uint64)
+    # A frame, like CSV, lacks the events without rows.
+    shown = np.flatnonzero(np.diff(table.offsets))
+    parts = (ids.get(name, series)[shown].tolist() for name in ID_TYPES)
+    series[shown] = list(map(counter.next, *parts))
+    return series
+
+
+def _value_of_square(columns: Columns, name: str) -> Array | None:
+    """Such as slope12, of a column slope that is sixteen wide."""
+    values, names = columns.get(name[:-2]), square_names(name[:-2])
+    if values is None or values.shape[1:] != (len(names),) or name not in names:
+        return None
+    return values[:, names.index(name)]
+
+
 def _lists_flattened(columns: Columns) -> Iterator[tuple[str, Array, Array | None]]:
     for name, values in columns.items():
         counts = columns.get(f"{name}_count")
@@ -169,7 +204,7 @@ def events_between(table: Table, first: int, end: int) -> Table:
     part = table_of(
         {name: values[rows] for name, values in table._columns.items()},
         offsets - offsets[0],
-        {name: values[first:end] for name, values in table.events.items()},
+        _ids_between(table, first, end),
     )
     part.attributes = table.attributes
     return part
@@ -180,33 +215,33 @@ def layout_of(table: Table) -> dict[str, int]:
     return dict.fromkeys(table._ids, 1) | widths
 
 
-def check_alike(first: Table, other: Table) -> None:
-    ours, theirs = layout_of(first), layout_of(other)
-    differing = sorted({name for name, _ in ours.items() ^ theirs.items()})
-    differing += [
-        name
-        for name in sorted({*first.attributes, *other.attributes})
-        if first.attributes.get(name) != other.attributes.get(name)
-    ]
-    if differing:
-        raise InputError(
-            f"the tables cannot be joined, since they differ in {', '.join(differing)}"
-        )
+def attributes_with(first: Table, attributes: Mapping[str, str], other: Table) -> dict[str, str]:
+    """`attributes` are those of the tables so far. Refuses a table that cannot follow the first."""
+    differing = sorted({name for name, _ in layout_of(first).items() ^ layout_of(other).items()})
+    joined, misfits = joined_attributes(attributes, other.attributes)
+    if differing or misfits:
+        names = ", ".join(differing + misfits)
+        raise InputError(f"the tables cannot be joined, since they differ in {names}")
+    return joined
 
 
 def concat(tables: Iterable[Any]) -> Table:
-    """The events of tables with equal columns and attributes, one after another."""
+    """The events of tables with equal columns and settings, one after another."""
     parts = [Table(each) for each in tables]
     if not parts:
         raise ArgumentError("there are no tables to join")
     first = parts[0]
     if len(parts) == 1:
         return first
+    attributes = first.attributes
     for part in parts:
-        check_alike(first, part)
+        attributes = attributes_with(first, attributes, part)
     counts = np.concatenate([np.diff(part.offsets) for part in parts])
     joined = table_of(
-        {name: np.concatenate([part._columns[name] for part in parts]) for name in first._columns},
+        {
+            name: np.concatenate(of_one_type(name, [part._columns[name] for part in parts]))
+            for name in first._columns
+        },
         np.r_[0, np.cumsum(counts)],
         {
             name: np.concatenate([part._ids[name] for part in parts])
@@ -214,7 +249,7 @@ def concat(tables: Iterable[Any]) -> Table:
             if name in first._ids
         },
     )
-    joined.attributes = first.attributes
+    joined.attributes = attributes
     joined.counters = {
         name: sum(part.counters[name] for part in parts)
         for name in first.counters

@@ -14,9 +14,10 @@ from dask.sizeof import sizeof
 
 from . import _files
 from ._algorithms import Algorithm
-from ._errors import ArgumentError, DataWarning
+from ._errors import ArgumentError, DataWarning, printable
 from ._files import FilePart, Reader, Selection, files_in
-from ._foreign import ID_NAMES, starts_of
+from ._foreign import NamedColumns, starts_of
+from ._names import DOUBTFUL
 from ._native import FilePath, ffi, lib
 from ._table import Table
 
@@ -29,7 +30,7 @@ def _bytes_of(table: Table) -> int:
 
 
 def _warn_client(message: str) -> None:
-    distributed.warn(message, DataWarning)
+    distributed.warn(printable(message), DataWarning)
 
 
 def _run_each(algorithm: Algorithm, inputs: Any, options: dict[str, Any]) -> list[Table]:
@@ -40,11 +41,11 @@ def _run_one(algorithm: Algorithm, data: Any, options: dict[str, Any]) -> list[T
     return _run_each(algorithm, [data], options)
 
 
-def _split(part: FilePart, events: int) -> list[FilePart]:
+def _split(part: FilePart, events: int, event_column: str | None) -> list[FilePart]:
     """Only HDF5 can be entered in the middle."""
     if not part.path.lower().endswith((".h5", ".hdf5")):
         return [part]
-    reader = Reader(part, ffi.NULL, Selection())
+    reader = Reader(part, ffi.NULL, Selection(event_column=event_column))
     with reader.handle:
         places = range(lib.hepcl_reader_events(reader.handle))
     return [FilePart(part.path, part.place, places[i : i + events]) for i in places[::events]] or [
@@ -52,9 +53,9 @@ def _split(part: FilePart, events: int) -> list[FilePart]:
     ]
 
 
-def _last_event(frame: Any) -> int:
+def _last_event(frame: Any, names: list[str]) -> int:
     """Its first row."""
-    starts = starts_of(np.asarray(frame[name]) for name in ID_NAMES if name in frame.columns)
+    starts = starts_of(np.asarray(NamedColumns(frame)[name]) for name in names)
     return int(starts[-1]) if len(starts) else 0
 
 
@@ -64,25 +65,27 @@ def _joined(tail: Any, frame: Any) -> Any:
     return frame if tail is None or tail.empty else pandas.concat([tail, frame])
 
 
-def _tail(before: Any, frame: Any) -> Any:
-    start = _last_event(frame)
+def _tail(before: Any, frame: Any, names: list[str]) -> Any:
+    start = _last_event(frame, names)
     frame = frame.iloc[start:] if start else _joined(before, frame)
-    return frame.iloc[_last_event(frame) :].copy()
+    return frame.iloc[_last_event(frame, names) :].copy()
 
 
-def _body(before: Any, frame: Any, is_last: bool) -> Any:
+def _body(before: Any, frame: Any, names: list[str], is_last: bool) -> Any:
     frame = _joined(before, frame)
-    return frame if is_last else frame.iloc[: _last_event(frame)]
+    return frame if is_last else frame.iloc[: _last_event(frame, names)]
 
 
-def _whole_events(frame: Any) -> list[Any]:
+def _whole_events(frame: Any, event_column: str | None) -> list[Any]:
     """The partitions, each of which leaves its last event to the next, where that may go on."""
-    if not {"event", "event_id"} & set(frame.columns):
+    roles = NamedColumns(frame._meta).event_columns(event_column)
+    names = [column.name for role, column in roles.items() if role != DOUBTFUL]
+    if "event" not in roles:
         raise ArgumentError("a Dask frame needs a column event, since partitions cut anywhere")
     parts, tail, bodies = frame.to_delayed(), None, []
     for place, part in enumerate(parts):
-        bodies.append(delayed(_body)(tail, part, place == len(parts) - 1))
-        tail = delayed(_tail)(tail, part)
+        bodies.append(delayed(_body)(tail, part, names, place == len(parts) - 1))
+        tail = delayed(_tail)(tail, part, names)
     return bodies
 
 
@@ -100,13 +103,14 @@ def run(algorithm: Algorithm, data: Any, *, events_per_task: int = 100, **option
     inspect.signature(algorithm.run).bind(data, **options)
     if events_per_task < 1:
         raise ArgumentError(f"events_per_task must be 1 or more, not {events_per_task}")
+    event_column = options.get("event_column")
     task = _run_each if isinstance(data, dask.bag.Bag) else _run_one
     if hasattr(data, "to_delayed"):
-        parts = _whole_events(data) if hasattr(data, "iloc") else data.to_delayed()
+        parts = _whole_events(data, event_column) if hasattr(data, "iloc") else data.to_delayed()
     elif isinstance(data, list | tuple) and data and all(map(is_dask_collection, data)):
         parts = data
     elif files := files_in(data):
-        parts = [own for file in files for own in _split(file, events_per_task)]
+        parts = [own for file in files for own in _split(file, events_per_task, event_column)]
     else:
         raise ArgumentError(f"{type(data).__name__} is neither paths nor a Dask collection")
     # As one node of the graph, it goes to each worker only once.

@@ -1,7 +1,9 @@
 """Pictures of events, scores and fits. Each function returns a matplotlib figure."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+import json
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,34 +20,30 @@ from ._errors import ArgumentError, InputError
 from ._files import Selection, volumes_of
 from ._inputs import InputSpec
 from ._pulses import reconstruct
-from ._score import HITS, events_in, hit_lists
-from ._table import Table
+from ._score import HITS, SeededEvents, events_in, hit_lists
+from ._table import Table, events_between
 
 __all__ = ["digi", "efficiency", "event"]
 
 GEV_PER_TESLA_MM = 0.000299792458
+MASKED = 5
 BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
 
 
-def _event_at(data: Any, spec: InputSpec, selection: Selection, place: int) -> Table:
+def _events_up_to(data: Any, spec: InputSpec, selection: Selection, place: int) -> Iterator[Table]:
     count = 0
     for count, found in enumerate(events_in(data, spec, selection), 1):
+        yield found
         if count == place + 1:
-            return found
+            return
     raise ArgumentError(f"the input has {count} events, so none at place {place}")
 
 
-def _rows_of_seeds(seeds: Any, hits: Table, place: int) -> tuple[Array, Array]:
+def _rows_of_seeds(lists: Table, hits: Table) -> tuple[Array, Array]:
     """Each seed's rows in `hits`, with the last repeated to fill the width, and their numbers."""
-    lists = hit_lists(seeds)
-    places = np.arange(len(lists.offsets) - 1) == place
-    if "event" in lists._ids and "event" in hits._ids:
-        shared = lists._ids.keys() & hits._ids.keys()
-        places = np.logical_and.reduce([lists._ids[name] == hits._ids[name] for name in shared])
-    chosen = np.repeat(places, np.diff(lists.offsets))
-    counts = lists["hits_count"][chosen].astype(int)
+    counts = lists["hits_count"].astype(int)
     filled = np.minimum(np.arange(lists["hits"].shape[1]), counts[:, None] - 1)
-    named = np.take_along_axis(lists["hits"][chosen], filled, axis=1)
+    named = np.take_along_axis(lists["hits"], filled, axis=1)
     names = hits._columns.get("row_name", np.arange(len(hits), dtype=np.uint64))
     if not np.isin(named, names).all():
         raise InputError(
@@ -55,8 +53,13 @@ def _rows_of_seeds(seeds: Any, hits: Table, place: int) -> tuple[Array, Array]:
     return order[np.searchsorted(names, named, sorter=order)], counts
 
 
-def _pt_of(x: Array, y: Array, counts: Array, field: float) -> Array:
-    """From the circle through each seed's first, middle and last hit."""
+def _pt_of(seeds: Table, x: Array, y: Array, counts: Array, field: float | None) -> Array:
+    """The seeds' own, or else that of the circle through their first, middle and last hit."""
+    if {"theta", "qop"} <= seeds._columns.keys():
+        with np.errstate(divide="ignore"):
+            return np.array(np.abs(np.sin(seeds["theta"]) / seeds["qop"]))
+    if field is None:
+        field = json.loads(seeds.attributes.get("settings", "{}")).get("bFieldInZ", 2)
     points = x + 1j * y
     a, b, c = points[:, 0], points[np.arange(len(counts)), counts // 2], points[:, -1]
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -72,7 +75,8 @@ def event(
     volumes: Iterable[int] | None = None,
     id_column: str | None = None,
     min_pt: float = 0,
-    field: float = 2,
+    field: float | None = None,
+    event_column: str | None = None,
 ) -> Figure:
     """An event's hits in x-y and r-z, with its seeds coloured by their pT.
 
@@ -81,11 +85,17 @@ def event(
         seeds: The result of either seeder.
         place: Of the event among the hits' events, from 0.
         volumes: Draw only the hits of these volumes.
-        id_column: As the seeder had.
+        id_column: As the seeder had. Default: the one that the seeds record.
         min_pt: Draw only seeds above this, in GeV.
-        field: In tesla, for the pT.
+        field: In tesla, for the pT of seeds without qop. Default: as they record, else 2.
+        event_column: As the seeder had.
     """
-    own = _event_at(hits, HITS, Selection(volumes_of(volumes), id_column), place)
+    lists = None if seeds is None else hit_lists(seeds, event_column)
+    if lists is not None:
+        id_column, seeded = id_column or lists.attributes.get("id_column"), SeededEvents(lists)
+    selection = Selection(volumes_of(volumes), id_column, 0, event_column)
+    for earlier, own in enumerate(_events_up_to(hits, HITS, selection, place)):
+        its_seeds = None if lists is None else seeded.take(own, earlier)
     x, y, z = (own[name] for name in "xyz")
     figure, axes = pyplot.subplots(
         1, 2, figsize=(13, 4.6), width_ratios=(1, 2), layout="constrained"
@@ -98,9 +108,10 @@ def event(
         ax.set(xlabel=f"{across_name} [mm]", ylabel=f"{up_name} [mm]")
     axes[0].set_aspect("equal")
     title = f"Event {own._ids.get('event', [place])[0]}: {len(own):,} hits"
-    if seeds is not None:
-        rows, counts = _rows_of_seeds(seeds, own, place)
-        pt = _pt_of(x[rows], y[rows], counts, field)
+    if lists is not None:
+        its_seeds = events_between(lists, 0, 0) if its_seeds is None else its_seeds
+        rows, counts = _rows_of_seeds(its_seeds, own)
+        pt = _pt_of(its_seeds, x[rows], y[rows], counts, field)
         # The hardest are drawn last, on top.
         drawn = np.argsort(pt)[np.count_nonzero(pt < min_pt) :]
         title += f", {len(drawn):,} seeds" + (f" above {min_pt:g} GeV" if min_pt else "")
@@ -180,16 +191,18 @@ def digi(fitter: Mahi, digis: Any, row: int, *, place: int = 0) -> Figure:
         place: Of that event, from 0.
     """
     spec = fitter._compiled().input
-    own = _event_at(digis, spec, Selection(), place)
+    own = deque(_events_up_to(digis, spec, Selection(), place), maxlen=1).pop()
     if not 0 <= row < len(own):
         raise ArgumentError(f"the event has {len(own)} digis, so no row {row}")
     ids = {name: int(values[0]) for name, values in own._ids.items()}
     one = {name: own[name][row : row + 1] for name in spec.columns if name in own._columns}
     names = ["status", "energy", "time", "chi2", "fit", "amp", "ampPedestal"]
-    result = fitter.run(one | ids, columns=names, strict=True)
+    messages: list[str] = []
+    result = fitter._run(one | ids, messages.append, columns=names)
     hit = {name: result[name][0] for name in names}
     if hit["status"]:
-        raise InputError(f"the conditions mask channel {one['id'][0]}, so it has no fit")
+        masked = f"the conditions mask channel {one['id'][0]}, so it has no fit"
+        raise InputError(masked if hit["status"] == MASKED else messages[-1])
     values = {name: column[0] for name, column in one.items()}
     fit = reconstruct(fitter, values, hit, ids.get("run", 0), ids.get("lumi", 0))
 
@@ -210,7 +223,11 @@ def digi(fitter: Mahi, digis: Any, row: int, *, place: int = 0) -> Figure:
     outcome = (
         rf"{hit['energy']:.3g} GeV, $\chi^2$ = {hit['chi2']:.2f}" if hit["fit"] else "not fitted"
     )
-    outcome += f", time {round(float(hit['time']), 1) + 0:.1f} ns" if hit["energy"] else ""
+    outcome += (
+        f", time {round(float(hit['time']), 1) + 0:.1f} ns"
+        if hit["energy"] and hit["time"] > -999
+        else ""
+    )
     ax.set(xlabel="Sample of 25 ns", ylabel="Energy [GeV]", xticks=fit.samples)
     ax.set_title(f"Channel {values['id']}: {outcome}")
     ax.legend(**BESIDE)

@@ -82,6 +82,7 @@ def test_bags_and_delayed_objects(client, tracker, seeder):
         assert Path("seeds.csv").read_text() == as_csv(seeder.run(events))
 
 
+@pytest.mark.filterwarnings("ignore:no seed")
 def test_errors_and_warnings_reach_the_client(client, seeder, tmp_path):
     pandas.DataFrame({"x": [1, None], "y": 1, "z": 1}).to_csv("bad.csv", index=False)
     with pytest.warns(hepcl.DataWarning, match="bad.csv:3: row left out"):

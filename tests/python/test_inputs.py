@@ -91,6 +91,7 @@ def test_seeds_index_a_jagged_input(tracker):
 
 
 @pytest.mark.parametrize("wrap", [dict, pandas.DataFrame, pyarrow.table, awkward.zip])
+@pytest.mark.filterwarnings("ignore:no seed")
 def test_float32_is_not_copied(seeder, wrap):
     far_away = wrap({name: np.full(1_000_000, 5000, np.float32) for name in "xyz"})
     seeder.run(far_away)
@@ -146,7 +147,7 @@ THREE = np.ones(3, np.float32)
 @pytest.mark.parametrize(
     "data, message",
     [
-        ({"x": THREE, "y": THREE, "Z": THREE}, "no column z; the input has x, y, Z"),
+        ({"x": THREE, "y": THREE, "w": THREE}, "no column z; the input has x, y, w"),
         ({"x": THREE, "y": THREE, "z": THREE[:2]}, "differ in their rows: x 3, y 3, z 2"),
         ({"x": THREE, "y": THREE, "z": 1.0}, "z none"),
         ({"x": THREE, "y": THREE, "z": ["1", "2", "3"]}, "column z is not of numbers"),

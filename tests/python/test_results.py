@@ -83,6 +83,7 @@ def test_batches_give_what_single_events_do(seeder):
     assert_same(together.event(-1), singly[-1])
 
 
+@pytest.mark.filterwarnings("ignore:no seed")
 def test_results_outgrow_what_the_first_events_suggest(seeder):
     sparse, dense = (hepcl.simulate.tracker(pileup=pileup).hits for pileup in (0, 10))
     # Hits on one layer give no seeds.

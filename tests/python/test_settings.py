@@ -106,7 +106,7 @@ def test_a_table_overrides_the_folder_of_its_start():
 
 
 def test_a_beam_spot_follows_the_run(tracker):
-    with pytest.warns(hepcl.DataWarning, match="replace beamPosX = 3.0 by 0.5"):
+    with pytest.warns(hepcl.DataWarning, match="replace beamPosX = 3 by 0.5"):
         seeder = hepcl.Triplet(
             "generic",
             beamPosX=3,
