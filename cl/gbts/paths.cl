@@ -1,10 +1,11 @@
 /* A path of edges from a head inwards, and the candidate that the best one becomes. */
 
+/* Its odd number of words keeps items on different banks. */
 typedef struct edge_path {
     uint edges[MAX_LEVEL];
     uint length; /* 0 for none */
     float score;
-    uint unused; /* an odd size keeps items on different banks */
+    float quality; /* set once the path has become a candidate */
 } edge_path;
 
 /* From the innermost hit on. */
@@ -32,18 +33,15 @@ INLINE bool masks_edges(const gbts_job *job, uint head)
     return SLOPES[head] < job->cuts->least_unmasking || SLOPES[head] > job->cuts->most_unmasking;
 }
 
-INLINE float quality_of(local const edge_path *path)
-{
-    return -path->score / (float)(path->length + 1);
-}
-
 /* Returns its place, or NONE if the path yields no candidate. */
-INLINE uint start_candidate(const gbts_job *job, local const edge_path *path)
+INLINE uint start_candidate(const gbts_job *job, local edge_path *path)
 {
     if (path->length < job->cuts->least_level) return NONE;
     const uint place = layer_increment(&STATE->candidates);
     if (!has_room(job, NEED_HEADS, place, 1, job->layout->heads)) return NONE;
-    const float quality = CANDIDATES[place].quality = quality_of(path);
+    /* The claims on its hits must have these very bits, which a second division need not give. */
+    const float quality = -path->score / (float)(path->length + 1);
+    CANDIDATES[place].quality = path->quality = quality;
     CANDIDATES[place].next_twin = layer_exchange(&FIRST_TWIN(quality), place + 1);
     CANDIDATES[place].hits = path->length + 1;
     return place;
@@ -55,6 +53,5 @@ INLINE void fill_candidate(const gbts_job *job, local const edge_path *path, uin
 {
     const uint row = CANDIDATES[candidate].rows[place] =
         row_on_path(job, path->edges, path->length, place);
-    const uint claim = ~ordered_bits(quality_of(path));
-    layer_raise(&OWNERS[row], claim);
+    layer_raise(&OWNERS[row], ~ordered_bits(path->quality));
 }
