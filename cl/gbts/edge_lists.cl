@@ -27,13 +27,53 @@ INLINE bool may_search(const gbts_job *job, edge_search *search, ulong steps)
     return search->writes || spend(job, &search->debt, steps);
 }
 
-INLINE void put_edge(const gbts_job *job, local edge_lists *lists, uint first_node, uint member,
-                     uint outer)
+INLINE void store_edge(const gbts_job *job, uint edge, uint inner, uint outer, float slope)
 {
-    const uint inner = first_node + member, edge = group_increment(&lists->places[member]);
-    SLOPES[edge] = slope_of(line_between(node_at(job, inner), node_at(job, outer)).tau);
+    SLOPES[edge] = slope;
     ENDS[edge] = (uint2)(inner, outer);
     *(global uint2 *)&EDGE_STATES[edge] = (uint2)0;
+}
+
+INLINE float slope_between(const gbts_job *job, uint inner, uint outer)
+{
+    return slope_of(line_between(node_at(job, inner), node_at(job, outer)).tau);
+}
+
+INLINE void put_listed_edge(const gbts_job *job, local edge_lists *lists, uint first_node,
+                            uint entry)
+{
+    const uint member = lists->inner[entry], inner = first_node + member,
+               outer = lists->outer[entry];
+    const uint edge = group_increment(&lists->places[member]);
+    store_edge(job, edge, inner, outer, slope_between(job, inner, outer));
+}
+
+/* The place after those that are reserved for a node's edges. */
+INLINE uint end_of_edges(const gbts_job *job, uint node)
+{
+    const uint2 reserved = OUTGOING[node];
+    return reserved.x + reserved.y;
+}
+
+/* Where division is not rounded correctly, the second search may disagree with the first on a pair
+   at the limit of a cut. The first search's count holds: this drops an edge beyond it. */
+INLINE void put_edge_found_again(const gbts_job *job, local edge_lists *lists, uint first_node,
+                                 uint member, uint outer)
+{
+    const uint inner = first_node + member, edge = group_increment(&lists->places[member]);
+    if (edge < end_of_edges(job, inner))
+        store_edge(job, edge, inner, outer, slope_between(job, inner, outer));
+}
+
+/* Fills the places of a node that the second search has left empty. No slope agrees with NaN, so
+   these edges get no link. */
+INLINE void fill_empty_places(const gbts_job *job, local const edge_lists *lists, uint first_node,
+                              uint member)
+{
+    const uint node = first_node + member, end = end_of_edges(job, node);
+#pragma unroll 1
+    for (uint edge = lists->places[member]; edge < end; edge++)
+        store_edge(job, edge, node, node, NAN);
 }
 
 INLINE bool passes_precut(const gbts_job *job, edge_search *search, uint inner, uint outer)
@@ -41,8 +81,7 @@ INLINE bool passes_precut(const gbts_job *job, edge_search *search, uint inner, 
     const uint2 onward = OUTGOING[outer];
     if (onward.y <= 2) return true;
     if (!may_search(job, search, onward.y)) return false;
-    const float inverse =
-        1.0f / slope_of(line_between(node_at(job, inner), node_at(job, outer)).tau);
+    const float inverse = 1.0f / slope_between(job, inner, outer);
     for (uint i = 0; i < onward.y; i += LANES)
         if (lanes_bits(
                 slopes_agree(lanes_load(SLOPES + onward.x + i), inverse, job->cuts->precut_ratio)) &

@@ -45,12 +45,14 @@ KERNEL gbts_edges(JOB_PARAMETERS, uint pass)
 
         const uint count = lists.first_edge == NONE ? 0 : lists.count;
         FOR_EACH_IN_GROUP (i, count <= LISTED ? count : 0)
-            put_edge(job, &lists, search.task.first_node, lists.inner[i], lists.outer[i]);
+            put_listed_edge(job, &lists, search.task.first_node, i);
         /* Past the budget the first search was cut short, and a second could find more. */
         search.writes = true;
         search_task(job, &search, &lists,
                     count > LISTED && !is_past_budget(job) ? search.task.pairs : 0);
         group_barrier();
+        FOR_EACH_IN_GROUP (member, count > LISTED ? search.task.nodes : 0)
+            fill_empty_places(job, &lists, search.task.first_node, member);
     }
     settle_debts(job, search.debt, &space);
 }

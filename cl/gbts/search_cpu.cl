@@ -63,8 +63,8 @@ INLINE void take_meeting(const gbts_job *job, edge_search *search, local edge_li
                 bits ^= 1u << lowest_bit(left);
     if (search->writes) {
         for (; bits; bits &= bits - 1)
-            put_edge(job, lists, search->task.first_node, run->first_member + lowest_bit(bits),
-                     own.outer);
+            put_edge_found_again(job, lists, search->task.first_node,
+                                 run->first_member + lowest_bit(bits), own.outer);
         return;
     }
     const uint place = min(*count, (uint)LISTED);

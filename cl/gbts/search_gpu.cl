@@ -36,7 +36,8 @@ INLINE void take_partners(const gbts_job *job, const edge_search *search, local 
 #pragma unroll 1
     for (; bits && (search->writes || place < LISTED); bits &= bits - 1, place++) {
         if (search->writes) {
-            put_edge(job, lists, search->task.first_node, member, outer + lowest_bit(bits));
+            put_edge_found_again(job, lists, search->task.first_node, member,
+                                 outer + lowest_bit(bits));
         } else {
             lists->outer[place] = outer + lowest_bit(bits);
             lists->inner[place] = (task_member)member;
