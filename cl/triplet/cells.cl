@@ -2,7 +2,10 @@
 
    Order cells are (phi bin, place of the z bin in the loop, r bucket): the order of the output.
    Partner cells are (phi neighbourhood, r slice, z bucket). They only narrow the search; the exact
-   cuts decide. Their number follows the event's own rows, so batching changes nothing. */
+   cuts decide. Their number follows the event's own rows, so batching changes nothing.
+
+   Several kernels work out the same cell or range and must agree on it. So no float is divided
+   here: a device may round a quotient differently in each of them. */
 
 typedef struct event_cells {
     uint first_order, r_buckets;
@@ -52,7 +55,8 @@ INLINE whole z_buckets_of(const triplet_cuts *cuts, real z, uint buckets)
 INLINE uint order_cell(const triplet_cuts *cuts, event_cells cells, uint phi_bin, uint z_order,
                        float r)
 {
-    const uint bucket = min((uint)(r / cuts->r_max * (float)cells.r_buckets), cells.r_buckets - 1);
+    const uint bucket =
+        min((uint)(r * cuts->inverse_r_max * (float)cells.r_buckets), cells.r_buckets - 1);
     return cells.first_order + (phi_bin * cuts->middle_z_bins + z_order) * cells.r_buckets + bucket;
 }
 

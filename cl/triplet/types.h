@@ -104,7 +104,7 @@ typedef struct triplet_cuts {
     uint32_t phi_bins, z_bins, middle_z_bins;
     /* A point is filed under each neighbourhood in phi that it belongs to. */
     uint32_t neighbourhoods, copies;
-    float phi_bins_per_rad, r_max, slices_per_mm, slice_mm;
+    float phi_bins_per_rad, r_max, inverse_r_max, slices_per_mm, slice_mm;
     float z_dense, z_stretched_low, z_stretched_scale; /* see z_bucket */
     uint32_t middles_from_event, middles_by_z_bin;
     float middle_margin_low, middle_margin_high;

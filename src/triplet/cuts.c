@@ -48,6 +48,7 @@ static void set_index(const hepcl_settings *settings, const triplet_grid *grid, 
     cuts->copies = searched < grid->phi_bins ? searched : 1;
     cuts->phi_bins_per_rad = (float)grid->phi_bins / fmaxf(REAL("phiMax") - REAL("phiMin"), 1e-6F);
     cuts->r_max = REAL("rMax");
+    cuts->inverse_r_max = 1 / cuts->r_max;
     cuts->slices_per_mm = SLICES / cuts->r_max;
     cuts->slice_mm = cuts->r_max / SLICES;
 
