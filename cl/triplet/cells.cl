@@ -70,8 +70,7 @@ INLINE uint neighbourhood_cell(const triplet_cuts *cuts, event_cells cells, uint
 /* Bounds on dz / dr for a middle's doublets, wide enough for any rounding in the exact cuts. */
 INLINE float2 slope_limits(const triplet_cuts *cuts, const middle_point *middle)
 {
-    const float z = middle->z, inverse_r = ordinary_reciprocal(middle->r),
-                most = 1.00001f * cuts->cot_max;
+    const float z = middle->z, inverse_r = middle->inverse_r, most = 1.00001f * cuts->cot_max;
     const float low = z - cuts->collision_max - 1e-5f * (fabs(z) + fabs(cuts->collision_max));
     const float high = z - cuts->collision_min + 1e-5f * (fabs(z) + fabs(cuts->collision_min));
     return (float2)(fmax(low * inverse_r, -most), fmin(high * inverse_r, most));

@@ -27,9 +27,9 @@ typedef struct middle_point {
     float4 z_limits; /* of the z bins next to it: bottoms low and high, tops low and high */
     float x, y, z, r;
     float var_r, var_z;
+    float inverse_r; /* stored, so that the search gets the ranges that the plan made room for */
     uint row, event;
-    uint first_row; /* of its event */
-    uint rank;      /* its place in the order of the output */
+    uint rank; /* its place in the order of the output */
     uint first_partner_cell;
     ushort z_buckets, has_variances;
 } middle_point;
@@ -43,7 +43,7 @@ typedef struct pick {
     uint bottom, middle, top;
     uint rank; /* of the middle, in the order of the output */
     float weight, bottom_c;
-    uint flags, first_row;
+    uint flags, event;
 } pick;
 
 /* With confirmation, the picks of one middle. */

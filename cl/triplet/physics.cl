@@ -4,14 +4,13 @@
 /* A middle, with the frame whose first axis points away from the beam line. */
 typedef struct middle_frame {
     middle_point point;
-    float inverse_r, cos_phi, sin_phi;
-    float unused; /* as padding, it would be copied uninitialised */
+    float cos_phi, sin_phi;
+    float unused[2]; /* as padding, they would be copied uninitialised */
 } middle_frame;
 
 INLINE middle_frame frame_of(middle_point point)
 {
-    const float inverse_r = ordinary_reciprocal(point.r);
-    const middle_frame frame = {point, inverse_r, point.x * inverse_r, point.y * inverse_r};
+    const middle_frame frame = {point, point.x * point.inverse_r, point.y * point.inverse_r};
     return frame;
 }
 
@@ -68,7 +67,7 @@ INLINE real doublet_error(const triplet_job *job, const middle_point *middle, co
 INLINE mask points_at_beam(const triplet_cuts *cuts, const middle_frame *frame, bool top,
                            const doublet *d, real r)
 {
-    const float impact = top ? cuts->impact_max : -cuts->impact_max, g = frame->inverse_r;
+    const float impact = top ? cuts->impact_max : -cuts->impact_max, g = frame->point.inverse_r;
     const mask straight = lanes_abs(frame->point.r * d->y) <= impact * d->x;
     /* The circle through both points that misses the beam by impact_max. */
     const real offset = impact * (g * g), v0 = d->y > 0.0f ? -offset : offset;

@@ -91,8 +91,8 @@ typedef struct plan_totals {
 
 /* Returns the list for the point at a place of the index, or NONE. */
 INLINE uint plan_middle(const triplet_job *job, global const uchar *grid,
-                        global const uint2 *bins_of_row, uint event, uint first_row,
-                        event_cells cells, uint place, plan_totals *totals)
+                        global const uint2 *bins_of_row, uint event, event_cells cells, uint place,
+                        plan_totals *totals)
 {
     const uint row = row_at(&job->index, place);
     const uint2 bins = bins_of_row[row];
@@ -107,9 +107,9 @@ INLINE uint plan_middle(const triplet_job *job, global const uchar *grid,
         point.w,
         one_variance(job, IN_VAR_R, row),
         one_variance(job, IN_VAR_Z, row),
+        ordinary_reciprocal(point.w),
         row,
         event,
-        first_row,
         NONE,
         neighbourhood_cell(job->cuts, cells, bins.x),
         (ushort)cells.z_buckets,
@@ -152,7 +152,7 @@ KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
         const uint place = base + ITEM;
         uint list = NONE;
         if (place < share.y)
-            list = plan_middle(job, grid, bins_of_row, event, rows.x, cells, place, &totals);
+            list = plan_middle(job, grid, bins_of_row, event, cells, place, &totals);
 #if LANES == 1
         const uint at = group_append(list, job->state->listed, LISTS, appended);
         if (list != NONE) list_of(job, list)[at] = place;

@@ -248,7 +248,7 @@ INLINE void store_if_picked(const search *s, uint candidates, SCRATCH const cand
                          own->score,
                          own->bottom_c,
                          own->bottom >> FLAG_SHIFT,
-                         point->first_row};
+                         point->event};
     job->picks[middle->first_pick + place] = chosen;
     if (job->cuts->confirmation) job->seed_places[middle->first_pick + place] = NONE;
 }

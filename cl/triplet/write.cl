@@ -2,12 +2,13 @@
 
 INLINE void write_seed(const triplet_job *job, hepcl_output output, uint row, pick seed)
 {
+    const uint first_row = hepcl_event_rows(job->input, seed.event).x;
     const float4 middle = job->points[seed.middle];
     const float3 track = hepcl_track_parameters(job->cuts->field, job->points[seed.bottom], middle,
                                                 job->points[seed.top]);
-    HEPCL_PUT(output, uint, OUT_BOTTOM, row, seed.bottom - seed.first_row);
-    HEPCL_PUT(output, uint, OUT_MIDDLE, row, seed.middle - seed.first_row);
-    HEPCL_PUT(output, uint, OUT_TOP, row, seed.top - seed.first_row);
+    HEPCL_PUT(output, uint, OUT_BOTTOM, row, seed.bottom - first_row);
+    HEPCL_PUT(output, uint, OUT_MIDDLE, row, seed.middle - first_row);
+    HEPCL_PUT(output, uint, OUT_TOP, row, seed.top - first_row);
     HEPCL_PUT(output, float, OUT_QUALITY, row, seed.weight);
     HEPCL_PUT(output, float, OUT_VERTEX_Z, row, middle.z - middle.w * seed.bottom_c);
     HEPCL_PUT(output, float, OUT_PHI, row, track.x);
