@@ -101,7 +101,9 @@ INLINE verdict judge_pair(const search *s, const middle_point *middle, const bot
     const float error = has_variances(middle) ? error_with(s, middle, bottom, j) : 0.0f;
     const pair_fit fit = fit_pair(s->job->cuts, bottom, middle->r, bottom->u, bottom->v, top.x,
                                   top.y, kink * kink, error);
-    return (verdict){fit, is_far(bottom, kink * kink, error) | (fit.kinked & (kink < 0.0f))};
+    /* Far tops below the bottom were dropped before. One that rounding makes far only now must not
+       end the window, which would hide the pairs above it. */
+    return (verdict){fit, (is_far(bottom, kink * kink, error) | fit.kinked) & (kink < 0.0f)};
 }
 
 /* Returns where the bottom moves the start of the window. The tops before `first` are far. */

@@ -8,9 +8,16 @@
    y has the fields below, and the middle's number from MIDDLE_SHIFT on. */
 #define QUEUED(s, slot) ((local uint2 *)(s)->candidates)[PASSING_WORDS(true, TOPS) / 2 - 1 - (slot)]
 #define ENDS (NONE - 1)
-#define QUEUED_TOP(y) ((y)&0xFFFF)
-#define PAIRS_BEFORE(y) ((y) >> 16 & 63) /* of the same bottom */
-#define PAIRS_IN_ALL(y) ((y) >> 22 & 63)
+enum { BEFORE_SHIFT = 12, IN_ALL_SHIFT = 16, C_SHIFT = 20 };
+#define QUEUED_TOP(y) ((y)&0xFFF)
+#define PAIRS_BEFORE(y) ((y) >> BEFORE_SHIFT & 15) /* of the same bottom */
+#define PAIRS_IN_ALL(y) ((y) >> IN_ALL_SHIFT & 15)
+#define LOW_BYTE_OF_C(y) ((y) >> C_SHIFT & 0xFF) /* the bottom's */
+
+/* A bottom queues fewer pairs than the root of WORK_UNIT. */
+#if TOPS > 4096 || WORK_UNIT > 256
+#error "a field of a queued pair is too narrow"
+#endif
 
 /* In a candidate's `next`, with the place of its pair. */
 #define UNLINKED 0x80000000u
@@ -35,10 +42,20 @@ INLINE bool queue_pairs(const search *s, const middle_point *middle, uint tag,
         atomic_min(&s->pack->queue_end, slot);
         return false;
     }
+    uint fields = tag | (as_uint(bottom->c) & 0xFF) << C_SHIFT | count << IN_ALL_SHIFT | first;
 #pragma unroll 1
-    for (uint fields = tag | count << 22 | first; marked; marked &= marked - 1, fields += 1 << 16)
+    for (; marked; marked &= marked - 1, fields += 1 << BEFORE_SHIFT)
         QUEUED(s, slot++) = (uint2)(place, fields + lowest_bit(marked));
     return true;
+}
+
+/* The c that the bottom had when it queued the pair, which gave it its place in the order of the
+   bottoms. The queue has room only for its low byte. That is enough: OpenCL's limits on the error
+   of a division and a root keep a c that is computed again within 127 floats of it. */
+INLINE float queued_c(uint fields, float computed_again)
+{
+    const uint bits = as_uint(computed_again);
+    return as_float(bits + as_char((uchar)(LOW_BYTE_OF_C(fields) - bits)));
 }
 
 /* Returns where the pair moves the start of the window, or 0. */
@@ -49,7 +66,8 @@ INLINE uint judge_queued(const search *s, uint slot, ulong *closer)
     local const middle_state *middle = &s->pack->middles[pair.y >> MIDDLE_SHIFT];
     const middle_frame frame = middle->frame;
     const float4 point = as_float4(s->job->index.entries[pair.x]);
-    const doublet d = doublet_of(&frame, false, point.x, point.y, point.z);
+    doublet d = doublet_of(&frame, false, point.x, point.y, point.z);
+    d.c = queued_c(pair.y, d.c);
     const bottom_doublet bottom = bottom_from(s, &frame.point, &d, as_uint(point.w));
     const verdict v = judge_pair(s, &frame.point, &bottom, j);
     const bool good = v.fit.good & !v.ends_window;
