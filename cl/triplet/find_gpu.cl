@@ -55,7 +55,11 @@ INLINE bool find_doublet(const search *s, local const joined_ranges *ranges, uin
     const float r = ordinary_sqrt(point.x * point.x + point.y * point.y);
     if (!passes_rz_cuts(cuts, &out->frame.point, top, point.z, r)) return false;
     out->doublet = doublet_of(&out->frame, top, point.x, point.y, point.z);
-    return !cuts->interaction_point_cut || points_at_beam(cuts, &out->frame, top, &out->doublet, r);
+    /* An inexact root may put the middle itself, or a copy, more than a tiny deltaRMin from its
+       stored r. That doublet has no length, and its c of NaN would break the sort. */
+    const bool has_length = out->doublet.inverse_chord2 < INFINITY;
+    return has_length & (!cuts->interaction_point_cut ||
+                         points_at_beam(cuts, &out->frame, top, &out->doublet, r));
 }
 
 /* Returns the top's bucket and its middle's number, or NONE. */
