@@ -99,7 +99,7 @@ typedef struct confirmation_region {
 
 /* The settings, as the kernels use them. */
 typedef struct triplet_cuts {
-    float beam_x, beam_y, field; /* the field in GeV/mm */
+    float beam_x, beam_y, field; /* the field in GeV/mm, whose sign matters only to q/p */
 
     uint32_t phi_bins, z_bins, middle_z_bins;
     /* A point is filed under each neighbourhood in phi that it belongs to. */

@@ -5,9 +5,14 @@
 
 #include <stdlib.h>
 
+static float least_helix_radius(const triplet_model *m)
+{
+    return m->minPt / fabsf(m->field);
+}
+
 static float turn_at(const triplet_model *m, float r)
 {
-    const float h = 2 * (m->minPt / m->field) / r;
+    const float h = 2 * least_helix_radius(m) / r;
     return atanf(1 / sqrtf((h - 1) * (h + 1)));
 }
 

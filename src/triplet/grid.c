@@ -30,7 +30,7 @@ static hepcl_status count_phi_bins(const hepcl_settings *settings, uint32_t *out
     const float r_max = triplet_real(settings, "rMax"),
                 dr_max = triplet_real(settings, "deltaRMax");
     const float impact = triplet_real(settings, "impactMax");
-    const float helix_radius = triplet_real(settings, "minPt") / triplet_field(settings);
+    const float helix_radius = triplet_real(settings, "minPt") / fabsf(triplet_field(settings));
     if (helix_radius < r_max / 2)
         return REFUSE(
             "with minPt %g GeV and bFieldInZ %g T a track turns back at r = %g mm, before "

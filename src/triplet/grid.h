@@ -18,7 +18,7 @@ typedef struct triplet_grid {
 /* The value of a key as Acts holds it. */
 float triplet_real(const hepcl_settings *settings, const char *key);
 
-/* In GeV/mm. */
+/* In GeV/mm, with its sign. */
 float triplet_field(const hepcl_settings *settings);
 
 /* Refuses settings that give no usable grid. Call triplet_grid_free after a failure too. */

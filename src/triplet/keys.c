@@ -35,7 +35,7 @@
     LIMIT(object ".minImpactSeedConf", 1, "largest impact parameter of such an unconfirmed seed")
 
 const hepcl_key triplet_keys[] = {
-    MEASURED("field", "bFieldInZ", 2, LEAST, LARGE, "T", "field along z"),
+    MEASURED("field", "bFieldInZ", 2, -LARGE, LARGE, "T", "field along z; not 0"),
     MEASURED("beamSpot", "beamPosX", 0, -LARGE, LARGE, "mm", "position of the beam, subtracted from every x"),
     MEASURED("beamSpot", "beamPosY", 0, -LARGE, LARGE, "mm", "position of the beam, subtracted from every y"),
     REAL("minPt", 0.4, LEAST, LARGE, "GeV", "lowest transverse momentum sought"),

@@ -66,12 +66,22 @@ static const hepcl_log_code codes[] = {
 #define REMARK(kind, ...) \
     HEPCL_TRY(hepcl_settings_add_remark(settings, err, HEPCL_REMARK_##kind, __VA_ARGS__))
 
+/* Without a field the smallest helix is a straight line, and no measured track would pass. */
+static hepcl_status check_field(const hepcl_settings *settings, hepcl_error *err)
+{
+    const double field = hepcl_settings_get(settings, "bFieldInZ");
+    if (fabs(field) >= 1e-6) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
+                      "bFieldInZ is %g, and must be at least 1e-06 T away from 0", field);
+}
+
 static hepcl_status warn_of_units(hepcl_settings *settings, hepcl_error *err)
 {
     const double field = hepcl_settings_get(settings, "bFieldInZ");
     const double pt = hepcl_settings_get(settings, "minPt");
-    if (field > 8) REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like kilogauss", field);
-    if (field < 0.01)
+    if (fabs(field) > 8)
+        REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like kilogauss", field);
+    if (fabs(field) < 0.01)
         REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like Acts' native unit", field);
     if (pt >= 50) REMARK(WARNING, "minPt is in GeV, and %g looks like MeV", pt);
     return HEPCL_OK;
@@ -79,6 +89,7 @@ static hepcl_status warn_of_units(hepcl_settings *settings, hepcl_error *err)
 
 static hepcl_status check(hepcl_settings *settings, hepcl_error *err)
 {
+    HEPCL_TRY(check_field(settings, err));
     HEPCL_TRY(warn_of_units(settings, err));
     triplet_grid grid;
     triplet_cuts cuts;

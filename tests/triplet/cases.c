@@ -1,7 +1,9 @@
-/* The program against Acts' own output, in both shapes. */
+/* The program against Acts' own output, and against the truth for settings that Acts refuses, in
+   both shapes. */
 #include "support/seeds.h"
 
 #include <jansson.h>
+#include <math.h>
 
 static void expect_as_acts(const char *name, const char *arguments, const char *expected)
 {
@@ -71,5 +73,56 @@ Test(cases, presets_have_the_published_values)
         cr_assert(strstr(preset, "minPt"));
         cr_assert_str_eq(
             preset, shell("hepcl triplet --config %s/%s.json --print-config", folder, name).output);
+    }
+}
+
+static seed_list seeds_in_both_shapes(const char *arguments)
+{
+    succeed(
+        text_of("HEPCL_SHAPE=cpu hepcl triplet %s -o cpu.csv && HEPCL_SHAPE=gpu hepcl triplet %s "
+                "-o gpu.csv && cmp cpu.csv gpu.csv",
+                arguments, arguments));
+    return seeds_of_file(scratch_path("cpu.csv"));
+}
+
+static void expect_six_particles_found(const char *arguments)
+{
+    const char *explained =
+        succeed(text_of("hepcl explain triplet %s --min-pt 0", arguments)).output;
+    cr_assert(strstr(explained, "6 particles: 6 found"), "%s", explained);
+}
+
+Test(cases, a_reversed_field_reverses_the_charges)
+{
+    /* Those of reversed-particles.csv, whose particles have four hits each. */
+    static const int charges[] = {1, -1, -1, -1, -1, 1};
+    const char *input = text_of("%s --preset generic", own_data("triplet/reversed-hits.csv"));
+    const seed_list forward = seeds_in_both_shapes(text_of("%s --set bFieldInZ=1.7", input)),
+                    reversed = seeds_in_both_shapes(text_of("%s --set bFieldInZ=-1.7", input));
+    cr_assert(forward.count == 24 && reversed.count == 24);
+    for (size_t i = 0; i < reversed.count; i++) {
+        const seed *a = &forward.at[i], *b = &reversed.at[i];
+        cr_assert(a->bottom == b->bottom && a->middle == b->middle && a->top == b->top &&
+                  a->quality == b->quality && a->vertex_z == b->vertex_z && a->phi == b->phi &&
+                  a->theta == b->theta && a->qop == -b->qop);
+        cr_assert_gt(b->qop * charges[b->middle / 4], 0);
+    }
+    succeed(text_of("mkdir run && echo '{\"bFieldInZ\": -1.7}' >run/conditions.json && "
+                    "hepcl triplet %s --conditions run | cmp - cpu.csv",
+                    input));
+    expect_six_particles_found(text_of("%s --conditions run", input));
+    const char *explain =
+        text_of("hepcl explain triplet %s --set minPt=1.5 --set bFieldInZ", input);
+    const char *lost = succeed(text_of("%s=-1.7", explain)).output;
+    cr_assert(strstr(lost, "minPt"));
+    cr_assert_str_eq(lost, succeed(text_of("%s=1.7", explain)).output);
+}
+
+Test(cases, a_straight_track_has_no_charge_in_either_field)
+{
+    scratch_file("line.csv", "x,y,z\n40,0,0\n90,0,0\n150,0,0\n");
+    for (int field = -2; field <= 2; field += 4) {
+        const seed_list seeds = seeds_in_both_shapes(text_of("line.csv --set bFieldInZ=%d", field));
+        cr_assert(seeds.count == 1 && seeds.at[0].qop == 0 && !signbit(seeds.at[0].qop));
     }
 }

@@ -16,13 +16,32 @@ Test(keys, row_2_an_impact_above_the_inner_radius_is_refused)
 Test(keys, row_3_absurd_grids_are_refused_without_a_device)
 {
     hepcl_settings *settings = settings_from(hepcl_triplet(), "");
-    FAILS(hepcl_settings_set(settings, "bFieldInZ", 0, &error), HEPCL_E_SETTINGS, "bFieldInZ");
-    FAILS(hepcl_settings_set(settings, "bFieldInZ", -2, &error), HEPCL_E_SETTINGS, "bFieldInZ");
     FAILS(hepcl_settings_set(settings, "maxPhiBins", 0x1p31, &error), HEPCL_E_SETTINGS,
           "maxPhiBins");
     expect_refused("minPt=0.1", "minPt");
     expect_refused("cotThetaMax=1e-6 deltaRMax=5 deltaRMin=1", "cotThetaMax");
     expect_refused("maxPhiBins=1e6 phiBinDeflectionCoverage=1e6 cotThetaMax=1", "maxPhiBins");
+}
+
+Test(keys, a_field_near_zero_is_refused)
+{
+    expect_refused("bFieldInZ=0", "bFieldInZ");
+    expect_refused("bFieldInZ=9e-7", "bFieldInZ");
+    expect_refused("bFieldInZ=-9e-7", "bFieldInZ");
+}
+
+Test(keys, a_negative_field_gets_the_warnings_of_its_size)
+{
+    static const char *const cases[][2] = {{"bFieldInZ=-20 minPt=2", "kilogauss"},
+                                           {"bFieldInZ=-1e-6", "native unit"},
+                                           {"bFieldInZ=-2", NULL}};
+    for (size_t i = 0; i < HEPCL_LENGTH(cases); i++) {
+        hepcl_settings *settings = settings_from(hepcl_triplet(), cases[i][0]);
+        OK(hepcl_settings_check(settings, &error));
+        const char *warning = hepcl_settings_remark(settings, HEPCL_REMARK_WARNING, 0);
+        cr_assert(cases[i][1] ? warning && strstr(warning, cases[i][1]) : !warning, "%s",
+                  cases[i][0]);
+    }
 }
 
 Test(keys, contradictions_are_refused)
