@@ -20,6 +20,9 @@ static int count_phi_bins(const triplet_model *m)
 {
     const bool hollow = m->rMax > m->deltaRMax;
     const float inner = hollow ? m->rMax - m->deltaRMax : m->rMax;
+    /* The softest track turns back before rMax, or the most displaced stays outside `inner`. */
+    if (2 * least_helix_radius(m) < m->rMax || m->impactMax > inner)
+        return (int)fminf(2 * m->phiBinDeflectionCoverage, m->maxPhiBins);
     const float turn = turn_at(m, m->rMax) - (hollow ? turn_at(m, inner) : 0);
     const float offset = fabsf(asinf(m->impactMax / inner) - asinf(m->impactMax / m->rMax));
     return (int)fmin(ceil(2 * M_PI / ((turn + offset) / m->phiBinDeflectionCoverage)),

@@ -31,22 +31,22 @@ static hepcl_status count_phi_bins(const hepcl_settings *settings, uint32_t *out
                 dr_max = triplet_real(settings, "deltaRMax");
     const float impact = triplet_real(settings, "impactMax");
     const float helix_radius = triplet_real(settings, "minPt") / fabsf(triplet_field(settings));
-    if (helix_radius < r_max / 2)
-        return REFUSE(
-            "with minPt %g GeV and bFieldInZ %g T a track turns back at r = %g mm, before "
-            "rMax %g mm",
-            triplet_real(settings, "minPt"), triplet_real(settings, "bFieldInZ"), 2 * helix_radius,
-            r_max);
     const float r_inner = r_max > dr_max ? r_max - dr_max : r_max;
-    if (impact > r_inner)
-        return REFUSE("impactMax %g mm is above %g mm, the inner radius of the phi bins (%s)",
-                      impact, r_inner, r_max > dr_max ? "rMax - deltaRMax" : "rMax");
+    const float coverage = triplet_real(settings, "phiBinDeflectionCoverage");
+    const double most_bins = hepcl_settings_get(settings, "maxPhiBins");
+    /* Acts sizes the bins by a track that crosses both r_inner and r_max, and these tracks do not.
+       Near its innermost or outermost point a track runs across the radius, so a doublet may span
+       any angle up to pi. That is then the width that the coverage divides. */
+    if (helix_radius < r_max / 2 || impact > r_inner) {
+        *out = (uint32_t)fmin(2 * coverage, most_bins);
+        return HEPCL_OK;
+    }
     const float inner_turn = r_max > dr_max ? deflection(helix_radius, r_inner) : 0;
     const float width = (deflection(helix_radius, r_max) - inner_turn +
                          fabsf(asinf(impact / r_inner) - asinf(impact / r_max))) /
-                        triplet_real(settings, "phiBinDeflectionCoverage");
+                        coverage;
     if (!(width > 0)) return REFUSE("minPt, deltaRMax and impactMax give phi bins of no width");
-    *out = (uint32_t)fmin(ceil(2 * M_PI / width), hepcl_settings_get(settings, "maxPhiBins"));
+    *out = (uint32_t)fmin(ceil(2 * M_PI / width), most_bins);
     return HEPCL_OK;
 }
 

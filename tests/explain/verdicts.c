@@ -142,6 +142,18 @@ Test(verdicts, of_triplet)
                HEPCL_LENGTH(cases));
 }
 
+Test(verdicts, of_triplet_for_soft_and_displaced_tracks_in_a_reversed_field)
+{
+    static const tightening cases[] = {
+        {"impactMax=150 minPt=1", "minPt"},
+        {"minPt=0.02 impactMax=0.2", "impactMax"},
+        {"minPt=0.02 impactMax=3 sigmaScattering=0.3", "sigmaScattering"},
+        {"minPt=0.02 impactMax=3 phiBinDeflectionCoverage=30 numPhiNeighbors=0",
+         "numPhiNeighbors"}};
+    check_cuts(&triplet_explainer, hepcl_triplet(), "bFieldInZ=-2 rMax=200 deltaRMax=100", cases,
+               HEPCL_LENGTH(cases));
+}
+
 Test(verdicts, of_gbts)
 {
     static const tightening cases[] = {

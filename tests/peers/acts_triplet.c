@@ -46,6 +46,22 @@ static void move_onto_edges(void)
     }
 }
 
+/* Acts refuses a helix that turns back before rMax, and an impactMax above the inner radius of its
+   phi bins. */
+static hepcl_settings *settings_that_acts_takes(random_source *random, bool strips)
+{
+    for (;;) {
+        hepcl_settings *settings = random_settings(random, strips);
+#define GET(key) (float)hepcl_settings_get(settings, key)
+        const float r_max = GET("rMax"), dr_max = GET("deltaRMax");
+        const float helix_radius = GET("minPt") / (GET("bFieldInZ") * 0.000299792458F);
+        if (helix_radius >= r_max / 2 &&
+            GET("impactMax") <= (r_max > dr_max ? r_max - dr_max : r_max))
+            return settings;
+        hepcl_settings_release(settings);
+    }
+}
+
 TestShapes(peers, random_settings)
 {
     const char *driver = getenv("HEPCL_ACTS_DRIVER");
@@ -55,7 +71,7 @@ TestShapes(peers, random_settings)
     for (uint64_t trial = 0; trial < 1000; trial++) {
         random_source random = random_stream(100 + shape, trial);
         const bool strips = trial % 5 == 0;
-        hepcl_settings *settings = random_settings(&random, strips);
+        hepcl_settings *settings = settings_that_acts_takes(&random, strips);
         random_event(&random, (size_t)random_uniform(&random, 10, 100), &points);
         move_onto_edges();
         write_for_acts(settings);

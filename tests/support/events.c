@@ -10,6 +10,8 @@
 
 enum { Z_EDGE_STEP = 50 };
 
+static const double radii[] = {33, 42, 58, 75, 80, 105, 130, 160, 195, 240};
+
 /* Two crossed strips, 2 mm apart, that a track in the helix's direction hits. */
 static void add_strips(random_source *random, const helix *at, space_point *point)
 {
@@ -41,7 +43,6 @@ static void add_point(random_source *random, const helix *at, double variance, p
 
 void random_event(random_source *random, size_t tracks, point_list *out)
 {
-    static const double radii[] = {33, 42, 58, 75, 80, 105, 130, 160, 195, 240};
     const double centre = CHANCE(0.4) ? M_PI : UNIFORM(-M_PI, M_PI);
     const double spread = CHANCE(0.2) ? M_PI : UNIFORM(0.05, 0.5), eta = UNIFORM(0.3, 3);
     const double variance = CHANCE(0.5) ? 0 : pow(10, UNIFORM(-4, -0.5));
@@ -61,6 +62,28 @@ void random_event(random_source *random, size_t tracks, point_list *out)
             if (is_noise) at.z += UNIFORM(-100, 100);
             add_point(random, &at, variance, out);
             track.cot_theta += random_normal(random, 5e-4 / track.pt);
+        }
+    }
+}
+
+void add_soft_and_displaced_tracks(random_source *random, size_t tracks, point_list *points)
+{
+    const double variance = points->at[0].var_z;
+    for (size_t i = 0; i < tracks; i++) {
+        const double impact = CHANCE(0.5) ? UNIFORM(-150, 150) : UNIFORM(-3, 3);
+        helix track = {.z = random_normal(random, 50), .phi = UNIFORM(-M_PI, M_PI)};
+        track.x = -impact * sin(track.phi);
+        track.y = impact * cos(track.phi);
+        track.cot_theta = CHANCE(0.5) ? UNIFORM(-0.1, 0.1) : UNIFORM(-2, 2);
+        track.pt = pow(10, UNIFORM(-2.3, 0));
+        track.charge_field = CHANCE(0.5) ? 6e-4 : -6e-4;
+        const double full_turn = 2 * M_PI * track.pt / fabs(track.charge_field);
+        for (size_t hit = 0; hit < 2 * HEPCL_LENGTH(radii); hit++) {
+            const double path = helix_path_to_radius(&track, radii[hit / 2] + UNIFORM(-1.5, 1.5));
+            const bool returns = hit % 2;
+            if (path > full_turn / 2 || (returns && full_turn > 1500)) continue;
+            const helix at = helix_moved(&track, returns ? full_turn - path : path);
+            add_point(random, &at, variance, points);
         }
     }
 }
@@ -203,6 +226,13 @@ hepcl_settings *random_settings(random_source *random, bool strips)
         if (hepcl_settings_check(settings, NULL) == HEPCL_OK) return settings;
         hepcl_settings_release(settings);
     }
+}
+
+void admit_soft_and_displaced_tracks(random_source *random, hepcl_settings *settings)
+{
+    MAYBE(0.5, "bFieldInZ", -hepcl_settings_get(settings, "bFieldInZ"));
+    MAYBE(0.6, "minPt", pow(10, UNIFORM(-2.7, -1)));
+    MAYBE(0.6, "impactMax", UNIFORM(20, 500));
 }
 
 hepcl_table *points_view(const point_list *points, size_t columns)

@@ -88,7 +88,7 @@ static seed_list seeds_in_both_shapes(const char *arguments)
 static void expect_six_particles_found(const char *arguments)
 {
     const char *explained =
-        succeed(text_of("hepcl explain triplet %s --min-pt 0", arguments)).output;
+        succeed(text_of("hepcl explain triplet %s --min-pt 0 --max-vertex-r 60", arguments)).output;
     cr_assert(strstr(explained, "6 particles: 6 found"), "%s", explained);
 }
 
@@ -124,5 +124,17 @@ Test(cases, a_straight_track_has_no_charge_in_either_field)
     for (int field = -2; field <= 2; field += 4) {
         const seed_list seeds = seeds_in_both_shapes(text_of("line.csv --set bFieldInZ=%d", field));
         cr_assert(seeds.count == 1 && seeds.at[0].qop == 0 && !signbit(seeds.at[0].qop));
+    }
+}
+
+/* With soft.json the softest helix turns back before rMax, and displaced.json has an impactMax
+   above rMax - deltaRMax. */
+Test(cases, soft_and_displaced_settings_seed_every_particle)
+{
+    const char *const stems[] = {own_data("triplet/soft"), own_data("triplet/displaced")};
+    for (size_t i = 0; i < HEPCL_LENGTH(stems); i++) {
+        const char *arguments = text_of("%s-hits.csv --config %s.json", stems[i], stems[i]);
+        cr_assert_geq(seeds_in_both_shapes(arguments).count, 6);
+        expect_six_particles_found(arguments);
     }
 }

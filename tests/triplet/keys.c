@@ -8,9 +8,27 @@ static void expect_refused(const char *assignments, const char *words)
     FAILS(hepcl_settings_check(settings, &error), HEPCL_E_SETTINGS, words);
 }
 
-Test(keys, row_2_an_impact_above_the_inner_radius_is_refused)
+Test(keys, tracks_that_do_not_cross_the_grid_get_phi_bins_of_half_a_turn)
 {
-    expect_refused("rMax=200 deltaRMax=190 impactMax=11", "impactMax");
+    static const struct {
+        const char *assignments;
+        int bins;
+    } cases[] = {{"rMax=200 deltaRMax=190 impactMax=10", 4},
+                 {"rMax=200 deltaRMax=190 impactMax=11", 2},
+                 {"rMax=200 impactMax=201", 2},
+                 {"minPt=0.18", 7},
+                 {"minPt=0.179", 2},
+                 {"minPt=1e-6 bFieldInZ=-8", 2},
+                 {"rMax=1e9", 2},
+                 {"minPt=0.1 phiBinDeflectionCoverage=7", 14},
+                 {"minPt=0.1 phiBinDeflectionCoverage=7 maxPhiBins=9", 9}};
+    for (size_t i = 0; i < HEPCL_LENGTH(cases); i++) {
+        hepcl_settings *settings = settings_from(hepcl_triplet(), cases[i].assignments);
+        OK(hepcl_settings_check(settings, &error));
+        const char *grid = hepcl_settings_remark(settings, HEPCL_REMARK_DERIVED, 0);
+        cr_expect(strstr(grid, text_of("grid: %d phi bins", cases[i].bins)), "%s: %s",
+                  cases[i].assignments, grid);
+    }
 }
 
 Test(keys, row_3_absurd_grids_are_refused_without_a_device)
@@ -18,7 +36,6 @@ Test(keys, row_3_absurd_grids_are_refused_without_a_device)
     hepcl_settings *settings = settings_from(hepcl_triplet(), "");
     FAILS(hepcl_settings_set(settings, "maxPhiBins", 0x1p31, &error), HEPCL_E_SETTINGS,
           "maxPhiBins");
-    expect_refused("minPt=0.1", "minPt");
     expect_refused("cotThetaMax=1e-6 deltaRMax=5 deltaRMin=1", "cotThetaMax");
     expect_refused("maxPhiBins=1e6 phiBinDeflectionCoverage=1e6 cotThetaMax=1", "maxPhiBins");
 }
