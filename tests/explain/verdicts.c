@@ -13,11 +13,11 @@ static explained_event simulated_event(void)
     tracker_event made;
     OK(tracker_simulate(3, 0, 20, &made, &error));
     cr_assert_leq(made.particle_count, MOST_TRACKS);
-    const hepcl_column columns[] = {{"x", HEPCL_F32},
-                                    {"y", HEPCL_F32},
-                                    {"z", HEPCL_F32},
-                                    {"volume_id", HEPCL_U16},
-                                    {"layer_id", HEPCL_U16}};
+    const hepcl_column columns[] = {{.name = "x", .type = HEPCL_F32},
+                                    {.name = "y", .type = HEPCL_F32},
+                                    {.name = "z", .type = HEPCL_F32},
+                                    {.name = "volume_id", .type = HEPCL_U16},
+                                    {.name = "layer_id", .type = HEPCL_U16}};
     const rig own = rig_open((hepcl_context_options){0});
     explained_event event = {own.context, own.queue, .options.size = sizeof event.options,
                              .tracks = tracks, .track_count = made.particle_count};
@@ -43,7 +43,7 @@ static explained_event simulated_event(void)
 
 static verdict verdict_on(const explainer *seeder, explained_event event, hit_chain hits)
 {
-    track alone = {hits.rows, hits.count};
+    track alone = {.rows = hits.rows, .count = hits.count};
     event.tracks = &alone;
     event.track_count = 1;
     OK(seeder->explain(&event, &error));

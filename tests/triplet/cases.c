@@ -105,7 +105,8 @@ Test(cases, a_reversed_field_reverses_the_charges)
         cr_assert(a->bottom == b->bottom && a->middle == b->middle && a->top == b->top &&
                   a->quality == b->quality && a->vertex_z == b->vertex_z && a->phi == b->phi &&
                   a->theta == b->theta && a->qop == -b->qop);
-        cr_assert_gt(b->qop * charges[b->middle / 4], 0);
+        const size_t particle = b->middle / 4;
+        cr_assert_gt(b->qop * charges[particle], 0);
     }
     succeed(text_of("mkdir run && echo '{\"bFieldInZ\": -1.7}' >run/conditions.json && "
                     "hepcl triplet %s --conditions run | cmp - cpu.csv",
