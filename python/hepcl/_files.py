@@ -1,5 +1,6 @@
 """CSV and HDF5 files, through the C library's reader and writer."""
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -136,7 +137,11 @@ def read_parts(parts: list[FilePart], event_column: str | None) -> Table:
     for part in parts:
         reader = Reader(part, ffi.NULL, Selection(event_column=event_column))
         empty, attributes = reader.no_events(), reader.attributes()
-        table = concat(list(reader.events(warn)) or [empty])
+        events, blocks = reader.events(warn), []
+        # An event takes some KB until it is joined with others.
+        while block := list(itertools.islice(events, 1024)):
+            blocks.append(concat(block))
+        table = concat(blocks or [empty])
         columns = table._columns
         table._columns = {
             own: columns[own] for own in columns if own not in ("row_name", "row_line", SERIES)

@@ -9,10 +9,14 @@ from ._arrays import TYPES, Array
 from ._errors import InputError
 
 LEAST_INEXACT_WHOLE = 2**53
+# A type may derive from several of them. The first one counts.
+LIBRARIES = ("dask", "pyarrow", "pandas", "awkward", "numpy")
 
 
 def library_of(value: object) -> str:
-    return type(value).__module__.partition(".")[0]
+    """A subclass counts as its base: awkward derives from Arrow, and GeoPandas from pandas."""
+    packages = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    return next((library for library in LIBRARIES if library in packages), "")
 
 
 def arrow_storage(column: Any) -> Any:

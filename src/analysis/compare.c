@@ -188,6 +188,24 @@ static double distance(const compared_value *value, number a, number b)
     return is_same_name(value->name, "phi") ? fmin(straight, fabs(straight - 2 * M_PI)) : straight;
 }
 
+/* Programs print a float with 7 to 9 digits, or with all. */
+static bool is_text_of_float(double value)
+{
+    bool is_text = value == (float)value;
+    for (int digits = 7; digits <= 9 && !is_text; digits++) {
+        char text[32];
+        snprintf(text, sizeof text, "%.*g", digits, (float)value);
+        is_text = strtod(text, NULL) == value;
+    }
+    return is_text;
+}
+
+static bool are_texts_of_one_float(number a, number b)
+{
+    return a != b && (float)a == (float)b && is_text_of_float((double)a) &&
+           is_text_of_float((double)b);
+}
+
 static void compare_rows(comparison *own, uint64_t event, const event_side sides[2],
                          const size_t rows[2])
 {
@@ -198,7 +216,9 @@ static void compare_rows(comparison *own, uint64_t event, const event_side sides
         number a = column_value(first, rows[0], value->in[0].index),
                b = column_value(second, rows[1], value->in[1].index);
         /* A float that was written as text and read as a double is still that float. */
-        if (first->type == HEPCL_F32 || second->type == HEPCL_F32) a = (float)a, b = (float)b;
+        if (first->type == HEPCL_F32 || second->type == HEPCL_F32 ||
+            (!value->is_whole && are_texts_of_one_float(a, b)))
+            a = (float)a, b = (float)b;
         const double apart = distance(value, a, b);
         if (apart == 0) continue;
         const bool is_beyond =

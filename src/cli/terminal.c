@@ -23,13 +23,14 @@ void end_progress(void)
     progress_is_shown = false;
 }
 
-HEPCL_PRINTF(2, 0)
-static void print_as_text(FILE *stream, const char *format, va_list arguments)
+HEPCL_PRINTF(3, 0)
+static void print_as_text(FILE *stream, const char *ending, const char *format, va_list arguments)
 {
     char text[2 * sizeof((hepcl_error *)NULL)->message];
     vsnprintf(text, sizeof text, format, arguments);
     hide_control_characters(text);
-    fputs(text, stream);
+    /* One call, so that the lines of jobs that share a log stay whole. */
+    fprintf(stream, "%s%s", text, ending);
 }
 
 void say(const char *format, ...)
@@ -37,16 +38,15 @@ void say(const char *format, ...)
     end_progress();
     va_list arguments;
     va_start(arguments, format);
-    print_as_text(stderr, format, arguments);
+    print_as_text(stderr, "\n", format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
 }
 
 void print_text(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_as_text(stdout, format, arguments);
+    print_as_text(stdout, "", format, arguments);
     va_end(arguments);
 }
 
