@@ -123,8 +123,9 @@ HEPCL_API hepcl_status hepcl_writer_open(const char *path, const hepcl_writer_op
 /* Appends rows. The first table, which may have none, fixes the types and widths of the columns. In
    CSV, one of width n becomes name0 to name<n-1>, unless it is a list. Numbers read back exactly.
    event may be null, but then for all tables that have rows; else the table is that one event. CSV
-   gets a last column event_series if two events would have the same event, run and lumi.
-   Threads: writer. Errors: HEPCL_E_OUTPUT. */
+   gets a last column event_series if two events would have the same event, run and lumi. A stream
+   that is under way cannot, so name that column in the options if events may repeat. Threads:
+   writer. Errors: HEPCL_E_OUTPUT. */
 HEPCL_API hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
                                           const hepcl_event_id *event, hepcl_error *err);
 

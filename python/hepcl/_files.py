@@ -13,7 +13,7 @@ from ._errors import ArgumentError, InputError, Warn, warn
 from ._foreign import ID_TYPES
 from ._names import SERIES
 from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, sized, text, whole
-from ._table import Table, attributes_with, concat, id_columns_in_files, spread, table_of
+from ._table import Table, attributes_with, concat, id_columns_in_files, series_of, spread, table_of
 
 ATTRIBUTES = ("algorithm", "settings", "conditions", "id_column")
 
@@ -173,6 +173,8 @@ def _open_writer(path: FilePath, table: Table) -> Handle:
         f"{name}_count" for name in columns if f"{name}_count" in columns and columns[name].ndim > 1
     }
     first, last = id_columns_in_files(table, columns)
+    # A stream cannot get this column late. HDF5 needs none, and passes over it.
+    last += [SERIES] * bool(series_of(table).any())
     names = [c_text(name) for name in (*first, *columns, *last) if name not in counts]
     listing = ffi.new("char *[]", [*names, ffi.NULL])
     threads = len(os.sched_getaffinity(0))

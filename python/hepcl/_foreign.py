@@ -43,6 +43,11 @@ class NamedColumns(Mapping[str, Any]):
     """The columns of any table, each fetched only when it is used. A frame's index has some too."""
 
     def __init__(self, data: Any) -> None:
+        # awkward stores lists of records as one column without a name.
+        if library_of(data) == "pyarrow" and getattr(data, "column_names", None) == [""]:
+            import awkward
+
+            data = awkward.from_arrow(data)
         self._data = data
         self._keys: dict[str, Any] = {}
         self._repeated: set[str] = set()

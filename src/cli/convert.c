@@ -1,4 +1,5 @@
 #include "cli/outputs.h"
+#include "cli/repeats.h"
 #include "cli/shards.h"
 #include "model/event_columns.h"
 #include "model/known_tables.h"
@@ -120,8 +121,9 @@ static hepcl_status read_attributes(const hepcl_reader *reader, char *texts[ATTR
 
 static hepcl_status open_output(conversion *own, hepcl_error *err)
 {
-    const char *names[HEPCL_MAX_COLUMNS + 2] = {0};
+    const char *names[HEPCL_MAX_COLUMNS + 3] = {0};
     HEPCL_TRY(choose_columns(own, names, err));
+    add_series_for_stream(&own->source, own->output, names);
     HEPCL_TRY(read_attributes(own->reader, own->attributes, err));
     const hepcl_writer_options options = {
         .size = sizeof options, .columns = names, .threads = own->source.reading.threads};

@@ -1,5 +1,6 @@
 #include "cli/results.h"
 
+#include "cli/repeats.h"
 #include "cli/result_rows.h"
 #include "review/provenance.h"
 
@@ -9,13 +10,15 @@
 enum { MOST_ROW_WARNINGS = 10 };
 
 hepcl_status results_open(result_sink *sink, const calendar *conditions, hepcl_processor *processor,
-                          const hepcl_event_id *first, uint32_t threads, hepcl_error *err)
+                          const event_source *events, const hepcl_event_id *first, uint32_t threads,
+                          hepcl_error *err)
 {
     sink->options = conditions->options;
     sink->conditions = conditions;
     HEPCL_TRY(file_columns_choose(conditions, processor, first, &sink->columns, err));
-    const char *names[MAX_FILE_COLUMNS + 1] = {0};
+    const char *names[MAX_FILE_COLUMNS + 2] = {0};
     for (size_t i = 0; i < sink->columns.count; i++) names[i] = sink->columns.at[i].name;
+    add_series_for_stream(events, sink->options->output, names);
     const hepcl_writer_options options = {.size = sizeof options,
                                           .columns = names,
                                           .algorithm = conditions->algorithm->name,

@@ -37,7 +37,8 @@ typedef struct result_sink {
 
 /* Chooses the columns and starts the file. Call results_close after a failure too. */
 hepcl_status results_open(result_sink *sink, const calendar *conditions, hepcl_processor *processor,
-                          const hepcl_event_id *first, uint32_t threads, hepcl_error *err);
+                          const event_source *events, const hepcl_event_id *first, uint32_t threads,
+                          hepcl_error *err);
 void results_close(result_sink *sink);
 
 /* Waits for the batch before, releases this one's jobs and has a worker write it. */

@@ -95,8 +95,8 @@ static hepcl_status prepare(run *own, hepcl_error *err)
     hepcl_event_id first = {0};
     HEPCL_TRY(batch_source_peek(&own->source, &first, err));
     own->sink.crew = &own->crew;
-    HEPCL_TRY(results_open(&own->sink, &own->conditions, line->processor, &first,
-                           has_spare_cores ? cores : 1, err));
+    HEPCL_TRY(results_open(&own->sink, &own->conditions, line->processor, &own->source.events,
+                           &first, has_spare_cores ? cores : 1, err));
     own->wanted = (hepcl_output){.columns = own->sink.columns.from_device};
     line->job_options = (hepcl_job_options){.size = sizeof line->job_options,
                                             .outputs = &own->wanted,

@@ -126,7 +126,7 @@ static bool put_events(const hepcl_writer *writer)
     const h5_output *own = writer->h5;
     bool wanted[EVENT_DATASETS] = {writer->has_events, writer->has_events}, done = true;
     for (size_t i = 0; i < writer->column_count && !writer->has_loose_rows; i++)
-        if (writer->columns[i].part)
+        if (writer->columns[i].part && writer->columns[i].part != PART_SERIES)
             wanted[EVENT_OFFSETS] = wanted[EVENT_NUMBERS] = wanted[writer->columns[i].part] = true;
     for (size_t i = 0; done && i < EVENT_DATASETS; i++) {
         const written_column column = {.name = (char *)event_dataset_names[i],

@@ -6,6 +6,7 @@
 #include "util/column_specs.h"
 #include "util/file_names.h"
 #include "util/output_target.h"
+#include "util/shard.h"
 #include "util/strided.h"
 #include "util/types.h"
 
@@ -88,10 +89,12 @@ hepcl_status hepcl_writer_open(const char *path, const hepcl_writer_options *opt
 
 static hepcl_status describe_column(written_column *own, const hepcl_table *table, hepcl_error *err)
 {
-    static const char *const parts[] = {
-        [PART_NUMBER] = "event", [PART_RUN] = "run", [PART_LUMI] = "lumi"};
+    static const char *const parts[] = {[PART_NUMBER] = "event",
+                                        [PART_RUN] = "run",
+                                        [PART_LUMI] = "lumi",
+                                        [PART_SERIES] = SERIES_COLUMN};
     const hepcl_column *given = hepcl_table_find(table, own->name);
-    for (id_part part = PART_NUMBER; !given && part <= PART_LUMI; part++)
+    for (id_part part = PART_NUMBER; !given && part <= PART_SERIES; part++)
         if (!strcmp(own->name, parts[part])) own->part = part;
     if (!given && !own->part)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the table has no column %s", own->name);
@@ -123,6 +126,17 @@ static hepcl_status allocate_blocks(const hepcl_writer *writer, written_column *
     return column->values && column->next_values ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 
+/* A shard's events differ in their places, and nobody reads /dev/null. */
+static bool could_join_events(const hepcl_writer *writer)
+{
+    bool has_numbers = false, has_places = false;
+    for (size_t i = 0; i < writer->column_count; i++) {
+        has_numbers |= writer->columns[i].part == PART_NUMBER;
+        has_places |= shard_of_column(writer->columns[i].name).count != 0;
+    }
+    return !writer->h5 && has_numbers && !has_places && !writer->file.is_discarded;
+}
+
 static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err)
 {
     const hepcl_column *given = NULL;
@@ -138,6 +152,7 @@ static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table,
         HEPCL_TRY(pair_lists(writer, own, table, err));
         row_bytes += own->stride;
     }
+    writer->could_join_events = could_join_events(writer);
     size_t rows = writer->h5 ? H5_BLOCK_ROWS : CSV_BLOCK_ROWS;
     while (rows > 1 && rows * row_bytes > MOST_BLOCK_BYTES) rows /= 2;
     writer->block_rows = rows;
@@ -310,13 +325,10 @@ static hepcl_status keep_event_apart(hepcl_writer *writer, const hepcl_event_id 
                                      hepcl_error *err)
 {
     uint64_t parts[PART_SERIES + 1] = {0};
-    bool has_numbers = false;
     for (size_t i = 0; i < writer->column_count; i++) {
         const id_part part = writer->columns[i].part;
         parts[part] = part_of(event, part);
-        has_numbers |= part == PART_NUMBER;
     }
-    if (!has_numbers) return HEPCL_OK;
     event_identity identity = {parts[PART_NUMBER], parts[PART_RUN], parts[PART_LUMI], 0};
     HEPCL_TRY(series_assign(&writer->events, &identity, err));
     return identity.series && !column_named(writer, SERIES_COLUMN)
@@ -353,7 +365,7 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
     writer->is_open = false;
     HEPCL_TRY(settle_signs(writer, table, err));
     if (event && writer->h5) HEPCL_TRY(h5_write_event(writer->h5, event, rows, err));
-    if (event && !writer->h5 && rows) HEPCL_TRY(keep_event_apart(writer, event, err));
+    if (event && rows && writer->could_join_events) HEPCL_TRY(keep_event_apart(writer, event, err));
     for (size_t first = 0, count = 0; first < rows; first += count) {
         if (writer->next_rows == writer->block_rows) HEPCL_TRY(send_block(writer, false, err));
         const size_t room = writer->block_rows - writer->next_rows;

@@ -38,6 +38,7 @@ struct hepcl_writer {
     bool has_sent_block;
     attribute *attributes; /* by name, so that the order of the calls changes no byte */
     size_t attribute_count;
+    bool could_join_events;
     series_counter events; /* of CSV, which knows an event only by the numbers in its rows */
     /* With threads, one writes a full block while the caller fills the next. */
     pthread_t background;

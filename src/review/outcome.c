@@ -166,10 +166,11 @@ typedef struct stage {
 
 static const stage triplet_stages[] = {
     {"middles", "no hit has partners both inside and outside it (deltaRMin, deltaRMax)"},
-    {"top_doublets", "no pair of a middle and an outer hit passes (deltaRMax, cotThetaMax, "
+    {"top_doublets", "no pair of a middle and an outer hit passes (minPt, deltaRMax, cotThetaMax, "
                      "collisionRegionMin and Max)"},
-    {"bottom_doublets", "no pair of a middle and an inner hit passes (deltaRMax, cotThetaMax, "
-                        "collisionRegionMin and Max)"},
+    {"bottom_doublets",
+     "no pair of a middle and an inner hit passes (minPt, deltaRMax, cotThetaMax, "
+     "collisionRegionMin and Max)"},
     {"candidates",
      "no three hits lie on a helix that passes (minPt, bFieldInZ, impactMax, sigmaScattering)"},
     {"seeds", "the filter keeps no candidate (seedConfirmation)"}};

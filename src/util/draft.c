@@ -39,6 +39,7 @@ hepcl_status draft_open(draft_file *own, const char *path, hepcl_error *err)
     HEPCL_TRY(output_target_find(path, &target, err));
     own->path = strdup(strcmp(path, "-") != 0 ? path : "standard output");
     own->target = strdup(target.path);
+    own->is_discarded = output_is_discarded(&target);
     if (!own->path || !own->target) return FAIL_HOST_MEMORY(err);
     own->descriptor = output_is_renamed(&target) ? open_beside(own)
                       : target.descriptor < 0    ? open(path, O_WRONLY | O_CLOEXEC)

@@ -11,6 +11,7 @@ typedef struct draft_file {
     char *target; /* where its links lead */
     char *draft;  /* the name until it is finished; null if the path is written directly */
     int descriptor;
+    bool is_discarded;
     FILE *stream; /* from draft_open_text */
 } draft_file;
 

@@ -68,6 +68,13 @@ hepcl_status output_target_find(const char *path, output_target *out, hepcl_erro
     return HEPCL_OK;
 }
 
+bool output_is_discarded(const output_target *target)
+{
+    struct stat null;
+    return target->exists && S_ISCHR(target->about.st_mode) && !stat("/dev/null", &null) &&
+           target->about.st_rdev == null.st_rdev;
+}
+
 hepcl_status check_table_file_name(const char *path, hepcl_error *err)
 {
     /* Any other name gets CSV, since scripts use such endings as .out, .txt and .tmp. */

@@ -25,6 +25,9 @@ static inline bool output_is_renamed(const output_target *target)
     return target->descriptor < 0 && (!target->exists || S_ISREG(target->about.st_mode));
 }
 
+/* Whether it is /dev/null, by whatever way. */
+bool output_is_discarded(const output_target *target);
+
 /* Refuses a name for a table that promises another format than the writer's. */
 hepcl_status check_table_file_name(const char *path, hepcl_error *err);
 

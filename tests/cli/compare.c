@@ -103,3 +103,20 @@ Test(compare, errors_name_their_cause)
     expect_failure("hepcl compare points.csv seeds.csv", 3, "points.csv: rows are matched by");
     expect_failure("hepcl compare hits.csv cut.csv", 3, "cut.csv:3");
 }
+
+Test(compare, gives_no_verdict_on_nothing)
+{
+    scratch_file("a.csv", "event,id,energy\n0,1,5\n");
+    scratch_file("b.csv", "event,id,E\n0,1,999\n");
+    scratch_file("none.csv", "event,id,energy\n");
+    expect_failure("hepcl compare a.csv b.csv", 3, "nothing can be compared");
+    expect_failure("hepcl compare none.csv none.csv", 3, "nothing was compared");
+}
+
+Test(compare, two_texts_of_one_float_are_equal_and_finer_values_are_not)
+{
+    scratch_file("a.csv", "id,quality,time\n1,-0.24483453,1700000000.25\n");
+    scratch_file("b.csv", "id,quality,time\n1,-0.244834527,1700000031.5\n");
+    expect_report("a.csv b.csv --columns quality", 0, "The same.");
+    expect_report("a.csv b.csv --columns time", 1, "Different");
+}

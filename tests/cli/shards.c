@@ -80,3 +80,18 @@ Test(shards, files_that_do_not_make_a_whole_are_refused)
     expect_failure("hepcl triplet few.csv --shard 3", 2, "takes I/N");
     expect_failure("hepcl triplet few.csv --shard 0/3 --columns top", 2, "must begin with event");
 }
+
+Test(shards, of_different_jobs_do_not_merge)
+{
+    succeed("hepcl simulate tracker --events 2 --pileup 2 -o sim");
+    static const char *const others[] = {"sim/*1-hits.csv sim/*0-hits.csv",
+                                         "sim/*-hits.csv --set minPt=2",
+                                         "sim/*-hits.csv --id-column hit_id"};
+    for (size_t i = 0; i < 2 * HEPCL_LENGTH(others); i++) {
+        const char *ending = i % 2 ? "h5" : "csv";
+        succeed(text_of("rm -f part* && hepcl triplet sim/*-hits.csv --shard 0/2 -o part0.%s && "
+                        "hepcl triplet %s --shard 1/2 -o part1.%s",
+                        ending, others[i / 2], ending));
+        expect_failure("hepcl convert part* -o out.csv", 3, "different jobs");
+    }
+}

@@ -105,3 +105,16 @@ else:
     assert os.wait()[1] == 0
 """
     assert "spawn the workers" in script(START + forked)
+
+
+def test_a_thread_may_outlive_the_main_one():
+    program = """
+import threading, hepcl
+seeder, hits = hepcl.Triplet("generic"), hepcl.simulate.tracker(24, pileup=40).hits
+def later():
+    threading.main_thread().join()
+    print(len(seeder.run(hits).offsets))
+threading.Thread(target=later).start()
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert ended.stdout == "25\n", ended.stderr

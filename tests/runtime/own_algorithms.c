@@ -128,3 +128,23 @@ Test(own_algorithms, files_serve_their_columns_and_records_of_any_name)
         expect_values(repeater_submit(&jobs, NULL, event, 0), 4, 42 + i);
     }
 }
+
+Test(own_algorithms, aliases_are_read_only_from_a_declaration_that_has_room_for_them)
+{
+    hepcl_algorithm own = *repeater();
+    const hepcl_key key = {"cut", .maximum = 9};
+    own.keys = &key;
+    own.key_count = 1;
+    own.presets = NULL;
+    own.preset_count = 0;
+    own.check = NULL;
+    own.key_aliases = (const char *const[]){"threshold", "cut", NULL};
+    hepcl_settings *settings = settings_from(&own, "threshold=3");
+    cr_assert(hepcl_settings_get(settings, "cut") == 3);
+    hepcl_settings_release(settings);
+
+    own.size = offsetof(hepcl_algorithm, key_aliases);
+    settings = settings_from(&own, "cut=3");
+    FAILS(hepcl_settings_assign(settings, "threshold=3", &error), HEPCL_E_SETTINGS, "unknown key");
+    hepcl_settings_release(settings);
+}

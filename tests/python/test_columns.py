@@ -1,0 +1,64 @@
+"""A column comes through with all its values, from every kind of table."""
+
+import awkward
+import numpy as np
+import pandas
+import pytest
+from support import assert_same
+
+import hepcl
+
+TRACK = {"x": [32, 72, 116], "y": [0.3, 1.55, 4.03], "z": [16, 36, 58]}
+
+
+def test_names_match_as_in_files(tracker, seeder):
+    frame = tracker.hits.to_pandas()
+    exact = seeder.run(frame.assign(var_r=1.0, var_z=1.0))
+    assert len(exact) != len(seeder.run(frame))
+    respelt = frame.assign(Var_R=1.0, VarZ=1.0).rename(columns={"x": "X"})
+    assert_same(seeder.run(respelt), exact)
+    assert_same(seeder.run(dict(respelt[respelt.event == 0])), exact.event(0))
+
+
+def test_the_arrow_table_of_an_awkward_array(tracker, seeder):
+    events = tracker.hits.to_awkward()[["x", "y", "z"]]
+    columns = awkward.Array({name: events[name] for name in "xyz"})
+    for array in events, columns:
+        assert_same(seeder.run(awkward.to_arrow_table(array)), seeder.run(events))
+
+
+@pytest.mark.parametrize("wrap", [list, tuple, lambda ids: pandas.Series(ids, dtype=object)])
+def test_ids_on_both_sides_of_the_sign_bit(seeder, wrap):
+    ids = [1, 2**63 + 1, 2**63 + 2]
+    seeds = seeder.run({**TRACK, "id": wrap(ids)}, id_column="id")
+    assert [int(seeds[name][0]) for name in ("bottom", "middle", "top")] == ids
+    with pytest.raises(hepcl.InputError, match="no 64-bit type"):
+        seeder.run({**TRACK, "id": wrap([-1, 2**63, 3])}, id_column="id")
+
+
+def test_signed_and_unsigned_ids_are_joined_exactly():
+    parts = [{"a_id": np.array([2**62 + 1])}, {"a_id": np.array([2**63 + 1], np.uint64)}]
+    assert hepcl.concat(parts)["a_id"].tolist() == [2**62 + 1, 2**63 + 1]
+
+
+@pytest.mark.parametrize("width", [10, 11, 16, 17])
+def test_a_wide_column_survives_csv(width):
+    values = np.arange(2.0 * width).reshape(2, width)
+    hepcl.write({"slope": values}, "wide.csv")
+    np.testing.assert_array_equal(hepcl.read("wide.csv")["slope"], values)
+
+
+def test_the_conditions_of_a_simulation_survive_csv():
+    made = hepcl.simulate.hcal()
+    fitter = hepcl.Mahi(conditions=made.conditions)
+    hepcl.write(fitter.record("qieData"), "qie.csv")
+    later = hepcl.Mahi(conditions=[made.conditions | {"qieData": hepcl.read("qie.csv")}])
+    assert_same(later.run(made.digis), fitter.run(made.digis))
+
+
+def test_other_formats_are_refused_by_name(tracker, seeder):
+    with pytest.raises(hepcl.OutputError, match="does not write .parquet"):
+        hepcl.write(tracker.hits, "hits.parquet")
+    tracker.hits.to_pandas().to_parquet("hits.parquet")
+    with pytest.raises(hepcl.InputError, match="pyarrow.parquet.read_table"):
+        seeder.run("hits.parquet")
