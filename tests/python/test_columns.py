@@ -4,7 +4,7 @@ import awkward
 import numpy as np
 import pandas
 import pytest
-from support import assert_same
+from support import DATA, assert_same
 
 import hepcl
 
@@ -48,12 +48,12 @@ def test_a_wide_column_survives_csv(width):
     np.testing.assert_array_equal(hepcl.read("wide.csv")["slope"], values)
 
 
-def test_the_conditions_of_a_simulation_survive_csv():
-    made = hepcl.simulate.hcal()
-    fitter = hepcl.Mahi(conditions=made.conditions)
-    hepcl.write(fitter.record("qieData"), "qie.csv")
-    later = hepcl.Mahi(conditions=[made.conditions | {"qieData": hepcl.read("qie.csv")}])
-    assert_same(later.run(made.digis), fitter.run(made.digis))
+def test_a_record_with_columns_16_wide_survives_csv():
+    fitter = hepcl.Mahi(conditions=DATA / "mahi/run3")
+    hepcl.write(fitter.record("qieData"), "qieData.csv")
+    later = hepcl.Mahi(conditions={0: DATA / "mahi/run3", 5: {"qieData": "qieData.csv"}})
+    for name, values in fitter.record("qieData").items():
+        np.testing.assert_array_equal(later.record("qieData", 5)[name], values)
 
 
 def test_other_formats_are_refused_by_name(tracker, seeder):
