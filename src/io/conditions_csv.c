@@ -77,13 +77,15 @@ static bool uses_field(const record_file *own, size_t field)
     return used;
 }
 
-/* A misspelt column would otherwise leave an earlier interval's values in force unnoticed. */
+/* A misspelt column would otherwise leave an earlier interval's values in force unnoticed. Python's
+ * write gives every table the column event. */
 static void warn_of_unused_columns(const record_file *own)
 {
     const field_list *names = &own->csv.header.names;
     hepcl_error list = {0};
     for (size_t i = 0; i < names->count; i++)
-        if (!uses_field(own, i) && names->at[i].begin != names->at[i].end)
+        if (!uses_field(own, i) && names->at[i].begin != names->at[i].end &&
+            strcmp(excerpt_of(names->at[i]).text, "event") != 0)
             hepcl_error_set(&list, HEPCL_OK, "%s%s%s", list.message, *list.message ? ", " : "",
                             excerpt_of(names->at[i]).text);
     if (*list.message)
