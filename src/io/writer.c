@@ -6,25 +6,23 @@
 #include "util/column_specs.h"
 #include "util/file_names.h"
 #include "util/output_target.h"
-#include "util/shard.h"
 #include "util/strided.h"
 #include "util/types.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define MOST_BLOCK_BYTES ((size_t)1 << 26)
 
-static written_column *column_named(hepcl_writer *writer, const char *name)
+written_column *writer_column_named(hepcl_writer *writer, const char *name)
 {
     for (size_t i = 0; i < writer->column_count; i++)
         if (!strcmp(writer->columns[i].name, name)) return &writer->columns[i];
     return NULL;
 }
 
-static hepcl_status add_column(hepcl_writer *writer, const char *name, hepcl_error *err)
+hepcl_status writer_add_column(hepcl_writer *writer, const char *name, hepcl_error *err)
 {
-    if (column_named(writer, name))
+    if (writer_column_named(writer, name))
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "column %s is named twice", name);
     if (writer->column_count == HEPCL_MAX_COLUMNS)
         return HEPCL_FAIL(err, HEPCL_E_LIMIT, "a file has at most %d columns", HEPCL_MAX_COLUMNS);
@@ -66,7 +64,7 @@ static hepcl_status start(hepcl_writer *writer, const char *path,
     writer->threads = options->threads;
     writer->is_zipped = ends_with(path, ".gz");
     for (const char *const *name = options->columns; name && *name; name++)
-        HEPCL_TRY(add_column(writer, *name, err));
+        HEPCL_TRY(writer_add_column(writer, *name, err));
     if (names_hdf5(path)) HEPCL_TRY(h5_write_open(writer, err));
     writer->is_open = true;
     return HEPCL_OK;
@@ -111,14 +109,15 @@ static hepcl_status pair_lists(hepcl_writer *writer, written_column *list, const
     const hepcl_column *other = NULL;
     for (size_t i = 0; (other = hepcl_table_column(table, i)); i++) {
         if (other->type != HEPCL_U8 || !is_count_of(other->name, list->name)) continue;
-        if (!column_named(writer, other->name)) HEPCL_TRY(add_column(writer, other->name, err));
-        column_named(writer, other->name)->is_count = true;
-        list->counts = column_named(writer, other->name);
+        if (!writer_column_named(writer, other->name))
+            HEPCL_TRY(writer_add_column(writer, other->name, err));
+        writer_column_named(writer, other->name)->is_count = true;
+        list->counts = writer_column_named(writer, other->name);
     }
     return HEPCL_OK;
 }
 
-static hepcl_status allocate_blocks(const hepcl_writer *writer, written_column *column,
+hepcl_status writer_allocate_blocks(const hepcl_writer *writer, written_column *column,
                                     hepcl_error *err)
 {
     column->values = malloc(writer->block_rows * column->stride);
@@ -126,23 +125,12 @@ static hepcl_status allocate_blocks(const hepcl_writer *writer, written_column *
     return column->values && column->next_values ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 
-/* A shard's events differ in their places, and nobody reads /dev/null. */
-static bool could_join_events(const hepcl_writer *writer)
-{
-    bool has_numbers = false, has_places = false;
-    for (size_t i = 0; i < writer->column_count; i++) {
-        has_numbers |= writer->columns[i].part == PART_NUMBER;
-        has_places |= shard_of_column(writer->columns[i].name).count != 0;
-    }
-    return !writer->h5 && has_numbers && !has_places && !writer->file.is_discarded;
-}
-
 static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err)
 {
     const hepcl_column *given = NULL;
     const bool takes_all = !writer->column_count;
     for (size_t i = 0; takes_all && (given = hepcl_table_column(table, i)); i++)
-        HEPCL_TRY(add_column(writer, given->name, err));
+        HEPCL_TRY(writer_add_column(writer, given->name, err));
     if (!writer->column_count) return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "a file needs a column");
     writer->table_columns = takes_all ? writer->column_count : 0;
     size_t row_bytes = 0;
@@ -152,13 +140,13 @@ static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table,
         HEPCL_TRY(pair_lists(writer, own, table, err));
         row_bytes += own->stride;
     }
-    writer->could_join_events = could_join_events(writer);
+    writer->could_join_events = writer_could_join_events(writer);
     size_t rows = writer->h5 ? H5_BLOCK_ROWS : CSV_BLOCK_ROWS;
     while (rows > 1 && rows * row_bytes > MOST_BLOCK_BYTES) rows /= 2;
     writer->block_rows = rows;
     for (written_column *own = writer->columns; own < writer->columns + writer->column_count;
          own++) {
-        if (!(own->part && writer->h5)) HEPCL_TRY(allocate_blocks(writer, own, err));
+        if (!(own->part && writer->h5)) HEPCL_TRY(writer_allocate_blocks(writer, own, err));
     }
     return writer->h5 ? HEPCL_OK : csv_write_start(writer, err);
 }
@@ -175,12 +163,7 @@ static hepcl_status check_counts(const hepcl_column *counts, size_t rows, size_t
     return HEPCL_OK;
 }
 
-static bool is_long_whole(hepcl_type type)
-{
-    return type == HEPCL_U64 || type == HEPCL_I64;
-}
-
-/* The sign of 64-bit ids may differ from table to table; see settle_signs. */
+/* The sign of 64-bit ids may differ from table to table; see writer_settle_signs. */
 static bool is_same_kind(const hepcl_column *given, const written_column *column)
 {
     return given->width == column->width &&
@@ -246,7 +229,7 @@ static void *write_in_background(void *data)
     return NULL;
 }
 
-static hepcl_status await_background(hepcl_writer *writer, hepcl_error *err)
+hepcl_status writer_await_background(hepcl_writer *writer, hepcl_error *err)
 {
     if (writer->has_background) pthread_join(writer->background, NULL);
     writer->has_background = false;
@@ -256,7 +239,7 @@ static hepcl_status await_background(hepcl_writer *writer, hepcl_error *err)
 
 static hepcl_status send_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
 {
-    HEPCL_TRY(await_background(writer, err));
+    HEPCL_TRY(writer_await_background(writer, err));
     for (written_column *own = writer->columns; own < writer->columns + writer->column_count;
          own++) {
         char *written = own->values;
@@ -270,70 +253,6 @@ static hepcl_status send_block(hepcl_writer *writer, bool is_last, hepcl_error *
         !is_last && writer->threads > 1 &&
         !pthread_create(&writer->background, NULL, write_in_background, writer);
     return writer->has_background ? HEPCL_OK : write_block(writer, is_last, err);
-}
-
-/* A reader learns only from the values whether a column of ids is signed, and may learn it late.
-   Until some value has needed one of the two types, the file can still take the other. */
-static hepcl_status settle_signs(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err)
-{
-    for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
-         column++) {
-        if (column->part || !is_long_whole(column->type)) continue;
-        const hepcl_column *given = hepcl_table_find(table, column->name);
-        const bool is_other_type = given->type != column->type;
-        if ((column->has_sure_sign && !is_other_type) ||
-            !any_has_top_bit(given, hepcl_table_rows(table)))
-            continue;
-        if (is_other_type && (column->has_sure_sign || (writer->h5 && writer->has_sent_block)))
-            return HEPCL_FAIL(
-                err, HEPCL_E_OUTPUT, "%s: column %s has %s here, and %s", writer->file.path,
-                column->name,
-                given->type == HEPCL_I64 ? "a negative number" : "a number from 2^63 on",
-                column->has_sure_sign ? "no type holds both that and the earlier values"
-                                      : "its type in HDF5 was fixed by the earlier rows; put these "
-                                        "rows first, or write CSV");
-        if (is_other_type) {
-            HEPCL_TRY(await_background(writer, err));
-            column->type = given->type;
-        }
-        column->has_sure_sign = true;
-    }
-    return HEPCL_OK;
-}
-
-static hepcl_status add_series_column(hepcl_writer *writer, uint64_t number, hepcl_error *err)
-{
-    if (writer->has_sent_block && !writer->file.draft)
-        return HEPCL_FAIL(err, HEPCL_E_OUTPUT,
-                          "%s: there is a second event %" PRIu64
-                          ", and it is too late to add the column " SERIES_COLUMN
-                          " that would tell the two apart; write to a regular file",
-                          writer->file.path, number);
-    HEPCL_TRY(await_background(writer, err));
-    if (writer->has_sent_block) HEPCL_TRY(csv_write_add_column(writer, SERIES_COLUMN, err));
-    HEPCL_TRY(add_column(writer, SERIES_COLUMN, err));
-    written_column *column = column_named(writer, SERIES_COLUMN);
-    *column = (written_column){column->name, HEPCL_U64, .width = 1, .stride = sizeof(uint64_t),
-                               .part = PART_SERIES};
-    HEPCL_TRY(allocate_blocks(writer, column, err));
-    memset(column->next_values, 0, writer->next_rows * column->stride);
-    return HEPCL_OK;
-}
-
-/* CSV would join two events that have the same values in its columns, so it then gets one more. */
-static hepcl_status keep_event_apart(hepcl_writer *writer, const hepcl_event_id *event,
-                                     hepcl_error *err)
-{
-    uint64_t parts[PART_SERIES + 1] = {0};
-    for (size_t i = 0; i < writer->column_count; i++) {
-        const id_part part = writer->columns[i].part;
-        parts[part] = part_of(event, part);
-    }
-    event_identity identity = {parts[PART_NUMBER], parts[PART_RUN], parts[PART_LUMI], 0};
-    HEPCL_TRY(series_assign(&writer->events, &identity, err));
-    return identity.series && !column_named(writer, SERIES_COLUMN)
-               ? add_series_column(writer, event->number, err)
-               : HEPCL_OK;
 }
 
 static hepcl_status check_open(const hepcl_writer *writer, hepcl_error *err)
@@ -363,9 +282,10 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
     writer->has_loose_rows |= !event && rows;
     /* A failure from here on leaves part of the table in the file. */
     writer->is_open = false;
-    HEPCL_TRY(settle_signs(writer, table, err));
+    HEPCL_TRY(writer_settle_signs(writer, table, err));
     if (event && writer->h5) HEPCL_TRY(h5_write_event(writer->h5, event, rows, err));
-    if (event && rows && writer->could_join_events) HEPCL_TRY(keep_event_apart(writer, event, err));
+    if (event && rows && writer->could_join_events)
+        HEPCL_TRY(writer_keep_event_apart(writer, event, err));
     for (size_t first = 0, count = 0; first < rows; first += count) {
         if (writer->next_rows == writer->block_rows) HEPCL_TRY(send_block(writer, false, err));
         const size_t room = writer->block_rows - writer->next_rows;
@@ -401,7 +321,7 @@ hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err)
 void hepcl_writer_release(hepcl_writer *writer)
 {
     if (!writer) return;
-    await_background(writer, NULL);
+    writer_await_background(writer, NULL);
     h5_write_close(writer->h5);
     csv_write_close(writer->csv);
     draft_close(&writer->file);

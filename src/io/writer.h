@@ -54,6 +54,27 @@ static inline uint64_t part_of(const hepcl_event_id *event, id_part part)
     return part == PART_NUMBER ? event->number : part == PART_RUN ? event->run : event->lumi;
 }
 
+static inline bool is_long_whole(hepcl_type type)
+{
+    return type == HEPCL_U64 || type == HEPCL_I64;
+}
+
+/* writer.c */
+
+written_column *writer_column_named(hepcl_writer *writer, const char *name);
+hepcl_status writer_add_column(hepcl_writer *writer, const char *name, hepcl_error *err);
+hepcl_status writer_allocate_blocks(const hepcl_writer *writer, written_column *column,
+                                    hepcl_error *err);
+/* Waits until no other thread uses the columns, and gives that thread's error. */
+hepcl_status writer_await_background(hepcl_writer *writer, hepcl_error *err);
+
+/* writer_revisions.c */
+
+hepcl_status writer_settle_signs(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err);
+bool writer_could_join_events(const hepcl_writer *writer);
+hepcl_status writer_keep_event_apart(hepcl_writer *writer, const hepcl_event_id *event,
+                                     hepcl_error *err);
+
 /* csv_write.c */
 
 enum { CSV_BLOCK_ROWS = 1 << 17 };

@@ -49,11 +49,11 @@ const char *plain_name_of(const char *name)
 }
 
 /* clang-format off */
-#define BITS(column, mask, shift, ...) {column, STAND_IN_BITS, {__VA_ARGS__}, mask, shift}
+#define BITS(column, mask, shift, ...) {column, {__VA_ARGS__}, mask, shift, STAND_IN_BITS}
 #define STRIP_VECTOR(column, vector, factor) \
-    {column "x", STAND_IN_PRODUCT, {vector "_0", factor}, 0, 0}, \
-    {column "y", STAND_IN_PRODUCT, {vector "_1", factor}, 0, 0}, \
-    {column "z", STAND_IN_PRODUCT, {vector "_2", factor}, 0, 0}
+    {column "x", {vector "_0", factor}, 0, 0, STAND_IN_PRODUCT}, \
+    {column "y", {vector "_1", factor}, 0, 0, STAND_IN_PRODUCT}, \
+    {column "z", {vector "_2", factor}, 0, 0, STAND_IN_PRODUCT}
 
 static const stand_in stand_ins[] = {
     /* Acts' geometry identifiers */
@@ -67,7 +67,7 @@ static const stand_in stand_ins[] = {
          "particle_id_pv", "particle_id_sv", "particle_id_part", "particle_id_gen", "particle_id_subpart"),
     /* Triplet seeds, and Acts' own files of seeds */
     BITS("hits", UINT64_MAX, 0, "bottom", "middle", "top"),
-    {"hits", STAND_IN_BRACKETED, {ACTS_HIT_LIST}, UINT64_MAX, 0},
+    {"hits", {ACTS_HIT_LIST}, UINT64_MAX, 0, STAND_IN_BRACKETED},
     /* ATLAS's dumps of strips */
     STRIP_VECTOR("top_half_", "sp_topStripDirection", "sp_topHalfStripLength"),
     STRIP_VECTOR("bottom_half_", "sp_bottomStripDirection", "sp_bottomHalfStripLength"),

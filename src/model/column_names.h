@@ -34,10 +34,10 @@ typedef enum stand_in_kind {
 /* Fields that a column is made from when a table lacks the column itself. */
 typedef struct stand_in {
     const char *column;
-    stand_in_kind kind;
     const char *fields[MOST_PARTS];
     uint64_t mask;
     unsigned shift;
+    stand_in_kind kind;
 } stand_in;
 
 /* The column's stand-ins, the preferred one first; null past the last. */

@@ -70,6 +70,12 @@ static name_match match_by_parts(const char *name)
 {
     letters parts = letters_of(name);
     char *rest = parts.text;
+    /* Such a name as event_key is no usual one, but a second value of it means a second event. */
+    letters stem = parts;
+    if (cut_any_ending(stem.text, WORDS("counter", "count", "key", "uid", "name", "label", "tag",
+                                        "code", "seq", "numbers", "ids", "n", "i", "s")) &&
+        is_any(stem.text, WORDS("event", "evt")))
+        return (name_match){ROLE_DOUBTFUL, PREFIXED};
     const bool is_index = cut_any_ending(rest, WORDS("index", "idx", "ind"));
     const bool has_ending =
         is_index || cut_any_ending(rest, WORDS("number", "numb", "num", "nbr", "nr", "no", "id"));

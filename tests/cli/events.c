@@ -40,6 +40,8 @@ Test(events, a_doubtful_column_is_refused_until_the_user_decides)
     succeed(SEED "frame.csv --event-column frame | cmp - plain-seeds.csv");
     cr_assert(strstr(succeed(SEED "entry.csv --event-column none").messages, "1 event,"));
     expect_failure(SEED "plain.csv --event-column frame -o out.csv", 3, "no column frame");
+    expect_failure("sed 1s/event/event_key/ plain.csv | " SEED "- -o out.csv", 3,
+                   "column event_key takes another value");
     scratch_file("two.csv", "evt,eventNumber,x\n1,2,3\n");
     expect_failure("hepcl convert two.csv -o out.csv", 3, "evt and eventNumber could both");
 }
