@@ -11,12 +11,13 @@
 _Thread_local hepcl_error error;
 
 /* A test frees little, since its process ends with it. The program that it runs is still checked.
- */
+   LLVM gives the thread that starts PoCL its own signal stack, which the sanitizer would try to
+   unmap when that thread ends. */
 __attribute__((visibility("default"))) const char *
 sanitizer_options(void) __asm__("__asan_default_options");
 const char *sanitizer_options(void)
 {
-    return "detect_leaks=0";
+    return "detect_leaks=0:use_sigaltstack=0";
 }
 
 void check_outcome(hepcl_status got, hepcl_status wanted, const char *words, const char *file,
