@@ -1,5 +1,6 @@
 """Turns any column into a numpy array, and an array into another type, without losing a digit."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,10 +14,16 @@ LEAST_INEXACT_WHOLE = 2**53
 LIBRARIES = ("dask", "pyarrow", "pandas", "awkward", "numpy")
 
 
+@functools.lru_cache(maxsize=256)
+def _library_of_type(kind: type) -> str:
+    packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    return next((library for library in LIBRARIES if library in packages), "")
+
+
 def library_of(value: object) -> str:
     """A subclass counts as its base: awkward derives from Arrow, and GeoPandas from pandas."""
-    packages = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
-    return next((library for library in LIBRARIES if library in packages), "")
+    kind: type = type(value)
+    return _library_of_type(kind)
 
 
 def arrow_storage(column: Any) -> Any:

@@ -166,7 +166,7 @@ class SeededEvents:
                 raise InputError(f"the seeds' event {key[0]} is not among the hits")
 
 
-def _pair(beam: Iterable[float]) -> list[float]:
+def _beam_position(beam: Iterable[float]) -> list[float]:
     place = [float(each) for each in beam]
     if len(place) != 2 or not all(map(math.isfinite, place)):
         raise ArgumentError(f"beam takes x and y in mm, not {beam}")
@@ -210,7 +210,7 @@ def score(
         lib.free,
         lib.hepcl_binding_score_create,
         *(min_pt, max_vertex_r, whole("min_layers", min_layers)),
-        ffi.NULL if beam is None else ffi.new("double[2]", _pair(beam)),
+        ffi.NULL if beam is None else ffi.new("double[2]", _beam_position(beam)),
         math.nan if field is None else field,
         c_text(lists.attributes.get("settings")),
     )

@@ -1,6 +1,7 @@
 #include "analysis/particle_choice.h"
 
 #include "util/checks.h"
+#include "util/types.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,20 +11,16 @@ typedef struct transverse_point {
     double x, y;
 } transverse_point;
 
-static int compare_reals(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_of(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, compare_reals);
+    qsort(values, count, sizeof *values, compare_doubles);
     return values[count / 2];
 }
 
-/* Decays scatter evenly round the beam, so the median vertex lies in it. That counts if a third of
-   the particles start there, and if a beam could be there at all. An assumption that it bears out
-   is kept, since it is the more precise. `spare` has room for two numbers a particle. */
+/* Decays scatter evenly round the beam, so the median vertex lies in it. The median is taken if a
+ * third of the particles start there, and if a beam could be there at all. Where it confirms the
+ * assumed place, that one is kept, since it is the more precise. `spare` has room for two numbers a
+ * particle. */
 static transverse_point find_beam(const true_event *event, transverse_point assumed, double *spare)
 {
     const double beam_width = 0.5, farthest_beam = 10, close_enough = 0.1; /* mm */

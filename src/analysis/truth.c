@@ -107,16 +107,17 @@ static bool is_negative_label(uint64_t label)
     return label > UINT64_MAX - INT32_MAX;
 }
 
-/* Which of the labels that usually mean noise are particles in an event. */
-typedef struct odd_labels {
+/* Zero and negative labels usually mean noise. These flags say which of them an event claims for
+ * particles. */
+typedef struct claimed_labels {
     bool zero, negative;
-} odd_labels;
+} claimed_labels;
 
 /* Some simulations count their particles from 0. Their files then list it with a momentum, or mark
    noise by -1. */
-static odd_labels find_odd_labels(const hepcl_table *labels, const hepcl_table *particles)
+static claimed_labels find_claimed_labels(const hepcl_table *labels, const hepcl_table *particles)
 {
-    odd_labels found = {0};
+    claimed_labels found = {0};
     for (size_t row = 0; !particles && row < hepcl_table_rows(labels); row++)
         found.zero |= AT(labels, uint64_t, "particle_id", row) == UINT64_MAX;
     const uint64_t *listed = particles ? hepcl_table_find(particles, "particle_id")->data : NULL;
@@ -129,19 +130,20 @@ static odd_labels find_odd_labels(const hepcl_table *labels, const hepcl_table *
     return found;
 }
 
-static bool is_noise(uint64_t label, odd_labels particles)
+static bool is_noise(uint64_t label, claimed_labels particles)
 {
     return label == UINT64_MAX || (!label && !particles.zero) ||
            (is_negative_label(label) && !particles.negative);
 }
 
 /* Gives each hit the index of its particle in place of its row of `labels`. */
-static void find_particles(const hepcl_table *labels, odd_labels odd, true_event *event)
+static void find_particles(const hepcl_table *labels, claimed_labels claimed, true_event *event)
 {
     const uint64_t *ids = hepcl_table_find(labels, "particle_id")->data;
     size_t count = 0;
     for (size_t row = 0; row < event->hit_count; row++)
-        if (event->hits[row].particle != NO_TRUTH && !is_noise(ids[event->hits[row].particle], odd))
+        if (event->hits[row].particle != NO_TRUTH &&
+            !is_noise(ids[event->hits[row].particle], claimed))
             event->particles[count++].id = ids[event->hits[row].particle];
     qsort(event->particles, count, sizeof *event->particles, compare_keys);
     for (size_t i = 0; i < count; i++)
@@ -150,7 +152,7 @@ static void find_particles(const hepcl_table *labels, odd_labels odd, true_event
     for (true_hit *hit = event->hits; hit < event->hits + event->hit_count; hit++)
         if (hit->particle != NO_TRUTH)
             hit->particle =
-                !is_noise(ids[hit->particle], odd)
+                !is_noise(ids[hit->particle], claimed)
                     ? (size_t)(particle_with(event, ids[hit->particle]) - event->particles)
                     : NOISE;
 }
@@ -218,7 +220,7 @@ static hepcl_status join(const hepcl_table *hits, const hepcl_table *links,
     }
     if (links) HEPCL_TRY(match_links(hits, links, out, spare, err));
     const hepcl_table *labels = links ? links : hits;
-    find_particles(labels, find_odd_labels(labels, particles), out);
+    find_particles(labels, find_claimed_labels(labels, particles), out);
     if (particles) HEPCL_TRY(describe_particles(particles, out, err));
     count_layers(out, spare);
     qsort(out->hits, out->hit_count, sizeof *out->hits, compare_keys);

@@ -29,7 +29,7 @@ static bool may_share_job(const hepcl_table_spec *spec, const batch_event *a, co
         const hepcl_column *second = hepcl_table_find(b->rows, spec->columns[i].name);
         if (first && second && first->width != second->width) return false;
     }
-    return same_identity(a->conditions, b->conditions);
+    return identity_equal(a->conditions, b->conditions);
 }
 
 static hepcl_status read_events(batch_source *source, batch *own, hepcl_error *err)

@@ -49,8 +49,7 @@ hepcl_status calendar_open(const run_options *options, hepcl_settings **settings
     }
     HEPCL_TRY(review_intervals(&out->setup, &to_terminal, err));
     HEPCL_TRY(check_doubts(err));
-    HEPCL_TRY(
-        setup_settings_at(&out->setup, out->conditions ? *out->setup.starts : 0, settings, err));
+    HEPCL_TRY(setup_settings_at(&out->setup, setup_start(&out->setup, 0), settings, err));
     return hepcl_settings_check(*settings, err);
 }
 

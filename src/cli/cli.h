@@ -54,7 +54,8 @@ typedef struct volume_list {
 /* Appends a list such as 7,8,9. */
 hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err);
 
-/* Every command that reads events has it. Its code is clear of those of the commands. */
+/* Every command that reads events has the option --event-column. Its code is above those of their
+ * own options. */
 enum { EVENT_COLUMN = 1024 };
 #define EVENT_COLUMN_OPTION                   \
     {                                         \
@@ -68,7 +69,8 @@ hepcl_status make_folder(const char *folder, hepcl_error *err);
 
 /* devices.c */
 
-/* Before the first use of OpenCL: moves them to $HEPCL_CACHE_DIR, if that is set. */
+/* Call it before the first use of OpenCL. It moves the drivers' own caches of programs into
+ * $HEPCL_CACHE_DIR, if that is set. */
 void move_driver_caches(void);
 
 /* Before a context is created. 0 means those of the affinity mask. */
@@ -94,7 +96,7 @@ void end_progress(void);
 extern const review_listener to_terminal;
 void refuse_doubts(void);
 hepcl_status check_doubts(hepcl_error *err);
-/* As doubts. */
+/* A reader's warnings count as doubts. */
 void print_reader_warnings(hepcl_reader *reader);
 /* The ending of a noun. */
 const char *plural(uint64_t count);

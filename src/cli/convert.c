@@ -1,9 +1,9 @@
 #include "cli/outputs.h"
 #include "cli/repeats.h"
 #include "cli/shards.h"
-#include "model/event_columns.h"
 #include "model/known_tables.h"
 #include "review/provenance.h"
+#include "review/review.h"
 #include "util/column_specs.h"
 #include "util/cores.h"
 #include "util/file_names.h"
@@ -78,12 +78,6 @@ static size_t file_columns_of(const hepcl_table *table)
     return count;
 }
 
-/* The marks of a shard go, and the writer counts the series anew. */
-static bool is_bookkeeping(const char *name)
-{
-    return shard_of_column(name).count || is_job_column(name) || !strcmp(name, SERIES_COLUMN);
-}
-
 static hepcl_status choose_columns(conversion *own, const char **names, hepcl_error *err)
 {
     const file_event *first = &own->first;
@@ -100,7 +94,7 @@ static hepcl_status choose_columns(conversion *own, const char **names, hepcl_er
         /* The writer adds a list's count, at the end as in the algorithms' own files. */
         const bool is_count =
             column->type == HEPCL_U8 && is_count_of(column->name, names[count - 1]);
-        if (!is_count && !is_bookkeeping(column->name)) names[count++] = column->name;
+        if (!is_count && !is_bookkeeping_column(column->name)) names[count++] = column->name;
     }
     const size_t parts = (size_t)first->id.has_run + first->id.has_lumi;
     const char **place = names_cover_a_result(names, count) ? names + count : names + 1;
@@ -135,8 +129,7 @@ static hepcl_status join_texts(char *whole[ATTRIBUTES], char *const part[ATTRIBU
                                const char **misfit, hepcl_error *err)
 {
     for (size_t i = ALGORITHM; i <= ID_COLUMN && !*misfit; i++)
-        if (strcmp(whole[i] ? whole[i] : "", part[i] ? part[i] : "") != 0)
-            *misfit = attribute_names[i];
+        if (!is_same_attribute(whole[i], part[i])) *misfit = attribute_names[i];
     if (*misfit) return HEPCL_OK;
     provenance joined = {whole[SETTINGS], whole[CONDITIONS]};
     bool fits = false;
@@ -178,7 +171,8 @@ static hepcl_status check_later_file(conversion *own, const file_event *event, h
                           own->first.file);
     for (size_t i = 0; i < file_columns_of(event->rows); i++) {
         const char *name = hepcl_table_column(event->rows, i)->name;
-        if (!is_bookkeeping(name) && !hepcl_table_find(own->first.rows, name)) further = name;
+        if (!is_bookkeeping_column(name) && !hepcl_table_find(own->first.rows, name))
+            further = name;
     }
     if (further && !own->columns)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,

@@ -2,14 +2,12 @@
 
 #include <stdlib.h>
 
-/* The reader counts from here in a file without numbers. */
-#define UNNUMBERED (UINT64_MAX - UINT32_MAX)
-
 struct waiting_event {
     hepcl_event_id id;
     uint64_t place;
-    hepcl_table *rows; /* null once it has met its twin */
-    waiting_event *next, *namesake;
+    hepcl_table *rows;         /* null once it has met its twin */
+    waiting_event *next;       /* in the order of the file */
+    waiting_event *next_alike; /* in the ring of the waiting events of its number */
 };
 
 hepcl_status paired_file_open(paired_file *file, const char *path, const char *event_column,
@@ -50,7 +48,7 @@ typedef struct pairing {
     bool by_number, by_run, by_lumi;
 } pairing;
 
-/* Leaves the file's last event as it is at the end. */
+/* Appends the file's next event to its list, or notes that the file has ended. */
 static hepcl_status read_event(paired_file *file, hepcl_error *err)
 {
     waiting_event *event = calloc(1, sizeof *event);
@@ -77,15 +75,15 @@ static waiting_event *event_in(uint64_t word)
 static void join_ring(uint64_t *latest, waiting_event *event)
 {
     waiting_event *before = *latest ? event_in(*latest) : event;
-    event->namesake = *latest ? before->namesake : event;
-    before->namesake = event;
+    event->next_alike = *latest ? before->next_alike : event;
+    before->next_alike = event;
     *latest = (uintptr_t)event;
 }
 
 static waiting_event *take_earliest(uint64_t *latest)
 {
-    waiting_event *last = event_in(*latest), *earliest = last->namesake;
-    last->namesake = earliest->namesake;
+    waiting_event *last = event_in(*latest), *earliest = last->next_alike;
+    last->next_alike = earliest->next_alike;
     if (earliest == last) *latest = 0;
     return earliest;
 }

@@ -100,16 +100,16 @@ static bool is_chosen(const explain_options *options, const true_particle *parti
 }
 
 /* Until an event's vertices show otherwise, the beam is where the seeder has it. */
-static hepcl_status choose_for_event(explanation *job, true_event *event, const hepcl_event_id *id,
+static hepcl_status choose_for_event(explanation *own, true_event *event, const hepcl_event_id *id,
                                      hepcl_error *err)
 {
-    particle_choice choice = job->options.truth.choice;
-    const run_setup *setup = &job->conditions.setup;
+    particle_choice choice = own->options.truth.choice;
+    const run_setup *setup = &own->conditions.setup;
     if (!choice.is_beam_given) {
         const size_t interval = setup_interval_of(setup, hepcl_conditions_key(id->run, id->lumi));
         hepcl_settings *in_force = NULL;
-        const hepcl_status status = setup_settings_at(
-            setup, setup->start_count ? setup->starts[interval] : 0, &in_force, err);
+        const hepcl_status status =
+            setup_settings_at(setup, setup_start(setup, interval), &in_force, err);
         if (status == HEPCL_OK) {
             choice.beam_x = hepcl_settings_get(in_force, "beamPosX");
             choice.beam_y = hepcl_settings_get(in_force, "beamPosY");
@@ -117,7 +117,7 @@ static hepcl_status choose_for_event(explanation *job, true_event *event, const 
         hepcl_settings_release(in_force);
         HEPCL_TRY(status);
     }
-    return choose_particles(event, choice, &job->tally, err);
+    return choose_particles(event, choice, &own->tally, err);
 }
 
 typedef struct chosen_tracks {

@@ -4,7 +4,8 @@
 
 #include "cli/cli.h"
 
-/* Either may be "-". It also refuses an output that is write-protected. */
+/* Refuses an output that is one of the inputs, or is write-protected. Any of the paths may be "-".
+ */
 hepcl_status check_not_overwritten(const char *const *inputs, size_t count, const char *output,
                                    hepcl_error *err);
 

@@ -4,6 +4,7 @@
 #include "model/event_identity.h"
 #include "util/file_names.h"
 #include "util/output_target.h"
+#include "util/words.h"
 
 typedef struct repeat_search {
     const event_source *source;
@@ -11,13 +12,8 @@ typedef struct repeat_search {
     series_counter counter;
 } repeat_search;
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && strcmp(*names, name) != 0) names++;
-    return *names;
-}
-
-static bool goes_on_after(repeat_search *search, hepcl_event_id id)
+/* Returns whether the search goes on, as it does until an event repeats. */
+static bool note_event(repeat_search *search, hepcl_event_id id)
 {
     event_identity event = {id.number, search->shows_run ? id.run : 0,
                             search->shows_lumi ? id.lumi : 0, 0};
@@ -39,7 +35,7 @@ static bool has_series_column(const char *path, const hepcl_reader_options *read
 
 /* The reader refuses an event that comes back in one CSV file, so most such files need no search.
  */
-static bool search_events(repeat_search *search, hepcl_reader *reader, bool is_only_csv)
+static bool search_events(repeat_search *search, hepcl_reader *reader, bool is_sole_csv_file)
 {
     for (;;) {
         hepcl_table *rows = NULL;
@@ -48,7 +44,7 @@ static bool search_events(repeat_search *search, hepcl_reader *reader, bool is_o
         if (!rows) return true;
         hepcl_table_release(rows);
         const bool shows_all = id.has_run <= search->shows_run && id.has_lumi <= search->shows_lumi;
-        if ((is_only_csv && shows_all) || !goes_on_after(search, id)) return false;
+        if ((is_sole_csv_file && shows_all) || !note_event(search, id)) return false;
     }
 }
 
@@ -64,12 +60,12 @@ static bool search_file(repeat_search *search, size_t index)
     hepcl_reader *reader = NULL;
     if (hepcl_reader_open(path, source->spec, &reading, &reader, NULL) != HEPCL_OK) return false;
     const size_t events = hepcl_reader_events(reader);
-    const bool is_only_csv =
+    const bool is_sole_csv_file =
         events == SIZE_MAX && source->file_count == 1 && !has_series_column(path, &reading);
     const bool goes_on =
         events == 1 && !names_hdf5(path)
-            ? goes_on_after(search, (hepcl_event_id){.number = event_in_file_name(path, index)})
-            : search_events(search, reader, is_only_csv);
+            ? note_event(search, (hepcl_event_id){.number = event_in_file_name(path, index)})
+            : search_events(search, reader, is_sole_csv_file);
     hepcl_reader_release(reader);
     return goes_on;
 }

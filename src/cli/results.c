@@ -71,7 +71,7 @@ static hepcl_status note_payloads(run_totals *totals, batch_event *first, hepcl_
 {
     size_t index = 0;
     while (index < totals->set_count &&
-           !same_identity(totals->sets[index].identity, first->conditions))
+           !identity_equal(totals->sets[index].identity, first->conditions))
         index++;
     if (index == totals->set_count) {
         payload_set *sets = realloc(totals->sets, (index + 1) * sizeof *sets);
@@ -93,8 +93,8 @@ static hepcl_status survey_job(result_sink *sink, const batch_event *first,
     run_yield yield = {0, hepcl_table_rows(first->result), counters};
     for (const batch_event *event = first; event < end; event++)
         yield.input_rows += hepcl_table_rows(event->rows);
-    for (const batch_event *event = first;
-         event < end && review_is_due(sink->conditions->algorithm, yield); event++)
+    if (!review_is_due(sink->conditions->algorithm, yield)) return HEPCL_OK;
+    for (const batch_event *event = first; event < end; event++)
         HEPCL_TRY(
             review_survey(&sink->survey, &sink->conditions->setup, event->key, event->rows, err));
     return HEPCL_OK;

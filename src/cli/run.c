@@ -4,6 +4,7 @@
 #include "cli/stats.h"
 #include "util/cores.h"
 #include "util/output_target.h"
+#include "util/types.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -194,11 +195,6 @@ static hepcl_status run_files(run *own, hepcl_error *err)
     return results_flush(&own->sink, err);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static hepcl_context_counts counts_of(const hepcl_context *context)
 {
     hepcl_context_counts counts = {.size = sizeof counts};
@@ -219,7 +215,7 @@ static hepcl_status repeat(run *own, hepcl_error *err)
         status = timed(own, own->batches, false, &times[i], err);
         own->objects_in_last_repeat = counts_of(own->context).objects_created - before;
     }
-    qsort(times, count, sizeof *times, compare_times);
+    qsort(times, count, sizeof *times, compare_doubles);
     own->device_seconds = (times[(count - 1) / 2] + times[count / 2]) / 2;
     free(times);
     return status;

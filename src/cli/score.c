@@ -18,14 +18,12 @@ static const char help[] =
     "  --field TESLA        to bin seeds without qop by pT (as HDF5 records, else 2)\n"
     "  --json               print JSON, not a table\n";
 
-/* The reader counts from here in a file of seeds without numbers. */
-#define UNNUMBERED (UINT64_MAX - UINT32_MAX)
 #define ALL_TAKEN UINT64_MAX
 
 typedef struct seeded_event {
     event_identity identity;
-    hepcl_table *seeds; /* null once they are scored */
-    uint64_t namesake;  /* the place of the next event of this identity, or ALL_TAKEN */
+    hepcl_table *seeds;  /* null once they are scored */
+    uint64_t next_alike; /* the place of the next event of this identity, or ALL_TAKEN */
 } seeded_event;
 
 typedef struct scoring {
@@ -72,68 +70,69 @@ static hepcl_status parse(int argc, char **argv, scoring *own, hepcl_error *err)
     return HEPCL_OK;
 }
 
-/* As far as the seeds know it. Without numbers, events go by their places. */
-static event_identity identity_of(const scoring *job, const hepcl_event_id *id, uint64_t place)
+/* An event's number, with its run and block only if the seeds have those. If they have no numbers,
+ * events go by their places. */
+static event_identity identity_of(const scoring *own, const hepcl_event_id *id, uint64_t place)
 {
-    if (job->first.number >= UNNUMBERED) return (event_identity){.number = place};
-    return (event_identity){id->number, job->first.has_run ? id->run : 0,
-                            job->first.has_lumi ? id->lumi : 0, 0};
+    if (own->first.number >= UNNUMBERED) return (event_identity){.number = place};
+    return (event_identity){id->number, own->first.has_run ? id->run : 0,
+                            own->first.has_lumi ? id->lumi : 0, 0};
 }
 
 /* The caller releases the seeds if this fails. */
-static hepcl_status keep_seeds(scoring *job, hepcl_table *seeds, const hepcl_event_id *id,
+static hepcl_status keep_seeds(scoring *own, hepcl_table *seeds, const hepcl_event_id *id,
                                hepcl_error *err)
 {
-    if (job->event_count == job->capacity) {
-        seeded_event *all = realloc(job->events, (2 * job->capacity + 16) * sizeof *all);
+    if (own->event_count == own->capacity) {
+        seeded_event *all = realloc(own->events, (2 * own->capacity + 16) * sizeof *all);
         if (!all) return FAIL_MEMORY();
-        job->events = all;
-        job->capacity = 2 * job->capacity + 16;
+        own->events = all;
+        own->capacity = 2 * own->capacity + 16;
     }
-    if (!job->event_count) job->first = *id;
-    job->events[job->event_count] =
-        (seeded_event){identity_of(job, id, job->event_count), seeds, ALL_TAKEN};
-    job->event_count++;
+    if (!own->event_count) own->first = *id;
+    own->events[own->event_count] =
+        (seeded_event){identity_of(own, id, own->event_count), seeds, ALL_TAKEN};
+    own->event_count++;
     return HEPCL_OK;
 }
 
 /* Files may repeat each other's numbers. Events of one number are then paired in their order. */
-static hepcl_status index_events(scoring *job, hepcl_error *err)
+static hepcl_status index_events(scoring *own, hepcl_error *err)
 {
-    for (size_t i = job->event_count; i--;) {
+    for (size_t i = own->event_count; i--;) {
         uint64_t *place = NULL;
-        HEPCL_TRY(event_map_at(&job->places, job->events[i].identity, &place, err));
-        if (*place) job->events[i].namesake = *place;
+        HEPCL_TRY(event_map_at(&own->places, own->events[i].identity, &place, err));
+        if (*place) own->events[i].next_alike = *place;
         *place = i + 1;
     }
     return HEPCL_OK;
 }
 
-static hepcl_status take_attributes(scoring *job, const hepcl_reader *reader, hepcl_error *err)
+static hepcl_status take_attributes(scoring *own, const hepcl_reader *reader, hepcl_error *err)
 {
     char *settings = NULL;
     HEPCL_TRY(hepcl_reader_attribute(reader, "settings", &settings, err));
-    score_assume_settings(&job->score, settings);
+    score_assume_settings(&own->score, settings);
     free(settings);
-    HEPCL_TRY(hepcl_reader_attribute(reader, "id_column", &job->recorded_id_column, err));
-    if (!job->truth.id_column) job->truth.id_column = job->recorded_id_column;
+    HEPCL_TRY(hepcl_reader_attribute(reader, "id_column", &own->recorded_id_column, err));
+    if (!own->truth.id_column) own->truth.id_column = own->recorded_id_column;
     return HEPCL_OK;
 }
 
-static hepcl_status read_seeds(scoring *job, hepcl_error *err)
+static hepcl_status read_seeds(scoring *own, hepcl_error *err)
 {
     const hepcl_reader_options options = {
-        .size = sizeof options, .event = UNNUMBERED, .event_column = job->truth.event_column};
+        .size = sizeof options, .event = UNNUMBERED, .event_column = own->truth.event_column};
     hepcl_reader *reader = NULL;
     hepcl_status status =
-        open_reader_with_optional_event_column(job->path, &score_seeds_spec, options, &reader, err);
-    if (status == HEPCL_OK) status = take_attributes(job, reader, err);
+        open_reader_with_optional_event_column(own->path, &score_seeds_spec, options, &reader, err);
+    if (status == HEPCL_OK) status = take_attributes(own, reader, err);
     while (status == HEPCL_OK) {
         hepcl_table *seeds = NULL;
         hepcl_event_id id;
         status = hepcl_reader_next(reader, &seeds, &id, err);
         if (!seeds) break;
-        status = keep_seeds(job, seeds, &id, err);
+        status = keep_seeds(own, seeds, &id, err);
         if (status != HEPCL_OK) hepcl_table_release(seeds);
     }
     if (status == HEPCL_OK) print_reader_warnings(reader);
@@ -145,25 +144,25 @@ static hepcl_status visit(true_event *event, hepcl_table *hits, const hepcl_even
                           void *data, hepcl_error *err)
 {
     (void)hits;
-    scoring *job = data;
-    const event_identity identity = identity_of(job, id, job->events_of_hits++);
+    scoring *own = data;
+    const event_identity identity = identity_of(own, id, own->events_of_hits++);
     uint64_t *place = NULL;
-    if (job->first.number >= UNNUMBERED && identity.number >= job->event_count)
+    if (own->first.number >= UNNUMBERED && identity.number >= own->event_count)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
                           "%s cannot tell event %" PRIu64
                           " from an earlier one; give the seeds the column event",
-                          job->path, id->number);
-    HEPCL_TRY(event_map_at(&job->places, identity, &place, err));
+                          own->path, id->number);
+    HEPCL_TRY(event_map_at(&own->places, identity, &place, err));
     if (*place == ALL_TAKEN)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
                           "%s cannot tell event %" PRIu64
                           " from an earlier one: the hits have that number more often; give each "
                           "event its own, or write HDF5, which keeps the events without seeds",
-                          job->path, id->number);
-    if (!*place) return score_event(&job->score, event, NULL, err);
-    seeded_event *seeded = &job->events[*place - 1];
-    *place = seeded->namesake;
-    HEPCL_TRY(score_event(&job->score, event, seeded->seeds, err));
+                          own->path, id->number);
+    if (!*place) return score_event(&own->score, event, NULL, err);
+    seeded_event *seeded = &own->events[*place - 1];
+    *place = seeded->next_alike;
+    HEPCL_TRY(score_event(&own->score, event, seeded->seeds, err));
     hepcl_table_release(seeded->seeds);
     seeded->seeds = NULL;
     return HEPCL_OK;

@@ -9,7 +9,7 @@
 
 struct shard_file {
     shard which;
-    char job[32]; /* the name of its column for that; empty in a shard of version 0.1 */
+    char job[32]; /* the name of its job_HASH column; empty in a shard of version 0.1 */
     hepcl_reader *reader;
     file_event next; /* its rows are null after the last */
     size_t events_read;

@@ -83,7 +83,7 @@ static void say_doubt(const char *text, void *unused)
                         text);
 }
 
-const review_listener to_terminal = {say_doubt, say_remark, NULL};
+const review_listener to_terminal = {say_doubt, say_remark};
 
 void refuse_doubts(void)
 {

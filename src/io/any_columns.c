@@ -4,7 +4,6 @@
 #include "io/numbers.h"
 #include "io/rows.h"
 #include "model/column_names.h"
-#include "model/event_columns.h"
 #include "model/known_tables.h"
 #include "util/checks.h"
 #include "util/file_names.h"
@@ -67,18 +66,12 @@ static bool holds_sample(const hepcl_column_spec *column, const field_sample *sa
             (!sample->has_negative || is_signed_whole(type)));
 }
 
-/* The columns that hepcl adds to any result. */
-static bool is_bookkeeping(const char *name)
-{
-    return !strcmp(name, SERIES_COLUMN) || shard_of_column(name).count || is_job_column(name);
-}
-
 /* Whether the file could be a result that was written with only some of its columns. */
 static bool is_part_of_result(const sampled_file *file, const hepcl_table_spec *result)
 {
     for (size_t i = 0; i < file->count; i++) {
         const char *name = file->names[i];
-        if (!name || !*name || is_bookkeeping(name) || !strcmp(name, "conditions")) continue;
+        if (!name || !*name || is_bookkeeping_column(name) || !strcmp(name, "conditions")) continue;
         const hepcl_column_spec *column = column_of_value(result, name);
         if (!column || !holds_sample(column, &file->samples[i]) ||
             (column->type == HEPCL_F32 && file->samples[i].needs_double))
@@ -122,7 +115,7 @@ static hepcl_column_spec column_by_sample(const char *name, const field_sample *
     if (!strcasecmp(name, ACTS_HIT_LIST) || (!strcasecmp(name, "hits") && sample->has_list))
         return (hepcl_column_spec){.name = "hits", .type = HEPCL_U64, .width = LONGEST_LIST};
     if (is_job_column(name)) return (hepcl_column_spec){.name = name, .type = HEPCL_U8};
-    const bool is_unsigned_id = is_bookkeeping(name) || ends_with(name, "_id_1") ||
+    const bool is_unsigned_id = is_bookkeeping_column(name) || ends_with(name, "_id_1") ||
                                 ends_with(name, "_id_2") || is_same_name(name, "particle_id") ||
                                 is_same_name(name, "geometry_id") || !strcmp(name, "bottom") ||
                                 !strcmp(name, "middle") || !strcmp(name, "top");

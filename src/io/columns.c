@@ -238,7 +238,7 @@ static hepcl_status read_label(csv_file *csv, size_t field, uint64_t *out, hepcl
 static bool has_open_sign(const column_reader *columns, size_t index)
 {
     const hepcl_column *column = &columns->store.columns[index];
-    return columns->has_open_signs && (column->type == HEPCL_U64 || column->type == HEPCL_I64) &&
+    return columns->has_open_signs && is_64_bit_whole(column->type) &&
            columns->sources[index].field_count == 1 && column->width == 1;
 }
 

@@ -44,10 +44,11 @@ void columns_free(column_reader *own);
 /* Appends the present row to the store. */
 hepcl_status columns_read(column_reader *own, csv_file *csv, hepcl_error *err);
 
-/* Before the store's first rows are dropped. */
+/* Notes which signs these first rows of the store have decided. Call it before they are dropped. */
 void columns_settle_signs(column_reader *columns, size_t rows);
 
-/* Whether it has any of the values. Never for a column of any width. */
+/* Whether the header names any of the column's values. It is false for a column that is declared
+ * without a width. */
 bool header_has_column(const csv_file *csv, const hepcl_column_spec *column);
 
 bool columns_use_field(const column_reader *own, size_t field);

@@ -41,7 +41,7 @@ static void note_value(text_span text, field_sample *sample)
     sample->has_list |= isdigit((unsigned char)*text.begin) &&
                         memchr(text.begin, ' ', (size_t)(text.end - text.begin));
     sample->has_negative |= is_negative;
-    sample->needs_double |= !is_number || !is_shortest_float(real);
+    sample->needs_double = sample->needs_double || !is_number || !is_shortest_float(real);
     if (is_whole && size > sample->largest) sample->largest = size;
 }
 

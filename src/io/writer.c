@@ -168,7 +168,7 @@ static bool is_same_kind(const hepcl_column *given, const written_column *column
 {
     return given->width == column->width &&
            (given->type == column->type ||
-            (is_long_whole(given->type) && is_long_whole(column->type)));
+            (is_64_bit_whole(given->type) && is_64_bit_whole(column->type)));
 }
 
 static hepcl_status check_table(const hepcl_writer *writer, const hepcl_table *table,

@@ -54,11 +54,6 @@ static inline uint64_t part_of(const hepcl_event_id *event, id_part part)
     return part == PART_NUMBER ? event->number : part == PART_RUN ? event->run : event->lumi;
 }
 
-static inline bool is_long_whole(hepcl_type type)
-{
-    return type == HEPCL_U64 || type == HEPCL_I64;
-}
-
 /* writer.c */
 
 written_column *writer_column_named(hepcl_writer *writer, const char *name);

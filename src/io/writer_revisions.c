@@ -14,7 +14,7 @@ hepcl_status writer_settle_signs(hepcl_writer *writer, const hepcl_table *table,
 {
     for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
          column++) {
-        if (column->part || !is_long_whole(column->type)) continue;
+        if (column->part || !is_64_bit_whole(column->type)) continue;
         const hepcl_column *given = hepcl_table_find(table, column->name);
         const bool is_other_type = given->type != column->type;
         if ((column->has_sure_sign && !is_other_type) ||

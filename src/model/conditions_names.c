@@ -1,29 +1,14 @@
 #include "model/conditions_names.h"
 
 #include "util/column_specs.h"
-#include "util/file_names.h"
 #include "util/spelling.h"
+#include "util/words.h"
 
 #include <hepcl/mahi.h>
 
 #include <ctype.h>
 
 enum { LONGEST_NAME = 256 };
-
-static bool cut_ending(char *name, const char *ending)
-{
-    const bool found = ends_with(name, ending);
-    if (found) name[strlen(name) - strlen(ending)] = '\0';
-    return found;
-}
-
-static bool cut_any_ending(char *name, const char *const *endings)
-{
-    while (*endings && !cut_ending(name, *endings)) endings++;
-    return *endings;
-}
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* CMSSW's dumps have names such as DumpGains_Run1.txt. */
 static const char *without_cms_prefixes(const char *name)
@@ -109,7 +94,7 @@ static conditions_name nearest_subject(const hepcl_algorithm *algorithm, const c
 {
     const name_words words = words_of(stem);
     conditions_name best = {.gives = GIVES_NOTHING, .form = meaning.form};
-    size_t longest = 0;
+    size_t best_merit = 0;
     for (size_t i = 0; i < algorithm->record_count + 2; i++) {
         const char *subject = subject_at(algorithm, i, &meaning);
         /* Only JSON gives the keys, and only CSV the channels. */
@@ -123,12 +108,11 @@ static conditions_name nearest_subject(const hepcl_algorithm *algorithm, const c
         /* A record's name says more than the word channels or conditions beside it. */
         const size_t merit =
             is_near ? 2 + (meaning.gives == GIVES_RECORD ? strlen(subject) : 0) : is_slip;
-        if (merit <= longest) continue;
-        longest = merit;
+        if (merit <= best_merit) continue;
+        best_merit = merit;
         best = meaning;
-        const bool can_be_read =
-            meaning.form != (meaning.gives == GIVES_KEYS ? FORM_OTHER : FORM_JSON) &&
-            meaning.form != FORM_OTHER;
+        const bool can_be_read = meaning.form != FORM_OTHER &&
+                                 (meaning.form != FORM_JSON || meaning.gives == GIVES_KEYS);
         best.match = is_near && can_be_read ? NAMED_NEARLY : NAMED_DOUBTFULLY;
     }
     return best;
@@ -142,7 +126,7 @@ conditions_name conditions_name_of(const hepcl_algorithm *algorithm, const char 
         return (conditions_name){GIVES_KEYS, 0, NAMED_PROPERLY, FORM_JSON};
     cut_ending(name, ".gz");
     conditions_name meaning = {.gives = GIVES_NOTHING, .match = NAMED_PROPERLY};
-    /* Windows adds .txt to a name in secret. */
+    /* Editors on Windows add .txt to a name, and its file manager hides that ending. */
     if (cut_any_ending(name, WORDS(".csv.txt", ".tsv")))
         meaning.form = FORM_CSV, meaning.match = NAMED_NEARLY;
     else if (cut_any_ending(name, WORDS(".json.txt", ".json")))

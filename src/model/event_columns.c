@@ -1,6 +1,7 @@
 #include "model/event_columns.h"
 
 #include "model/column_names.h"
+#include "util/words.h"
 
 #include <hepcl/algorithm.h>
 
@@ -46,25 +47,6 @@ static letters letters_of(const char *name)
     return found;
 }
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static bool cut_any_ending(char *text, const char *const *endings)
-{
-    const size_t length = strlen(text);
-    for (; *endings; endings++)
-        if (length >= strlen(*endings) && !strcmp(text + length - strlen(*endings), *endings)) {
-            text[length - strlen(*endings)] = '\0';
-            return true;
-        }
-    return false;
-}
-
-static bool is_any(const char *text, const char *const *words)
-{
-    while (*words && strcmp(text, *words) != 0) words++;
-    return *words;
-}
-
 /* Such a name is a prefix, a stem and an ending, as in mc-event-number. */
 static name_match match_by_parts(const char *name)
 {
@@ -74,12 +56,12 @@ static name_match match_by_parts(const char *name)
     letters stem = parts;
     if (cut_any_ending(stem.text, WORDS("counter", "count", "key", "uid", "name", "label", "tag",
                                         "code", "seq", "numbers", "ids", "n", "i", "s")) &&
-        is_any(stem.text, WORDS("event", "evt")))
+        is_among(stem.text, WORDS("event", "evt")))
         return (name_match){ROLE_DOUBTFUL, PREFIXED};
     const bool is_index = cut_any_ending(rest, WORDS("index", "idx", "ind"));
     const bool has_ending =
         is_index || cut_any_ending(rest, WORDS("number", "numb", "num", "nbr", "nr", "no", "id"));
-    const bool is_short = is_any(rest, WORDS("ev", "iev"));
+    const bool is_short = is_among(rest, WORDS("ev", "iev"));
     event_role role = ROLE_EVENT;
     if (is_short) rest[strlen(rest) - 2] = '\0';
     else if (cut_any_ending(rest, WORDS("run"))) role = ROLE_RUN;
@@ -93,7 +75,7 @@ static name_match match_by_parts(const char *name)
     if (is_short && !has_ending && !*rest) return (name_match){ROLE_DOUBTFUL, PREFIXED};
     if (!*rest || !strcmp(rest, "i"))
         return (name_match){role, is_index || *rest ? AN_INDEX : A_NUMBER};
-    if (is_any(rest, WORDS("f", "m", "mc", "global", "eventinfo", "eventheader")))
+    if (is_among(rest, WORDS("f", "m", "mc", "global", "eventinfo", "eventheader")))
         return (name_match){role, PREFIXED};
     /* A name such as pileup_event may number the parts of one event, and hits_in_event counts. */
     const bool is_count = !has_ending && cut_any_ending(rest, WORDS("in", "per"));

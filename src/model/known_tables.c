@@ -1,7 +1,9 @@
 #include "model/known_tables.h"
 
 #include "model/column_names.h"
+#include "model/event_columns.h"
 #include "util/column_specs.h"
+#include "util/shard.h"
 
 #include <hepcl/hepcl.h>
 
@@ -47,4 +49,9 @@ bool names_cover_a_result(const char *const *names, size_t count)
     for (size_t i = 0; (table = known_table_at(i, &is_input)); i++)
         if (!is_input && names_cover(table, names, count)) return true;
     return false;
+}
+
+bool is_bookkeeping_column(const char *name)
+{
+    return !strcmp(name, SERIES_COLUMN) || shard_of_column(name).count || is_job_column(name);
 }

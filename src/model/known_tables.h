@@ -16,4 +16,7 @@ bool names_cover(const hepcl_table_spec *table, const char *const *names, size_t
 /* Whether they cover an algorithm's result. Its files have run and lumi last, and others first. */
 bool names_cover_a_result(const char *const *names, size_t count);
 
+/* Whether hepcl adds the column to a file only to tell its events or its shards apart. */
+bool is_bookkeeping_column(const char *name);
+
 #endif

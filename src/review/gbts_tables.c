@@ -85,7 +85,7 @@ void review_gbts_tables(const run_setup *setup, const review_listener *listener)
 {
     hepcl_payload *reviewed[2] = {0};
     for (size_t i = 0; !i || i < setup->start_count; i++) {
-        const uint64_t key = setup->start_count ? setup->starts[i] : 0;
+        const uint64_t key = setup_start(setup, i);
         hepcl_payload *layers = NULL, *connections = NULL;
         /* A table that is lacking is an error of the first job. */
         if (gbts_table_at(setup->conditions, key, setup->given, "layers", &layers, NULL) ==

@@ -121,8 +121,7 @@ hepcl_status review_intervals(const run_setup *setup, const review_listener *lis
     bool has_told = false;
     for (size_t i = 0; status == HEPCL_OK && (!i || i < setup->start_count); i++) {
         hepcl_settings *in_force = NULL;
-        status =
-            setup_settings_at(setup, setup->start_count ? setup->starts[i] : 0, &in_force, err);
+        status = setup_settings_at(setup, setup_start(setup, i), &in_force, err);
         if (status == HEPCL_OK) status = check_settings(in_force, before, listener, err);
         if (setup->start_count) failed_in(status, err, "with the conditions %s", setup->labels[i]);
         if (status == HEPCL_OK && setup->start_count && !has_told)

@@ -9,8 +9,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Sound settings give a seed for every few dozen hits. The first hits tell as much as all would. */
-enum { HITS_A_SEED = 1000, MOST_SURVEYED_HITS = 200000 };
+/* Sound settings give a seed for every few dozen hits, so one in a thousand is suspect. A survey of
+ * the first hits tells as much as one of all. */
+enum { SUSPECT_HITS_PER_SEED = 1000, MOST_SURVEYED_HITS = 200000 };
 
 static uint64_t counter(const hepcl_algorithm *algorithm, run_yield yield, const char *name)
 {
@@ -22,7 +23,7 @@ static uint64_t counter(const hepcl_algorithm *algorithm, run_yield yield, const
 bool review_is_due(const hepcl_algorithm *algorithm, run_yield yield)
 {
     if (algorithm == hepcl_mahi()) return counter(algorithm, yield, "shifted_offsets");
-    return HITS_A_SEED * yield.output_rows < yield.input_rows;
+    return SUSPECT_HITS_PER_SEED * yield.output_rows < yield.input_rows;
 }
 
 typedef struct radius_range {
@@ -194,7 +195,8 @@ static void remark_on_empty_stage(const hit_survey *survey, const hepcl_algorith
            *unit_hint(survey) ? "; mind that lengths must be in mm" : "");
 }
 
-/* With a calibration's own offsets, CMS expects the shift for the odd digi. */
+/* CMS expects a shift for the few digis with an early soi. So it is worth a warning only if it
+ * meets all digis, or offsets that the user chose. */
 static void doubt_shifted_offsets(const run_setup *setup, run_yield yield,
                                   const review_listener *listener)
 {

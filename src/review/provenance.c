@@ -70,7 +70,7 @@ static hepcl_status find_true_start(const run_setup *setup, size_t *index, hepcl
     for (; *index; --*index) {
         HEPCL_TRY(hepcl_conditions_identity(setup->conditions, setup->starts[*index - 1], algorithm,
                                             &earlier, err));
-        if (!same_identity(earlier, wanted)) break;
+        if (!identity_equal(earlier, wanted)) break;
     }
     return HEPCL_OK;
 }
@@ -169,11 +169,6 @@ static bool are_compatible(const char *first_text, const char *second_text, cons
     return are_alike;
 }
 
-static bool is_same_text(const char *a, const char *b)
-{
-    return !strcmp(a ? a : "", b ? b : "");
-}
-
 static hepcl_status replace_text(char **text, char *by, hepcl_error *err)
 {
     if (!by) return FAIL_HOST_MEMORY(err);
@@ -185,8 +180,8 @@ static hepcl_status replace_text(char **text, char *by, hepcl_error *err)
 hepcl_status provenance_join(provenance *whole, const provenance *part, bool *fits,
                              hepcl_error *err)
 {
-    *fits = is_same_text(whole->settings, part->settings);
-    if (is_same_text(whole->conditions, part->conditions)) return HEPCL_OK;
+    *fits = is_same_attribute(whole->settings, part->settings);
+    if (is_same_attribute(whole->conditions, part->conditions)) return HEPCL_OK;
     json_t *list = json_loads(whole->conditions ? whole->conditions : "[]", 0, NULL),
            *more = json_loads(part->conditions ? part->conditions : "[]", 0, NULL);
     const bool is_earlier = json_array_size(more) &&

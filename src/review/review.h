@@ -7,10 +7,22 @@
 
 #include <hepcl/algorithm.h>
 
-#define DOUBT(listener, ...) \
-    WARN(((warning_sink){(listener)->doubt, (listener)->data}), __VA_ARGS__)
-#define REMARK(listener, ...) \
-    WARN(((warning_sink){(listener)->remark, (listener)->data}), __VA_ARGS__)
+#include <string.h>
+
+#define DOUBT(listener, ...) WARN(((warning_sink){(listener)->doubt, NULL}), __VA_ARGS__)
+#define REMARK(listener, ...) WARN(((warning_sink){(listener)->remark, NULL}), __VA_ARGS__)
+
+/* Without conditions, a run has one interval that starts at 0. */
+static inline uint64_t setup_start(const run_setup *setup, size_t interval)
+{
+    return setup->start_count ? setup->starts[interval] : 0;
+}
+
+/* An attribute that is missing equals one that is empty. */
+static inline bool is_same_attribute(const char *a, const char *b)
+{
+    return !strcmp(a ? a : "", b ? b : "");
+}
 
 /* intervals.c */
 

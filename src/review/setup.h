@@ -17,7 +17,6 @@ typedef struct run_setup {
 /* A doubt about the input or the conditions is an error in a strict run. A remark never is. */
 typedef struct review_listener {
     hepcl_warning_handler *doubt, *remark;
-    void *data;
 } review_listener;
 
 #endif

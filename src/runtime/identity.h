@@ -2,7 +2,7 @@
 #ifndef HEPCL_RUNTIME_IDENTITY_H
 #define HEPCL_RUNTIME_IDENTITY_H
 
-#include <hepcl/conditions.h>
+#include "util/identities.h"
 
 /* The identity of a sequence of parts, with one more part. */
 hepcl_identity identity_extended(hepcl_identity so_far, const void *part, size_t size);
@@ -10,10 +10,5 @@ hepcl_identity identity_extended(hepcl_identity so_far, const void *part, size_t
 /* The same with payloads as further parts. They may be null. */
 hepcl_identity identity_with_payloads(hepcl_identity so_far, hepcl_payload *const *payloads,
                                       size_t count);
-
-static inline bool identity_equal(hepcl_identity a, hepcl_identity b)
-{
-    return a.high == b.high && a.low == b.low;
-}
 
 #endif

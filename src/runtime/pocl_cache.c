@@ -82,8 +82,8 @@ static bool is_damaged(const char *path, const struct stat *about)
         read(file, stored.text, sizeof stored.text - 1) == sizeof stored.text - 1;
     if (file >= 0) close(file);
     if (!is_sealed) return is_cut_library(path, about->st_size);
-    /* Reading the whole cache would slow every start, so a file untouched since is only measured.
-     */
+    /* Reading the whole cache would slow every start, so of a file that is older than its seal only
+     * the size is checked. */
     if (about->st_ctime < about_seal.st_mtime)
         return strtoull(stored.text, NULL, 16) != (uint64_t)about->st_size;
     return strcmp(stored.text, seal_of(path, about->st_size).text) != 0;

@@ -4,7 +4,7 @@
 
 #include <hepcl/conditions.h>
 
-static inline bool same_identity(hepcl_identity a, hepcl_identity b)
+static inline bool identity_equal(hepcl_identity a, hepcl_identity b)
 {
     return a.high == b.high && a.low == b.low;
 }
@@ -12,7 +12,7 @@ static inline bool same_identity(hepcl_identity a, hepcl_identity b)
 /* False if either is null. */
 static inline bool is_same_payload(const hepcl_payload *a, const hepcl_payload *b)
 {
-    return a && b && same_identity(hepcl_payload_identity(a), hepcl_payload_identity(b));
+    return a && b && identity_equal(hepcl_payload_identity(a), hepcl_payload_identity(b));
 }
 
 #endif

@@ -16,6 +16,17 @@ static inline bool is_signed_whole(hepcl_type type)
     return type == HEPCL_I32 || type == HEPCL_I64;
 }
 
+static inline bool is_64_bit_whole(hepcl_type type)
+{
+    return type == HEPCL_U64 || type == HEPCL_I64;
+}
+
+/* The order of qsort for an array of doubles. */
+static inline int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
 /* On x86-64 and Arm, the result holds every value of every type exactly. */
 static inline long double column_value(const hepcl_column *column, size_t row, size_t index)
 {

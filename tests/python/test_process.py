@@ -116,5 +116,4 @@ def later():
     print(len(seeder.run(hits).offsets))
 threading.Thread(target=later).start()
 """
-    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert ended.stdout == "25\n", ended.stderr
+    assert script(program) == "25\n"
