@@ -54,19 +54,23 @@ add_compile_definitions(_GNU_SOURCE HEPCL_VERSION="${PROJECT_VERSION}")
 include_directories(BEFORE include src cl "${PROJECT_BINARY_DIR}")
 include_directories(SYSTEM "${XXHASH_INCLUDE_DIR}" "${JANSSON_INCLUDE_DIR}" ${OpenCL_INCLUDE_DIRS})
 
-# Objects from folders of src/, each with the kernels of its namesake in cl/, if there is one.
+# The catalog. Each name is a folder of src/algorithms and of cl, and a header in include/hepcl.
+set(algorithms triplet gbts mahi)
+
+# Objects from folders of src/. Each gets the kernels of its namesake in cl/, if there is one.
 function(hepcl_objects target)
   add_library(${target} OBJECT)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion $<$<BOOL:${HEPCL_WERROR}>:-Werror>)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS src/${folder}/*.c src/${folder}/*.cpp)
-    file(GLOB kernels CONFIGURE_DEPENDS cl/${folder}/*)
+    get_filename_component(name "${folder}" NAME)
+    file(GLOB kernels CONFIGURE_DEPENDS cl/${name}/*)
     list(FILTER sources EXCLUDE REGEX "${unused_sources}")
     target_sources(${target} PRIVATE ${sources})
     if(kernels)
-      set(embedded "${PROJECT_BINARY_DIR}/embedded/${folder}")
+      set(embedded "${PROJECT_BINARY_DIR}/embedded/${name}")
       add_custom_command(OUTPUT "${embedded}.c" "${embedded}.h"
-        COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/cl/${folder}" "-DOUTPUT=${embedded}"
+        COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/cl/${name}" "-DOUTPUT=${embedded}"
                 -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
         DEPENDS ${kernels} cmake/embed.cmake VERBATIM)
       target_sources(${target} PRIVATE "${embedded}.c" "${embedded}.h")
@@ -74,13 +78,17 @@ function(hepcl_objects target)
   endforeach()
 endfunction()
 
-hepcl_objects(hepcl_runtime_objects common runtime)
+list(TRANSFORM algorithms PREPEND algorithms/ OUTPUT_VARIABLE algorithm_folders)
+list(TRANSFORM algorithm_folders APPEND /import OUTPUT_VARIABLE import_folders)
+list(TRANSFORM algorithm_folders APPEND /reference OUTPUT_VARIABLE reference_folders)
+
+hepcl_objects(hepcl_runtime_objects common runtime runtime/device runtime/data runtime/job)
 target_link_libraries(hepcl_runtime_objects PUBLIC OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
-hepcl_objects(hepcl_algorithm_objects triplet gbts mahi)
-hepcl_objects(hepcl_io_objects io model util)
+hepcl_objects(hepcl_algorithm_objects ${algorithm_folders})
+hepcl_objects(hepcl_io_objects base model io io/csv io/hdf5 io/json io/conditions ${import_folders})
 target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}" ${hdf5} Threads::Threads m)
-hepcl_objects(hepcl_analysis_objects analysis plain explain review)
-hepcl_objects(hepcl_cli_objects cli model util)
+hepcl_objects(hepcl_analysis_objects stream simulation validation training ${reference_folders})
+hepcl_objects(hepcl_cli_objects cli model base)
 
 include(cmake/libraries.cmake)
 hepcl_libraries(hepcl hepcl hepcl_runtime_objects hepcl_algorithm_objects)

@@ -24,8 +24,8 @@ list(FILTER fuzz_targets EXCLUDE REGEX "/(fuzzer|replay)\\.c$")
 add_library(hepcl_fuzz_targets OBJECT ${fuzz_targets} ../src/cli/arguments.c)
 target_link_libraries(hepcl_fuzz_targets PUBLIC HDF5::HDF5)
 
-hepcl_suite(hepcl-tests analysis/*.c cli/*.c common/*.c explain/*.c fuzz/replay.c gbts/*.c io/*.c mahi/*.c
-  oclgrind/checks.c runtime/*.c triplet/*.c)
+hepcl_suite(hepcl-tests algorithms/*/*.c cli/*.c common/*.c fuzz/replay.c io/*.c oclgrind/checks.c
+  runtime/*.c simulation/*.c stream/*.c training/*.c validation/*.c)
 target_link_libraries(hepcl-tests PRIVATE hepcl_fuzz_targets)
 add_library(hepcl-oclgrind MODULE oclgrind/preload.c)
 target_link_libraries(hepcl-oclgrind PRIVATE OpenCL::OpenCL)

@@ -4,8 +4,8 @@
 
 #include "model/column_names.h"
 #include "model/event_columns.h"
-#include "review/outcome.h"
-#include "review/provenance.h"
+#include "stream/outcome.h"
+#include "stream/provenance.h"
 
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>

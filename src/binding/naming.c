@@ -1,8 +1,8 @@
 /* Gives Python the code of src/model, so that a table in memory is understood as a file is. */
+#include "base/checks.h"
 #include "binding/binding.h"
 #include "model/event_identity.h"
 #include "model/known_tables.h"
-#include "util/checks.h"
 
 #include <stdlib.h>
 

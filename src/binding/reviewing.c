@@ -1,6 +1,6 @@
 /* Gives Python the code of src/review. */
 #include "binding/binding.h"
-#include "review/review.h"
+#include "stream/review.h"
 
 hepcl_status hepcl_binding_review_intervals(const run_setup *setup, const review_listener *listener,
                                             hepcl_error *err)

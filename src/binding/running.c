@@ -1,6 +1,6 @@
-#include "analysis/caveat.h"
 #include "binding/binding.h"
-#include "util/load.h"
+#include "stream/load.h"
+#include "validation/caveat.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
-#include "analysis/score_json.h"
-#include "analysis/truth_names.h"
+#include "base/checks.h"
 #include "binding/binding.h"
-#include "util/checks.h"
+#include "validation/score_json.h"
+#include "validation/truth_names.h"
 
 #include <stdlib.h>
 #include <string.h>

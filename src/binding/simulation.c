@@ -1,7 +1,7 @@
-#include "analysis/hcal.h"
-#include "analysis/tracker.h"
+#include "base/checks.h"
 #include "binding/binding.h"
-#include "util/checks.h"
+#include "simulation/hcal.h"
+#include "simulation/tracker.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 
 #include "cli/calendar.h"
 #include "cli/events.h"
-#include "util/load.h"
+#include "stream/load.h"
 
 typedef struct batch_event {
     const char *file;

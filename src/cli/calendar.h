@@ -2,9 +2,9 @@
 #ifndef HEPCL_CLI_CALENDAR_H
 #define HEPCL_CLI_CALENDAR_H
 
+#include "base/identities.h"
 #include "cli/run_options.h"
-#include "review/review.h"
-#include "util/identities.h"
+#include "stream/review.h"
 
 typedef struct calendar {
     const run_options *options;

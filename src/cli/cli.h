@@ -2,7 +2,7 @@
 #ifndef HEPCL_CLI_CLI_H
 #define HEPCL_CLI_CLI_H
 
-#include "review/setup.h"
+#include "stream/setup.h"
 
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>

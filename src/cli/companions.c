@@ -1,6 +1,6 @@
 #include "cli/companions.h"
 
-#include "util/file_names.h"
+#include "base/file_names.h"
 
 hepcl_status open_reader_with_optional_event_column(const char *path, const hepcl_table_spec *spec,
                                                     hepcl_reader_options options,

@@ -1,7 +1,7 @@
 #ifndef HEPCL_CLI_COMPARE_REPORT_H
 #define HEPCL_CLI_COMPARE_REPORT_H
 
-#include "analysis/compare.h"
+#include "validation/compare.h"
 
 typedef struct judgement {
     const char *files[2];

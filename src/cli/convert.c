@@ -1,12 +1,12 @@
+#include "base/column_specs.h"
+#include "base/cores.h"
+#include "base/file_names.h"
 #include "cli/outputs.h"
 #include "cli/repeats.h"
 #include "cli/shards.h"
 #include "model/known_tables.h"
-#include "review/provenance.h"
-#include "review/review.h"
-#include "util/column_specs.h"
-#include "util/cores.h"
-#include "util/file_names.h"
+#include "stream/provenance.h"
+#include "stream/review.h"
 
 #include <inttypes.h>
 #include <stdio.h>

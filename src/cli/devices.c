@@ -1,7 +1,7 @@
-#include "analysis/caveat.h"
+#include "base/cores.h"
+#include "base/drivers.h"
 #include "cli/cli.h"
-#include "util/cores.h"
-#include "util/drivers.h"
+#include "validation/caveat.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
    it. */
 #include "cli/events.h"
 
-#include "util/file_names.h"
+#include "base/file_names.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define HEPCL_CLI_EVENTS_H
 
 #include "cli/workers.h"
-#include "util/shard.h"
+#include "model/shard.h"
 
 typedef struct file_event {
     const char *file;

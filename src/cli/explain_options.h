@@ -3,7 +3,7 @@
 
 #include "cli/run_options.h"
 #include "cli/truth_files.h"
-#include "explain/explain.h"
+#include "validation/explain.h"
 
 typedef struct explain_options {
     run_options seeder;

@@ -2,9 +2,9 @@
 #ifndef HEPCL_CLI_EXPLAIN_REPORT_H
 #define HEPCL_CLI_EXPLAIN_REPORT_H
 
-#include "analysis/truth.h"
 #include "cli/cli.h"
-#include "explain/explain.h"
+#include "validation/explain.h"
+#include "validation/truth.h"
 
 #include <jansson.h>
 

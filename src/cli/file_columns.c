@@ -1,7 +1,7 @@
 #include "cli/file_columns.h"
 
+#include "base/column_specs.h"
 #include "cli/job_hash.h"
-#include "util/column_specs.h"
 
 #include <stdio.h>
 #include <string.h>

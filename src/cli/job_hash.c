@@ -1,8 +1,8 @@
 #include "cli/job_hash.h"
 
+#include "base/file_names.h"
 #include "model/event_columns.h"
-#include "review/provenance.h"
-#include "util/file_names.h"
+#include "stream/provenance.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

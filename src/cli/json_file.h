@@ -1,8 +1,8 @@
 #ifndef HEPCL_CLI_JSON_FILE_H
 #define HEPCL_CLI_JSON_FILE_H
 
+#include "base/draft.h"
 #include "cli/cli.h"
-#include "util/draft.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "cli/outputs.h"
 
+#include "base/output_target.h"
 #include "model/conditions_names.h"
-#include "util/output_target.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 #include "cli/repeats.h"
 
+#include "base/file_names.h"
+#include "base/output_target.h"
+#include "base/words.h"
 #include "model/event_columns.h"
 #include "model/event_identity.h"
-#include "util/file_names.h"
-#include "util/output_target.h"
-#include "util/words.h"
 
 typedef struct repeat_search {
     const event_source *source;

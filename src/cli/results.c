@@ -2,7 +2,7 @@
 
 #include "cli/repeats.h"
 #include "cli/result_rows.h"
-#include "review/provenance.h"
+#include "stream/provenance.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "cli/batch.h"
 #include "cli/file_columns.h"
-#include "review/outcome.h"
+#include "stream/outcome.h"
 
 enum { MAX_COUNTERS = 16, MAX_RECORDS = 32 };
 

@@ -1,10 +1,10 @@
 #include "cli/run.h"
 
+#include "base/cores.h"
+#include "base/output_target.h"
+#include "base/types.h"
 #include "cli/pipeline.h"
 #include "cli/stats.h"
-#include "util/cores.h"
-#include "util/output_target.h"
-#include "util/types.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define HEPCL_CLI_RUN_OPTIONS_H
 
 #include "cli/run.h"
-#include "util/shard.h"
+#include "model/shard.h"
 
 typedef struct run_options {
     const run_command *command;

@@ -1,7 +1,7 @@
 #include "cli/score_report.h"
 
-#include "analysis/score_json.h"
 #include "cli/json_file.h"
+#include "validation/score_json.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef HEPCL_CLI_SCORE_REPORT_H
 #define HEPCL_CLI_SCORE_REPORT_H
 
-#include "analysis/score.h"
+#include "validation/score.h"
 
 void print_score_table(const seed_score *score);
 hepcl_status print_score_json(const seed_score *score, hepcl_error *err);

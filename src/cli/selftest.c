@@ -1,6 +1,6 @@
-#include "analysis/arithmetic.h"
-#include "analysis/known_answers.h"
 #include "cli/cli.h"
+#include "validation/arithmetic.h"
+#include "validation/known_answers.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/shards.h"
 
-#include "util/file_names.h"
+#include "base/file_names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

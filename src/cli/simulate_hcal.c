@@ -1,6 +1,6 @@
-#include "analysis/hcal.h"
 #include "cli/json_file.h"
 #include "cli/simulate.h"
+#include "simulation/hcal.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "analysis/tracker.h"
 #include "cli/simulate.h"
+#include "simulation/tracker.h"
 
 #include <inttypes.h>
 #include <stdio.h>

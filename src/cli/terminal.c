@@ -1,5 +1,5 @@
+#include "base/printable.h"
 #include "cli/cli.h"
-#include "util/printable.h"
 
 #include <stdarg.h>
 #include <stdio.h>

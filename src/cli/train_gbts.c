@@ -1,7 +1,7 @@
-#include "analysis/survey.h"
+#include "base/draft.h"
 #include "cli/outputs.h"
 #include "cli/truth_files.h"
-#include "util/draft.h"
+#include "training/survey.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "cli/truth_files.h"
 
-#include "analysis/truth_names.h"
 #include "cli/companions.h"
+#include "validation/truth_names.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef HEPCL_CLI_TRUTH_FILES_H
 #define HEPCL_CLI_TRUTH_FILES_H
 
-#include "analysis/particle_choice.h"
 #include "cli/cli.h"
+#include "validation/particle_choice.h"
 
 typedef struct truth_options {
     char **files;

@@ -2,8 +2,8 @@
 #ifndef HEPCL_CLI_WORKERS_H
 #define HEPCL_CLI_WORKERS_H
 
+#include "base/parallel.h"
 #include "cli/cli.h"
-#include "util/parallel.h"
 
 typedef enum task_state { TASK_HELD, TASK_QUEUED, TASK_RUNNING, TASK_DONE } task_state;
 

@@ -1,13 +1,13 @@
 #include "io/any_columns.h"
 
-#include "io/csv_sample.h"
+#include "base/checks.h"
+#include "base/file_names.h"
+#include "io/csv/csv_sample.h"
 #include "io/numbers.h"
 #include "io/rows.h"
 #include "model/column_names.h"
 #include "model/known_tables.h"
-#include "util/checks.h"
-#include "util/file_names.h"
-#include "util/shard.h"
+#include "model/shard.h"
 
 #include <hepcl/mahi.h>
 

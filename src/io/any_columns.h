@@ -2,8 +2,8 @@
 #ifndef HEPCL_IO_ANY_COLUMNS_H
 #define HEPCL_IO_ANY_COLUMNS_H
 
-#include "io/csv.h"
-#include "util/column_specs.h"
+#include "base/column_specs.h"
+#include "io/csv/csv.h"
 
 typedef struct any_columns {
     hepcl_table_spec spec;

@@ -1,8 +1,8 @@
 #include "io/columns.h"
 
+#include "base/checks.h"
+#include "base/column_specs.h"
 #include "io/numbers.h"
-#include "util/checks.h"
-#include "util/column_specs.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef HEPCL_IO_COLUMNS_H
 #define HEPCL_IO_COLUMNS_H
 
-#include "io/csv.h"
+#include "io/csv/csv.h"
 #include "io/rows.h"
 #include "model/column_names.h"
 

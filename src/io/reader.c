@@ -1,13 +1,13 @@
 /* The reader's public functions, and the steps that do not depend on the format. */
 #include "io/reader.h"
 
-#include "io/h5_events.h"
-#include "io/plain_rows.h"
+#include "base/checks.h"
+#include "base/file_names.h"
+#include "base/parallel.h"
+#include "io/csv/plain_rows.h"
+#include "io/hdf5/h5_events.h"
 #include "model/known_tables.h"
-#include "util/checks.h"
-#include "util/file_names.h"
-#include "util/parallel.h"
-#include "util/shard.h"
+#include "model/shard.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

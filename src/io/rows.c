@@ -1,6 +1,6 @@
 #include "io/rows.h"
 
-#include "util/checks.h"
+#include "base/checks.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef HEPCL_IO_ROWS_H
 #define HEPCL_IO_ROWS_H
 
-#include "util/types.h"
+#include "base/types.h"
 
 #include <hepcl/algorithm.h>
 

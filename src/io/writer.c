@@ -1,13 +1,13 @@
 /* The writer's public functions: they match tables to the file's columns, and fill the blocks. */
 #include "io/writer.h"
 
+#include "base/checks.h"
+#include "base/column_specs.h"
+#include "base/file_names.h"
+#include "base/output_target.h"
+#include "base/strided.h"
+#include "base/types.h"
 #include "model/event_columns.h"
-#include "util/checks.h"
-#include "util/column_specs.h"
-#include "util/file_names.h"
-#include "util/output_target.h"
-#include "util/strided.h"
-#include "util/types.h"
 
 #include <stdlib.h>
 

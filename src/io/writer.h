@@ -3,8 +3,8 @@
 #ifndef HEPCL_IO_WRITER_H
 #define HEPCL_IO_WRITER_H
 
+#include "base/draft.h"
 #include "model/event_identity.h"
-#include "util/draft.h"
 
 #include <hepcl/io.h>
 

@@ -2,9 +2,9 @@
    events apart. */
 #include "io/writer.h"
 
+#include "base/types.h"
 #include "model/event_columns.h"
-#include "util/shard.h"
-#include "util/types.h"
+#include "model/shard.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "model/conditions_names.h"
 
-#include "util/column_specs.h"
-#include "util/spelling.h"
-#include "util/words.h"
+#include "base/column_specs.h"
+#include "base/spelling.h"
+#include "base/words.h"
 
 #include <hepcl/mahi.h>
 

@@ -1,7 +1,7 @@
 #include "model/event_columns.h"
 
+#include "base/words.h"
 #include "model/column_names.h"
-#include "util/words.h"
 
 #include <hepcl/algorithm.h>
 

@@ -1,6 +1,6 @@
 #include "model/event_identity.h"
 
-#include "util/checks.h"
+#include "base/checks.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

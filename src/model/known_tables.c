@@ -1,9 +1,9 @@
 #include "model/known_tables.h"
 
+#include "base/column_specs.h"
 #include "model/column_names.h"
 #include "model/event_columns.h"
-#include "util/column_specs.h"
-#include "util/shard.h"
+#include "model/shard.h"
 
 #include <hepcl/hepcl.h>
 

@@ -1,5 +1,5 @@
 /* Our own atan2 and logarithm. */
-#include "analysis/random.h"
+#include "simulation/random.h"
 #include "support/fixture.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The fast way through CSV must give what the slow one does, which a blank before each line forces.
  */
-#include "analysis/random.h"
-#include "io/short_numbers.h"
+#include "io/csv/short_numbers.h"
+#include "simulation/random.h"
 #include "support/fixture.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "analysis/random.h"
+#include "simulation/random.h"
 #include "support/fixture.h"
 
 #include <math.h>

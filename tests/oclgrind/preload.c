@@ -1,6 +1,6 @@
 /* Preloaded before Oclgrind. Its check of uninitialised values forgets a buffer at each write from
    the host, and takes that write's size for the buffer's. So here kernels do the writing. */
-#include "runtime/opencl.h"
+#include "runtime/device/opencl.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef HEPCL_TESTS_REFERENCE_GBTS_H
 #define HEPCL_TESTS_REFERENCE_GBTS_H
 
-#include "plain/gbts.h"
+#include "algorithms/gbts/reference/gbts.h"
 
 enum {
     PLAIN_LAYERS = 32,

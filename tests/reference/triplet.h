@@ -2,7 +2,7 @@
 #ifndef HEPCL_TESTS_REFERENCE_TRIPLET_H
 #define HEPCL_TESTS_REFERENCE_TRIPLET_H
 
-#include "plain/triplet.h"
+#include "algorithms/triplet/reference/triplet.h"
 
 typedef struct seed {
     uint32_t bottom, middle, top;

@@ -2,8 +2,8 @@
 #include "support/repeater.h"
 #include "support/shim.h"
 
-#include "analysis/caveat.h"
-#include "runtime/context.h"
+#include "runtime/device/context.h"
+#include "validation/caveat.h"
 
 static const hepcl_context_options gpu_shape = {.shape = HEPCL_SHAPE_GPU};
 

@@ -2,7 +2,7 @@
 #include "support/repeater.h"
 #include "support/shim.h"
 
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 
 typedef struct item {
     uint32_t origin, unrelated, value;

@@ -1,4 +1,4 @@
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 #include "support/repeater.h"
 #include "support/shim.h"
 

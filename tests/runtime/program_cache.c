@@ -1,7 +1,7 @@
 #include "support/repeater.h"
 #include "support/shim.h"
 
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #include "support/fixture.h"
 #include "support/shim.h"
 
-#include "runtime/context.h"
-#include "util/tuning.h"
+#include "base/tuning.h"
+#include "runtime/device/context.h"
 
 #include <fenv.h>
 #include <math.h>

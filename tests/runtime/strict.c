@@ -2,7 +2,7 @@
 #include "support/strict.h"
 #include "support/fixture.h"
 
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 
 #define PRAGMA "#pragma OPENCL FP_CONTRACT OFF\n"
 #define OPTIONS "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"

@@ -1,4 +1,4 @@
-#include "runtime/table_copy.h"
+#include "runtime/data/table_copy.h"
 #include "support/fixture.h"
 
 Test(table, r11_columns_start_at_multiples_of_128)

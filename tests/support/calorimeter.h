@@ -2,8 +2,8 @@
 #ifndef HEPCL_TESTS_CALORIMETER_H
 #define HEPCL_TESTS_CALORIMETER_H
 
-#include "analysis/random.h"
 #include "reference/mahi.h"
+#include "simulation/random.h"
 #include "support/fixture.h"
 
 /* The 48 channels of the case "mixed", HPDs and SiPMs, without its keys. */

@@ -1,6 +1,6 @@
 #include "support/detector.h"
 
-#include "analysis/helix.h"
+#include "simulation/helix.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef HEPCL_TESTS_DETECTOR_H
 #define HEPCL_TESTS_DETECTOR_H
 
-#include "analysis/random.h"
 #include "reference/gbts.h"
+#include "simulation/random.h"
 #include "support/fixture.h"
 
 /* Barrels `spacing` apart with ids from `first_id` on in thousands, and so many discs on each side.

@@ -2,8 +2,8 @@
 #ifndef HEPCL_TESTS_EVENTS_H
 #define HEPCL_TESTS_EVENTS_H
 
-#include "analysis/random.h"
 #include "reference/triplet.h"
+#include "simulation/random.h"
 #include "support/fixture.h"
 
 enum { MAX_POINTS = 20000 };

@@ -1,6 +1,6 @@
 #include "support/fixture.h"
 
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 #include "support/shim.h"
 
 #include <ftw.h>

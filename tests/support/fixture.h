@@ -2,7 +2,7 @@
 #ifndef HEPCL_TESTS_FIXTURE_H
 #define HEPCL_TESTS_FIXTURE_H
 
-#include "runtime/opencl.h"
+#include "runtime/device/opencl.h"
 #include "support/samples.h"
 
 #include <hepcl/algorithm.h>

@@ -2,7 +2,7 @@
 #ifndef HEPCL_TESTS_LEDGER_H
 #define HEPCL_TESTS_LEDGER_H
 
-#include "runtime/opencl.h"
+#include "runtime/device/opencl.h"
 
 enum { MOST_ARGUMENTS = 64 };
 

@@ -12,7 +12,7 @@
 #ifndef HEPCL_TESTS_STRICT_H
 #define HEPCL_TESTS_STRICT_H
 
-#include "runtime/opencl.h"
+#include "runtime/device/opencl.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "support/sweep.h"
 
-#include "runtime/context.h"
+#include "runtime/device/context.h"
 #include "support/allocations.h"
 #include "support/shim.h"
 

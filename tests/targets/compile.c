@@ -2,9 +2,9 @@
    The function table poses as that device and hands each program to clang. */
 #include "support/fixture.h"
 
-#include "analysis/arithmetic.h"
-#include "runtime/context.h"
-#include "util/tuning.h"
+#include "base/tuning.h"
+#include "runtime/device/context.h"
+#include "validation/arithmetic.h"
 
 #define CLANG "clang-15 -x cl -Xclang -finclude-default-header -D__OPENCL_VERSION__=120 program.cl"
 #define AMDGCN                                                                     \

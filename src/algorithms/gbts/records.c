@@ -1,0 +1,115 @@
+#include "algorithms/gbts/records.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* clang-format off */
+#define COLUMN(name, type, unit, meaning) \
+    {name, HEPCL_##type, 1, HEPCL_REQUIRED, false, false, unit, meaning}
+/* clang-format on */
+
+static const hepcl_column_spec layer_columns[] = {
+    COLUMN("volume_id", U32, "", "of its hits"),
+    COLUMN("layer_id", U32, "", "of its hits"),
+    COLUMN("gbts_id", U32, "", "its name in the connections"),
+    COLUMN("ref_coord", F32, "mm", "the radius of a barrel, or z of an endcap"),
+    COLUMN("min_bound", F32, "mm", "least z of a barrel, or r of an endcap"),
+    COLUMN("max_bound", F32, "mm", "largest z of a barrel, or r of an endcap"),
+    COLUMN("type", U32, "", "0 for a barrel, 1 for an endcap"),
+};
+
+static const hepcl_column_spec connection_columns[] = {
+    COLUMN("src", U32, "", "the outer layer"),
+    COLUMN("dst", U32, "", "the inner layer"),
+    COLUMN("etaBinWidth", F32, "", "the same in every row"),
+};
+
+static const hepcl_column_spec width_columns[] = {
+    COLUMN("minTau", F32, "", "least |dz/dr|"),
+    COLUMN("maxTau", F32, "", "largest |dz/dr|; negative for no limit"),
+    COLUMN("minTauNearEdge", F32, "", "the same near the module's end"),
+    COLUMN("maxTauNearEdge", F32, "", "the same near the module's end"),
+};
+
+const hepcl_record_spec gbts_records[] = {
+    [LAYERS] = {"layers", HEPCL_RECORD_OPTIONAL, layer_columns, HEPCL_LENGTH(layer_columns)},
+    [CONNECTIONS] = {"connections", HEPCL_RECORD_OPTIONAL, connection_columns,
+                     HEPCL_LENGTH(connection_columns)},
+    [CLUSTER_WIDTHS] = {"clusterWidths", HEPCL_RECORD_OPTIONAL, width_columns,
+                        HEPCL_LENGTH(width_columns)},
+    {.name = "beamSpot", .role = HEPCL_RECORD_MEASURED_KEYS},
+    {.name = "field", .role = HEPCL_RECORD_MEASURED_KEYS},
+};
+
+size_t gbts_rows(const hepcl_payload *payload)
+{
+    return payload ? hepcl_table_rows(hepcl_payload_table(payload)) : 0;
+}
+
+detector_layer gbts_layer_at(const hepcl_payload *layers, size_t row)
+{
+    return (detector_layer){VALUES_OF(uint32_t, layers, "volume_id")[row],
+                            VALUES_OF(uint32_t, layers, "layer_id")[row],
+                            VALUES_OF(uint32_t, layers, "gbts_id")[row],
+                            VALUES_OF(uint32_t, layers, "type")[row] != 0,
+                            VALUES_OF(float, layers, "ref_coord")[row],
+                            VALUES_OF(float, layers, "min_bound")[row],
+                            VALUES_OF(float, layers, "max_bound")[row]};
+}
+
+#define FAIL_ROW(record, ...)                               \
+    (hepcl_error_set(err, HEPCL_E_CONDITIONS, __VA_ARGS__), \
+     hepcl_payload_blame(payloads[record], gbts_records[record].name, row, err))
+
+static hepcl_status check_finite(hepcl_payload *const *payloads, size_t record, hepcl_error *err)
+{
+    for (size_t i = 0; i < gbts_records[record].column_count; i++) {
+        const hepcl_column_spec *column = &gbts_records[record].columns[i];
+        for (size_t row = 0; column->type == HEPCL_F32 && row < gbts_rows(payloads[record]); row++)
+            if (!isfinite(VALUES_OF(float, payloads[record], column->name)[row]))
+                return FAIL_ROW(record, "%s must be a finite number", column->name);
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status check_layer(hepcl_payload *const *payloads, size_t row, hepcl_error *err)
+{
+    const detector_layer own = gbts_layer_at(payloads[LAYERS], row);
+    if (row == MOST_LAYERS)
+        return FAIL_ROW(LAYERS, "a detector has at most %d layers", MOST_LAYERS);
+    if (own.volume > UINT16_MAX || own.layer > UINT16_MAX)
+        return FAIL_ROW(LAYERS, "volume_id and layer_id may be at most %d", UINT16_MAX);
+    if (own.least > own.most) return FAIL_ROW(LAYERS, "min_bound is above max_bound");
+    if (!own.is_endcap && own.place <= 0)
+        return FAIL_ROW(LAYERS, "ref_coord is a barrel's radius, and must be above 0");
+    if (own.is_endcap && (own.place == 0 || own.least <= 0))
+        return FAIL_ROW(
+            LAYERS,
+            "an endcap's ref_coord is its z, which may not be 0, and its bounds are radii above 0");
+    const uint32_t *ids = VALUES_OF(uint32_t, payloads[LAYERS], "gbts_id");
+    const uint32_t *volumes = VALUES_OF(uint32_t, payloads[LAYERS], "volume_id");
+    const uint32_t *layers = VALUES_OF(uint32_t, payloads[LAYERS], "layer_id");
+    for (size_t other = 0; other < row; other++) {
+        if (ids[other] == own.id)
+            return FAIL_ROW(LAYERS, "gbts_id %" PRIu32 " is repeated", own.id);
+        if (volumes[other] == own.volume && layers[other] == own.layer)
+            return FAIL_ROW(LAYERS, "volume_id %" PRIu32 " with layer_id %" PRIu32 " is repeated",
+                            own.volume, own.layer);
+    }
+    return HEPCL_OK;
+}
+
+hepcl_status gbts_check_records(hepcl_payload *const *payloads, hepcl_error *err)
+{
+    for (size_t record = 0; record < GBTS_TABLES; record++)
+        HEPCL_TRY(check_finite(payloads, record, err));
+    for (size_t row = 0; row < gbts_rows(payloads[LAYERS]); row++)
+        HEPCL_TRY(check_layer(payloads, row, err));
+    for (size_t row = 0; row < gbts_rows(payloads[CONNECTIONS]); row++) {
+        const float *widths = VALUES_OF(float, payloads[CONNECTIONS], "etaBinWidth");
+        if (widths[row] <= 0 || widths[row] != *widths)
+            return FAIL_ROW(CONNECTIONS,
+                            "etaBinWidth must be above 0, and the same for all connections");
+    }
+    return HEPCL_OK;
+}

@@ -1,0 +1,105 @@
+/* The cuts of GBTS in plain serial C and double precision, with the reasons for what they drop.
+   They are also the tests' oracle, so they share no code with src/gbts or the kernels. */
+#ifndef HEPCL_PLAIN_GBTS_H
+#define HEPCL_PLAIN_GBTS_H
+
+#include "algorithms/gbts/reference/gbts_cuts.h"
+#include "validation/objections.h"
+
+#include <hepcl/conditions.h>
+
+enum { MOST_SEED_HITS = 17 };
+
+/* clang-format off */
+#define GBTS_KEYS(X) \
+    X(lrtMode) X(bFieldInZ) X(beamPosX) X(beamPosY) X(minPt) X(etaMin) X(etaMax) X(zMin) X(zMax) \
+    X(doubletFilterRZ) X(maxOuterRadius) X(etaBinWidthOverride) X(binZ0Max) X(useMl) \
+    X(maxEndcapClusterWidth) X(minWidthTableId) X(moduleHalfLengthY) X(moduleEdgeTolerance) \
+    X(minDeltaRadius) X(maxAbsTau) X(useEtaBinning) X(nMaxPhiSlice) X(phiWindowNear) \
+    X(phiWindowNearSlope) X(phiWindowSwitch) X(phiWindowFar) X(phiWindowFarSlope) \
+    X(maxKappaLowEta) X(maxKappaHighEta) X(kappaSwitchTau) X(useOldTunings) X(ptCoeff) \
+    X(minDeltaPhi) X(z0Resolution) X(matchBeforeCreate) X(tauRatioPrecut) X(tauRatioCut) \
+    X(cutDPhiMax) X(cutDCurvMax) X(minLevel) X(edgeMaskMinEta) X(hitShareThreshold) X(sigmaMS) \
+    X(radLen) X(sigmaX) X(sigmaY) X(maxDChi2X) X(maxDChi2Y) X(weightX) X(weightY) X(addHit) \
+    X(maxCurvature) X(maxZ0)
+/* clang-format on */
+
+typedef struct plain_layer {
+    uint32_t volume_id, layer_id, gbts_id, type;
+    float ref_coord, min_bound, max_bound;
+} plain_layer;
+
+typedef struct plain_point {
+    float x, y, z, cluster_width, local_position_y;
+    uint32_t volume_id, layer_id;
+} plain_point;
+
+typedef struct interval {
+    double low, high;
+} interval;
+
+typedef struct plain_node {
+    const plain_layer *layer; /* null if it is on none, or left out */
+    bool takes_part;
+    int bin;
+    double x, y, z, r, phi, cluster_width;
+    interval tau, radii_of_bin;
+} plain_node;
+
+typedef struct plain_edge {
+    uint32_t inner, outer;
+    double kappa, z0, slope, inner_direction, outer_direction;
+} plain_edge;
+
+/* The caller sets the first five members. */
+typedef struct gbts_model {
+    const hepcl_settings *settings;
+    const hepcl_table *layer_table, *connections,
+        *widths; /* of the records; the last may be null */
+    /* 1 widens every cut by what single precision could make of it, and -1 narrows it. */
+    double slack;
+
+#define DECLARE(key) double key;
+    GBTS_KEYS(DECLARE)
+#undef DECLARE
+    plain_layer *layers;
+    plain_node *nodes; /* by row */
+    size_t layer_count, node_count;
+} gbts_model;
+
+/* gbts_layers.c */
+
+/* Points that are left out, which may be null, take no part. Free it after a failure too. */
+hepcl_status gbts_model_fill(gbts_model *m, const plain_point *points, const bool *is_left_out,
+                             size_t count, hepcl_error *err);
+void gbts_model_free(gbts_model *m);
+bool is_listed_in(const gbts_model *m, const char *key, uint32_t value);
+bool takes_part(const gbts_model *m, uint32_t row, objections *why);
+bool are_connected(const gbts_model *m, const plain_layer *inner, const plain_layer *outer);
+/* The least |z| at which a line through the bins of both nodes crosses the beam. */
+double nearest_crossing(const gbts_model *m, const plain_node *inner, const plain_node *outer);
+
+/* gbts_edges.c */
+
+interval beam_range(const gbts_model *m);
+/* Between nodes of connected layers. The gate and the precut depend on other edges, and are not
+   tested. */
+bool make_edge(const gbts_model *m, uint32_t inner, uint32_t outer, plain_edge *out,
+               objections *why);
+bool slopes_agree(const gbts_model *m, const plain_edge *inner, const plain_edge *outer,
+                  double tolerance);
+bool are_linked(const gbts_model *m, const plain_edge *inner, const plain_edge *outer,
+                objections *why);
+
+static inline double slope_change(const plain_edge *inner, const plain_edge *outer)
+{
+    return fabs(outer->slope / inner->slope - 1);
+}
+
+/* gbts_filter.c */
+
+/* The rows go from the inside out. */
+bool passes_filter(const gbts_model *m, const uint32_t *rows, size_t count, double *score,
+                   objections *why);
+
+#endif

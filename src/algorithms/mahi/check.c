@@ -1,0 +1,180 @@
+/* Refuses conditions that would give nonsense, or that a kernel could not index safely. */
+#include "algorithms/mahi/records.h"
+#include "base/column_specs.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ROWS = 1 << 22, MOST_SHAPES = 4096 };
+
+#define ABSENT SIZE_MAX
+
+typedef struct inspection {
+    hepcl_payload *const *payloads;
+    const hepcl_column *columns[TABLE_RECORDS][RECORD_COLUMNS];
+    id_index indices[QIE_SHAPES];
+} inspection;
+
+#define FAIL_ROW(record, row, ...)                          \
+    (hepcl_error_set(err, HEPCL_E_CONDITIONS, __VA_ARGS__), \
+     hepcl_payload_blame(own->payloads[record], mahi_records[record].name, row, err))
+
+static const char *origin_of(const inspection *own, size_t record)
+{
+    const char *origin = own->payloads[record] ? hepcl_payload_origin(own->payloads[record]) : NULL;
+    return origin ? origin : "the conditions";
+}
+
+static uint32_t whole_at(const inspection *own, size_t record, size_t column, size_t row)
+{
+    const hepcl_column *found = own->columns[record][column];
+    return found && row != ABSENT ? ((const uint32_t *)found->data)[row] : 0;
+}
+
+static size_t row_with(const inspection *own, size_t record, uint32_t key)
+{
+    const id_index *index = &own->indices[record];
+    return (size_t)index->slots[id_place(index->slots, index->bits, key)].row - 1;
+}
+
+typedef struct value_rule {
+    const char *column;
+    float least, most;
+    const char *demand;
+} value_rule;
+
+static value_rule rule_for(const char *column)
+{
+    /* Beyond 0.5 the covariance of the noise need not be positive definite. */
+    static const value_rule rules[] = {{"slope", FLT_MIN, FLT_MAX, "above 0"},
+                                       {"fcByPE", FLT_MIN, FLT_MAX, "above 0"},
+                                       {"width", 0, FLT_MAX, "0 or more"},
+                                       {"noiseCorrelation", -0.5F, 0.5F, "from -0.5 to 0.5"}};
+    for (size_t i = 0; i < HEPCL_LENGTH(rules); i++)
+        if (!strcmp(rules[i].column, column)) return rules[i];
+    return (value_rule){column, -FLT_MAX, FLT_MAX, "finite"};
+}
+
+static hepcl_status check_values(const inspection *own, size_t record, size_t column,
+                                 hepcl_error *err)
+{
+    const hepcl_column *found = own->columns[record][column];
+    if (!found || found->type != HEPCL_F32) return HEPCL_OK;
+    const value_rule rule = rule_for(found->name);
+    const float *values = found->data;
+    const size_t count = record_rows(own->payloads[record]) * found->width;
+    for (size_t i = 0; i < count; i++)
+        if (!(values[i] >= rule.least && values[i] <= rule.most))
+            return FAIL_ROW(
+                record, i / found->width, "%s is %g, and must be %s",
+                name_of_value(&mahi_records[record].columns[column], i % found->width).text,
+                (double)values[i], isfinite(values[i]) ? rule.demand : "a finite number");
+    return HEPCL_OK;
+}
+
+/* The edges drop back only where a range starts. */
+static hepcl_status check_edges(const inspection *own, const hepcl_column *column, hepcl_error *err)
+{
+    const float *edges = column->data;
+    const size_t codes = column->width - 1;
+    for (size_t code = 1; code < codes; code++)
+        if (code % (codes / ADC_RANGES) && edges[code] <= edges[code - 1])
+            return FAIL_ROW(QIE_SHAPES, 0,
+                            "%s: the edge of code %zu, %g, is not above the one before",
+                            column->name, code, (double)edges[code]);
+    return HEPCL_OK;
+}
+
+static hepcl_status check_record(inspection *own, size_t record, hepcl_error *err)
+{
+    const size_t rows = record_rows(own->payloads[record]);
+    const size_t most = record == QIE_SHAPES        ? 1
+                        : record >= CHANNEL_RECORDS ? MOST_SHAPES
+                                                    : MOST_ROWS;
+    if (rows > most || (!rows && mahi_records[record].role == HEPCL_RECORD_REQUIRED))
+        return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: %s has %zu rows, and takes 1 to %zu",
+                          origin_of(own, record), mahi_records[record].name, rows, most);
+    for (size_t column = 0; column < RECORD_COLUMNS; column++) {
+        own->columns[record][column] = record_column(own->payloads[record], record, column);
+        HEPCL_TRY(check_values(own, record, column, err));
+        if (record == QIE_SHAPES && own->columns[record][column])
+            HEPCL_TRY(check_edges(own, own->columns[record][column], err));
+    }
+    if (record == QIE_SHAPES) return HEPCL_OK;
+    return id_index_make(own->payloads[record], record, &own->indices[record], err);
+}
+
+static bool needs_row(size_t record, bool sipm)
+{
+    if (record == EFFECTIVE_PEDESTALS || record == EFFECTIVE_WIDTHS) return sipm;
+    return record == PEDESTAL_WIDTHS ? !sipm : record != CHANNEL_QUALITY;
+}
+
+static hepcl_status check_counts_are_codes(const inspection *own, size_t record, size_t row,
+                                           bool sipm, hepcl_error *err)
+{
+    if (!whole_at(own, record, 2, row)) return HEPCL_OK;
+    const float *means = (const float *)own->columns[record][1]->data + row * CAPACITORS;
+    const int last_code = (sipm ? QIE11_CODES : QIE8_CODES) - 1;
+    for (size_t i = 0; i < CAPACITORS; i++)
+        if (means[i] < 0 || means[i] > (float)last_code)
+            return FAIL_ROW(record, row, "%s is %g ADC counts, outside the codes 0 to %d",
+                            name_of_value(&mahi_records[record].columns[1], i).text,
+                            (double)means[i], last_code);
+    return HEPCL_OK;
+}
+
+/* Column 1 of the record names a row of the catalogue. */
+static hepcl_status check_reference(const inspection *own, size_t record, size_t row,
+                                    size_t catalogue, hepcl_error *err)
+{
+    const uint32_t key = whole_at(own, record, 1, row);
+    if (row_with(own, catalogue, key) != ABSENT) return HEPCL_OK;
+    return FAIL_ROW(record, row, "%s %" PRIu32 " is not among the %s in %s",
+                    mahi_records[record].columns[1].name, key, mahi_records[catalogue].name,
+                    origin_of(own, catalogue));
+}
+
+static hepcl_status check_channel(const inspection *own, size_t channel, hepcl_error *err)
+{
+    const uint32_t id = whole_at(own, QIE_TYPES, 0, channel);
+    if (whole_at(own, CHANNEL_QUALITY, 1, row_with(own, CHANNEL_QUALITY, id))) return HEPCL_OK;
+    const bool sipm = whole_at(own, QIE_TYPES, 1, channel);
+    size_t rows[CHANNEL_RECORDS];
+    for (size_t record = 0; record < CHANNEL_RECORDS; record++) {
+        rows[record] = row_with(own, record, id);
+        if (rows[record] == ABSENT && needs_row(record, sipm))
+            return FAIL_ROW(QIE_TYPES, channel, "channel %" PRIu32 " has no %s (record %s) in %s",
+                            id, mahi_records[record].columns[1].name, mahi_records[record].name,
+                            origin_of(own, record));
+    }
+    if (!own->columns[QIE_SHAPES][sipm])
+        return FAIL_ROW(QIE_TYPES, channel, "this qieType needs qieShapes.%s in %s",
+                        mahi_records[QIE_SHAPES].columns[sipm].name, origin_of(own, QIE_SHAPES));
+    HEPCL_TRY(check_counts_are_codes(own, PEDESTALS, rows[PEDESTALS], sipm, err));
+    HEPCL_TRY(
+        check_counts_are_codes(own, EFFECTIVE_PEDESTALS, rows[EFFECTIVE_PEDESTALS], sipm, err));
+    HEPCL_TRY(check_reference(own, RECO_PARAMS, rows[RECO_PARAMS], PULSE_SHAPES, err));
+    if (!sipm) return HEPCL_OK;
+    return check_reference(own, SIPM_PARAMETERS, rows[SIPM_PARAMETERS], SIPM_CHARACTERISTICS, err);
+}
+
+static hepcl_status inspect(inspection *own, hepcl_error *err)
+{
+    for (size_t record = 0; record < TABLE_RECORDS; record++)
+        HEPCL_TRY(check_record(own, record, err));
+    for (size_t channel = 0; channel < record_rows(own->payloads[QIE_TYPES]); channel++)
+        HEPCL_TRY(check_channel(own, channel, err));
+    return HEPCL_OK;
+}
+
+hepcl_status mahi_check_records(hepcl_payload *const *payloads, hepcl_error *err)
+{
+    inspection own = {.payloads = payloads};
+    const hepcl_status status = inspect(&own, err);
+    for (size_t i = 0; i < HEPCL_LENGTH(own.indices); i++) free(own.indices[i].slots);
+    return status;
+}

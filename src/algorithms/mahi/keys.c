@@ -1,0 +1,135 @@
+/* The names are those of CMSSW's HBHE reconstruction, and the defaults its values for Run 3,
+   but for timeAlgo. */
+#include "algorithms/mahi/keys.h"
+
+#include <math.h>
+
+#define LARGE 1e9
+
+enum { MOST_COLUMNS = 8 };
+
+/* clang-format off */
+#define KEY(kind, key, value, low, high, in, text) \
+    {.name = (key), .type = (kind), .initial = (value), .minimum = (low), .maximum = (high), \
+     .unit = (in), .meaning = (text), .record = "fitSettings"}
+#define REAL(...) KEY(HEPCL_KEY_REAL, __VA_ARGS__)
+#define COUNT(key, value, low, high, text) KEY(HEPCL_KEY_INTEGER, key, value, low, high, "", text)
+#define FLAG(key, value, text) KEY(HEPCL_KEY_FLAG, key, value, 0, 1, "", text)
+
+static const double run3_offsets[] = {-3, -2, -1, 0, 1, 2, 3, 4};
+
+const hepcl_key mahi_keys[] = {
+    {.name = "pulseOffsets", .type = HEPCL_KEY_INTEGER, .minimum = -7, .maximum = 7, .unit = "",
+     .meaning = "bunch crossings that get a pulse: consecutive, with 0; also named activeBXs",
+     .list_width = 1, .initial_list = run3_offsets, .initial_count = HEPCL_LENGTH(run3_offsets),
+     .record = "pulseOffsets"},
+    FLAG("use8ts", 1, "of 10 samples, fit only the 8 that start 3 before soi, or as near as fits"),
+    COUNT("sipmQTSShift", 0, -10, 10, "first sample of the sum that measures SiPM saturation, from soi"),
+    COUNT("sipmQNTStoSum", 3, 0, 100, "samples in that sum"),
+    COUNT("firstSampleShift", 0, -10, 10, "first sample of energyM0, from soi"),
+    COUNT("samplesToAdd", 2, 0, 100, "samples in energyM0, unless the channel has its own number"),
+    REAL("meanTime", 0, -100, 100, "ns", "delay of every pulse"),
+    REAL("timeSigmaSiPM", 2.5, 1e-3, 50, "ns", "spread of the arrival time at a SiPM"),
+    REAL("timeSigmaHPD", 5, 1e-3, 50, "ns", "spread of the arrival time at an HPD"),
+    FLAG("applyTimeSlew", 1, "delay a pulse of charge Q by tzero + slope * ln(Q / fC)"),
+    REAL("timeSlew.tzero", 11.977461, -LARGE, LARGE, "ns", "that delay at 1 fC"),
+    REAL("timeSlew.slope", -1.5610227, -LARGE, LARGE, "ns", "its change with ln Q"),
+    REAL("timeSlew.tmax", 10, 0, 100, "ns", "its largest value"),
+    FLAG("dynamicPed", 0, "also fit a shift of the baseline"),
+    FLAG("dropEmptyPulses", 1, "leave out an offset whose own sample is not above zero, as CMSSW's GPU fit does"),
+    COUNT("nMaxItersMin", 500, 2, 10000, "one more than the most passes of a fit"),
+    REAL("deltaChiSqThresh", 1e-3, 0, LARGE, "", "a fit ends when chi2 changes by less"),
+    COUNT("nMaxItersNNLS", 500, 1, 10000, "most solves in a pass; at least 200 are allowed"),
+    REAL("nnlsThresh", 1e-11, 0, LARGE, "1/fC", "least gradient that frees an amplitude"),
+    REAL("ts4Thresh", 0, -LARGE, LARGE, "GeV", "fit only if the sample of interest has more"),
+    REAL("chiSqSwitch", -1, -INFINITY, INFINITY, "", "if above 0, keep a one-pulse fit with at most this chi2"),
+    FLAG("calculateArrivalTime", 1, "if false, time is 0"),
+    COUNT("timeAlgo", 1, 1, 2, "1: the time from the fit's residual; 2: from a cross-correlation"),
+    REAL("thEnergeticPulses", 5, -LARGE, LARGE, "GeV", "with timeAlgo 2, a pulse below this has the time -999"),
+};
+
+#define ERA(eight_samples, pedestal, drop_empty, chi2_switch, time_algo, ...) { \
+    HEPCL_PRESET_VALUE("pulseOffsets", __VA_ARGS__),                  \
+    HEPCL_PRESET_VALUE("use8ts", eight_samples),                      \
+    HEPCL_PRESET_VALUE("dynamicPed", pedestal),                       \
+    HEPCL_PRESET_VALUE("dropEmptyPulses", drop_empty),                \
+    HEPCL_PRESET_VALUE("timeAlgo", time_algo),                        \
+    HEPCL_PRESET_VALUE("chiSqSwitch", chi2_switch)}
+/* clang-format on */
+
+static const hepcl_preset_value run3[] = ERA(1, 0, 1, -1, 1, -3, -2, -1, 0, 1, 2, 3, 4);
+static const hepcl_preset_value run3_offline[] = ERA(1, 0, 1, -1, 2, -3, -2, -1, 0, 1, 2, 3, 4);
+static const hepcl_preset_value run2[] = ERA(0, 1, 0, 15, 1, -1, 0, 1);
+
+const hepcl_preset mahi_presets[] = {{"run3", run3, HEPCL_LENGTH(run3)},
+                                     {"run2", run2, HEPCL_LENGTH(run2)},
+                                     {"run3-offline", run3_offline, HEPCL_LENGTH(run3_offline)}};
+
+const char *const mahi_key_aliases[] = {"activeBXs", "pulseOffsets", NULL};
+
+#define GET(key) hepcl_settings_get(settings, key)
+#define REMARK(kind, ...) \
+    HEPCL_TRY(hepcl_settings_add_remark(settings, err, HEPCL_REMARK_##kind, __VA_ARGS__))
+
+static hepcl_status check_offsets(const hepcl_settings *settings, hepcl_error *err)
+{
+    size_t count = 0;
+    const double *offsets = hepcl_settings_get_list(settings, "pulseOffsets", &count);
+    for (size_t i = 1; i < count; i++)
+        if (offsets[i] != offsets[i - 1] + 1)
+            return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
+                              "pulseOffsets must rise in steps of 1, and %g follows %g", offsets[i],
+                              offsets[i - 1]);
+    if (!count || offsets[0] > 0 || offsets[count - 1] < 0)
+        return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "pulseOffsets must include 0");
+    const bool pedestal = GET("dynamicPed") != 0;
+    if (count + pedestal > MOST_COLUMNS)
+        return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
+                          "%zu pulseOffsets%s are more than the %d amplitudes that a fit can have",
+                          count, pedestal ? " and dynamicPed" : "", MOST_COLUMNS);
+    return HEPCL_OK;
+}
+
+hepcl_status mahi_check_keys(hepcl_settings *settings, hepcl_error *err)
+{
+    HEPCL_TRY(check_offsets(settings, err));
+    if (GET("nMaxItersNNLS") < 2 * MOST_COLUMNS)
+        REMARK(WARNING,
+               "with nMaxItersNNLS at %g CMSSW may stop short of the minimum; hepcl does not",
+               GET("nMaxItersNNLS"));
+    if (GET("nnlsThresh") > 1e-6)
+        REMARK(WARNING,
+               "with nnlsThresh at %g the amplitudes depend on the solver, and may differ "
+               "from CMSSW's",
+               GET("nnlsThresh"));
+    return HEPCL_OK;
+}
+
+fit_settings mahi_fit_settings(const hepcl_settings *settings)
+{
+    size_t count = 0;
+    return (fit_settings){
+        .first_offset = (int)hepcl_settings_get_list(settings, "pulseOffsets", &count)[0],
+        .saturation_shift = (int)GET("sipmQTSShift"),
+        .saturation_samples = (int)GET("sipmQNTStoSum"),
+        .sum_shift = (int)GET("firstSampleShift"),
+        .sum_samples = (int)GET("samplesToAdd"),
+        .most_passes = (uint32_t)GET("nMaxItersMin") - 1,
+        /* These two floors let the growing threshold end every cycle that rounding causes. */
+        .most_solves = (uint32_t)fmax(GET("nMaxItersNNLS"), 200),
+        .least_gradient = (float)fmax(GET("nnlsThresh"), 1e-11),
+        .drops_empty = GET("dropEmptyPulses") != 0,
+        .finds_time = GET("calculateArrivalTime") != 0,
+        .least_energy = (float)GET("ts4Thresh"),
+        .chi2_switch = (float)GET("chiSqSwitch"),
+        .chi2_step = (float)GET("deltaChiSqThresh"),
+        .mean_time = (float)GET("meanTime"),
+        .sigma_hpd = (float)GET("timeSigmaHPD"),
+        .sigma_sipm = (float)GET("timeSigmaSiPM"),
+        .slew_zero = (float)GET("timeSlew.tzero"),
+        .slew_slope = (float)GET("timeSlew.slope"),
+        .slew_most = GET("applyTimeSlew") != 0 ? (float)GET("timeSlew.tmax") : 0,
+        .sum_slew_most = (float)GET("timeSlew.tmax"),
+        .least_timed_energy = (float)GET("thEnergeticPulses"),
+    };
+}

@@ -1,0 +1,98 @@
+/* The seeder's programs and their launch sizes, which change speed and never results. */
+#include "algorithms/triplet/seeder.h"
+
+#include "base/drivers.h"
+#include "base/tuning.h"
+
+#include "embedded/triplet.h"
+
+#include <stdio.h>
+
+enum { OTHER_LOCAL_BYTES = 4608 }; /* of a search kernel, beside its lists */
+
+typedef struct tier_size {
+    size_t items;
+    uint32_t tops; /* 0 for lists in global memory */
+    size_t share;  /* it launches the resident groups divided by this */
+} tier_size;
+
+static tier_size size_of_tier(const tuning *table, int tier)
+{
+    if (tier == TIER_GLOBAL)
+        return (tier_size){2 * (size_t)table->group, 0, table->group > 1 ? 2 : 4};
+    uint32_t tops = tier == TIER_PACKED ? table->packed_tops : table->large_tops;
+    while (tops > 16 &&
+           sizeof(uint32_t) * LIST_WORDS(true, tops, 0) + OTHER_LOCAL_BYTES > table->local_bytes)
+        tops -= 16;
+    return (tier_size){table->group, tops, 1};
+}
+
+/* As many as fit in the room of the found tops, beside a full queue of pairs. */
+static uint32_t candidates_for(uint32_t tops)
+{
+    return (PASSING_WORDS(true, tops) - QUEUE_WORDS(tops)) / CANDIDATE_WORDS / 4 * 4;
+}
+
+static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bool strips, int tier,
+                                bool variances, const triplet_seeder *seeder)
+{
+    const hepcl_context *context = hepcl_setup_context(setup);
+    const tuning table = tuning_for(context);
+    const tier_size size = size_of_tier(&table, tier);
+    /* Few distinct sizes, so that a scan over compatSeedLimit seldom compiles. */
+    uint32_t supports = 4;
+    while (supports < cuts->support_limit) supports *= 16;
+    const bool one_pack = cuts_loops(hepcl_context_device(context));
+    char lists[64] = "-DSCRATCH=global", defines[256];
+    if (size.tops)
+        snprintf(lists, sizeof lists, "-DTOPS=%u -DCANDIDATES=%u", size.tops,
+                 candidates_for(size.tops));
+    snprintf(defines, sizeof defines,
+             "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d -DVARIANCES=%d %s%s", strips, supports,
+             tier, variances, lists, one_pack ? " -DONE_PACK" : "");
+    const hepcl_source *const sources[] = {
+        &triplet_types_h,
+        &triplet_job_cl,
+        &triplet_cells_cl,
+        &triplet_physics_cl,
+        &triplet_strips_cl,
+        &triplet_search_cl,
+        &triplet_select_cl,
+        seeder->gpu_shape ? &triplet_pairs_gpu_cl : &triplet_pairs_cpu_cl,
+        seeder->gpu_shape ? &triplet_queue_gpu_cl : &triplet_find_cpu_cl,
+        seeder->gpu_shape ? &triplet_find_gpu_cl : NULL,
+        NULL};
+    const size_t group_size = hepcl_setup_group_size(setup, size.items);
+    hepcl_program *program = hepcl_setup_program(setup, sources, group_size, defines);
+    return (search_tier){hepcl_setup_kernel(setup, program, "triplet_find"), size.tops, group_size,
+                         one_pack ? SIZE_MAX
+                                  : resident_groups(context, group_size) / size.share + 1};
+}
+
+void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
+                     triplet_seeder *seeder)
+{
+    const hepcl_context *context = hepcl_setup_context(setup);
+    seeder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
+    seeder->group_size = hepcl_setup_group_size(setup, tuning_for(context).group);
+    seeder->compute_units = hepcl_context_device(context)->compute_units;
+    seeder->most_groups = resident_groups(context, seeder->group_size);
+
+    const hepcl_source *const sources[] = {
+        &triplet_types_h, &triplet_job_cl,     &triplet_cells_cl, &triplet_index_cl,
+        &triplet_plan_cl, &triplet_confirm_cl, &triplet_write_cl, NULL};
+    hepcl_program *program =
+        hepcl_setup_program(setup, sources, seeder->group_size,
+                            strips ? "-DSCRATCH=global -DSTRIPS=1" : "-DSCRATCH=global -DSTRIPS=0");
+    seeder->count = hepcl_setup_kernel(setup, program, "triplet_count");
+    seeder->scatter = hepcl_setup_kernel(setup, program, "triplet_scatter");
+    seeder->plan = hepcl_setup_kernel(setup, program, "triplet_plan");
+    seeder->confirm = hepcl_setup_kernel(setup, program, "triplet_confirm");
+    seeder->write = hepcl_setup_kernel(setup, program, "triplet_write");
+    if (seeder->gpu_shape) seeder->compare = hepcl_setup_kernel(setup, program, "triplet_compare");
+    for (int tier = seeder->gpu_shape ? 0 : TIER_GLOBAL; tier < TIERS; tier++)
+        seeder->tiers[tier] = compile_tier(setup, cuts, strips, tier, true, seeder);
+    if (seeder->gpu_shape)
+        seeder->packed_without_variances =
+            compile_tier(setup, cuts, strips, TIER_PACKED, false, seeder);
+}

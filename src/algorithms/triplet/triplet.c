@@ -1,0 +1,165 @@
+/* The triplet seeder as an algorithm: its tables, and how it is checked and configured. */
+#include "algorithms/triplet/cuts.h"
+#include "algorithms/triplet/keys.h"
+#include "algorithms/triplet/seeder.h"
+
+#include <hepcl/triplet.h>
+
+#include <math.h>
+
+/* clang-format off */
+#define REAL(name, presence, unit, meaning) {name, HEPCL_F32, 1, presence, false, false, unit, meaning}
+#define ROW(name, meaning) {name, HEPCL_U32, 1, HEPCL_REQUIRED, true, false, "", meaning}
+#define STRIP_VECTOR(prefix, meaning) \
+    REAL(prefix "x", HEPCL_UNUSED, "mm", meaning), \
+    REAL(prefix "y", HEPCL_UNUSED, "mm", meaning), \
+    REAL(prefix "z", HEPCL_UNUSED, "mm", meaning)
+/* clang-format on */
+
+static const hepcl_column_spec point_columns[IN_END] = {
+    REAL("x", HEPCL_REQUIRED, "mm", "position"),
+    REAL("y", HEPCL_REQUIRED, "mm", "position"),
+    REAL("z", HEPCL_REQUIRED, "mm", "position"),
+    REAL("var_r", HEPCL_OPTIONAL, "mm^2", "variance of the radius"),
+    REAL("var_z", HEPCL_OPTIONAL, "mm^2", "variance of z"),
+    STRIP_VECTOR("top_half_", "direction of the outer strip times half its length"),
+    STRIP_VECTOR("bottom_half_", "direction of the inner strip times half its length"),
+    STRIP_VECTOR("separation_", "centre of the outer strip minus that of the inner one"),
+    STRIP_VECTOR("top_centre_", "centre of the outer strip"),
+};
+
+static const hepcl_column_spec seed_columns[] = {
+    [OUT_BOTTOM] = ROW("bottom", "the innermost point"),
+    [OUT_MIDDLE] = ROW("middle", "the middle point"),
+    [OUT_TOP] = ROW("top", "the outermost point"),
+    [OUT_QUALITY] = REAL("quality", HEPCL_REQUIRED, "", "the weight; higher is better"),
+    [OUT_VERTEX_Z] =
+        REAL("vertex_z", HEPCL_REQUIRED, "mm", "where the bottom doublet crosses r = 0"),
+    [OUT_PHI] = REAL("phi", HEPCL_REQUIRED, "rad", "azimuth of the track at the bottom point"),
+    [OUT_THETA] = REAL("theta", HEPCL_REQUIRED, "rad", "polar angle of the track"),
+    [OUT_QOP] = REAL("qop", HEPCL_REQUIRED, "e/GeV", "charge over momentum"),
+};
+
+static const hepcl_record_spec records[] = {
+    {.name = "beamSpot", .role = HEPCL_RECORD_MEASURED_KEYS},
+    {.name = "field", .role = HEPCL_RECORD_MEASURED_KEYS},
+};
+
+static const char *const counters[] = {
+    [COUNT_POINTS] = "points",
+    [COUNT_MIDDLES] = "middles",
+    [COUNT_PARTNERS] = "partners",
+    [COUNT_TOPS] = "top_doublets",
+    [COUNT_BOTTOMS] = "bottom_doublets",
+    [COUNT_CANDIDATES] = "candidates",
+    [COUNT_SEEDS] = "seeds",
+};
+
+static const hepcl_log_code codes[] = {
+    [LOG_NOT_FINITE] = {HEPCL_OK, "a value is missing or not finite"},
+    [LOG_ON_BEAM_LINE] = {HEPCL_OK, "the point lies on the beam line"},
+    [LOG_NEGATIVE_VARIANCE] = {HEPCL_OK, "a variance is negative"},
+    [LOG_TOO_MUCH_WORK] = {HEPCL_E_LIMIT, "the search is past the max_work limit, because too many "
+                                          "points lie close together"},
+};
+
+#define REMARK(kind, ...) \
+    HEPCL_TRY(hepcl_settings_add_remark(settings, err, HEPCL_REMARK_##kind, __VA_ARGS__))
+
+/* Without a field the smallest helix is a straight line, and no measured track would pass. */
+static hepcl_status check_field(const hepcl_settings *settings, hepcl_error *err)
+{
+    const double field = hepcl_settings_get(settings, "bFieldInZ");
+    if (fabs(field) >= 1e-6) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
+                      "bFieldInZ is %g, and must be at least 1e-06 T away from 0", field);
+}
+
+static hepcl_status warn_of_units(hepcl_settings *settings, hepcl_error *err)
+{
+    const double field = hepcl_settings_get(settings, "bFieldInZ");
+    const double pt = hepcl_settings_get(settings, "minPt");
+    if (fabs(field) > 8)
+        REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like kilogauss", field);
+    if (fabs(field) < 0.01)
+        REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like Acts' native unit", field);
+    if (pt >= 50) REMARK(WARNING, "minPt is in GeV, and %g looks like MeV", pt);
+    return HEPCL_OK;
+}
+
+static hepcl_status check(hepcl_settings *settings, hepcl_error *err)
+{
+    HEPCL_TRY(check_field(settings, err));
+    HEPCL_TRY(warn_of_units(settings, err));
+    triplet_grid grid;
+    triplet_cuts cuts;
+    hepcl_status status = triplet_grid_make(settings, &grid, err);
+    if (status == HEPCL_OK) status = triplet_cuts_make(settings, &grid, &cuts, err);
+    triplet_grid_free(&grid);
+    HEPCL_TRY(status);
+    REMARK(DERIVED, "grid: %u phi bins by %u z bins", cuts.phi_bins, cuts.z_bins);
+    REMARK(DERIVED, "smallest helix diameter: %.6g mm", sqrtf(cuts.diameter2));
+    REMARK(DERIVED, "largest change of cot(theta) at minPt and eta 0: %.6g",
+           sqrtf(cuts.scattering));
+    return HEPCL_OK;
+}
+
+static hepcl_payload *grid_payload(hepcl_setup *setup, const triplet_grid *grid,
+                                   const triplet_cuts *cuts)
+{
+    const hepcl_column columns[] = {
+        [GRID_CUTS] = {"cuts", HEPCL_U8, cuts, 0, sizeof *cuts},
+        [GRID_PHI_EDGES] = {"phi_edges", HEPCL_F32, grid->phi_edges, 0, grid->phi_bins + 2},
+        [GRID_Z_EDGES] = {"z_edges", HEPCL_F32, grid->z_edges, 0, grid->z_bins + 1},
+        [GRID_Z_BINS] = {"z_bins", HEPCL_U8, grid->bins, 0, grid->z_bins * sizeof *grid->bins},
+    };
+    return hepcl_setup_payload(setup, columns, HEPCL_LENGTH(columns), 1);
+}
+
+static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
+                              hepcl_error *err)
+{
+    triplet_seeder *seeder = state;
+    const bool strips = hepcl_settings_get(settings, "useStripInfo") != 0;
+    for (size_t column = IN_STRIP; strips && column < IN_END; column++)
+        hepcl_setup_input_columns(setup, 0)[column].presence = HEPCL_REQUIRED;
+    triplet_grid grid;
+    triplet_cuts cuts;
+    hepcl_status status = triplet_grid_make(settings, &grid, err);
+    if (status == HEPCL_OK) status = triplet_cuts_make(settings, &grid, &cuts, err);
+    if (status == HEPCL_OK) {
+        seeder->grid = grid_payload(setup, &grid, &cuts);
+        triplet_compile(setup, &cuts, strips, seeder);
+    }
+    triplet_grid_free(&grid);
+    return status;
+}
+
+const hepcl_algorithm *hepcl_triplet(void)
+{
+    static const hepcl_table_spec points = {"points", point_columns, HEPCL_LENGTH(point_columns)};
+    static const hepcl_table_spec seeds = {"seeds", seed_columns, HEPCL_LENGTH(seed_columns)};
+    static const hepcl_algorithm algorithm = {
+        .size = sizeof algorithm,
+        .name = "triplet",
+        .keys = triplet_keys,
+        .key_count = TRIPLET_KEYS,
+        .presets = triplet_presets,
+        .preset_count = TRIPLET_PRESETS,
+        .inputs = &points,
+        .input_count = 1,
+        .outputs = &seeds,
+        .output_count = 1,
+        .records = records,
+        .record_count = HEPCL_LENGTH(records),
+        .counters = counters,
+        .counter_count = HEPCL_LENGTH(counters),
+        .codes = codes,
+        .code_count = HEPCL_LENGTH(codes),
+        .check = check,
+        .state_size = sizeof(triplet_seeder),
+        .configure = configure,
+        .enqueue = triplet_enqueue,
+    };
+    return &algorithm;
+}

@@ -1,0 +1,175 @@
+/* conditions.json: keys, and small records as lists of objects. */
+#include "base/checks.h"
+#include "io/conditions/interval.h"
+#include "io/json/json.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define FAIL_ENTRY(format, ...) \
+    HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s[%zu]: " format, record->name, row, __VA_ARGS__)
+
+static hepcl_status take_cell(const hepcl_record_spec *record, size_t row,
+                              const hepcl_column_spec *spec, const json_t *cell, size_t width,
+                              void *to, hepcl_error *err)
+{
+    if (!cell) return FAIL_ENTRY("%s is missing", spec->name);
+    const size_t count = spec->numbered ? json_array_size(cell) : 1;
+    if (!count) return FAIL_ENTRY("%s takes a list of numbers", spec->name);
+    if (spec->width && count != spec->width)
+        return FAIL_ENTRY("%s has %zu values, not %zu", spec->name, count, spec->width);
+    memset(to, 0, width * hepcl_type_size(spec->type));
+    for (size_t i = 0; i < count; i++) {
+        const json_t *entry = spec->numbered ? json_array_get(cell, i) : cell;
+        const double value = json_number_value(entry);
+        if (!json_is_number(entry))
+            return FAIL_ENTRY("value %zu of %s is not a number", i + 1, spec->name);
+        if (spec->type == HEPCL_F32) ((float *)to)[i] = (float)value;
+        else if (spec->type == HEPCL_U32 && value >= 0 && value <= UINT32_MAX &&
+                 value == floor(value))
+            ((uint32_t *)to)[i] = (uint32_t)value;
+        else return FAIL_ENTRY("%s is %.10g, not a whole number of 32 bits", spec->name, value);
+    }
+    return HEPCL_OK;
+}
+
+/* Shorter lists are filled up with zeros. 0 for an optional column that no row has. */
+static size_t width_of(const hepcl_column_spec *spec, const json_t *rows)
+{
+    size_t width = spec->presence == HEPCL_REQUIRED;
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        const json_t *cell = json_object_get(json_array_get(rows, row), spec->name);
+        const size_t count = json_is_array(cell) ? json_array_size(cell) : cell != NULL;
+        if (count > width) width = count;
+    }
+    return width && spec->width ? spec->width : width;
+}
+
+static hepcl_status check_members(const hepcl_record_spec *record, size_t row, json_t *entry,
+                                  hepcl_error *err)
+{
+    if (!json_is_object(entry)) return FAIL_ENTRY("not %s", "an object");
+    for (void *at = json_object_iter(entry); at; at = json_object_iter_next(entry, at)) {
+        bool known = false;
+        for (size_t i = 0; i < record->column_count; i++)
+            known |= !strcmp(record->columns[i].name, json_object_iter_key(at));
+        if (!known) return FAIL_ENTRY("unknown member '%s'", json_object_iter_key(at));
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status take_rows(const hepcl_record_spec *record, const json_t *rows, row_store *store,
+                              hepcl_error *err)
+{
+    const hepcl_column_spec *specs[MAX_STORED_COLUMNS] = {0};
+    for (size_t i = 0; i < record->column_count && i < MAX_STORED_COLUMNS; i++) {
+        const hepcl_column_spec *spec = &record->columns[i];
+        const size_t width = width_of(spec, rows);
+        if (width) specs[rows_add_column(store, spec->name, spec->type, width)] = spec;
+    }
+    /* Short lists are filled up to the longest, so a small file can ask for much. */
+    for (size_t i = 0; i < store->column_count; i++)
+        if (store->columns[i].width * json_array_size(rows) > MOST_RECORD_VALUES)
+            return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s is past the limit of %d values", record->name,
+                              MOST_RECORD_VALUES);
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        json_t *entry = json_array_get(rows, row);
+        HEPCL_TRY(check_members(record, row, entry, err));
+        HEPCL_TRY(rows_append(store, 0, err));
+        for (size_t i = 0; i < MAX_STORED_COLUMNS && specs[i]; i++)
+            HEPCL_TRY(take_cell(record, row, specs[i], json_object_get(entry, specs[i]->name),
+                                store->columns[i].width, rows_last(store, i), err));
+    }
+    return HEPCL_OK;
+}
+
+/* An object alone is a record of one row. */
+static hepcl_status take_record(interval_files *own, size_t record, json_t *value, const char *path,
+                                hepcl_error *err)
+{
+    json_t *rows = json_is_array(value) ? json_incref(value) : json_pack("[O]", value);
+    if (!rows) return FAIL_HOST_MEMORY(err);
+    row_store store = {0};
+    hepcl_status status =
+        failed_in(take_rows(&own->algorithm->records[record], rows, &store, err), err, "%s", path);
+    if (status == HEPCL_OK)
+        status = interval_put(own, record, store.columns, store.column_count, store.rows, path,
+                              NULL, err);
+    rows_free(&store);
+    json_decref(rows);
+    return status;
+}
+
+static bool names_key(const interval_files *files, json_t *root, const hepcl_key *key)
+{
+    for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
+        const hepcl_key *named = NULL;
+        hepcl_settings_find(files->keys, json_object_iter_key(at), &named, NULL);
+        if (named == key) return true;
+    }
+    const char *dot = strchr(key->name, '.');
+    if (!dot) return false;
+    char name[256];
+    snprintf(name, sizeof name, "%.*s", (int)(dot - key->name), key->name);
+    const json_t *object = json_object_get(root, name);
+    return json_is_null(object) || json_object_get(object, dot + 1);
+}
+
+/* A file that names one key of a record keeps the others as earlier intervals had them. */
+static hepcl_status take_keys(interval_files *own, size_t record, json_t *root, const char *path,
+                              hepcl_error *err)
+{
+    const hepcl_algorithm *algorithm = own->algorithm;
+    hepcl_column *columns = calloc(algorithm->key_count + 1, sizeof *columns);
+    if (!columns) return FAIL_HOST_MEMORY(err);
+    size_t count = 0;
+    bool changed = false;
+    hepcl_status status = HEPCL_OK;
+    for (size_t i = 0; i < algorithm->key_count; i++) {
+        const hepcl_key *key = &algorithm->keys[i];
+        if (!key->record || strcmp(key->record, algorithm->records[record].name) != 0) continue;
+        if (names_key(own, root, key)) changed = own->named[i] = true;
+        if (!own->named[i]) continue;
+        hepcl_column *column = &columns[count++];
+        *column = (hepcl_column){.name = key->name, .type = HEPCL_F64};
+        column->data = hepcl_settings_get_list(own->keys, key->name, &column->width);
+        if (!column->width)
+            status = HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: %s is empty", path, key->name);
+    }
+    if (status == HEPCL_OK && changed)
+        status = interval_put(own, record, columns, count, 1, path, NULL, err);
+    free(columns);
+    return status;
+}
+
+static hepcl_status take_object(interval_files *own, json_t *root, const char *path,
+                                hepcl_error *err)
+{
+    const hepcl_algorithm *algorithm = own->algorithm;
+    for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
+        const char *name = json_object_iter_key(at);
+        json_t *value = json_object_iter_value(at);
+        const size_t record = interval_record(own, name);
+        HEPCL_TRY(record != NO_RECORD
+                      ? take_record(own, record, value, path, err)
+                      : failed_in(settings_set_json(own->keys, name, value, err), err, "%s", path));
+    }
+    for (size_t i = 0; i < algorithm->key_count; i++)
+        if (!algorithm->keys[i].record && names_key(own, root, &algorithm->keys[i]))
+            return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
+                              "%s: %s is a setting that cannot change from run to run", path,
+                              algorithm->keys[i].name);
+    for (size_t record = 0; record < algorithm->record_count; record++)
+        HEPCL_TRY(take_keys(own, record, root, path, err));
+    return HEPCL_OK;
+}
+
+hepcl_status interval_read_json(interval_files *own, const char *path, hepcl_error *err)
+{
+    json_t *root = NULL;
+    HEPCL_TRY(json_read_object(path, HEPCL_E_CONDITIONS, &root, err));
+    const hepcl_status status = take_object(own, root, path, err);
+    json_decref(root);
+    return status;
+}

@@ -1,0 +1,223 @@
+/* A dataset for each column, with a chunk for each block. A file of one block has no chunks. */
+#include "base/checks.h"
+#include "io/hdf5/h5_library.h"
+#include "io/rows.h"
+#include "io/writer.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A file that the library fails to close crashes it when the process ends. So room on the disk is
+   claimed before it writes, with so much more for its own records. */
+enum { SPARE_BYTES = 1 << 15, SPARE_BYTES_A_COLUMN = 1 << 13 };
+
+typedef struct h5_output {
+    hid_t file, datasets[HEPCL_MAX_COLUMNS];
+    uint64_t rows_written, rows_of_events;
+    row_store events; /* a column for each of the EVENT_DATASETS */
+} h5_output;
+
+_Static_assert((int)EVENT_NUMBERS == PART_NUMBER && (int)EVENT_LUMIS == PART_LUMI,
+               "parts index them");
+
+static bool put_attribute(hid_t file, const char *name, hid_t type, const void *value)
+{
+    const hid_t scalar = H5Screate(H5S_SCALAR),
+                attribute = H5Acreate2(file, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT);
+    const bool done = attribute >= 0 && H5Awrite(attribute, type, value) >= 0;
+    h5_close(attribute);
+    h5_close(scalar);
+    return done;
+}
+
+/* Does nothing without a text. */
+static bool put_text(hid_t file, const char *name, const char *text)
+{
+    const hid_t type = H5Tcopy(H5T_C_S1);
+    const bool done = H5Tset_size(type, H5T_VARIABLE) >= 0 &&
+                      H5Tset_cset(type, H5T_CSET_UTF8) >= 0 &&
+                      (!text || put_attribute(file, name, type, (const void *)&text));
+    h5_close(type);
+    return done;
+}
+
+static bool create_file(h5_output *own, const char *path)
+{
+    const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = h5_file_access();
+    /* Times would make equal results differ. */
+    H5Pset_obj_track_times(creation, false);
+    H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
+    own->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
+    h5_close(creation);
+    h5_close(access);
+    return own->file >= 0 &&
+           put_attribute(own->file, FORMAT_ATTRIBUTE, H5T_NATIVE_INT, &(int){FORMAT_VERSION}) &&
+           put_text(own->file, "hepcl_version", hepcl_version());
+}
+
+hepcl_status h5_write_open(hepcl_writer *writer, hepcl_error *err)
+{
+    const draft_file *file = &writer->file;
+    if (!file->draft)
+        return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: HDF5 needs a regular file", file->path);
+    writer->h5 = calloc(1, sizeof *writer->h5);
+    if (!writer->h5) return FAIL_HOST_MEMORY(err);
+    for (size_t i = 0; i < EVENT_DATASETS; i++)
+        rows_add_column(&writer->h5->events, event_dataset_names[i], HEPCL_U64, 1);
+    HEPCL_TRY(draft_reserve(file, 0, SPARE_BYTES, err));
+    h5_enter();
+    const hepcl_status status = create_file(writer->h5, file->draft)
+                                    ? HEPCL_OK
+                                    : h5_fail(HEPCL_E_OUTPUT, file->path, "write", err);
+    h5_leave();
+    /* Creating it has emptied it. */
+    return status == HEPCL_OK ? draft_reserve(file, 0, SPARE_BYTES, err) : status;
+}
+
+hepcl_status h5_write_event(h5_output *own, const hepcl_event_id *event, size_t rows,
+                            hepcl_error *err)
+{
+    HEPCL_TRY(rows_append(&own->events, 0, err));
+    *(uint64_t *)rows_last(&own->events, EVENT_OFFSETS) = own->rows_of_events;
+    for (id_part part = PART_NUMBER; part <= PART_LUMI; part++)
+        *(uint64_t *)rows_last(&own->events, part) = part_of(event, part);
+    own->rows_of_events += rows;
+    return HEPCL_OK;
+}
+
+/* With chunks of `rows` if it grows. */
+static hid_t create_dataset(hid_t file, const written_column *column, uint64_t rows, bool grows)
+{
+    const int rank = column->width > 1 || column->counts ? 2 : 1;
+    const hsize_t extent[] = {rows, column->width}, most[] = {H5S_UNLIMITED, column->width};
+    const hid_t space = H5Screate_simple(rank, extent, grows ? most : NULL);
+    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE), access = H5Pcreate(H5P_DATASET_ACCESS);
+    H5Pset_obj_track_times(creation, false);
+    /* Without filling or a cache, a chunk goes from the block to the file. */
+    H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
+    if (grows) H5Pset_chunk(creation, rank, extent);
+    const hid_t dataset = H5Dcreate2(file, column->name, h5_type_of(column->type), space,
+                                     H5P_DEFAULT, creation, access);
+    h5_close(space);
+    h5_close(creation);
+    h5_close(access);
+    return dataset;
+}
+
+/* Creates the dataset if there is none. */
+static bool append(hid_t file, hid_t *dataset, const written_column *column, uint64_t first,
+                   uint64_t rows, bool is_last)
+{
+    if (!first) *dataset = create_dataset(file, column, rows, !is_last);
+    if (*dataset < 0 ||
+        (first && H5Dset_extent(*dataset, (hsize_t[]){first + rows, column->width}) < 0))
+        return false;
+    if (!rows) return true;
+    const h5_rows place = h5_select_rows(*dataset, first, rows, column->width);
+    const bool done = H5Dwrite(*dataset, h5_type_of(column->type), place.in_memory, place.in_file,
+                               H5P_DEFAULT, column->values) >= 0;
+    h5_drop_rows(place);
+    return done;
+}
+
+static bool put_events(const hepcl_writer *writer)
+{
+    const h5_output *own = writer->h5;
+    bool wanted[EVENT_DATASETS] = {writer->has_events, writer->has_events}, done = true;
+    for (size_t i = 0; i < writer->column_count && !writer->has_loose_rows; i++)
+        if (writer->columns[i].part && writer->columns[i].part != PART_SERIES)
+            wanted[EVENT_OFFSETS] = wanted[EVENT_NUMBERS] = wanted[writer->columns[i].part] = true;
+    for (size_t i = 0; done && i < EVENT_DATASETS; i++) {
+        const written_column column = {.name = (char *)event_dataset_names[i],
+                                       .type = HEPCL_U64,
+                                       .width = 1,
+                                       .values = (char *)own->events.columns[i].data};
+        hid_t dataset = 0;
+        done = !wanted[i] || append(own->file, &dataset, &column, 0,
+                                    own->events.rows - (i != EVENT_OFFSETS), true);
+        h5_close(dataset);
+    }
+    return done;
+}
+
+static void close_datasets(h5_output *own)
+{
+    for (size_t i = 0; i < HEPCL_MAX_COLUMNS; i++) {
+        h5_close(own->datasets[i]);
+        own->datasets[i] = 0;
+    }
+}
+
+static bool put_block(const hepcl_writer *writer, bool is_last)
+{
+    h5_output *own = writer->h5;
+    for (size_t i = 0; i < writer->column_count; i++)
+        if (!writer->columns[i].part && !append(own->file, &own->datasets[i], &writer->columns[i],
+                                                own->rows_written, writer->rows, is_last))
+            return false;
+    own->rows_written += writer->rows;
+    if (!is_last) return true;
+    for (size_t i = 0; i < writer->attribute_count; i++)
+        if (!put_text(own->file, writer->attributes[i].name, writer->attributes[i].text))
+            return false;
+    hsize_t size = 0;
+    if (!put_events(writer) || H5Fflush(own->file, H5F_SCOPE_LOCAL) < 0 ||
+        H5Fget_filesize(own->file, &size) < 0 || ftruncate(writer->file.descriptor, (off_t)size))
+        return false;
+    close_datasets(own);
+    const herr_t closed = H5Fclose(own->file);
+    own->file = 0;
+    return closed >= 0;
+}
+
+static hepcl_status reserve_block(const hepcl_writer *writer, bool is_last, hepcl_error *err)
+{
+    const h5_output *own = writer->h5;
+    const uint64_t rows = own->rows_written ? writer->block_rows : writer->rows;
+    uint64_t bytes =
+        SPARE_BYTES + (is_last ? own->events.rows * EVENT_DATASETS * sizeof(uint64_t) : 0);
+    for (size_t i = 0; i < writer->column_count; i++)
+        bytes +=
+            SPARE_BYTES_A_COLUMN + (writer->columns[i].part ? 0 : rows * writer->columns[i].stride);
+    for (size_t i = 0; is_last && i < writer->attribute_count; i++)
+        bytes += SPARE_BYTES_A_COLUMN +
+                 (writer->attributes[i].text ? strlen(writer->attributes[i].text) : 0);
+    hsize_t size = 0;
+    H5Fget_filesize(own->file, &size);
+    return draft_reserve(&writer->file, size, bytes, err);
+}
+
+static hepcl_status check_name(const char *name, hepcl_error *err)
+{
+    bool is_free = *name && !strchr(name, '/') && strcmp(name, ".") != 0;
+    for (size_t i = 0; i < EVENT_DATASETS; i++)
+        is_free &= strcmp(name, event_dataset_names[i]) != 0;
+    return is_free ? HEPCL_OK
+                   : HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' cannot name an HDF5 column", name);
+}
+
+hepcl_status h5_write_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
+{
+    for (size_t i = 0; i < writer->column_count; i++)
+        HEPCL_TRY(check_name(writer->columns[i].name, err));
+    /* One more gives the last offset. */
+    if (is_last) HEPCL_TRY(h5_write_event(writer->h5, NULL, 0, err));
+    h5_enter();
+    hepcl_status status = reserve_block(writer, is_last, err);
+    if (status == HEPCL_OK && !put_block(writer, is_last))
+        status = h5_fail(HEPCL_E_OUTPUT, writer->file.path, "write", err);
+    h5_leave();
+    return status;
+}
+
+void h5_write_close(h5_output *own)
+{
+    if (!own) return;
+    h5_enter();
+    close_datasets(own);
+    h5_close(own->file);
+    h5_leave();
+    rows_free(&own->events);
+    free(own);
+}

@@ -1,0 +1,108 @@
+/* Chrome's trace format, with the host and the device as processes and each queue as a thread. */
+#include "base/checks.h"
+#include "base/draft.h"
+
+#include <hepcl/io.h>
+#include <hepcl/trace.h>
+
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { HOST = 1, DEVICE = 2 };
+
+typedef struct trace_file {
+    FILE *stream;
+    const char *separator;
+    uint64_t queues_named;
+    bool failed;
+} trace_file;
+
+static void put(trace_file *own, json_t *event)
+{
+    fputs(own->separator, own->stream);
+    own->separator = ",\n";
+    own->failed |= json_dumpf(event, own->stream, JSON_COMPACT | JSON_REAL_PRECISION(16)) != 0;
+    json_decref(event);
+}
+
+static void put_name(trace_file *own, const char *kind, int process, uint64_t queue, json_t *name)
+{
+    put(own, json_pack("{ss ss si sI s{so}}", "ph", "M", "name", kind, "pid", process, "tid",
+                       (json_int_t)queue, "args", "name", name));
+}
+
+static json_t *event_of(const hepcl_span *span, const char *phase, int process, uint64_t time)
+{
+    json_t *event =
+        json_pack("{ss ss si sI sf s{sI sI}}", "ph", phase, "name", span->name, "pid", process,
+                  "tid", (json_int_t)span->queue, "ts", (double)time / 1e3, "args", "job",
+                  (json_int_t)span->job, "attempt", (json_int_t)span->attempt);
+    json_t *details = json_object_get(event, "args");
+    if (span->bytes) json_object_set_new(details, "bytes", json_integer((json_int_t)span->bytes));
+    if (span->kind == HEPCL_SPAN_JOB)
+        json_object_set_new(details, "status", json_integer(span->status));
+    return event;
+}
+
+static void put_interval(trace_file *own, const hepcl_span *span, int process, uint64_t start,
+                         uint64_t end)
+{
+    json_t *event = event_of(span, "X", process, start);
+    own->failed |= json_object_set_new(event, "dur", json_real((double)(end - start) / 1e3)) != 0;
+    put(own, event);
+}
+
+/* The jobs of a queue overlap without nesting, which only asynchronous events may do. */
+static void put_job_edge(trace_file *own, const hepcl_span *span, const char *phase, uint64_t time)
+{
+    json_t *event = event_of(span, phase, HOST, time);
+    own->failed |= json_object_update_new(
+                       event, json_pack("{ss sI}", "cat", "job", "id", (json_int_t)span->job)) != 0;
+    put(own, event);
+}
+
+static void put_span(trace_file *own, const hepcl_span *span)
+{
+    while (own->queues_named < span->queue) {
+        const unsigned long long queue = ++own->queues_named;
+        for (int process = HOST; process <= DEVICE; process++)
+            put_name(own, "thread_name", process, queue, json_sprintf("queue %llu", queue));
+    }
+    if (span->kind == HEPCL_SPAN_JOB) {
+        put_job_edge(own, span, "b", span->host_start);
+        put_job_edge(own, span, "e", span->host_end);
+        return;
+    }
+    put_interval(own, span, HOST, span->host_start, span->host_end);
+    if (span->device_end) put_interval(own, span, DEVICE, span->device_start, span->device_end);
+}
+
+static void put_trace(trace_file *own, hepcl_context *context)
+{
+    hepcl_context_counts counts = {.size = sizeof counts};
+    hepcl_context_get_counts(context, &counts);
+    fprintf(own->stream, "{\"otherData\":{\"spans_dropped\":%llu},\"traceEvents\":[\n",
+            (unsigned long long)counts.spans_dropped);
+    put_name(own, "process_name", HOST, 0, json_string("host"));
+    put_name(own, "process_name", DEVICE, 0,
+             json_sprintf("device: %s", hepcl_context_device(context)->name));
+    put_name(own, "thread_name", HOST, 0, json_string("compiler"));
+    for (hepcl_span span = {.size = sizeof span}; hepcl_trace_take(context, &span);)
+        put_span(own, &span);
+    fputs("\n]}\n", own->stream);
+}
+
+hepcl_status hepcl_trace_write(hepcl_context *context, const char *path, hepcl_error *err)
+{
+    REQUIRE(context);
+    REQUIRE(path);
+    draft_file file;
+    hepcl_status status = draft_open_text(&file, path, err);
+    trace_file own = {.stream = file.stream, .separator = ""};
+    if (status == HEPCL_OK) put_trace(&own, context);
+    if (status == HEPCL_OK) status = draft_flush(&file, err);
+    if (status == HEPCL_OK) status = own.failed ? FAIL_HOST_MEMORY(err) : draft_finish(&file, err);
+    draft_close(&file);
+    return status;
+}

@@ -1,0 +1,135 @@
+#include "runtime/data/declaration.h"
+
+#include "base/checks.h"
+#include "base/column_specs.h"
+
+#define FAULT(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
+
+/* For an array of names, or of structs that start with one. */
+#define CHECK_NAMES(array, count, least, most, what) \
+    HEPCL_TRY(check_names(array, sizeof *(array), count, least, most, what, err))
+
+static const char *name_at(const void *array, size_t size, size_t index)
+{
+    return *(const char *const *)((const char *)array + index * size);
+}
+
+static hepcl_status check_names(const void *array, size_t size, size_t count, size_t least,
+                                size_t most, const char *what, hepcl_error *err)
+{
+    if (count < least || count > most)
+        return FAULT("it has %zu %s, and may have %zu to %zu", count, what, least, most);
+    if (count && !array) return FAULT("its %s are counted, but null", what);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = name_at(array, size, i);
+        if (!name || !*name) return FAULT("number %zu of its %s has no name", i, what);
+        for (size_t k = 0; k < i; k++)
+            if (!strcmp(name, name_at(array, size, k)))
+                return FAULT("two of its %s are named %s", what, name);
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status check_columns(const hepcl_column_spec *columns, size_t count, hepcl_error *err)
+{
+    CHECK_NAMES(columns, count, 0, HEPCL_MAX_SPEC_COLUMNS, "columns");
+    for (size_t i = 0; i < count; i++)
+        if (!hepcl_type_size(columns[i].type))
+            return FAULT("column %s has no type", columns[i].name);
+    return HEPCL_OK;
+}
+
+static hepcl_status check_tables(const hepcl_table_spec *tables, size_t count, const char *what,
+                                 hepcl_error *err)
+{
+    CHECK_NAMES(tables, count, 1, HEPCL_MAX_TABLES, what);
+    for (size_t i = 0; i < count; i++)
+        HEPCL_TRY(failed_in(check_columns(tables[i].columns, tables[i].column_count, err), err,
+                            "table %s", tables[i].name));
+    return HEPCL_OK;
+}
+
+/* An algorithm that was compiled against the headers of version 0.1 ends here. */
+enum { SIZE_WITHOUT_ALIASES = offsetof(hepcl_algorithm, key_aliases) };
+
+static const char *const *aliases_of(const hepcl_algorithm *algorithm)
+{
+    return algorithm->size > SIZE_WITHOUT_ALIASES ? algorithm->key_aliases : NULL;
+}
+
+static const hepcl_key *declared_key(const hepcl_algorithm *algorithm, const char *name)
+{
+    for (size_t i = 0; i < algorithm->key_count; i++)
+        if (!strcmp(algorithm->keys[i].name, name)) return &algorithm->keys[i];
+    return NULL;
+}
+
+const hepcl_key *key_named(const hepcl_algorithm *algorithm, const char *name)
+{
+    for (const char *const *alias = aliases_of(algorithm); alias && *alias; alias += 2)
+        if (!strcmp(alias[0], name)) return declared_key(algorithm, alias[1]);
+    return declared_key(algorithm, name);
+}
+
+static hepcl_status check_aliases(const hepcl_algorithm *algorithm, hepcl_error *err)
+{
+    for (const char *const *alias = aliases_of(algorithm); alias && *alias; alias += 2)
+        if (!alias[1] || !declared_key(algorithm, alias[1]) || declared_key(algorithm, alias[0]))
+            return FAULT("the alias %s must be no key, and be followed by one", alias[0]);
+    return HEPCL_OK;
+}
+
+static hepcl_status check_key(const hepcl_algorithm *algorithm, const hepcl_key *key,
+                              hepcl_error *err)
+{
+    if (key->mode && !key_named(algorithm, key->mode))
+        return FAULT("its mode %s is no key", key->mode);
+    size_t steps = 0;
+    for (const hepcl_key *next = key; next->fallback;) {
+        next = key_named(algorithm, next->fallback);
+        if (!next || ++steps > algorithm->key_count)
+            return FAULT("its fallback leads to no default");
+    }
+    if (key->fallback || key->type == HEPCL_KEY_FLAG) return HEPCL_OK;
+    const double *initial = key->list_width ? key->initial_list : &key->initial;
+    const size_t count = key->list_width ? key->initial_count : 1;
+    if (count && !initial) return FAULT("its default list is counted, but null");
+    for (size_t i = 0; i < count; i++)
+        if (!(initial[i] >= key->minimum && initial[i] <= key->maximum))
+            return FAULT("its default %g is outside its range, %g to %g", initial[i], key->minimum,
+                         key->maximum);
+    return HEPCL_OK;
+}
+
+static hepcl_status check_parts(const hepcl_algorithm *own, hepcl_error *err)
+{
+    if (!own->configure || !own->enqueue) return FAULT("it needs both configure and enqueue");
+    HEPCL_TRY(check_tables(own->inputs, own->input_count, "inputs", err));
+    HEPCL_TRY(check_tables(own->outputs, own->output_count, "outputs", err));
+    CHECK_NAMES(own->counters, own->counter_count, 0, HEPCL_MAX_COUNTERS, "counters");
+    CHECK_NAMES(own->presets, own->preset_count, 0, SIZE_MAX, "presets");
+    CHECK_NAMES(own->keys, own->key_count, 0, SIZE_MAX, "keys");
+    HEPCL_TRY(check_aliases(own, err));
+    for (size_t i = 0; i < own->key_count; i++)
+        HEPCL_TRY(failed_in(check_key(own, &own->keys[i], err), err, "key %s", own->keys[i].name));
+    CHECK_NAMES(own->records, own->record_count, 0, SIZE_MAX, "records");
+    for (size_t i = 0; i < own->record_count; i++) {
+        const hepcl_record_spec *record = &own->records[i];
+        if (!record->column_count && !record_has_keys(record))
+            return FAULT("record %s has no columns", record->name);
+        HEPCL_TRY(failed_in(check_columns(record->columns, record->column_count, err), err,
+                            "record %s", record->name));
+    }
+    for (size_t i = 0; i < own->code_count; i++)
+        if (!own->codes || !own->codes[i].text) return FAULT("log code %zu has no text", i);
+    return HEPCL_OK;
+}
+
+hepcl_status declaration_check(const hepcl_algorithm *algorithm, hepcl_error *err)
+{
+    if (algorithm->size != sizeof *algorithm && algorithm->size != SIZE_WITHOUT_ALIASES)
+        return FAULT("the algorithm's size is not sizeof(hepcl_algorithm) of hepcl %s",
+                     hepcl_version());
+    if (!algorithm->name) return FAULT("the algorithm has no name");
+    return failed_in(check_parts(algorithm, err), err, "algorithm %s", algorithm->name);
+}

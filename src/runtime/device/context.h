@@ -1,0 +1,55 @@
+#ifndef HEPCL_RUNTIME_CONTEXT_H
+#define HEPCL_RUNTIME_CONTEXT_H
+
+#include "runtime/device/cache.h"
+#include "runtime/device/device.h"
+#include "runtime/device/pool.h"
+#include "runtime/device/program.h"
+#include "runtime/device/trace.h"
+
+#include <stdatomic.h>
+
+struct hepcl_context {
+    atomic_size_t references;
+    const opencl_api *cl;
+    device_entry device;
+    hepcl_shape shape;
+    hepcl_waiting waiting;
+    bool check_memory;
+    uint8_t junk_byte;
+
+    cl_context handle;
+    cl_command_queue service; /* maps and touches new blocks, so that no job's queue waits */
+    memory_pool pool;
+    program_list programs;
+    conditions_cache cache;
+    span_store trace;
+
+    /* See launch_order.h. It ends once the caller can hold a queue up, and so hold up others. */
+    atomic_bool orders_launches;
+    atomic_size_t busy_jobs;
+    atomic_int lost; /* the code with which the first command ended abnormally, or 0 */
+    atomic_uint_least64_t objects_created, queues, jobs, reruns;
+};
+
+/* hepcl_context_create and hepcl_context_adopt over any function table, which must outlive the
+ * context. */
+hepcl_status context_create_with(const opencl_api *cl, const hepcl_context_options *options,
+                                 hepcl_context **out, hepcl_error *err);
+
+hepcl_status context_adopt_with(const opencl_api *cl, cl_context handle, cl_device_id device,
+                                const hepcl_context_options *options, hepcl_context **out,
+                                hepcl_error *err);
+
+hepcl_context *context_retain(hepcl_context *context);
+
+/* Returns HEPCL_E_LOST. */
+hepcl_status context_describe_loss(const hepcl_context *context, cl_int code, const char *what,
+                                   hepcl_error *err);
+
+/* Fails in a forked child, and once the context is lost. */
+hepcl_status context_check(const hepcl_context *context, hepcl_error *err);
+
+hepcl_status context_open_queue(hepcl_context *context, cl_command_queue *out, hepcl_error *err);
+
+#endif

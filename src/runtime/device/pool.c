@@ -1,0 +1,241 @@
+#include "runtime/device/pool.h"
+
+#include "base/checks.h"
+#include "runtime/device/context.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum { HOST_ALIGNMENT = 128, LEAST_BLOCK = 512 };
+#define DEFAULT_PINNED_BYTES (UINT64_C(1) << 30)
+
+void pool_set_limits(hepcl_context *context, uint64_t device_bytes, uint64_t pinned_bytes)
+{
+    uint64_t available = context->device.about.memory_bytes;
+    /* A CPU driver reports the machine's memory, whatever the process may use. */
+    struct rlimit space, data;
+    if (context->device.about.is_cpu && !getrlimit(RLIMIT_AS, &space) &&
+        !getrlimit(RLIMIT_DATA, &data)) {
+        const uint64_t allowed = space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
+        if (allowed / 2 < available) available = allowed / 2;
+    }
+    context->pool.device.limit = device_bytes ? device_bytes : available;
+    context->pool.pinned.limit = pinned_bytes ? pinned_bytes : DEFAULT_PINNED_BYTES;
+}
+
+/* Steps of at most a quarter, so that a slightly larger event fits the same block. */
+static uint64_t rounded_up(uint64_t size)
+{
+    uint64_t step = LEAST_BLOCK;
+    while (step <= size / 8) step *= 2;
+    return size ? (size + step - 1) / step * step : step;
+}
+
+static block_store *store_of(hepcl_context *context, const hepcl_buffer *block)
+{
+    return block->address ? &context->pool.pinned : &context->pool.device;
+}
+
+void pool_destroy(hepcl_context *context, hepcl_buffer *block)
+{
+    if (!block) return;
+    if (block->handle) {
+        if (block->address) {
+            context->cl->EnqueueUnmapMemObject(context->service, block->handle, block->address, 0,
+                                               NULL, NULL);
+            context->cl->Finish(context->service);
+        }
+        context->cl->ReleaseMemObject(block->handle);
+        store_of(context, block)->bytes -= block->capacity;
+    } else {
+        free(block->address);
+    }
+    free(block);
+}
+
+static hepcl_buffer *unlinked(hepcl_buffer **link)
+{
+    hepcl_buffer *block = *link;
+    *link = block->next;
+    block->next = NULL;
+    return block;
+}
+
+/* Takes the smallest idle block that fits. If none does, the largest that is too small makes way
+   for the new one, so that the pool never has more blocks than were once in use together. */
+static hepcl_buffer *reuse(hepcl_context *context, block_store *store, uint64_t queue,
+                           uint64_t size)
+{
+    hepcl_buffer **fit = NULL, **outgrown = NULL;
+    pthread_mutex_lock(&context->pool.lock);
+    for (hepcl_buffer **link = &store->idle; *link; link = &(*link)->next) {
+        const hepcl_buffer *block = *link;
+        const bool unused = block->queue == ANY_QUEUE;
+        if (block->capacity >= size) {
+            if ((unused || block->queue == queue) && (!fit || block->capacity < (*fit)->capacity))
+                fit = link;
+        } else if (unused && (!outgrown || block->capacity > (*outgrown)->capacity)) {
+            outgrown = link;
+        }
+    }
+    hepcl_buffer *block = fit ? unlinked(fit) : outgrown ? unlinked(outgrown) : NULL;
+    pthread_mutex_unlock(&context->pool.lock);
+    if (fit) block->size = size;
+    else if (block) pool_destroy(context, block);
+    return fit ? block : NULL;
+}
+
+static void drop_idle(hepcl_context *context, block_store *store)
+{
+    pthread_mutex_lock(&context->pool.lock);
+    for (hepcl_buffer **link = &store->idle; *link;) {
+        if ((*link)->queue == ANY_QUEUE) pool_destroy(context, unlinked(link));
+        else link = &(*link)->next;
+    }
+    pthread_mutex_unlock(&context->pool.lock);
+}
+
+void pool_drop_idle(hepcl_context *context)
+{
+    drop_idle(context, &context->pool.device);
+    drop_idle(context, &context->pool.pinned);
+}
+
+static bool reserve(hepcl_context *context, block_store *store, uint64_t bytes)
+{
+    pthread_mutex_lock(&context->pool.lock);
+    const bool fits = bytes <= store->limit - store->bytes;
+    if (fits) store->bytes += bytes;
+    if (store->bytes > store->peak) store->peak = store->bytes;
+    pthread_mutex_unlock(&context->pool.lock);
+    return fits;
+}
+
+/* Drivers allocate at first use, so use the block now, while a failure can still be handled. */
+static cl_int touch(hepcl_context *context, cl_mem handle)
+{
+    static const cl_uint zero = 0;
+    const opencl_api *cl = context->cl;
+    const cl_int code = cl->EnqueueWriteBuffer(context->service, handle, CL_FALSE, 0, sizeof zero,
+                                               &zero, 0, NULL, NULL);
+    /* A blocking write may return before it has landed, and then lands on a job's data. */
+    return code == CL_SUCCESS ? cl->Finish(context->service) : code;
+}
+
+static cl_int allocate(hepcl_context *context, block_store *store, hepcl_buffer *block)
+{
+    if (block->capacity > context->device.about.max_buffer_bytes ||
+        !reserve(context, store, block->capacity))
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    const opencl_api *cl = context->cl;
+    const bool pinned = store == &context->pool.pinned;
+    /* Without the flag, PoCL aborts when memory runs out. */
+    const cl_mem_flags flags = pinned || context->device.about.is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
+    cl_int code = CL_SUCCESS;
+    placed_buffer_maker *place = pinned ? context->device.make_placed_buffer : NULL;
+    cl_mem handle = place ? place(context->handle, CL_MEM_READ_WRITE, PLACE_IN_HOST,
+                                  block->capacity, NULL, &code)
+                          : cl->CreateBuffer(context->handle, CL_MEM_READ_WRITE | flags,
+                                             block->capacity, NULL, &code);
+    context->objects_created++;
+    if (code == CL_SUCCESS && pinned)
+        block->address =
+            cl->EnqueueMapBuffer(context->service, handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                 block->capacity, 0, NULL, NULL, &code);
+    else if (code == CL_SUCCESS) code = touch(context, handle);
+    if (code == CL_SUCCESS) {
+        block->handle = handle;
+        return code;
+    }
+    if (handle) cl->ReleaseMemObject(handle);
+    store->bytes -= block->capacity;
+    return code;
+}
+
+static hepcl_buffer *new_block(uint64_t size)
+{
+    hepcl_buffer *block = calloc(1, sizeof *block);
+    if (block) *block = (hepcl_buffer){.size = size, .capacity = rounded_up(size)};
+    return block;
+}
+
+hepcl_status pool_make_device(hepcl_context *context, uint64_t size, hepcl_buffer **out,
+                              hepcl_error *err)
+{
+    block_store *store = &context->pool.device;
+    if (size > context->device.about.max_buffer_bytes)
+        return HEPCL_FAIL(err, HEPCL_E_MEMORY,
+                          "out of device memory: a buffer of %" PRIu64
+                          " bytes is needed, and the device's limit for one is %" PRIu64,
+                          size, context->device.about.max_buffer_bytes);
+    hepcl_buffer *block = new_block(size);
+    if (!block) return FAIL_HOST_MEMORY(err);
+    cl_int code = allocate(context, store, block);
+    if (opencl_lacks_memory(code)) {
+        cache_evict_unpinned(context);
+        drop_idle(context, store);
+        if (size > LEAST_BLOCK) block->capacity = size;
+        code = allocate(context, store, block);
+    }
+    if (code == CL_SUCCESS) {
+        *out = block;
+        return HEPCL_OK;
+    }
+    free(block);
+    if (!opencl_lacks_memory(code)) return opencl_check(code, "clCreateBuffer", err);
+    return HEPCL_FAIL(err, HEPCL_E_MEMORY,
+                      "out of device memory: %" PRIu64 " more bytes are needed, with %" PRIu64
+                      " held and a memory limit of %" PRIu64,
+                      size, (uint64_t)store->bytes, store->limit);
+}
+
+hepcl_status pool_take_device(hepcl_context *context, uint64_t queue, uint64_t size,
+                              hepcl_buffer **out, hepcl_error *err)
+{
+    *out = reuse(context, &context->pool.device, queue, size);
+    return *out ? HEPCL_OK : pool_make_device(context, size, out, err);
+}
+
+hepcl_status pool_take_host(hepcl_context *context, uint64_t size, hepcl_buffer **out,
+                            hepcl_error *err)
+{
+    *out = context ? reuse(context, &context->pool.pinned, ANY_QUEUE, size) : NULL;
+    if (*out) return HEPCL_OK;
+    hepcl_buffer *block = new_block(size);
+    if (!block) return FAIL_HOST_MEMORY(err);
+    if (!context || allocate(context, &context->pool.pinned, block) != CL_SUCCESS)
+        block->address = aligned_alloc(HOST_ALIGNMENT, block->capacity);
+    if (block->address) {
+        *out = block;
+        return HEPCL_OK;
+    }
+    free(block);
+    return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory: %" PRIu64 " bytes are needed",
+                      size);
+}
+
+void pool_give(hepcl_context *context, hepcl_buffer *chain, uint64_t queue)
+{
+    while (chain) {
+        hepcl_buffer *block = unlinked(&chain);
+        if (!block->handle) {
+            pool_destroy(context, block);
+            continue;
+        }
+        block_store *store = store_of(context, block);
+        pthread_mutex_lock(&context->pool.lock);
+        block->queue = queue;
+        block->next = store->idle;
+        store->idle = block;
+        pthread_mutex_unlock(&context->pool.lock);
+    }
+}
+
+void pool_queue_is_idle(hepcl_context *context, uint64_t queue)
+{
+    pthread_mutex_lock(&context->pool.lock);
+    for (hepcl_buffer *block = context->pool.device.idle; block; block = block->next)
+        if (block->queue == queue) block->queue = ANY_QUEUE;
+    pthread_mutex_unlock(&context->pool.lock);
+}

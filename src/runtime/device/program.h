@@ -1,0 +1,53 @@
+/* A context's compiled programs and the names of their kernels. */
+#ifndef HEPCL_RUNTIME_PROGRAM_H
+#define HEPCL_RUNTIME_PROGRAM_H
+
+#include "runtime/device/launch_order.h"
+
+#include <hepcl/algorithm.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { LEAST_GPU_GROUP = 32, LARGEST_GROUP = 256 /* AMD allows no more */ };
+
+struct hepcl_program {
+    hepcl_identity identity;
+    cl_program handle;
+    size_t group_size;
+    hepcl_kernel *kernels;
+    hepcl_program *next;
+};
+
+/* Only a name: arguments cannot be set from two threads, so each queue makes its own cl_kernel. */
+struct hepcl_kernel {
+    const hepcl_program *program;
+    size_t index; /* within the context */
+    cl_uint argument_count;
+    launch_order *order;
+    hepcl_kernel *next;
+    char name[];
+};
+
+typedef struct program_list {
+    pthread_mutex_t lock;
+    hepcl_program *first;
+    size_t kernel_count;
+    atomic_uint_least64_t compiled, loaded;
+} program_list;
+
+/* Finds or builds the program of hepcl_setup_program. */
+hepcl_status program_get(hepcl_context *context, const hepcl_source *const *sources,
+                         size_t group_size, const char *defines, hepcl_program **out,
+                         hepcl_error *err);
+
+/* If it fails because the program's groups are too large, it sets *allowed_items. */
+hepcl_status program_kernel(hepcl_context *context, hepcl_program *program, const char *name,
+                            const hepcl_kernel **out, size_t *allowed_items, hepcl_error *err);
+
+hepcl_status kernel_instantiate(hepcl_context *context, const hepcl_kernel *kernel, cl_kernel *out,
+                                hepcl_error *err);
+
+void programs_destroy(hepcl_context *context);
+
+#endif

@@ -1,0 +1,111 @@
+/* A file is a checksum of the program's identity and binary, then the binary. The checksum matters:
+   drivers crash on a truncated binary. */
+#include "runtime/device/program_cache.h"
+
+#include "runtime/device/context.h"
+#include "runtime/device/identity.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* PoCL would compile every kernel a second time to give a binary. */
+static bool driver_has_cache(const hepcl_context *context)
+{
+    return device_is_pocl(&context->device) || strstr(context->device.about.platform, "NVIDIA");
+}
+
+static bool cache_path(const hepcl_context *context, hepcl_identity identity, char path[PATH_MAX])
+{
+    static const struct {
+        const char *variable, *below;
+    } places[] = {{"HEPCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/hepcl"}, {"HOME", "/.cache/hepcl"}};
+    if (driver_has_cache(context)) return false;
+    for (size_t i = 0; i < HEPCL_LENGTH(places); i++) {
+        const char *folder = getenv(places[i].variable);
+        if (folder && *folder)
+            return snprintf(path, PATH_MAX, "%s%s/%016" PRIx64 "%016" PRIx64 ".bin", folder,
+                            places[i].below, identity.high, identity.low) < PATH_MAX;
+    }
+    return false;
+}
+
+/* The caller frees it. */
+static unsigned char *read_binary(const char *path, hepcl_identity identity, size_t *size)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file) return NULL;
+    struct stat about;
+    hepcl_identity checksum;
+    unsigned char *binary = NULL;
+    if (!fstat(fileno(file), &about) && about.st_size > (off_t)sizeof checksum) {
+        *size = (size_t)about.st_size - sizeof checksum;
+        binary = malloc(*size);
+    }
+    const bool sound = binary && fread(&checksum, sizeof checksum, 1, file) == 1 &&
+                       fread(binary, *size, 1, file) == 1 &&
+                       identity_equal(checksum, identity_extended(identity, binary, *size));
+    fclose(file);
+    if (sound) return binary;
+    free(binary);
+    return NULL;
+}
+
+cl_program program_cache_load(hepcl_context *context, hepcl_identity identity, const char *options)
+{
+    char path[PATH_MAX];
+    size_t size = 0;
+    unsigned char *binary =
+        cache_path(context, identity, path) ? read_binary(path, identity, &size) : NULL;
+    if (!binary) return NULL;
+    const opencl_api *cl = context->cl;
+    const unsigned char *binaries[] = {binary};
+    cl_program program = cl->CreateProgramWithBinary(context->handle, 1, &context->device.id, &size,
+                                                     binaries, NULL, NULL);
+    free(binary);
+    if (!program || !cl->BuildProgram(program, 1, &context->device.id, options, NULL, NULL))
+        return program;
+    cl->ReleaseProgram(program);
+    return NULL;
+}
+
+static void make_folders_above(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+/* Renamed into place, so that other processes see all of it or nothing. */
+static void write_binary(char *path, hepcl_identity identity, const void *binary, size_t size)
+{
+    char draft[PATH_MAX + sizeof ".XXXXXX"];
+    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+    make_folders_above(path);
+    const int file = mkstemp(draft);
+    if (file < 0) return;
+    const hepcl_identity checksum = identity_extended(identity, binary, size);
+    const bool written = write(file, &checksum, sizeof checksum) == sizeof checksum &&
+                         write(file, binary, size) == (ssize_t)size;
+    if (close(file) || !written || rename(draft, path)) unlink(draft);
+}
+
+void program_cache_store(hepcl_context *context, hepcl_identity identity, cl_program program)
+{
+    const opencl_api *cl = context->cl;
+    char path[PATH_MAX];
+    size_t size = 0;
+    if (!cache_path(context, identity, path) ||
+        cl->GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size)
+        return;
+    unsigned char *binary = malloc(size);
+    if (binary && !cl->GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL))
+        write_binary(path, identity, binary, size);
+    free(binary);
+}

@@ -1,0 +1,81 @@
+#include "runtime/device/trace.h"
+
+#include "base/checks.h"
+#include "runtime/device/clock.h"
+#include "runtime/device/context.h"
+#include "runtime/device/process.h"
+
+#include <stdlib.h>
+
+void trace_init(span_store *store)
+{
+    pthread_mutex_init(&store->lock, NULL);
+    store->device_to_host = INT64_MIN;
+}
+
+void trace_destroy(span_store *store)
+{
+    pthread_mutex_destroy(&store->lock);
+    free(store->spans);
+}
+
+uint64_t trace_now(const span_store *store)
+{
+    return store->limit ? nanoseconds_now() : 0;
+}
+
+/* A command starts after it is enqueued, and has ended by now. The first bound is the tight one,
+   and the second follows a drift. */
+void trace_calibrate(span_store *store, const hepcl_span *span, uint64_t now)
+{
+    const int64_t least = (int64_t)(span->host_start - span->device_start);
+    const int64_t most = (int64_t)(now - span->device_end);
+    pthread_mutex_lock(&store->lock);
+    if (store->device_to_host > most) store->device_to_host = most;
+    if (store->device_to_host < least) store->device_to_host = least;
+    pthread_mutex_unlock(&store->lock);
+}
+
+static bool make_room(span_store *store)
+{
+    const size_t held = store->end - store->first;
+    if (held >= store->limit) return false;
+    if (store->end < store->allocated) return true;
+    if (store->first > held) {
+        memcpy(store->spans, store->spans + store->first, held * sizeof *store->spans);
+        store->first = 0;
+        store->end = held;
+        return true;
+    }
+    const size_t more = 2 * store->allocated + 64;
+    hepcl_span *grown = realloc(store->spans, more * sizeof *grown);
+    if (!grown) return false;
+    store->spans = grown;
+    store->allocated = more;
+    return true;
+}
+
+void trace_add(span_store *store, hepcl_span span)
+{
+    if (!store->limit) return;
+    span.size = sizeof span;
+    pthread_mutex_lock(&store->lock);
+    if (span.device_end) {
+        span.device_start += (uint64_t)store->device_to_host;
+        span.device_end += (uint64_t)store->device_to_host;
+    }
+    if (make_room(store)) store->spans[store->end++] = span;
+    else store->dropped++;
+    pthread_mutex_unlock(&store->lock);
+}
+
+bool hepcl_trace_take(hepcl_context *context, hepcl_span *span)
+{
+    if (process_is_forked()) return false;
+    span_store *store = &context->trace;
+    pthread_mutex_lock(&store->lock);
+    const bool any = store->first < store->end;
+    if (any) copy_sized(span, &store->spans[store->first++]);
+    pthread_mutex_unlock(&store->lock);
+    return any;
+}

@@ -1,0 +1,275 @@
+#include "runtime/job/job.h"
+
+#include "base/checks.h"
+#include "runtime/device/process.h"
+#include "runtime/device/waiting.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each attempt raises a capacity by a quarter at least, so only a wrong kernel gets this far. */
+enum { MAX_ATTEMPTS = 200 };
+
+static void set_busy(hepcl_job *job, bool busy)
+{
+    if (job->busy == busy) return;
+    job->busy = busy;
+    job->context->busy_jobs += busy ? 1 : SIZE_MAX;
+    if (busy) job->queue->busy_jobs++;
+    else if (!--job->queue->busy_jobs) pool_queue_is_idle(job->context, job->queue->id);
+}
+
+/* Waits until no command uses the job's memory. */
+static void drain(hepcl_job *job)
+{
+    if (job->busy && (!job->flushed ||
+                      await_event(job->context, job->last_command, "the job", NULL) != HEPCL_OK))
+        await_queue(job->context, job->queue->handle);
+    set_busy(job, false);
+}
+
+static void start_enqueueing(hepcl_job *job)
+{
+    job->flushed = false;
+    set_busy(job, true);
+}
+
+static hepcl_status flush(hepcl_job *job, hepcl_error *err)
+{
+    HEPCL_TRY(OPENCL(job->context->cl, err, Flush, job->queue->handle));
+    job->flushed = true;
+    return HEPCL_OK;
+}
+
+static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, hepcl_error *err)
+{
+    job_free_attempt(job);
+    job->attempt++;
+    job->phase = JOB_RUNNING;
+    start_enqueueing(job);
+    /* First, since the rest is enqueued while they travel. */
+    HEPCL_TRY(job_upload_inputs(job, err));
+    HEPCL_TRY(job_zero_report(job, err));
+    HEPCL_TRY(job_join_inputs_on_device(job, err));
+    HEPCL_TRY(job_enqueue_kernels(job, use_learnt_capacities, err));
+    HEPCL_TRY(job_send_outputs(job, err));
+    HEPCL_TRY(job_read_guards(job, err));
+    HEPCL_TRY(job_read_report(job, err));
+    HEPCL_TRY(flush(job, err));
+    pool_give(job->context, job->scratch, job->queue->id);
+    job->scratch = NULL;
+    return HEPCL_OK;
+}
+
+static hepcl_status start_attempt(hepcl_job *job, hepcl_error *err)
+{
+    if (job->attempt >= MAX_ATTEMPTS)
+        return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s still lacks capacity after %d attempts",
+                          job->algorithm->name, MAX_ATTEMPTS);
+    const hepcl_status status = enqueue_attempt(job, true, err);
+    if (status != HEPCL_E_MEMORY) return status;
+    /* The job may fit without the large blocks and capacities that earlier jobs left. */
+    drain(job);
+    HEPCL_TRY(context_check(job->context, err));
+    job_free_attempt(job);
+    pool_drop_idle(job->context);
+    return enqueue_attempt(job, false, err);
+}
+
+/* Lets go of all but the results, the report and what dependent jobs read. */
+static void end(hepcl_job *job, hepcl_status status)
+{
+    drain(job);
+    job_free_attempt(job);
+    while (job->pin_count) cache_unpin(job->context, &job->pins[--job->pin_count]);
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) {
+        hepcl_table_release(job->inputs[i].table);
+        hepcl_table_release(job->outputs[i].into);
+        job->inputs[i].table = job->outputs[i].into = NULL;
+    }
+    job->phase = JOB_ENDED;
+    job->error.status = status;
+    job_trace(job, HEPCL_SPAN_JOB, job->algorithm->name, job->submitted_at);
+}
+
+static hepcl_status await_commands(hepcl_job *job, hepcl_error *err)
+{
+    const uint64_t start = trace_now(&job->context->trace);
+    const hepcl_status status = await_event(job->context, job->last_command, "the job", err);
+    job_trace(job, HEPCL_SPAN_HOST, "wait", start);
+    if (status == HEPCL_OK) set_busy(job, false);
+    for (size_t i = 0; i < job->pin_count; i++)
+        HEPCL_TRY(cache_verify(job->context, &job->pins[i], err));
+    /* Another job may have lost it meanwhile. */
+    return status == HEPCL_OK ? context_check(job->context, err) : status;
+}
+
+static void advance(hepcl_job *job, bool block);
+
+/* Advances the jobs that make this one's inputs, so that the oldest runs again first. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static hepcl_status follow_producers(hepcl_job *job, bool block, bool *ended, bool *stale,
+                                     hepcl_error *err)
+{
+    for (size_t i = 0; i < job->algorithm->input_count; i++) {
+        hepcl_job *producer = job->inputs[i].table->producer;
+        if (!producer) continue;
+        advance(producer, block);
+        if (producer->phase != JOB_ENDED) *ended = false;
+        else if (producer->error.status != HEPCL_OK)
+            return HEPCL_FAIL(err, producer->error.status, "the job that makes input %s failed: %s",
+                              job->processor->inputs[i].table.name, producer->error.message);
+        if (producer->attempt != job->inputs[i].producer_attempt) *stale = true;
+    }
+    return HEPCL_OK;
+}
+
+/* Acts on an attempt whose commands have ended. */
+static hepcl_status conclude(hepcl_job *job, bool stale, bool *finished, hepcl_error *err)
+{
+    if (job->phase == JOB_RUNNING) {
+        bool again = stale, fetching = false;
+        HEPCL_TRY(job_check_guards(job, err));
+        if (!stale) HEPCL_TRY(job_judge_report(job, &again, err));
+        if (again) {
+            job->context->reruns++;
+            return start_attempt(job, err);
+        }
+        start_enqueueing(job);
+        HEPCL_TRY(job_read_remaining_rows(job, &fetching, err));
+        if (fetching) {
+            job->phase = JOB_FETCHING;
+            return flush(job, err);
+        }
+        set_busy(job, false);
+    }
+    *finished = true;
+    return job_make_results(job, err);
+}
+
+static void advance(hepcl_job *job, bool block) /* NOLINT(misc-no-recursion) */
+{
+    hepcl_error *err = &job->error;
+    while (job->phase != JOB_ENDED) {
+        bool ready = true, stale = false, finished = false;
+        hepcl_status status = context_check(job->context, err);
+        if (status == HEPCL_OK) status = follow_producers(job, block, &ready, &stale, err);
+        if (status == HEPCL_OK && !block &&
+            (!ready || opencl_event_state(job->context->cl, job->last_command) > CL_COMPLETE))
+            return;
+        if (status == HEPCL_OK) status = await_commands(job, err);
+        if (status == HEPCL_OK) status = conclude(job, stale, &finished, err);
+        if (status != HEPCL_OK || finished) end(job, status);
+    }
+}
+
+hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, hepcl_table *input,
+                              const hepcl_job_options *options, hepcl_job **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(queue);
+    REQUIRE(processor);
+    REQUIRE(input);
+    if (queue->context != processor->context)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "queue and processor are of different contexts");
+    hepcl_job_options given = {.size = sizeof given};
+    TAKE_OPTIONS(given, options);
+    HEPCL_TRY(context_check(queue->context, err));
+    hepcl_job *job = calloc(1, sizeof *job);
+    if (!job) return FAIL_HOST_MEMORY(err);
+    job->references = 1;
+    job->context = queue->context;
+    job->algorithm = processor->algorithm;
+    job->submitted_at = trace_now(&job->context->trace);
+    job->id = ++job->context->jobs;
+    job->queue = queue_retain(queue);
+    job->max_work = given.max_work ? given.max_work : HEPCL_DEFAULT_MAX_WORK;
+    job->log_capacity = HEPCL_FIRST_LOG_CAPACITY;
+
+    hepcl_status status =
+        records_find(processor->algorithm, given.conditions, given.key, &job->records, err);
+    if (status == HEPCL_OK)
+        status = processor_for_records(processor, job->records, &job->processor, err);
+    if (status == HEPCL_OK) status = processor_check_records(job->processor, job->records, err);
+    if (status == HEPCL_OK) status = job_take_inputs(job, input, &given, err);
+    if (status == HEPCL_OK) status = job_choose_outputs(job, &given, err);
+    if (status == HEPCL_OK) status = start_attempt(job, err);
+    job_trace(job, HEPCL_SPAN_HOST, "submit", job->submitted_at);
+    if (status == HEPCL_OK) {
+        *out = job;
+        return HEPCL_OK;
+    }
+    end(job, status);
+    hepcl_job_release(job);
+    return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
+}
+
+static hepcl_status outcome(const hepcl_job *job, hepcl_error *err)
+{
+    if (job->phase != JOB_ENDED || job->error.status == HEPCL_OK) return HEPCL_OK;
+    if (err) *err = job->error;
+    return job->error.status;
+}
+
+hepcl_status hepcl_job_poll(hepcl_job *job, bool *done, hepcl_error *err)
+{
+    REQUIRE(job);
+    REQUIRE(done);
+    *done = true;
+    HEPCL_TRY(process_check(err));
+    advance(job, false);
+    *done = job->phase == JOB_ENDED;
+    return outcome(job, err);
+}
+
+hepcl_status hepcl_job_wait(hepcl_job *job, hepcl_error *err)
+{
+    REQUIRE(job);
+    HEPCL_TRY(process_check(err));
+    advance(job, true);
+    return outcome(job, err);
+}
+
+hepcl_status hepcl_job_event(hepcl_job *job, cl_event *out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(job);
+    HEPCL_TRY(process_check(err));
+    HEPCL_TRY(outcome(job, err));
+    HEPCL_TRY(OPENCL(job->context->cl, err, RetainEvent, job->last_command));
+    *out = job->last_command;
+    return HEPCL_OK;
+}
+
+void hepcl_job_release(hepcl_job *job)
+{
+    if (!job || process_is_forked() || --job->references) return;
+    if (job->phase != JOB_ENDED) end(job, HEPCL_OK);
+    opencl_drop_event(job->context->cl, &job->last_command);
+    pool_give(job->context, job->shared_blocks, ANY_QUEUE);
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) hepcl_table_release(job->outputs[i].result);
+    records_release(job->records);
+    hepcl_processor_release(job->processor);
+    hepcl_queue_release(job->queue);
+    free(job->bound_records);
+    free(job->traced);
+    free(job->pins);
+    free(job->log);
+    free(job);
+}
+
+hepcl_status hepcl_run(hepcl_queue *queue, hepcl_processor *processor, hepcl_table *input,
+                       const hepcl_job_options *options, hepcl_table **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    hepcl_job *job = NULL;
+    HEPCL_TRY(hepcl_job_submit(queue, processor, input, options, &job, err));
+    const hepcl_status status = hepcl_job_result(job, NULL, out, err);
+    hepcl_job_release(job);
+    return status;
+}
+
+uint64_t hepcl_job_id(const hepcl_job *job)
+{
+    return job->id;
+}

@@ -1,0 +1,163 @@
+/* The commands that a job enqueues, and their spans in the trace. */
+#include "base/checks.h"
+#include "runtime/device/pocl_exit.h"
+#include "runtime/job/job.h"
+
+#include <stdlib.h>
+
+static hepcl_span span_until_now(const hepcl_job *job, hepcl_span_kind kind, const char *name,
+                                 uint64_t bytes, uint64_t start)
+{
+    return (hepcl_span){.name = name,
+                        .kind = kind,
+                        .status = kind == HEPCL_SPAN_JOB ? job->error.status : HEPCL_OK,
+                        .job = job->id,
+                        .queue = job->queue->id,
+                        .attempt = job->attempt,
+                        .bytes = bytes,
+                        .host_start = start,
+                        .host_end = trace_now(&job->context->trace)};
+}
+
+void job_trace(const hepcl_job *job, hepcl_span_kind kind, const char *name, uint64_t start)
+{
+    span_store *trace = &job->context->trace;
+    if (trace->limit) trace_add(trace, span_until_now(job, kind, name, 0, start));
+}
+
+void job_trace_command(hepcl_job *job, const char *name, uint64_t bytes, uint64_t start,
+                       cl_event event)
+{
+    hepcl_context *context = job->context;
+    if (!context->trace.limit) return;
+    const hepcl_span span = span_until_now(job, HEPCL_SPAN_COMMAND, name, bytes, start);
+    traced_command *all = realloc(job->traced, (job->traced_count + 1) * sizeof *all);
+    if (!all) {
+        context->trace.dropped++;
+        return;
+    }
+    job->traced = all;
+    all[job->traced_count++] = (traced_command){
+        .event = event && context->cl->RetainEvent(event) == CL_SUCCESS ? event : NULL,
+        .span = span};
+}
+
+static uint64_t device_time(const opencl_api *cl, cl_event event, cl_profiling_info which)
+{
+    cl_ulong time = 0;
+    return event && !cl->GetEventProfilingInfo(event, which, sizeof time, &time, NULL) ? time : 0;
+}
+
+void job_file_traced_commands(hepcl_job *job)
+{
+    if (!job->traced_count) return;
+    const opencl_api *cl = job->context->cl;
+    span_store *trace = &job->context->trace;
+    const uint64_t now = trace_now(trace);
+    for (traced_command *own = job->traced; own < job->traced + job->traced_count; own++) {
+        const uint64_t start = device_time(cl, own->event, CL_PROFILING_COMMAND_START);
+        const uint64_t end = device_time(cl, own->event, CL_PROFILING_COMMAND_END);
+        opencl_drop_event(cl, &own->event);
+        if (!start || end < start) continue;
+        own->span.device_start = start;
+        own->span.device_end = end;
+        trace_calibrate(trace, &own->span, now);
+    }
+    for (size_t i = 0; i < job->traced_count; i++) trace_add(trace, job->traced[i].span);
+    job->traced_count = 0;
+}
+
+/* One about to be enqueued. An event costs time, so it gets one only where that is needed. */
+typedef struct command {
+    uint64_t start;
+    bool is_last;
+    cl_event event;
+} command;
+
+static cl_event *begin(const hepcl_job *job, command *own)
+{
+    own->start = trace_now(&job->context->trace);
+    return own->is_last || job->context->trace.limit ? &own->event : NULL;
+}
+
+static hepcl_status finish(hepcl_job *job, command *own, const char *name, uint64_t bytes,
+                           hepcl_status status)
+{
+    job_trace_command(job, name, bytes, own->start, own->event);
+    if (own->is_last) {
+        opencl_drop_event(job->context->cl, &job->last_command);
+        job->last_command = own->event;
+    } else {
+        opencl_drop_event(job->context->cl, &own->event);
+    }
+    return status;
+}
+
+hepcl_status job_write(hepcl_job *job, const hepcl_buffer *block, uint64_t bytes, const void *from,
+                       hepcl_error *err)
+{
+    command own = {0};
+    return finish(job, &own, "upload", bytes,
+                  OPENCL(job->context->cl, err, EnqueueWriteBuffer, job->queue->handle,
+                         block->handle, CL_FALSE, 0, bytes, from, 0, NULL, begin(job, &own)));
+}
+
+hepcl_status job_fill(hepcl_job *job, const hepcl_buffer *block, uint32_t word, uint64_t bytes,
+                      hepcl_error *err)
+{
+    if (!bytes) return HEPCL_OK;
+    command own = {0};
+    return finish(job, &own, "fill", bytes,
+                  OPENCL(job->context->cl, err, EnqueueFillBuffer, job->queue->handle,
+                         block->handle, &word, sizeof word, 0, bytes, 0, NULL, begin(job, &own)));
+}
+
+hepcl_status job_read(hepcl_job *job, const hepcl_buffer *block, uint64_t offset, uint64_t bytes,
+                      void *to, bool is_last, hepcl_error *err)
+{
+    command own = {.is_last = is_last};
+    return finish(job, &own, "download", bytes,
+                  OPENCL(job->context->cl, err, EnqueueReadBuffer, job->queue->handle,
+                         block->handle, CL_FALSE, offset, bytes, to, 0, NULL, begin(job, &own)));
+}
+
+static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const size_t groups[2],
+                           const hepcl_argument *arguments, size_t count, hepcl_error *err)
+{
+    const opencl_api *cl = job->context->cl;
+    cl_kernel handle = NULL;
+    HEPCL_TRY(queue_kernel(job->queue, kernel, &handle, err));
+    /* Else those left out would keep the values of an earlier launch. */
+    if (count != kernel->argument_count)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "it takes %u arguments, not %zu",
+                          kernel->argument_count, count);
+    for (cl_uint i = 0; i < count; i++) {
+        const hepcl_argument *argument = &arguments[i];
+        cl_mem buffer = argument->buffer ? argument->buffer->handle : NULL;
+        const hepcl_status status =
+            argument->size
+                ? OPENCL(cl, err, SetKernelArg, handle, i, argument->size, argument->value)
+                : OPENCL(cl, err, SetKernelArg, handle, i, sizeof(cl_mem), &buffer);
+        if (status != HEPCL_OK) return failed_in(status, err, "argument %u", i);
+    }
+    const size_t group = kernel->program->group_size;
+    const launch_request request = {job->context, job->queue->handle, handle,
+                                    .global = {groups[0] * group, groups[1]}, .local = {group, 1}};
+    const bool is_ordered = job->context->orders_launches;
+    if (is_ordered) pocl_guard_exit();
+    command own = {0};
+    cl_event *event = begin(job, &own);
+    return finish(job, &own, kernel->name, 0,
+                  is_ordered ? launch_in_order(kernel->order, &request, event, err)
+                             : OPENCL(cl, err, EnqueueNDRangeKernel, request.queue, handle, 2, NULL,
+                                      request.global, request.local, 0, NULL, event));
+}
+
+hepcl_status job_launch(hepcl_job *job, const hepcl_kernel *kernel, size_t groups, size_t layers,
+                        const hepcl_argument *arguments, size_t count, hepcl_error *err)
+{
+    if (!groups || !layers) return HEPCL_OK;
+    REQUIRE(kernel);
+    return failed_in(launch(job, kernel, (size_t[]){groups, layers}, arguments, count, err), err,
+                     "kernel %s", kernel->name);
+}

@@ -1,0 +1,78 @@
+/* A job's device blocks, and the check for overruns. */
+#include "base/checks.h"
+#include "runtime/job/job.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static uint64_t whole_words(uint64_t bytes)
+{
+    return (bytes + 3) / 4 * 4;
+}
+
+hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
+                            const hepcl_buffer **out, hepcl_error *err)
+{
+    hepcl_context *context = job->context;
+    const bool guarded = context->check_memory && size < UINT64_MAX / 2;
+    hepcl_buffer *block = NULL;
+    HEPCL_TRY(pool_take_device(context, job->queue->id,
+                               guarded ? whole_words(size) + GUARD_BYTES : size, &block, err));
+    block->next = *chain;
+    *chain = block;
+    *out = block;
+    if (!guarded) return HEPCL_OK;
+    block->size -= GUARD_BYTES; /* so that nothing else takes the guard for room */
+    return job_fill(job, block, context->junk_byte * 0x01010101U, block->size + GUARD_BYTES, err);
+}
+
+hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err)
+{
+    const hepcl_buffer *const chains[] = {job->scratch, job->attempt_blocks, job->shared_blocks};
+    for (size_t i = 0; job->context->check_memory && i < HEPCL_LENGTH(chains); i++)
+        for (const hepcl_buffer *block = chains[i]; block; block = block->next) {
+            guard *added = calloc(1, sizeof *added);
+            if (!added) return FAIL_HOST_MEMORY(err);
+            added->next = job->guards;
+            added->block_size = block->size;
+            job->guards = added;
+            HEPCL_TRY(
+                job_read(job, block, added->block_size, GUARD_BYTES, added->bytes, false, err));
+        }
+    return HEPCL_OK;
+}
+
+hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err)
+{
+    for (const guard *read = job->guards; read; read = read->next)
+        for (size_t i = 0; i < GUARD_BYTES; i++)
+            if (read->bytes[i] != job->context->junk_byte)
+                return HEPCL_FAIL(err, HEPCL_E_DEVICE,
+                                  "a kernel of %s wrote past the end of a block of %" PRIu64
+                                  " bytes",
+                                  job->algorithm->name, read->block_size);
+    return HEPCL_OK;
+}
+
+static void give_back(hepcl_job *job, hepcl_buffer **chain)
+{
+    pool_give(job->context, *chain, ANY_QUEUE);
+    *chain = NULL;
+}
+
+void job_free_attempt(hepcl_job *job)
+{
+    job_file_traced_commands(job);
+    give_back(job, &job->scratch);
+    give_back(job, &job->attempt_blocks);
+    give_back(job, &job->report_staging);
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) {
+        give_back(job, &job->inputs[i].staging);
+        give_back(job, &job->outputs[i].staging);
+    }
+    while (job->guards) {
+        guard *first = job->guards;
+        job->guards = first->next;
+        free(first);
+    }
+}

@@ -1,0 +1,68 @@
+/* Uploads each payload once a context, on first use. */
+#include "base/checks.h"
+#include "runtime/data/table.h"
+#include "runtime/device/queue.h"
+#include "runtime/device/waiting.h"
+
+static hepcl_status start_transfer(hepcl_queue *queue, cache_slot *slot, const hepcl_table *table,
+                                   cl_event *transfer, hepcl_error *err)
+{
+    hepcl_context *context = queue->context;
+    cache_charge(context, slot, table->bytes);
+    /* Jobs that followed a failed transfer may still be reading its block. */
+    if (!slot->block) HEPCL_TRY(pool_make_device(context, table->bytes, &slot->block, err));
+    HEPCL_TRY(OPENCL(context->cl, err, EnqueueWriteBuffer, queue->handle, slot->block->handle,
+                     CL_FALSE, 0, table->bytes, table->block->address, 0, NULL, transfer));
+    /* Another queue may wait for the event only after this. */
+    HEPCL_TRY(OPENCL(context->cl, err, Flush, queue->handle));
+    return events_append(context->cl, &slot->fill, (event_list){transfer, 1}, err);
+}
+
+static hepcl_status fill(hepcl_queue *queue, cache_slot *slot, hepcl_payload *payload,
+                         hepcl_error *err)
+{
+    hepcl_context *context = queue->context;
+    cl_event transfer = NULL;
+    const hepcl_status status =
+        start_transfer(queue, slot, hepcl_payload_table(payload), &transfer, err);
+    if (status == HEPCL_OK) {
+        slot->state = SLOT_FILLING;
+        slot->filling_queue = queue->id;
+        slot->payload = hepcl_payload_retain(payload);
+        context->cache.uploads++;
+        context->cache.upload_bytes += slot->bytes;
+    } else {
+        context->cache.failures++;
+        if (transfer) await_queue(context, queue->handle);
+    }
+    opencl_drop_event(context->cl, &transfer);
+    return status;
+}
+
+hepcl_status upload_acquire(hepcl_queue *queue, hepcl_payload *payload, cache_pin *out,
+                            hepcl_error *err)
+{
+    hepcl_context *context = queue->context;
+    HEPCL_TRY(cache_pin_slot(context, hepcl_payload_identity(payload), out, err));
+    cache_slot *slot = out->slot;
+    hepcl_status status = HEPCL_OK;
+    pthread_mutex_lock(&slot->lock);
+    cache_refresh(context, slot);
+    out->started_fill = slot->state == SLOT_EMPTY;
+    if (out->started_fill) status = fill(queue, slot, payload, err);
+    else context->cache.upload_hits++;
+    if (status == HEPCL_OK) status = cache_follow_fill(queue, out, err);
+    pthread_mutex_unlock(&slot->lock);
+    return status;
+}
+
+hepcl_status hepcl_payload_prefetch(hepcl_payload *payload, hepcl_queue *queue, hepcl_error *err)
+{
+    REQUIRE(payload);
+    REQUIRE(queue);
+    HEPCL_TRY(context_check(queue->context, err));
+    cache_pin pin;
+    const hepcl_status status = upload_acquire(queue, payload, &pin, err);
+    cache_unpin(queue->context, &pin);
+    return status;
+}

@@ -1,0 +1,274 @@
+#include "simulation/tracker.h"
+
+#include "simulation/helix.h"
+#include "simulation/random.h"
+
+#include <hepcl/algorithm.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+#define FIELD (2 * 0.000299792458) /* GeV/mm */
+#define PION_MASS 0.13957
+#define BEAM_WIDTH 0.015
+#define BEAM_LENGTH 55.0
+#define ETA_MAX 4.0
+#define PT_MIN 0.15
+#define SOFT_PARTICLES 55.0 /* on average, in one collision */
+#define HARD_PARTICLES 80.0
+#define SOFT_PT_SCALE 2.4
+#define HARD_PT_SCALE 15.0
+#define PT_POWER 6.0
+#define THICKNESS 0.015  /* of a layer, in radiation lengths */
+#define RESOLUTION 0.015 /* mm, both ways along a sensor */
+#define EFFICIENCY 0.99
+#define NOISE_SHARE 0.06
+#define STAGGER 0.8 /* mm by which neighbouring modules lie before and behind their layer */
+
+#define BARREL_HALF_LENGTH 491.0
+#define DISC_INNER_R 30.0
+#define DISC_OUTER_R 176.0
+enum { BARRELS = 4, DISCS = 7, LAYERS = BARRELS + 2 * DISCS, DISC_SECTORS = 40 };
+
+static const double barrel_radii[BARRELS] = {32, 72, 116, 172};
+static const uint32_t barrel_sectors[BARRELS] = {16, 32, 52, 78};
+static const double disc_places[DISCS] = {600, 700, 820, 960, 1100, 1300, 1500};
+
+typedef struct layer {
+    bool is_barrel;
+    double place; /* r or z */
+    uint32_t volume_id, layer_id, sectors;
+} layer;
+
+/* TrackML numbers the layers of each volume 2, 4, ... by rising r or z. */
+static layer layer_at(uint32_t index)
+{
+    if (index < BARRELS)
+        return (layer){true, barrel_radii[index], 8, 2 * index + 2, barrel_sectors[index]};
+    const uint32_t disc = (index - BARRELS) % DISCS;
+    if (index < BARRELS + DISCS)
+        return (layer){false, disc_places[disc], 9, 2 * disc + 2, DISC_SECTORS};
+    return (layer){false, -disc_places[disc], 7, 2 * (DISCS - disc), DISC_SECTORS};
+}
+
+static uint32_t sector_at(const layer *own, double x, double y)
+{
+    return (uint32_t)((atan2(y, x) + M_PI) / (2 * M_PI) * own->sectors) % own->sectors;
+}
+
+static double sensor_place(const layer *own, uint32_t sector)
+{
+    return own->place + (sector % 2 ? STAGGER : -STAGGER);
+}
+
+static double path_to(const helix *track, const layer *own, double place)
+{
+    return own->is_barrel ? helix_path_to_radius(track, place) : helix_path_to_z(track, place);
+}
+
+static bool is_on(const layer *own, const helix *at)
+{
+    const double r = hypot(at->x, at->y);
+    return own->is_barrel ? fabs(at->z) < BARREL_HALF_LENGTH : r > DISC_INNER_R && r < DISC_OUTER_R;
+}
+
+/* The first layer that the track has yet to cross, or LAYERS; it gives up after half a turn. */
+static uint32_t next_layer(const helix *track, uint32_t crossed, double *path)
+{
+    uint32_t next = LAYERS;
+    *path = M_PI * track->pt / FIELD;
+    for (uint32_t index = 0; index < LAYERS; index++) {
+        const layer own = layer_at(index);
+        const double distance = crossed >> index & 1 ? INFINITY : path_to(track, &own, own.place);
+        if (distance >= *path) continue;
+        const helix there = helix_moved(track, distance);
+        if (!is_on(&own, &there)) continue;
+        next = index;
+        *path = distance;
+    }
+    return next;
+}
+
+/* Highland's formula, for the material along the track. */
+static void scatter(random_source *random, const layer *own, helix *track)
+{
+    const double inverse_sin = hypot(1, track->cot_theta), momentum = track->pt * inverse_sin;
+    const double normal =
+        own->is_barrel ? cos(track->phi - atan2(track->y, track->x)) : track->cot_theta;
+    const double material = THICKNESS * fmin(inverse_sin / fabs(normal), 30);
+    const double angle = 0.0136 * hypot(momentum, PION_MASS) / (momentum * momentum) *
+                         sqrt(material) * (1 + 0.038 * log(material));
+    const double theta =
+        fmin(fmax(atan2(1, track->cot_theta) + random_normal(random, angle), 1e-3), M_PI - 1e-3);
+    track->phi += random_normal(random, angle * inverse_sin);
+    track->cot_theta = 1 / tan(theta);
+    track->pt = momentum * sin(theta);
+}
+
+static tracker_hit hit_at(random_source *random, const layer *own, uint32_t sector, const helix *at)
+{
+    const double r = hypot(at->x, at->y), along = random_normal(random, RESOLUTION);
+    const double phi = atan2(at->y, at->x) + random_normal(random, RESOLUTION) / r;
+    const double measured_r = own->is_barrel ? r : r + along;
+    return (tracker_hit){
+        .volume_id = own->volume_id,
+        .layer_id = own->layer_id,
+        .module_id = sector + 1,
+        .x = (float)(measured_r * cos(phi)),
+        .y = (float)(measured_r * sin(phi)),
+        .z = (float)(own->is_barrel ? at->z + along : at->z),
+        .tx = (float)at->x,
+        .ty = (float)at->y,
+        .tz = (float)at->z,
+        .tpx = (float)(at->pt * cos(at->phi)),
+        .tpy = (float)(at->pt * sin(at->phi)),
+        .tpz = (float)(at->pt * at->cot_theta),
+    };
+}
+
+/* Writes at most LAYERS hits, and returns their number. */
+static uint32_t follow(random_source *random, helix track, tracker_hit *hits)
+{
+    uint32_t count = 0, crossed = 0;
+    double path = 0;
+    for (uint32_t index; (index = next_layer(&track, crossed, &path)) < LAYERS;) {
+        crossed |= 1U << index;
+        const layer own = layer_at(index);
+        const helix nominal = helix_moved(&track, path);
+        const uint32_t sector = sector_at(&own, nominal.x, nominal.y);
+        path = path_to(&track, &own, sensor_place(&own, sector));
+        if (isinf(path)) continue;
+        track = helix_moved(&track, path);
+        if (random_uniform(random, 0, 1) < EFFICIENCY)
+            hits[count++] = hit_at(random, &own, sector, &track);
+        scatter(random, &own, &track);
+    }
+    return count;
+}
+
+/* The tail above pt falls as (1 + pt / scale) ^ -PT_POWER. */
+static helix random_track(random_source *random, const double vertex[3], double pt_scale)
+{
+    helix track = {.x = vertex[0], .y = vertex[1], .z = vertex[2]};
+    track.phi = random_uniform(random, -M_PI, M_PI);
+    track.cot_theta = sinh(random_uniform(random, -ETA_MAX, ETA_MAX));
+    track.pt = PT_MIN + pt_scale * (pow(1 - random_uniform(random, 0, 1), -1 / PT_POWER) - 1);
+    track.charge_field = random_uniform(random, 0, 1) < 0.5 ? FIELD : -FIELD;
+    return track;
+}
+
+static void add_collision(random_source *random, uint64_t collision, uint64_t particles,
+                          tracker_event *event)
+{
+    double vertex[3];
+    for (int axis = 0; axis < 3; axis++)
+        vertex[axis] = random_normal(random, axis < 2 ? BEAM_WIDTH : BEAM_LENGTH);
+    for (uint64_t i = 0; i < particles; i++) {
+        const helix track = random_track(random, vertex, collision ? SOFT_PT_SCALE : HARD_PT_SCALE);
+        const uint64_t id = (collision + 1) << 32 | (i + 1);
+        const uint32_t hits = follow(random, track, &event->hits[event->hit_count]);
+        for (uint32_t k = 0; k < hits; k++) event->hits[event->hit_count++].particle_id = id;
+        event->particles[event->particle_count++] =
+            (tracker_particle){id,
+                               (float)track.x,
+                               (float)track.y,
+                               (float)track.z,
+                               (float)(track.pt * cos(track.phi)),
+                               (float)(track.pt * sin(track.phi)),
+                               (float)(track.pt * track.cot_theta),
+                               track.charge_field > 0 ? 1 : -1,
+                               hits};
+    }
+}
+
+static tracker_hit noise_hit(random_source *random)
+{
+    const layer own = layer_at((uint32_t)random_uniform(random, 0, LAYERS));
+    const double phi = random_uniform(random, -M_PI, M_PI);
+    const uint32_t sector = sector_at(&own, cos(phi), sin(phi));
+    const double free_place = own.is_barrel
+                                  ? random_uniform(random, -BARREL_HALF_LENGTH, BARREL_HALF_LENGTH)
+                                  : random_uniform(random, DISC_INNER_R, DISC_OUTER_R);
+    const double r = own.is_barrel ? sensor_place(&own, sector) : free_place;
+    const helix at = {.x = r * cos(phi),
+                      .y = r * sin(phi),
+                      .z = own.is_barrel ? free_place : sensor_place(&own, sector)};
+    return hit_at(random, &own, sector, &at);
+}
+
+static int compare_hits(const void *left, const void *right)
+{
+    const tracker_hit *a = left, *b = right;
+    const double keys[][2] = {{a->volume_id, b->volume_id},
+                              {a->layer_id, b->layer_id},
+                              {a->module_id, b->module_id},
+                              {a->z, b->z},
+                              {a->x, b->x},
+                              {a->y, b->y}};
+    for (size_t i = 0; i < HEPCL_LENGTH(keys); i++)
+        if (keys[i][0] != keys[i][1]) return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+static uint64_t draw_multiplicity(random_source *random, uint64_t collision)
+{
+    return random_poisson(random, collision ? SOFT_PARTICLES : HARD_PARTICLES);
+}
+
+hepcl_status tracker_simulate(uint64_t seed, uint64_t event, uint32_t pileup, tracker_event *out,
+                              hepcl_error *err)
+{
+    random_source random = random_stream(seed, 2 * event),
+                  sizes = random_stream(seed, 2 * event + 1);
+    random_source preview = sizes;
+    size_t particles = 1;
+    for (uint64_t collision = 0; collision <= pileup; collision++)
+        particles += draw_multiplicity(&preview, collision);
+    /* A track reaches the discs of one side only, which leaves room for the noise. */
+    *out = (tracker_event){.hits = calloc(particles * LAYERS, sizeof *out->hits),
+                           .particles = calloc(particles, sizeof *out->particles)};
+    if (!out->hits || !out->particles)
+        return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory for %zu particles", particles);
+    for (uint64_t collision = 0; collision <= pileup; collision++)
+        add_collision(&random, collision, draw_multiplicity(&sizes, collision), out);
+
+    const size_t real_hits = out->hit_count;
+    for (size_t i = 0; i < real_hits; i++) out->hits[i].weight = 1 / (float)real_hits;
+    for (size_t i = 0; i < (size_t)(NOISE_SHARE * (double)real_hits); i++)
+        out->hits[out->hit_count++] = noise_hit(&random);
+    qsort(out->hits, out->hit_count, sizeof *out->hits, compare_hits);
+    for (size_t i = 0; i < out->hit_count; i++) out->hits[i].hit_id = (uint32_t)i + 1;
+    return HEPCL_OK;
+}
+
+void tracker_event_free(tracker_event *event)
+{
+    free(event->hits);
+    free(event->particles);
+}
+
+hepcl_status tracker_view(const tracker_event *event, tracker_file file, hepcl_table **out,
+                          hepcl_error *err)
+{
+    /* clang-format off */
+#define HIT(name, type) {#name, HEPCL_##type, &event->hits->name, sizeof *event->hits, 1}
+#define PARTICLE(name, type) {#name, HEPCL_##type, &event->particles->name, sizeof *event->particles, 1}
+    /* clang-format on */
+    const hepcl_column hits[] = {HIT(hit_id, U32),   HIT(x, F32),         HIT(y, F32),
+                                 HIT(z, F32),        HIT(volume_id, U32), HIT(layer_id, U32),
+                                 HIT(module_id, U32)};
+    const hepcl_column truth[] = {HIT(hit_id, U32), HIT(particle_id, U64), HIT(tx, F32),
+                                  HIT(ty, F32),     HIT(tz, F32),          HIT(tpx, F32),
+                                  HIT(tpy, F32),    HIT(tpz, F32),         HIT(weight, F32)};
+    const hepcl_column particles[] = {
+        PARTICLE(particle_id, U64), PARTICLE(vx, F32), PARTICLE(vy, F32),
+        PARTICLE(vz, F32),          PARTICLE(px, F32), PARTICLE(py, F32),
+        PARTICLE(pz, F32),          PARTICLE(q, I32),  PARTICLE(nhits, U32)};
+#undef HIT
+#undef PARTICLE
+    if (file == TRACKER_HITS)
+        return hepcl_table_view(hits, HEPCL_LENGTH(hits), event->hit_count, out, err);
+    if (file == TRACKER_TRUTH)
+        return hepcl_table_view(truth, HEPCL_LENGTH(truth), event->hit_count, out, err);
+    return hepcl_table_view(particles, HEPCL_LENGTH(particles), event->particle_count, out, err);
+}

@@ -1,0 +1,150 @@
+#include "training/survey.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct track_point {
+    size_t particle, layer;
+    double distance; /* from the vertex */
+} track_point;
+
+static int compare_points(const void *left, const void *right)
+{
+    const track_point *a = left, *b = right;
+    if (a->particle != b->particle) return a->particle < b->particle ? -1 : 1;
+    if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
+    return (a->layer > b->layer) - (a->layer < b->layer);
+}
+
+static void widen(spread *own, double value)
+{
+    *own = (spread){fmin(own->least, value), fmax(own->most, value), own->sum + value};
+}
+
+/* NO_LAYER if there are too many. */
+static size_t add_hit(survey *own, const true_hit *hit)
+{
+    size_t index = 0;
+    while (index < own->layer_count && own->layers[index].key != hit->layer) index++;
+    if (index == MOST_SURVEYED) return NO_LAYER;
+    const spread empty = {INFINITY, -INFINITY, 0};
+    if (index == own->layer_count)
+        own->layers[own->layer_count++] =
+            (surveyed_layer){.key = hit->layer, .r = empty, .z = empty};
+    own->layers[index].hits++;
+    widen(&own->layers[index].r, hypot(hit->x, hit->y));
+    widen(&own->layers[index].z, hit->z);
+    return index;
+}
+
+static hepcl_status add_hits(survey *own, const true_event *event, track_point *points,
+                             size_t *count, hepcl_error *err)
+{
+    for (const true_hit *hit = event->hits; hit < event->hits + event->hit_count; hit++) {
+        if (!isfinite(hit->x + hit->y + hit->z) || hypot(hit->x, hit->y) == 0) {
+            own->bad_hits++;
+            continue;
+        }
+        const size_t layer = add_hit(own, hit);
+        if (layer == NO_LAYER)
+            return HEPCL_FAIL(err, HEPCL_E_LIMIT, "the hits are on more than %d layers",
+                              MOST_SURVEYED);
+        if (hit->particle >= NO_TRUTH) continue;
+        const true_particle *particle = &event->particles[hit->particle];
+        if (!particle->is_chosen) continue;
+        points[(*count)++] = (track_point){
+            hit->particle, layer,
+            hypot(hypot(hit->x - particle->vx, hit->y - particle->vy), hit->z - particle->vz)};
+    }
+    return HEPCL_OK;
+}
+
+hepcl_status survey_event(survey *own, const true_event *event, hepcl_error *err)
+{
+    if (!event->has_layers)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                          "the hits need volume_id and layer_id, or geometry_id");
+    track_point *points = calloc(event->hit_count + 1, sizeof *points);
+    if (!points) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory");
+    size_t count = 0;
+    const hepcl_status status = add_hits(own, event, points, &count, err);
+    qsort(points, count, sizeof *points, compare_points);
+    for (size_t i = 0; i < count; i++) {
+        if (!i || points[i].particle != points[i - 1].particle) own->particles++;
+        else if (points[i].layer != points[i - 1].layer)
+            own->steps[points[i - 1].layer][points[i].layer]++;
+    }
+    free(points);
+    return status;
+}
+
+static void set_shape(surveyed_layer *own)
+{
+    /* An endcap lies on one side, and is thinner in z than in r or, if it has few hits, than its
+       distance allows a barrel to be. */
+    const double thickest = fmax(own->r.most - own->r.least, 0.05 * fabs(own->z.least));
+    own->is_endcap = own->z.most - own->z.least < thickest && own->z.least * own->z.most > 0;
+    const spread along = own->is_endcap ? own->r : own->z;
+    own->place = (own->is_endcap ? own->z.sum : own->r.sum) / (double)own->hits;
+    own->least = along.least;
+    own->most = along.most;
+}
+
+/* How far the image of one layer is from the other, as a share of their sizes; infinite if they
+   cannot be the same. */
+static double mirror_distance(const surveyed_layer *a, const surveyed_layer *b)
+{
+    const double place = a->is_endcap ? -a->place : a->place;
+    const double least = a->is_endcap ? a->least : -a->most,
+                 most = a->is_endcap ? a->most : -a->least;
+    const double apart = fabs(place / b->place - 1);
+    const double overlap =
+        (fmin(most, b->most) - fmax(least, b->least)) / fmin(most - least, b->most - b->least);
+    return a->is_endcap == b->is_endcap && apart < 0.02 && overlap > 0.5
+               ? apart + 0.01 * (1 - overlap)
+               : INFINITY;
+}
+
+static size_t nearest_mirror(const survey *own, size_t index)
+{
+    size_t best = NO_LAYER;
+    double least = INFINITY;
+    for (size_t other = 0; other < own->layer_count; other++) {
+        const double distance = mirror_distance(&own->layers[index], &own->layers[other]);
+        if (distance < least) least = distance, best = other;
+    }
+    return best;
+}
+
+/* ATLAS's scheme, which the default gate and precut rely on: thousands from 80 for the barrels, and
+   from 90 and 70 for the endcaps, counted from the inside. From the tenth on they count in ones. */
+static uint32_t id_of(const survey *own, size_t index)
+{
+    const surveyed_layer *layer = &own->layers[index];
+    uint32_t rank = 0;
+    for (const surveyed_layer *other = own->layers; other < own->layers + own->layer_count; other++)
+        if (other->is_endcap == layer->is_endcap && other->place * layer->place > 0)
+            rank += fabs(other->place) < fabs(layer->place) ||
+                    (other->place == layer->place && other->key < layer->key);
+    const uint32_t first = !layer->is_endcap ? 80000 : layer->place > 0 ? 90000 : 70000;
+    const uint32_t id = first + (rank < 10 ? 1000 * rank : 9000 + rank - 9);
+    return rank < 1000 ? id : 10 * id;
+}
+
+void survey_finish(survey *own, bool mirrors)
+{
+    for (size_t index = 0; index < own->layer_count; index++) set_shape(&own->layers[index]);
+    for (size_t index = 0; index < own->layer_count; index++) {
+        const size_t mirror = mirrors ? nearest_mirror(own, index) : NO_LAYER;
+        own->layers[index].mirror =
+            mirror != NO_LAYER && nearest_mirror(own, mirror) == index ? mirror : NO_LAYER;
+        own->layers[index].id = id_of(own, index);
+    }
+    /* A few hits do not reach a layer's ends, so its image's count too. */
+    for (surveyed_layer *layer = own->layers; layer < own->layers + own->layer_count; layer++) {
+        if (layer->mirror == NO_LAYER) continue;
+        const surveyed_layer *image = &own->layers[layer->mirror];
+        layer->least = fmin(layer->least, layer->is_endcap ? image->r.least : -image->z.most);
+        layer->most = fmax(layer->most, layer->is_endcap ? image->r.most : -image->z.least);
+    }
+}

@@ -1,0 +1,53 @@
+/* Measures a detector's layers from hits, and counts the steps that particles take between them. */
+#ifndef HEPCL_ANALYSIS_SURVEY_H
+#define HEPCL_ANALYSIS_SURVEY_H
+
+#include "validation/truth.h"
+
+enum { MOST_SURVEYED = 1024 };
+
+#define NO_LAYER SIZE_MAX
+
+typedef struct spread {
+    double least, most, sum;
+} spread;
+
+typedef struct surveyed_layer {
+    uint32_t key; /* as true_hit's layer */
+    uint64_t hits;
+    spread r, z;
+    /* From survey_finish */
+    bool is_endcap;
+    uint32_t id;
+    double place, least, most;
+    size_t mirror;
+} surveyed_layer;
+
+/* Starts zeroed. */
+typedef struct survey {
+    surveyed_layer layers[MOST_SURVEYED];
+    size_t layer_count;
+    uint64_t steps[MOST_SURVEYED][MOST_SURVEYED]; /* from the first layer to the second */
+    uint64_t particles, bad_hits;
+} survey;
+
+/* Without a particle file, all particles count, and come from the origin. */
+hepcl_status survey_event(survey *own, const true_event *event, hepcl_error *err);
+
+/* Gives each layer its type, bounds and id, and with `mirrors` its image in z. */
+void survey_finish(survey *own, bool mirrors);
+
+/* connect.c */
+
+typedef struct trained_connection {
+    size_t inner, outer;
+    uint64_t steps; /* its own or its image's, whichever are more */
+    bool closes_cycle;
+} trained_connection;
+
+/* Those with at least a share `threshold` of the steps from their inner layer, and their images,
+   the most used first. The caller frees *out. */
+hepcl_status connect_layers(const survey *own, double threshold, trained_connection **out,
+                            size_t *count, hepcl_error *err);
+
+#endif

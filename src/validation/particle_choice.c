@@ -1,0 +1,94 @@
+#include "validation/particle_choice.h"
+
+#include "base/checks.h"
+#include "base/types.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct transverse_point {
+    double x, y;
+} transverse_point;
+
+static double median_of(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[count / 2];
+}
+
+/* Decays scatter evenly round the beam, so the median vertex lies in it. The median is taken if a
+ * third of the particles start there, and if a beam could be there at all. Where it confirms the
+ * assumed place, that one is kept, since it is the more precise. `spare` has room for two numbers a
+ * particle. */
+static transverse_point find_beam(const true_event *event, transverse_point assumed, double *spare)
+{
+    const double beam_width = 0.5, farthest_beam = 10, close_enough = 0.1; /* mm */
+    enum { LEAST_PARTICLES = 4 };
+    size_t count = 0, near = 0;
+    double *xs = spare, *ys = spare + event->particle_count;
+    for (const true_particle *particle = event->particles;
+         particle < event->particles + event->particle_count; particle++)
+        if (particle->is_listed) xs[count] = particle->vx, ys[count++] = particle->vy;
+    if (count < LEAST_PARTICLES) return assumed;
+    const transverse_point median = {median_of(xs, count), median_of(ys, count)};
+    for (const true_particle *particle = event->particles;
+         particle < event->particles + event->particle_count; particle++)
+        near += particle->is_listed &&
+                hypot(particle->vx - median.x, particle->vy - median.y) < beam_width;
+    const double offset = hypot(median.x - assumed.x, median.y - assumed.y);
+    return near >= LEAST_PARTICLES && 3 * near >= count && offset > close_enough &&
+                   offset < farthest_beam
+               ? median
+               : assumed;
+}
+
+hepcl_status choose_particles(true_event *event, particle_choice choice, particle_tally *tally,
+                              hepcl_error *err)
+{
+    transverse_point beam = {choice.beam_x, choice.beam_y};
+    if (!choice.is_beam_given) {
+        double *spare = calloc(2 * event->particle_count + 1, sizeof *spare);
+        if (!spare) return FAIL_HOST_MEMORY(err);
+        beam = find_beam(event, beam, spare);
+        free(spare);
+    }
+    const bool is_unknown = !event->has_particle_file;
+    for (true_particle *particle = event->particles;
+         particle < event->particles + event->particle_count; particle++) {
+        tally->with_hits++;
+        bool passes = is_unknown || particle->is_listed;
+        tally->listed += passes;
+        passes &= is_unknown || particle->pt > choice.least_pt;
+        tally->hard += passes;
+        passes &= particle->layers >= choice.least_layers;
+        tally->with_layers += passes;
+        passes &= is_unknown ||
+                  hypot(particle->vx - beam.x, particle->vy - beam.y) < choice.most_vertex_r;
+        tally->chosen += passes;
+        particle->is_chosen = passes;
+    }
+    return HEPCL_OK;
+}
+
+void warn_of_lost_particles(const particle_tally *tally, particle_choice choice,
+                            warning_sink warnings)
+{
+    if (!tally->with_hits)
+        WARN(warnings, "no particle counts, since the truth gives no hit to any");
+    else if (!tally->hard)
+        WARN(warnings,
+             "no particle counts, since none of the %" PRIu64 " is above %g GeV (--min-pt, min_pt)",
+             tally->listed, choice.least_pt);
+    else if (!tally->with_layers)
+        WARN(warnings,
+             "no particle counts, since none of the %" PRIu64
+             " that are hard enough has hits on %" PRIu64 " layers (--min-layers, min_layers)",
+             tally->hard, choice.least_layers);
+    else if (10 * tally->chosen < tally->with_layers)
+        WARN(warnings,
+             "%" PRIu64 " of %" PRIu64 " particles do not count, since they start %g mm or more "
+             "from the beam (--max-vertex-r, max_vertex_r); "
+             "if the beam is elsewhere, say so (--beam, beam)",
+             tally->with_layers - tally->chosen, tally->with_layers, choice.most_vertex_r);
+}

@@ -1,0 +1,31 @@
+/* Which particles count for a score, an explanation or a training. */
+#ifndef HEPCL_ANALYSIS_PARTICLE_CHOICE_H
+#define HEPCL_ANALYSIS_PARTICLE_CHOICE_H
+
+#include "base/warnings.h"
+#include "validation/truth.h"
+
+typedef struct particle_choice {
+    double least_pt, most_vertex_r;
+    uint64_t least_layers;
+    /* Unless the user gave it, this is only an assumption, which yields to an event's own vertices.
+     */
+    double beam_x, beam_y;
+    bool is_beam_given;
+} particle_choice;
+
+/* The particles that are left after each cut in turn. */
+typedef struct particle_tally {
+    uint64_t with_hits, listed, hard, with_layers, chosen;
+} particle_tally;
+
+/* Sets is_chosen of each particle, and adds to the tally. Without a file of particles, only the
+   layers count. */
+hepcl_status choose_particles(true_event *event, particle_choice choice, particle_tally *tally,
+                              hepcl_error *err);
+
+/* Names the cut that has left no particle, or next to none. */
+void warn_of_lost_particles(const particle_tally *tally, particle_choice choice,
+                            warning_sink warnings);
+
+#endif

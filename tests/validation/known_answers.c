@@ -1,0 +1,101 @@
+/* What the self-test expects is right, and it notices what is not. */
+#include "validation/known_answers.h"
+#include "simulation/tracker.h"
+#include "support/calorimeter.h"
+#include "support/seeds.h"
+
+#include <math.h>
+
+enum { GENERIC, ITK_PIXEL, TRACKML, RUN3 };
+
+static known_case job;
+static rig own;
+
+static const hepcl_table *result_of(size_t index, hepcl_shape shape)
+{
+    const known_answer *known = known_answer_at(index);
+    hepcl_table *result = NULL;
+    fingerprint got;
+    own = rig_in_shape(shape);
+    OK(known_case_open(known, &job, &error));
+    OK(known_case_run(&job, own.context, own.queue, &result, &error));
+    OK(fingerprint_of(result, &got, &error));
+    cr_assert(got.rows == known->result.rows && got.hash == known->result.hash);
+    return result;
+}
+
+#define INPUT(type, name) \
+    ((const type *)hepcl_table_find(hepcl_payload_table(job.event), name)->data)
+
+TestShapes(known_answers, triplets_are_the_references)
+{
+    for (size_t index = GENERIC; index <= ITK_PIXEL; index++) {
+        const size_t seeds = hepcl_table_rows(result_of(index, shape));
+        static point_list points;
+        points.count = hepcl_table_rows(hepcl_payload_table(job.event));
+        for (size_t i = 0; i < points.count; i++)
+            points.at[i] =
+                (space_point){INPUT(float, "x")[i], INPUT(float, "y")[i], INPUT(float, "z")[i]};
+        rig_configure(&own, job.settings);
+        cr_assert_eq(expect_as_reference(&own, job.settings, &points, POSITION_COLUMNS, "known"),
+                     seeds);
+    }
+}
+
+TestShapes(known_answers, graph_seeds_follow_particles)
+{
+    const hepcl_table *seeds = result_of(TRACKML, shape);
+    tracker_event event;
+    OK(tracker_simulate(1, 0, 10, &event, &error));
+    cr_assert_eq(event.hits[99].x, INPUT(float, "x")[99]);
+    const hepcl_column *lists = hepcl_table_find(seeds, "hits");
+    size_t pure = 0;
+    for (size_t row = 0; row < hepcl_table_rows(seeds); row++) {
+        const uint32_t *hits = (const uint32_t *)lists->data + row * lists->width;
+        const uint64_t particle = event.hits[*hits].particle_id;
+        bool is_pure = particle;
+        for (size_t i = 0; i < lists->width && hits[i] != UINT32_MAX; i++)
+            is_pure &= event.hits[hits[i]].particle_id == particle;
+        pure += is_pure;
+    }
+    cr_assert_gt((double)pure, 0.95 * (double)hepcl_table_rows(seeds));
+}
+
+TestShapes(known_answers, energies_are_the_references)
+{
+    const hepcl_table *hits = result_of(RUN3, shape);
+    const float *energies = hepcl_table_find(hits, "energy")->data;
+    const size_t rows = hepcl_table_rows(hits);
+    plain_hit *wanted = calloc(rows, sizeof *wanted);
+    plain_mahi_run(plain_mahi_make(job.settings, job.conditions, 0), hepcl_payload_table(job.event),
+                   0, wanted);
+    size_t fitted = 0, apart = 0;
+    for (size_t row = 0; row < rows; row++) {
+        fitted += wanted[row].fit != 0;
+        apart += !(fabsf(energies[row] - wanted[row].energy) <= 1e-3 + 1e-3 * wanted[row].energy);
+    }
+    cr_assert(fitted > rows / 4 && !apart, "%zu of %zu", apart, fitted);
+    free(wanted);
+}
+
+Test(selftest, reports_the_device_and_each_check)
+{
+    const char *report = succeed("hepcl selftest").output;
+    cr_assert(strstr(report, hepcl_version()) && strstr(report, "\ndriver ") &&
+                  strstr(report, "14 of 14 checks passed") && !strstr(report, "FAILED"),
+              "%s", report);
+    expect_failure("hepcl selftest --device abacus", 4, "abacus");
+}
+
+Test(selftest, notices_loose_arithmetic)
+{
+    const command_result run =
+        shell("OCL_ICD_VENDORS=libpocl.so.2 POCL_EXTRA_BUILD_FLAGS=-cl-fast-relaxed-math hepcl "
+              "selftest --device cpu");
+    cr_assert(run.status == 4 && strstr(run.messages, "does not give the bytes"), "%s",
+              run.messages);
+    cr_assert(strstr(run.output, "a + b                  ok") &&
+                  strstr(run.output, "a / b                  FAILED") &&
+                  strstr(run.output, "run3                   FAILED"),
+              "%s", run.output);
+}
