@@ -78,17 +78,16 @@ function(hepcl_objects target)
   endforeach()
 endfunction()
 
-list(TRANSFORM algorithms PREPEND algorithms/ OUTPUT_VARIABLE algorithm_folders)
-list(TRANSFORM algorithm_folders APPEND /import OUTPUT_VARIABLE import_folders)
-list(TRANSFORM algorithm_folders APPEND /reference OUTPUT_VARIABLE reference_folders)
-
-hepcl_objects(hepcl_runtime_objects common runtime runtime/device runtime/data runtime/job)
+include(cmake/catalog.cmake)
+hepcl_objects(hepcl_runtime_objects common runtime runtime/device runtime/data runtime/job
+  runtime/chain)
 target_link_libraries(hepcl_runtime_objects PUBLIC OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
-hepcl_objects(hepcl_algorithm_objects ${algorithm_folders})
-hepcl_objects(hepcl_io_objects base model io io/csv io/hdf5 io/json io/conditions ${import_folders})
+hepcl_objects(hepcl_algorithm_objects algorithms ${algorithm_folders})
+hepcl_objects(hepcl_io_objects base model io io/csv io/hdf5 io/json io/conditions
+  ${import_folders} stream)
 target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}" ${hdf5} Threads::Threads m)
-hepcl_objects(hepcl_analysis_objects stream simulation validation training ${reference_folders})
-hepcl_objects(hepcl_cli_objects cli model base)
+hepcl_objects(hepcl_analysis_objects simulation validation training ${reference_folders})
+hepcl_objects(hepcl_cli_objects cli)
 
 include(cmake/libraries.cmake)
 hepcl_libraries(hepcl hepcl hepcl_runtime_objects hepcl_algorithm_objects)
@@ -98,11 +97,14 @@ target_link_libraries(hepcl-io PUBLIC hepcl)
 target_link_libraries(hepcl-io-static INTERFACE hepcl-static ZLIB::ZLIB ${hdf5}
   $<BUILD_INTERFACE:${JANSSON_LIBRARY}> $<INSTALL_INTERFACE:jansson> stdc++)
 
-# A wheel's program cannot know where pip puts the libraries.
+# The program uses private parts of libhepcl-io, and so has its objects. In a wheel it cannot know
+# where pip puts libhepcl. It then has that too, and stands in for it when a plugin asks.
 add_executable(hepcl_program)
-target_link_libraries(hepcl_program
-  PRIVATE hepcl_cli_objects hepcl_analysis_objects hepcl-io$<$<BOOL:${HEPCL_WHEEL}>:-static>
-          "${JANSSON_LIBRARY}" Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(hepcl_program PRIVATE hepcl_cli_objects hepcl_analysis_objects hepcl_io_objects
+  hepcl$<$<BOOL:${HEPCL_WHEEL}>:-static> ${CMAKE_DL_LIBS})
+if(HEPCL_WHEEL)
+  target_link_options(hepcl_program PRIVATE LINKER:--export-dynamic LINKER:-soname,libhepcl.so.0)
+endif()
 set_target_properties(hepcl_program PROPERTIES OUTPUT_NAME hepcl RUNTIME_OUTPUT_DIRECTORY bin)
 
 include(cmake/install.cmake)

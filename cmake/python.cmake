@@ -1,9 +1,9 @@
 # The Python package's private library, and in a wheel the declarations that cffi loads it with.
-hepcl_objects(hepcl_binding_objects binding model)
+hepcl_objects(hepcl_binding_objects binding)
 add_library(hepcl-python MODULE)
 target_link_libraries(hepcl-python
-  PRIVATE hepcl_binding_objects hepcl_analysis_objects hepcl-io "${JANSSON_LIBRARY}" m)
-# Python reaches the public libraries through it.
+  PRIVATE hepcl_binding_objects hepcl_analysis_objects hepcl_io_objects hepcl)
+# Python reaches libhepcl through it.
 target_link_options(hepcl-python PRIVATE LINKER:--no-as-needed LINKER:--no-undefined)
 if(NOT HEPCL_WHEEL)
   return()

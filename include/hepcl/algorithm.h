@@ -8,6 +8,7 @@
 #define HEPCL_MAX_SPEC_COLUMNS 32 /* of each of them, and of a record */
 #define HEPCL_MAX_COUNTERS 16
 #define HEPCL_MAX_CAPACITIES 7
+#define HEPCL_MAX_SHORTCUTS 16
 
 /* A setup configures a processor, and a pass enqueues one attempt at a job. Each is valid only in
    the function that gets it, on that thread. Each keeps its first error, makes later calls do
@@ -52,6 +53,37 @@ typedef struct hepcl_record_spec {
     size_t column_count;
 } hepcl_record_spec;
 
+/* What a column of an output means to the tools that name and compare rows. */
+typedef struct hepcl_column_role {
+    const char *output, *column;
+    bool identifies_row; /* results are matched by all such columns of the output, in this order */
+    const char *rows_of; /* with names_input_row, the input that is meant; null for the first */
+} hepcl_column_role;
+
+/* An option of the command that stands for a flag among the keys, or names a record's file. */
+typedef struct hepcl_shortcut {
+    const char *option;       /* without its dashes */
+    const char *key, *record; /* one of the two */
+    const char *meaning;
+} hepcl_shortcut;
+
+/* What a stream tells an algorithm about a run over many events, so that it can warn of what no
+   single job would notice. All of it is valid only during the call. */
+typedef struct hepcl_review {
+    size_t size;
+    const hepcl_settings *settings; /* those in force, with the keys that the conditions give */
+    const hepcl_settings *preset;   /* as they were before the user's own keys */
+    hepcl_payload *const *payloads; /* as check_records gets them */
+    /* For review_results: the run's totals of the first input, of the first output and of the
+       counters, and the first input's largest event, whose columns may have any types and strides.
+       The event is null if another step makes that input. */
+    uint64_t input_rows, output_rows;
+    const uint64_t *counters;
+    const hepcl_table *event;
+    /* Takes a warning. A doubt about the input or the conditions is an error in a strict run. */
+    void (*warn)(const struct hepcl_review *review, bool is_doubt, const char *text);
+} hepcl_review;
+
 /* Static data: it must outlive all that is made from it, and the contexts that run it. */
 struct hepcl_algorithm {
     size_t size;
@@ -83,8 +115,34 @@ struct hepcl_algorithm {
     hepcl_status (*enqueue)(hepcl_pass *pass, const void *state, hepcl_error *err);
     /* Frees what the state owns, even after configure failed. May be null. */
     void (*release)(void *state);
-    /* Other names that keys may be set by: an alias, its key, and so on until null. May be null. */
+
+    /* The rest serves the command, Python and streams, and may all be left zero. */
+
+    /* Other names that keys may be set by: an alias, its key, and so on until null. */
     const char *const *key_aliases;
+    const char *summary; /* what it does, in a line such as "find track seeds" */
+    const char *help;    /* whole lines on its input, beyond what the columns' meanings say */
+    const hepcl_shortcut *shortcuts;
+    size_t shortcut_count;
+    const hepcl_column_role *roles;
+    size_t role_count;
+    /* Set if the first output has a row for each row of the first input, and both have this column,
+       which names the rows. Rows can then neither be selected by volume nor be named otherwise. */
+    const char *id_column;
+    /* How a warning calls a row in the log and what became of it; "row" and "left out". */
+    const char *row_noun, *bad_row_fate;
+    /* The input rows that a batch should have for each work-item that a GPU holds at once; 1. */
+    size_t rows_per_item;
+    /* Warns before any event, for each interval of the conditions. Repeats are dropped. */
+    void (*review_conditions)(const hepcl_review *review);
+    /* Warns after the last event, with the conditions of the largest. Python calls it for every
+       run, so it must return at once if the totals look sound. */
+    void (*review_results)(const hepcl_review *review);
+    /* Lists up to `room` volumes, outside which rows of the first input take no part, so that they
+       need not go to the device. *count is 0 if that is not known, or there are more. It may refuse
+       conditions that no job could run with. */
+    hepcl_status (*list_volumes)(const hepcl_review *review, uint32_t *volumes, size_t room,
+                                 size_t *count, hepcl_error *err);
 };
 
 /* For `check`: adds a text for hepcl_settings_remark. Threads: settings. */

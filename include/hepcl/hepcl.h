@@ -4,6 +4,7 @@
 #ifndef HEPCL_HEPCL_H
 #define HEPCL_HEPCL_H
 
+#include <hepcl/catalog.h>
 #include <hepcl/conditions.h>
 #include <hepcl/context.h>
 #include <hepcl/gbts.h>

@@ -19,7 +19,7 @@ typedef struct hepcl_column_spec {
     hepcl_type type;
     size_t width; /* values in a row; 0 means 1, or any number if it is read and numbered */
     hepcl_presence presence;
-    bool names_input_row; /* the values are rows of the first input, counted within the event */
+    bool names_input_row; /* the values are rows of an input, counted within the event */
     bool numbered;        /* a file has it as name0, name1 and so on, even if there is one value */
     const char *unit, *meaning; /* may be null */
 } hepcl_column_spec;

@@ -34,6 +34,10 @@ typedef struct hepcl_key {
 HEPCL_API hepcl_status hepcl_settings_create(const hepcl_algorithm *algorithm, hepcl_settings **out,
                                              hepcl_error *err);
 
+/* The copy has the same keys set, and no remarks. Threads: any. */
+HEPCL_API hepcl_status hepcl_settings_copy(const hepcl_settings *settings, hepcl_settings **out,
+                                           hepcl_error *err);
+
 /* Threads: settings. */
 HEPCL_API void hepcl_settings_release(hepcl_settings *settings);
 
@@ -44,6 +48,9 @@ HEPCL_API const hepcl_algorithm *hepcl_settings_algorithm(const hepcl_settings *
    Threads: settings. Errors: HEPCL_E_SETTINGS. */
 HEPCL_API hepcl_status hepcl_settings_preset(hepcl_settings *settings, const char *name,
                                              hepcl_error *err);
+
+/* The name of the preset that was applied last, owned by the algorithm, or null. Threads: any. */
+HEPCL_API const char *hepcl_settings_last_preset(const hepcl_settings *settings);
 
 /* Threads: settings. Errors: HEPCL_E_SETTINGS for an unknown key, NaN or a value outside the key's
    range, and then nothing changes. */

@@ -2,7 +2,8 @@
 #ifndef HEPCL_CLI_EVENTS_H
 #define HEPCL_CLI_EVENTS_H
 
-#include "cli/workers.h"
+#include "base/workers.h"
+#include "cli/cli.h"
 #include "model/shard.h"
 
 typedef struct file_event {

@@ -2,6 +2,7 @@
 
 #include "base/checks.h"
 #include "base/column_specs.h"
+#include "base/declarations.h"
 
 #define FAULT(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
 
@@ -50,11 +51,12 @@ static hepcl_status check_tables(const hepcl_table_spec *tables, size_t count, c
 }
 
 /* An algorithm that was compiled against the headers of version 0.1 ends here. */
-enum { SIZE_WITHOUT_ALIASES = offsetof(hepcl_algorithm, key_aliases) };
+enum { FIRST_RELEASED_SIZE = offsetof(hepcl_algorithm, key_aliases) };
 
+/* Every look-up of a key comes here, so it does not copy the declaration. */
 static const char *const *aliases_of(const hepcl_algorithm *algorithm)
 {
-    return algorithm->size > SIZE_WITHOUT_ALIASES ? algorithm->key_aliases : NULL;
+    return algorithm->size > FIRST_RELEASED_SIZE ? algorithm->key_aliases : NULL;
 }
 
 static const hepcl_key *declared_key(const hepcl_algorithm *algorithm, const char *name)
@@ -101,6 +103,43 @@ static hepcl_status check_key(const hepcl_algorithm *algorithm, const hepcl_key 
     return HEPCL_OK;
 }
 
+static hepcl_status check_shortcuts(const hepcl_algorithm *algorithm, hepcl_error *err)
+{
+    CHECK_NAMES(algorithm->shortcuts, algorithm->shortcut_count, 0, HEPCL_MAX_SHORTCUTS,
+                "shortcuts");
+    for (size_t i = 0; i < algorithm->shortcut_count; i++) {
+        const hepcl_shortcut *shortcut = &algorithm->shortcuts[i];
+        const hepcl_key *key = shortcut->key ? key_named(algorithm, shortcut->key) : NULL;
+        bool has_target = key && key->type == HEPCL_KEY_FLAG && !shortcut->record;
+        for (size_t k = 0; !shortcut->key && shortcut->record && k < algorithm->record_count; k++)
+            has_target |= !strcmp(algorithm->records[k].name, shortcut->record);
+        if (!has_target)
+            return FAULT("the shortcut %s must name either a flag or a record", shortcut->option);
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status check_roles(const hepcl_algorithm *algorithm, hepcl_error *err)
+{
+    const char *id = algorithm->id_column;
+    if (id && !(declared_column(algorithm->inputs, id) && declared_column(algorithm->outputs, id)))
+        return FAULT("its first input and first output must both have the id_column %s", id);
+    if (algorithm->role_count && !algorithm->roles) return FAULT("its roles are counted, but null");
+    const size_t inputs = algorithm->input_count, outputs = algorithm->output_count;
+    for (size_t i = 0; i < algorithm->role_count; i++) {
+        const hepcl_column_role *role = &algorithm->roles[i];
+        const size_t output =
+            role->output ? table_named(algorithm->outputs, outputs, role->output) : outputs;
+        if (output == outputs || !role->column ||
+            !declared_column(&algorithm->outputs[output], role->column))
+            return FAULT("role %zu names no column of an output", i);
+        if (role->rows_of && table_named(algorithm->inputs, inputs, role->rows_of) == inputs)
+            return FAULT("column %s has rows of %s, which is no input", role->column,
+                         role->rows_of);
+    }
+    return HEPCL_OK;
+}
+
 static hepcl_status check_parts(const hepcl_algorithm *own, hepcl_error *err)
 {
     if (!own->configure || !own->enqueue) return FAULT("it needs both configure and enqueue");
@@ -122,14 +161,16 @@ static hepcl_status check_parts(const hepcl_algorithm *own, hepcl_error *err)
     }
     for (size_t i = 0; i < own->code_count; i++)
         if (!own->codes || !own->codes[i].text) return FAULT("log code %zu has no text", i);
-    return HEPCL_OK;
+    HEPCL_TRY(check_shortcuts(own, err));
+    return check_roles(own, err);
 }
 
 hepcl_status declaration_check(const hepcl_algorithm *algorithm, hepcl_error *err)
 {
-    if (algorithm->size != sizeof *algorithm && algorithm->size != SIZE_WITHOUT_ALIASES)
+    if (algorithm->size != sizeof *algorithm && algorithm->size != FIRST_RELEASED_SIZE)
         return FAULT("the algorithm's size is not sizeof(hepcl_algorithm) of hepcl %s",
                      hepcl_version());
     if (!algorithm->name) return FAULT("the algorithm has no name");
-    return failed_in(check_parts(algorithm, err), err, "algorithm %s", algorithm->name);
+    const hepcl_algorithm full = full_declaration(algorithm);
+    return failed_in(check_parts(&full, err), err, "algorithm %s", algorithm->name);
 }

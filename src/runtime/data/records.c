@@ -128,7 +128,7 @@ static hepcl_status apply_keys(const hepcl_record_spec *spec, const hepcl_table 
 hepcl_status records_apply(const record_set *records, const hepcl_settings *settings,
                            hepcl_settings **out, hepcl_error *err)
 {
-    hepcl_status status = settings_copy(settings, out, err);
+    hepcl_status status = hepcl_settings_copy(settings, out, err);
     for (size_t i = 0; status == HEPCL_OK && i < records->algorithm->record_count; i++) {
         if (!gives_keys(records, i)) continue;
         const hepcl_record_spec *spec = &records->algorithm->records[i];

@@ -24,6 +24,7 @@ typedef struct remark {
 
 struct hepcl_settings {
     const hepcl_algorithm *algorithm;
+    const char *last_preset;
     remark *remarks;
     size_t remark_count;
     setting of_key[];
@@ -161,17 +162,30 @@ bool settings_key_is_chosen(const hepcl_settings *settings, const hepcl_key *key
     return settings->of_key[index_of(settings, key)].chosen;
 }
 
-hepcl_status settings_copy(const hepcl_settings *settings, hepcl_settings **out, hepcl_error *err)
+hepcl_status hepcl_settings_copy(const hepcl_settings *settings, hepcl_settings **out,
+                                 hepcl_error *err)
 {
-    HEPCL_TRY(new_settings(settings->algorithm, out, err));
-    for (size_t i = 0; i < settings->algorithm->key_count; i++) {
-        const setting *own = &settings->of_key[i];
-        if (own->values)
-            HEPCL_TRY(settings_suggest(*out, &settings->algorithm->keys[i], own->values, own->count,
-                                       err));
-        (*out)->of_key[i].chosen = own->chosen;
+    REQUIRE_OUT(out);
+    REQUIRE(settings);
+    hepcl_settings *copy = NULL;
+    HEPCL_TRY(new_settings(settings->algorithm, &copy, err));
+    copy->last_preset = settings->last_preset;
+    hepcl_status status = HEPCL_OK;
+    for (size_t i = 0; status == HEPCL_OK && i < settings->algorithm->key_count; i++) {
+        const setting *given = &settings->of_key[i];
+        if (given->values)
+            status = settings_suggest(copy, &settings->algorithm->keys[i], given->values,
+                                      given->count, err);
+        copy->of_key[i].chosen = given->chosen;
     }
-    return HEPCL_OK;
+    if (status == HEPCL_OK) *out = copy;
+    else hepcl_settings_release(copy);
+    return status;
+}
+
+const char *hepcl_settings_last_preset(const hepcl_settings *settings)
+{
+    return settings->last_preset;
 }
 
 hepcl_status hepcl_settings_set(hepcl_settings *settings, const char *key, double value,
@@ -204,6 +218,7 @@ hepcl_status hepcl_settings_preset(hepcl_settings *settings, const char *name, h
             HEPCL_TRY(hepcl_settings_find(settings, value->key, &key, err));
             HEPCL_TRY(settings_suggest(settings, key, value->values, value->count, err));
         }
+        settings->last_preset = preset->name;
         return HEPCL_OK;
     }
     hepcl_error_set(err, HEPCL_E_SETTINGS, "unknown preset '%s' for %s", name, algorithm->name);

@@ -3,9 +3,6 @@
 
 #include <hepcl/algorithm.h>
 
-/* Without the remarks. Release *out after a failure too. */
-hepcl_status settings_copy(const hepcl_settings *settings, hepcl_settings **out, hepcl_error *err);
-
 /* Whether the caller set the key itself, rather than by a preset. */
 bool settings_key_is_chosen(const hepcl_settings *settings, const hepcl_key *key);
 

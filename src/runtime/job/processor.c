@@ -168,7 +168,7 @@ static hepcl_status found_family(hepcl_processor *processor, const hepcl_setting
     family->references = 1;
     pthread_mutex_init(&family->lock, NULL);
     for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) family->rows_per_input_row[i] = 1;
-    return settings_copy(settings, &family->settings, err);
+    return hepcl_settings_copy(settings, &family->settings, err);
 }
 
 static void release_family(processor_family *family)

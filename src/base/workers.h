@@ -3,7 +3,8 @@
 #define HEPCL_CLI_WORKERS_H
 
 #include "base/parallel.h"
-#include "cli/cli.h"
+
+#include <hepcl/status.h>
 
 typedef enum task_state { TASK_HELD, TASK_QUEUED, TASK_RUNNING, TASK_DONE } task_state;
 

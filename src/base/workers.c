@@ -1,4 +1,4 @@
-#include "cli/workers.h"
+#include "base/workers.h"
 
 #include <signal.h>
 

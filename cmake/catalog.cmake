@@ -1,0 +1,18 @@
+# Turns the list `algorithms` into lists of folders, and into catalog/lists.h. That header has a
+# macro FOR_EACH_<KIND>(X) for each kind of folder, which applies X to the names that have one.
+set(lists "/* Generated from the list of algorithms in CMakeLists.txt. */\n#pragma once\n")
+foreach(kind algorithm import reference)
+  string(TOUPPER "${kind}" macro)
+  string(APPEND lists "#define FOR_EACH_${macro}(X)")
+  set(${kind}_folders "")
+  foreach(name IN LISTS algorithms)
+    string(REGEX REPLACE "/algorithm$" "" folder "algorithms/${name}/${kind}")
+    file(GLOB sources CONFIGURE_DEPENDS "src/${folder}/*.c")
+    if(sources)
+      list(APPEND ${kind}_folders "${folder}")
+      string(APPEND lists " X(${name})")
+    endif()
+  endforeach()
+  string(APPEND lists "\n")
+endforeach()
+file(CONFIGURE OUTPUT catalog/lists.h CONTENT "${lists}" @ONLY)

@@ -1,0 +1,35 @@
+/* Reads the declaration of an algorithm that may have been compiled against earlier headers. */
+#ifndef HEPCL_BASE_DECLARATIONS_H
+#define HEPCL_BASE_DECLARATIONS_H
+
+#include "base/checks.h"
+
+#include <hepcl/algorithm.h>
+
+/* A copy with zero in the fields that the algorithm's headers lacked. Read every field from
+   key_aliases on through this. The copy is no handle: pass the original to the library. */
+static inline hepcl_algorithm full_declaration(const hepcl_algorithm *algorithm)
+{
+    hepcl_algorithm full = {.size = sizeof full};
+    copy_sized(&full, algorithm);
+    return full;
+}
+
+/* The place of the table with this name, or `count` if there is none. */
+static inline size_t table_named(const hepcl_table_spec *tables, size_t count, const char *name)
+{
+    size_t place = 0;
+    while (place < count && strcmp(tables[place].name, name) != 0) place++;
+    return place;
+}
+
+/* Null if the table declares no such column. */
+static inline const hepcl_column_spec *declared_column(const hepcl_table_spec *table,
+                                                       const char *name)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!strcmp(table->columns[i].name, name)) return &table->columns[i];
+    return NULL;
+}
+
+#endif
