@@ -2,6 +2,7 @@
 #ifndef HEPCL_CLI_CLI_H
 #define HEPCL_CLI_CLI_H
 
+#include "cli/options.h"
 #include "stream/setup.h"
 
 #include <hepcl/algorithm.h>
@@ -33,26 +34,9 @@ extern bool files_differ;
 /* getopt_long with -h and -o, and with its errors as ours. *code is -1 after the last option. */
 hepcl_status next_option(int argc, char **argv, const struct option *options, int *code,
                          const char **name, hepcl_error *err);
-/* A whole number such as 200 or 1e9. */
-hepcl_status parse_count(const char *option, const char *text, uint64_t least, uint64_t most,
-                         uint64_t *out, hepcl_error *err);
-/* Bytes, such as 500M or 2GiB. */
-hepcl_status parse_size(const char *option, const char *text, uint64_t *out, hepcl_error *err);
-hepcl_status parse_real(const char *option, const char *text, double least, double most,
-                        double *out, hepcl_error *err);
 /* Such as 0.01, 0.1% or 0.01+0.1%. */
 hepcl_status parse_tolerance(const char *text, double *absolute, double *relative,
                              hepcl_error *err);
-
-enum { MAX_VOLUMES = 256 };
-
-typedef struct volume_list {
-    uint32_t at[MAX_VOLUMES];
-    size_t count;
-} volume_list;
-
-/* Appends a list such as 7,8,9. */
-hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err);
 
 /* Every command that reads events has the option --event-column. Its code is above those of their
  * own options. */

@@ -74,19 +74,14 @@ static hepcl_status list_devices(json_t *list, size_t *count, hepcl_error *err)
 
 hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
 {
-    enum { JSON = 256 };
-    static const struct option options[] = {{"json", 0, NULL, JSON}, {"help", 0, NULL, 'h'}, {0}};
     bool as_json = false;
-    for (int code = 0; code != -1;) {
-        const char *name = NULL;
-        HEPCL_TRY(next_option(argc, argv, options, &code, &name, err));
-        as_json |= code == JSON;
-        if (code != 'h') continue;
-        puts("usage: hepcl devices [--json]\n"
-             "Lists the OpenCL devices, with the index that --device takes.");
-        return HEPCL_OK;
-    }
-    if (optind < argc) return FAIL_USAGE("unexpected argument '%s'", argv[optind]);
+    command_line line = {.introduction =
+                             "usage: hepcl devices [--json]\n"
+                             "Lists the OpenCL devices, with the index that --device takes.\n"};
+    ADD_OPTIONS(&line, json_option(&as_json));
+    HEPCL_TRY(parse_options(&line, argc, argv, err));
+    if (line.wants_help) return print_help(&line);
+    HEPCL_TRY(refuse_operands(&line, err));
 
     move_driver_caches();
     json_t *list = as_json ? json_array() : NULL;

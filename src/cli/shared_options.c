@@ -1,0 +1,50 @@
+/* The options that several commands have, so that each is spelt and described in one way. */
+#include "cli/options.h"
+
+option_row event_column_option(const char **name)
+{
+    return (option_row){"event-column", "NAME",
+                        "the column that numbers the events, or none (one with a usual name)",
+                        TO_TEXT(name)};
+}
+
+static hepcl_status store_volumes(const option_row *row, char *text, hepcl_error *err)
+{
+    return parse_volumes(text, row->to.data, err);
+}
+
+option_row volumes_option(volume_list *volumes)
+{
+    return (option_row){"volumes", "7,8,9", "use only the hits of these volumes",
+                        TO_FUNCTION(store_volumes, volumes)};
+}
+
+option_row device_option(const char **spec)
+{
+    return (option_row){"device", "SPEC",
+                        "gpu, cpu, an index or part of a name ($HEPCL_DEVICE, else the best)",
+                        TO_TEXT(spec)};
+}
+
+option_row max_rows_option(uint64_t *rows)
+{
+    return (option_row){"max-rows", "N", "limit on the rows of an event (16e6)",
+                        TO_COUNT(rows, 1, UINT64_MAX)};
+}
+
+option_row json_option(bool *wants_json)
+{
+    return (option_row){"json", NULL, "print JSON, not a table", TO_FLAG(wants_json)};
+}
+
+option_row folder_option(const char **folder)
+{
+    return (option_row){"output", "DIR", "the folder, which is made if need be", TO_TEXT(folder),
+                        .letter = 'o'};
+}
+
+option_row under_heading(const char *heading, option_row row)
+{
+    row.heading = heading;
+    return row;
+}
