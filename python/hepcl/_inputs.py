@@ -35,15 +35,15 @@ class StandIn(NamedTuple):
 
 
 @functools.cache
-def _stand_ins(name: str) -> list[StandIn]:
+def _aliases(name: str) -> list[StandIn]:
     return [
         StandIn(
             tuple(text(field) for field in each.fields if field),
-            each.kind == lib.STAND_IN_PRODUCT,
+            each.kind == lib.ALIAS_PRODUCT,
             each.mask,
             each.shift,
         )
-        for each in listed(lib.hepcl_binding_stand_in, c_text(name))
+        for each in listed(lib.hepcl_binding_alias, c_text(name))
     ]
 
 
@@ -51,7 +51,7 @@ def _stand_ins(name: str) -> list[StandIn]:
 def _sources_of(name: str) -> frozenset[str]:
     """The bare names of all columns that may give this one."""
     spellings = [name_in_dialect(dialect, name) for dialect in range(lib.DIALECTS)]
-    spellings += [field for stand_in in _stand_ins(name) for field in stand_in.fields]
+    spellings += [field for alias in _aliases(name) for field in alias.fields]
     return frozenset(map(bare, spellings))
 
 
@@ -59,10 +59,10 @@ def _find(columns: Columns, name: str) -> Array | None:
     """In any spelling, or made from its stand-ins."""
     if (spelling := spelling_among(columns, name)) is not None:
         return columns[spelling]
-    for stand_in in _stand_ins(name):
-        fields = [spelling_among(columns, field) for field in stand_in.fields]
+    for alias in _aliases(name):
+        fields = [spelling_among(columns, field) for field in alias.fields]
         if None not in fields:
-            return stand_in.values([columns[str(field)] for field in fields])
+            return alias.values([columns[str(field)] for field in fields])
     return None
 
 

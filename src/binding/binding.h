@@ -45,7 +45,7 @@ HEPCL_API void hepcl_binding_pad_with_zeros(uint32_t *rows, size_t count);
 /* naming.c. These are the functions of src/model. */
 
 HEPCL_API const char *hepcl_binding_name_in_dialect(size_t dialect, const char *name);
-HEPCL_API const stand_in *hepcl_binding_stand_in(const char *column, size_t index);
+HEPCL_API const alias *hepcl_binding_alias(const char *column, size_t index);
 HEPCL_API uint64_t hepcl_binding_hash_factor(void);
 HEPCL_API const char *hepcl_binding_other_id_column(const char *id_column);
 HEPCL_API bool hepcl_binding_names_a_result(const char *const *names, size_t count);

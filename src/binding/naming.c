@@ -11,14 +11,14 @@ const char *hepcl_binding_name_in_dialect(size_t dialect, const char *name)
     return name_in_dialect(dialect, name);
 }
 
-const stand_in *hepcl_binding_stand_in(const char *column, size_t index)
+const alias *hepcl_binding_alias(const char *column, size_t index)
 {
-    return stand_in_for(column, index);
+    return alias_for(column, index);
 }
 
 uint64_t hepcl_binding_hash_factor(void)
 {
-    return STAND_IN_HASH_FACTOR;
+    return ALIAS_HASH_FACTOR;
 }
 
 const char *hepcl_binding_other_id_column(const char *id_column)

@@ -1,7 +1,7 @@
 #ifndef HEPCL_CLI_JSON_FILE_H
 #define HEPCL_CLI_JSON_FILE_H
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "cli/cli.h"
 
 #include <jansson.h>
@@ -21,11 +21,11 @@ static inline hepcl_status write_json(json_t *root, size_t style, const char *pa
     char *text = root ? json_dumps(root, style) : NULL;
     json_decref(root);
     if (!text) return FAIL_MEMORY();
-    draft_file file;
-    hepcl_status status = draft_open_text(&file, path, err);
+    atomic_file file;
+    hepcl_status status = atomic_file_open_text(&file, path, err);
     if (status == HEPCL_OK) fprintf(file.stream, "%s\n", text);
-    if (status == HEPCL_OK) status = draft_finish(&file, err);
-    draft_close(&file);
+    if (status == HEPCL_OK) status = atomic_file_finish(&file, err);
+    atomic_file_close(&file);
     free(text);
     return status;
 }

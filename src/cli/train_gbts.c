@@ -1,4 +1,4 @@
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "cli/outputs.h"
 #include "cli/truth_files.h"
 #include "training/survey.h"
@@ -29,7 +29,7 @@ typedef struct training {
     survey *detector;
     trained_connection *connections;
     size_t connection_count, kept;
-    draft_file layer_file, connection_file;
+    atomic_file layer_file, connection_file;
 } training;
 
 static hepcl_status parse(int argc, char **argv, training *own, hepcl_error *err)
@@ -102,7 +102,7 @@ static void print_connections(FILE *file, const training *own)
                     own->detector->layers[own->connections[i].inner].id);
 }
 
-static hepcl_status open_file(const training *own, const char *name, draft_file *out,
+static hepcl_status open_file(const training *own, const char *name, atomic_file *out,
                               hepcl_error *err)
 {
     char *path = NULL;
@@ -110,7 +110,7 @@ static hepcl_status open_file(const training *own, const char *name, draft_file 
     const truth_options *inputs = &own->truth;
     hepcl_status status =
         check_not_overwritten((const char *const *)inputs->files, inputs->file_count, path, err);
-    if (status == HEPCL_OK) status = draft_open_text(out, path, err);
+    if (status == HEPCL_OK) status = atomic_file_open_text(out, path, err);
     free(path);
     return status;
 }
@@ -123,9 +123,9 @@ static hepcl_status write_tables(training *own, hepcl_error *err)
     HEPCL_TRY(open_file(own, "connections.txt", &own->connection_file, err));
     print_layers(own->layer_file.stream, own);
     print_connections(own->connection_file.stream, own);
-    HEPCL_TRY(draft_flush(&own->connection_file, err));
-    HEPCL_TRY(draft_finish(&own->layer_file, err));
-    return draft_finish(&own->connection_file, err);
+    HEPCL_TRY(atomic_file_flush(&own->connection_file, err));
+    HEPCL_TRY(atomic_file_finish(&own->layer_file, err));
+    return atomic_file_finish(&own->connection_file, err);
 }
 
 static void warn_of_doubts(const training *own)
@@ -189,8 +189,8 @@ hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err)
     hepcl_status status = parse(argc, argv, &own, err);
     if (status == HEPCL_OK && own.wants_help) fputs(help, stdout);
     else if (status == HEPCL_OK) status = train(&own, err);
-    draft_close(&own.layer_file);
-    draft_close(&own.connection_file);
+    atomic_file_close(&own.layer_file);
+    atomic_file_close(&own.connection_file);
     free(own.connections);
     free(own.detector);
     return status;

@@ -67,11 +67,11 @@ static hepcl_status add_field(column_reader *own, const csv_file *csv, const cha
                : HEPCL_OK;
 }
 
-static const stand_in *stand_in_present(const csv_file *csv, const hepcl_column_spec *column)
+static const alias *alias_present(const csv_file *csv, const hepcl_column_spec *column)
 {
-    const stand_in *other = NULL;
-    for (size_t i = 0; (other = stand_in_for(column->name, i)); i++) {
-        const bool suits = other->kind == STAND_IN_PRODUCT
+    const alias *other = NULL;
+    for (size_t i = 0; (other = alias_for(column->name, i)); i++) {
+        const bool suits = other->kind == ALIAS_PRODUCT
                                ? column->type == HEPCL_F32
                                : !is_real(column->type) && !is_signed_whole(column->type);
         if (suits && has_field(csv, other->fields[0])) break;
@@ -96,7 +96,7 @@ static hepcl_status find_column(column_reader *own, const csv_file *csv,
                           column->name);
     size_t width = 0;
     HEPCL_TRY(count_values(csv, column, &width, err));
-    const stand_in *other = width ? NULL : stand_in_present(csv, column);
+    const alias *other = width ? NULL : alias_present(csv, column);
     if (!width && !other && column->presence == HEPCL_OPTIONAL) return HEPCL_OK;
     width = column->width ? column->width : width + !width;
     column_source *source = &own->sources[own->store.column_count];
@@ -196,7 +196,7 @@ static hepcl_status read_list(column_reader *own, const csv_file *csv, size_t in
     return HEPCL_OK;
 }
 
-static hepcl_status read_stand_in(column_reader *own, csv_file *csv, size_t index, hepcl_error *err)
+static hepcl_status read_alias(column_reader *own, csv_file *csv, size_t index, hepcl_error *err)
 {
     const column_source *source = &own->sources[index];
     const hepcl_column *column = &own->store.columns[index];
@@ -204,7 +204,7 @@ static hepcl_status read_stand_in(column_reader *own, csv_file *csv, size_t inde
     for (size_t i = 0; i < source->field_count; i++) {
         uint64_t value = 0;
         HEPCL_TRY(csv_unsigned(csv, own->fields[source->first_field + i], UINT64_MAX, &value, err));
-        hash = stand_in_extended(source->made_from, source->count_column ? 0 : hash, value);
+        hash = alias_extended(source->made_from, source->count_column ? 0 : hash, value);
         if (!source->count_column) put_value(rows_last(&own->store, index), 0, column->type, hash);
         else if (i < column->width) put_value(rows_last(&own->store, index), i, column->type, hash);
     }
@@ -271,13 +271,12 @@ static hepcl_status read_column(column_reader *own, csv_file *csv, size_t index,
     const column_source *source = &own->sources[index];
     const hepcl_column *column = &own->store.columns[index];
     void *values = rows_last(&own->store, index);
-    if (source->made_from && source->made_from->kind == STAND_IN_PRODUCT)
+    if (source->made_from && source->made_from->kind == ALIAS_PRODUCT)
         return read_product(own, csv, index, err);
     if (has_open_sign(own, index)) return read_with_open_sign(own, csv, index, err);
     if (source->count_column) memset(values, 0, column->stride);
-    if (source->made_from &&
-        !(source->made_from->kind == STAND_IN_BRACKETED && source->count_column))
-        return read_stand_in(own, csv, index, err);
+    if (source->made_from && !(source->made_from->kind == ALIAS_BRACKETED && source->count_column))
+        return read_alias(own, csv, index, err);
     if (source->count_column) return read_list(own, csv, index, err);
     if (source->is_label) return read_label(csv, own->fields[source->first_field], values, err);
     for (size_t i = 0; i < source->field_count; i++) {

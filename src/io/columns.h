@@ -8,14 +8,14 @@
 
 /* The hash of a stand-in's fields so far, with one more. After none it is that field's part itself.
  */
-static inline uint64_t stand_in_extended(const stand_in *source, uint64_t hash, uint64_t field)
+static inline uint64_t alias_extended(const alias *source, uint64_t hash, uint64_t field)
 {
-    return hash * STAND_IN_HASH_FACTOR + (field >> source->shift & source->mask);
+    return hash * ALIAS_HASH_FACTOR + (field >> source->shift & source->mask);
 }
 
 typedef struct column_source {
     size_t first_field, field_count; /* within column_reader's fields */
-    const stand_in *made_from;       /* null if the file has the column itself */
+    const alias *made_from;          /* null if the file has the column itself */
     size_t count_column;             /* of a list; else 0 */
     bool is_label;                   /* see is_label_column */
     bool has_sure_sign;              /* a value so far is negative, or from 2^63 on */

@@ -3,7 +3,7 @@
 
 #include "base/checks.h"
 #include "base/file_names.h"
-#include "base/parallel.h"
+#include "base/workers.h"
 #include "io/csv/plain_rows.h"
 #include "io/hdf5/h5_events.h"
 #include "model/known_tables.h"

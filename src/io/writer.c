@@ -58,7 +58,7 @@ static hepcl_status start(hepcl_writer *writer, const char *path,
 {
     writer->file.descriptor = -1;
     HEPCL_TRY(check_table_file_name(path, err));
-    HEPCL_TRY(draft_open(&writer->file, path, err));
+    HEPCL_TRY(atomic_file_open(&writer->file, path, err));
     if (options->algorithm) HEPCL_TRY(set_attribute(writer, "algorithm", options->algorithm, err));
     if (options->settings) HEPCL_TRY(set_attribute(writer, "settings", options->settings, err));
     writer->threads = options->threads;
@@ -222,19 +222,14 @@ static hepcl_status write_block(hepcl_writer *writer, bool is_last, hepcl_error 
     return writer->h5 ? h5_write_block(writer, is_last, err) : csv_write_block(writer, err);
 }
 
-static void *write_in_background(void *data)
+static hepcl_status write_in_background(void *writer, hepcl_error *err)
 {
-    hepcl_writer *writer = data;
-    writer->outcome.status = write_block(writer, false, &writer->outcome);
-    return NULL;
+    return write_block(writer, false, err);
 }
 
 hepcl_status writer_await_background(hepcl_writer *writer, hepcl_error *err)
 {
-    if (writer->has_background) pthread_join(writer->background, NULL);
-    writer->has_background = false;
-    if (writer->outcome.status != HEPCL_OK && err) *err = writer->outcome;
-    return writer->outcome.status;
+    return writer->background.run ? task_finish(&writer->pool, &writer->background, err) : HEPCL_OK;
 }
 
 static hepcl_status send_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
@@ -249,10 +244,11 @@ static hepcl_status send_block(hepcl_writer *writer, bool is_last, hepcl_error *
     writer->rows = writer->next_rows;
     writer->next_rows = 0;
     writer->has_sent_block = true;
-    writer->has_background =
-        !is_last && writer->threads > 1 &&
-        !pthread_create(&writer->background, NULL, write_in_background, writer);
-    return writer->has_background ? HEPCL_OK : write_block(writer, is_last, err);
+    if (is_last || writer->threads < 2) return write_block(writer, is_last, err);
+    workers_start(&writer->pool, writer->h5 ? 1 : writer->threads);
+    writer->background = (task){.run = write_in_background, .data = writer};
+    task_queue(&writer->pool, &writer->background, false);
+    return HEPCL_OK;
 }
 
 static hepcl_status check_open(const hepcl_writer *writer, hepcl_error *err)
@@ -315,16 +311,17 @@ hepcl_status hepcl_writer_finish(hepcl_writer *writer, hepcl_error *err)
                           writer->file.path);
     writer->is_open = false;
     HEPCL_TRY(send_block(writer, true, err));
-    return draft_finish(&writer->file, err);
+    return atomic_file_finish(&writer->file, err);
 }
 
 void hepcl_writer_release(hepcl_writer *writer)
 {
     if (!writer) return;
     writer_await_background(writer, NULL);
+    workers_stop(&writer->pool);
     h5_write_close(writer->h5);
     csv_write_close(writer->csv);
-    draft_close(&writer->file);
+    atomic_file_close(&writer->file);
     for (size_t i = 0; i < writer->column_count; i++) {
         free(writer->columns[i].name);
         free(writer->columns[i].values);

@@ -3,12 +3,11 @@
 #ifndef HEPCL_IO_WRITER_H
 #define HEPCL_IO_WRITER_H
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
+#include "base/workers.h"
 #include "model/event_identity.h"
 
 #include <hepcl/io.h>
-
-#include <pthread.h>
 
 typedef enum id_part { NO_PART, PART_NUMBER, PART_RUN, PART_LUMI, PART_SERIES } id_part;
 
@@ -29,7 +28,7 @@ typedef struct attribute {
 } attribute;
 
 struct hepcl_writer {
-    draft_file file;
+    atomic_file file;
     written_column columns[HEPCL_MAX_COLUMNS];
     size_t column_count, table_columns;
     size_t block_rows, rows, next_rows; /* block_rows is 0 before the first table */
@@ -41,9 +40,8 @@ struct hepcl_writer {
     bool could_join_events;
     series_counter events; /* of CSV, which knows an event only by the numbers in its rows */
     /* With threads, one writes a full block while the caller fills the next. */
-    pthread_t background;
-    bool has_background;
-    hepcl_error outcome;
+    workers pool;
+    task background;
     struct csv_output *csv;
     struct h5_output *h5;
 };

@@ -50,7 +50,7 @@ bool writer_could_join_events(const hepcl_writer *writer)
 
 static hepcl_status add_series_column(hepcl_writer *writer, uint64_t number, hepcl_error *err)
 {
-    if (writer->has_sent_block && !writer->file.draft)
+    if (writer->has_sent_block && !writer->file.temporary)
         return HEPCL_FAIL(err, HEPCL_E_OUTPUT,
                           "%s: there is a second event %" PRIu64
                           ", and it is too late to add the column " SERIES_COLUMN

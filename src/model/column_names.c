@@ -49,13 +49,13 @@ const char *plain_name_of(const char *name)
 }
 
 /* clang-format off */
-#define BITS(column, mask, shift, ...) {column, {__VA_ARGS__}, mask, shift, STAND_IN_BITS}
+#define BITS(column, mask, shift, ...) {column, {__VA_ARGS__}, mask, shift, ALIAS_BITS}
 #define STRIP_VECTOR(column, vector, factor) \
-    {column "x", {vector "_0", factor}, 0, 0, STAND_IN_PRODUCT}, \
-    {column "y", {vector "_1", factor}, 0, 0, STAND_IN_PRODUCT}, \
-    {column "z", {vector "_2", factor}, 0, 0, STAND_IN_PRODUCT}
+    {column "x", {vector "_0", factor}, 0, 0, ALIAS_PRODUCT}, \
+    {column "y", {vector "_1", factor}, 0, 0, ALIAS_PRODUCT}, \
+    {column "z", {vector "_2", factor}, 0, 0, ALIAS_PRODUCT}
 
-static const stand_in stand_ins[] = {
+static const alias aliases[] = {
     /* Acts' geometry identifiers */
     BITS("volume_id", 0xFF, 56, "geometry_id"),
     BITS("volume_id", 0xFF, 56, "geometry_id_1"),
@@ -67,7 +67,7 @@ static const stand_in stand_ins[] = {
          "particle_id_pv", "particle_id_sv", "particle_id_part", "particle_id_gen", "particle_id_subpart"),
     /* Triplet seeds, and Acts' own files of seeds */
     BITS("hits", UINT64_MAX, 0, "bottom", "middle", "top"),
-    {"hits", {ACTS_HIT_LIST}, UINT64_MAX, 0, STAND_IN_BRACKETED},
+    {"hits", {ACTS_HIT_LIST}, UINT64_MAX, 0, ALIAS_BRACKETED},
     /* ATLAS's dumps of strips */
     STRIP_VECTOR("top_half_", "sp_topStripDirection", "sp_topHalfStripLength"),
     STRIP_VECTOR("bottom_half_", "sp_bottomStripDirection", "sp_bottomHalfStripLength"),
@@ -76,10 +76,10 @@ static const stand_in stand_ins[] = {
 };
 /* clang-format on */
 
-const stand_in *stand_in_for(const char *column, size_t index)
+const alias *alias_for(const char *column, size_t index)
 {
-    for (size_t i = 0; i < sizeof stand_ins / sizeof *stand_ins; i++)
-        if (!strcmp(stand_ins[i].column, column) && index-- == 0) return &stand_ins[i];
+    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
+        if (!strcmp(aliases[i].column, column) && index-- == 0) return &aliases[i];
     return NULL;
 }
 

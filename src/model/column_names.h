@@ -25,25 +25,25 @@ const char *plain_name_of(const char *name);
 
 enum { MOST_PARTS = 5 };
 
-typedef enum stand_in_kind {
-    STAND_IN_BITS,      /* whole numbers: the values of a list, or else hashed into one */
-    STAND_IN_BRACKETED, /* one field with a whole list, such as [4,17,52,] */
-    STAND_IN_PRODUCT    /* real numbers, multiplied in double precision */
-} stand_in_kind;
+typedef enum alias_kind {
+    ALIAS_BITS,      /* whole numbers: the values of a list, or else hashed into one */
+    ALIAS_BRACKETED, /* one field with a whole list, such as [4,17,52,] */
+    ALIAS_PRODUCT    /* real numbers, multiplied in double precision */
+} alias_kind;
 
 /* Fields that a column is made from when a table lacks the column itself. */
-typedef struct stand_in {
+typedef struct alias {
     const char *column;
     const char *fields[MOST_PARTS];
     uint64_t mask;
     unsigned shift;
-    stand_in_kind kind;
-} stand_in;
+    alias_kind kind;
+} alias;
 
 /* The column's stand-ins, the preferred one first; null past the last. */
-const stand_in *stand_in_for(const char *column, size_t index);
+const alias *alias_for(const char *column, size_t index);
 
-#define STAND_IN_HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
+#define ALIAS_HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
 
 /* What to name rows by if a table lacks this column, or null. Since version 44, a space point of
    Acts has two measurements, and its seeds are named by the first. */

@@ -1,8 +1,8 @@
 /* A block's rows as text. Its slices are formatted, and gzipped as members of their own, on several
  * threads. */
 #include "base/checks.h"
-#include "base/parallel.h"
 #include "base/printable.h"
+#include "base/workers.h"
 #include "io/numbers.h"
 #include "io/writer.h"
 
@@ -47,8 +47,8 @@ static void zip(text_slice *own, size_t room)
 static hepcl_status put_slice(const hepcl_writer *writer, const text_slice *own, hepcl_error *err)
 {
     if (!own->length) return FAIL_HOST_MEMORY(err);
-    return draft_write(&writer->file, writer->is_zipped ? own->zipped : own->text, own->length,
-                       err);
+    return atomic_file_write(&writer->file, writer->is_zipped ? own->zipped : own->text,
+                             own->length, err);
 }
 
 static hepcl_status put_header(const hepcl_writer *writer, hepcl_error *err)
@@ -142,7 +142,7 @@ hepcl_status csv_write_block(hepcl_writer *writer, hepcl_error *err)
     for (own->first_slice = 0; own->first_slice < slices; own->first_slice += MOST_FILE_THREADS) {
         const size_t left = slices - own->first_slice,
                      count = left < MOST_FILE_THREADS ? left : MOST_FILE_THREADS;
-        in_parallel(writer->threads, count, format_slice, own);
+        workers_for_each(&writer->pool, writer->threads, count, format_slice, own);
         for (size_t i = 0; i < count; i++) HEPCL_TRY(put_slice(writer, &own->slices[i], err));
     }
     return HEPCL_OK;
@@ -180,11 +180,11 @@ static hepcl_status copy_with_column(const hepcl_writer *writer, gzFile earlier,
 
 hepcl_status csv_write_add_column(hepcl_writer *writer, const char *name, hepcl_error *err)
 {
-    draft_file earlier = writer->file;
+    atomic_file earlier = writer->file;
     const size_t room = 4 * (size_t)COPIED_BYTES + strlen(name);
-    hepcl_status status = draft_open(&writer->file, earlier.path, err);
+    hepcl_status status = atomic_file_open(&writer->file, earlier.path, err);
     text_slice slice = {.text = malloc(room)};
-    gzFile lines = gzopen(earlier.draft, "rbe");
+    gzFile lines = gzopen(earlier.temporary, "rbe");
     if (status == HEPCL_OK)
         status = slice.text && lines ? copy_with_column(writer, lines, name, &slice, room, err)
                                      : FAIL_HOST_MEMORY(err);
@@ -193,11 +193,11 @@ hepcl_status csv_write_add_column(hepcl_writer *writer, const char *name, hepcl_
     free(slice.zipped);
     /* After a failure, later messages still need the path. */
     if (status != HEPCL_OK) {
-        const draft_file failed = writer->file;
+        const atomic_file failed = writer->file;
         writer->file = earlier;
         earlier = failed;
     }
-    draft_close(&earlier);
+    atomic_file_close(&earlier);
     return status;
 }
 

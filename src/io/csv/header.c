@@ -52,8 +52,8 @@ static bool names_column(const field_list *names, size_t dialect, const hepcl_co
     bool found = has_field(names, name_in_dialect(dialect, name_of_value(column, 0).text)) ||
                  (column->numbered && (has_field(names, numbered_name(column->name, 0).text) ||
                                        has_field(names, column->name)));
-    const stand_in *other = NULL;
-    for (size_t i = 0; !found && (other = stand_in_for(column->name, i)); i++)
+    const alias *other = NULL;
+    for (size_t i = 0; !found && (other = alias_for(column->name, i)); i++)
         found = has_field(names, other->fields[0]);
     return found;
 }

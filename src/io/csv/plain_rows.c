@@ -1,7 +1,7 @@
 #include "io/csv/plain_rows.h"
 
 #include "base/checks.h"
-#include "base/parallel.h"
+#include "base/workers.h"
 #include "io/csv/short_numbers.h"
 
 #include <math.h>
@@ -30,6 +30,7 @@ typedef struct slice {
 
 struct plain_rows {
     slice slices[MOST_FILE_THREADS];
+    workers pool;
     hepcl_reader *reader;
     field_kind kinds[MOST_FIELDS];
     uint64_t most[MOST_FIELDS];
@@ -55,11 +56,11 @@ static bool plan_column(plain_rows *own, size_t index)
 {
     const column_reader *columns = &own->reader->event;
     const column_source *source = &columns->sources[index];
-    const stand_in *other = source->made_from;
+    const alias *other = source->made_from;
     const hepcl_type type = columns->store.columns[index].type;
     const size_t bytes = hepcl_type_size(type);
     if (source->count_column ||
-        (other && (source->field_count > 1 || other->kind == STAND_IN_PRODUCT)))
+        (other && (source->field_count > 1 || other->kind == ALIAS_PRODUCT)))
         return false;
     for (size_t i = 0; i < source->field_count; i++) {
         const size_t field = columns->fields[source->first_field + i];
@@ -113,6 +114,7 @@ hepcl_status plain_rows_make(hepcl_reader *reader, plain_rows **out, hepcl_error
 
 void plain_rows_free(plain_rows *own)
 {
+    if (own) workers_stop(&own->pool);
     for (size_t k = 0; own && k < own->reader->threads; k++) {
         rows_free(&own->slices[k].store);
         free(own->slices[k].runs);
@@ -245,7 +247,7 @@ hepcl_status plain_rows_parse(plain_rows *own, hepcl_error *err)
     HEPCL_TRY(
         lines_read_ahead(source, own->reader->threads * (SLICE_BYTES - SLICE_BYTES / 16), err));
     cut_slices(own, source->unread);
-    in_parallel(own->slice_count, own->slice_count, parse_slice, own);
+    workers_for_each(&own->pool, own->slice_count, own->slice_count, parse_slice, own);
     own->front_slice = own->front_run = 0;
     own->wanted_slices = own->reader->threads;
     for (size_t k = 0; k < own->slice_count; k++) {

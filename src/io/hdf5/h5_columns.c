@@ -136,8 +136,8 @@ static h5_field field_of(const event_reading *own, const column_source *source, 
     return own->reader->h5->fields[own->reader->event.fields[source->first_field + part]];
 }
 
-static hepcl_status read_stand_in(const event_reading *own, const column_source *source,
-                                  size_t width, destination to, hepcl_error *err)
+static hepcl_status read_alias(const event_reading *own, const column_source *source, size_t width,
+                               destination to, hepcl_error *err)
 {
     const size_t bytes = hepcl_type_size(to.type);
     for (size_t part = 0; part < source->field_count && (!source->count_column || part < width);
@@ -148,7 +148,7 @@ static hepcl_status read_stand_in(const event_reading *own, const column_source 
             char *place = to.at + row * to.stride + (source->count_column ? part * bytes : 0);
             uint64_t hash = 0;
             if (part && !source->count_column) memcpy(&hash, place, bytes);
-            put_whole(place, bytes, stand_in_extended(source->made_from, hash, own->spare[row]));
+            put_whole(place, bytes, alias_extended(source->made_from, hash, own->spare[row]));
         }
     }
     if (source->count_column)
@@ -199,9 +199,9 @@ static hepcl_status read_column(const event_reading *own, size_t index, hepcl_er
     const hepcl_column *column = hepcl_table_column(own->table, index);
     destination to = {values_of(own, index),    column->stride, column->type,
                       largest_of(column->type), NULL,           source->is_label};
-    if (source->made_from && source->made_from->kind == STAND_IN_PRODUCT)
+    if (source->made_from && source->made_from->kind == ALIAS_PRODUCT)
         return read_product(own, source, values_of(own, index), err);
-    if (source->made_from) return read_stand_in(own, source, column->width, to, err);
+    if (source->made_from) return read_alias(own, source, column->width, to, err);
     if (source->count_column) return read_list(own, source, column->width, to, err);
     if (columns->marks_rows && !is_signed_whole(column->type))
         to.marks = values_of(own, columns->mark_column);

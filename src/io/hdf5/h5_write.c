@@ -57,21 +57,21 @@ static bool create_file(h5_output *own, const char *path)
 
 hepcl_status h5_write_open(hepcl_writer *writer, hepcl_error *err)
 {
-    const draft_file *file = &writer->file;
-    if (!file->draft)
+    const atomic_file *file = &writer->file;
+    if (!file->temporary)
         return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: HDF5 needs a regular file", file->path);
     writer->h5 = calloc(1, sizeof *writer->h5);
     if (!writer->h5) return FAIL_HOST_MEMORY(err);
     for (size_t i = 0; i < EVENT_DATASETS; i++)
         rows_add_column(&writer->h5->events, event_dataset_names[i], HEPCL_U64, 1);
-    HEPCL_TRY(draft_reserve(file, 0, SPARE_BYTES, err));
+    HEPCL_TRY(atomic_file_reserve(file, 0, SPARE_BYTES, err));
     h5_enter();
-    const hepcl_status status = create_file(writer->h5, file->draft)
+    const hepcl_status status = create_file(writer->h5, file->temporary)
                                     ? HEPCL_OK
                                     : h5_fail(HEPCL_E_OUTPUT, file->path, "write", err);
     h5_leave();
     /* Creating it has emptied it. */
-    return status == HEPCL_OK ? draft_reserve(file, 0, SPARE_BYTES, err) : status;
+    return status == HEPCL_OK ? atomic_file_reserve(file, 0, SPARE_BYTES, err) : status;
 }
 
 hepcl_status h5_write_event(h5_output *own, const hepcl_event_id *event, size_t rows,
@@ -185,7 +185,7 @@ static hepcl_status reserve_block(const hepcl_writer *writer, bool is_last, hepc
                  (writer->attributes[i].text ? strlen(writer->attributes[i].text) : 0);
     hsize_t size = 0;
     H5Fget_filesize(own->file, &size);
-    return draft_reserve(&writer->file, size, bytes, err);
+    return atomic_file_reserve(&writer->file, size, bytes, err);
 }
 
 static hepcl_status check_name(const char *name, hepcl_error *err)

@@ -1,6 +1,6 @@
 /* Chrome's trace format, with the host and the device as processes and each queue as a thread. */
+#include "base/atomic_file.h"
 #include "base/checks.h"
-#include "base/draft.h"
 
 #include <hepcl/io.h>
 #include <hepcl/trace.h>
@@ -97,12 +97,13 @@ hepcl_status hepcl_trace_write(hepcl_context *context, const char *path, hepcl_e
 {
     REQUIRE(context);
     REQUIRE(path);
-    draft_file file;
-    hepcl_status status = draft_open_text(&file, path, err);
+    atomic_file file;
+    hepcl_status status = atomic_file_open_text(&file, path, err);
     trace_file own = {.stream = file.stream, .separator = ""};
     if (status == HEPCL_OK) put_trace(&own, context);
-    if (status == HEPCL_OK) status = draft_flush(&file, err);
-    if (status == HEPCL_OK) status = own.failed ? FAIL_HOST_MEMORY(err) : draft_finish(&file, err);
-    draft_close(&file);
+    if (status == HEPCL_OK) status = atomic_file_flush(&file, err);
+    if (status == HEPCL_OK)
+        status = own.failed ? FAIL_HOST_MEMORY(err) : atomic_file_finish(&file, err);
+    atomic_file_close(&file);
     return status;
 }
