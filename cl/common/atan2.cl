@@ -1,9 +1,9 @@
-/* atan2 from correctly rounded operations alone, so that all devices give the same bits.
-   For finite arguments it is within 1.1 units in the last place, and it is 0 for (0, 0).
+/* The angle atan2(y, x), from correctly rounded operations alone, so that all devices give the same
+   bits. For finite arguments it is within 1.1 units in the last place, and it is 0 for (0, 0).
 
-   The series is a minimax fit of (atan t - t) / t^3 on [0, 1], good to 2.4e-9, and `lost` is what
-   rounding t took from the angle. The angle is quarters * pi / 2 + sign * (t + rest), with the
-   small parts added first. */
+   t is the smaller of |x| and |y| over the larger. The series is a minimax fit of (atan t - t) /
+   t^3 on [0, 1], good to 2.4e-9, and `lost` is what the rounding of t took from the angle. The
+   angle is quarters * pi / 2 + sign * (t + rest), with the small parts added first. */
 #define HEPCL_DEFINE_ATAN2(name, type, truth, size_of)                                             \
     INLINE type name(type y, type x)                                                               \
     {                                                                                              \

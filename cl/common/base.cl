@@ -1,8 +1,8 @@
-/* The start of every program. The host defines GROUP, the work-items of a group, and LANES, the
-   floats that one of them handles at once: GROUP is 1 in the CPU shape and LANES in the GPU shape.
- */
+/* The definitions that every program starts with. The host defines GROUP, the number of work-items
+   in a group, and LANES, the number of floats that a work-item handles at once. In the CPU shape
+   GROUP is 1, and in the GPU shape LANES is 1. */
 
-/* Fusing is up to the compiler by default, which gives other bytes on other devices. */
+/* By default a compiler may fuse a product and a sum, which gives other bytes on other devices. */
 #pragma OPENCL FP_CONTRACT OFF
 
 #ifndef __ENDIAN_LITTLE__
@@ -14,7 +14,8 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* Else Intel's CPU driver tries to vectorise the lanes again, and compiles ten times as long. */
+/* Without this hint, Intel's CPU driver tries to vectorise code that has lanes already, and
+   compiles ten times as long. */
 #if LANES > 1
 #define VECTORISED __attribute__((vec_type_hint(float8)))
 #else
@@ -22,7 +23,7 @@
 #endif
 #define KERNEL kernel VECTORISED __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
-/* Before a do loop, in place of the pragma: with that, Mesa 22 makes invalid SPIR-V. */
+/* Put this before a do loop in place of the pragma, for which Mesa 22 makes invalid SPIR-V. */
 #ifdef RUSTICL
 #define NOT_UNROLLED
 #else
@@ -31,7 +32,7 @@
 
 #define NONE 0xFFFFFFFFu
 
-/* Where a group keeps its working lists. A program may define it as global. */
+/* The address space of a group's working lists. A program may define it as global. */
 #ifndef SCRATCH
 #define SCRATCH local
 #endif

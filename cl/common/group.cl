@@ -1,5 +1,6 @@
-/* Work shared by a group. All its items must call these functions, outside any condition. In the
-   CPU shape a group is one item, and they shrink to plain serial code. */
+/* Operations that the work-items of a group carry out together. All items must call them, outside
+   any condition, but for the atomics. In the CPU shape a group is one item, and they shrink to
+   serial code. */
 
 #if GROUP == 1
 
@@ -41,7 +42,9 @@ INLINE uint group_add(local uint *counter, uint amount)
 
 #endif
 
-/* Atomics on a word that only the groups of this layer use. One core alone needs no lock. */
+/* A layer is the groups of a launch that share an index in its second dimension. The layer_
+   functions are atomics on a word that only one layer uses. If that layer is a single work-item,
+   they save the cost of an atomic. */
 #define GROUP_IS_ALONE (GROUP == 1 && get_num_groups(0) == 1)
 
 INLINE uint layer_increment(global uint *word)
@@ -65,7 +68,8 @@ INLINE void layer_raise(global uint *word, uint value)
 
 #define GROUP_SCAN_RUN 16
 
-/* Local memory for the functions below. */
+/* The local memory that group_scan and the sums need. They add up runs of items first, and then the
+   totals of the runs. */
 typedef struct group_space {
 #ifndef WARP
     uint values[GROUP];
@@ -73,7 +77,8 @@ typedef struct group_space {
     uint run_totals[(GROUP + GROUP_SCAN_RUN - 1) / GROUP_SCAN_RUN];
 } group_space;
 
-/* The sum of the values of the items before this one. */
+/* Returns the sum of the values of the items before this one, and puts that of all items in
+ *total. */
 INLINE uint group_scan(uint value, local group_space *space, uint *total)
 {
 #if GROUP == 1
@@ -116,16 +121,17 @@ INLINE uint group_sum(uint value, local group_space *space)
     return total;
 }
 
-/* In parts, so that no 32-bit sum overflows. Values must be below 2^48. */
+/* Sums values below 2^48. Their high and low 24 bits are summed apart, so that no 32-bit sum
+   overflows. */
 INLINE ulong group_long_sum(ulong value, local group_space *space)
 {
     const ulong high = group_sum((uint)(value >> 24), space);
     return (high << 24) + group_sum((uint)value & 0xFFFFFF, space);
 }
 
-/* Compaction: a place for each item in the shared list of its choice, or in none for NONE, at one
-   global atomic a list. There may be up to 32 lists, with a word of `counts` for each. The order
-   within a list is a matter of timing. */
+/* Reserves a place for each item in the global list that it names, and returns the place; an item
+   that names NONE gets NONE. The group needs only one global atomic for each list. There may be up
+   to 32 lists, with a word of `counts` for each. The order within a list is a matter of timing. */
 INLINE uint group_append(uint list, global uint *lengths, uint lists, local uint *counts)
 {
     if (GROUP == 1) return list == NONE ? NONE : atomic_inc(&lengths[list]);
@@ -140,33 +146,36 @@ INLINE uint group_append(uint list, global uint *lengths, uint lists, local uint
     return place;
 }
 
-/* Lowers a 64-bit bound, for the items that have one. Plain reads of it need a barrier first. */
+/* Lowers *bound to the least value among the active items. A barrier must come between this and an
+   ordinary read of the bound. */
 INLINE void group_lower(bool active, SCRATCH ulong *bound, ulong value)
 {
 #if GROUP == 1
     if (active) *bound = min(*bound, value);
 #elif defined(VENDOR_LOWER_LONG)
-    /* Left alone, the lanes of a warp drift apart here and go round the caller's loop separately.
-     */
+    /* Without the barriers, the lanes of a warp drift apart here and go round the caller's loop
+       separately. */
     warp_barrier();
     if (active) VENDOR_LOWER_LONG(bound, value);
     warp_barrier();
 #else
-    /* Atomics have 32 bits, so the high halves compete first. */
+    /* OpenCL's atomics have 32 bits, so the high halves compete first, and then the low halves of
+       the winners. */
     SCRATCH uint *low = (SCRATCH uint *)bound, *high = low + 1;
-    const uint own = (uint)(value >> 32);
-    if (active && atomic_min(high, own) > own) *low = NONE;
+    const uint value_high = (uint)(value >> 32);
+    if (active && atomic_min(high, value_high) > value_high) *low = NONE;
     group_barrier();
-    if (active && *high == own) atomic_min(low, (uint)value);
+    if (active && *high == value_high) atomic_min(low, (uint)value);
     group_barrier();
 #endif
 }
 
-/* This group's part of begin to end - 1, when the groups of a layer share it. */
+/* Divides the range from begin to end - 1 among the groups of a layer. Returns where this group's
+   part begins and ends. */
 INLINE uint2 group_share(uint begin, uint end)
 {
     const uint groups = (uint)get_num_groups(0), count = end - begin;
-    const ulong each = (ulong)(count / (groups * GROUP) + 1) * GROUP;
-    const ulong first = each * get_group_id(0);
-    return begin + (uint2)((uint)min(first, (ulong)count), (uint)min(first + each, (ulong)count));
+    const ulong share = (ulong)(count / (groups * GROUP) + 1) * GROUP;
+    const ulong first = share * get_group_id(0);
+    return begin + (uint2)((uint)min(first, (ulong)count), (uint)min(first + share, (ulong)count));
 }

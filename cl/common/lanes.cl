@@ -1,5 +1,6 @@
-/* The lane type that cuts and formulas are written over. Combine masks with &, | and !, and choose
-   with ?: because a true lane is 1 in a scalar and -1 in a vector. */
+/* The types that cuts and formulas are written over: real, whole and mask are vectors of LANES
+   values, or scalars if LANES is 1. Combine masks only with &, | and !, and choose with ?:, because
+   a true lane is 1 in a scalar but -1 in a vector. */
 
 #if LANES == 1
 
@@ -62,7 +63,7 @@ INLINE real lanes_abs(real values)
     return bits_as_real(real_as_bits(values) & 0x7FFFFFFFu);
 }
 
-/* Both give b if a is not a number. */
+/* lesser and greater both return b if a is not a number. */
 INLINE real lesser(real a, real b)
 {
     return a < b ? a : b;
@@ -73,17 +74,17 @@ INLINE real greater(real a, real b)
     return a > b ? a : b;
 }
 
-/* Bit i is set if lane i is true. */
+/* Returns a word in which bit i is set if lane i is true. */
 INLINE uint lanes_bits(mask lanes)
 {
 #ifdef VENDOR_LANE_BITS
     return VENDOR_LANE_BITS(lanes);
 #else
-    const whole each = LANES_WIDE(as_uint)(lanes) & (whole)1 << LANE_NUMBERS;
+    const whole bits = LANES_WIDE(as_uint)(lanes) & (whole)1 << LANE_NUMBERS;
 #if LANES == 8
-    const uint4 four = each.lo | each.hi;
+    const uint4 four = bits.lo | bits.hi;
 #else
-    const uint4 four = each.lo.lo | each.lo.hi | each.hi.lo | each.hi.hi;
+    const uint4 four = bits.lo.lo | bits.lo.hi | bits.hi.lo | bits.hi.hi;
 #endif
     return four.x | four.y | four.z | four.w;
 #endif
@@ -95,17 +96,17 @@ INLINE real lanes_compress(real values, uint bits)
 #ifdef VENDOR_LANE_PACK
     return VENDOR_LANE_PACK(values, bits);
 #else
-    float each[LANES];
-    lanes_store(values, each);
+    float compressed[LANES];
+    lanes_store(values, compressed);
     for (uint lane = 0, kept = 0; lane < LANES; lane++) {
-        each[kept] = each[lane];
+        compressed[kept] = compressed[lane];
         kept += bits >> lane & 1;
     }
-    return lanes_load(each);
+    return lanes_load(compressed);
 #endif
 }
 
-/* As lanes_store, which PoCL does in three parts. */
+/* Does what lanes_store does, but in one store, where PoCL would make three. */
 INLINE void lanes_put(whole values, local uint *to)
 {
 #ifdef VENDOR_LOOSE_ALIGNMENT
@@ -116,7 +117,8 @@ INLINE void lanes_put(whole values, local uint *to)
 #endif
 }
 
-/* Stores those lanes, and anything in the others. */
+/* Stores the lanes whose bit is set next to each other. It writes all LANES values, so those behind
+   them are junk. */
 INLINE void lanes_pack(real values, uint bits, global float *to)
 {
     lanes_store(lanes_compress(values, bits), to);
@@ -131,7 +133,8 @@ INLINE real lanes_gather(global const float *column, whole rows)
     return lanes_load(values);
 }
 
-/* The eight values of each lane's row. Whole rows are loaded, and transposed by three deals. */
+/* Loads the eight values of each lane's row, so that values[i] has value i of every row. Whole rows
+   are loaded, and then transposed by dealing out the even and odd elements three times. */
 INLINE void lanes_gather8(global const float8 *table, whole rows, real *values)
 {
     uint places[LANES];
@@ -160,26 +163,28 @@ INLINE void lanes_gather8(global const float8 *table, whole rows, real *values)
 
 #define lanes_fma fma
 
-/* Correctly rounded, for arguments from 1e-30 to 1e30 only. */
+/* These two are correctly rounded only for arguments from 1e-30 to 1e30, which lets a vendor's form
+   be faster. */
 #ifndef VENDOR_ORDINARY_ARITHMETIC
 #define ordinary_reciprocal(x) (1.0f / (x))
 #define ordinary_sqrt lanes_sqrt
 #endif
 
-/* The bits of the first `count` lanes. */
+/* Returns a word with a bit set for each of the first `count` lanes. */
 INLINE uint first_lanes(uint count)
 {
     return (1u << min(count, (uint)LANES)) - 1;
 }
 
-/* The first `count` values, and in any further lanes the last of them. */
+/* Loads `count` values without reading past them. Any further lanes repeat the last one. */
 INLINE real lanes_load_some(global const float *from, uint count)
 {
     return count >= LANES ? lanes_load(from)
                           : lanes_gather(from, min(LANE_NUMBERS, (whole)(count - 1)));
 }
 
-/* The places of the lowest and highest set bit; there must be one. */
+/* These two return the place of the highest and of the lowest set bit. At least one bit must be
+   set. */
 INLINE uint highest_bit(uint bits)
 {
     return 31 - clz(bits);

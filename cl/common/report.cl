@@ -1,6 +1,6 @@
-/* Writing to a job's hepcl_report. */
+/* How kernels write to the job's report: counters, capacities that were too small, and the log. */
 
-/* To a number held as its low and high word. */
+/* Adds atomically to a 64-bit number that is held as a low word and a high word. */
 INLINE void hepcl_add_long(global uint *words, ulong amount)
 {
     if (!amount) return;
@@ -15,7 +15,8 @@ INLINE void hepcl_count(global hepcl_report *report, uint counter, ulong amount)
     hepcl_add_long(report->counters[counter], amount);
 }
 
-/* Adds up an amount from each item of the group. */
+/* Adds an amount from each item of the group to a counter, with one atomic addition for the
+   group. */
 INLINE void hepcl_count_group(global hepcl_report *report, uint counter, ulong amount,
                               local group_space *space)
 {
@@ -29,19 +30,22 @@ INLINE void hepcl_fail_attempt(global hepcl_report *report)
     atomic_xchg(&report->invalid, 1u);
 }
 
-/* Sure only of earlier launches, and of this work-item's own calls. */
+/* Whether the attempt has failed. The answer is certain only for failures in earlier launches, and
+   for those that this work-item reported. */
 INLINE bool hepcl_attempt_failed(global const hepcl_report *report)
 {
     return report->invalid;
 }
 
-/* HEPCL_SPARE_WORDS for the algorithm's own use, which start at zero with no command to pay for. */
+/* Returns HEPCL_SPARE_WORDS words that the algorithm may use as it likes. They are zeroed with the
+   report, which saves the command for a zeroed buffer. */
 INLINE global uint *hepcl_spare_words(global hepcl_report *report)
 {
     return report->spare;
 }
 
-/* Whether a capacity is enough. If not, the job will run again with one that is. */
+/* Returns whether the capacity covers the need. If not, the attempt fails, and the job will run
+   again with a capacity that does. */
 INLINE bool hepcl_need(global hepcl_report *report, uint index, uint need, uint capacity)
 {
     if (need <= capacity) return true;
@@ -50,6 +54,8 @@ INLINE bool hepcl_need(global hepcl_report *report, uint index, uint need, uint 
     return false;
 }
 
+/* Adds an entry to the log. One that finds no room is still counted, and the job then runs again
+   with a longer log. */
 INLINE void hepcl_log(global hepcl_report *report, uint code, uint event, uint row, uint value)
 {
     const uint place = atomic_inc(&report->log_count);

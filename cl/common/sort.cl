@@ -1,10 +1,12 @@
-/* A group's sort by (key, tie), for keys spread over a known interval: a counting sort into
-   buckets, then a rank within each. With distinct ties the order does not depend on timing.
+/* A sort by (key, tie) that a group does together, for keys that are spread over a known interval.
+   It is a counting sort into buckets, after which each element finds its rank within its bucket. If
+   the ties are distinct, the order does not depend on timing.
 
-   The steps, with barriers in between: clear, count each key, start the buckets, place each key,
-   ask for each one's rank. */
+   Call sort_clear, sort_count for each key, sort_start_buckets, sort_place for each key, and
+   sort_rank for each key, with a barrier between one step and the next. */
 
-/* An integer that orders as the float does, with -0 equal to 0. No number gives 0 or NONE. */
+/* Returns an integer that orders as the float does, with -0 equal to 0. Only a NaN can give 0 or
+   NONE, so those two can serve as marks. */
 INLINE uint ordered_bits(float value)
 {
     const uint bits = as_uint(value + 0.0f);
@@ -16,7 +18,8 @@ INLINE bool sorts_before(float key, uint tie, float other_key, uint other_tie)
     return (key < other_key) | ((key == other_key) & (tie < other_tie));
 }
 
-/* How many of the elements sort before one of them. It reads up to LANES - 1 past the last. */
+/* Counts the elements that sort before (key, tie). It reads up to LANES - 1 elements past the
+   last. */
 INLINE uint sort_count_before(SCRATCH const float *keys, SCRATCH const uint *ties, uint count,
                               float key, uint tie)
 {
@@ -33,7 +36,7 @@ INLINE uint sort_count_before(SCRATCH const float *keys, SCRATCH const uint *tie
 
 typedef struct bucket_sort {
     SCRATCH uint *bounds; /* once all are placed, bucket b is bounds[b] to bounds[b + 1] - 1 */
-    SCRATCH float *keys;  /* one for each element and LANES spare, as are the ties */
+    SCRATCH float *keys;  /* keys and ties need room for all elements and LANES more */
     SCRATCH uint *ties;
 } bucket_sort;
 
@@ -43,7 +46,7 @@ typedef struct bucket_scale {
     uint first, last;
 } bucket_scale;
 
-/* Never falls as the key rises. */
+/* Returns a key's bucket. A larger key never gets an earlier bucket. */
 INLINE whole sort_bucket(bucket_scale scale, real key)
 {
     const real place = (key - scale.low) * scale.buckets_per_unit;
@@ -61,17 +64,19 @@ INLINE void sort_count(const bucket_sort *sort, uint bucket)
     group_increment(&sort->bounds[bucket + 1]);
 }
 
+/* Turns the buckets' counts into the places where they start. */
 INLINE void sort_start_buckets(const bucket_sort *sort, uint buckets, local group_space *space)
 {
-    /* An odd run keeps the items on different banks of local memory. */
+    /* Each item takes a run of buckets. An odd length keeps the items on different banks of local
+       memory. */
     const uint run = (buckets + GROUP - 1) / GROUP | 1, first = ITEM * run;
     SCRATCH uint *counts = sort->bounds + 1;
-    uint own = 0, total;
+    uint run_total = 0, total;
 
 #pragma unroll 1
     for (uint i = 0; GROUP > 1 && i < run; i++)
-        if (first + i < buckets) own += counts[first + i];
-    uint start = group_scan(own, space, &total);
+        if (first + i < buckets) run_total += counts[first + i];
+    uint start = group_scan(run_total, space, &total);
 
 #pragma unroll 1
     for (uint i = 0; i < run; i++)

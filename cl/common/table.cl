@@ -1,4 +1,5 @@
-/* Reading and making tables. Give a column as a constant: the map then stays out of memory. */
+/* How kernels read input tables and write output tables. Give the index of a column as a constant,
+   so that the compiler can keep the map in registers. */
 
 typedef struct hepcl_map {
     uint words[HEPCL_MAP_WORDS];
@@ -9,26 +10,27 @@ INLINE global const hepcl_table_header *hepcl_header_of(global const uchar *tabl
     return (global const hepcl_table_header *)table;
 }
 
-/* Counted in bytes: Mesa 22 cannot index a struct that is cast to its first member's type. */
+/* The address is counted in bytes, because Mesa 22 cannot index a struct that is cast to its first
+   member's type. */
 INLINE global uint *hepcl_offsets_of(global const uchar *table)
 {
     return (global uint *)(table + sizeof(hepcl_table_header));
 }
 
-/* The output of a failed attempt has no rows. */
+/* Returns the rows of all events. A table that a failed attempt made shows none. */
 INLINE uint hepcl_table_rows(global const uchar *table)
 {
     return hepcl_header_of(table)->valid ? hepcl_header_of(table)->rows : 0;
 }
 
-/* The first row of an event and the row after its last. */
+/* Returns the first row of an event and the row after its last. */
 INLINE uint2 hepcl_event_rows(global const uchar *table, uint event)
 {
     global const uint *offsets = hepcl_offsets_of(table);
     return hepcl_header_of(table)->valid ? (uint2)(offsets[event], offsets[event + 1]) : (uint2)0;
 }
 
-/* The event that has a row. */
+/* Finds the event that a row belongs to, by bisection. */
 INLINE uint hepcl_event_of(global const uchar *table, uint row)
 {
     global const uint *offsets = hepcl_offsets_of(table);
@@ -38,27 +40,29 @@ INLINE uint hepcl_event_of(global const uchar *table, uint row)
     return event;
 }
 
-/* A column by its place in the table itself, as suits a payload of the algorithm's own. */
+/* Returns a column by its place in the table itself. That suits a payload that the algorithm made,
+   whose order of columns it knows. */
 INLINE global const void *hepcl_column_at(global const uchar *table, uint place)
 {
     return table + (ulong)hepcl_header_of(table)->start[place] * HEPCL_ALIGNMENT;
 }
 
-/* From here on, a column is its place in the algorithm's list. */
+/* In the functions from here on, `column` is a place in the list of columns that the algorithm
+   declares. */
 INLINE bool hepcl_has_column(const hepcl_map *map, uint column)
 {
     return map->words[column];
 }
 
-/* For a column that is there. */
+/* Returns the values of a column, which must be present. */
 INLINE global const void *hepcl_input_column(global const uchar *table, const hepcl_map *map,
                                              uint column)
 {
     return hepcl_column_at(table, map->words[column] - 1);
 }
 
-/* For an optional one. It gives another column, not null, if that is absent: a load behind a test
-   for null has faulted on NVIDIA all the same. */
+/* Returns the values of an optional column, or those of `other` if it is absent. Null would not do,
+   because on NVIDIA a load behind a test for null has faulted all the same. */
 INLINE global const void *hepcl_input_column_or(global const uchar *table, const hepcl_map *map,
                                                 uint column, uint other)
 {
@@ -84,6 +88,8 @@ INLINE uint hepcl_aligned_units(ulong bytes)
     return (uint)((bytes + HEPCL_ALIGNMENT - 1) / HEPCL_ALIGNMENT);
 }
 
+/* Returns where a column starts, in units of HEPCL_ALIGNMENT. It must agree with the host's
+   table_layout. */
 INLINE uint hepcl_output_start(hepcl_output output, uint column)
 {
     uint start =
@@ -95,7 +101,7 @@ INLINE uint hepcl_output_start(hepcl_output output, uint column)
     return start;
 }
 
-/* Null if nobody wants the column. */
+/* Returns where a column's values go, or null if the job does not ask for the column. */
 INLINE global void *hepcl_output_column(hepcl_output output, uint column)
 {
     return output.map->words[column]
@@ -110,13 +116,14 @@ INLINE global void *hepcl_output_column(hepcl_output output, uint column)
         if (hepcl_values) hepcl_values[place] = (value);                 \
     } while (0)
 
-/* For each event, with the row after its last. */
+/* Notes the row after an event's last. Call it for every event. */
 INLINE void hepcl_output_end_event(hepcl_output output, uint event, uint end)
 {
     if (output.table) hepcl_offsets_of(output.table)[event + 1] = end;
 }
 
-/* For one work-item to call, after whatever may fail the attempt. */
+/* Completes an output by writing its header, and tells the host its number of rows. One work-item
+   calls it, after everything that may fail the attempt. */
 INLINE void hepcl_output_publish(hepcl_output output, global hepcl_report *report)
 {
     if (!output.table) return;

@@ -1,10 +1,10 @@
-/* Faster forms of a few operations for one vendor's devices. Each has a portable twin in lanes.cl
-   or group.cl that gives the same bytes, and -DPORTABLE selects those. */
+/* Faster forms of a few operations, each for one vendor's devices. Each has a portable form, here
+   or in lanes.cl or group.cl, that gives the same bytes; -DPORTABLE selects those. */
 
 #if defined(NVIDIA) && GROUP >= 32 && !defined(PORTABLE)
 #define WARP 32
 
-/* The sum over the lanes up to and including this one. All lanes must call it. */
+/* Returns the sum over the warp's lanes up to and including this one. All lanes must call it. */
 INLINE uint warp_running_sum(uint value)
 {
 #pragma unroll
@@ -23,8 +23,8 @@ INLINE uint warp_last(uint value)
     return value;
 }
 
-/* The steps of NVIDIA's own correctly rounded 1 / x and sqrt, less the branch for extreme values.
- */
+/* These two take the steps of NVIDIA's correctly rounded 1 / x and sqrt, but leave out the branch
+   for extreme values. */
 #define VENDOR_ORDINARY_ARITHMETIC
 
 INLINE float ordinary_reciprocal(float x)
@@ -73,7 +73,7 @@ INLINE int8 vendor_set_bit_places(uint bits)
 }
 #endif
 
-/* OpenCL's own prefetch does nothing in PoCL. */
+/* fetch_ahead uses the compiler's prefetch, because that of OpenCL does nothing in PoCL. */
 #if (defined(__x86_64__) || defined(__aarch64__)) && !defined(PORTABLE)
 #define VENDOR_LOOSE_ALIGNMENT
 #define fetch_ahead(address) __builtin_prefetch((const void *)(size_t)(address))
@@ -81,16 +81,17 @@ INLINE int8 vendor_set_bit_places(uint bits)
 #define fetch_ahead(address)
 #endif
 
-/* For a read that may pass the end of a list, and is then masked out. Oclgrind cannot follow that.
- */
+/* Wraps the index of a read that may pass the end of a list, and whose value is then masked out.
+   Oclgrind would report such a read, so the portable form clamps the index. */
 #ifdef PORTABLE
 #define lanes_within(index, end) min((uint)(index), (uint)(end)-1)
 #else
 #define lanes_within(index, end) (index)
 #endif
 
-/* For a word that other groups write meanwhile. OpenCL promises that only through atomics, but on
-   these devices a plain access to a word is whole too. A peek may see an older value. */
+/* These access a word that other groups write at the same time. OpenCL promises a whole word only
+   through atomics, but on NVIDIA's GPUs and on CPUs an ordinary access is whole too. shared_peek
+   may see an older value. */
 #if (defined(NVIDIA) || defined(__x86_64__) || defined(__aarch64__)) && !defined(PORTABLE)
 #define shared_load(word) (*(volatile global const uint *)(word))
 #define shared_peek(word) (*(word))

@@ -1,4 +1,5 @@
-/* Columns to copy between a block and the caller's buffers. Compiled as C and as OpenCL C. */
+/* Describes the columns that one launch copies between a table's block and the caller's buffers.
+   This file is compiled as C and as OpenCL C. */
 #ifndef HEPCL_RUNTIME_MOVES_H
 #define HEPCL_RUNTIME_MOVES_H
 

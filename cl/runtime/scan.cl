@@ -1,5 +1,6 @@
-/* The exclusive prefix sum of hepcl_pass_scan, in place, of the words range.x to range.y - 1.
-   A group takes a tile of `tile` aligned quads. */
+/* The kernels of hepcl_pass_scan, which replace the words range.x to range.y - 1 by their exclusive
+   prefix sums. A quad is four aligned words, and each group takes a tile of `tile` quads. The first
+   kernel sums each tile, and the second scans it, starting from the sums of the tiles before. */
 
 INLINE uint quad_sum(uint4 quad)
 {
@@ -16,16 +17,17 @@ INLINE bool is_whole(uint2 range, uint quad)
     return 4 * quad >= range.x && quad < range.y / 4;
 }
 
+/* Words outside the range are not read, and count as 0. */
 INLINE uint4 load_quad(global const uint *words, uint2 range, uint quad)
 {
     if (is_whole(range, quad)) return ((global const uint4 *)words)[quad];
-    uint each[4];
+    uint parts[4];
 #pragma unroll
     for (uint i = 0; i < 4; i++) {
         const uint value = words[clamp(4 * quad + i, range.x, range.y - 1)];
-        each[i] = is_within(range, 4 * quad + i) ? value : 0;
+        parts[i] = is_within(range, 4 * quad + i) ? value : 0;
     }
-    return vload4(0, each);
+    return vload4(0, parts);
 }
 
 INLINE void store_quad(global uint *words, uint2 range, uint quad, uint4 values)
@@ -34,14 +36,14 @@ INLINE void store_quad(global uint *words, uint2 range, uint quad, uint4 values)
         ((global uint4 *)words)[quad] = values;
         return;
     }
-    const uint each[] = {values.x, values.y, values.z, values.w};
+    const uint parts[] = {values.x, values.y, values.z, values.w};
 #pragma unroll
     for (uint i = 0; i < 4; i++)
-        if (is_within(range, 4 * quad + i)) words[4 * quad + i] = each[i];
+        if (is_within(range, 4 * quad + i)) words[4 * quad + i] = parts[i];
 }
 
-/* The first quad of this group's tile, and their number. */
-INLINE uint2 own_quads(uint2 range, uint tile)
+/* Returns the first quad of this group's tile, and the number of quads in it. */
+INLINE uint2 tile_quads(uint2 range, uint tile)
 {
     const uint first = range.x / 4 + (uint)get_group_id(0) * tile;
     return (uint2)(first, min(tile, (range.y - 1) / 4 + 1 - first));
@@ -51,10 +53,10 @@ KERNEL scan_sum_tiles(global const uint *restrict words, uint2 range, uint tile,
                       global uint *restrict sums)
 {
     local group_space space;
-    const uint2 quads = own_quads(range, tile);
-    uint4 own = 0;
-    FOR_EACH_IN_GROUP (i, quads.y) own += load_quad(words, range, quads.x + i);
-    const uint total = group_sum(quad_sum(own), &space);
+    const uint2 quads = tile_quads(range, tile);
+    uint4 item_sums = 0;
+    FOR_EACH_IN_GROUP (i, quads.y) item_sums += load_quad(words, range, quads.x + i);
+    const uint total = group_sum(quad_sum(item_sums), &space);
     if (ITEM == 0) sums[get_group_id(0)] = total;
 }
 
@@ -62,7 +64,7 @@ KERNEL scan_tiles(global uint *restrict words, uint2 range, uint tile,
                   global const uint *restrict sums)
 {
     local group_space space;
-    const uint2 quads = own_quads(range, tile);
+    const uint2 quads = tile_quads(range, tile);
     uint earlier = 0;
     FOR_EACH_IN_GROUP (i, (uint)get_group_id(0)) earlier += sums[i];
     uint carried = group_sum(earlier, &space);

@@ -1,12 +1,16 @@
-/* Kernels round an algorithm's own, for tables that never visit the host. */
+/* The kernels that run before and after an algorithm's, for tables that never visit the host:
+   another job's output, or the caller's buffers. */
 
-/* So that a failed attempt shows at the end of a chain, and not as an empty result. */
+/* Fails this attempt if the one that made its input failed. The failure then shows at the end of a
+   chain, and is not taken for an empty result. */
 KERNEL inherit_failure(global const uchar *input, global hepcl_report *report)
 {
     if (ITEM == 0 && !hepcl_header_of(input)->valid) hepcl_fail_attempt(report);
 }
 
-/* One group. The header has the room as its rows. */
+/* Copies the caller's event ends into an input's header, and fails the attempt if they fall or pass
+   the room that the buffers have. The host has put that room in the header's rows. It is launched
+   as one group. */
 KERNEL take_ends(global uchar *table, global const uint *ends, uint input,
                  global hepcl_report *report)
 {
@@ -28,12 +32,15 @@ KERNEL take_ends(global uchar *table, global const uint *ends, uint input,
     }
 }
 
-/* The block is pooled, so only the report can tell that this attempt has written its header. */
+/* Whether this attempt has published an output that fits the caller's room. The header cannot tell,
+   since a pooled block may still hold that of an earlier job. */
 INLINE bool has_result(global const hepcl_report *report, uint output, uint room)
 {
     return !report->invalid && report->published[output] - 1 <= room;
 }
 
+/* Copies an output's event ends to the caller's buffer, or NONE if there is no result. It is
+   launched as one group. */
 KERNEL give_ends(global const uchar *table, global uint *ends, uint events, uint output, uint room,
                  global const hepcl_report *report)
 {
@@ -58,25 +65,25 @@ INLINE void copy_rows(global uchar *to, ulong to_stride, global const uchar *fro
     }
 }
 
-/* A layer of groups takes a column. */
+/* Each layer of groups copies one column, and OF_LAYER picks that column's buffer. */
 #define MOVE_PARAMETERS                                                                 \
     global uchar *table, column_moves moves, global uchar *first, global uchar *second, \
         global uchar *third, global uchar *fourth
-#define OWN(a, b, c, d) \
+#define OF_LAYER(a, b, c, d) \
     (get_group_id(1) == 0 ? (a) : get_group_id(1) == 1 ? (b) : get_group_id(1) == 2 ? (c) : (d))
 
 KERNEL gather_columns(MOVE_PARAMETERS)
 {
     const column_move move = moves.at[get_group_id(1)];
     copy_rows((global uchar *)hepcl_column_at(table, move.place), move.row_bytes,
-              OWN(first, second, third, fourth) + move.offset, move.stride, move,
+              OF_LAYER(first, second, third, fourth) + move.offset, move.stride, move,
               hepcl_table_rows(table));
 }
 
 KERNEL scatter_columns(MOVE_PARAMETERS, uint output, uint room, global const hepcl_report *report)
 {
     const column_move move = moves.at[get_group_id(1)];
-    copy_rows(OWN(first, second, third, fourth) + move.offset, move.stride,
+    copy_rows(OF_LAYER(first, second, third, fourth) + move.offset, move.stride,
               hepcl_column_at(table, move.place), move.row_bytes, move,
               has_result(report, output, room) ? hepcl_table_rows(table) : 0);
 }
