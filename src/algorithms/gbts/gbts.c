@@ -1,14 +1,8 @@
 /* GBTS as an algorithm: its tables, counters and log. */
 #include "algorithms/gbts/seeder.h"
+#include "model/declare.h"
 
 #include <hepcl/gbts.h>
-
-/* clang-format off */
-#define COLUMN(name, type, presence, unit, meaning) \
-    {name, HEPCL_##type, 1, HEPCL_##presence, false, false, unit, meaning}
-#define ROWS(name, width, meaning) {name, HEPCL_U32, width, HEPCL_REQUIRED, true, false, "", meaning}
-#define TABLE(name, columns) {name, columns, HEPCL_LENGTH(columns)}
-/* clang-format on */
 
 static const hepcl_column_spec hit_columns[] = {
     [IN_X] = COLUMN("x", F32, REQUIRED, "mm", "position"),
@@ -23,7 +17,7 @@ static const hepcl_column_spec hit_columns[] = {
 static const hepcl_column_spec seed_columns[] = {
     [SEED_QUALITY] =
         COLUMN("quality", F32, REQUIRED, "", "minus the score for each hit; lower is better"),
-    [SEED_HITS] = ROWS("hits", MAX_HITS, "from the innermost on"),
+    [SEED_HITS] = ROW_COLUMN("hits", MAX_HITS, REQUIRED, "from the innermost on"),
     [SEED_HIT_COUNT] = COLUMN("hits_count", U8, REQUIRED, "", "their number"),
     [SEED_PHI] = COLUMN("phi", F32, REQUIRED, "rad", "azimuth of the track at the first hit"),
     [SEED_THETA] = COLUMN("theta", F32, REQUIRED, "rad", "polar angle of the track"),
@@ -31,8 +25,8 @@ static const hepcl_column_spec seed_columns[] = {
 };
 
 static const hepcl_column_spec edge_columns[] = {
-    [EDGE_INNER] = ROWS("inner", 1, "the inner hit"),
-    [EDGE_OUTER] = ROWS("outer", 1, "the outer hit"),
+    [EDGE_INNER] = ROW_COLUMN("inner", 1, REQUIRED, "the inner hit"),
+    [EDGE_OUTER] = ROW_COLUMN("outer", 1, REQUIRED, "the outer hit"),
     [EDGE_LEVEL] =
         COLUMN("level", U8, REQUIRED, "", "edges of the longest chain inwards, up to 16"),
 };
@@ -56,6 +50,19 @@ static const hepcl_log_code codes[] = {
                                           "because too many hits lie close together"},
     [LOG_TOO_MANY_PATHS] = {HEPCL_E_LIMIT, "an edge starts over 4 million paths, which no max_work "
                                            "allows, because too many hits lie close together"},
+};
+
+static const hepcl_shortcut shortcuts[] = {
+    {"layers", NULL, "layers", "the detector's layers, as CSV"},
+    {"connections", NULL, "connections",
+     "which layers follow each other, in the form of Acts and Athena"},
+    {"lut", NULL, "clusterWidths", "the table of cluster widths, for useMl"},
+};
+
+static const hepcl_column_role roles[] = {
+    IDENTIFIES_ROW("seeds", "hits"),       IDENTIFIES_ROW("edges", "inner"),
+    IDENTIFIES_ROW("edges", "outer"),      IDENTIFIES_ROW("links", "outer_edge"),
+    IDENTIFIES_ROW("links", "inner_edge"),
 };
 
 const hepcl_algorithm *hepcl_gbts(void)
@@ -86,6 +93,18 @@ const hepcl_algorithm *hepcl_gbts(void)
         .state_size = sizeof(gbts_seeder),
         .configure = gbts_configure,
         .enqueue = gbts_enqueue,
+        .summary = "find track seeds as ATLAS's graph-based seeder does",
+        .help = "Hits have x, y and z in mm, and either volume_id and layer_id, or geometry_id.\n"
+                "The detector comes from the preset trackml, or from tables of its layers and "
+                "connections.\n",
+        .shortcuts = shortcuts,
+        .shortcut_count = HEPCL_LENGTH(shortcuts),
+        .roles = roles,
+        .role_count = HEPCL_LENGTH(roles),
+        .rows_per_item = 2,
+        .review_conditions = gbts_review_conditions,
+        .review_results = gbts_review_results,
+        .list_volumes = gbts_list_volumes,
     };
     return &algorithm;
 }

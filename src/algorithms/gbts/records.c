@@ -1,45 +1,33 @@
 #include "algorithms/gbts/records.h"
 
+#include "model/declare.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 /* clang-format off */
-#define COLUMN(name, type, unit, meaning) \
-    {name, HEPCL_##type, 1, HEPCL_REQUIRED, false, false, unit, meaning}
-/* clang-format on */
-
-static const hepcl_column_spec layer_columns[] = {
-    COLUMN("volume_id", U32, "", "of its hits"),
-    COLUMN("layer_id", U32, "", "of its hits"),
-    COLUMN("gbts_id", U32, "", "its name in the connections"),
-    COLUMN("ref_coord", F32, "mm", "the radius of a barrel, or z of an endcap"),
-    COLUMN("min_bound", F32, "mm", "least z of a barrel, or r of an endcap"),
-    COLUMN("max_bound", F32, "mm", "largest z of a barrel, or r of an endcap"),
-    COLUMN("type", U32, "", "0 for a barrel, 1 for an endcap"),
-};
-
-static const hepcl_column_spec connection_columns[] = {
-    COLUMN("src", U32, "", "the outer layer"),
-    COLUMN("dst", U32, "", "the inner layer"),
-    COLUMN("etaBinWidth", F32, "", "the same in every row"),
-};
-
-static const hepcl_column_spec width_columns[] = {
-    COLUMN("minTau", F32, "", "least |dz/dr|"),
-    COLUMN("maxTau", F32, "", "largest |dz/dr|; negative for no limit"),
-    COLUMN("minTauNearEdge", F32, "", "the same near the module's end"),
-    COLUMN("maxTauNearEdge", F32, "", "the same near the module's end"),
-};
-
 const hepcl_record_spec gbts_records[] = {
-    [LAYERS] = {"layers", HEPCL_RECORD_OPTIONAL, layer_columns, HEPCL_LENGTH(layer_columns)},
-    [CONNECTIONS] = {"connections", HEPCL_RECORD_OPTIONAL, connection_columns,
-                     HEPCL_LENGTH(connection_columns)},
-    [CLUSTER_WIDTHS] = {"clusterWidths", HEPCL_RECORD_OPTIONAL, width_columns,
-                        HEPCL_LENGTH(width_columns)},
-    {.name = "beamSpot", .role = HEPCL_RECORD_MEASURED_KEYS},
-    {.name = "field", .role = HEPCL_RECORD_MEASURED_KEYS},
+    [LAYERS] = RECORD("layers", OPTIONAL,
+        COLUMN("volume_id", U32, REQUIRED, "", "of its hits"),
+        COLUMN("layer_id", U32, REQUIRED, "", "of its hits"),
+        COLUMN("gbts_id", U32, REQUIRED, "", "its name in the connections"),
+        COLUMN("ref_coord", F32, REQUIRED, "mm", "the radius of a barrel, or z of an endcap"),
+        COLUMN("min_bound", F32, REQUIRED, "mm", "least z of a barrel, or r of an endcap"),
+        COLUMN("max_bound", F32, REQUIRED, "mm", "largest z of a barrel, or r of an endcap"),
+        COLUMN("type", U32, REQUIRED, "", "0 for a barrel, 1 for an endcap")),
+    [CONNECTIONS] = RECORD("connections", OPTIONAL,
+        COLUMN("src", U32, REQUIRED, "", "the outer layer"),
+        COLUMN("dst", U32, REQUIRED, "", "the inner layer"),
+        COLUMN("etaBinWidth", F32, REQUIRED, "", "the same in every row")),
+    [CLUSTER_WIDTHS] = RECORD("clusterWidths", OPTIONAL,
+        COLUMN("minTau", F32, REQUIRED, "", "least |dz/dr|"),
+        COLUMN("maxTau", F32, REQUIRED, "", "largest |dz/dr|; negative for no limit"),
+        COLUMN("minTauNearEdge", F32, REQUIRED, "", "the same near the module's end"),
+        COLUMN("maxTauNearEdge", F32, REQUIRED, "", "the same near the module's end")),
+    RECORD_OF_KEYS("beamSpot", MEASURED),
+    RECORD_OF_KEYS("field", MEASURED),
 };
+/* clang-format on */
 
 size_t gbts_rows(const hepcl_payload *payload)
 {

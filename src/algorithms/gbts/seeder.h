@@ -36,4 +36,10 @@ hepcl_status gbts_configure(hepcl_setup *setup, const hepcl_settings *settings, 
 /* enqueue.c */
 hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err);
 
+/* review.c */
+void gbts_review_conditions(const hepcl_review *review);
+void gbts_review_results(const hepcl_review *review);
+hepcl_status gbts_list_volumes(const hepcl_review *review, uint32_t *volumes, size_t room,
+                               size_t *count, hepcl_error *err);
+
 #endif

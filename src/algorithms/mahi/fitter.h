@@ -19,4 +19,7 @@ hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, 
                             hepcl_error *err);
 hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err);
 
+/* review.c */
+void mahi_review_results(const hepcl_review *review);
+
 #endif

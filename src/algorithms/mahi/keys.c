@@ -2,50 +2,43 @@
    but for timeAlgo. */
 #include "algorithms/mahi/keys.h"
 
-#include <math.h>
+#include "model/declare.h"
 
-#define LARGE 1e9
+#include <math.h>
 
 enum { MOST_COLUMNS = 8 };
 
 /* clang-format off */
-#define KEY(kind, key, value, low, high, in, text) \
-    {.name = (key), .type = (kind), .initial = (value), .minimum = (low), .maximum = (high), \
-     .unit = (in), .meaning = (text), .record = "fitSettings"}
-#define REAL(...) KEY(HEPCL_KEY_REAL, __VA_ARGS__)
-#define COUNT(key, value, low, high, text) KEY(HEPCL_KEY_INTEGER, key, value, low, high, "", text)
-#define FLAG(key, value, text) KEY(HEPCL_KEY_FLAG, key, value, 0, 1, "", text)
-
-static const double run3_offsets[] = {-3, -2, -1, 0, 1, 2, 3, 4};
+/* The record of conditions that may suggest a value. */
+#define FIT .record = "fitSettings"
 
 const hepcl_key mahi_keys[] = {
-    {.name = "pulseOffsets", .type = HEPCL_KEY_INTEGER, .minimum = -7, .maximum = 7, .unit = "",
-     .meaning = "bunch crossings that get a pulse: consecutive, with 0; also named activeBXs",
-     .list_width = 1, .initial_list = run3_offsets, .initial_count = HEPCL_LENGTH(run3_offsets),
-     .record = "pulseOffsets"},
-    FLAG("use8ts", 1, "of 10 samples, fit only the 8 that start 3 before soi, or as near as fits"),
-    COUNT("sipmQTSShift", 0, -10, 10, "first sample of the sum that measures SiPM saturation, from soi"),
-    COUNT("sipmQNTStoSum", 3, 0, 100, "samples in that sum"),
-    COUNT("firstSampleShift", 0, -10, 10, "first sample of energyM0, from soi"),
-    COUNT("samplesToAdd", 2, 0, 100, "samples in energyM0, unless the channel has its own number"),
-    REAL("meanTime", 0, -100, 100, "ns", "delay of every pulse"),
-    REAL("timeSigmaSiPM", 2.5, 1e-3, 50, "ns", "spread of the arrival time at a SiPM"),
-    REAL("timeSigmaHPD", 5, 1e-3, 50, "ns", "spread of the arrival time at an HPD"),
-    FLAG("applyTimeSlew", 1, "delay a pulse of charge Q by tzero + slope * ln(Q / fC)"),
-    REAL("timeSlew.tzero", 11.977461, -LARGE, LARGE, "ns", "that delay at 1 fC"),
-    REAL("timeSlew.slope", -1.5610227, -LARGE, LARGE, "ns", "its change with ln Q"),
-    REAL("timeSlew.tmax", 10, 0, 100, "ns", "its largest value"),
-    FLAG("dynamicPed", 0, "also fit a shift of the baseline"),
-    FLAG("dropEmptyPulses", 1, "leave out an offset whose own sample is not above zero, as CMSSW's GPU fit does"),
-    COUNT("nMaxItersMin", 500, 2, 10000, "one more than the most passes of a fit"),
-    REAL("deltaChiSqThresh", 1e-3, 0, LARGE, "", "a fit ends when chi2 changes by less"),
-    COUNT("nMaxItersNNLS", 500, 1, 10000, "most solves in a pass; at least 200 are allowed"),
-    REAL("nnlsThresh", 1e-11, 0, LARGE, "1/fC", "least gradient that frees an amplitude"),
-    REAL("ts4Thresh", 0, -LARGE, LARGE, "GeV", "fit only if the sample of interest has more"),
-    REAL("chiSqSwitch", -1, -INFINITY, INFINITY, "", "if above 0, keep a one-pulse fit with at most this chi2"),
-    FLAG("calculateArrivalTime", 1, "if false, time is 0"),
-    COUNT("timeAlgo", 1, 1, 2, "1: the time from the fit's residual; 2: from a cross-correlation"),
-    REAL("thEnergeticPulses", 5, -LARGE, LARGE, "GeV", "with timeAlgo 2, a pulse below this has the time -999"),
+    LIST_KEY(INTEGER, "pulseOffsets", 1, -7, 7, "",
+        "bunch crossings that get a pulse: consecutive, with 0; also named activeBXs",
+        DEFAULT_LIST(-3, -2, -1, 0, 1, 2, 3, 4), .record = "pulseOffsets"),
+    FLAG_KEY("use8ts", 1, "of 10 samples, fit only the 8 that start 3 before soi, or as near as fits", FIT),
+    INTEGER_KEY("sipmQTSShift", 0, -10, 10, "first sample of the sum that measures SiPM saturation, from soi", FIT),
+    INTEGER_KEY("sipmQNTStoSum", 3, 0, 100, "samples in that sum", FIT),
+    INTEGER_KEY("firstSampleShift", 0, -10, 10, "first sample of energyM0, from soi", FIT),
+    INTEGER_KEY("samplesToAdd", 2, 0, 100, "samples in energyM0, unless the channel has its own number", FIT),
+    REAL_KEY("meanTime", 0, -100, 100, "ns", "delay of every pulse", FIT),
+    REAL_KEY("timeSigmaSiPM", 2.5, 1e-3, 50, "ns", "spread of the arrival time at a SiPM", FIT),
+    REAL_KEY("timeSigmaHPD", 5, 1e-3, 50, "ns", "spread of the arrival time at an HPD", FIT),
+    FLAG_KEY("applyTimeSlew", 1, "delay a pulse of charge Q by tzero + slope * ln(Q / fC)", FIT),
+    SIGNED_KEY("timeSlew.tzero", 11.977461, "ns", "that delay at 1 fC", FIT),
+    SIGNED_KEY("timeSlew.slope", -1.5610227, "ns", "its change with ln Q", FIT),
+    REAL_KEY("timeSlew.tmax", 10, 0, 100, "ns", "its largest value", FIT),
+    FLAG_KEY("dynamicPed", 0, "also fit a shift of the baseline", FIT),
+    FLAG_KEY("dropEmptyPulses", 1, "leave out an offset whose own sample is not above zero, as CMSSW's GPU fit does", FIT),
+    INTEGER_KEY("nMaxItersMin", 500, 2, 10000, "one more than the most passes of a fit", FIT),
+    SIZE_KEY("deltaChiSqThresh", 1e-3, "", "a fit ends when chi2 changes by less", FIT),
+    INTEGER_KEY("nMaxItersNNLS", 500, 1, 10000, "most solves in a pass; at least 200 are allowed", FIT),
+    SIZE_KEY("nnlsThresh", 1e-11, "1/fC", "least gradient that frees an amplitude", FIT),
+    SIGNED_KEY("ts4Thresh", 0, "GeV", "fit only if the sample of interest has more", FIT),
+    REAL_KEY("chiSqSwitch", -1, -INFINITY, INFINITY, "", "if above 0, keep a one-pulse fit with at most this chi2", FIT),
+    FLAG_KEY("calculateArrivalTime", 1, "if false, time is 0", FIT),
+    INTEGER_KEY("timeAlgo", 1, 1, 2, "1: the time from the fit's residual; 2: from a cross-correlation", FIT),
+    SIGNED_KEY("thEnergeticPulses", 5, "GeV", "with timeAlgo 2, a pulse below this has the time -999", FIT),
 };
 
 #define ERA(eight_samples, pedestal, drop_empty, chi2_switch, time_algo, ...) { \

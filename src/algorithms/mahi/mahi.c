@@ -2,24 +2,18 @@
 #include "algorithms/mahi/fitter.h"
 #include "algorithms/mahi/keys.h"
 #include "algorithms/mahi/records.h"
+#include "model/declare.h"
 
 #include <hepcl/mahi.h>
 
 _Static_assert((int)DIGI_MASKED == HEPCL_MAHI_MASKED && (int)DIGI_OVERFLOW == HEPCL_MAHI_OVERFLOW,
                "the kernels' statuses are the public ones");
 
-/* clang-format off */
-#define COLUMN(name, type, presence, unit, meaning) \
-    {name, HEPCL_##type, 1, HEPCL_##presence, false, false, unit, meaning}
-#define NUMBERED(name, type, unit, meaning) \
-    {name, HEPCL_##type, 0, HEPCL_REQUIRED, false, true, unit, meaning}
-/* clang-format on */
-
 static const hepcl_column_spec digi_columns[] = {
     [DIGI_ID] = COLUMN("id", U32, REQUIRED, "", "the channel"),
     [DIGI_CAPID] = COLUMN("capid", U8, REQUIRED, "", "the capacitor of the first sample"),
     [DIGI_SOI] = COLUMN("soi", U8, REQUIRED, "", "the sample in which the triggered pulse peaks"),
-    [DIGI_ADC] = NUMBERED("adc", U8, "", "the codes of the 8 or 10 samples"),
+    [DIGI_ADC] = NUMBERED_COLUMN("adc", U8, 0, REQUIRED, "", "the codes of the 8 or 10 samples"),
     [DIGI_MALFORMED] = COLUMN("malformed", U8, OPTIONAL, "", "not 0 if known to be corrupt"),
 };
 
@@ -31,7 +25,8 @@ static const hepcl_column_spec hit_columns[] = {
     [HIT_TIME] = COLUMN("time", F32, REQUIRED, "ns", "its delay; -9999 if it is zero"),
     [HIT_CHI2] = COLUMN("chi2", F32, REQUIRED, "", "-9999 if not fitted"),
     [HIT_ENERGY_M0] = COLUMN("energyM0", F32, REQUIRED, "GeV", "the plain sum of samples"),
-    [HIT_AMP] = NUMBERED("amp", F32, "GeV", "the amplitudes, by place in the list of offsets"),
+    [HIT_AMP] = NUMBERED_COLUMN("amp", F32, 0, REQUIRED, "GeV",
+                                "the amplitudes, by place in the list of offsets"),
     [HIT_AMP_PEDESTAL] = COLUMN("ampPedestal", F32, OPTIONAL, "GeV", "the baseline of a sample"),
     [HIT_ITERATIONS] = COLUMN("iterations", U16, OPTIONAL, "", "passes of the reported fit"),
     [HIT_TIME_M0] =
@@ -57,10 +52,12 @@ static const hepcl_log_code codes[] = {
                                            "are past the max_work limit"},
 };
 
+static const hepcl_column_role roles[] = {IDENTIFIES_ROW("rechits", "id")};
+
 const hepcl_algorithm *hepcl_mahi(void)
 {
-    static const hepcl_table_spec digis = {"digis", digi_columns, HEPCL_LENGTH(digi_columns)};
-    static const hepcl_table_spec hits = {"rechits", hit_columns, HEPCL_LENGTH(hit_columns)};
+    static const hepcl_table_spec digis = TABLE("digis", digi_columns);
+    static const hepcl_table_spec hits = TABLE("rechits", hit_columns);
     static const hepcl_algorithm algorithm = {
         .size = sizeof algorithm,
         .name = "mahi",
@@ -84,6 +81,16 @@ const hepcl_algorithm *hepcl_mahi(void)
         .configure = mahi_configure,
         .enqueue = mahi_enqueue,
         .key_aliases = mahi_key_aliases,
+        .summary = "fit calorimeter pulses as CMS's MAHI does",
+        .help = "Digis have id, capid, soi and adc0 to adc7 or adc9. The fit needs conditions.\n"
+                "The keys in a folder's conditions.json override a preset, but not the keys that "
+                "you set.\n",
+        .roles = roles,
+        .role_count = HEPCL_LENGTH(roles),
+        .id_column = "id",
+        .row_noun = "digi",
+        .bad_row_fate = "not fitted",
+        .review_results = mahi_review_results,
     };
     return &algorithm;
 }

@@ -1,58 +1,53 @@
 #include "algorithms/mahi/records.h"
 
 #include "base/checks.h"
+#include "model/declare.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* clang-format off */
-#define WHOLE(name, presence, meaning) {name, HEPCL_U32, 1, presence, false, false, "", meaning}
-#define REALS(name, width, unit, meaning) \
-    {name, HEPCL_F32, width, HEPCL_REQUIRED, false, (width) != 1, unit, meaning}
-#define EDGES(name, codes) \
-    {name, HEPCL_F32, (codes) + 1, HEPCL_OPTIONAL, false, true, "", "lower edge of each code"}
-#define ID WHOLE("id", HEPCL_REQUIRED, "the channel")
-#define IN_ADC WHOLE("inADC", HEPCL_OPTIONAL, "not 0 if the row is in ADC counts")
-#define WIDTH REALS("width", CAPACITORS, "fC", "standard deviation of the signal-free charge")
-#define RECORD(name, role, ...) \
-    {name, HEPCL_RECORD_##role, (const hepcl_column_spec[]){__VA_ARGS__}, \
-     sizeof((const hepcl_column_spec[]){__VA_ARGS__}) / sizeof(hepcl_column_spec)}
+#define ID COLUMN("id", U32, REQUIRED, "", "the channel")
+#define IN_ADC COLUMN("inADC", U32, OPTIONAL, "", "not 0 if the row is in ADC counts")
+#define BY_CAPACITOR(name, unit, meaning) NUMBERED_COLUMN(name, F32, CAPACITORS, REQUIRED, unit, meaning)
+#define WIDTH BY_CAPACITOR("width", "fC", "standard deviation of the signal-free charge")
+#define EDGES(name, codes) NUMBERED_COLUMN(name, F32, (codes) + 1, OPTIONAL, "", "lower edge of each code")
 
 const hepcl_record_spec mahi_records[] = {
     [QIE_TYPES] = RECORD("qieTypes", REQUIRED, ID,
-        WHOLE("qieType", HEPCL_REQUIRED, "0: QIE8 on an HPD; else QIE11 on a SiPM")),
+        COLUMN("qieType", U32, REQUIRED, "", "0: QIE8 on an HPD; else QIE11 on a SiPM")),
     [PEDESTALS] = RECORD("pedestals", REQUIRED, ID,
-        REALS("pedestal", CAPACITORS, "fC", "charge with no input"), IN_ADC),
+        BY_CAPACITOR("pedestal", "fC", "charge with no input"), IN_ADC),
     [PEDESTAL_WIDTHS] = RECORD("pedestalWidths", OPTIONAL, ID, WIDTH, IN_ADC),
     [EFFECTIVE_PEDESTALS] = RECORD("effectivePedestals", OPTIONAL, ID,
-        REALS("effPedestal", CAPACITORS, "fC", "pedestal plus mean dark current"), IN_ADC,
-        WHOLE("forHPD", HEPCL_OPTIONAL, "not 0 if the row counts for an HPD too")),
+        BY_CAPACITOR("effPedestal", "fC", "pedestal plus mean dark current"), IN_ADC,
+        COLUMN("forHPD", U32, OPTIONAL, "", "not 0 if the row counts for an HPD too")),
     [EFFECTIVE_WIDTHS] = RECORD("effectivePedestalWidths", OPTIONAL, ID, WIDTH, IN_ADC),
-    [GAINS] = RECORD("gains", REQUIRED, ID, REALS("gain", CAPACITORS, "GeV/fC", "energy scale")),
-    [RESP_CORRS] = RECORD("respCorrs", REQUIRED, ID, REALS("respCorr", 1, "", "factor on the gain")),
+    [GAINS] = RECORD("gains", REQUIRED, ID, BY_CAPACITOR("gain", "GeV/fC", "energy scale")),
+    [RESP_CORRS] = RECORD("respCorrs", REQUIRED, ID, COLUMN("respCorr", F32, REQUIRED, "", "factor on the gain")),
     [QIE_DATA] = RECORD("qieData", REQUIRED, ID,
-        REALS("offset", 16, "", "of the ADC, by capacitor and range"),
-        REALS("slope", 16, "1/fC", "of the ADC, by capacitor and range")),
+        NUMBERED_COLUMN("offset", F32, 16, REQUIRED, "", "of the ADC, by capacitor and range"),
+        NUMBERED_COLUMN("slope", F32, 16, REQUIRED, "1/fC", "of the ADC, by capacitor and range")),
     [RECO_PARAMS] = RECORD("recoParams", REQUIRED, ID,
-        WHOLE("pulseShape", HEPCL_REQUIRED, "an id of pulseShapes"),
-        WHOLE("samplesToAdd", HEPCL_OPTIONAL, "samples in energyM0; 0 for the key's number")),
+        COLUMN("pulseShape", U32, REQUIRED, "", "an id of pulseShapes"),
+        COLUMN("samplesToAdd", U32, OPTIONAL, "", "samples in energyM0; 0 for the key's number")),
     [SIPM_PARAMETERS] = RECORD("sipmParameters", REQUIRED, ID,
-        WHOLE("sipmType", HEPCL_REQUIRED, "a type of SiPMCharacteristics; unused for an HPD"),
-        REALS("fcByPE", 1, "fC", "charge of a photoelectron"),
-        REALS("noiseCorrelation", 1, "", "of adjacent samples")),
+        COLUMN("sipmType", U32, REQUIRED, "", "a type of SiPMCharacteristics; unused for an HPD"),
+        COLUMN("fcByPE", F32, REQUIRED, "fC", "charge of a photoelectron"),
+        COLUMN("noiseCorrelation", F32, REQUIRED, "", "of adjacent samples")),
     [CHANNEL_QUALITY] = RECORD("channelQuality", OPTIONAL, ID,
-        WHOLE("bad", HEPCL_REQUIRED, "not 0 if the channel is masked")),
+        COLUMN("bad", U32, REQUIRED, "", "not 0 if the channel is masked")),
     [PULSE_SHAPES] = RECORD("pulseShapes", REQUIRED,
-        WHOLE("id", HEPCL_REQUIRED, "the shape"),
-        REALS("values", 0, "", "share of the charge in each nanosecond")),
+        COLUMN("id", U32, REQUIRED, "", "the shape"),
+        NUMBERED_COLUMN("values", F32, 0, REQUIRED, "", "share of the charge in each nanosecond")),
     [SIPM_CHARACTERISTICS] = RECORD("SiPMCharacteristics", OPTIONAL,
-        WHOLE("type", HEPCL_REQUIRED, "the kind of SiPM"),
-        REALS("nonlin1", 1, "", "saturation factor at no light"),
-        REALS("nonlin2", 1, "", "its term in the pixels fired"),
-        REALS("nonlin3", 1, "", "its term in their square")),
+        COLUMN("type", U32, REQUIRED, "", "the kind of SiPM"),
+        COLUMN("nonlin1", F32, REQUIRED, "", "saturation factor at no light"),
+        COLUMN("nonlin2", F32, REQUIRED, "", "its term in the pixels fired"),
+        COLUMN("nonlin3", F32, REQUIRED, "", "its term in their square")),
     [QIE_SHAPES] = RECORD("qieShapes", REQUIRED, EDGES("qie8", QIE8_CODES), EDGES("qie11", QIE11_CODES)),
-    {.name = "pulseOffsets", .role = HEPCL_RECORD_SUGGESTED_KEYS},
-    {.name = "fitSettings", .role = HEPCL_RECORD_SUGGESTED_KEYS},
+    [PULSE_OFFSETS] = RECORD_OF_KEYS("pulseOffsets", SUGGESTED),
+    [FIT_SETTINGS] = RECORD_OF_KEYS("fitSettings", SUGGESTED),
 };
 /* clang-format on */
 

@@ -6,7 +6,8 @@
 
 #include <hepcl/algorithm.h>
 
-enum { MAHI_RECORDS = TABLE_RECORDS + 2 };
+/* The records of keys follow the tables, which types.h numbers. */
+enum { PULSE_OFFSETS = TABLE_RECORDS, FIT_SETTINGS, MAHI_RECORDS };
 
 extern const hepcl_record_spec mahi_records[MAHI_RECORDS];
 

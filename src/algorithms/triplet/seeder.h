@@ -26,4 +26,7 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
 
 hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err);
 
+/* review.c */
+void triplet_review_results(const hepcl_review *review);
+
 #endif

@@ -2,26 +2,25 @@
 #include "algorithms/triplet/cuts.h"
 #include "algorithms/triplet/keys.h"
 #include "algorithms/triplet/seeder.h"
+#include "model/declare.h"
 
 #include <hepcl/triplet.h>
 
 #include <math.h>
 
 /* clang-format off */
-#define REAL(name, presence, unit, meaning) {name, HEPCL_F32, 1, presence, false, false, unit, meaning}
-#define ROW(name, meaning) {name, HEPCL_U32, 1, HEPCL_REQUIRED, true, false, "", meaning}
 #define STRIP_VECTOR(prefix, meaning) \
-    REAL(prefix "x", HEPCL_UNUSED, "mm", meaning), \
-    REAL(prefix "y", HEPCL_UNUSED, "mm", meaning), \
-    REAL(prefix "z", HEPCL_UNUSED, "mm", meaning)
+    COLUMN(prefix "x", F32, UNUSED, "mm", meaning), \
+    COLUMN(prefix "y", F32, UNUSED, "mm", meaning), \
+    COLUMN(prefix "z", F32, UNUSED, "mm", meaning)
 /* clang-format on */
 
 static const hepcl_column_spec point_columns[IN_END] = {
-    REAL("x", HEPCL_REQUIRED, "mm", "position"),
-    REAL("y", HEPCL_REQUIRED, "mm", "position"),
-    REAL("z", HEPCL_REQUIRED, "mm", "position"),
-    REAL("var_r", HEPCL_OPTIONAL, "mm^2", "variance of the radius"),
-    REAL("var_z", HEPCL_OPTIONAL, "mm^2", "variance of z"),
+    COLUMN("x", F32, REQUIRED, "mm", "position"),
+    COLUMN("y", F32, REQUIRED, "mm", "position"),
+    COLUMN("z", F32, REQUIRED, "mm", "position"),
+    COLUMN("var_r", F32, OPTIONAL, "mm^2", "variance of the radius"),
+    COLUMN("var_z", F32, OPTIONAL, "mm^2", "variance of z"),
     STRIP_VECTOR("top_half_", "direction of the outer strip times half its length"),
     STRIP_VECTOR("bottom_half_", "direction of the inner strip times half its length"),
     STRIP_VECTOR("separation_", "centre of the outer strip minus that of the inner one"),
@@ -29,20 +28,20 @@ static const hepcl_column_spec point_columns[IN_END] = {
 };
 
 static const hepcl_column_spec seed_columns[] = {
-    [OUT_BOTTOM] = ROW("bottom", "the innermost point"),
-    [OUT_MIDDLE] = ROW("middle", "the middle point"),
-    [OUT_TOP] = ROW("top", "the outermost point"),
-    [OUT_QUALITY] = REAL("quality", HEPCL_REQUIRED, "", "the weight; higher is better"),
+    [OUT_BOTTOM] = ROW_COLUMN("bottom", 1, REQUIRED, "the innermost point"),
+    [OUT_MIDDLE] = ROW_COLUMN("middle", 1, REQUIRED, "the middle point"),
+    [OUT_TOP] = ROW_COLUMN("top", 1, REQUIRED, "the outermost point"),
+    [OUT_QUALITY] = COLUMN("quality", F32, REQUIRED, "", "the weight; higher is better"),
     [OUT_VERTEX_Z] =
-        REAL("vertex_z", HEPCL_REQUIRED, "mm", "where the bottom doublet crosses r = 0"),
-    [OUT_PHI] = REAL("phi", HEPCL_REQUIRED, "rad", "azimuth of the track at the bottom point"),
-    [OUT_THETA] = REAL("theta", HEPCL_REQUIRED, "rad", "polar angle of the track"),
-    [OUT_QOP] = REAL("qop", HEPCL_REQUIRED, "e/GeV", "charge over momentum"),
+        COLUMN("vertex_z", F32, REQUIRED, "mm", "where the bottom doublet crosses r = 0"),
+    [OUT_PHI] = COLUMN("phi", F32, REQUIRED, "rad", "azimuth of the track at the bottom point"),
+    [OUT_THETA] = COLUMN("theta", F32, REQUIRED, "rad", "polar angle of the track"),
+    [OUT_QOP] = COLUMN("qop", F32, REQUIRED, "e/GeV", "charge over momentum"),
 };
 
 static const hepcl_record_spec records[] = {
-    {.name = "beamSpot", .role = HEPCL_RECORD_MEASURED_KEYS},
-    {.name = "field", .role = HEPCL_RECORD_MEASURED_KEYS},
+    RECORD_OF_KEYS("beamSpot", MEASURED),
+    RECORD_OF_KEYS("field", MEASURED),
 };
 
 static const char *const counters[] = {
@@ -61,6 +60,16 @@ static const hepcl_log_code codes[] = {
     [LOG_NEGATIVE_VARIANCE] = {HEPCL_OK, "a variance is negative"},
     [LOG_TOO_MUCH_WORK] = {HEPCL_E_LIMIT, "the search is past the max_work limit, because too many "
                                           "points lie close together"},
+};
+
+static const hepcl_shortcut shortcuts[] = {
+    {"strips", "useStripInfo", NULL, "strip mode; the same as --set useStripInfo=true"},
+};
+
+static const hepcl_column_role roles[] = {
+    IDENTIFIES_ROW("seeds", "bottom"),
+    IDENTIFIES_ROW("seeds", "middle"),
+    IDENTIFIES_ROW("seeds", "top"),
 };
 
 #define REMARK(kind, ...) \
@@ -137,8 +146,8 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
 
 const hepcl_algorithm *hepcl_triplet(void)
 {
-    static const hepcl_table_spec points = {"points", point_columns, HEPCL_LENGTH(point_columns)};
-    static const hepcl_table_spec seeds = {"seeds", seed_columns, HEPCL_LENGTH(seed_columns)};
+    static const hepcl_table_spec points = TABLE("points", point_columns);
+    static const hepcl_table_spec seeds = TABLE("seeds", seed_columns);
     static const hepcl_algorithm algorithm = {
         .size = sizeof algorithm,
         .name = "triplet",
@@ -160,6 +169,14 @@ const hepcl_algorithm *hepcl_triplet(void)
         .state_size = sizeof(triplet_seeder),
         .configure = configure,
         .enqueue = triplet_enqueue,
+        .summary = "find track seeds as Acts' triplet seeder does",
+        .help = "Hits have x, y and z in mm. With useStripInfo, each also needs the four vectors "
+                "of its strips.\n",
+        .shortcuts = shortcuts,
+        .shortcut_count = HEPCL_LENGTH(shortcuts),
+        .roles = roles,
+        .role_count = HEPCL_LENGTH(roles),
+        .review_results = triplet_review_results,
     };
     return &algorithm;
 }
