@@ -1,4 +1,4 @@
-/* What the manual's fragments of C take as declared. */
+/* Declares the variables that the manual's fragments of C use without declaring them. */
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>
 #include <hepcl/opencl.h>
@@ -23,4 +23,4 @@ extern hepcl_pass *pass;
 extern const hepcl_source *const sources[];
 extern struct {
     const hepcl_kernel *mark;
-} * own;
+} * state;
