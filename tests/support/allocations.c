@@ -1,3 +1,4 @@
+/* Wraps malloc and its relatives, so that a test can count allocations and make one fail. */
 #include "support/allocations.h"
 
 #include <errno.h>
@@ -5,15 +6,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* With --wrap=NAME, the linker sends calls of NAME to __wrap_NAME, and those of __real_NAME to the
+   C library. This begins the definition of the former, and declares the latter as real_NAME. */
 #define WRAPPED(type, name, parameters)                   \
     type real_##name parameters __asm__("__real_" #name); \
-    type own_##name parameters __asm__("__wrap_" #name);  \
-    type own_##name parameters
+    type wrap_##name parameters __asm__("__wrap_" #name); \
+    type wrap_##name parameters
 
 static _Thread_local struct {
     bool is_on, persists;
     int count, failing, alive;
-    void *blocks;
+    void *blocks; /* a tsearch tree of the tracked blocks that have not been freed */
 } watch;
 
 void allocations_watch(int nth, bool persists)
@@ -35,6 +38,7 @@ int allocations_alive(void)
     return watch.alive;
 }
 
+/* Counts an allocation, and returns true if it is one that must fail. */
 static bool fails(void)
 {
     if (!watch.is_on) return false;

@@ -1,3 +1,4 @@
+/* Makes conditions and random digis for the tests of MAHI, and compares rec hits. */
 #include "support/calorimeter.h"
 
 #include <math.h>
@@ -68,6 +69,8 @@ static const void *values_at(hepcl_conditions *conditions, const char *record, c
     return (const char *)column->data + row * column->stride;
 }
 
+/* Writes the ADC codes of one digi. Each sample has the tail of the one before, sometimes a new
+   pulse (most often, and largest, in the sample of interest), the pedestal and noise. */
 static void fill_codes(random_source *random, hepcl_conditions *conditions, size_t channel, int soi,
                        size_t samples, uint8_t *codes)
 {
@@ -112,7 +115,7 @@ hepcl_table *random_digis(random_source *random, hepcl_conditions *conditions, s
     return digis;
 }
 
-hepcl_job *submit_digis(const rig *own, hepcl_queue *queue, hepcl_conditions *conditions,
+hepcl_job *submit_digis(const rig *test_rig, hepcl_queue *queue, hepcl_conditions *conditions,
                         uint32_t run, hepcl_table *digis)
 {
     static const char *const all[] = {"id",          "status",     "fit",      "energy",
@@ -124,7 +127,8 @@ hepcl_job *submit_digis(const rig *own, hepcl_queue *queue, hepcl_conditions *co
                                        .conditions = conditions,
                                        .key = hepcl_conditions_key(run, 1)};
     hepcl_job *job = NULL;
-    OK(hepcl_job_submit(queue ? queue : own->queue, own->processor, digis, &options, &job, &error));
+    OK(hepcl_job_submit(queue ? queue : test_rig->queue, test_rig->processor, digis, &options, &job,
+                        &error));
     return job;
 }
 
@@ -136,10 +140,10 @@ hepcl_table *hits_of(hepcl_job *job)
     return hits;
 }
 
-hepcl_table *fit_digis(const rig *own, hepcl_conditions *conditions, uint32_t run,
+hepcl_table *fit_digis(const rig *test_rig, hepcl_conditions *conditions, uint32_t run,
                        hepcl_table *digis)
 {
-    return hits_of(submit_digis(own, NULL, conditions, run, digis));
+    return hits_of(submit_digis(test_rig, NULL, conditions, run, digis));
 }
 
 plain_hit hit_at(hepcl_table *hits, size_t row)

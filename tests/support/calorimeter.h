@@ -6,10 +6,12 @@
 #include "simulation/random.h"
 #include "support/fixture.h"
 
-/* The 48 channels of the case "mixed", HPDs and SiPMs, without its keys. */
+/* The conditions of tests/data/mahi/mixed, which has 48 channels with HPDs and SiPMs. Its records
+   of keys and its list of bad channels are left out. */
 hepcl_conditions *mixed_conditions(void);
 
-/* A copy of a record at run 0, to change through hepcl_table_data and then to add. */
+/* Copies a record's payload of run 0, which a test can then change through hepcl_table_data and
+   pass to add_record. */
 hepcl_table *copy_record(hepcl_conditions *conditions, const char *record);
 void add_record(hepcl_conditions *conditions, const char *record, uint32_t run,
                 const hepcl_table *table);
@@ -18,22 +20,25 @@ void add_record(hepcl_conditions *conditions, const char *record, uint32_t run,
 void add_scaled(hepcl_conditions *conditions, const char *record, const char *column, uint32_t run,
                 float factor);
 
-/* Pulses of all sizes on random channels, with noise. Each soi is one of those given. */
+/* Pulses of all sizes on random channels, with noise. Each digi's sample of interest lies from
+   least_soi to most_soi. */
 hepcl_table *random_digis(random_source *random, hepcl_conditions *conditions, size_t rows,
                           size_t samples, int least_soi, int most_soi);
 
-/* With every column. */
-hepcl_job *submit_digis(const rig *own, hepcl_queue *queue, hepcl_conditions *conditions,
+/* Submits a job that asks for every column of the rec hits. A null queue means the rig's. */
+hepcl_job *submit_digis(const rig *test_rig, hepcl_queue *queue, hepcl_conditions *conditions,
                         uint32_t run, hepcl_table *digis);
+/* Waits for the job, releases it and returns its rec hits. */
 hepcl_table *hits_of(hepcl_job *job);
-hepcl_table *fit_digis(const rig *own, hepcl_conditions *conditions, uint32_t run,
+hepcl_table *fit_digis(const rig *test_rig, hepcl_conditions *conditions, uint32_t run,
                        hepcl_table *digis);
 
 #define CELL(table, type, name, row) ((type *)hepcl_table_data(table, name))[row]
 
 plain_hit hit_at(hepcl_table *hits, size_t row);
 
-/* The name of a value that is outside `share` of the tolerance that docs/mahi.md gives, or null. */
+/* Returns the name of the first column in which the hits differ by more than `share` times the
+   tolerance that docs/mahi.md gives, or null if they agree. */
 const char *hit_difference(const plain_hit *got, const plain_hit *wanted, double share);
 
 #endif

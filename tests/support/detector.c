@@ -1,14 +1,17 @@
+/* Makes small random detectors and events for the tests of GBTS, and runs jobs on them. */
 #include "support/detector.h"
 
 #include "simulation/helix.h"
 
 #include <math.h>
 
-static void connect_onward(plain_detector *own, size_t inner, size_t first, size_t end, float width)
+/* Connects the inner layer to each of the layers from `first` to before `end`. */
+static void connect_onward(plain_detector *detector, size_t inner, size_t first, size_t end,
+                           float width)
 {
     for (size_t outer = first; outer < end; outer++)
-        own->connections[own->connection_count++] =
-            (plain_connection){own->layers[outer].gbts_id, own->layers[inner].gbts_id, width};
+        detector->connections[detector->connection_count++] = (plain_connection){
+            detector->layers[outer].gbts_id, detector->layers[inner].gbts_id, width};
 }
 
 static size_t lesser(size_t a, size_t b)
@@ -16,44 +19,47 @@ static size_t lesser(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* The discs come before the last barrel, which is long, so that all kinds of pair occur. */
+/* The outermost barrel is long, encloses the discs and comes last in the list. So connections run
+   from barrel to barrel, barrel to disc, disc to disc and disc to barrel. */
 plain_detector random_detector(random_source *random, size_t barrels, double spacing, size_t discs,
                                uint32_t first_id, size_t reach)
 {
-    plain_detector own = {.layer_count = barrels + 2 * discs};
-    const size_t last = own.layer_count - 1;
+    plain_detector detector = {.layer_count = barrels + 2 * discs};
+    const size_t last = detector.layer_count - 1;
     const float width = (float)random_uniform(random, 0.1, 0.5);
     for (uint32_t i = 0; i < barrels; i++) {
         const float radius = (float)(32 + spacing * (i + random_uniform(random, 0, 0.2))),
                     length = i + 1 < barrels ? 300 : 1200;
         const uint32_t id = first_id + (i < 3 ? 1000 * i : 2000 + i);
-        own.layers[i + 1 < barrels ? i : last] =
+        detector.layers[i + 1 < barrels ? i : last] =
             (plain_layer){1, i, id, 0, radius, -length, length};
     }
     for (uint32_t i = 0; i < 2 * discs; i++) {
         const uint32_t back = i >= discs, rank = i - back * (uint32_t)discs;
         const float z = (float)(340 + 110 * (rank + random_uniform(random, 0, 0.3)));
-        own.layers[barrels - 1 + i] =
+        detector.layers[barrels - 1 + i] =
             (plain_layer){2 + back,      rank, (back ? 70000 : 90000) + 1000 * rank, 1,
-                          back ? -z : z, 30,   own.layers[last].ref_coord - 10};
+                          back ? -z : z, 30,   detector.layers[last].ref_coord - 10};
     }
     for (size_t inner = 0; inner < last; inner++) {
         const size_t end = inner < barrels - 1           ? barrels - 1
                            : inner < barrels - 1 + discs ? barrels - 1 + discs
                                                          : last;
-        connect_onward(&own, inner, inner + 1, lesser(inner + 1 + reach, end), width);
-        if (discs || inner + reach >= last) connect_onward(&own, inner, last, last + 1, width);
+        connect_onward(&detector, inner, inner + 1, lesser(inner + 1 + reach, end), width);
+        if (discs || inner + reach >= last) connect_onward(&detector, inner, last, last + 1, width);
         for (size_t side = 0; inner < barrels - 1 && discs && side < 2; side++)
-            connect_onward(&own, inner, barrels - 1 + side * discs, barrels + side * discs, width);
+            connect_onward(&detector, inner, barrels - 1 + side * discs, barrels + side * discs,
+                           width);
     }
-    own.connections[own.connection_count++] = own.connections[0];
+    /* One connection is listed twice, as it may be in a user's table. */
+    detector.connections[detector.connection_count++] = detector.connections[0];
     for (size_t line = 0; line < PLAIN_WIDTHS; line++) {
         const float least = 0.3F * (float)line;
-        memcpy(own.widths[line],
+        memcpy(detector.widths[line],
                (float[]){least - 0.6F, line % 5 ? least + 1 : -1, least - 1, least + 3},
-               sizeof *own.widths);
+               sizeof *detector.widths);
     }
-    return own;
+    return detector;
 }
 
 static void add_table(hepcl_conditions *conditions, const char *record, const hepcl_column *columns,
@@ -92,6 +98,8 @@ hepcl_conditions *conditions_of(const plain_detector *detector)
     return conditions;
 }
 
+/* Writes the track's hits from `next` on, and returns the place after the last. Each layer that the
+   track crosses has a hit with the probability `share`, and a few hits come twice. */
 static plain_point *add_track(random_source *random, const plain_detector *detector,
                               const helix *track, double share, plain_point *next)
 {
@@ -129,11 +137,12 @@ size_t random_points(random_source *random, const plain_detector *detector, size
                              .charge_field = i % 4 < 2 ? 6e-4 : -6e-4};
         next = add_track(random, detector, &track, i % 2 ? 0.2 : 0.98, next);
     }
+    /* One hit lies on a layer that the detector lacks. Then all hits are shuffled. */
     *next++ = (plain_point){.x = 50, .volume_id = 9};
-    for (plain_point *own = out + 1; own < next; own++) {
-        plain_point *other = out + (size_t)random_uniform(random, 0, (double)(own - out + 1));
-        const plain_point moved = *own;
-        *own = *other;
+    for (plain_point *point = out + 1; point < next; point++) {
+        plain_point *other = out + (size_t)random_uniform(random, 0, (double)(point - out + 1));
+        const plain_point moved = *point;
+        *point = *other;
         *other = moved;
     }
     return (size_t)(next - out);
@@ -153,7 +162,7 @@ hepcl_table *view_of_points(const plain_point *points, size_t count)
     return view;
 }
 
-hepcl_status try_gbts(const rig *own, hepcl_conditions *conditions, hepcl_table *hits,
+hepcl_status try_gbts(const rig *test_rig, hepcl_conditions *conditions, hepcl_table *hits,
                       uint64_t max_work, gbts_result *out)
 {
     const hepcl_output outputs[] = {{.name = "seeds"}, {.name = "edges"}, {.name = "links"}};
@@ -163,7 +172,7 @@ hepcl_status try_gbts(const rig *own, hepcl_conditions *conditions, hepcl_table 
                                        .conditions = conditions,
                                        .max_work = max_work};
     hepcl_job *job = NULL;
-    HEPCL_TRY(hepcl_job_submit(own->queue, own->processor, hits, &options, &job, &error));
+    HEPCL_TRY(hepcl_job_submit(test_rig->queue, test_rig->processor, hits, &options, &job, &error));
     const hepcl_status status = hepcl_job_result(job, "seeds", &out->seeds, &error);
     if (status == HEPCL_OK) {
         OK(hepcl_job_result(job, "edges", &out->edges, &error));
@@ -176,10 +185,10 @@ hepcl_status try_gbts(const rig *own, hepcl_conditions *conditions, hepcl_table 
     return status;
 }
 
-gbts_result run_gbts(const rig *own, hepcl_conditions *conditions, hepcl_table *hits)
+gbts_result run_gbts(const rig *test_rig, hepcl_conditions *conditions, hepcl_table *hits)
 {
     gbts_result result = {0};
-    OK(try_gbts(own, conditions, hits, 0, &result));
+    OK(try_gbts(test_rig, conditions, hits, 0, &result));
     return result;
 }
 

@@ -6,8 +6,9 @@
 #include "simulation/random.h"
 #include "support/fixture.h"
 
-/* Barrels `spacing` apart with ids from `first_id` on in thousands, and so many discs on each side.
-   Each layer connects to the next `reach`. */
+/* Makes `barrels` barrel layers about `spacing` mm apart, whose ids start at first_id and rise by
+   1000 for the first three, and `discs` discs on each side. Each layer connects to the next `reach`
+   layers outside it. */
 plain_detector random_detector(random_source *random, size_t barrels, double spacing, size_t discs,
                                uint32_t first_id, size_t reach);
 hepcl_conditions *conditions_of(const plain_detector *detector);
@@ -23,10 +24,11 @@ typedef struct gbts_result {
     uint64_t edge_count, link_count, candidates;
 } gbts_result;
 
-/* A max_work of 0 is the default. */
-hepcl_status try_gbts(const rig *own, hepcl_conditions *conditions, hepcl_table *hits,
+/* Runs a job that gives all three outputs, and returns its status. A max_work of 0 means the
+   default. run_gbts is the same for a job that must succeed. */
+hepcl_status try_gbts(const rig *test_rig, hepcl_conditions *conditions, hepcl_table *hits,
                       uint64_t max_work, gbts_result *out);
-gbts_result run_gbts(const rig *own, hepcl_conditions *conditions, hepcl_table *hits);
+gbts_result run_gbts(const rig *test_rig, hepcl_conditions *conditions, hepcl_table *hits);
 bool same_result(gbts_result a, gbts_result b);
 
 #endif

@@ -1,3 +1,4 @@
+/* Makes small random events and random settings for the tests of the triplet seeder. */
 #include "support/events.h"
 
 #include "simulation/helix.h"
@@ -12,7 +13,7 @@ enum { Z_EDGE_STEP = 50 };
 
 static const double radii[] = {33, 42, 58, 75, 80, 105, 130, 160, 195, 240};
 
-/* Two crossed strips, 2 mm apart, that a track in the helix's direction hits. */
+/* Gives the point two crossed strips, 2 mm apart, which a track in the helix's direction hits. */
 static void add_strips(random_source *random, const helix *at, space_point *point)
 {
     const double phi = atan2(at->y, at->x), stereo = 0.02, half = 24;
@@ -106,7 +107,7 @@ static void set(hepcl_settings *settings, const char *key, double value)
     OK(hepcl_settings_set(settings, key, value, &error));
 }
 
-/* With the given chance, and else the default stays. */
+/* Sets the key with the probability `share`; otherwise it keeps its value. */
 #define MAYBE(share, key, value) \
     if (CHANCE(share)) set(settings, key, value)
 
@@ -177,7 +178,8 @@ static void random_cuts(random_source *random, hepcl_settings *settings)
     MAYBE(0.7, "collisionRegionMax", UNIFORM(20, 300));
     MAYBE(0.4, "interactionPointCut", 1);
     MAYBE(0.4, "helixCutTolerance", UNIFORM(0.3, 1.5));
-    /* Now and then so large that the limit on a kink grows faster than cot(theta) does. */
+    /* sigmaScattering is sometimes so large that the limit on a kink grows faster than cot(theta).
+     */
     MAYBE(0.8, "sigmaScattering", CHANCE(0.1) ? UNIFORM(50, 200) : UNIFORM(0.5, 8));
     MAYBE(0.7, "radLengthPerSeed", UNIFORM(0.01, 0.3));
     MAYBE(0.7, "toleranceParam", UNIFORM(0.7, 3));

@@ -13,25 +13,27 @@ typedef struct point_list {
     size_t count;
 } point_list;
 
-/* Tracks and noise in a wedge of phi, with strips, and in half of the events with variances. */
+/* Makes the points of tracks and noise in a wedge of phi. All points have strips, and in half of
+   the events they have variances. */
 void random_event(random_source *random, size_t tracks, point_list *out);
 
-/* Adds tracks down to 5 MeV and from up to 150 mm off the beam, at any phi, with the hits of their
-   way back in too. They have variances if the first point has. */
+/* Adds tracks down to 5 MeV and from up to 150 mm off the beam, at any phi, with the hits that they
+   leave as they curl back inward. The new points have variances if the event's first point has. */
 void add_soft_and_displaced_tracks(random_source *random, size_t tracks, point_list *points);
 
-/* Copies some points, and moves others to one radius or to z bin edges, so that tie rules matter.
- */
+/* Repeats some points, exactly or at the same radius, and moves others onto the edges of z bins, so
+   that the rules for ties decide the result. */
 void add_ties(random_source *random, point_list *points);
 
-/* Valid values for every key. */
+/* Returns settings that pass the seeder's check, in which any key may have a random value. */
 hepcl_settings *random_settings(random_source *random, bool strips);
 
-/* Gives valid settings a field of either sign, and mostly a minPt or an impactMax for such tracks.
- */
+/* Changes the settings so that they may have a field of either sign, and mostly a minPt or an
+   impactMax that admits the tracks of add_soft_and_displaced_tracks. They remain valid. */
 void admit_soft_and_displaced_tracks(random_source *random, hepcl_settings *settings);
 
-/* A view of the array of structs, with the first `columns` of the seeder's input. */
+/* Returns a view of the points with the first `columns` columns of the seeder's input. The
+   constants below are the useful numbers. */
 hepcl_table *points_view(const point_list *points, size_t columns);
 
 enum { POSITION_COLUMNS = 3, VARIANCE_COLUMNS = 5, STRIP_COLUMNS = 17 };

@@ -1,3 +1,4 @@
+/* The helpers that most tests use: checks of a status, rigs, scratch files and shell commands. */
 #include "support/fixture.h"
 
 #include "runtime/device/context.h"
@@ -10,9 +11,10 @@
 
 _Thread_local hepcl_error error;
 
-/* A test frees little, since its process ends with it. The program that it runs is still checked.
-   LLVM gives the thread that starts PoCL its own signal stack, which the sanitizer would try to
-   unmap when that thread ends. */
+/* Leak detection is off, because a test has its own process and so frees little. The hepcl program
+   that a test runs is still checked for leaks.
+   The sanitizer's signal stack is off, because LLVM installs another in the thread that starts
+   PoCL, and the sanitizer would try to unmap that one when the thread ends. */
 __attribute__((visibility("default"))) const char *
 sanitizer_options(void) __asm__("__asan_default_options");
 const char *sanitizer_options(void)
@@ -36,11 +38,11 @@ void skip_optimizer(void)
 
 rig rig_open(hepcl_context_options options)
 {
-    rig own = {0};
+    rig test_rig = {0};
     options.size = sizeof options;
-    OK(context_create_with(shim_table(), &options, &own.context, &error));
-    own.queue = rig_new_queue(&own);
-    return own;
+    OK(context_create_with(shim_table(), &options, &test_rig.context, &error));
+    test_rig.queue = rig_new_queue(&test_rig);
+    return test_rig;
 }
 
 rig rig_in_shape(hepcl_shape shape)
@@ -49,58 +51,58 @@ rig rig_in_shape(hepcl_shape shape)
         (hepcl_context_options){.shape = shape, .check_memory = true, .junk_byte = 0xA5});
 }
 
-hepcl_queue *rig_new_queue(const rig *own)
+hepcl_queue *rig_new_queue(const rig *test_rig)
 {
     hepcl_queue *queue = NULL;
-    OK(hepcl_queue_create(own->context, &queue, &error));
+    OK(hepcl_queue_create(test_rig->context, &queue, &error));
     return queue;
 }
 
-void rig_configure(rig *own, hepcl_settings *settings)
+void rig_configure(rig *test_rig, hepcl_settings *settings)
 {
-    hepcl_processor_release(own->processor);
-    OK(hepcl_processor_create(own->context, settings, &own->processor, &error));
+    hepcl_processor_release(test_rig->processor);
+    OK(hepcl_processor_create(test_rig->context, settings, &test_rig->processor, &error));
 }
 
-hepcl_table *rig_run(const rig *own, hepcl_table *input)
+hepcl_table *rig_run(const rig *test_rig, hepcl_table *input)
 {
     hepcl_table *result = NULL;
-    OK(hepcl_run(own->queue, own->processor, input, NULL, &result, &error));
+    OK(hepcl_run(test_rig->queue, test_rig->processor, input, NULL, &result, &error));
     return result;
 }
 
-hepcl_context_counts rig_counts(const rig *own)
+hepcl_context_counts rig_counts(const rig *test_rig)
 {
     hepcl_context_counts counts = {.size = sizeof counts};
-    hepcl_context_get_counts(own->context, &counts);
+    hepcl_context_get_counts(test_rig->context, &counts);
     return counts;
 }
 
-void rig_close(rig *own)
+void rig_close(rig *test_rig)
 {
-    hepcl_context_release(own->context);
-    hepcl_queue_release(own->queue);
-    hepcl_processor_release(own->processor);
+    hepcl_context_release(test_rig->context);
+    hepcl_queue_release(test_rig->queue);
+    hepcl_processor_release(test_rig->processor);
 }
 
 sample sample_of(size_t which)
 {
-    sample own;
-    OK(sample_open(which, &own, &error));
-    return own;
+    sample opened;
+    OK(sample_open(which, &opened, &error));
+    return opened;
 }
 
 rig rig_for(const sample *job, hepcl_context_options options)
 {
-    rig own = rig_open(options);
-    rig_configure(&own, job->settings);
-    return own;
+    rig test_rig = rig_open(options);
+    rig_configure(&test_rig, job->settings);
+    return test_rig;
 }
 
-hepcl_table *run_sample(const rig *own, const sample *job, hepcl_table *input)
+hepcl_table *run_sample(const rig *test_rig, const sample *job, hepcl_table *input)
 {
     hepcl_table *result = NULL;
-    OK(hepcl_run(own->queue, own->processor, input, &job->options, &result, &error));
+    OK(hepcl_run(test_rig->queue, test_rig->processor, input, &job->options, &result, &error));
     return result;
 }
 

@@ -1,3 +1,5 @@
+/* Keeps the list of live OpenCL objects and pending transfers that strict.c checks calls against.
+ */
 #include "support/ledger.h"
 
 #include "support/allocations.h"
@@ -45,39 +47,39 @@ object *ledger_retain(void *handle)
 
 void ledger_release(void *handle)
 {
-    object **link = link_to(handle), *own = *link;
+    object **link = link_to(handle), *entry = *link;
     strict.live_objects--;
-    if (!own || --own->references) return;
-    *link = own->next;
-    free(own);
+    if (!entry || --entry->references) return;
+    *link = entry->next;
+    free(entry);
 }
 
-uint64_t ledger_enqueue(cl_command_queue queue, cl_event event, transfer *moved)
+uint64_t ledger_enqueue(cl_command_queue queue, cl_event event, transfer *pending)
 {
-    object *own = ledger_find(queue);
-    own->command = ++commands;
+    object *queue_entry = ledger_find(queue);
+    queue_entry->command = ++commands;
     if (event) {
-        object *entry = ledger_retain(event);
-        entry->queue = queue;
-        entry->command = commands;
+        object *event_entry = ledger_retain(event);
+        event_entry->queue = queue;
+        event_entry->command = commands;
     }
-    if (moved) {
-        transfer **end = &own->transfers;
+    if (pending) {
+        transfer **end = &queue_entry->transfers;
         while (*end) end = &(*end)->next;
-        *end = moved;
-        moved->command = commands;
+        *end = pending;
+        pending->command = commands;
     }
     return commands;
 }
 
 bool ledger_settle(void *queue, uint64_t command)
 {
-    object *own = ledger_find(queue);
+    object *queue_entry = ledger_find(queue);
     bool untouched = true;
-    if (own && own->flushed < command) own->flushed = command;
-    while (own && own->transfers && own->transfers->command <= command) {
-        transfer *first = own->transfers;
-        own->transfers = first->next;
+    if (queue_entry && queue_entry->flushed < command) queue_entry->flushed = command;
+    while (queue_entry && queue_entry->transfers && queue_entry->transfers->command <= command) {
+        transfer *first = queue_entry->transfers;
+        queue_entry->transfers = first->next;
         if (first->is_read) memcpy(first->host, first->bytes, first->size);
         else untouched &= !memcmp(first->host, first->bytes, first->size);
         free(first);

@@ -1,3 +1,4 @@
+/* Sets up, submits and checks jobs of the repeater, the algorithm that tests the runtime. */
 #include "support/repeater.h"
 
 hepcl_table *equal_values(size_t rows, uint32_t value)
@@ -22,42 +23,42 @@ repeater_rig repeater_open(hepcl_context_options options, const char *assignment
     return repeater_on(rig_open(options), assignments);
 }
 
-repeater_rig repeater_on(rig of, const char *assignments)
+repeater_rig repeater_on(rig base, const char *assignments)
 {
-    repeater_rig own = {of, {.size = sizeof own.options}};
-    rig_configure(&own.of, settings_from(repeater(), assignments));
-    OK(hepcl_conditions_create(&own.options.conditions, &error));
+    repeater_rig test_rig = {base, {.size = sizeof test_rig.options}};
+    rig_configure(&test_rig.of, settings_from(repeater(), assignments));
+    OK(hepcl_conditions_create(&test_rig.options.conditions, &error));
     for (uint32_t run = 0; run < 3; run++) {
         hepcl_payload *payload = shift_payload(run);
-        OK(hepcl_conditions_add(own.options.conditions, "shift", hepcl_conditions_key(run, 0),
+        OK(hepcl_conditions_add(test_rig.options.conditions, "shift", hepcl_conditions_key(run, 0),
                                 HEPCL_UNTIL_NEXT, payload, &error));
         hepcl_payload_release(payload);
     }
-    return own;
+    return test_rig;
 }
 
-void repeater_close(repeater_rig *own)
+void repeater_close(repeater_rig *test_rig)
 {
-    hepcl_conditions_release(own->options.conditions);
-    rig_close(&own->of);
+    hepcl_conditions_release(test_rig->options.conditions);
+    rig_close(&test_rig->of);
 }
 
-hepcl_job *repeater_submit(const repeater_rig *own, hepcl_queue *queue, hepcl_table *input,
+hepcl_job *repeater_submit(const repeater_rig *test_rig, hepcl_queue *queue, hepcl_table *input,
                            uint32_t run)
 {
-    hepcl_job_options options = own->options;
+    hepcl_job_options options = test_rig->options;
     options.key = hepcl_conditions_key(run, 7);
     hepcl_job *job = NULL;
-    OK(hepcl_job_submit(queue ? queue : own->of.queue, own->of.processor, input, &options, &job,
-                        &error));
+    OK(hepcl_job_submit(queue ? queue : test_rig->of.queue, test_rig->of.processor, input, &options,
+                        &job, &error));
     return job;
 }
 
-hepcl_table *repeater_on_device(repeater_rig own, hepcl_queue *queue, hepcl_table *input)
+hepcl_table *repeater_on_device(repeater_rig test_rig, hepcl_queue *queue, hepcl_table *input)
 {
-    own.options.outputs = &(hepcl_output){.destination = HEPCL_TO_DEVICE};
-    own.options.output_count = 1;
-    hepcl_job *job = repeater_submit(&own, queue, input, 0);
+    test_rig.options.outputs = &(hepcl_output){.destination = HEPCL_TO_DEVICE};
+    test_rig.options.output_count = 1;
+    hepcl_job *job = repeater_submit(&test_rig, queue, input, 0);
     hepcl_table *output = NULL;
     OK(hepcl_job_device_table(job, NULL, &output, &error));
     hepcl_job_release(job);

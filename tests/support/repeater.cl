@@ -1,6 +1,8 @@
+/* The kernels of the repeater; see repeater_algorithm.h. Each group works on one event. */
 #define PARAMETERS \
     global const uchar *input, hepcl_map input_map, global uint *starts, global hepcl_report *report
 
+/* Writes how often each row is to be repeated. The host then scans `starts` into output rows. */
 KERNEL count(PARAMETERS)
 {
     const uint event = get_group_id(1);
@@ -13,11 +15,13 @@ KERNEL count(PARAMETERS)
     }
 }
 
+/* Asks for a larger output if the total needs one. If overrun_at is not 0, it writes past the end
+   of `starts` on purpose. */
 KERNEL judge(PARAMETERS, uint rows, uint capacity, uint overrun_at)
 {
     if (ITEM) return;
     hepcl_need(report, 0, starts[rows], capacity);
-    /* Twice, and past 32 bits, to exercise the carry. */
+    /* The total is added twice and shifted past 32 bits, to exercise the counter's carry. */
     hepcl_count(report, 0, (ulong)starts[rows] << 31);
     hepcl_count(report, 0, (ulong)starts[rows] << 31);
     if (overrun_at) starts[overrun_at] = 1;

@@ -1,3 +1,4 @@
+/* The declaration and host side of the repeater, the algorithm that tests the runtime. */
 #include "support/repeater_algorithm.h"
 
 #include <stdio.h>
@@ -8,8 +9,8 @@ typedef struct repeater_state {
     bool overrun;
 } repeater_state;
 
-static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
-                              hepcl_error *err)
+static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings,
+                              void *untyped_state, hepcl_error *err)
 {
     char text[4096] = "", defines[32];
     FILE *file = fopen(SOURCE_FOLDER "/tests/support/repeater.cl", "r");
@@ -22,31 +23,31 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
                                      hepcl_settings_get(settings, "broken") ? &broken : NULL, NULL};
     hepcl_program *program =
         hepcl_setup_program(setup, sources, hepcl_setup_group_size(setup, 32), defines);
-    repeater_state *own = state;
-    own->count = hepcl_setup_kernel(setup, program, "count");
-    own->judge = hepcl_setup_kernel(setup, program, "judge");
-    own->repeat = hepcl_setup_kernel(setup, program, "repeat");
-    own->first_capacity = (uint64_t)hepcl_settings_get(settings, "capacity");
-    own->overrun = hepcl_settings_get(settings, "overrun") != 0;
+    repeater_state *state = untyped_state;
+    state->count = hepcl_setup_kernel(setup, program, "count");
+    state->judge = hepcl_setup_kernel(setup, program, "judge");
+    state->repeat = hepcl_setup_kernel(setup, program, "repeat");
+    state->first_capacity = (uint64_t)hepcl_settings_get(settings, "capacity");
+    state->overrun = hepcl_settings_get(settings, "overrun") != 0;
     return HEPCL_OK;
 }
 
-static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
+static hepcl_status enqueue(hepcl_pass *pass, const void *untyped_state, hepcl_error *err)
 {
     (void)err;
-    const repeater_state *own = state;
+    const repeater_state *state = untyped_state;
     const hepcl_bound_table *input = hepcl_pass_input(pass, 0);
-    const uint32_t words = input->rows + 1, overrun_at = own->overrun ? words : 0;
-    const uint32_t capacity = hepcl_pass_capacity(pass, 0, own->first_capacity);
+    const uint32_t words = input->rows + 1, overrun_at = state->overrun ? words : 0;
+    const uint32_t capacity = hepcl_pass_capacity(pass, 0, state->first_capacity);
     const hepcl_bound_table *shift = hepcl_pass_record(pass, 0);
     const hepcl_buffer *starts = hepcl_pass_zeroed(pass, words * sizeof(uint32_t));
     const hepcl_bound_table *output = hepcl_pass_output(pass, 0, capacity);
 #define ARGUMENTS HEPCL_TABLE(input), HEPCL_BUFFER(starts), HEPCL_BUFFER(hepcl_pass_report(pass))
-    HEPCL_LAUNCH(pass, own->count, 1, input->events, ARGUMENTS);
+    HEPCL_LAUNCH(pass, state->count, 1, input->events, ARGUMENTS);
     hepcl_pass_scan(pass, starts, 0, words);
-    HEPCL_LAUNCH(pass, own->judge, 1, 1, ARGUMENTS, HEPCL_VALUE(input->rows), HEPCL_VALUE(capacity),
-                 HEPCL_VALUE(overrun_at));
-    HEPCL_LAUNCH(pass, own->repeat, 1, input->events, ARGUMENTS, HEPCL_VALUE(input->rows),
+    HEPCL_LAUNCH(pass, state->judge, 1, 1, ARGUMENTS, HEPCL_VALUE(input->rows),
+                 HEPCL_VALUE(capacity), HEPCL_VALUE(overrun_at));
+    HEPCL_LAUNCH(pass, state->repeat, 1, input->events, ARGUMENTS, HEPCL_VALUE(input->rows),
                  HEPCL_TABLE(shift), HEPCL_TABLE(output));
     return HEPCL_OK;
 }

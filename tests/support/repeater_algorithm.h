@@ -8,7 +8,9 @@
 
 enum { REPEATER_MOST = 1000 };
 
-/* Keys: capacity, the first guess at the rows of the output; the faults overrun and broken. */
+/* The key `capacity` is the first guess at the rows of the output. Two flags cause faults:
+   `overrun` makes a kernel write past a buffer, and `broken` adds a source that does not compile.
+ */
 const hepcl_algorithm *repeater(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads a small job of each algorithm from tests/data, and compares tables byte by byte. */
 #include "support/samples.h"
 
 #include <hepcl/hepcl.h>
@@ -23,24 +24,24 @@ hepcl_status sample_open(size_t which, sample *out, hepcl_error *err)
                        {{DATA "gbts/barrel-layers.csv", 0, "layers"},
                         {DATA "gbts/barrel-connections.txt", 0, "connections"}}},
                       {hepcl_mahi(), DATA "mahi/run3/digis.csv", NULL, 1, {{DATA "mahi/run3"}}}},
-      *own = &all[which];
+      *files = &all[which];
     *out = (sample){.options.size = sizeof out->options};
-    HEPCL_TRY(hepcl_settings_create(own->algorithm, &out->settings, err));
-    if (own->config) HEPCL_TRY(hepcl_settings_read_json(out->settings, own->config, err));
-    HEPCL_TRY(hepcl_conditions_read(own->algorithm, own->sources, own->source_count, NULL, NULL,
-                                    &out->options.conditions, err));
+    HEPCL_TRY(hepcl_settings_create(files->algorithm, &out->settings, err));
+    if (files->config) HEPCL_TRY(hepcl_settings_read_json(out->settings, files->config, err));
+    HEPCL_TRY(hepcl_conditions_read(files->algorithm, files->sources, files->source_count, NULL,
+                                    NULL, &out->options.conditions, err));
     hepcl_reader *reader = NULL;
-    HEPCL_TRY(hepcl_reader_open(own->input, own->algorithm->inputs, NULL, &reader, err));
+    HEPCL_TRY(hepcl_reader_open(files->input, files->algorithm->inputs, NULL, &reader, err));
     const hepcl_status status = hepcl_reader_next(reader, &out->input, &(hepcl_event_id){0}, err);
     hepcl_reader_release(reader);
     return status;
 }
 
-void sample_close(sample *own)
+void sample_close(sample *job)
 {
-    hepcl_settings_release(own->settings);
-    hepcl_table_release(own->input);
-    hepcl_conditions_release(own->options.conditions);
+    hepcl_settings_release(job->settings);
+    hepcl_table_release(job->input);
+    hepcl_conditions_release(job->options.conditions);
 }
 
 bool same_bytes(const hepcl_table *a, const hepcl_table *b)

@@ -1,4 +1,5 @@
-/* A small job of each of our algorithms, from tests/data. It needs no Criterion. */
+/* A small job of each of our algorithms, from tests/data. This file does not use Criterion, so
+   programs outside the test runner can link it too. */
 #ifndef HEPCL_TESTS_SAMPLES_H
 #define HEPCL_TESTS_SAMPLES_H
 
@@ -13,8 +14,10 @@ typedef struct sample {
 } sample;
 
 hepcl_status sample_open(size_t which, sample *out, hepcl_error *err);
-void sample_close(sample *own);
+void sample_close(sample *job);
 
+/* Returns true if the tables have the same events, and `b` has each column of `a` with equal bytes.
+ */
 bool same_bytes(const hepcl_table *a, const hepcl_table *b);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads triplet seeds from tables and files, and compares them with the reference's and Acts'. */
 #include "support/seeds.h"
 
 #include <math.h>
@@ -41,7 +42,8 @@ static int compare_rows(const void *left, const void *right)
     return (a->top > b->top) - (a->top < b->top);
 }
 
-/* A value that `wanted` lacks passes, and one that `got` lacks does not. */
+/* Returns true if each value is within its tolerance. A value that is NaN in `wanted` is not
+   checked, since its file lacked the column; one that is NaN only in `got` fails. */
 static bool is_precise(const seed *got, const seed *wanted)
 {
 #define NEAR(field, difference, most) (isnan(wanted->field) || fabs((double)(difference)) <= (most))
@@ -51,10 +53,10 @@ static bool is_precise(const seed *got, const seed *wanted)
            NEAR(theta, got->theta - wanted->theta, 1e-4) && NEAR(qop, got->qop - wanted->qop, 1e-3);
 }
 
-size_t expect_as_reference(const rig *own, const hepcl_settings *settings, const point_list *points,
-                           size_t columns, const char *label)
+size_t expect_as_reference(const rig *test_rig, const hepcl_settings *settings,
+                           const point_list *points, size_t columns, const char *label)
 {
-    hepcl_table *view = points_view(points, columns), *table = rig_run(own, view);
+    hepcl_table *view = points_view(points, columns), *table = rig_run(test_rig, view);
     const seed_list got = seeds_of_table(table);
     const seed_list wanted = reference_triplet(settings, points->at, points->count);
     for (size_t i = 0; i < got.count && i < wanted.count; i++) {
@@ -76,14 +78,16 @@ size_t expect_as_reference(const rig *own, const hepcl_settings *settings, const
     return got.count;
 }
 
-static size_t count_untied(seed_list own, seed_list others)
+/* Counts the seeds that have no rival of the same middle and quality, so that no tie explains them.
+ */
+static size_t count_untied(seed_list seeds, seed_list rivals)
 {
     size_t untied = 0;
-    for (size_t i = 0; i < own.count; i++) {
+    for (size_t i = 0; i < seeds.count; i++) {
         bool tied = false;
-        for (size_t k = 0; k < others.count; k++)
-            tied |= others.at[k].middle == own.at[i].middle &&
-                    others.at[k].quality == own.at[i].quality;
+        for (size_t k = 0; k < rivals.count; k++)
+            tied |= rivals.at[k].middle == seeds.at[i].middle &&
+                    rivals.at[k].quality == seeds.at[i].quality;
         untied += !tied;
     }
     return untied;

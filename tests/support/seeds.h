@@ -6,13 +6,14 @@
 
 seed_list seeds_of_table(hepcl_table *table);
 
-/* From our CSV or that of the Acts driver. Columns that it lacks are NaN. */
+/* Reads the CSV of hepcl or of bench/peers/acts_triplet.cpp. Columns that the file lacks are NaN.
+ */
 seed_list seeds_of_file(const char *path);
 
-/* The same seeds in the same order, with the same bits in quality and vertex_z. Returns how many.
- */
-size_t expect_as_reference(const rig *own, const hepcl_settings *settings, const point_list *points,
-                           size_t columns, const char *label);
+/* Asserts that the rig finds the reference's seeds, in the same order and with the same bits in
+   quality and vertex_z. Returns the number of seeds. */
+size_t expect_as_reference(const rig *test_rig, const hepcl_settings *settings,
+                           const point_list *points, size_t columns, const char *label);
 
 typedef struct agreement {
     size_t common, missing, extra;
@@ -20,7 +21,7 @@ typedef struct agreement {
     size_t imprecise; /* common seeds with a value outside its tolerance */
 } agreement;
 
-/* Sorts both lists. */
+/* Matches the seeds by their three hits. It sorts both lists in place. */
 agreement compare_with_acts(seed_list ours, seed_list acts);
 
 #endif

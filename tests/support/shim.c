@@ -1,3 +1,4 @@
+/* An OpenCL function table that counts calls, injects faults and poses as other devices. */
 #include "support/shim.h"
 
 #include "support/ledger.h"
@@ -8,26 +9,27 @@
 #include <string.h>
 
 shim_state shim = {.failing_code = CL_OUT_OF_RESOURCES};
-static const opencl_api *next;
+static const opencl_api *below; /* the strict table, to which calls are passed on */
 
 static cl_int fault(void)
 {
     return ++shim.calls == shim.failing_call ? shim.failing_code : CL_SUCCESS;
 }
 
-/* For a call that returns a code, and for one that returns an object. */
+/* Both pass a call on, unless it is the one that must fail. PASS_ON is for a function that returns
+   a code, and MAKE for one that returns an object. */
 #define PASS_ON(name, ...)          \
     const cl_int failure = fault(); \
-    return failure ? failure : next->name(__VA_ARGS__)
+    return failure ? failure : below->name(__VA_ARGS__)
 #define MAKE(name, ...) \
     *code = fault();    \
-    return *code ? NULL : next->name(__VA_ARGS__, code)
+    return *code ? NULL : below->name(__VA_ARGS__, code)
 
 static cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t size,
                             void *value, size_t *used)
 {
     if (name != CL_PLATFORM_NAME || !shim.platform_name)
-        return next->GetPlatformInfo(platform, name, size, value, used);
+        return below->GetPlatformInfo(platform, name, size, value, used);
     snprintf(value, size, "%s", shim.platform_name);
     return CL_SUCCESS;
 }
@@ -35,7 +37,7 @@ static cl_int platform_info(cl_platform_id platform, cl_platform_info name, size
 static cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void *value,
                           size_t *used)
 {
-    const cl_int code = next->GetDeviceInfo(device, name, size, value, used);
+    const cl_int code = below->GetDeviceInfo(device, name, size, value, used);
     if (name == CL_DRIVER_VERSION && shim.driver_version)
         snprintf(value, size, "%s", shim.driver_version);
     if (name == CL_DEVICE_NAME && shim.device_name) snprintf(value, size, "%s", shim.device_name);
@@ -67,22 +69,23 @@ static cl_int kernel_info(cl_kernel kernel, cl_kernel_info name, size_t size, vo
 static cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
                          size_t size, void *value, size_t *used)
 {
-    char its_name[64] = "";
-    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof its_name, its_name, NULL);
+    char kernel_name[64] = "";
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof kernel_name, kernel_name, NULL);
     if (name == CL_KERNEL_WORK_GROUP_SIZE && shim.narrow_kernel &&
-        !strcmp(its_name, shim.narrow_kernel)) {
+        !strcmp(kernel_name, shim.narrow_kernel)) {
         *(size_t *)value = shim.narrow_group_size;
         return CL_SUCCESS;
     }
     PASS_ON(GetKernelWorkGroupInfo, kernel, device, name, size, value, used);
 }
 
-/* A CPU's kernels work on host memory anyway. */
+/* Imitates clCreateBufferNV, which places a buffer in host memory. An ordinary buffer will do,
+   since a CPU's kernels work on host memory anyway. */
 static cl_mem create_placed_buffer(cl_context context, cl_mem_flags flags, cl_bitfield placement,
                                    size_t size, void *host, cl_int *code)
 {
     (void)placement;
-    cl_mem buffer = next->CreateBuffer(context, flags | CL_MEM_ALLOC_HOST_PTR, size, host, code);
+    cl_mem buffer = below->CreateBuffer(context, flags | CL_MEM_ALLOC_HOST_PTR, size, host, code);
     ledger_lock();
     ledger_find(buffer)->serves_while_mapped = true;
     ledger_unlock();
@@ -133,7 +136,8 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     const bool asks_for_rounding = strstr(options, "-cl-fp32-correctly-rounded");
     if (asks_for_rounding && shim.refuses_rounding) return CL_INVALID_BUILD_OPTIONS;
     shim.builds_with_rounding += asks_for_rounding;
-    /* The strict table below knows what the device really offers. */
+    /* The strict table is skipped here, since it would demand the rounding that the real device
+     * has. */
     if (shim.refuses_rounding)
         return clBuildProgram(program, count, devices, options, notify, data);
     char all[1024];
@@ -149,8 +153,8 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *cod
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    /* A failure of a later one would take the same path. */
-    if (index) return next->SetKernelArg(kernel, index, size, value);
+    /* Only the first argument may fail, since a failure of a later one would take the same path. */
+    if (index) return below->SetKernelArg(kernel, index, size, value);
     PASS_ON(SetKernelArg, kernel, index, size, value);
 }
 
@@ -179,9 +183,9 @@ static cl_int hold_write(cl_command_queue queue, cl_mem buffer, size_t offset, s
     cl_context context = NULL;
     clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
     shim.gate = clCreateUserEvent(context, NULL);
-    const cl_int code =
-        next->EnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, from, 1, &shim.gate, event);
-    /* Kept for good, so that no later event gets its address. */
+    const cl_int code = below->EnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, from, 1,
+                                                  &shim.gate, event);
+    /* The event is never released, so that no later event gets its address. */
     if (event) clRetainEvent(shim.held_write = *event);
     return code;
 }
@@ -249,7 +253,7 @@ static cl_int retain_event(cl_event event)
 
 static cl_int event_info(cl_event event, cl_event_info name, size_t size, void *value, size_t *used)
 {
-    const cl_int code = next->GetEventInfo(event, name, size, value, used);
+    const cl_int code = below->GetEventInfo(event, name, size, value, used);
     if (name != CL_EVENT_COMMAND_EXECUTION_STATUS) return code;
     shim.polls++;
     const bool fails = shim.commands_fail || (shim.held_write_fails && event == shim.held_write);
@@ -266,8 +270,8 @@ static opencl_api table;
 
 static void fill_table(void)
 {
-    next = strict_table();
-    table = *next;
+    below = strict_table();
+    table = *below;
     table.GetPlatformInfo = platform_info;
     table.GetExtensionFunctionAddressForPlatform = extension;
     table.GetDeviceInfo = device_info;

@@ -1,3 +1,4 @@
+/* An OpenCL function table that checks each call against the rules in strict.h. */
 #include "support/strict.h"
 
 #include "support/allocations.h"
@@ -37,7 +38,8 @@ static void *created(void *handle)
     return handle;
 }
 
-/* The entry goes first, since the driver may then give the address to another thread. */
+/* Define the wrappers that count references. The ledger's entry is dropped before the object,
+   because the driver may give the freed address to another thread at once. */
 #define COUNTED(kind, type)                   \
     static cl_int release_##kind(type handle) \
     {                                         \
@@ -120,24 +122,24 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
     void *buffer = NULL;
     if (value && size == sizeof buffer) memcpy(&buffer, value, size);
     ledger_lock();
-    object *own = ledger_find(kernel);
-    own->argument_bytes[index] = value ? size : sizeof(cl_mem);
-    own->buffers[index] = ledger_find(buffer) ? buffer : NULL;
+    object *entry = ledger_find(kernel);
+    entry->argument_bytes[index] = value ? size : sizeof(cl_mem);
+    entry->buffers[index] = ledger_find(buffer) ? buffer : NULL;
     ledger_unlock();
     return clSetKernelArg(kernel, index, size, value);
 }
 
-static const char *fault_of_kernel(object *own, cl_command_queue queue)
+static const char *fault_of_kernel(object *kernel, cl_command_queue queue)
 {
-    if (own->queue && own->queue != queue) return "a kernel serves two queues";
-    own->queue = queue;
+    if (kernel->queue && kernel->queue != queue) return "a kernel serves two queues";
+    kernel->queue = queue;
     size_t bytes = 0;
     for (size_t i = 0; i < MOST_ARGUMENTS; i++) {
-        const object *buffer = ledger_find(own->buffers[i]);
-        if (own->buffers[i] && !buffer) return "a kernel's buffer has been released";
+        const object *buffer = ledger_find(kernel->buffers[i]);
+        if (kernel->buffers[i] && !buffer) return "a kernel's buffer has been released";
         if (buffer && buffer->is_mapped && !buffer->serves_while_mapped)
             return "a kernel's buffer is mapped";
-        bytes += own->argument_bytes[i];
+        bytes += kernel->argument_bytes[i];
     }
     return bytes > 1024 ? "a kernel's arguments take over 1024 bytes" : NULL;
 }
@@ -152,12 +154,15 @@ static bool fits_local_memory(cl_command_queue queue, cl_kernel kernel)
     return used <= there;
 }
 
-/* The queue, if not null, is one that needs no flush to wait for the event. */
+/* Returns true if the event may be waited for: its command has been flushed, or is on `queue`
+   itself. A null queue stands for the host. */
 static bool is_visible(cl_event event, cl_command_queue queue)
 {
     ledger_lock();
-    const object *own = ledger_find(event), *source = own ? ledger_find(own->queue) : NULL;
-    const bool visible = !source || own->queue == queue || own->command <= source->flushed;
+    const object *entry = ledger_find(event),
+                 *event_queue = entry ? ledger_find(entry->queue) : NULL;
+    const bool visible =
+        !event_queue || entry->queue == queue || entry->command <= event_queue->flushed;
     ledger_unlock();
     return visible;
 }
@@ -182,21 +187,21 @@ static cl_int settle(void *queue, uint64_t command)
     return CL_SUCCESS;
 }
 
-/* Calls the driver, unless the list of events breaks a rule, and enters the command. */
-#define ENQUEUE(blocking, moved, call, ...)        \
+/* Calls the driver, unless the list of events breaks a rule, and records the command. */
+#define ENQUEUE(blocking, pending, call, ...)      \
     cl_int code = check_waits(queue, waits, list); \
     if (!code) code = call(queue, __VA_ARGS__);    \
-    return enter(code, queue, blocking, event, moved)
+    return enter(code, queue, blocking, event, pending)
 
 static cl_int enter(cl_int code, cl_command_queue queue, bool blocking, const cl_event *event,
-                    transfer *moved)
+                    transfer *pending)
 {
     if (code) {
-        free(moved);
+        free(pending);
         return code;
     }
     uint64_t command = 0;
-    LOCKED(command = ledger_enqueue(queue, event ? *event : NULL, moved));
+    LOCKED(command = ledger_enqueue(queue, event ? *event : NULL, pending));
     return blocking ? settle(queue, command) : CL_SUCCESS;
 }
 
@@ -222,10 +227,10 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
 
 static transfer *new_transfer(const void *host, size_t size, bool is_read)
 {
-    transfer *own = uncounted_calloc(1, sizeof *own + size);
-    *own = (transfer){.host = (void *)host, .is_read = is_read, .size = size};
-    if (!is_read) memcpy(own->bytes, host, size);
-    return own;
+    transfer *pending = uncounted_calloc(1, sizeof *pending + size);
+    *pending = (transfer){.host = (void *)host, .is_read = is_read, .size = size};
+    if (!is_read) memcpy(pending->bytes, host, size);
+    return pending;
 }
 
 static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
@@ -233,8 +238,8 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
                           cl_event *event)
 {
     RULE(size, "a transfer is empty");
-    transfer *moved = new_transfer(to, size, true);
-    ENQUEUE(blocking, moved, clEnqueueReadBuffer, buffer, blocking, offset, size, moved->bytes,
+    transfer *pending = new_transfer(to, size, true);
+    ENQUEUE(blocking, pending, clEnqueueReadBuffer, buffer, blocking, offset, size, pending->bytes,
             waits, list, event);
 }
 
@@ -244,8 +249,8 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
 {
     RULE(size, "a transfer is empty");
     RULE(!blocking, "a write blocks, which does not mean that it has landed");
-    transfer *moved = new_transfer(from, size, false);
-    ENQUEUE(false, moved, clEnqueueWriteBuffer, buffer, blocking, offset, size, from, waits, list,
+    transfer *pending = new_transfer(from, size, false);
+    ENQUEUE(false, pending, clEnqueueWriteBuffer, buffer, blocking, offset, size, from, waits, list,
             event);
 }
 
@@ -284,8 +289,8 @@ static cl_int unmap_buffer(cl_command_queue queue, cl_mem buffer, void *address,
 static uint64_t note_flush(cl_command_queue queue)
 {
     ledger_lock();
-    object *own = ledger_find(queue);
-    const uint64_t last = own ? own->flushed = own->command : 0;
+    object *entry = ledger_find(queue);
+    const uint64_t last = entry ? entry->flushed = entry->command : 0;
     ledger_unlock();
     return last;
 }
@@ -308,16 +313,17 @@ static cl_int wait_for(cl_uint count, const cl_event *events)
     cl_int code = clWaitForEvents(count, events);
     for (cl_uint i = 0; !code && i < count; i++) {
         ledger_lock();
-        const object *own = ledger_find(events[i]);
-        void *queue = own ? own->queue : NULL;
-        const uint64_t command = own ? own->command : 0;
+        const object *entry = ledger_find(events[i]);
+        void *queue = entry ? entry->queue : NULL;
+        const uint64_t command = entry ? entry->command : 0;
         ledger_unlock();
         code = settle(queue, command);
     }
     return code;
 }
 
-/* One look is harmless; a loop would never end. */
+/* Returns true at the second poll of an event whose command has not been flushed. One such poll is
+   harmless, but a loop of them might never end. */
 static bool is_polled_in_vain(cl_event event)
 {
     bool again = false;

@@ -17,10 +17,10 @@
 #include <stdatomic.h>
 
 typedef struct strict_state {
-    atomic_int objects_created, live_objects; /* the latter counts references, events' too */
-    cl_ulong local_bytes;                     /* in place of the device's own */
-    bool forgives;                            /* else a broken rule ends the process */
-    const char *broken_rule;                  /* the last one */
+    atomic_int objects_created, live_objects; /* live_objects counts references, to events too */
+    cl_ulong local_bytes;    /* if not 0, the local memory that the device claims */
+    bool forgives;           /* a broken rule fails the call instead of aborting */
+    const char *broken_rule; /* the rule that was broken last */
 } strict_state;
 
 extern strict_state strict;

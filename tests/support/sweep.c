@@ -1,3 +1,4 @@
+/* Repeats a scenario with a fault in each OpenCL call and each allocation in turn. */
 #include "support/sweep.h"
 
 #include "runtime/device/context.h"
@@ -6,9 +7,9 @@
 
 typedef struct fault {
     const char *name;
-    cl_int code; /* of a call; 0 for an allocation */
-    bool persists;
-    hepcl_status usual;
+    cl_int code;        /* what the failing OpenCL call returns; 0 if an allocation fails instead */
+    bool persists;      /* all later allocations fail too */
+    hepcl_status usual; /* the status that the fault gives, unless the context is lost */
 } fault;
 
 static const fault faults[] = {
@@ -25,7 +26,8 @@ static void arm(const fault *kind, int nth)
     allocations_watch(kind->code ? 0 : nth, kind->persists);
 }
 
-/* Returns whether the fault was met. Allocations are still tracked. */
+/* Stops injecting the fault, and returns true if the run got as far as it. Allocations are still
+   tracked afterwards, so that leaks show. */
 static bool disarm(const fault *kind, int nth)
 {
     const int allocations = allocations_unwatch();
@@ -34,38 +36,40 @@ static bool disarm(const fault *kind, int nth)
     return (kind->code ? shim.calls : allocations) >= nth;
 }
 
-/* Makes what is still missing. */
-static hepcl_status set_up(life *own, const scenario *plan, hepcl_error *err)
+/* Creates those of the context, the queues and the processor that do not exist yet. */
+static hepcl_status set_up(life *objects, const scenario *plan, hepcl_error *err)
 {
     const hepcl_context_options options = {
         .size = sizeof options, .shape = plan->shape, .trace_limit = 100};
-    if (!own->of.context)
-        HEPCL_TRY(context_create_with(shim_table(), &options, &own->of.context, err));
-    if (!own->of.queue) HEPCL_TRY(hepcl_queue_create(own->of.context, &own->of.queue, err));
-    if (!own->second) HEPCL_TRY(hepcl_queue_create(own->of.context, &own->second, err));
-    if (own->of.processor) return HEPCL_OK;
-    /* A copy, since creating a processor leaves remarks in the settings. */
+    if (!objects->of.context)
+        HEPCL_TRY(context_create_with(shim_table(), &options, &objects->of.context, err));
+    if (!objects->of.queue)
+        HEPCL_TRY(hepcl_queue_create(objects->of.context, &objects->of.queue, err));
+    if (!objects->second) HEPCL_TRY(hepcl_queue_create(objects->of.context, &objects->second, err));
+    if (objects->of.processor) return HEPCL_OK;
+    /* The settings are copied, since creating a processor leaves remarks in them. */
     hepcl_settings *settings = NULL;
     HEPCL_TRY(hepcl_conditions_settings(plan->job.options.conditions, 0, plan->job.settings,
                                         &settings, err));
     const hepcl_status status =
-        hepcl_processor_create(own->of.context, settings, &own->of.processor, err);
+        hepcl_processor_create(objects->of.context, settings, &objects->of.processor, err);
     hepcl_settings_release(settings);
     return status;
 }
 
-static hepcl_status work(life *own, const scenario *plan, hepcl_error *err)
+static hepcl_status work(life *objects, const scenario *plan, hepcl_error *err)
 {
-    HEPCL_TRY(set_up(own, plan, err));
-    return plan->work(own, &plan->job, plan->expected, err);
+    HEPCL_TRY(set_up(objects, plan, err));
+    return plan->work(objects, &plan->job, plan->expected, err);
 }
 
-/* Closes the life. Returns whether the fault was met. */
-static bool survives(life *own, const scenario *plan, const fault *kind, int nth,
+/* Runs a step with the nth fault, checks its status, and after a failure checks that the work then
+   succeeds. Releases the objects. Returns true if the step got as far as the fault. */
+static bool survives(life *objects, const scenario *plan, const fault *kind, int nth,
                      hepcl_status (*step)(life *, const scenario *, hepcl_error *), int outcomes[])
 {
     arm(kind, nth);
-    hepcl_status status = step(own, plan, &error);
+    hepcl_status status = step(objects, plan, &error);
     const bool met = disarm(kind, nth);
     const bool is_named = (kind->usual == HEPCL_E_MEMORY && strstr(error.message, "memory")) ||
                           (kind->code && strstr(error.message, text_of("(%d)", kind->code)));
@@ -73,11 +77,11 @@ static bool survives(life *own, const scenario *plan, const fault *kind, int nth
                   (met && is_named && (status == kind->usual || status == HEPCL_E_LOST)),
               "%s %d: status %d, %s", kind->name, nth, status, error.message);
     outcomes[status]++;
-    if (status != HEPCL_OK) status = work(own, plan, &error);
+    if (status != HEPCL_OK) status = work(objects, plan, &error);
     cr_assert(status == HEPCL_OK || (kind->code && status == HEPCL_E_LOST), "after %s %d: %s",
               kind->name, nth, error.message);
-    hepcl_queue_release(own->second);
-    rig_close(&own->of);
+    hepcl_queue_release(objects->second);
+    rig_close(&objects->of);
     return met;
 }
 
@@ -89,7 +93,8 @@ static void expect_no_leak(const fault *kind, int nth)
 
 void sweep_set_up(const scenario *plan)
 {
-    /* The other two take the same paths here, and a context is slow to make. */
+    /* Only the first two kinds of fault are tried: the others take the same paths in the set-up,
+       and a context is slow to make. */
     for (const fault *kind = faults; kind < faults + 2; kind++) {
         int outcomes[HEPCL_E_LOST + 1] = {0};
         for (int nth = 1, met = true; met; nth++) {
@@ -100,27 +105,29 @@ void sweep_set_up(const scenario *plan)
     }
 }
 
-/* With a new processor, which has learnt no capacity. The context may be null. */
-static life reborn(hepcl_context *context, const scenario *plan)
+/* Makes new queues and a new processor, which has learnt no capacity, and empties the context's
+   caches, so that each run makes the same calls. If `context` is null, a new one is made. */
+static life fresh_objects(hepcl_context *context, const scenario *plan)
 {
-    life own = {{context ? context_retain(context) : NULL}};
-    OK(set_up(&own, plan, &error));
-    cache_evict_unpinned(own.of.context);
-    pool_drop_idle(own.of.context);
-    return own;
+    life objects = {{context ? context_retain(context) : NULL}};
+    OK(set_up(&objects, plan, &error));
+    cache_evict_unpinned(objects.of.context);
+    pool_drop_idle(objects.of.context);
+    return objects;
 }
 
 void sweep_work(const scenario *plan)
 {
-    /* The last two kinds are met in the runtime, which is the same in both shapes. */
+    /* The last two kinds of fault are handled by the runtime, which is the same in both shapes, so
+       one shape is enough for them. */
     const size_t kinds = plan->shape == HEPCL_SHAPE_GPU ? 2 : HEPCL_LENGTH(faults);
     for (const fault *kind = faults; kind < faults + kinds; kind++) {
         int outcomes[HEPCL_E_LOST + 1] = {0};
         hepcl_context *context = NULL;
         for (int nth = 1, met = true; met; nth++) {
-            life own = reborn(context, plan);
-            if (!context) context = context_retain(own.of.context);
-            met = survives(&own, plan, kind, nth, work, outcomes);
+            life objects = fresh_objects(context, plan);
+            if (!context) context = context_retain(objects.of.context);
+            met = survives(&objects, plan, kind, nth, work, outcomes);
             if (met && !context->lost) continue;
             hepcl_context_release(context);
             context = NULL;

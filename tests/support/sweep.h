@@ -6,6 +6,7 @@
 
 #include "support/fixture.h"
 
+/* The objects that live for one run of a scenario: a rig, and a second queue on its context. */
 typedef struct life {
     rig of;
     hepcl_queue *second;
@@ -14,16 +15,18 @@ typedef struct life {
 typedef struct scenario {
     sample job;
     hepcl_shape shape;
-    /* Asserts the answer if it gets one, and releases all that it makes. */
-    hepcl_status (*work)(const life *own, const sample *job, const hepcl_table *expected,
+    /* Runs the jobs. If they give a result, it must assert that this equals `expected`. It must
+       release all that it makes. */
+    hepcl_status (*work)(const life *objects, const sample *job, const hepcl_table *expected,
                          hepcl_error *err);
     const hepcl_table *expected;
 } scenario;
 
-/* Over the making of context, queues and processor. */
+/* Sweeps the faults over the making of the context, the queues and the processor. */
 void sweep_set_up(const scenario *plan);
 
-/* Over the work, in a context that has its programs and nothing else. */
+/* Sweeps the faults over the scenario's work, in a context that has its programs and nothing else.
+ */
 void sweep_work(const scenario *plan);
 
 #endif
