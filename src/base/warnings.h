@@ -15,4 +15,12 @@ typedef struct warning_sink {
         if ((sink).handler) (sink).handler(doubt.message, (sink).data); \
     } while (0)
 
+/* Call it after the reader's last event, when its doubts about the file are known. */
+static inline void pass_on_reader_warnings(hepcl_reader *reader, warning_sink sink)
+{
+    const char *text = NULL;
+    for (size_t i = 0; sink.handler && (text = hepcl_reader_warning(reader, i)); i++)
+        sink.handler(text, sink.data);
+}
+
 #endif

@@ -57,24 +57,36 @@ void event_map_clear(event_map *map)
     *map = (event_map){0};
 }
 
+/* How many events after the set's first one this is; UINT64_MAX if of another run or block. */
+static uint64_t distance_from_first(const event_set *set, event_identity event)
+{
+    const uint64_t distance = event.number - set->first.number;
+    event.number = set->first.number;
+    return is_same_event(&event, &set->first) ? distance : UINT64_MAX;
+}
+
+bool event_set_has(const event_set *set, event_identity event)
+{
+    event_identity block = event;
+    block.number /= 64;
+    return distance_from_first(set, event) < set->consecutive ||
+           event_map_get(&set->blocks, block) >> event.number % 64 & 1;
+}
+
 hepcl_status event_set_add(event_set *set, event_identity event, bool *is_new, hepcl_error *err)
 {
     if (!set->consecutive) set->first = event;
-    event_identity block = event;
-    block.number = set->first.number;
-    const uint64_t distance =
-        is_same_event(&block, &set->first) ? event.number - set->first.number : UINT64_MAX;
-    block.number = event.number / 64;
-    const uint64_t bit = UINT64_C(1) << event.number % 64;
-    *is_new = distance >= set->consecutive && !(event_map_get(&set->blocks, block) & bit);
+    *is_new = !event_set_has(set, event);
     if (!*is_new) return HEPCL_OK;
-    if (distance == set->consecutive) {
+    if (distance_from_first(set, event) == set->consecutive) {
         set->consecutive++;
         return HEPCL_OK;
     }
+    event_identity block = event;
+    block.number /= 64;
     uint64_t *bits = NULL;
     HEPCL_TRY(event_map_at(&set->blocks, block, &bits, err));
-    *bits |= bit;
+    *bits |= UINT64_C(1) << event.number % 64;
     return HEPCL_OK;
 }
 

@@ -38,6 +38,7 @@ typedef struct event_set {
 } event_set;
 
 hepcl_status event_set_add(event_set *set, event_identity event, bool *is_new, hepcl_error *err);
+bool event_set_has(const event_set *set, event_identity event);
 void event_set_clear(event_set *set);
 
 /* It starts zeroed. Clear `seen` at the end. */
