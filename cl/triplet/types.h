@@ -24,8 +24,12 @@ enum triplet_output_column {
     OUT_VERTEX_Z,
     OUT_PHI,
     OUT_THETA,
-    OUT_QOP
+    OUT_QOP,
+    OUT_HITS,
+    OUT_HIT_COUNT
 };
+
+enum { SEED_HITS = 3 };
 
 /* The columns of the payload, which has one row. */
 enum triplet_grid_column { GRID_CUTS, GRID_PHI_EDGES, GRID_Z_EDGES, GRID_Z_BINS };

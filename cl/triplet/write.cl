@@ -6,14 +6,18 @@ INLINE void write_seed(const triplet_job *job, hepcl_output output, uint row, pi
     const float4 middle = job->points[seed.middle];
     const float3 track = hepcl_track_parameters(job->cuts->field, job->points[seed.bottom], middle,
                                                 job->points[seed.top]);
-    HEPCL_PUT(output, uint, OUT_BOTTOM, row, seed.bottom - first_row);
-    HEPCL_PUT(output, uint, OUT_MIDDLE, row, seed.middle - first_row);
-    HEPCL_PUT(output, uint, OUT_TOP, row, seed.top - first_row);
+    const uint3 hits = (uint3)(seed.bottom, seed.middle, seed.top) - first_row;
+    HEPCL_PUT(output, uint, OUT_BOTTOM, row, hits.x);
+    HEPCL_PUT(output, uint, OUT_MIDDLE, row, hits.y);
+    HEPCL_PUT(output, uint, OUT_TOP, row, hits.z);
     HEPCL_PUT(output, float, OUT_QUALITY, row, seed.weight);
     HEPCL_PUT(output, float, OUT_VERTEX_Z, row, middle.z - middle.w * seed.bottom_c);
     HEPCL_PUT(output, float, OUT_PHI, row, track.x);
     HEPCL_PUT(output, float, OUT_THETA, row, track.y);
     HEPCL_PUT(output, float, OUT_QOP, row, track.z);
+    global uint *lists = hepcl_output_column(output, OUT_HITS);
+    if (lists) vstore3(hits, row, lists);
+    HEPCL_PUT(output, uchar, OUT_HIT_COUNT, row, SEED_HITS);
 }
 
 INLINE pick seed_of_middle(const triplet_job *job, uint first_pick, uint place)

@@ -80,7 +80,7 @@ static bool is_part_of_result(const sampled_file *file, const hepcl_table_spec *
     return true;
 }
 
-enum { MOST_KNOWN_TABLES = 8 };
+enum { MOST_KNOWN_TABLES = 8, LONGEST_LIST = 17 };
 
 /* The algorithms' tables that the file is; it may be the hits of both seeders. */
 typedef struct recognised_tables {
@@ -111,7 +111,6 @@ static recognised_tables recognise(const sampled_file *file)
  * columns.h. */
 static hepcl_column_spec column_by_sample(const char *name, const field_sample *sample)
 {
-    enum { LONGEST_LIST = 17 };
     if (!strcasecmp(name, ACTS_HIT_LIST) || (!strcasecmp(name, "hits") && sample->has_list))
         return (hepcl_column_spec){.name = "hits", .type = HEPCL_U64, .width = LONGEST_LIST};
     if (is_job_column(name)) return (hepcl_column_spec){.name = name, .type = HEPCL_U8};
@@ -150,7 +149,7 @@ static bool find_declared(const sampled_file *file, const recognised_tables *tab
         if (named == field)
             *out = (hepcl_column_spec){.name = known->name,
                                        .type = out->type,
-                                       .width = known->width,
+                                       .width = is_list(known) ? LONGEST_LIST : known->width,
                                        .numbered = known->numbered};
         return true;
     }

@@ -37,6 +37,8 @@ static const hepcl_column_spec seed_columns[] = {
     [OUT_PHI] = COLUMN("phi", F32, REQUIRED, "rad", "azimuth of the track at the bottom point"),
     [OUT_THETA] = COLUMN("theta", F32, REQUIRED, "rad", "polar angle of the track"),
     [OUT_QOP] = COLUMN("qop", F32, REQUIRED, "e/GeV", "charge over momentum"),
+    [OUT_HITS] = ROW_COLUMN("hits", SEED_HITS, OPTIONAL, "bottom, middle and top as one list"),
+    [OUT_HIT_COUNT] = COLUMN("hits_count", U8, OPTIONAL, "", "the length of that list, always 3"),
 };
 
 static const hepcl_record_spec records[] = {
