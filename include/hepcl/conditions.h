@@ -53,7 +53,10 @@ HEPCL_API uint64_t hepcl_conditions_key(uint32_t run, uint32_t block);
 /* Without any record. Threads: any. */
 HEPCL_API hepcl_status hepcl_conditions_create(hepcl_conditions **out, hepcl_error *err);
 
-/* Jobs keep the payloads that they use. Threads: conditions. */
+/* Returns conditions, which may be null, as one more reference to release. Threads: any. */
+HEPCL_API hepcl_conditions *hepcl_conditions_retain(hepcl_conditions *conditions);
+
+/* Jobs keep the payloads that they use. Threads: any. */
 HEPCL_API void hepcl_conditions_release(hepcl_conditions *conditions);
 
 #define HEPCL_UNTIL_NEXT UINT64_MAX
@@ -68,6 +71,11 @@ HEPCL_API hepcl_status hepcl_conditions_add(hepcl_conditions *conditions, const 
 /* Threads: any. Errors: HEPCL_E_CONDITIONS for a key in no interval. */
 HEPCL_API hepcl_status hepcl_conditions_find(hepcl_conditions *conditions, const char *record,
                                              uint64_t key, hepcl_payload **out, hepcl_error *err);
+
+/* Finds the record's first interval that starts at or after the key, and returns whether there is
+   one. Threads: any. */
+HEPCL_API bool hepcl_conditions_next_start(hepcl_conditions *conditions, const char *record,
+                                           uint64_t key, uint64_t *start);
 
 /* Refuses now the bad payloads that an algorithm's job would refuse at this key.
    Threads: any. Errors: HEPCL_E_CONDITIONS. */

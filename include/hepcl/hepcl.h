@@ -5,6 +5,7 @@
 #define HEPCL_HEPCL_H
 
 #include <hepcl/catalog.h>
+#include <hepcl/chain.h>
 #include <hepcl/conditions.h>
 #include <hepcl/context.h>
 #include <hepcl/gbts.h>

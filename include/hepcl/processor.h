@@ -30,6 +30,14 @@ typedef struct hepcl_table_spec {
     size_t column_count;
 } hepcl_table_spec;
 
+/* Copies those of the spec's columns that a table on the host has, in the declared types, into a
+   table like that of hepcl_table_create. Submit does this unasked; call it to take that work off
+   the thread that drives the queue. Threads: any. Errors: HEPCL_E_INPUT for a value that does not
+   fit, and those of hepcl_table_create. */
+HEPCL_API hepcl_status hepcl_table_copy(hepcl_context *context, const hepcl_table *table,
+                                        const hepcl_table_spec *spec, hepcl_table **out,
+                                        hepcl_error *err);
+
 /* Checks the settings, which then hold its remarks, and compiles the kernels. Later changes to the
    settings have no effect on the processor. Threads: settings.
    Errors: HEPCL_E_SETTINGS, HEPCL_E_DEVICE with any build log, HEPCL_E_LOST. */

@@ -6,6 +6,15 @@
 #include <stdbool.h>
 #include <string.h>
 
+static inline const char *type_name(hepcl_type type)
+{
+    static const char *const names[] = {
+        [HEPCL_F32] = "HEPCL_F32", [HEPCL_F64] = "HEPCL_F64", [HEPCL_U8] = "HEPCL_U8",
+        [HEPCL_U16] = "HEPCL_U16", [HEPCL_U32] = "HEPCL_U32", [HEPCL_U64] = "HEPCL_U64",
+        [HEPCL_I32] = "HEPCL_I32", [HEPCL_I64] = "HEPCL_I64"};
+    return hepcl_type_size(type) ? names[type] : "of no known type";
+}
+
 static inline bool is_real(hepcl_type type)
 {
     return type == HEPCL_F32 || type == HEPCL_F64;

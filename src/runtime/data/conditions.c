@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ typedef struct interval {
 } interval;
 
 struct hepcl_conditions {
+    atomic_size_t references;
     pthread_mutex_t lock;
     interval *intervals; /* sorted by record, then since */
     size_t count;
@@ -31,13 +33,20 @@ hepcl_status hepcl_conditions_create(hepcl_conditions **out, hepcl_error *err)
     REQUIRE(out);
     *out = calloc(1, sizeof **out);
     if (!*out) return FAIL_HOST_MEMORY(err);
+    (*out)->references = 1;
     pthread_mutex_init(&(*out)->lock, NULL);
     return HEPCL_OK;
 }
 
+hepcl_conditions *hepcl_conditions_retain(hepcl_conditions *conditions)
+{
+    if (conditions) conditions->references++;
+    return conditions;
+}
+
 void hepcl_conditions_release(hepcl_conditions *conditions)
 {
-    if (!conditions) return;
+    if (!conditions || --conditions->references) return;
     for (size_t i = 0; i < conditions->count; i++) {
         free(conditions->intervals[i].record);
         hepcl_payload_release(conditions->intervals[i].payload);
@@ -62,6 +71,20 @@ static const interval *started_by(const hepcl_conditions *conditions, const char
     *next = low;
     const interval *before = low ? &conditions->intervals[low - 1] : NULL;
     return before && !strcmp(before->record, record) ? before : NULL;
+}
+
+bool hepcl_conditions_next_start(hepcl_conditions *conditions, const char *record, uint64_t key,
+                                 uint64_t *start)
+{
+    pthread_mutex_lock(&conditions->lock);
+    size_t place = 0;
+    const interval *current = started_by(conditions, record, key, &place);
+    if (current && current->since == key) place--;
+    const bool is_found =
+        place < conditions->count && !strcmp(conditions->intervals[place].record, record);
+    if (is_found) *start = conditions->intervals[place].since;
+    pthread_mutex_unlock(&conditions->lock);
+    return is_found;
 }
 
 static hepcl_status insert(hepcl_conditions *conditions, const char *record, interval added,

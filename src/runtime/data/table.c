@@ -26,15 +26,6 @@ size_t hepcl_type_size(hepcl_type type)
     return 0;
 }
 
-const char *type_name(hepcl_type type)
-{
-    static const char *const names[] = {
-        [HEPCL_F32] = "HEPCL_F32", [HEPCL_F64] = "HEPCL_F64", [HEPCL_U8] = "HEPCL_U8",
-        [HEPCL_U16] = "HEPCL_U16", [HEPCL_U32] = "HEPCL_U32", [HEPCL_U64] = "HEPCL_U64",
-        [HEPCL_I32] = "HEPCL_I32", [HEPCL_I64] = "HEPCL_I64"};
-    return hepcl_type_size(type) ? names[type] : "of no known type";
-}
-
 size_t column_row_bytes(const hepcl_column *column)
 {
     return hepcl_type_size(column->type) * (column->width ? column->width : 1);

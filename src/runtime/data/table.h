@@ -1,6 +1,7 @@
 #ifndef HEPCL_RUNTIME_TABLE_H
 #define HEPCL_RUNTIME_TABLE_H
 
+#include "base/types.h"
 #include "runtime/data/records.h"
 #include "runtime/device/pool.h"
 
@@ -31,8 +32,6 @@ struct hepcl_table {
     size_t column_count;
     hepcl_column columns[]; /* followed by their names */
 };
-
-const char *type_name(hepcl_type type);
 
 size_t column_row_bytes(const hepcl_column *column);
 

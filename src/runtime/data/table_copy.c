@@ -1,8 +1,11 @@
 #include "runtime/data/table_copy.h"
 
+#include "base/checks.h"
 #include "base/strided.h"
 #include "base/types.h"
 #include "runtime/data/table.h"
+
+#include <hepcl/processor.h>
 
 #include <string.h>
 
@@ -152,4 +155,22 @@ hepcl_status table_copy(hepcl_context *context, const hepcl_table *source,
     if (status == HEPCL_OK) *out = table;
     else hepcl_table_release(table);
     return status;
+}
+
+hepcl_status hepcl_table_copy(hepcl_context *context, const hepcl_table *table,
+                              const hepcl_table_spec *spec, hepcl_table **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(table);
+    REQUIRE(spec);
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    size_t count = 0;
+    for (size_t i = 0; i < spec->column_count && count < HEPCL_MAX_COLUMNS; i++) {
+        const hepcl_column_spec *declared = &spec->columns[i];
+        const hepcl_column *given = hepcl_table_find(table, declared->name);
+        if (given && declared->presence != HEPCL_UNUSED)
+            columns[count++] = (hepcl_column){
+                .name = declared->name, .type = declared->type, .width = given->width};
+    }
+    return table_copy(context, table, columns, count, out, err);
 }
