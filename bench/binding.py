@@ -1,7 +1,7 @@
 """Times a run from Python beside the same job in C, on the device of $HEPCL_DEVICE.
 
-The C side is one call of hepcl_run on a view that is ready. Python makes each column on its
-first use, so it is timed without and with one.
+The C side is one call of hepcl_run on a view that was made beforehand. Python makes the array of a
+result's column on its first use, so it is timed both without and with the use of one column.
 """
 
 import argparse
@@ -18,17 +18,17 @@ from hepcl._native import ffi, lib, sized
 
 
 def microseconds(calls: list[Callable[[], object]], seconds: float) -> list[float]:
-    """The calls take turns, so that all meet the same noise."""
+    """Returns each call's median time. The calls take turns, so that all meet the same noise."""
     times: list[list[float]] = [[] for _ in calls]
     for call in calls * 5:
         call()
     end = time.perf_counter() + seconds
     while time.perf_counter() < end:
-        for own, call in zip(times, calls, strict=True):
+        for call_times, call in zip(times, calls, strict=True):
             start = time.perf_counter()
             call()
-            own.append(time.perf_counter() - start)
-    return [1e6 * statistics.median(own) for own in times]
+            call_times.append(time.perf_counter() - start)
+    return [1e6 * statistics.median(call_times) for call_times in times]
 
 
 def compare(algorithm: hepcl.Algorithm, columns: dict[str, Any], seconds: float) -> list[float]:
@@ -70,7 +70,7 @@ def main() -> None:
     print(f"\nPython on {hepcl.Context().describe().name}, microseconds")
     print("job                rows         C  Python, more  with a column  events/s, many a call")
     for name, (algorithm, columns) in jobs.items():
-        for event in ({own: columns[own][:0] for own in columns}, columns):
+        for event in ({column: columns[column][:0] for column in columns}, columns):
             table = hepcl.Table(event)
             c, call, used = compare(algorithm, event, seconds)
             rate = f"{events_a_second(algorithm, table, seconds):23.0f}" if len(table) else ""

@@ -1,3 +1,4 @@
+/* The clock and the median that the C programs of the benchmark share. */
 #ifndef HEPCL_BENCH_CLOCK_H
 #define HEPCL_BENCH_CLOCK_H
 

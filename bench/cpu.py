@@ -20,20 +20,20 @@ from harness import (
 
 
 def speed_up(before: list[Row], after: list[Row]) -> float:
-    """The median over the rounds, in each of which the two ran within seconds of each other."""
+    """Returns the median of the rounds' ratios, whose two times were taken seconds apart."""
     pairs = zip(before, after, strict=True)
     return float(statistics.median(a["ms_per_event"] / b["ms_per_event"] for a, b in pairs))
 
 
 def time_a_process_a_core(bench: Bench, arguments: list[Any]) -> Row:
-    """They share nothing, so this is the most that the machine's cores give."""
+    """Runs a process on each core. These share nothing, so no program can scale better."""
     with ThreadPoolExecutor(len(CORES)) as pool:
         runs = pool.map(lambda core: time_hepcl(bench, arguments, [core]), CORES)
-        return {"ms_per_event": 1 / sum(1 / each["ms_per_event"] for each in runs)}
+        return {"ms_per_event": 1 / sum(1 / stats["ms_per_event"] for stats in runs)}
 
 
 def take_turns(bench: Bench, job: Job) -> dict[str, list[Row]]:
-    """So that a busy spell of the machine hits all ways of running alike."""
+    """Times each way of running once a round, so that a busy spell slows all of them alike."""
     single = [*job.command, *job.inputs, *ONE_AT_A_TIME, "--repeat", job.cpu_repeats]
     many = [*job.command, *job.inputs * 4 * len(CORES), "--repeat", 1 + job.cpu_repeats // 8]
     runs = defaultdict(list)
@@ -59,7 +59,7 @@ def measure(bench: Bench, jobs: list[Job]) -> Tables:
             "job": job.name,
             "ms": ours["ms_per_event"],
             "floor, ms": microseconds_of_arithmetic(job, ours, peaks) / 1000,
-            "resident MB": min(each["resident_mb"] for each in runs["one core"]),
+            "resident MB": min(stats["resident_mb"] for stats in runs["one core"]),
         }
         row["times the floor"] = row["ms"] / row["floor, ms"]
         if runs["peer"]:

@@ -10,7 +10,7 @@ EVENTS = {"gpu": 1000, "cpu": 100}
 
 
 def seconds_of_disk(source: Path, path: Path, size: int) -> float:
-    """The longer of reading the source and writing so many bytes, with one thread."""
+    """Times one thread reading the source, then writing `size` bytes, and returns the longer."""
     block = bytearray(1 << 20)
     start = time.perf_counter()
     with source.open("rb", buffering=0) as given:
@@ -45,12 +45,12 @@ def whole_command(bench: Bench, job: Job, device: str) -> Row:
         row["the disk, events/s"] = events / seconds_of_disk(many, results, size)
         row["resident MB"] = ran.resident_mb
         rounds.append(row)
-    medians = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
+    medians = {key: statistics.median(figures[key] for figures in rounds) for key in rounds[0]}
     return {"job": job.name, "events": events, **medians}
 
 
 def parsing(bench: Bench, job: Job) -> Row:
-    """The time includes writing the values as HDF5."""
+    """Times the parsing of CSV on one core. The time includes writing the values as HDF5."""
     convert = [bench.programs / "hepcl", "convert"]
     text, values = bench.folder / "plain.csv", bench.folder / "values.h5"
     run([*convert, *job.inputs, "-o", text])

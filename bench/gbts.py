@@ -1,4 +1,4 @@
-"""The job of graph-based seeding, and Acts as its peer."""
+"""Defines the benchmark's job for GBTS, and times Acts as its peer."""
 
 import json
 import statistics
@@ -9,7 +9,7 @@ from harness import CORES, Bench, Job, Row, leading_json, run
 from hits import write_pixel_hits
 
 PRESET = "trackml"
-# The tables of that preset, as files.
+# Acts needs the preset's layers and connections as files, and the tests' data has them.
 TABLES = Path(__file__).resolve().parent.parent / "tests/data/gbts"
 OPERATIONS = {
     "nodes": 40,  # radius, azimuth and bin
@@ -26,8 +26,8 @@ def time_acts(bench: Bench, drivers: Path, events: list[Path]) -> Row:
     command += ["--connections", TABLES / "trackml-connections.txt"]
     runs = [run([*command, "--input", event], CORES[:1]) for event in events]
     return {
-        "ms_per_event": statistics.mean(leading_json(each.output)["peer_ms"] for each in runs),
-        "resident_mb": max(each.resident_mb for each in runs),
+        "ms_per_event": statistics.mean(leading_json(ran.output)["peer_ms"] for ran in runs),
+        "resident_mb": max(ran.resident_mb for ran in runs),
     }
 
 

@@ -26,21 +26,25 @@ def time_on_gpu(bench: Bench, arguments: list[Any]) -> Row:
 
 
 def profile(bench: Bench, job: Job) -> tuple[Row, Row]:
-    """The totals and the microseconds of each command, as means over the inputs."""
+    """Returns a job's totals, and the microseconds of each command, as means over the inputs."""
     program = [bench.programs / "hepcl-profile", job.command[0]]
-    runs = [run([*program, each, job.setting, 200], device="gpu") for each in job.inputs]
-    profiles = [leading_json(each.output) for each in runs]
+    runs = [run([*program, path, job.setting, 200], device="gpu") for path in job.inputs]
+    profiles = [leading_json(ran.output) for ran in runs]
     stages: Row = defaultdict(float)
-    for each in profiles:
-        for name, microseconds in each.pop("commands_us"):
+    for figures in profiles:
+        for name, microseconds in figures.pop("commands_us"):
             stage = "scan" if name.startswith("scan") else name.split("_", 1)[-1]
             stages[stage] += microseconds / len(profiles)
-    totals = {key: statistics.mean(each[key] for each in profiles) for key in profiles[0]}
+    totals = {key: statistics.mean(figures[key] for figures in profiles) for key in profiles[0]}
     return totals, {stage: time for stage, time in stages.items() if time}
 
 
 def floors_of(job: Job, stats: Row, totals: Row, peaks: Row) -> Row:
-    """An event alone takes the steps one after the other, and batches wait for the longest."""
+    """Works out the least microseconds that an event could take on this GPU.
+
+    An event alone takes upload, arithmetic, download and launches one after the other. In batches
+    these overlap, so only the longest of the first three counts.
+    """
     steps = {
         "upload": totals["bytes_in"] / (1e3 * peaks["upload, GB/s"]),
         "arithmetic": microseconds_of_arithmetic(job, stats, peaks),

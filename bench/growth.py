@@ -12,7 +12,7 @@ WORK = {"triplet": ["top_doublets", "bottom_doublets"], "gbts": ["edges"], "mahi
 
 
 def simulate(bench: Bench, job: Job, pile_up: int, events: int) -> tuple[list[Any], Path]:
-    """The command for such events, and a file of them."""
+    """Simulates the events unless they exist, and returns the job's command and their file."""
     detector = "hcal" if job.command[0] == "mahi" else "tracker"
     hepcl = bench.programs / "hepcl"
     folder = bench.folder / f"{detector}-{pile_up}-{events}"
@@ -20,6 +20,7 @@ def simulate(bench: Bench, job: Job, pile_up: int, events: int) -> tuple[list[An
         run([hepcl, "simulate", detector, "--pileup", pile_up, "--events", events, "-o", folder])
         inputs = sorted([*folder.glob("*-hits.csv"), *folder.glob("digis.csv")])
         run([hepcl, "convert", *inputs, "-o", folder / "events.h5"])
+    # The only path in a command is MAHI's conditions, which must be those of these events.
     command = [folder if isinstance(word, Path) else word for word in job.command]
     return command, folder / "events.h5"
 

@@ -20,22 +20,27 @@ ONE_AT_A_TIME = ["--batch", 1, "--queues", 1]
 
 @dataclass
 class Bench:
-    programs: Path
-    acts: Path | None
-    folder: Path
+    """What all parts of one run of the benchmark share."""
+
+    programs: Path  # the folder of hepcl and the benchmark's own programs
+    acts: Path | None  # the folder of the programs built from peers/
+    folder: Path  # for temporary files
     rounds: int
-    data: Path | None
+    data: Path | None  # $HEPCL_TEST_DATA; without it the events are simulated
     devices: list[str]  # "cpu" and "gpu", if they are to be timed
 
 
 @dataclass
 class Job:
+    """An algorithm with the settings and the input that it is timed on."""
+
     name: str
     command: list[Any]  # the algorithm and its options
     inputs: list[Path]  # two events in all
     setting: str | Path  # the preset or the conditions
     cpu_repeats: int
-    operations: dict[str, int]  # an estimate of the fewest that a unit of each counter needs
+    # For each counter, an estimate of the fewest arithmetic operations that one count takes.
+    operations: dict[str, int]
     time_peer: Callable[[], Row] | None
 
 
@@ -53,7 +58,7 @@ def run(command: list[Any], cores: Sequence[int] = CORES, device: str = "cpu") -
         POCL_MAX_PTHREAD_COUNT=threads,
         POCL_CPU_MAX_CU_COUNT=threads,
     )
-    # A direct child's peak memory would include this process's.
+    # GNU time measures the memory, since the peak of a direct child would include this process's.
     measured = ["time", "-f", "\n%M", "taskset", "-c", ",".join(map(str, cores))]
     start = time.perf_counter()
     ended = subprocess.run(
@@ -72,6 +77,7 @@ def run(command: list[Any], cores: Sequence[int] = CORES, device: str = "cpu") -
 
 
 def leading_json(text: str) -> Any:
+    """Parses the JSON at the start of a program's output, and ignores the messages behind it."""
     return json.JSONDecoder().raw_decode(text)[0]
 
 
@@ -86,6 +92,7 @@ def time_hepcl(
 
 
 def typical(runs: list[Row]) -> Row:
+    """Returns the run with the median time."""
     return sorted(runs, key=lambda row: float(row["ms_per_event"]))[len(runs) // 2]
 
 
@@ -98,5 +105,5 @@ def peaks_of(bench: Bench, device: str, cores: Sequence[int] = CORES) -> Row:
 
 
 def microseconds_of_arithmetic(job: Job, stats: Row, peaks: Row) -> float:
-    operations = sum(each * stats["counts"][name] for name, each in job.operations.items())
+    operations = sum(per_unit * stats["counts"][name] for name, per_unit in job.operations.items())
     return float(operations / stats["events"] / (1e3 * peaks["G operations/s"]))

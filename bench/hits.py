@@ -1,4 +1,4 @@
-"""The events of both seeders."""
+"""Writes the events that both seeders are timed on."""
 
 import csv
 import gzip
@@ -10,7 +10,7 @@ PIXEL_VOLUMES = {"7", "8", "9"}
 
 
 def write_pixel_hits(bench: Bench, seeder: str, columns: list[str]) -> list[Path]:
-    """Those of TrackML events 21000 and 21001 if there is test data, else of two simulated ones."""
+    """Writes the pixel hits of TrackML events 21000 and 21001, or else of two simulated events."""
     folder = bench.folder / seeder
     folder.mkdir()
     if bench.data:

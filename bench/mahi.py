@@ -1,4 +1,4 @@
-"""The jobs of MAHI, and the serial reference as their peer."""
+"""Defines the benchmark's jobs for MAHI, and times the serial reference as their peer."""
 
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ OPERATIONS = {
 
 
 def prepare_cases(bench: Bench) -> dict[str, Path]:
-    """The digis of each case. Its conditions are in the same folder."""
+    """Returns the file of digis of each case. A case's conditions are in the same folder."""
     if bench.data:
         return {name: bench.data / "mahi" / name / "digis.csv.gz" for name in ("run3", "run2")}
     folder = bench.folder / "hcal"

@@ -10,7 +10,8 @@
 
 #include <stdio.h>
 
-/* The least that an algorithm can be: one launch, which publishes an output without rows. */
+/* The algorithm "empty" is the smallest possible: one launch, which publishes an output of no rows.
+ */
 static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                               hepcl_error *err)
 {
@@ -81,7 +82,7 @@ typedef struct trial {
     hepcl_context_options options;
 } trial;
 
-static hepcl_status run_trial(trial own, size_t repeats, bool is_first, hepcl_error *err)
+static hepcl_status run_trial(trial timed, size_t repeats, bool is_first, hepcl_error *err)
 {
     hepcl_context *context = NULL;
     hepcl_queue *queue = NULL;
@@ -89,10 +90,10 @@ static hepcl_status run_trial(trial own, size_t repeats, bool is_first, hepcl_er
     hepcl_processor *processor = NULL;
     hepcl_table *input = NULL;
     const hepcl_column columns[] = {{"x", HEPCL_F32}, {"y", HEPCL_F32}, {"z", HEPCL_F32}};
-    own.options.size = sizeof own.options;
-    HEPCL_TRY(hepcl_context_create(&own.options, &context, err));
+    timed.options.size = sizeof timed.options;
+    HEPCL_TRY(hepcl_context_create(&timed.options, &context, err));
     HEPCL_TRY(hepcl_queue_create(context, &queue, err));
-    HEPCL_TRY(hepcl_settings_create(own.algorithm, &settings, err));
+    HEPCL_TRY(hepcl_settings_create(timed.algorithm, &settings, err));
     HEPCL_TRY(hepcl_processor_create(context, settings, &processor, err));
     HEPCL_TRY(hepcl_table_view(columns, HEPCL_LENGTH(columns), 0, &input, err));
     if (is_first)
@@ -104,7 +105,7 @@ static hepcl_status run_trial(trial own, size_t repeats, bool is_first, hepcl_er
         hepcl_table_release(result);
         times[i] = microseconds_now() - start;
     }
-    printf(", \"%s\": %.2f", own.name, median(times + WARM_UP_RUNS, repeats));
+    printf(", \"%s\": %.2f", timed.name, median(times + WARM_UP_RUNS, repeats));
     hepcl_table_release(input);
     hepcl_processor_release(processor);
     hepcl_settings_release(settings);

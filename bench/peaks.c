@@ -11,7 +11,8 @@
 
 enum { REPEATS = 21, BYTES = 1 << 25, CHAIN = 100, STEPS = 2048, OPERATIONS_A_STEP = 8 * 16 };
 
-/* Eight independent vectors hide the latency of a CPU's multiply-add. */
+/* `spin` works on eight independent vectors, which hide the latency of a CPU's multiply-add. It
+   never stores its sum, but the compiler cannot know that. */
 static const char *source =
     "kernel void nothing(void) {}\n"
     "kernel void spin(global float16 *out, float by, int steps) {\n"
@@ -23,61 +24,66 @@ static const char *source =
     "    if (by < 0) out[0] = sum;\n"
     "}\n";
 
-typedef struct rig {
+typedef struct opencl_objects {
     cl_command_queue queue;
     cl_kernel nothing, spin;
     cl_mem buffer;
     void *pinned;
     size_t items;
-} rig;
+} opencl_objects;
 
-static cl_int compute(const rig *own)
+static cl_int compute(const opencl_objects *objects)
 {
-    return clEnqueueNDRangeKernel(own->queue, own->spin, 1, NULL, &own->items, NULL, 0, NULL, NULL);
+    return clEnqueueNDRangeKernel(objects->queue, objects->spin, 1, NULL, &objects->items, NULL, 0,
+                                  NULL, NULL);
 }
 
-static cl_int launch_once(const rig *own)
+static cl_int launch_once(const opencl_objects *objects)
 {
     const size_t one = 1;
-    return clEnqueueNDRangeKernel(own->queue, own->nothing, 1, NULL, &one, &one, 0, NULL, NULL);
+    return clEnqueueNDRangeKernel(objects->queue, objects->nothing, 1, NULL, &one, &one, 0, NULL,
+                                  NULL);
 }
 
-static cl_int launch_chain(const rig *own)
+static cl_int launch_chain(const opencl_objects *objects)
 {
     cl_int status = CL_SUCCESS;
-    for (int i = 0; !status && i < CHAIN; i++) status = launch_once(own);
+    for (int i = 0; !status && i < CHAIN; i++) status = launch_once(objects);
     return status;
 }
 
-static cl_int upload(const rig *own)
+static cl_int upload(const opencl_objects *objects)
 {
-    return clEnqueueWriteBuffer(own->queue, own->buffer, 0, 0, BYTES, own->pinned, 0, NULL, NULL);
+    return clEnqueueWriteBuffer(objects->queue, objects->buffer, 0, 0, BYTES, objects->pinned, 0,
+                                NULL, NULL);
 }
 
-static cl_int download(const rig *own)
+static cl_int download(const opencl_objects *objects)
 {
-    return clEnqueueReadBuffer(own->queue, own->buffer, 0, 0, BYTES, own->pinned, 0, NULL, NULL);
+    return clEnqueueReadBuffer(objects->queue, objects->buffer, 0, 0, BYTES, objects->pinned, 0,
+                               NULL, NULL);
 }
 
-static double microseconds_of(cl_int (*enqueue)(const rig *), const rig *own)
+static double microseconds_of(cl_int (*enqueue)(const opencl_objects *),
+                              const opencl_objects *objects)
 {
     double times[REPEATS];
     for (size_t i = 0; i < REPEATS; i++) {
         const double start = microseconds_now();
-        if (enqueue(own) || clFinish(own->queue)) abort();
+        if (enqueue(objects) || clFinish(objects->queue)) abort();
         times[i] = microseconds_now() - start;
     }
     return median(times, REPEATS);
 }
 
-static rig set_up(cl_command_queue queue, const hepcl_device *device, size_t bytes)
+static opencl_objects set_up(cl_command_queue queue, const hepcl_device *device, size_t bytes)
 {
     cl_context context = NULL;
     clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     clBuildProgram(program, 0, NULL, "", NULL, NULL);
     cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
-    const rig own = {
+    const opencl_objects objects = {
         queue,
         clCreateKernel(program, "nothing", NULL),
         clCreateKernel(program, "spin", NULL),
@@ -86,11 +92,11 @@ static rig set_up(cl_command_queue queue, const hepcl_device *device, size_t byt
         (size_t)device->compute_units * 4096};
     const float by = 0.5F;
     const cl_int steps = STEPS;
-    if (!own.pinned || clSetKernelArg(own.spin, 0, sizeof(cl_mem), &own.buffer) ||
-        clSetKernelArg(own.spin, 1, sizeof by, &by) ||
-        clSetKernelArg(own.spin, 2, sizeof steps, &steps))
+    if (!objects.pinned || clSetKernelArg(objects.spin, 0, sizeof(cl_mem), &objects.buffer) ||
+        clSetKernelArg(objects.spin, 1, sizeof by, &by) ||
+        clSetKernelArg(objects.spin, 2, sizeof steps, &steps))
         abort();
-    return own;
+    return objects;
 }
 
 int main(int argc, char **argv)
@@ -103,17 +109,17 @@ int main(int argc, char **argv)
         fprintf(stderr, "hepcl-peaks: %s\n", err.message);
         return 1;
     }
-    const rig own =
+    const opencl_objects objects =
         set_up(hepcl_queue_handle(queue), hepcl_context_device(context), argc > 1 ? 4096 : BYTES);
-    if (argc > 1) return launch_once(&own) || clFinish(own.queue);
-    const double up = BYTES / microseconds_of(upload, &own);
-    const double down = BYTES / microseconds_of(download, &own);
-    const double once = microseconds_of(launch_once, &own);
-    const double further = (microseconds_of(launch_chain, &own) - once) / (CHAIN - 1);
-    const double operations = (double)own.items * STEPS * OPERATIONS_A_STEP;
+    if (argc > 1) return launch_once(&objects) || clFinish(objects.queue);
+    const double up = BYTES / microseconds_of(upload, &objects);
+    const double down = BYTES / microseconds_of(download, &objects);
+    const double once = microseconds_of(launch_once, &objects);
+    const double further = (microseconds_of(launch_chain, &objects) - once) / (CHAIN - 1);
+    const double operations = (double)objects.items * STEPS * OPERATIONS_A_STEP;
     printf("{\"first launch, us\": %.2f, \"further launch, us\": %.2f, \"upload, GB/s\": %.2f, "
            "\"download, GB/s\": %.2f, \"G operations/s\": %.1f}\n",
            once, further, 1e-3 * up, 1e-3 * down,
-           1e-3 * operations / microseconds_of(compute, &own));
+           1e-3 * operations / microseconds_of(compute, &objects));
     return 0;
 }

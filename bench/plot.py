@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from harness import Tables
 
-# The label, table and column of each bar, the milliseconds in its unit, and its colour.
+# For each bar: its label, its table and column, the factor to milliseconds, and its colour.
 BARS = [
     ("Peer, one core", "one core", "peer, ms", 1, "#999999"),
     ("One core", "one core", "ms", 1, "#56b4e9"),

@@ -22,7 +22,7 @@ import triplet
 from harness import Bench, Row, Tables, leading_json, run
 
 ALGORITHMS = {"triplet": triplet, "gbts": gbts, "mahi": mahi}
-# These take every job, and the others only the first of each algorithm.
+# These parts time every job. The other parts time only the first job of each algorithm.
 SPEED_PARTS = {"cpu": cpu, "gpu": gpu}
 PARTS = {**SPEED_PARTS, "files": files, "startup": startup, "growth": growth, "runtime": runtime}
 
@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, required=True, help="the folder that has hepcl")
     parser.add_argument("--acts", type=Path, help="the folder of the drivers built from peers/")
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
-    parser.add_argument("--rounds", type=int, default=5, help="the median of this many counts")
+    parser.add_argument("--rounds", type=int, default=5, help="take the median of this many runs")
     parser.add_argument("--only", choices=["cpu", "gpu"], help="one kind of device")
     parser.add_argument("--algorithm", choices=ALGORITHMS, action="append", help="only these")
     parser.add_argument("--part", choices=PARTS, action="append", help="only these tables")
@@ -54,12 +54,12 @@ def main() -> None:
 
     listed = leading_json(run([arguments.programs / "hepcl", "devices", "--json"]).output)
     kinds = [arguments.only] if arguments.only else ["cpu", "gpu"]
-    found = {each["type"]: each for each in reversed(listed) if each["type"] in kinds}
+    found = {device["type"]: device for device in reversed(listed) if device["type"] in kinds}
     if not found:
         raise SystemExit("there is no such OpenCL device")
     data = Path(given) if (given := os.environ.get("HEPCL_TEST_DATA")) else None
     tables: Tables = {
-        "devices": [{key: each[key] for key in ("name", "driver")} for each in found.values()],
+        "devices": [{key: device[key] for key in ("name", "driver")} for device in found.values()],
         "method": [{"events": "test data" if data else "simulated", "rounds": arguments.rounds}],
     }
     for title, rows in tables.items():
@@ -70,7 +70,9 @@ def main() -> None:
         )
         jobs = [ALGORITHMS[name].jobs(bench) for name in arguments.algorithm or ALGORITHMS]
         for part in arguments.part or PARTS:
-            chosen = [job for each in jobs for job in (each if part in SPEED_PARTS else each[:1])]
+            chosen = [
+                job for group in jobs for job in (group if part in SPEED_PARTS else group[:1])
+            ]
             for title, rows in PARTS[part].measure(bench, chosen).items():
                 tables[title] = rows
                 print_table(title, rows)

@@ -12,6 +12,6 @@ def measure(bench: Bench, _: list[Job]) -> Tables:
     for kind in bench.devices:
         command = [bench.programs / "hepcl-overhead", REPEATS]
         rounds = [leading_json(run(command, device=kind).output) for _round in range(bench.rounds)]
-        medians = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
+        medians = {key: statistics.median(figures[key] for figures in rounds) for key in rounds[0]}
         tables[f"{kind.upper()}, runtime, microseconds"] = [medians]
     return tables

@@ -1,5 +1,5 @@
-/* Times the serial reference of MAHI, from ADC codes in memory to rec hits in memory. It stands in
-   for CMSSW's CPU fit, which has no package.
+/* Times the serial reference of MAHI, from ADC codes in memory to rec hits in memory. It takes the
+   place of CMSSW's CPU fit as a peer, since that is not available as a package.
 
    usage: hepcl-serial-mahi DIGIS CONDITIONS */
 #include "clock.h"

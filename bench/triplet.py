@@ -1,4 +1,4 @@
-"""The jobs of triplet seeding, and Acts as their peer."""
+"""Defines the benchmark's jobs for triplet seeding, and times Acts as their peer."""
 
 import json
 import os
@@ -36,8 +36,8 @@ def time_acts(bench: Bench, drivers: Path, preset: str, events: list[Path]) -> R
     options = [config, os.devnull, "--repeat", 2]
     runs = [run([drivers / "acts_triplet", event, *options], CORES[:1]) for event in events]
     return {
-        "ms_per_event": statistics.mean(float(each.output.split()[-1]) for each in runs),
-        "resident_mb": max(each.resident_mb for each in runs),
+        "ms_per_event": statistics.mean(float(ran.output.split()[-1]) for ran in runs),
+        "resident_mb": max(ran.resident_mb for ran in runs),
     }
 
 

@@ -81,9 +81,9 @@ class Csv
     }
     const std::string &text(std::size_t row, const std::string &name) const
     {
-        const auto it = std::ranges::find(m_header, name);
-        if (it == m_header.end()) fail(m_path + ": no column " + name);
-        return m_rows[row][it - m_header.begin()];
+        const auto column = std::ranges::find(m_header, name);
+        if (column == m_header.end()) fail(m_path + ": no column " + name);
+        return m_rows[row][column - m_header.begin()];
     }
     float real(std::size_t row, const std::string &name) const
     {
@@ -108,9 +108,9 @@ class Settings
     {
         const std::string text = slurp(path);
         const std::regex entry(R"re("([^"]*)"\s*:\s*([^,}\s]+))re");
-        for (std::sregex_iterator it(text.begin(), text.end(), entry), end; it != end; ++it) {
-            const std::string value = (*it)[2];
-            m_values[(*it)[1]] = value == "true" ? 1.0 : value == "false" ? 0.0 : std::stod(value);
+        for (std::sregex_iterator match(text.begin(), text.end(), entry), end; match != end; ++match) {
+            const std::string value = (*match)[2];
+            m_values[(*match)[1]] = value == "true" ? 1.0 : value == "false" ? 0.0 : std::stod(value);
         }
     }
     template <typename T> void take(const std::string &key, T &target)
@@ -244,11 +244,11 @@ int run(int argc, char **argv)
     };
     std::vector<Hit> hits;
     for (std::uint32_t i = 0; i < hitFile.size(); ++i) {
-        const auto it =
+        const auto layer =
             layerIndex.find({hitFile.integer(i, "volume_id"), hitFile.integer(i, "layer_id")});
-        if (it == layerIndex.end()) continue;
+        if (layer == layerIndex.end()) continue;
         hits.push_back({hitFile.real(i, "x"), hitFile.real(i, "y"), hitFile.real(i, "z"),
-                        optional(i, "cluster_width"), optional(i, "local_position_y"), it->second,
+                        optional(i, "cluster_width"), optional(i, "local_position_y"), layer->second,
                         i});
     }
 

@@ -1,4 +1,4 @@
-"""An exception for each status of the C library, and the warning."""
+"""Defines an exception for each status of the C library, and the way that warnings are given."""
 
 import re
 import sys
@@ -8,7 +8,7 @@ from types import FrameType
 
 
 def printable(message: str) -> str:
-    """Without the control characters by which a name in it could steer a terminal."""
+    """Replaces control characters by "?", so that a name in the message cannot steer a terminal."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", message)
 
 
@@ -59,6 +59,7 @@ class DataWarning(UserWarning):
     """Rows were left out, or a file, setting or device is in doubt."""
 
 
+# The keys are the values of hepcl_status.
 BY_STATUS: dict[int, type[Error]] = {
     1: ArgumentError,
     2: SettingsError,
@@ -75,7 +76,7 @@ Warn = Callable[[str], None]
 
 
 def warn(message: str) -> None:
-    """Warns at the user's line."""
+    """Gives a DataWarning that points at the user's call, the first frame outside this package."""
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__package__") == __package__:
@@ -84,5 +85,5 @@ def warn(message: str) -> None:
 
 
 def refuse(doubt: str) -> None:
-    """What a strict run does in place of a warning."""
+    """Raises a doubt as an error. A strict run calls this in place of `warn`."""
     raise InputError(f"{doubt} (without strict, this is a warning)")

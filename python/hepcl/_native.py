@@ -1,4 +1,4 @@
-"""The C library, and how its calls fail and hand over objects."""
+"""Loads the C library, turns its errors into exceptions, and takes ownership of its objects."""
 
 import itertools
 import os
@@ -12,7 +12,7 @@ from ._ffi import ffi as ffi
 Handle = Any
 FilePath = str | os.PathLike[str]
 
-# A driver's threads outlive the interpreter's modules, so the library must too.
+# The library is never unloaded (RTLD_NODELETE), since a driver's threads outlive Python's modules.
 lib = ffi.dlopen(
     str(Path(__file__).with_name("lib") / "libhepcl-python.so"), ffi.RTLD_NOW | ffi.RTLD_NODELETE
 )
@@ -32,6 +32,7 @@ def c_text(value: FilePath | None) -> Handle:
 
 
 def call(function: Callable[..., int], *arguments: object) -> None:
+    """Calls a C function whose last argument is a hepcl_error, and raises if it fails."""
     error = ffi.new("hepcl_error *")
     status = function(*arguments, error)
     if status:
@@ -39,23 +40,27 @@ def call(function: Callable[..., int], *arguments: object) -> None:
 
 
 def make(kind: str, release: Handle, function: Callable[..., int], *arguments: object) -> Handle:
-    """Calls a function that gives a new object, or null. `with` or the collector releases it."""
+    """Calls a C function that creates an object of the type `kind`, and returns that, or null.
+
+    `release` is called at the end of a `with` block on the object, or else when it is collected.
+    """
     out = ffi.new(f"{kind} **")
     call(function, *arguments, out)
     return ffi.gc(out[0], release)
 
 
 def sized(kind: str, **fields: object) -> Handle:
-    """A struct that starts with its size. The caller keeps alive what the fields point to."""
+    """Makes a struct and sets its member `size`. The caller keeps alive what it points to."""
     return ffi.new(f"{kind} *", {"size": ffi.sizeof(kind), **fields})
 
 
 def listed(function: Callable[..., Handle], *arguments: object) -> Iterator[Handle]:
-    """What a function gives for the indices from 0 on, until it gives null."""
+    """Yields what a C function returns for the indices 0, 1 and so on, until it returns null."""
     return itertools.takewhile(bool, (function(*arguments, i) for i in itertools.count()))
 
 
 def whole(name: str, value: float, most: int = 2**64 - 1) -> int:
+    """Returns the argument `name` as an int, and refuses one that its C type cannot hold."""
     if not 0 <= value <= most or value != int(value):
         raise ArgumentError(f"{name} takes whole numbers from 0 to {most}, not {value}")
     return int(value)

@@ -1,4 +1,4 @@
-"""Named columns whose rows are divided into events."""
+"""Defines Table, named columns whose rows are divided into events, and slices and joins tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -14,7 +14,7 @@ from ._review import joined_attributes
 
 
 def stacked(columns: Columns, name: str) -> Array | None:
-    """The columns name0, name1 and so on as one, or None if there are none."""
+    """Returns the columns name0, name1 and so on as one 2-D array, or None if there are none."""
     parts = [columns[value] for value in values_among(columns, name)]
     return np.column_stack(of_one_type(name, parts)) if parts else None
 
@@ -28,15 +28,15 @@ class Table:
 
     Attributes:
         offsets: Event i has the rows from offsets[i] to before offsets[i + 1].
-        counters: Of a result, the algorithm's cut flow, summed over the events.
-        attributes: Of a result, the texts of an HDF5 file's attributes, such as `settings`.
+        counters: If the table is a result, the algorithm's cut flow, summed over the events.
+        attributes: If it is a result, the attributes of its HDF5 file, such as `settings`.
     """
 
     offsets: Array
     counters: Mapping[str, int]
     attributes: Mapping[str, str]
     _columns: Columns
-    _ids: dict[str, Array]
+    _ids: dict[str, Array]  # those of event, run and lumi that are known, with a value an event
 
     def __init__(self, data: Any, *, event_column: str | None = None) -> None:
         if isinstance(data, Table) and event_column in (None, "none"):
@@ -90,7 +90,7 @@ class Table:
         return {**vars(self), "_columns": dict(self._columns)}
 
     def _as_in_files(self) -> Iterator[tuple[str, Array, Array | None]]:
-        """Each column's name and values, and for a list the offsets of its rows."""
+        """Yields the columns of a CSV file in order: name, values, and for a list its offsets."""
         columns = spread(self)
         first, last = id_columns_in_files(self, columns)
         yield from ((name, self[name], None) for name in first)
@@ -138,7 +138,7 @@ class Table:
 
 
 def table_of(columns: Columns, offsets: Array, ids: dict[str, Array]) -> Table:
-    """Without "event" among the ids, the events count as numbered by their places."""
+    """Makes a Table without checks or copies. If `ids` lacks "event", events count from 0."""
     table = Table.__new__(Table)
     table._columns, table.offsets, table._ids = columns, offsets, ids
     table.counters, table.attributes = {}, {}
@@ -151,18 +151,21 @@ def _ids_between(table: Table, first: int, end: int) -> dict[str, Array]:
 
 
 def id_columns_in_files(table: Table, columns: Columns) -> tuple[list[str], list[str]]:
-    """Those before the other columns, and those behind. A result has run and lumi last."""
+    """Returns which of event, run and lumi a file has before the other columns, and which behind.
+
+    In an algorithm's result, run and lumi come last; in any other table they follow event.
+    """
     parts: list[str] = [name for name in ("run", "lumi") if name in table._ids]
     return (["event"], parts) if parts and names_a_result(columns) else (["event", *parts], [])
 
 
 def series_of(table: Table) -> Array:
-    """For each event, what tells it from others of the same number, run and lumi."""
+    """Returns each event's `event_series`, which tells apart equal numbers, runs and lumis."""
     ids = table.events
     if (ids["event"][1:] > ids["event"][:-1]).all():
         return np.zeros(len(ids["event"]), np.uint64)
     counter, series = SeriesCounter(), np.zeros(len(ids["event"]), np.uint64)
-    # A frame, like CSV, lacks the events without rows.
+    # Events without rows do not appear in a frame or in CSV, so they must not start a series.
     shown = np.flatnonzero(np.diff(table.offsets))
     parts = (ids.get(name, series)[shown].tolist() for name in ID_TYPES)
     series[shown] = list(map(counter.next, *parts))
@@ -170,7 +173,7 @@ def series_of(table: Table) -> Array:
 
 
 def _value_of_square(columns: Columns, name: str) -> Array | None:
-    """Such as slope12, of a column slope that is sixteen wide."""
+    """Looks up a name such as slope12: row 1, column 2 of the 4 by 4 values of a column slope."""
     values, names = columns.get(name[:-2]), square_names(name[:-2])
     if values is None or values.shape[1:] != (len(names),) or name not in names:
         return None
@@ -178,6 +181,11 @@ def _value_of_square(columns: Columns, name: str) -> Array | None:
 
 
 def _lists_flattened(columns: Columns) -> Iterator[tuple[str, Array, Array | None]]:
+    """Yields each column's name and values, and None.
+
+    A list is stored as a wide column NAME and a column NAME_count. It is yielded as one column,
+    with only the values that count, and with the offsets of its rows in place of None.
+    """
     for name, values in columns.items():
         counts = columns.get(f"{name}_count")
         if counts is not None and values.ndim == 2:
@@ -188,7 +196,7 @@ def _lists_flattened(columns: Columns) -> Iterator[tuple[str, Array, Array | Non
 
 
 def spread(table: Table) -> dict[str, Array]:
-    """The columns, with one for each value of a numbered one."""
+    """Returns the columns, with each wide one but a list split up, as amp is into amp0, amp1…"""
     columns = {}
     for name, values in table._columns.items():
         if values.ndim == 1 or f"{name}_count" in table._columns:
@@ -216,7 +224,10 @@ def layout_of(table: Table) -> dict[str, int]:
 
 
 def attributes_with(first: Table, attributes: Mapping[str, str], other: Table) -> dict[str, str]:
-    """`attributes` are those of the tables so far. Refuses a table that cannot follow the first."""
+    """Returns the `attributes` of the tables joined so far, merged with those of `other`.
+
+    Raises InputError if `other` differs from the first table in its columns or its settings.
+    """
     differing = sorted({name for name, _ in layout_of(first).items() ^ layout_of(other).items()})
     joined, misfits = joined_attributes(attributes, other.attributes)
     if differing or misfits:
@@ -227,7 +238,7 @@ def attributes_with(first: Table, attributes: Mapping[str, str], other: Table) -
 
 def concat(tables: Iterable[Any]) -> Table:
     """The events of tables with equal columns and settings, one after another."""
-    parts = [Table(each) for each in tables]
+    parts = [Table(table) for table in tables]
     if not parts:
         raise ArgumentError("there are no tables to join")
     first = parts[0]

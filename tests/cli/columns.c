@@ -1,6 +1,8 @@
-/* A column comes through with all its values, or the message says why not. */
+/* Tests that the command reads and writes each column with all its values, or says why it cannot.
+ */
 #include "support/fixture.h"
 
+/* Asserts that the CSV text survives `convert` unchanged, both directly and by way of HDF5. */
 static void expect_kept(const char *text)
 {
     scratch_file("in.csv", text);
@@ -54,7 +56,7 @@ Test(columns, the_error_of_a_spreadsheet_is_a_missing_value)
     }
 }
 
-Test(columns, hdf5_booleans_count)
+Test(columns, booleans_in_hdf5_are_read_as_0_and_1)
 {
     write_hdf5("file.update(id=[1125123073] * 2, capid=[0, 0], soi=[3, 3], "
                "adc=[[20, 20, 20, 120, 90, 50, 30, 25]] * 2, malformed=np.array([True, False]))");
@@ -74,7 +76,7 @@ Test(columns, hdf5_that_cannot_be_read_names_the_cause)
     expect_failure("hepcl triplet in.h5 -o out.csv", 3, "var_r cannot be opened");
 }
 
-Test(columns, other_formats_are_named)
+Test(columns, a_parquet_or_root_input_is_refused_by_its_format)
 {
     succeed("printf 'PAR1\\25\\4\\0\\0' >hits.parquet && printf 'root\\0\\0\\363\\0' >hits.root");
     expect_failure("hepcl triplet hits.parquet -o out.csv", 3, "Parquet file");

@@ -1,9 +1,11 @@
-/* The program as a user runs it. */
+/* Tests the options that all algorithms share, mostly through `hepcl triplet`, as a user runs it.
+ */
 #include "support/fixture.h"
 
 #include <jansson.h>
 #include <sched.h>
 
+/* Three hits that give exactly one seed. */
 #define TRACK "x,y,z\n40,1,4\n90,2.25,9\n140,3.5,14\n"
 
 Test(commands, devices_lists_what_device_selects)
@@ -21,7 +23,7 @@ Test(commands, devices_lists_what_device_selects)
                    "no OpenCL device");
 }
 
-Test(commands, columns_events_and_names)
+Test(commands, options_choose_the_columns_and_name_the_hits)
 {
     scratch_file("a.csv", TRACK);
     scratch_file("event000000042-hits.csv",
@@ -73,7 +75,7 @@ Test(commands, queues_batches_and_memory_never_change_the_file)
                         variants[i]));
 }
 
-Test(commands, stats_has_the_figures)
+Test(commands, stats_reports_device_events_time_memory_and_counts)
 {
     scratch_file("a.csv", TRACK);
     succeed("hepcl triplet a.csv a.csv --repeat 3 --stats s.json");
@@ -162,23 +164,24 @@ Test(commands, threads_and_waiting_change_no_result)
     expect_failure(text_of("%s --wait nap", run), 2, "driver or sleep");
 }
 
-/* Those with this phase and name, in the process of this number. */
+/* Counts the events of trace.json that have this phase, name and process number. */
 static size_t trace_events(const char *phase, const char *name, json_int_t process)
 {
     const json_t *events =
         json_object_get(json_load_file(scratch_path("trace.json"), 0, NULL), "traceEvents");
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(events); i++) {
-        const char *its_phase = NULL, *its_name = NULL;
-        json_int_t its_process = 0;
-        cr_assert(!json_unpack(json_array_get(events, i), "{ss ss sI}", "ph", &its_phase, "name",
-                               &its_name, "pid", &its_process));
-        count += !strcmp(its_phase, phase) && !strcmp(its_name, name) && its_process == process;
+        const char *event_phase = NULL, *event_name = NULL;
+        json_int_t event_process = 0;
+        cr_assert(!json_unpack(json_array_get(events, i), "{ss ss sI}", "ph", &event_phase, "name",
+                               &event_name, "pid", &event_process));
+        count +=
+            !strcmp(event_phase, phase) && !strcmp(event_name, name) && event_process == process;
     }
     return count;
 }
 
-Test(commands, r22_a_trace_has_host_and_device_lanes_even_after_a_failure)
+Test(commands, a_trace_has_host_and_device_lanes_even_after_a_failure)
 {
     enum { HOST = 1, DEVICE = 2 };
     scratch_file("a.csv", TRACK);
@@ -195,7 +198,7 @@ Test(commands, r22_a_trace_has_host_and_device_lanes_even_after_a_failure)
     expect_failure("hepcl triplet a.csv --trace /dev/full -o out.csv", 5, "cannot write");
 }
 
-Test(commands, row_11_both_seeders_name_the_likely_unit_and_show_derived_cuts)
+Test(commands, both_seeders_name_the_likely_unit_and_show_derived_cuts)
 {
     const char *const seeders[] = {"triplet", "gbts"};
     for (size_t i = 0; i < HEPCL_LENGTH(seeders); i++) {

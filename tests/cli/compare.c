@@ -1,3 +1,4 @@
+/* Tests `hepcl compare`: how it matches rows, applies tolerances and reports. */
 #include "support/fixture.h"
 
 #include <jansson.h>
@@ -73,7 +74,7 @@ Test(compare, large_ids_keep_all_their_digits)
     expect_report("a.csv b.csv", 1, "hits 18446744073709551614 2 3");
 }
 
-Test(compare, reads_the_peers_files)
+Test(compare, reads_the_seed_files_of_acts)
 {
     scratch_file("a.csv", "event,bottom,middle,top,quality,vertex_z\n7,4,17,52,-2,1.5\n");
     scratch_file("event000000007-seed.csv",
@@ -104,7 +105,7 @@ Test(compare, errors_name_their_cause)
     expect_failure("hepcl compare hits.csv cut.csv", 3, "cut.csv:3");
 }
 
-Test(compare, gives_no_verdict_on_nothing)
+Test(compare, files_with_nothing_to_compare_are_an_error)
 {
     scratch_file("a.csv", "event,id,energy\n0,1,5\n");
     scratch_file("b.csv", "event,id,E\n0,1,999\n");

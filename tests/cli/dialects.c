@@ -1,4 +1,4 @@
-/* The forms in which Acts, ATLAS and CMSSW write their files. */
+/* Tests that the command reads files in the forms in which Acts, ATLAS and CMSSW write them. */
 #include "support/fixture.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ static void expect_same_rows(const char *command, const char *ours, const char *
     cr_assert_str_eq(succeed(text_of("%s %s", command, theirs)).output, expected);
 }
 
-Test(dialects, of_acts_and_atlas)
+Test(dialects, files_of_acts_and_atlas_give_the_same_seeds_as_ours)
 {
     copy_files("acts");
     expect_same_rows("hepcl triplet --config strips.json --strips", "strips-own.csv",
@@ -33,13 +33,14 @@ Test(dialects, of_acts_and_atlas)
     succeed("hepcl triplet *-spacepoint.csv --id-column measurement_id");
 }
 
-Test(dialects, pedestals_without_widths)
+Test(dialects, pedestal_tables_may_omit_their_widths)
 {
     copy_files("pedestals");
     succeed("cp -r four eight && cp with-widths.txt eight/Pedestals.txt");
     expect_same_rows("hepcl mahi digis.csv --conditions", "eight", "four");
 }
 
+/* Returns the last digi's energy when the conditions in `folder` take over from run 5 on. */
 static double energy_with(const char *folder)
 {
     return strtod(succeed(text_of("hepcl mahi digis.csv --conditions base --conditions %s@5 "
@@ -49,7 +50,7 @@ static double energy_with(const char *folder)
                   NULL);
 }
 
-Test(dialects, text_tables_of_cms)
+Test(dialects, text_tables_of_cms_reach_the_fit)
 {
     copy_files("cms");
     cr_assert(fabs(energy_with("reco") - 11.04) < 0.005);
@@ -66,7 +67,7 @@ Test(dialects, text_tables_of_cms)
 }
 
 /* The dumps are from before the upgrade, when each tower of the barrel had one channel. */
-Test(dialects, real_dumps_of_cms_under_their_own_names)
+Test(dialects, real_dumps_of_cms_load_without_being_renamed)
 {
     const char *dumps = outside_data("others/cms-tables");
     copy_files("cms");

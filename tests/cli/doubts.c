@@ -1,6 +1,8 @@
-/* A run that gives nothing, or not what was asked for, says why. --strict makes that an error. */
+/* Tests that a run warns if it finds nothing, or does not use its input as the user meant, and that
+   --strict makes such a warning an error. */
 #include "support/fixture.h"
 
+/* Asserts that the command warns with these words, and fails with them under --strict. */
 static void expect_doubt(const char *command, const char *words)
 {
     const command_result run = succeed(command);
@@ -14,7 +16,7 @@ static void copy_hits(void)
     succeed("awk -F, -v OFS=, 'NR > 1 {$1 /= 10; $2 /= 10; $3 /= 10} 1' hits.csv >cm.csv");
 }
 
-Test(doubts, hits_that_the_triplet_cuts_miss)
+Test(doubts, hits_outside_the_triplet_cuts_get_a_warning)
 {
     copy_hits();
     cr_assert(
@@ -25,7 +27,7 @@ Test(doubts, hits_that_the_triplet_cuts_miss)
                      "hit passes (minPt"));
 }
 
-Test(doubts, hits_that_the_tables_of_gbts_miss)
+Test(doubts, hits_that_do_not_fit_the_tables_of_gbts_get_a_warning)
 {
     copy_hits();
     expect_doubt("hepcl gbts cm.csv --preset trackml", "far from their layers");
@@ -39,6 +41,8 @@ Test(doubts, hits_that_the_tables_of_gbts_miss)
 #define FIT "hepcl mahi digis.csv --conditions base "
 #define FIT_WITH_LATER FIT "--conditions later@100 "
 
+/* Makes the conditions `base`, an empty folder `later`, digis of run 200, and a table of response
+   corrections that the tests copy into `later` under various names. */
 static void write_corrections(void)
 {
     succeed(text_of("cp -r %s base && mkdir later", own_data("mahi/run3")));
@@ -73,7 +77,7 @@ Test(doubts, conditions_past_the_limit_are_refused)
     expect_failure(FIT_WITH_LATER "-o out.csv", 3, "past the limit of 16777216 rows");
 }
 
-Test(doubts, settings_that_are_not_used_as_given)
+Test(doubts, settings_that_are_not_used_as_given_get_a_warning)
 {
     write_corrections();
     cr_assert(strstr(succeed(FIT "--preset run2").messages, "override the preset"));

@@ -1,4 +1,5 @@
-/* No two events become one, whatever their column is named and whichever file they are in. */
+/* Tests that the command never joins two events into one, whatever the column of their numbers is
+   named and whichever files they are in. */
 #include "support/fixture.h"
 
 #define SEED "hepcl triplet --preset generic "
@@ -77,7 +78,7 @@ Test(events, equal_numbers_of_different_files_stay_apart)
 }
 
 /* The writer has sent its first rows by the time that the number comes again. */
-Test(events, a_late_repeat_gets_its_column_in_files_and_streams)
+Test(events, a_late_repeat_of_a_number_adds_event_series_to_files_and_streams)
 {
     succeed("(echo x; seq 200000) >event000000003.csv && "
             "(echo event,x; seq 200000 | sed s/^/3,/) >numbered.csv && "
@@ -96,7 +97,7 @@ Test(events, a_late_repeat_gets_its_column_in_files_and_streams)
                    "write to a regular file");
 }
 
-Test(events, compare_pairs_namesakes_in_their_order)
+Test(events, compare_pairs_events_of_one_number_in_their_order)
 {
     scratch_file("a.csv", "event,id,energy,event_series\n1,5,1,0\n1,5,2,1\n1,5,3,2\n2,5,4,2\n");
     scratch_file("b.csv", "event,id,energy,event_series\n2,5,4,0\n1,5,1,0\n1,5,2,1\n1,5,3,2\n");

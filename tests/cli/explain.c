@@ -1,3 +1,4 @@
+/* Tests `hepcl explain`, which tells which cut loses a track. */
 #include "support/fixture.h"
 
 #include <jansson.h>
@@ -10,7 +11,8 @@ static json_t *json_from(const char *command)
     return json_loads(succeed(text_of("hepcl %s --json", command)).output, 0, NULL);
 }
 
-/* From the origin, in 2 T, on the barrels of TrackML. */
+/* Writes track.csv with the hits that a track from the origin leaves on TrackML's four pixel
+   barrels in 2 T, the outermost first. */
 static void write_helix(double pt)
 {
     const double radii[] = {32, 72, 116, 172}, radius = pt / (2 * 0.000299792458);
@@ -23,7 +25,7 @@ static void write_helix(double pt)
     scratch_file("track.csv", text);
 }
 
-Test(explain, row_6_names_the_cut_its_value_and_its_limit)
+Test(explain, names_the_cut_its_value_and_its_limit)
 {
     write_helix(0.49);
 #define TRIPLET "hepcl explain triplet track.csv --preset generic --hits 1,2,3"
@@ -71,7 +73,7 @@ Test(explain, the_ranking_adds_up_to_what_score_misses)
     }
 }
 
-Test(explain, conditions_and_bad_hits_count)
+Test(explain, takes_conditions_and_bad_hits_into_account)
 {
     write_helix(0.55);
     succeed("mkdir weak && echo '{\"bFieldInZ\": 1.5}' > weak/conditions.json && echo "

@@ -1,15 +1,17 @@
-/* HDF5, convert, and reading and writing on several threads. */
+/* Tests HDF5 as input and output, `hepcl convert`, and reading and writing on several threads. */
 #include "support/fixture.h"
 
 #define TRACKS "x=np.array([40,90,140]*2,'f8'); y=np.array([1,2.25,3.5]*2); z=np.array([4,9,14]*2)"
 
-/* With h5py, and numpy as np. Debian's own Python is the one that has them. */
+/* Runs a Python program with h5py, json and numpy (as np) imported, and returns its output. It uses
+   Debian's Python, which is the one that has those packages. */
 static const char *python(const char *program)
 {
     scratch_file("program.py", text_of("import h5py, json, numpy as np\n%s\n", program));
     return succeed("PATH=/usr/bin:$PATH python3 program.py").output;
 }
 
+/* Runs statements that fill `f`, the new file a.h5. They can use the arrays x, y and z. */
 static void make_file(const char *statements)
 {
     python(text_of(TRACKS "\nf = h5py.File('a.h5', 'w')\n%s", statements));
@@ -54,7 +56,7 @@ Test(files, digis_keep_their_faults_in_hdf5)
     expect_same_output(text_of("%s digis.csv", fit),
                        text_of("%s digis.h5 -o hits.h5 && hepcl convert hits.h5 -o -", fit));
     cr_assert(strstr(succeed(text_of("%s digis.h5", fit)).messages, "digis.h5:2: digi not fitted"));
-    /* As numpy would save them: a column of 64 bits for each field. */
+    /* Saves the digis as numpy would, with a column of 64 bits for each field. */
     python("d = np.genfromtxt('digis.csv', delimiter=',', names=True, dtype=None)\nf = "
            "h5py.File('plain.h5', 'w')\n"
            "for name in d.dtype.names: f[name] = d[name]");
@@ -85,7 +87,7 @@ Test(files, a_stored_file_of_format_1_opens_whole)
                      "8\n9,4,2,-11,1 2 3 4\n");
 }
 
-Test(files, hdf5_as_people_save_it)
+Test(files, hdf5_is_read_in_any_type_layout_and_compression)
 {
     static const char *const files[] = {
         "f['x'], f['y'], f['z'] = x, y, z; f['event'] = [0, 0, 0, 1, 1, 1]",
@@ -131,7 +133,8 @@ Test(files, bad_hdf5_is_refused_with_its_cause)
     }
 }
 
-/* More rows than a block of the writer, and than several slices of the reader. */
+/* Writes long.csv, which has more rows than a block of the writer and than several slices of the
+   reader, so that threads share the work on it. */
 static void make_long_file(void)
 {
     succeed("awk 'BEGIN {print \"event,x,y,z,volume_id\"; for (i = 0; i < 600000; i++) "

@@ -1,4 +1,4 @@
-/* hepcl gbts as a user runs it: its columns, and its tables' files. */
+/* Tests `hepcl gbts` as a user runs it: the columns of its seeds, and the files of its tables. */
 #include "support/fixture.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ static void set_up(void)
 
 TestSuite(gbts_command, .init = set_up);
 
-Test(gbts_command, columns_names_and_track_parameters)
+Test(gbts_command, a_circle_gives_its_hits_and_track_parameters)
 {
     /* A circle of 3335.64 mm, which is 2 GeV in 2 T, that bends as a positive particle does. */
     const char *rows = "hit_id,geometry_id,tx,ty,tz\n";

@@ -1,4 +1,5 @@
-/* Files as people keep them give the right result, or a message that names the cause. */
+/* Tests that public files, and files that other tools have saved, give the right result or a
+   message that names the cause. */
 #include "support/fixture.h"
 
 #include <glob.h>
@@ -10,7 +11,8 @@ static glob_t files_like(const char *pattern)
     return found;
 }
 
-/* Writes plain.csv with the columns that a seeder takes, by other means than ours. */
+/* Writes plain.csv with the columns that a seeder takes. It uses awk, so as not to rely on our
+   reader. Returns false if the file has no such columns, or has the marks of a merge conflict. */
 static bool extract_points(const char *path)
 {
     return !shell(
@@ -46,7 +48,8 @@ Test(inputs, every_public_file_is_seeded_or_refused_with_its_line)
     cr_assert(seeded >= 15 && files.gl_pathc >= seeded + 15, "%zu of %zu", seeded, files.gl_pathc);
 }
 
-/* The command runs in a copy of a folder of tests/data, in which the file takes each form in turn.
+/* Copies a folder of tests/data, and replaces the file `name` by each form that save_as.py makes of
+   it. Asserts that the command then gives the same output, or refuses a form that it cannot read.
  */
 static void expect_any_form(const char *folder, const char *name, const char *arguments)
 {
@@ -67,14 +70,14 @@ static void expect_any_form(const char *folder, const char *name, const char *ar
     }
 }
 
-Test(inputs, of_triplet_in_any_form)
+Test(inputs, triplet_reads_its_files_as_other_tools_save_them)
 {
     expect_any_form("triplet", "pixel.csv", "triplet pixel.csv --config pixel-confirm.json");
     expect_any_form("triplet", "pixel-confirm.json",
                     "triplet pixel.csv --config pixel-confirm.json");
 }
 
-Test(inputs, of_gbts_in_any_form)
+Test(inputs, gbts_reads_its_files_as_other_tools_save_them)
 {
     const char *const endings[] = {"-hits.csv", "-layers.csv", "-connections.txt", "-widths.txt",
                                    ".json"};
@@ -84,7 +87,7 @@ Test(inputs, of_gbts_in_any_form)
                         "forward-connections.txt --lut forward-widths.txt --config forward.json");
 }
 
-Test(inputs, of_mahi_in_any_form)
+Test(inputs, mahi_reads_its_files_as_other_tools_save_them)
 {
     const char *const names[] = {"digis.csv", "channels.csv", "conditions.json"};
     for (size_t i = 0; i < HEPCL_LENGTH(names); i++)

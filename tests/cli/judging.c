@@ -1,4 +1,5 @@
-/* score and explain count the right particles, whatever the field, the beam and the labels. */
+/* Tests that `score` and `explain` count the right particles, whatever the field, the position of
+   the beam and the numbering of the particles. */
 #include "support/fixture.h"
 
 #include <jansson.h>
@@ -54,7 +55,7 @@ Test(judging, seeds_are_binned_by_their_own_momenta)
     cr_assert_eq(count_in(json_array_get(bins, 0), "seeds"), strtol(soft, NULL, 10));
 }
 
-Test(judging, ids_are_not_taken_for_rows)
+Test(judging, hit_ids_are_not_mistaken_for_row_numbers)
 {
     succeed("hepcl simulate tracker --pileup 5 -o sim && for out in ids.csv ids.h5; do "
             "hepcl triplet sim/*-hits.csv --id-column hit_id -o $out || exit; done && "

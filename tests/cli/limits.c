@@ -1,7 +1,8 @@
-/* Input past a limit is refused by the limit's name within 4 GiB, even if it never ends. */
+/* Tests that input past a limit is refused with a message that names the limit, and within 4 GiB of
+   memory, even if the input never ends. */
 #include "support/fixture.h"
 
-/* AddressSanitizer maps terabytes. */
+/* AddressSanitizer maps terabytes of address space, so a program built with it gets no cap. */
 #ifdef __SANITIZE_ADDRESS__
 #define CAP ""
 #else
@@ -13,7 +14,7 @@ static void expect_refused(const char *command, const char *words)
     expect_failure(text_of(CAP "%s --device cpu -o out.csv", command), 3, words);
 }
 
-Test(limits, of_a_line_and_of_json)
+Test(limits, endless_lines_and_json_are_refused)
 {
     expect_refused("tr '\\0' 1 </dev/zero | hepcl triplet -",
                    ":1: the line is past the limit of 1 MiB");
@@ -22,14 +23,14 @@ Test(limits, of_a_line_and_of_json)
     expect_refused("yes ' ' | hepcl triplet - --config /dev/stdin", "past the limit of 64 MiB");
 }
 
-Test(limits, of_rows)
+Test(limits, an_endless_event_is_refused)
 {
     expect_refused("{ echo x,y,z; yes 30,1,2; } | hepcl triplet -",
                    ":16000002: event 0 is past the max-rows limit of 16000000");
 }
 
 /* Chunks that were never written take no room, so these files are small. */
-Test(limits, of_what_hdf5_declares)
+Test(limits, hdf5_that_declares_too_many_rows_or_events_is_refused)
 {
     static const char *const cases[][2] = {
         {"x=10**12, y=10**12, z=10**12", "max-rows limit"},
@@ -50,7 +51,7 @@ static const char *in_shape(hepcl_shape shape, const char *arguments)
     return text_of("HEPCL_SHAPE=%s hepcl %s", shape == HEPCL_SHAPE_GPU ? "gpu" : "cpu", arguments);
 }
 
-TestShapes(limits, of_work_for_hits_in_one_cell)
+TestShapes(limits, too_many_hits_in_one_cell_are_refused)
 {
     const char *const spreads[] = {"0", "0.1"};
     for (size_t i = 0; i < HEPCL_LENGTH(spreads); i++) {
@@ -67,7 +68,7 @@ TestShapes(limits, of_work_for_hits_in_one_cell)
 }
 
 /* Eight hits on each of 17 layers make 8^17 paths. */
-TestShapes(limits, of_work_for_exponentially_many_paths)
+TestShapes(limits, exponentially_many_paths_are_refused)
 {
     succeed("awk 'BEGIN {print \"volume_id layer_id gbts_id type ref_coord min_bound max_bound\" "
             ">\"layers.csv\"; "
@@ -80,7 +81,7 @@ TestShapes(limits, of_work_for_exponentially_many_paths)
                    "paths");
 }
 
-Test(limits, of_work_for_digis)
+Test(limits, too_many_digis_are_refused)
 {
     const char *folder = own_data("mahi/run3");
     expect_refused(

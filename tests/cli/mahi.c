@@ -1,4 +1,4 @@
-/* hepcl mahi and hepcl simulate hcal, as a user runs them. */
+/* Tests `hepcl mahi` and `hepcl simulate hcal` as a user runs them. */
 #include "support/fixture.h"
 
 #include <jansson.h>
@@ -6,7 +6,7 @@
 #define HEADER "event,id,capid,soi,adc0,adc1,adc2,adc3,adc4,adc5,adc6,adc7\n"
 #define CODES "30,30,30,90,60,40,30,30"
 
-static const char *id;
+static const char *id; /* of a channel that the conditions have */
 
 static void set_up(void)
 {
@@ -16,7 +16,7 @@ static void set_up(void)
 
 TestSuite(mahi_command, .init = set_up);
 
-Test(mahi_command, columns)
+Test(mahi_command, columns_can_be_chosen_and_wrong_usage_is_refused)
 {
 #define FIRST_LINE(options) \
     succeed("hepcl mahi base/digis.csv --conditions base " options " | head -1").output
@@ -77,14 +77,14 @@ Test(mahi_command, each_event_gets_its_own_conditions_in_any_batch)
 #define FOLDERS "--conditions few@300 --conditions base@100 --conditions double@200:5"
 #define ALONE(run, folders) \
     text_of("sed -n '1p;/^%s,/p' a.csv | hepcl mahi - %s --columns energy | tail -1", run, folders)
-    const char *plain = succeed(ALONE("100", "--conditions base")).output;
+    const char *unchanged = succeed(ALONE("100", "--conditions base")).output;
     const char *doubled = succeed(ALONE("100", "--conditions base --conditions double@1")).output;
     const char *single =
         succeed(ALONE("100", "--conditions base --conditions double@1 --set pulseOffsets=0"))
             .output;
-    cr_assert(strcmp(plain, doubled) != 0 && strcmp(doubled, single) != 0);
-    const char *wanted = text_of("conditions,energy\n0,%s1,%s2,%s1,%s2,%s1,%s", single, plain,
-                                 doubled, plain, doubled, plain);
+    cr_assert(strcmp(unchanged, doubled) != 0 && strcmp(doubled, single) != 0);
+    const char *wanted = text_of("conditions,energy\n0,%s1,%s2,%s1,%s2,%s1,%s", single, unchanged,
+                                 doubled, unchanged, doubled, unchanged);
     for (int batch = 1; batch < 8; batch += 3)
         cr_assert_str_eq(
             succeed(text_of("hepcl mahi a.csv " FOLDERS
@@ -133,7 +133,8 @@ Test(mahi_command, files_of_8_and_10_samples_share_a_run)
         apart);
 }
 
-/* With one pulse, since further ones take a share of the fluctuations and lower the energy. */
+/* The fit has only the in-time pulse, since further pulses would take a share of the fluctuations
+   and so lower the energy. */
 Test(mahi_command, the_fit_finds_the_simulated_energies)
 {
     succeed("for f in a b; do hepcl simulate hcal --events 2 --pileup 0 -o $f; done; diff -r "
@@ -149,5 +150,3 @@ Test(mahi_command, the_fit_finds_the_simulated_energies)
     cr_assert_float_eq(strtod(rest, NULL), 1, 0.03, "%s", run.output);
     cr_assert(!strstr(run.messages, "warning"));
 }
-
-/* Optimised or inlined kernels have calls that Oclgrind cannot run. */

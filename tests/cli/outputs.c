@@ -1,4 +1,5 @@
-/* However a run ends early, a file that was there stays as it was, and no other takes its name. */
+/* Tests that a run which ends early, for whatever reason, leaves an existing output file as it was,
+   and creates none if there was none. */
 #include "support/fixture.h"
 
 #include <signal.h>
@@ -20,6 +21,7 @@ static void set_up(void)
 
 TestSuite(outputs, .init = set_up);
 
+/* Empties the folder out, and if `exists` puts an old output of this name in it. */
 static void prepare(const char *name, bool exists)
 {
     succeed(text_of("rm -rf out; mkdir out; %s echo old >out/%s", exists ? "" : "#", name));
@@ -31,7 +33,7 @@ static void expect_untouched(const char *name, bool exists, const char *command)
     cr_assert(exists ? contents && !strcmp(contents, "old\n") : !contents, "%s", command);
 }
 
-static void expect_no_draft(void)
+static void expect_no_part_file(void)
 {
     cr_assert_str_empty(shell("ls -A out | grep part").output);
 }
@@ -41,11 +43,13 @@ static void expect_no_room(const char *command, const char *name, bool exists)
     prepare(name, exists);
     expect_failure(command, 5, "File too large");
     expect_untouched(name, exists, command);
-    expect_no_draft();
+    expect_no_part_file();
 }
 
-/* A limit on the size of files fails a write as a full disk does. PoCL writes files too, so it
-   comes only once the input is being opened, and after a run that has compiled all. */
+/* Returns a shell command that runs commands[command] as if the disk were full, by means of a limit
+   on the size of files. PoCL writes files too, and must not meet that limit. So a first run
+   compiles all kernels, and the limit is set only once the program opens its input, which is a
+   named pipe. */
 static const char *on_full_disk(size_t command, const char *outputs)
 {
     const char *arguments = commands[command].arguments, *input = commands[command].input;
@@ -54,7 +58,7 @@ static const char *on_full_disk(size_t command, const char *outputs)
                    arguments, outputs, input);
 }
 
-Test(outputs, a_full_disk)
+Test(outputs, a_full_disk_leaves_the_old_output)
 {
     for (size_t i = 0; i < HEPCL_LENGTH(commands); i++)
         for (size_t k = 0; k < HEPCL_LENGTH(names); k++)
@@ -72,7 +76,7 @@ Test(outputs, a_full_disk_spares_the_side_files_too)
     expect_no_room(LIMITED "simulate hcal --events 0 -o out", "conditions.json", true);
 }
 
-Test(outputs, a_closed_pipe)
+Test(outputs, a_closed_pipe_is_an_error_and_leaves_the_old_output)
 {
     for (size_t i = 0; i < HEPCL_LENGTH(commands); i++) {
         /* The pipe has lost its reader before the program starts. */
@@ -84,7 +88,7 @@ Test(outputs, a_closed_pipe)
         prepare("a.csv", true);
         expect_failure(text_of("%s -o out/a.csv --stats -", run), 5, "Broken pipe");
         expect_untouched("a.csv", true, run);
-        expect_no_draft();
+        expect_no_part_file();
     }
 }
 
@@ -102,7 +106,7 @@ static void interrupt(const char *command, const char *name, int number)
                  run.messages);
 }
 
-Test(outputs, a_signal)
+Test(outputs, a_signal_leaves_the_old_output)
 {
     const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGKILL};
     for (size_t i = 0; i < HEPCL_LENGTH(numbers); i++)
@@ -111,6 +115,6 @@ Test(outputs, a_signal)
             prepare(name, k % 2);
             interrupt(command, name, numbers[i]);
             expect_untouched(name, k % 2, command);
-            if (numbers[i] != SIGKILL) expect_no_draft();
+            if (numbers[i] != SIGKILL) expect_no_part_file();
         }
 }

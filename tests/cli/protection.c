@@ -1,4 +1,5 @@
-/* No output destroys a file that the user still needs, or has another format than its name. */
+/* Tests that no output destroys a file that the user still needs, and that none is written in
+   another format than its name says. */
 #include "support/fixture.h"
 
 static void copy_cases(void)

@@ -1,6 +1,9 @@
-"""save_as.py FILE FOLDER: saves FILE again as people's tools do, each form in a folder of its own.
+"""Saves a file again as editors, spreadsheets, pandas and numpy do, for the tests in inputs.c.
 
-A form whose name starts with "refused" cannot be read, and has the words of the message after that.
+usage: save_as.py FILE FOLDER
+
+Each form goes into a subfolder of FOLDER. If hepcl must refuse a form, the subfolder's name is
+"refused", a blank, and words that the error message must have.
 """
 
 import csv

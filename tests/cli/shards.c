@@ -1,8 +1,8 @@
-/* --shard, and the merging of its files by hepcl convert. */
+/* Tests --shard, and the merging of the shards' files by `hepcl convert`. */
 #include "support/fixture.h"
 
-/* Files of one event and of several, in both formats, with repeated numbers and events that have no
-   seed. */
+/* Writes files of one event and of several, in both formats. Together they repeat event numbers,
+   and few.csv is an event that gives no seed. */
 static void write_hits(void)
 {
     succeed("hepcl simulate tracker --events 7 --pileup 2 -o sim && "
@@ -13,6 +13,7 @@ static void write_hits(void)
 
 #define INPUT "few.csv many.csv sim/*[56]-hits.csv many.h5 few.csv many.csv"
 
+/* Asserts that the shards, merged in reverse order, give the file of a run without --shard. */
 static void expect_as_one_run(const char *command, int shards, const char *ending)
 {
     succeed(text_of("rm -f part* && %s -o whole.%s && for i in $(seq 0 %d); do "
@@ -50,7 +51,8 @@ Test(shards, a_shard_is_every_nth_event)
                              "cut -d, -f1,3 | uniq | xargs")
                          .output,
                      "event,shard_2_of_5 1,2 6,7 6,12 3,17\n");
-    /* Only the header of another shard's file is read. */
+    /* A shard reads only the header of a file whose event is another's, so it misses the bad row.
+     */
     succeed("printf 'x,y,z\\n1,2,three\\n' > bad.csv && hepcl triplet few.csv bad.csv --shard 0/2");
     expect_failure("hepcl triplet few.csv bad.csv --shard 1/2 -o out.csv", 3, "bad.csv:2");
 }
@@ -81,7 +83,7 @@ Test(shards, files_that_do_not_make_a_whole_are_refused)
     expect_failure("hepcl triplet few.csv --shard 0/3 --columns top", 2, "must begin with event");
 }
 
-Test(shards, of_different_jobs_do_not_merge)
+Test(shards, shards_of_different_jobs_do_not_merge)
 {
     succeed("hepcl simulate tracker --events 2 --pileup 2 -o sim");
     static const char *const others[] = {"sim/*1-hits.csv sim/*0-hits.csv",

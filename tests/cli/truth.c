@@ -1,4 +1,4 @@
-/* hepcl score and hepcl train-gbts. */
+/* Tests the commands that read truth files: `hepcl score` and `hepcl train-gbts`. */
 #include "support/fixture.h"
 
 #include <jansson.h>
@@ -10,7 +10,8 @@ static json_t *score_of(const char *arguments)
     return json_loads(succeed(text_of("hepcl score --json %s", arguments)).output, 0, NULL);
 }
 
-/* Particles 1 and 2 count; 3 is soft, 4 displaced, and the last, past 2^53, crosses two layers. */
+/* Writes an event of five particles with four hits each. By default only particles 1 and 2 count:
+   3 is too soft, 4 is displaced, and the last, whose id is past 2^53, crosses only two layers. */
 static void write_event(void)
 {
     const char *hits = "hit_id,x,y,z,volume_id,layer_id\n", *truth = "hit_id,particle_id\n";

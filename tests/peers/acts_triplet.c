@@ -1,12 +1,13 @@
-/* Random values of every key against Acts itself, through the driver that $HEPCL_ACTS_DRIVER names.
- */
+/* Compares the triplet seeder with Acts itself, for random values of every key. $HEPCL_ACTS_DRIVER
+   names the program that runs Acts, which is built from bench/peers/acts_triplet.cpp. */
 #include "support/seeds.h"
 
 #include <jansson.h>
 
 static point_list points;
 
-/* Acts has no keys for the beam position, and its driver takes strip mode as an option. */
+/* Writes config.json and points.csv for the driver. Acts has no keys for the beam position, so the
+   points are shifted instead. Strip mode is an option of the driver, and so no key either. */
 static void write_for_acts(const hepcl_settings *settings)
 {
     char *text = NULL;
@@ -33,8 +34,9 @@ static void write_for_acts(const hepcl_settings *settings)
     hepcl_writer_release(writer);
 }
 
-/* Acts has a quirk for points on the edges of z bins. Three on one edge would tie in cot(theta),
-   and Acts leaves their order, and so its window, to an unstable sort. */
+/* Moves points onto the edges of z bins, which Acts treats specially. An edge gets at most two:
+   three would tie in cot(theta), and Acts leaves their order, and so its window over the tops, to
+   an unstable sort. */
 static void move_onto_edges(void)
 {
     enum { STEP = 50, EDGES = 64 };
@@ -62,11 +64,11 @@ static hepcl_settings *settings_that_acts_takes(random_source *random, bool stri
     }
 }
 
-TestShapes(peers, random_settings)
+TestShapes(peers, triplet_seeds_agree_with_acts_for_random_settings)
 {
     const char *driver = getenv("HEPCL_ACTS_DRIVER");
     cr_assert(driver, "HEPCL_ACTS_DRIVER is not set");
-    rig own = rig_in_shape(shape);
+    rig test_rig = rig_in_shape(shape);
     agreement total = {0};
     for (uint64_t trial = 0; trial < 1000; trial++) {
         random_source random = random_stream(100 + shape, trial);
@@ -79,17 +81,17 @@ TestShapes(peers, random_settings)
             shell("ulimit -v 4000000; '%s' points.csv config.json acts.csv %s", driver,
                   strips ? "--strips" : "");
         cr_assert_eq(run.status, 0, "trial %zu: %s", (size_t)trial, run.messages);
-        rig_configure(&own, settings);
-        hepcl_table *ours = rig_run(&own, points_view(&points, STRIP_COLUMNS));
-        const agreement with =
+        rig_configure(&test_rig, settings);
+        hepcl_table *ours = rig_run(&test_rig, points_view(&points, STRIP_COLUMNS));
+        const agreement trial_agreement =
             compare_with_acts(seeds_of_table(ours), seeds_of_file(scratch_path("acts.csv")));
         hepcl_table_release(ours);
-        cr_expect_eq(with.untied, 0, "trial %zu: %zu differences are not ties", (size_t)trial,
-                     with.untied);
-        total.common += with.common;
-        total.missing += with.missing;
-        total.extra += with.extra;
-        total.imprecise += with.imprecise;
+        cr_expect_eq(trial_agreement.untied, 0, "trial %zu: %zu differences are not ties",
+                     (size_t)trial, trial_agreement.untied);
+        total.common += trial_agreement.common;
+        total.missing += trial_agreement.missing;
+        total.extra += trial_agreement.extra;
+        total.imprecise += trial_agreement.imprecise;
     }
     fprintf(stderr,
             "%zu seeds in common with Acts, %zu missing, %zu extra, %zu outside a tolerance\n",

@@ -1,3 +1,5 @@
+"""The fixtures that the Python tests share. Each test runs in an empty folder."""
+
 import os
 import sys
 from pathlib import Path
@@ -8,7 +10,7 @@ import pytest
 import hepcl
 
 os.environ.setdefault("HEPCL_DEVICE", "cpu")
-# The command that the same wheel installed.
+# The tests must run the hepcl command that came with the wheel under test, and no other.
 os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
 matplotlib.use("Agg")
 
@@ -30,6 +32,7 @@ def seeder():
 
 @pytest.fixture(scope="session")
 def tracking():
+    """The folder of public tracking events. A test that needs it is skipped if there is none."""
     if "HEPCL_TEST_DATA" not in os.environ:
         pytest.skip("HEPCL_TEST_DATA is not set")
     return Path(os.environ["HEPCL_TEST_DATA"]) / "tracking"

@@ -1,4 +1,4 @@
-# Makes the files that the manual's examples take for the user's own.
+# Makes the input files that the manual's examples assume the user already has.
 hepcl simulate tracker --pileup 5 -o made
 cp made/event000000000-hits.csv hits.csv
 gzip <hits.csv >event000021001-hits.csv.gz

@@ -1,3 +1,5 @@
+"""Helpers of the Python tests: running the command, and comparing tables."""
+
 import subprocess
 from pathlib import Path
 
@@ -10,6 +12,7 @@ DATA = ROOT / "tests/data"
 
 
 def command(line):
+    """Runs hepcl with these arguments, asserts that it succeeds, and returns its output."""
     ended = subprocess.run(f"hepcl {line}", shell=True, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
     return ended.stdout
@@ -29,7 +32,7 @@ def assert_same(ours, theirs):
 
 
 def digis_by_run(runs, lumis=0):
-    """The small case's digis, once for each run."""
+    """Returns a table with an event for each run, each with the first digis of the case run3."""
     one = hepcl.read(DATA / "mahi/run3/digis.csv").event(0)
     lumis = np.broadcast_to(lumis, len(runs))
     return hepcl.concat(

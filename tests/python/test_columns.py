@@ -1,4 +1,4 @@
-"""A column comes through with all its values, from every kind of table."""
+"""Tests that a column keeps all its values, whichever kind of table or file it comes from."""
 
 import awkward
 import numpy as np
@@ -20,7 +20,7 @@ def test_names_match_as_in_files(tracker, seeder):
     assert_same(seeder.run(dict(respelt[respelt.event == 0])), exact.event(0))
 
 
-def test_the_arrow_table_of_an_awkward_array(tracker, seeder):
+def test_an_arrow_table_made_by_awkward_gives_the_same_seeds(tracker, seeder):
     events = tracker.hits.to_awkward()[["x", "y", "z"]]
     columns = awkward.Array({name: events[name] for name in "xyz"})
     for array in events, columns:
@@ -28,7 +28,7 @@ def test_the_arrow_table_of_an_awkward_array(tracker, seeder):
 
 
 @pytest.mark.parametrize("wrap", [list, tuple, lambda ids: pandas.Series(ids, dtype=object)])
-def test_ids_on_both_sides_of_the_sign_bit(seeder, wrap):
+def test_ids_keep_their_digits_on_both_sides_of_the_sign_bit(seeder, wrap):
     ids = [1, 2**63 + 1, 2**63 + 2]
     seeds = seeder.run({**TRACK, "id": wrap(ids)}, id_column="id")
     assert [int(seeds[name][0]) for name in ("bottom", "middle", "top")] == ids

@@ -1,4 +1,4 @@
-"""A cluster of worker processes gives the bytes of a single run."""
+"""Tests that a Dask cluster of worker processes gives the same bytes as a single run."""
 
 import os
 import signal
@@ -18,12 +18,15 @@ import hepcl
 @pytest.fixture(scope="module")
 def client():
     options = {"n_workers": 2, "threads_per_worker": 2, "dashboard_address": None}
-    with distributed.Client(**options) as own:
-        yield own
+    with distributed.Client(**options) as cluster_client:
+        yield cluster_client
 
 
 def die_once(table, mark):
-    """Kills the worker at the first result past event 10, when it holds earlier ones too."""
+    """Kills the worker that first gets past event 10, by when it holds earlier results too.
+
+    The file `mark` records that a worker has died, so that no second one does.
+    """
     if table.events["event"][0] > 10:
         try:
             Path(mark).touch(exist_ok=False)
@@ -59,9 +62,9 @@ def test_conditions_go_to_each_worker_once(client, tmp_path):
     for _ in range(2):
         results = hepcl.dask.run(fitter, tmp_path / "digis.h5", events_per_task=2).compute()
         assert_same(hepcl.concat(results), expected)
-    busy = [own for own in client.run(context.counts).values() if own["jobs"]]
-    assert sum(own["jobs"] for own in busy) == 80
-    assert {own["uploads"] for own in busy} == {context.counts()["uploads"]}
+    busy = [counts for counts in client.run(context.counts).values() if counts["jobs"]]
+    assert sum(counts["jobs"] for counts in busy) == 80
+    assert {counts["uploads"] for counts in busy} == {context.counts()["uploads"]}
 
 
 @pytest.mark.parametrize("partitions", [1, 2, 11])
@@ -74,10 +77,10 @@ def test_partitions_may_cut_through_events(client, tracker, seeder, partitions):
         hepcl.dask.run(seeder, frame.drop(columns="event"))
 
 
-def test_bags_and_delayed_objects(client, tracker, seeder):
+def test_bags_and_delayed_objects_give_the_file_of_one_run(client, tracker, seeder):
     events = tracker.hits.to_awkward()
     parts = [events[:2], events[2:]]
-    for data in (dask.bag.from_sequence(parts), [dask.delayed(own) for own in parts]):
+    for data in (dask.bag.from_sequence(parts), [dask.delayed(part) for part in parts]):
         hepcl.dask.write(hepcl.dask.run(seeder, data), "seeds.csv")
         assert Path("seeds.csv").read_text() == as_csv(seeder.run(events))
 

@@ -1,4 +1,4 @@
-"""Python has the command's warnings, uses the conditions asked for, and records what it used."""
+"""Tests that Python warns as the command does, and uses and records the conditions asked for."""
 
 import json
 import subprocess
@@ -17,14 +17,18 @@ ACTS, TRUTH, RUN3 = DATA / "dialects/acts", DATA / "dialects/truth", DATA / "mah
 def warnings_of_command(line):
     messages = subprocess.run(f"hepcl {line}", shell=True, capture_output=True, text=True).stderr
     prefix = "hepcl: warning: "
-    return [each.removeprefix(prefix) for each in messages.splitlines() if each.startswith(prefix)]
+    return [
+        message.removeprefix(prefix)
+        for message in messages.splitlines()
+        if message.startswith(prefix)
+    ]
 
 
 def warnings_of(action):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         action()
-    return [str(each.message) for each in caught]
+    return [str(warning.message) for warning in caught]
 
 
 @pytest.mark.parametrize("name, preset", [("Triplet", "generic"), ("Gbts", "trackml")])
@@ -35,7 +39,7 @@ def test_hits_in_cm_get_the_hint_of_the_command(name, preset):
     expected = warnings_of_command(f"{name.lower()} cm.csv --preset {preset}")
     assert "in cm" in expected[0]
     seeder = getattr(hepcl, name)(preset)
-    one_event = {own: frame[own].to_numpy() for own in frame if own != "event"}
+    one_event = {column: frame[column].to_numpy() for column in frame if column != "event"}
     for data in "cm.csv", frame, one_event:
         assert warnings_of(lambda data=data: seeder.run(data)) == expected
         with pytest.raises(hepcl.InputError, match="in cm"):
@@ -50,7 +54,7 @@ def test_doubts_about_conditions_are_errors_of_a_strict_run():
         seeder.run(ACTS / "hits.csv", strict=True)
 
 
-def test_settings_that_are_not_used_as_given():
+def test_settings_that_are_not_used_as_given_get_a_warning():
     assert "override the preset" in warnings_of(lambda: hepcl.Mahi("run2", conditions=RUN3))[0]
     fitter = hepcl.Mahi(conditions=RUN3, activeBXs=range(-4, 4))
     with pytest.warns(hepcl.DataWarning, match="shifted up for all digis"):
@@ -60,7 +64,7 @@ def test_settings_that_are_not_used_as_given():
 def test_keys_in_memory_accumulate_as_those_of_folders(tracker):
     keys = {0: {"beamPosX": 0, "beamPosY": 2}, 100: {"beamPosY": 4}, 200: {"beamPosX": 0.6}}
     seeder = hepcl.Triplet(
-        "generic", conditions={run: {"beamSpot": own} for run, own in keys.items()}
+        "generic", conditions={run: {"beamSpot": values} for run, values in keys.items()}
     )
     hits = {**tracker.hits.event(0), "run": 250}
     assert seeder.settings(250)["beamPosY"] == 4

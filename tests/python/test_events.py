@@ -1,4 +1,4 @@
-"""No two events become one, and the command and Python agree on what tells them apart."""
+"""Tests that Python never joins two events into one, and tells them apart as the command does."""
 
 import tracemalloc
 from pathlib import Path
@@ -46,7 +46,7 @@ def test_the_keys_of_joined_frames_are_not_passed_over(tracker, seeder):
     assert len(seeder.run(pandas.concat(parts, keys=range(3), names=["event"])).offsets) == 4
 
 
-def test_namesakes_stay_apart_in_every_form(tracker, seeder):
+def test_events_of_one_number_stay_apart_in_every_form(tracker, seeder):
     for place in range(2):
         hepcl.write({**tracker.hits.event(place), "event": 5}, f"{place}.csv")
     hits = hepcl.read(["0.csv", "1.csv"])
@@ -60,7 +60,7 @@ def test_namesakes_stay_apart_in_every_form(tracker, seeder):
     assert Path("ours.h5").read_bytes() == Path("theirs.h5").read_bytes()
 
 
-def test_runs_end_a_row_as_in_the_command(tracker, seeder):
+def test_run_is_the_last_column_as_in_the_command(tracker, seeder):
     frame = tracker.hits.to_pandas()
     frame.assign(run=frame.event + 100, event=1).to_csv("runs.csv", index=False)
     written = as_csv(seeder.run("runs.csv"))

@@ -1,4 +1,4 @@
-"""The examples that are no part of the CMake project."""
+"""Runs the examples that CMake does not build: the Python script and the batch scripts."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from support import ROOT, command
 
 import hepcl
 
-# A stand-in, which runs the tasks of an array here and now, the last first.
+# Imitates Slurm's sbatch. It runs the tasks of a job array at once on this machine, the last first.
 SBATCH = """#!/bin/bash
 [[ $* =~ --array=0-([0-9]+).--cpus-per-task=([0-9]+) ]]
 export SLURM_ARRAY_TASK_COUNT=$((BASH_REMATCH[1] + 1)) SLURM_CPUS_PER_TASK=${BASH_REMATCH[2]}

@@ -1,4 +1,4 @@
-"""Each kind of input gives the same result, or a message that names the cause."""
+"""Tests that each kind of input gives the same result, or a message that names the cause."""
 
 import tracemalloc
 
@@ -17,20 +17,20 @@ def points_of(table):
 
 
 def each_column(convert):
-    return lambda points: {name: convert(own) for name, own in points.items()}
+    return lambda points: {name: convert(values) for name, values in points.items()}
 
 
-def in_chunks(own):
-    return pyarrow.chunked_array([own[:100], own[100:]])
+def in_chunks(values):
+    return pyarrow.chunked_array([values[:100], values[100:]])
 
 
 ONE_EVENT = {
-    "doubles": each_column(lambda own: own.astype(np.float64)),
-    "big-endian": each_column(lambda own: own.astype(">f4")),
+    "doubles": each_column(lambda values: values.astype(np.float64)),
+    "big-endian": each_column(lambda values: values.astype(">f4")),
     "lists": each_column(np.ndarray.tolist),
-    "objects": each_column(lambda own: own.astype(object)),
+    "objects": each_column(lambda values: values.astype(object)),
     "strided": lambda points: dict(zip("xyz", np.column_stack([*points.values()]).T, strict=True)),
-    "backwards": each_column(lambda own: own[::-1].copy()[::-1]),
+    "backwards": each_column(lambda values: values[::-1].copy()[::-1]),
     "records": lambda points: np.rec.fromarrays(points.values(), names=[*points]),
     "frame": lambda points: pandas.DataFrame(points).assign(note="text")[::-1][::-1],
     "nullable": lambda points: pandas.DataFrame(points).astype("Float32"),
@@ -40,7 +40,7 @@ ONE_EVENT = {
 
 
 @pytest.mark.parametrize("kind", ONE_EVENT)
-def test_one_event(tracker, seeder, kind):
+def test_every_form_of_one_event_gives_the_same_seeds(tracker, seeder, kind):
     points = points_of(tracker.hits.event(0))
     assert_same(seeder.run(ONE_EVENT[kind](points)), seeder.run(points))
 
@@ -58,12 +58,14 @@ MANY_EVENTS = {
         awkward.Array(points_of(hits.to_awkward())), extensionarray=False
     ),
     "zipped numbers": lambda hits: awkward.zip(points_of(hits.to_awkward()) | {"event": [0, 1, 2]}),
-    "lists of arrays": lambda hits: {own: np.split(hits[own], hits.offsets[1:-1]) for own in "xyz"},
+    "lists of arrays": lambda hits: {
+        name: np.split(hits[name], hits.offsets[1:-1]) for name in "xyz"
+    },
 }
 
 
 @pytest.mark.parametrize("kind", MANY_EVENTS)
-def test_many_events(tracker, seeder, kind):
+def test_every_form_of_many_events_gives_the_same_seeds(tracker, seeder, kind):
     assert_same(seeder.run(MANY_EVENTS[kind](tracker.hits)), seeder.run(tracker.hits))
 
 
@@ -103,12 +105,12 @@ def test_float32_is_not_copied(seeder, wrap):
 
 
 MISSING = {
-    "nan": lambda own, lacks: np.where(lacks, np.float32("nan"), own),
+    "nan": lambda values, lacks: np.where(lacks, np.float32("nan"), values),
     "masked": np.ma.array,
-    "none": lambda own, lacks: [None if a else b for a, b in zip(lacks, own, strict=True)],
-    "pandas": lambda own, lacks: pandas.Series(own, dtype="Float32").mask(lacks),
-    "arrow": lambda own, lacks: pyarrow.array(own, mask=lacks),
-    "awkward": lambda own, lacks: awkward.mask(own, ~lacks),
+    "none": lambda values, lacks: [None if a else b for a, b in zip(lacks, values, strict=True)],
+    "pandas": lambda values, lacks: pandas.Series(values, dtype="Float32").mask(lacks),
+    "arrow": lambda values, lacks: pyarrow.array(values, mask=lacks),
+    "awkward": lambda values, lacks: awkward.mask(values, ~lacks),
 }
 
 
@@ -120,9 +122,9 @@ def test_missing_values_are_left_out_with_a_warning(tracker, seeder, kind):
     points["y"] = make(points["y"], mask=lacks) if kind == "masked" else make(points["y"], lacks)
     with pytest.warns(
         hepcl.DataWarning, match="(?s)event 0, row 7: row left out.*and 2 more"
-    ) as all:
+    ) as caught:
         assert len(seeder.run(points))
-    assert [own.filename for own in all] == [__file__]
+    assert [warning.filename for warning in caught] == [__file__]
     with pytest.raises(hepcl.InputError, match="event 0, row 7: "):
         seeder.run(points, strict=True)
 

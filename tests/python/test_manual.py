@@ -1,6 +1,7 @@
-"""Runs the manual: blocks of sh and Python, in a page's order, and compiles those of C.
+"""Tests the manual: runs each page's blocks of sh and Python in order, and compiles those of C.
 
-A block of text holds lines that the block before it prints. Indented blocks are not run.
+A block marked "text" holds lines that the shell block before it must print. Indented blocks are
+not run.
 """
 
 import os
@@ -70,7 +71,7 @@ def test_links_lead_somewhere():
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
-            anchors = [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in titles]
+            anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
             assert anchor in anchors, f"{page.name}: {path}#{anchor}"
 
 

@@ -1,4 +1,4 @@
-"""What is drawn is what was found."""
+"""Tests that the pictures of hepcl.plot show the seeds, scores and fits that they were given."""
 
 import numpy as np
 import pytest
@@ -19,15 +19,19 @@ def test_seeds_run_through_their_hits(tracker, options):
     seeds = hepcl.Gbts("trackml").run(tracker.hits, **options)
     figure = hepcl.plot.event(tracker.hits, seeds, place=1, **options)
     figure.savefig("event.png")
-    hits, own = tracker.hits.event(1), seeds.event(1)
-    rows = np.searchsorted(hits["hit_id"], own["hits"][:, 0]) if options else own["hits"][:, 0]
+    hits, event_seeds = tracker.hits.event(1), seeds.event(1)
+    rows = (
+        np.searchsorted(hits["hit_id"], event_seeds["hits"][:, 0])
+        if options
+        else event_seeds["hits"][:, 0]
+    )
     starts = [tuple(path[0]) for path in figure.axes[0].collections[0].get_segments()]
     assert sorted(starts) == sorted(zip(hits["x"][rows], hits["y"][rows], strict=True))
-    pt = np.sort(np.minimum(np.sin(own["theta"]) / np.abs(own["qop"]), 5))
+    pt = np.sort(np.minimum(np.sin(event_seeds["theta"]) / np.abs(event_seeds["qop"]), 5))
     np.testing.assert_allclose(figure.axes[1].collections[0].get_array(), pt, rtol=1e-2)
 
 
-def test_events_without_seeds_or_hits(tracker, seeder):
+def test_an_empty_event_is_drawn_and_a_missing_event_or_hit_is_an_error(tracker, seeder):
     nothing = {name: np.zeros(0) for name in "xyz"}
     figure = hepcl.plot.event(nothing, seeder.run(nothing))
     figure.savefig("event.png")
@@ -44,12 +48,17 @@ def test_efficiency_shows_the_score(tracker, seeder):
     figure.savefig("efficiency.png")
     panels = [(by, of) for of in ("efficiency", "fake_rate") for by in ("by_pt", "by_eta")]
     for ax, (binning, measure) in zip(figure.axes, panels, strict=True):
-        expected = [100 * own[measure] for own in score[binning] if own[measure] is not None]
+        expected = [
+            100 * bin_score[measure]
+            for bin_score in score[binning]
+            if bin_score[measure] is not None
+        ]
         np.testing.assert_allclose(ax.lines[0].get_ydata().astype(float), expected)
     assert figure.axes[1].get_legend().get_texts()[0].get_text() == "_loose $1$"
 
 
 def drawn(fitter, digis, row):
+    """Plots a digi, and returns the charges and the sum of the fitted pulses as they are drawn."""
     ax = hepcl.plot.digi(fitter, digis, row).axes[0]
     pyplot.close("all")
     return ax.lines[0].get_ydata(), sum(np.array(bars.datavalues) for bars in ax.containers)
@@ -70,8 +79,8 @@ def test_charges_are_those_of_the_fit_with_pedestals_in_adc_counts():
     """With as many pulses as samples, a fit without any empty pulse is exact."""
     hcal = hepcl.simulate.hcal(pileup=500)
     for record, column in (("pedestals", "pedestal"), ("effectivePedestals", "effPedestal")):
-        own = hcal.conditions[record]
-        own |= {column: np.full_like(own[column], 2.5), "inADC": np.ones_like(own["id"])}
+        table = hcal.conditions[record]
+        table |= {column: np.full_like(table[column], 2.5), "inADC": np.ones_like(table["id"])}
     fitter = hepcl.Mahi(conditions=hcal.conditions)
     rechits = fitter.run(hcal.digis)
     row = np.argmax(np.where(rechits["amp"].all(axis=1), rechits["energy"], 0))

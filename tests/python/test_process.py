@@ -1,4 +1,4 @@
-"""Devices, threads, signals, forks and exit."""
+"""Tests how the package behaves in its process: devices, threads, signals, forks and exit."""
 
 import json
 import subprocess
@@ -28,7 +28,7 @@ def script(text):
 
 def test_devices_are_those_of_the_command():
     theirs = json.loads(command("devices --json"))
-    assert [own.name for own in hepcl.devices()] == [own["name"] for own in theirs]
+    assert [device.name for device in hepcl.devices()] == [device["name"] for device in theirs]
     assert hepcl.Context(0).describe().name == theirs[0]["name"]
     assert hepcl.Context("cpu", threads=1).describe().compute_units == 1
     with pytest.raises(hepcl.DeviceError, match="abacus"):
@@ -52,7 +52,7 @@ def test_other_threads_run_during_a_job(seeder):
         while not ended.wait(0.001):
             steps.append(1)
 
-    # The other thread then gets the interpreter only when it is given up.
+    # With a long switch interval, the other thread can run only if the job releases the GIL.
     interval, other = sys.getswitchinterval(), threading.Thread(target=step)
     other.start()
     sys.setswitchinterval(100)

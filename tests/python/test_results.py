@@ -1,4 +1,4 @@
-"""Python gives what the command gives, from files and from memory."""
+"""Tests that Python gives the same results as the command, from files and from memory."""
 
 import gc
 import json
@@ -65,7 +65,7 @@ def test_rows_keep_their_names(tracker, name, preset, options):
         "atlas/event000000000-spacepoints_pixel.csv.gz",
     ],
 )
-def test_other_names_count_in_memory_as_in_files(tracking, path):
+def test_aliases_of_columns_work_in_memory_as_in_files(tracking, path):
     options = {} if "atlas" in path else {"volumes": [16, 17, 18]}
     loose = hepcl.Triplet(rMinMiddle=0, rMaxMiddle=500)
     expected = loose.run(tracking / path, **options)
@@ -122,7 +122,7 @@ def test_columns_can_be_chosen(tracker, seeder):
         seeder.run(tracker.hits, columns=["pt"])
 
 
-def test_a_column_outlives_all_else(tracker):
+def test_a_column_outlives_its_table_and_its_algorithm(tracker):
     seeder = hepcl.Triplet("generic")
     column = seeder.run(tracker.hits.event(0))["quality"]
     expected = column.copy()
@@ -142,7 +142,7 @@ def test_no_events_give_the_usual_columns(tracker):
     assert nothing.to_pandas().empty and not len(nothing.to_arrow()) + len(nothing.to_awkward())
 
 
-def test_simulation_and_score_are_the_commands(tracker, seeder):
+def test_simulation_and_score_agree_with_the_command(tracker, seeder):
     command("simulate tracker --events 3 --pileup 5 -o .")
     files = sorted(Path().glob("*-hits.csv"))
     assert as_csv(hepcl.read(files)) == as_csv(tracker.hits)
@@ -151,11 +151,13 @@ def test_simulation_and_score_are_the_commands(tracker, seeder):
         hepcl.write(seeds, "seeds.csv")
         theirs = json.loads(command("score seeds.csv *-hits.csv --volumes 8 --min-pt 0.7 --json"))
         inputs = [(seeds, *tracker), ("seeds.csv", files), (seeds.to_pandas(), files)]
-        inputs += [(seeds.to_awkward(), *(own.to_awkward() for own in tracker))]
+        inputs += [(seeds.to_awkward(), *(table.to_awkward() for table in tracker))]
         for given in inputs:
             ours = hepcl.score(*given, volumes=[8], min_pt=0.7)
             assert (
-                json.loads(json.dumps(ours), parse_float=lambda own: float(f"{float(own):.6g}"))
+                json.loads(
+                    json.dumps(ours), parse_float=lambda digits: float(f"{float(digits):.6g}")
+                )
                 == theirs
             )
         assert theirs["found"] > 50
@@ -171,7 +173,7 @@ def test_score_refuses_what_does_not_belong_together(tracker, seeder):
     with pytest.raises(hepcl.InputError, match="needs the argument truth"):
         hepcl.score(seeds, tracker.hits)
     with pytest.raises(hepcl.InputError, match="event 1 is not among the hits"):
-        hepcl.score(seeds, *(own.event(0) for own in tracker))
+        hepcl.score(seeds, *(table.event(0) for table in tracker))
     with pytest.raises(hepcl.InputError, match="same events in the same order"):
         hepcl.score(seeds, tracker.hits, tracker.truth.event(1), tracker.particles)
     with pytest.raises(hepcl.InputError, match="not among the hits"):

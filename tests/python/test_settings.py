@@ -1,4 +1,4 @@
-"""Keys and conditions."""
+"""Tests how Python passes keys and conditions to an algorithm."""
 
 import inspect
 import math
@@ -24,7 +24,7 @@ def test_help_has_the_keys_of_the_command(kind):
     assert {name.partition(".")[0] for name in kind.keys} < {*inspect.signature(kind).parameters}
 
 
-def test_each_kind_overrides_the_one_before():
+def test_keywords_override_the_config_which_overrides_the_preset():
     Path("cuts.json").write_text('\ufeff{"minPt": 0.7, "impactMax": 4, "cotThetaMax": null}')
     seeder = hepcl.Triplet(
         "generic",
@@ -95,14 +95,14 @@ def test_intervals_from_folders_and_tables_agree():
         assert fitter.settings(9)["pulseOffsets"] == [0] != fitter.settings(8)["pulseOffsets"]
 
 
-def test_a_table_overrides_the_folder_of_its_start():
-    plain = hepcl.Mahi(conditions=BASE)
-    response = plain.record("respCorrs")
+def test_a_table_overrides_a_folder_that_starts_at_the_same_run():
+    unchanged = hepcl.Mahi(conditions=BASE)
+    response = unchanged.record("respCorrs")
     response["respCorr"] *= 2
     doubled = hepcl.Mahi(conditions=[BASE, {"respCorrs": response}])
     response["respCorr"] *= 2
     digis = digis_by_run([1])
-    assert np.array_equal(doubled.run(digis)["energy"], 2 * plain.run(digis)["energy"])
+    assert np.array_equal(doubled.run(digis)["energy"], 2 * unchanged.run(digis)["energy"])
 
 
 def test_a_beam_spot_follows_the_run(tracker):
