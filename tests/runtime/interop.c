@@ -20,7 +20,7 @@ static repeater_rig adopt(hepcl_context_options options, const char *assignments
 {
     rig probe = rig_open((hepcl_context_options){0}), own = {0};
     cl = shim_table();
-    device = probe.context->device.id;
+    device = probe.context->driver.device.id;
     context = cl->CreateContext(NULL, 1, &device, NULL, NULL, &code);
     queue = cl->CreateCommandQueue(context, device, 0, &code);
     options.size = sizeof options;

@@ -5,7 +5,7 @@
 static hepcl_buffer *take(const rig *own, uint64_t queue, uint64_t size)
 {
     hepcl_buffer *block = NULL;
-    OK(pool_take_device(own->context, queue, size, &block, &error));
+    OK(pool_take_device(&own->context->pool, queue, size, &block, &error));
     return block;
 }
 
@@ -26,11 +26,11 @@ Test(pool, r15_only_its_queue_takes_a_block_that_may_be_in_use)
 {
     const rig own = rig_open((hepcl_context_options){0});
     hepcl_buffer *block = take(&own, 1, 1000);
-    pool_give(own.context, block, 1);
+    pool_give(&own.context->pool, block, 1);
     cr_assert_neq(take(&own, 2, 1000), block);
     cr_assert_eq(take(&own, 1, 1000), block);
-    pool_give(own.context, block, 1);
-    pool_queue_is_idle(own.context, 1);
+    pool_give(&own.context->pool, block, 1);
+    pool_queue_is_idle(&own.context->pool, 1);
     cr_assert_eq(take(&own, 2, 1000), block);
 }
 
@@ -53,7 +53,7 @@ Test(pool, r16_rounding_wastes_at_most_a_quarter_and_outgrown_blocks_go)
         hepcl_buffer *block = take(&own, 1, size);
         cr_assert(block->capacity >= size && block->capacity <= size + size / 4);
         cr_assert_eq(rig_counts(&own).device_bytes, block->capacity);
-        pool_give(own.context, block, ANY_QUEUE);
+        pool_give(&own.context->pool, block, ANY_QUEUE);
     }
 }
 

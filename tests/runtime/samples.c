@@ -199,7 +199,7 @@ static packed pack(const hepcl_table *table, size_t room)
 static hepcl_table *adopt(const rig *own, packed *rows, size_t room, void *contents,
                           const uint32_t *ends)
 {
-    cl_context context = own->context->handle;
+    cl_context context = own->context->driver.handle;
     cl_mem buffer =
         clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, room * rows->stride, contents, NULL);
     for (size_t i = 0; i < rows->count; i++) rows->columns[i].buffer = buffer;

@@ -24,8 +24,8 @@ static void open_queues(void)
 {
     const rig own = rig_open((hepcl_context_options){0});
     cl = strict_table();
-    context = own.context->handle;
-    device = own.context->device.id;
+    context = own.context->driver.handle;
+    device = own.context->driver.device.id;
     first = cl->CreateCommandQueue(context, device, 0, &code);
     second = cl->CreateCommandQueue(context, device, 0, &code);
     buffer = cl->CreateBuffer(context, 0, 64, NULL, &code);

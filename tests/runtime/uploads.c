@@ -74,7 +74,7 @@ Test(uploads, r3_a_second_queue_waits_for_the_upload_and_the_host_does_not)
 
 Test(uploads, on_pocl_a_wider_launch_waits_for_those_of_other_queues)
 {
-    if (!device_is_pocl(&own.of.context->device)) cr_skip_test("this is not PoCL");
+    if (!device_is_pocl(&own.of.context->driver.device)) cr_skip_test("this is not PoCL");
     expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 0), 10, 2);
     shim.held_write_bytes = SHIFT_BYTES;
     hepcl_job *held = repeater_submit(&own, NULL, equal_values(5, 2), 1);

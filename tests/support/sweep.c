@@ -111,8 +111,8 @@ static life fresh_objects(hepcl_context *context, const scenario *plan)
 {
     life objects = {{context ? context_retain(context) : NULL}};
     OK(set_up(&objects, plan, &error));
-    cache_evict_unpinned(objects.of.context);
-    pool_drop_idle(objects.of.context);
+    cache_evict_unpinned(&objects.of.context->cache);
+    pool_drop_idle(&objects.of.context->pool);
     return objects;
 }
 
@@ -128,7 +128,7 @@ void sweep_work(const scenario *plan)
             life objects = fresh_objects(context, plan);
             if (!context) context = context_retain(objects.of.context);
             met = survives(&objects, plan, kind, nth, work, outcomes);
-            if (met && !context->lost) continue;
+            if (met && !context->driver.lost) continue;
             hepcl_context_release(context);
             context = NULL;
             expect_no_leak(kind, nth);

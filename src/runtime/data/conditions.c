@@ -1,5 +1,7 @@
+#include "runtime/data/conditions.h"
+
+#include "base/array.h"
 #include "base/checks.h"
-#include "runtime/data/records.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -17,7 +19,7 @@ struct hepcl_conditions {
     atomic_size_t references;
     pthread_mutex_t lock;
     interval *intervals; /* sorted by record, then since */
-    size_t count;
+    size_t count, capacity;
 };
 
 #define KEY_FORMAT "run %" PRIu64 ", block %" PRIu64
@@ -96,9 +98,9 @@ static hepcl_status insert(hepcl_conditions *conditions, const char *record, int
         return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                           "record %s has two intervals that start at " KEY_FORMAT, record,
                           KEY_PARTS(added.since));
-    interval *all = realloc(conditions->intervals, (conditions->count + 1) * sizeof *all);
-    if (!all) return FAIL_HOST_MEMORY(err);
-    conditions->intervals = all;
+    HEPCL_TRY(
+        ARRAY_RESERVE(conditions->intervals, conditions->capacity, conditions->count + 1, err));
+    interval *all = conditions->intervals;
     added.record = strdup(record);
     if (!added.record) return FAIL_HOST_MEMORY(err);
     hepcl_payload_retain(added.payload);

@@ -1,3 +1,5 @@
+#include "runtime/data/payload.h"
+
 #include "base/checks.h"
 #include "runtime/data/table.h"
 #include "runtime/data/table_copy.h"
@@ -57,8 +59,8 @@ hepcl_status hepcl_payload_create_with_origin(const hepcl_table *table, const ch
     payload->lines = lines ? calloc(table->rows + 1, sizeof *lines) : NULL;
     if (!payload->origin || (lines && !payload->lines)) {
         hepcl_payload_release(payload);
-        return FAIL_HOST_MEMORY(
-            err); /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot count references */
+        return FAIL_HOST_MEMORY(err);
     }
     if (lines) memcpy(payload->lines, lines, table->rows * sizeof *lines);
     *out = payload;
@@ -88,6 +90,14 @@ const hepcl_table *hepcl_payload_table(const hepcl_payload *payload)
 hepcl_identity hepcl_payload_identity(const hepcl_payload *payload)
 {
     return payload->identity;
+}
+
+hepcl_identity identity_with_payloads(hepcl_identity so_far, hepcl_payload *const *payloads,
+                                      size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        so_far = identity_joined(so_far, payloads[i] ? payloads[i]->identity : (hepcl_identity){0});
+    return so_far;
 }
 
 const char *hepcl_payload_origin(const hepcl_payload *payload)

@@ -2,6 +2,8 @@
 
 #include "base/checks.h"
 #include "base/column_specs.h"
+#include "runtime/data/conditions.h"
+#include "runtime/data/payload.h"
 #include "runtime/data/settings.h"
 #include "runtime/data/table.h"
 #include "runtime/device/float_mode.h"
@@ -39,12 +41,6 @@ hepcl_status records_find(const hepcl_algorithm *algorithm, hepcl_conditions *co
     if (status == HEPCL_OK) *out = records;
     else records_release(records);
     return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
-}
-
-record_set *records_retain(record_set *records)
-{
-    records->references++;
-    return records;
 }
 
 void records_release(record_set *records)
@@ -178,6 +174,13 @@ hepcl_status hepcl_conditions_identity(hepcl_conditions *conditions, uint64_t ke
     *identity = records->identity;
     records_release(records);
     return HEPCL_OK;
+}
+
+void records_attach(record_set *records, hepcl_table *output)
+{
+    records->references++;
+    output->records = records;
+    output->release_records = records_release;
 }
 
 const char *hepcl_table_record(const hepcl_table *table, size_t index, hepcl_payload **payload)

@@ -16,7 +16,6 @@ typedef struct record_set {
 /* conditions may be null. */
 hepcl_status records_find(const hepcl_algorithm *algorithm, hepcl_conditions *conditions,
                           uint64_t key, record_set **out, hepcl_error *err);
-record_set *records_retain(record_set *records);
 void records_release(record_set *records);
 
 /* Checks the columns of every payload, and then whatever the algorithm checks. */
@@ -29,10 +28,7 @@ bool records_give_keys(const record_set *records, hepcl_identity *out);
 hepcl_status records_apply(const record_set *records, const hepcl_settings *settings,
                            hepcl_settings **out, hepcl_error *err);
 
-/* conditions.c */
-
-/* As hepcl_conditions_find, but a record with no interval at all gives null. */
-hepcl_status conditions_find_optional(hepcl_conditions *conditions, const char *record,
-                                      uint64_t key, hepcl_payload **out, hepcl_error *err);
+/* Makes a job's output keep the payloads, for hepcl_table_record. */
+void records_attach(record_set *records, hepcl_table *output);
 
 #endif

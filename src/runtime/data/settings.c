@@ -1,5 +1,6 @@
 #include "runtime/data/settings.h"
 
+#include "base/array.h"
 #include "base/checks.h"
 #include "base/spelling.h"
 #include "runtime/data/declaration.h"
@@ -26,7 +27,7 @@ struct hepcl_settings {
     const hepcl_algorithm *algorithm;
     const char *last_preset;
     remark *remarks;
-    size_t remark_count;
+    size_t remark_count, remark_capacity;
     setting of_key[];
 };
 
@@ -285,10 +286,9 @@ hepcl_status hepcl_settings_check(hepcl_settings *settings, hepcl_error *err)
 hepcl_status hepcl_settings_add_remark(hepcl_settings *settings, hepcl_error *err,
                                        hepcl_remark kind, const char *format, ...)
 {
-    remark *all = realloc(settings->remarks, (settings->remark_count + 1) * sizeof *all);
-    if (!all) return FAIL_HOST_MEMORY(err);
-    settings->remarks = all;
-    remark *added = &all[settings->remark_count++];
+    HEPCL_TRY(ARRAY_RESERVE(settings->remarks, settings->remark_capacity,
+                            settings->remark_count + 1, err));
+    remark *added = &settings->remarks[settings->remark_count++];
     added->kind = kind;
     va_list arguments;
     va_start(arguments, format);

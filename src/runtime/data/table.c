@@ -110,6 +110,12 @@ hepcl_status table_new(const hepcl_column *columns, size_t column_count, size_t 
     return HEPCL_OK;
 }
 
+/* Returns null for a table without a context, whose block is ordinary memory. */
+static memory_pool *pool_of(const hepcl_table *table)
+{
+    return table->context ? &table->context->pool : NULL;
+}
+
 hepcl_status table_attach(hepcl_table *table, hepcl_context *context, size_t events,
                           hepcl_buffer *block, hepcl_error *err)
 {
@@ -118,7 +124,7 @@ hepcl_status table_attach(hepcl_table *table, hepcl_context *context, size_t eve
     hepcl_table_header header;
     HEPCL_TRY(table_layout(table->columns, table->column_count, table->rows, events, &header,
                            &table->bytes, err));
-    if (!block) HEPCL_TRY(pool_take_host(context, table->bytes, &table->block, err));
+    if (!block) HEPCL_TRY(pool_take_host(pool_of(table), table->bytes, &table->block, err));
     char *base = table->block->address;
     memcpy(base, &header, sizeof header);
     table->events = events;
@@ -215,14 +221,25 @@ hepcl_table *hepcl_table_retain(hepcl_table *table)
     return table;
 }
 
+static void release_buffers(hepcl_table *table)
+{
+    callers_buffers *buffers = table->buffers;
+    if (!buffers) return;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (buffers->of_column[i])
+            table->context->driver.cl->ReleaseMemObject(buffers->of_column[i]);
+    if (buffers->ends) table->context->driver.cl->ReleaseMemObject(buffers->ends);
+    free(buffers);
+}
+
 void hepcl_table_release(hepcl_table *table)
 {
     if (!table || (table->context && process_is_forked()) || --table->references) return;
-    if (table->block) pool_give(table->context, table->block, ANY_QUEUE);
+    if (table->block) pool_give(pool_of(table), table->block, ANY_QUEUE);
     else free(table->offsets);
-    table_release_buffers(table);
-    records_release(table->records);
-    hepcl_job_release(table->producer);
+    release_buffers(table);
+    if (table->records) table->release_records(table->records);
+    if (table->producer) table->release_producer(table->producer);
     hepcl_context_release(table->context);
     free(table);
 }

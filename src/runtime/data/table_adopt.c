@@ -10,7 +10,7 @@ static hepcl_status keep_buffer(hepcl_table *table, cl_mem buffer, size_t needed
                                 hepcl_error *err)
 {
     if (!buffer) return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the buffer is null");
-    const opencl_api *cl = table->context->cl;
+    const opencl_api *cl = table->context->driver.cl;
     cl_context owner = NULL;
     size_t bytes = 0;
     cl_mem_flags flags = 0;
@@ -18,7 +18,7 @@ static hepcl_status keep_buffer(hepcl_table *table, cl_mem buffer, size_t needed
                      NULL));
     HEPCL_TRY(OPENCL(cl, err, GetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL));
     HEPCL_TRY(OPENCL(cl, err, GetMemObjectInfo, buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL));
-    if (owner != table->context->handle)
+    if (owner != table->context->driver.handle)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the buffer is of another context");
     if (bytes < needed)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the buffer has %zu bytes, and needs %zu", bytes,
@@ -86,14 +86,4 @@ hepcl_status hepcl_table_adopt(hepcl_context *context, const hepcl_buffer_column
     if (status == HEPCL_OK) *out = table;
     else hepcl_table_release(table);
     return status;
-}
-
-void table_release_buffers(hepcl_table *table)
-{
-    callers_buffers *buffers = table->buffers;
-    if (!buffers) return;
-    for (size_t i = 0; i < table->column_count; i++)
-        if (buffers->of_column[i]) table->context->cl->ReleaseMemObject(buffers->of_column[i]);
-    if (buffers->ends) table->context->cl->ReleaseMemObject(buffers->ends);
-    free(buffers);
 }

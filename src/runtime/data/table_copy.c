@@ -20,24 +20,6 @@ typedef union any_value {
     int64_t i64;
 } any_value;
 
-/* long double holds every value of every type exactly. */
-static long double load(const char *from, hepcl_type type)
-{
-    any_value value = {.u64 = 0};
-    memcpy(&value, from, hepcl_type_size(type));
-    switch (type) {
-    case HEPCL_F32: return value.f32;
-    case HEPCL_F64: return value.f64;
-    case HEPCL_U8: return value.u8;
-    case HEPCL_U16: return value.u16;
-    case HEPCL_U32: return value.u32;
-    case HEPCL_U64: return value.u64;
-    case HEPCL_I32: return value.i32;
-    case HEPCL_I64: return value.i64;
-    }
-    return 0;
-}
-
 static bool store(char *to, hepcl_type type, long double number)
 {
 #define STORE_INTEGER(member, kind, least, most)         \
@@ -65,12 +47,11 @@ static bool store(char *to, hepcl_type type, long double number)
 static hepcl_status convert(const hepcl_column *to, const hepcl_column *from, size_t rows,
                             hepcl_error *err)
 {
-    const size_t from_size = hepcl_type_size(from->type), to_size = hepcl_type_size(to->type);
+    const size_t to_size = hepcl_type_size(to->type);
     char *target = (char *)to->data;
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < to->width; i++, target += to_size) {
-            const char *source = (const char *)from->data + row * from->stride + i * from_size;
-            const long double number = load(source, from->type);
+            const long double number = column_value(from, row, i);
             if (!store(target, to->type, number))
                 return HEPCL_FAIL(err, HEPCL_E_INPUT,
                                   "column %s, row %zu: %.20Lg does not fit an integer of %zu bits",

@@ -2,12 +2,8 @@
 #ifndef HEPCL_RUNTIME_CACHE_H
 #define HEPCL_RUNTIME_CACHE_H
 
+#include "runtime/device/event_list.h"
 #include "runtime/device/pool.h"
-
-typedef struct event_list {
-    cl_event *at;
-    size_t count;
-} event_list;
 
 typedef enum slot_state { SLOT_EMPTY, SLOT_FILLING, SLOT_FILLED } slot_state;
 
@@ -22,11 +18,14 @@ typedef struct cache_slot {
     hepcl_buffer *block;
     /* With a block, the source of the transfer while it lasts; without, a product on the host. */
     hepcl_payload *payload;
+    void (*release_payload)(hepcl_payload *payload); /* since payloads belong to a higher layer */
     event_list fill; /* all must succeed; the last ends after the others */
     uint64_t filling_queue;
 } cache_slot;
 
 typedef struct conditions_cache {
+    driver_context *driver;
+    memory_pool *pool;
     pthread_mutex_t lock; /* of the list, the pins and the bytes; never held during a fill */
     /* Held while a product is made. Producers may nest, and with one lock they cannot deadlock. */
     pthread_mutex_t producing;
@@ -43,39 +42,26 @@ typedef struct cache_pin {
     bool started_fill; /* of an upload */
 } cache_pin;
 
-void cache_init(conditions_cache *cache);
-void cache_destroy(hepcl_context *context);
+/* The cache must be all zeros before. It takes its blocks from the pool, and gives up those that
+   are not pinned when the pool runs out of memory. */
+void cache_init(conditions_cache *cache, memory_pool *pool);
+void cache_destroy(conditions_cache *cache);
 
 /* Finds the slot or adds an empty one, and makes it the most recently used. */
-hepcl_status cache_pin_slot(hepcl_context *context, hepcl_identity identity, cache_pin *out,
+hepcl_status cache_pin_slot(conditions_cache *cache, hepcl_identity identity, cache_pin *out,
                             hepcl_error *err);
-void cache_unpin(hepcl_context *context, cache_pin *pin);
+void cache_unpin(conditions_cache *cache, cache_pin *pin);
 
 /* Counts what a pinned slot is about to hold, and evicts others if that is past the limit. */
-void cache_charge(hepcl_context *context, cache_slot *slot, uint64_t bytes);
+void cache_charge(conditions_cache *cache, cache_slot *slot, uint64_t bytes);
 
 /* Frees all that is not pinned. */
-void cache_evict_unpinned(hepcl_context *context);
+void cache_evict_unpinned(conditions_cache *cache);
 
 /* With the slot's lock. Notes the end of its fill; one that failed leaves it empty. */
-void cache_refresh(hepcl_context *context, cache_slot *slot);
-
-/* With the slot's lock. Commands that are put on the queue after this see the whole block. */
-hepcl_status cache_follow_fill(hepcl_queue *queue, cache_pin *pin, hepcl_error *err);
+void cache_refresh(conditions_cache *cache, cache_slot *slot);
 
 /* Once the commands that used the pin have ended: did they get the whole block? */
-hepcl_status cache_verify(hepcl_context *context, const cache_pin *pin, hepcl_error *err);
-
-/* Adds references of its own to the events. */
-hepcl_status events_append(const opencl_api *cl, event_list *list, event_list more,
-                           hepcl_error *err);
-void events_drop(const opencl_api *cl, event_list *list);
-
-/* uploads.c */
-
-/* Pins the device copy of a payload and orders the queue behind its upload. The host does not
-   wait. Call cache_unpin after a failure too. */
-hepcl_status upload_acquire(hepcl_queue *queue, hepcl_payload *payload, cache_pin *out,
-                            hepcl_error *err);
+hepcl_status cache_verify(conditions_cache *cache, const cache_pin *pin, hepcl_error *err);
 
 #endif

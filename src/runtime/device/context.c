@@ -6,6 +6,7 @@
 #include "runtime/device/pocl_cache.h"
 #include "runtime/device/pocl_exit.h"
 #include "runtime/device/process.h"
+#include "runtime/device/waiting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,32 +50,33 @@ hepcl_status context_open_queue(hepcl_context *context, cl_command_queue *out, h
 {
     cl_int code = CL_SUCCESS;
     const cl_command_queue_properties timed = context->trace.limit ? CL_QUEUE_PROFILING_ENABLE : 0;
-    *out = context->cl->CreateCommandQueue(context->handle, context->device.id, timed, &code);
-    context->objects_created++;
+    *out = context->driver.cl->CreateCommandQueue(context->driver.handle, context->driver.device.id,
+                                                  timed, &code);
+    context->driver.objects_created++;
     return opencl_check(code, "clCreateCommandQueue", err);
 }
 
-static hepcl_status open_handle(hepcl_context *context, const hepcl_context_options *options,
+static hepcl_status open_handle(driver_context *driver, const hepcl_context_options *options,
                                 hepcl_error *err)
 {
     const char *spec = options->device ? options->device : nonempty_variable("HEPCL_DEVICE");
-    HEPCL_TRY(device_select(context->cl, spec, &context->device, err));
-    HEPCL_TRY(device_limit_cores(context->cl, options->threads, &context->device, err));
+    HEPCL_TRY(device_select(driver->cl, spec, &driver->device, err));
+    HEPCL_TRY(device_limit_cores(driver->cl, options->threads, &driver->device, err));
     cl_int code = CL_SUCCESS;
-    context->handle = context->cl->CreateContext(NULL, 1, &context->device.id, NULL, NULL, &code);
+    driver->handle = driver->cl->CreateContext(NULL, 1, &driver->device.id, NULL, NULL, &code);
     return opencl_check(code, "clCreateContext", err);
 }
 
-static hepcl_status adopt_handle(hepcl_context *context, cl_context handle, cl_device_id device,
+static hepcl_status adopt_handle(driver_context *driver, cl_context handle, cl_device_id device,
                                  const hepcl_context_options *options, hepcl_error *err)
 {
     if (options->device || options->threads)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
                           "an adopted context has the caller's device, so "
                           "its options cannot set device or threads");
-    HEPCL_TRY(device_adopt(context->cl, device, &context->device, err));
-    HEPCL_TRY(OPENCL(context->cl, err, RetainContext, handle));
-    context->handle = handle;
+    HEPCL_TRY(device_adopt(driver->cl, device, &driver->device, err));
+    HEPCL_TRY(OPENCL(driver->cl, err, RetainContext, handle));
+    driver->handle = handle;
     return HEPCL_OK;
 }
 
@@ -85,9 +87,10 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no way of waiting %d",
                           (int)options->waiting);
     /* In Intel's CPU driver, a thread that waits runs kernels too, on one core more. */
-    const bool would_work = context->device.is_part && !device_is_pocl(&context->device);
-    context->waiting = would_work ? HEPCL_WAIT_ASLEEP : options->waiting;
-    if (device_is_pocl(&context->device)) {
+    const bool would_work =
+        context->driver.device.is_part && !device_is_pocl(&context->driver.device);
+    context->driver.waiting = would_work ? HEPCL_WAIT_ASLEEP : options->waiting;
+    if (device_is_pocl(&context->driver.device)) {
         context->orders_launches = true;
         pocl_cache_inspect();
         pocl_guard_exit();
@@ -95,12 +98,12 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
     context->check_memory = options->check_memory;
     context->junk_byte = options->junk_byte;
     context->trace.limit = options->trace_limit;
-    HEPCL_TRY(choose_shape(&context->device.about, options->shape, &context->shape, err));
-    pool_set_limits(context, options->memory_limit, options->pinned_limit);
+    HEPCL_TRY(choose_shape(&context->driver.device.about, options->shape, &context->shape, err));
+    pool_set_limits(&context->pool, options->memory_limit, options->pinned_limit);
     const uint64_t share = context->pool.device.limit / 2;
     context->cache.limit = share < DEFAULT_CONDITIONS_BYTES ? share : DEFAULT_CONDITIONS_BYTES;
     if (options->conditions_limit) context->cache.limit = options->conditions_limit;
-    return context_open_queue(context, &context->service, err);
+    return context_open_queue(context, &context->driver.service, err);
 }
 
 /* Without a handle, it opens one of its own. */
@@ -114,15 +117,15 @@ static hepcl_status create(const opencl_api *cl, cl_context handle, cl_device_id
     hepcl_context *context = calloc(1, sizeof *context);
     if (!context) return FAIL_HOST_MEMORY(err);
     context->references = 1;
-    context->cl = cl;
-    pthread_mutex_init(&context->pool.lock, NULL);
-    pthread_mutex_init(&context->programs.lock, NULL);
-    cache_init(&context->cache);
+    context->driver.cl = cl;
+    pool_init(&context->pool, &context->driver);
+    programs_init(&context->programs, &context->driver, &context->trace);
+    cache_init(&context->cache, &context->pool);
     trace_init(&context->trace);
 
     const fenv_t callers_mode = enter_default_float_mode();
-    hepcl_status status = handle ? adopt_handle(context, handle, device, &given, err)
-                                 : open_handle(context, &given, err);
+    hepcl_status status = handle ? adopt_handle(&context->driver, handle, device, &given, err)
+                                 : open_handle(&context->driver, &given, err);
     if (status == HEPCL_OK) status = apply_options(context, &given, err);
     fesetenv(&callers_mode);
     if (status == HEPCL_OK) *out = context;
@@ -160,18 +163,12 @@ hepcl_status hepcl_context_adopt(cl_context handle, cl_device_id device,
     return context_adopt_with(opencl_system(), handle, device, options, out, err);
 }
 
-hepcl_status context_describe_loss(const hepcl_context *context, cl_int code, const char *what,
-                                   hepcl_error *err)
-{
-    opencl_describe(code, what, err);
-    return failed_in(HEPCL_E_LOST, err, "the context is lost on %s", context->device.about.name);
-}
-
 hepcl_status context_check(const hepcl_context *context, hepcl_error *err)
 {
     HEPCL_TRY(process_check(err));
-    return context->lost ? context_describe_loss(context, context->lost, "a command", err)
-                         : HEPCL_OK;
+    return context->driver.lost
+               ? describe_loss(&context->driver, context->driver.lost, "a command", err)
+               : HEPCL_OK;
 }
 
 hepcl_context *context_retain(hepcl_context *context)
@@ -183,21 +180,19 @@ hepcl_context *context_retain(hepcl_context *context)
 void hepcl_context_release(hepcl_context *context)
 {
     if (!context || process_is_forked() || --context->references) return;
-    cache_destroy(context);
-    pool_drop_idle(context);
-    programs_destroy(context);
-    if (context->service) context->cl->ReleaseCommandQueue(context->service);
-    if (context->handle) context->cl->ReleaseContext(context->handle);
-    device_release(context->cl, &context->device);
+    cache_destroy(&context->cache);
+    pool_destroy(&context->pool);
+    programs_destroy(&context->programs);
+    if (context->driver.service) context->driver.cl->ReleaseCommandQueue(context->driver.service);
+    if (context->driver.handle) context->driver.cl->ReleaseContext(context->driver.handle);
+    device_release(context->driver.cl, &context->driver.device);
     trace_destroy(&context->trace);
-    pthread_mutex_destroy(&context->pool.lock);
-    pthread_mutex_destroy(&context->programs.lock);
     free(context);
 }
 
 const hepcl_device *hepcl_context_device(const hepcl_context *context)
 {
-    return &context->device.about;
+    return &context->driver.device.about;
 }
 
 hepcl_shape hepcl_context_shape(const hepcl_context *context)
@@ -212,7 +207,7 @@ void hepcl_context_get_counts(const hepcl_context *context, hepcl_context_counts
         .device_bytes = context->pool.device.bytes,
         .peak_device_bytes = context->pool.device.peak,
         .pinned_bytes = context->pool.pinned.bytes,
-        .objects_created = context->objects_created,
+        .objects_created = context->driver.objects_created,
         .programs_compiled = context->programs.compiled,
         .programs_loaded = context->programs.loaded,
         .jobs = context->jobs,
@@ -229,4 +224,9 @@ void hepcl_context_get_counts(const hepcl_context *context, hepcl_context_counts
         .spans_dropped = context->trace.dropped,
     };
     copy_sized(counts, &now);
+}
+
+bool hepcl_trace_take(hepcl_context *context, hepcl_span *span)
+{
+    return !process_is_forked() && trace_take(&context->trace, span);
 }

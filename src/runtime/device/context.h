@@ -2,7 +2,7 @@
 #define HEPCL_RUNTIME_CONTEXT_H
 
 #include "runtime/device/cache.h"
-#include "runtime/device/device.h"
+#include "runtime/device/driver_context.h"
 #include "runtime/device/pool.h"
 #include "runtime/device/program.h"
 #include "runtime/device/trace.h"
@@ -11,15 +11,11 @@
 
 struct hepcl_context {
     atomic_size_t references;
-    const opencl_api *cl;
-    device_entry device;
     hepcl_shape shape;
-    hepcl_waiting waiting;
     bool check_memory;
     uint8_t junk_byte;
 
-    cl_context handle;
-    cl_command_queue service; /* maps and touches new blocks, so that no job's queue waits */
+    driver_context driver;
     memory_pool pool;
     program_list programs;
     conditions_cache cache;
@@ -28,8 +24,7 @@ struct hepcl_context {
     /* See launch_order.h. It ends once the caller can hold a queue up, and so hold up others. */
     atomic_bool orders_launches;
     atomic_size_t busy_jobs;
-    atomic_int lost; /* the code with which the first command ended abnormally, or 0 */
-    atomic_uint_least64_t objects_created, queues, jobs, reruns;
+    atomic_uint_least64_t queues, jobs, reruns;
 };
 
 /* hepcl_context_create and hepcl_context_adopt over any function table, which must outlive the
@@ -42,10 +37,6 @@ hepcl_status context_adopt_with(const opencl_api *cl, cl_context handle, cl_devi
                                 hepcl_error *err);
 
 hepcl_context *context_retain(hepcl_context *context);
-
-/* Returns HEPCL_E_LOST. */
-hepcl_status context_describe_loss(const hepcl_context *context, cl_int code, const char *what,
-                                   hepcl_error *err);
 
 /* Fails in a forked child, and once the context is lost. */
 hepcl_status context_check(const hepcl_context *context, hepcl_error *err);

@@ -1,5 +1,6 @@
 #include "runtime/device/device.h"
 
+#include "base/array.h"
 #include "base/checks.h"
 #include "base/cores.h"
 #include "base/drivers.h"
@@ -13,7 +14,7 @@
 
 typedef struct device_list {
     device_entry *entries;
-    size_t count;
+    size_t count, capacity;
 } device_list;
 
 /* A property that the driver will not give stays empty or zero. */
@@ -61,15 +62,13 @@ static hepcl_status add_platform(const opencl_api *cl, cl_platform_id platform, 
     cl_uint count = 0;
     /* A platform without devices is normal, and reports it as an error. */
     if (cl->GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) || !count) return HEPCL_OK;
-    device_entry *entries = realloc(list->entries, (list->count + count) * sizeof *entries);
-    if (!entries) return FAIL_HOST_MEMORY(err);
-    list->entries = entries;
+    HEPCL_TRY(ARRAY_RESERVE(list->entries, list->capacity, list->count + count, err));
     cl_device_id *ids = calloc(count, sizeof(cl_device_id));
     if (!ids) return FAIL_HOST_MEMORY(err);
     const hepcl_status status =
         OPENCL(cl, err, GetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, count, ids, NULL);
     for (cl_uint i = 0; status == HEPCL_OK && i < count; i++)
-        describe(cl, platform, ids[i], &entries[list->count++]);
+        describe(cl, platform, ids[i], &list->entries[list->count++]);
     free(ids);
     return status;
 }

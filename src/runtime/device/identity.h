@@ -7,8 +7,7 @@
 /* The identity of a sequence of parts, with one more part. */
 hepcl_identity identity_extended(hepcl_identity so_far, const void *part, size_t size);
 
-/* The same with payloads as further parts. They may be null. */
-hepcl_identity identity_with_payloads(hepcl_identity so_far, hepcl_payload *const *payloads,
-                                      size_t count);
+/* Does the same for a part that has been hashed already. */
+hepcl_identity identity_joined(hepcl_identity so_far, hepcl_identity next);
 
 #endif

@@ -1,14 +1,13 @@
 #include "runtime/device/launch_order.h"
 
-#include "base/checks.h"
-#include "runtime/device/context.h"
+#include "base/array.h"
 #include "runtime/device/identity.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 typedef struct launch {
-    const hepcl_context *context;
+    const driver_context *driver;
     cl_event event;
 } launch;
 
@@ -22,7 +21,7 @@ struct launch_order {
     size_t widest;
     launch *unfinished; /* with has_widening, the first is the latest launch that was wider */
     cl_event *awaited;  /* room for as many events */
-    size_t count, capacity;
+    size_t count, capacity, awaited_capacity;
     bool has_widening, widening_waits;
 };
 
@@ -45,26 +44,26 @@ launch_order *launch_order_join(hepcl_identity kernel)
 }
 
 /* Forgets the launches that have ended or, if a context is given, all of that context's. */
-static void forget_launches(launch_order *order, const hepcl_context *leaving)
+static void forget_launches(launch_order *order, const driver_context *leaving)
 {
     size_t kept = 0;
     for (size_t i = 0; i < order->count; i++) {
         const launch each = order->unfinished[i];
-        if (leaving ? each.context != leaving
-                    : opencl_event_state(each.context->cl, each.event) > CL_COMPLETE) {
+        if (leaving ? each.driver != leaving
+                    : opencl_event_state(each.driver->cl, each.event) > CL_COMPLETE) {
             order->unfinished[kept++] = each;
         } else {
-            each.context->cl->ReleaseEvent(each.event);
+            each.driver->cl->ReleaseEvent(each.event);
             if (i == 0) order->has_widening = false;
         }
     }
     order->count = kept;
 }
 
-void launch_order_leave(launch_order *order, const hepcl_context *context)
+void launch_order_leave(launch_order *order, const driver_context *driver)
 {
     pthread_mutex_lock(&order->lock);
-    forget_launches(order, context);
+    forget_launches(order, driver);
     pthread_mutex_unlock(&order->lock);
 
     pthread_mutex_lock(&orders_lock);
@@ -80,33 +79,19 @@ void launch_order_leave(launch_order *order, const hepcl_context *context)
     pthread_mutex_unlock(&orders_lock);
 }
 
-static hepcl_status make_room(launch_order *order, hepcl_error *err)
-{
-    if (order->count < order->capacity) return HEPCL_OK;
-    const size_t capacity = 2 * order->capacity + 4;
-    launch *launches = realloc(order->unfinished, capacity * sizeof *launches);
-    if (!launches) return FAIL_HOST_MEMORY(err);
-    order->unfinished = launches;
-    cl_event *events = realloc(order->awaited, capacity * sizeof(cl_event));
-    if (!events) return FAIL_HOST_MEMORY(err);
-    order->awaited = events;
-    order->capacity = capacity;
-    return HEPCL_OK;
-}
-
 /* A failure of the launch is for its own job to report. */
 static void await_launch(const launch *earlier)
 {
-    earlier->context->cl->WaitForEvents(1, &earlier->event);
+    earlier->driver->cl->WaitForEvents(1, &earlier->event);
 }
 
 /* A command can wait only for events of its own context, so the host waits for the others among
    the first `count` launches. Returns how many are left in `awaited` for the command. */
-static cl_uint await_other_contexts(launch_order *order, size_t count, const hepcl_context *context)
+static cl_uint await_other_contexts(launch_order *order, size_t count, const driver_context *driver)
 {
     cl_uint listed = 0;
     for (const launch *each = order->unfinished; each < order->unfinished + count; each++)
-        if (each->context == context) order->awaited[listed++] = each->event;
+        if (each->driver == driver) order->awaited[listed++] = each->event;
         else await_launch(each);
     return listed;
 }
@@ -114,25 +99,26 @@ static cl_uint await_other_contexts(launch_order *order, size_t count, const hep
 static hepcl_status enqueue(launch_order *order, const launch_request *request, cl_event *event,
                             hepcl_error *err)
 {
-    const opencl_api *cl = request->context->cl;
+    const opencl_api *cl = request->driver->cl;
     forget_launches(order, NULL);
-    HEPCL_TRY(make_room(order, err));
+    HEPCL_TRY(ARRAY_RESERVE(order->unfinished, order->capacity, order->count + 1, err));
+    HEPCL_TRY(ARRAY_RESERVE(order->awaited, order->awaited_capacity, order->count, err));
     const size_t width = request->global[request->global[1] > request->global[0]];
     const bool widens = width > order->widest;
     const bool may_use_other_copy = width < order->widest || order->widening_waits;
     const cl_uint awaited = await_other_contexts(
-        order, widens ? order->count : order->has_widening && may_use_other_copy, request->context);
+        order, widens ? order->count : order->has_widening && may_use_other_copy, request->driver);
     cl_event launched = NULL;
     HEPCL_TRY(OPENCL(cl, err, EnqueueNDRangeKernel, request->queue, request->kernel, 2, NULL,
                      request->global, request->local, awaited, awaited ? order->awaited : NULL,
                      &launched));
     if (widens) {
-        while (order->count) forget_launches(order, order->unfinished->context);
+        while (order->count) forget_launches(order, order->unfinished->driver);
         order->widest = width;
         order->has_widening = true;
         order->widening_waits = awaited > 0;
     }
-    order->unfinished[order->count++] = (launch){request->context, launched};
+    order->unfinished[order->count++] = (launch){request->driver, launched};
     if (event && cl->RetainEvent(launched) == CL_SUCCESS) *event = launched;
     return OPENCL(cl, err, Flush, request->queue);
 }

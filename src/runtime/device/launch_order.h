@@ -5,14 +5,14 @@
 #ifndef HEPCL_RUNTIME_LAUNCH_ORDER_H
 #define HEPCL_RUNTIME_LAUNCH_ORDER_H
 
-#include "runtime/device/opencl.h"
+#include "runtime/device/driver_context.h"
 
 #include <hepcl/conditions.h>
 
 typedef struct launch_order launch_order;
 
 typedef struct launch_request {
-    const hepcl_context *context;
+    const driver_context *driver;
     cl_command_queue queue;
     cl_kernel kernel;
     size_t global[2], local[2];
@@ -21,7 +21,7 @@ typedef struct launch_request {
 /* The order of the kernel with this identity, or null without memory. */
 launch_order *launch_order_join(hepcl_identity kernel);
 /* The context's launches must have ended. */
-void launch_order_leave(launch_order *order, const hepcl_context *context);
+void launch_order_leave(launch_order *order, const driver_context *driver);
 
 /* `event` may be null. The host waits here if the launch must follow one of another context. */
 hepcl_status launch_in_order(launch_order *order, const launch_request *request, cl_event *event,

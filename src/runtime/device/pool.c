@@ -1,7 +1,6 @@
 #include "runtime/device/pool.h"
 
 #include "base/checks.h"
-#include "runtime/device/context.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,18 +9,30 @@
 enum { HOST_ALIGNMENT = 128, LEAST_BLOCK = 512 };
 #define DEFAULT_PINNED_BYTES (UINT64_C(1) << 30)
 
-void pool_set_limits(hepcl_context *context, uint64_t device_bytes, uint64_t pinned_bytes)
+void pool_init(memory_pool *pool, driver_context *driver)
 {
-    uint64_t available = context->device.about.memory_bytes;
+    pool->driver = driver;
+    pthread_mutex_init(&pool->lock, NULL);
+}
+
+void pool_destroy(memory_pool *pool)
+{
+    pool_drop_idle(pool);
+    pthread_mutex_destroy(&pool->lock);
+}
+
+void pool_set_limits(memory_pool *pool, uint64_t device_bytes, uint64_t pinned_bytes)
+{
+    uint64_t available = pool->driver->device.about.memory_bytes;
     /* A CPU driver reports the machine's memory, whatever the process may use. */
     struct rlimit space, data;
-    if (context->device.about.is_cpu && !getrlimit(RLIMIT_AS, &space) &&
+    if (pool->driver->device.about.is_cpu && !getrlimit(RLIMIT_AS, &space) &&
         !getrlimit(RLIMIT_DATA, &data)) {
         const uint64_t allowed = space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
         if (allowed / 2 < available) available = allowed / 2;
     }
-    context->pool.device.limit = device_bytes ? device_bytes : available;
-    context->pool.pinned.limit = pinned_bytes ? pinned_bytes : DEFAULT_PINNED_BYTES;
+    pool->device.limit = device_bytes ? device_bytes : available;
+    pool->pinned.limit = pinned_bytes ? pinned_bytes : DEFAULT_PINNED_BYTES;
 }
 
 /* Steps of at most a quarter, so that a slightly larger event fits the same block. */
@@ -32,22 +43,22 @@ static uint64_t rounded_up(uint64_t size)
     return size ? (size + step - 1) / step * step : step;
 }
 
-static block_store *store_of(hepcl_context *context, const hepcl_buffer *block)
+static block_store *store_of(memory_pool *pool, const hepcl_buffer *block)
 {
-    return block->address ? &context->pool.pinned : &context->pool.device;
+    return block->address ? &pool->pinned : &pool->device;
 }
 
-void pool_destroy(hepcl_context *context, hepcl_buffer *block)
+void pool_free_block(memory_pool *pool, hepcl_buffer *block)
 {
     if (!block) return;
     if (block->handle) {
         if (block->address) {
-            context->cl->EnqueueUnmapMemObject(context->service, block->handle, block->address, 0,
-                                               NULL, NULL);
-            context->cl->Finish(context->service);
+            pool->driver->cl->EnqueueUnmapMemObject(pool->driver->service, block->handle,
+                                                    block->address, 0, NULL, NULL);
+            pool->driver->cl->Finish(pool->driver->service);
         }
-        context->cl->ReleaseMemObject(block->handle);
-        store_of(context, block)->bytes -= block->capacity;
+        pool->driver->cl->ReleaseMemObject(block->handle);
+        store_of(pool, block)->bytes -= block->capacity;
     } else {
         free(block->address);
     }
@@ -64,11 +75,10 @@ static hepcl_buffer *unlinked(hepcl_buffer **link)
 
 /* Takes the smallest idle block that fits. If none does, the largest that is too small makes way
    for the new one, so that the pool never has more blocks than were once in use together. */
-static hepcl_buffer *reuse(hepcl_context *context, block_store *store, uint64_t queue,
-                           uint64_t size)
+static hepcl_buffer *reuse(memory_pool *pool, block_store *store, uint64_t queue, uint64_t size)
 {
     hepcl_buffer **fit = NULL, **outgrown = NULL;
-    pthread_mutex_lock(&context->pool.lock);
+    pthread_mutex_lock(&pool->lock);
     for (hepcl_buffer **link = &store->idle; *link; link = &(*link)->next) {
         const hepcl_buffer *block = *link;
         const bool unused = block->queue == ANY_QUEUE;
@@ -80,70 +90,71 @@ static hepcl_buffer *reuse(hepcl_context *context, block_store *store, uint64_t 
         }
     }
     hepcl_buffer *block = fit ? unlinked(fit) : outgrown ? unlinked(outgrown) : NULL;
-    pthread_mutex_unlock(&context->pool.lock);
+    pthread_mutex_unlock(&pool->lock);
     if (fit) block->size = size;
-    else if (block) pool_destroy(context, block);
+    else if (block) pool_free_block(pool, block);
     return fit ? block : NULL;
 }
 
-static void drop_idle(hepcl_context *context, block_store *store)
+static void drop_idle(memory_pool *pool, block_store *store)
 {
-    pthread_mutex_lock(&context->pool.lock);
+    pthread_mutex_lock(&pool->lock);
     for (hepcl_buffer **link = &store->idle; *link;) {
-        if ((*link)->queue == ANY_QUEUE) pool_destroy(context, unlinked(link));
+        if ((*link)->queue == ANY_QUEUE) pool_free_block(pool, unlinked(link));
         else link = &(*link)->next;
     }
-    pthread_mutex_unlock(&context->pool.lock);
+    pthread_mutex_unlock(&pool->lock);
 }
 
-void pool_drop_idle(hepcl_context *context)
+void pool_drop_idle(memory_pool *pool)
 {
-    drop_idle(context, &context->pool.device);
-    drop_idle(context, &context->pool.pinned);
+    drop_idle(pool, &pool->device);
+    drop_idle(pool, &pool->pinned);
 }
 
-static bool reserve(hepcl_context *context, block_store *store, uint64_t bytes)
+static bool reserve(memory_pool *pool, block_store *store, uint64_t bytes)
 {
-    pthread_mutex_lock(&context->pool.lock);
+    pthread_mutex_lock(&pool->lock);
     const bool fits = bytes <= store->limit - store->bytes;
     if (fits) store->bytes += bytes;
     if (store->bytes > store->peak) store->peak = store->bytes;
-    pthread_mutex_unlock(&context->pool.lock);
+    pthread_mutex_unlock(&pool->lock);
     return fits;
 }
 
 /* Drivers allocate at first use, so use the block now, while a failure can still be handled. */
-static cl_int touch(hepcl_context *context, cl_mem handle)
+static cl_int touch(memory_pool *pool, cl_mem handle)
 {
     static const cl_uint zero = 0;
-    const opencl_api *cl = context->cl;
-    const cl_int code = cl->EnqueueWriteBuffer(context->service, handle, CL_FALSE, 0, sizeof zero,
-                                               &zero, 0, NULL, NULL);
+    const opencl_api *cl = pool->driver->cl;
+    const cl_int code = cl->EnqueueWriteBuffer(pool->driver->service, handle, CL_FALSE, 0,
+                                               sizeof zero, &zero, 0, NULL, NULL);
     /* A blocking write may return before it has landed, and then lands on a job's data. */
-    return code == CL_SUCCESS ? cl->Finish(context->service) : code;
+    return code == CL_SUCCESS ? cl->Finish(pool->driver->service) : code;
 }
 
-static cl_int allocate(hepcl_context *context, block_store *store, hepcl_buffer *block)
+static cl_int allocate(memory_pool *pool, block_store *store, hepcl_buffer *block)
 {
-    if (block->capacity > context->device.about.max_buffer_bytes ||
-        !reserve(context, store, block->capacity))
+    if (block->capacity > pool->driver->device.about.max_buffer_bytes ||
+        !reserve(pool, store, block->capacity))
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    const opencl_api *cl = context->cl;
-    const bool pinned = store == &context->pool.pinned;
+    const opencl_api *cl = pool->driver->cl;
+    const bool pinned = store == &pool->pinned;
     /* Without the flag, PoCL aborts when memory runs out. */
-    const cl_mem_flags flags = pinned || context->device.about.is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
+    const cl_mem_flags flags =
+        pinned || pool->driver->device.about.is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
     cl_int code = CL_SUCCESS;
-    placed_buffer_maker *place = pinned ? context->device.make_placed_buffer : NULL;
-    cl_mem handle = place ? place(context->handle, CL_MEM_READ_WRITE, PLACE_IN_HOST,
+    placed_buffer_maker *place = pinned ? pool->driver->device.make_placed_buffer : NULL;
+    cl_mem handle = place ? place(pool->driver->handle, CL_MEM_READ_WRITE, PLACE_IN_HOST,
                                   block->capacity, NULL, &code)
-                          : cl->CreateBuffer(context->handle, CL_MEM_READ_WRITE | flags,
+                          : cl->CreateBuffer(pool->driver->handle, CL_MEM_READ_WRITE | flags,
                                              block->capacity, NULL, &code);
-    context->objects_created++;
+    pool->driver->objects_created++;
     if (code == CL_SUCCESS && pinned)
         block->address =
-            cl->EnqueueMapBuffer(context->service, handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                 block->capacity, 0, NULL, NULL, &code);
-    else if (code == CL_SUCCESS) code = touch(context, handle);
+            cl->EnqueueMapBuffer(pool->driver->service, handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                 0, block->capacity, 0, NULL, NULL, &code);
+    else if (code == CL_SUCCESS) code = touch(pool, handle);
     if (code == CL_SUCCESS) {
         block->handle = handle;
         return code;
@@ -160,23 +171,23 @@ static hepcl_buffer *new_block(uint64_t size)
     return block;
 }
 
-hepcl_status pool_make_device(hepcl_context *context, uint64_t size, hepcl_buffer **out,
+hepcl_status pool_make_device(memory_pool *pool, uint64_t size, hepcl_buffer **out,
                               hepcl_error *err)
 {
-    block_store *store = &context->pool.device;
-    if (size > context->device.about.max_buffer_bytes)
+    block_store *store = &pool->device;
+    if (size > pool->driver->device.about.max_buffer_bytes)
         return HEPCL_FAIL(err, HEPCL_E_MEMORY,
                           "out of device memory: a buffer of %" PRIu64
                           " bytes is needed, and the device's limit for one is %" PRIu64,
-                          size, context->device.about.max_buffer_bytes);
+                          size, pool->driver->device.about.max_buffer_bytes);
     hepcl_buffer *block = new_block(size);
     if (!block) return FAIL_HOST_MEMORY(err);
-    cl_int code = allocate(context, store, block);
+    cl_int code = allocate(pool, store, block);
     if (opencl_lacks_memory(code)) {
-        cache_evict_unpinned(context);
-        drop_idle(context, store);
+        pool->reclaim(pool->reclaim_data);
+        drop_idle(pool, store);
         if (size > LEAST_BLOCK) block->capacity = size;
-        code = allocate(context, store, block);
+        code = allocate(pool, store, block);
     }
     if (code == CL_SUCCESS) {
         *out = block;
@@ -190,21 +201,20 @@ hepcl_status pool_make_device(hepcl_context *context, uint64_t size, hepcl_buffe
                       size, (uint64_t)store->bytes, store->limit);
 }
 
-hepcl_status pool_take_device(hepcl_context *context, uint64_t queue, uint64_t size,
-                              hepcl_buffer **out, hepcl_error *err)
+hepcl_status pool_take_device(memory_pool *pool, uint64_t queue, uint64_t size, hepcl_buffer **out,
+                              hepcl_error *err)
 {
-    *out = reuse(context, &context->pool.device, queue, size);
-    return *out ? HEPCL_OK : pool_make_device(context, size, out, err);
+    *out = reuse(pool, &pool->device, queue, size);
+    return *out ? HEPCL_OK : pool_make_device(pool, size, out, err);
 }
 
-hepcl_status pool_take_host(hepcl_context *context, uint64_t size, hepcl_buffer **out,
-                            hepcl_error *err)
+hepcl_status pool_take_host(memory_pool *pool, uint64_t size, hepcl_buffer **out, hepcl_error *err)
 {
-    *out = context ? reuse(context, &context->pool.pinned, ANY_QUEUE, size) : NULL;
+    *out = pool ? reuse(pool, &pool->pinned, ANY_QUEUE, size) : NULL;
     if (*out) return HEPCL_OK;
     hepcl_buffer *block = new_block(size);
     if (!block) return FAIL_HOST_MEMORY(err);
-    if (!context || allocate(context, &context->pool.pinned, block) != CL_SUCCESS)
+    if (!pool || allocate(pool, &pool->pinned, block) != CL_SUCCESS)
         block->address = aligned_alloc(HOST_ALIGNMENT, block->capacity);
     if (block->address) {
         *out = block;
@@ -215,27 +225,27 @@ hepcl_status pool_take_host(hepcl_context *context, uint64_t size, hepcl_buffer 
                       size);
 }
 
-void pool_give(hepcl_context *context, hepcl_buffer *chain, uint64_t queue)
+void pool_give(memory_pool *pool, hepcl_buffer *chain, uint64_t queue)
 {
     while (chain) {
         hepcl_buffer *block = unlinked(&chain);
         if (!block->handle) {
-            pool_destroy(context, block);
+            pool_free_block(pool, block);
             continue;
         }
-        block_store *store = store_of(context, block);
-        pthread_mutex_lock(&context->pool.lock);
+        block_store *store = store_of(pool, block);
+        pthread_mutex_lock(&pool->lock);
         block->queue = queue;
         block->next = store->idle;
         store->idle = block;
-        pthread_mutex_unlock(&context->pool.lock);
+        pthread_mutex_unlock(&pool->lock);
     }
 }
 
-void pool_queue_is_idle(hepcl_context *context, uint64_t queue)
+void pool_queue_is_idle(memory_pool *pool, uint64_t queue)
 {
-    pthread_mutex_lock(&context->pool.lock);
-    for (hepcl_buffer *block = context->pool.device.idle; block; block = block->next)
+    pthread_mutex_lock(&pool->lock);
+    for (hepcl_buffer *block = pool->device.idle; block; block = block->next)
         if (block->queue == queue) block->queue = ANY_QUEUE;
-    pthread_mutex_unlock(&context->pool.lock);
+    pthread_mutex_unlock(&pool->lock);
 }

@@ -2,7 +2,7 @@
 #ifndef HEPCL_RUNTIME_POOL_H
 #define HEPCL_RUNTIME_POOL_H
 
-#include "runtime/device/opencl.h"
+#include "runtime/device/driver_context.h"
 
 #include <hepcl/algorithm.h>
 
@@ -28,35 +28,44 @@ typedef struct block_store {
 } block_store;
 
 typedef struct memory_pool {
+    driver_context *driver;
     pthread_mutex_t lock;
     block_store device, pinned;
+    /* Called when device memory runs out, so that the conditions cache frees what it can spare. */
+    void (*reclaim)(void *data);
+    void *reclaim_data;
 } memory_pool;
 
+/* The pool must be all zeros before. */
+void pool_init(memory_pool *pool, driver_context *driver);
+
+/* Every block must have been given back, and no queue may be busy. */
+void pool_destroy(memory_pool *pool);
+
 /* Zero means the default. */
-void pool_set_limits(hepcl_context *context, uint64_t device_bytes, uint64_t pinned_bytes);
+void pool_set_limits(memory_pool *pool, uint64_t device_bytes, uint64_t pinned_bytes);
 
 /* A block for commands on the given queue. */
-hepcl_status pool_take_device(hepcl_context *context, uint64_t queue, uint64_t size,
-                              hepcl_buffer **out, hepcl_error *err);
+hepcl_status pool_take_device(memory_pool *pool, uint64_t queue, uint64_t size, hepcl_buffer **out,
+                              hepcl_error *err);
 
 /* A new device block for a long life, which must not tie up a larger idle one. */
-hepcl_status pool_make_device(hepcl_context *context, uint64_t size, hepcl_buffer **out,
+hepcl_status pool_make_device(memory_pool *pool, uint64_t size, hepcl_buffer **out,
                               hepcl_error *err);
 
 /* Pinned while the limit allows and context is not null; aligned to 128 bytes. */
-hepcl_status pool_take_host(hepcl_context *context, uint64_t size, hepcl_buffer **out,
-                            hepcl_error *err);
+hepcl_status pool_take_host(memory_pool *pool, uint64_t size, hepcl_buffer **out, hepcl_error *err);
 
 /* Returns a chain of blocks. `queue` may take them at once and others after pool_queue_is_idle.
    Blocks that no command uses go back with ANY_QUEUE; host blocks must. */
-void pool_give(hepcl_context *context, hepcl_buffer *chain, uint64_t queue);
+void pool_give(memory_pool *pool, hepcl_buffer *chain, uint64_t queue);
 
 /* Frees a block that no command uses, for good. Accepts null. */
-void pool_destroy(hepcl_context *context, hepcl_buffer *block);
+void pool_free_block(memory_pool *pool, hepcl_buffer *block);
 
-void pool_queue_is_idle(hepcl_context *context, uint64_t queue);
+void pool_queue_is_idle(memory_pool *pool, uint64_t queue);
 
 /* Frees the blocks that nobody uses. */
-void pool_drop_idle(hepcl_context *context);
+void pool_drop_idle(memory_pool *pool);
 
 #endif

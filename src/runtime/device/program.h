@@ -3,6 +3,7 @@
 #define HEPCL_RUNTIME_PROGRAM_H
 
 #include "runtime/device/launch_order.h"
+#include "runtime/device/trace.h"
 
 #include <hepcl/algorithm.h>
 
@@ -30,24 +31,28 @@ struct hepcl_kernel {
 };
 
 typedef struct program_list {
+    driver_context *driver;
+    span_store *trace; /* gets a span for each build */
     pthread_mutex_t lock;
     hepcl_program *first;
     size_t kernel_count;
     atomic_uint_least64_t compiled, loaded;
 } program_list;
 
+/* The list must be all zeros before. */
+void programs_init(program_list *programs, driver_context *driver, span_store *trace);
+void programs_destroy(program_list *programs);
+
 /* Finds or builds the program of hepcl_setup_program. */
-hepcl_status program_get(hepcl_context *context, const hepcl_source *const *sources,
-                         size_t group_size, const char *defines, hepcl_program **out,
-                         hepcl_error *err);
+hepcl_status program_get(program_list *programs, hepcl_shape shape,
+                         const hepcl_source *const *sources, size_t group_size, const char *defines,
+                         hepcl_program **out, hepcl_error *err);
 
 /* If it fails because the program's groups are too large, it sets *allowed_items. */
-hepcl_status program_kernel(hepcl_context *context, hepcl_program *program, const char *name,
+hepcl_status program_kernel(program_list *programs, hepcl_program *program, const char *name,
                             const hepcl_kernel **out, size_t *allowed_items, hepcl_error *err);
 
-hepcl_status kernel_instantiate(hepcl_context *context, const hepcl_kernel *kernel, cl_kernel *out,
+hepcl_status kernel_instantiate(driver_context *driver, const hepcl_kernel *kernel, cl_kernel *out,
                                 hepcl_error *err);
-
-void programs_destroy(hepcl_context *context);
 
 #endif

@@ -2,8 +2,9 @@
    drivers crash on a truncated binary. */
 #include "runtime/device/program_cache.h"
 
-#include "runtime/device/context.h"
 #include "runtime/device/identity.h"
+
+#include <hepcl/algorithm.h>
 
 #include <inttypes.h>
 #include <limits.h>
@@ -14,17 +15,17 @@
 #include <unistd.h>
 
 /* PoCL would compile every kernel a second time to give a binary. */
-static bool driver_has_cache(const hepcl_context *context)
+static bool driver_has_cache(const driver_context *driver)
 {
-    return device_is_pocl(&context->device) || strstr(context->device.about.platform, "NVIDIA");
+    return device_is_pocl(&driver->device) || strstr(driver->device.about.platform, "NVIDIA");
 }
 
-static bool cache_path(const hepcl_context *context, hepcl_identity identity, char path[PATH_MAX])
+static bool cache_path(const driver_context *driver, hepcl_identity identity, char path[PATH_MAX])
 {
     static const struct {
         const char *variable, *below;
     } places[] = {{"HEPCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/hepcl"}, {"HOME", "/.cache/hepcl"}};
-    if (driver_has_cache(context)) return false;
+    if (driver_has_cache(driver)) return false;
     for (size_t i = 0; i < HEPCL_LENGTH(places); i++) {
         const char *folder = getenv(places[i].variable);
         if (folder && *folder)
@@ -55,19 +56,19 @@ static unsigned char *read_binary(const char *path, hepcl_identity identity, siz
     return NULL;
 }
 
-cl_program program_cache_load(hepcl_context *context, hepcl_identity identity, const char *options)
+cl_program program_cache_load(driver_context *driver, hepcl_identity identity, const char *options)
 {
     char path[PATH_MAX];
     size_t size = 0;
     unsigned char *binary =
-        cache_path(context, identity, path) ? read_binary(path, identity, &size) : NULL;
+        cache_path(driver, identity, path) ? read_binary(path, identity, &size) : NULL;
     if (!binary) return NULL;
-    const opencl_api *cl = context->cl;
+    const opencl_api *cl = driver->cl;
     const unsigned char *binaries[] = {binary};
-    cl_program program = cl->CreateProgramWithBinary(context->handle, 1, &context->device.id, &size,
+    cl_program program = cl->CreateProgramWithBinary(driver->handle, 1, &driver->device.id, &size,
                                                      binaries, NULL, NULL);
     free(binary);
-    if (!program || !cl->BuildProgram(program, 1, &context->device.id, options, NULL, NULL))
+    if (!program || !cl->BuildProgram(program, 1, &driver->device.id, options, NULL, NULL))
         return program;
     cl->ReleaseProgram(program);
     return NULL;
@@ -96,12 +97,12 @@ static void write_binary(char *path, hepcl_identity identity, const void *binary
     if (close(file) || !written || rename(draft, path)) unlink(draft);
 }
 
-void program_cache_store(hepcl_context *context, hepcl_identity identity, cl_program program)
+void program_cache_store(driver_context *driver, hepcl_identity identity, cl_program program)
 {
-    const opencl_api *cl = context->cl;
+    const opencl_api *cl = driver->cl;
     char path[PATH_MAX];
     size_t size = 0;
-    if (!cache_path(context, identity, path) ||
+    if (!cache_path(driver, identity, path) ||
         cl->GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size)
         return;
     unsigned char *binary = malloc(size);

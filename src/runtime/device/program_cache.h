@@ -2,13 +2,13 @@
 #ifndef HEPCL_RUNTIME_PROGRAM_CACHE_H
 #define HEPCL_RUNTIME_PROGRAM_CACHE_H
 
-#include "runtime/device/opencl.h"
+#include "runtime/device/driver_context.h"
 
 #include <hepcl/conditions.h>
 
 /* A built program, or null. */
-cl_program program_cache_load(hepcl_context *context, hepcl_identity identity, const char *options);
+cl_program program_cache_load(driver_context *driver, hepcl_identity identity, const char *options);
 
-void program_cache_store(hepcl_context *context, hepcl_identity identity, cl_program program);
+void program_cache_store(driver_context *driver, hepcl_identity identity, cl_program program);
 
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/device/queue.h"
 
+#include "base/array.h"
 #include "base/checks.h"
 #include "runtime/device/process.h"
 
@@ -11,19 +12,20 @@ static hepcl_status adopt_handle(hepcl_queue *queue, cl_command_queue handle, he
     cl_context owner = NULL;
     cl_device_id device = NULL;
     cl_command_queue_properties properties = 0;
-#define ASK(name, type, to) \
-    HEPCL_TRY(OPENCL(context->cl, err, GetCommandQueueInfo, handle, name, sizeof(type), to, NULL))
+#define ASK(name, type, to)                                                                        \
+    HEPCL_TRY(OPENCL(context->driver.cl, err, GetCommandQueueInfo, handle, name, sizeof(type), to, \
+                     NULL))
     ASK(CL_QUEUE_CONTEXT, cl_context, &owner);
     ASK(CL_QUEUE_DEVICE, cl_device_id, &device);
     ASK(CL_QUEUE_PROPERTIES, cl_command_queue_properties, &properties);
 #undef ASK
-    if (owner != context->handle || device != context->device.id)
+    if (owner != context->driver.handle || device != context->driver.device.id)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the queue is of another context or device");
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
                           "the queue is out of order; create one with hepcl_queue_create, and join "
                           "the two by events");
-    HEPCL_TRY(OPENCL(context->cl, err, RetainCommandQueue, handle));
+    HEPCL_TRY(OPENCL(context->driver.cl, err, RetainCommandQueue, handle));
     queue->handle = handle;
     context->orders_launches = false;
     return HEPCL_OK;
@@ -77,7 +79,7 @@ hepcl_queue *queue_retain(hepcl_queue *queue)
 void hepcl_queue_release(hepcl_queue *queue)
 {
     if (!queue || process_is_forked() || --queue->references) return;
-    const opencl_api *cl = queue->context->cl;
+    const opencl_api *cl = queue->context->driver.cl;
     for (size_t i = 0; i < queue->kernel_count; i++)
         if (queue->kernels[i]) cl->ReleaseKernel(queue->kernels[i]);
     if (queue->handle) cl->ReleaseCommandQueue(queue->handle);
@@ -89,37 +91,45 @@ void hepcl_queue_release(hepcl_queue *queue)
 hepcl_status queue_kernel(hepcl_queue *queue, const hepcl_kernel *kernel, cl_kernel *out,
                           hepcl_error *err)
 {
-    if (kernel->index >= queue->kernel_count) {
-        cl_kernel *grown = realloc(queue->kernels, (kernel->index + 1) * sizeof(cl_kernel));
-        if (!grown) return FAIL_HOST_MEMORY(err);
-        queue->kernels = grown;
-        while (queue->kernel_count <= kernel->index) grown[queue->kernel_count++] = NULL;
-    }
-    cl_kernel *own = &queue->kernels[kernel->index];
-    if (!*own) HEPCL_TRY(kernel_instantiate(queue->context, kernel, own, err));
-    *out = *own;
+    HEPCL_TRY(ARRAY_RESERVE(queue->kernels, queue->kernel_capacity, kernel->index + 1, err));
+    while (queue->kernel_count <= kernel->index) queue->kernels[queue->kernel_count++] = NULL;
+    cl_kernel *handle = &queue->kernels[kernel->index];
+    if (!*handle) HEPCL_TRY(kernel_instantiate(&queue->context->driver, kernel, handle, err));
+    *out = *handle;
     return HEPCL_OK;
 }
 
 hepcl_status queue_follow(hepcl_queue *queue, cl_event event, hepcl_error *err)
 {
-    return OPENCL(queue->context->cl, err, EnqueueBarrierWithWaitList, queue->handle, 1, &event,
-                  NULL);
+    return OPENCL(queue->context->driver.cl, err, EnqueueBarrierWithWaitList, queue->handle, 1,
+                  &event, NULL);
+}
+
+hepcl_status queue_follow_fill(hepcl_queue *queue, cache_pin *pin, hepcl_error *err)
+{
+    const cache_slot *slot = pin->slot;
+    if (slot->state != SLOT_FILLING) return HEPCL_OK;
+    if (slot->filling_queue != queue->id) {
+        HEPCL_TRY(queue_follow(queue, slot->fill.at[slot->fill.count - 1], err));
+        queue->context->cache.waits++;
+    }
+    return events_append(queue->context->driver.cl, &pin->fill, slot->fill.at, slot->fill.count,
+                         err);
 }
 
 static hepcl_status flush_behind(const hepcl_context *context, cl_event event, hepcl_error *err)
 {
     cl_context owner = NULL;
     cl_command_queue source = NULL;
-    HEPCL_TRY(OPENCL(context->cl, err, GetEventInfo, event, CL_EVENT_CONTEXT, sizeof(cl_context),
-                     &owner, NULL));
-    if (owner != context->handle)
+    HEPCL_TRY(OPENCL(context->driver.cl, err, GetEventInfo, event, CL_EVENT_CONTEXT,
+                     sizeof(cl_context), &owner, NULL));
+    if (owner != context->driver.handle)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "an event is of another context");
-    HEPCL_TRY(OPENCL(context->cl, err, GetEventInfo, event, CL_EVENT_COMMAND_QUEUE,
+    HEPCL_TRY(OPENCL(context->driver.cl, err, GetEventInfo, event, CL_EVENT_COMMAND_QUEUE,
                      sizeof(cl_command_queue), &source, NULL));
     /* A user event has no queue, and that of a finished command may be gone. */
-    if (!source || opencl_event_state(context->cl, event) <= CL_COMPLETE) return HEPCL_OK;
-    return OPENCL(context->cl, err, Flush, source);
+    if (!source || opencl_event_state(context->driver.cl, event) <= CL_COMPLETE) return HEPCL_OK;
+    return OPENCL(context->driver.cl, err, Flush, source);
 }
 
 hepcl_status hepcl_queue_wait_for(hepcl_queue *queue, const cl_event *events, size_t count,

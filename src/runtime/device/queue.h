@@ -9,7 +9,7 @@ struct hepcl_queue {
     uint64_t id;
     cl_command_queue handle;
     cl_kernel *kernels; /* by hepcl_kernel's index; null until first used */
-    size_t kernel_count;
+    size_t kernel_count, kernel_capacity;
     size_t busy_jobs; /* those with commands that have not been seen to end */
 };
 
@@ -20,5 +20,9 @@ hepcl_status queue_kernel(hepcl_queue *queue, const hepcl_kernel *kernel, cl_ker
 
 /* Makes later commands, not the host, wait for an event of another queue that was flushed. */
 hepcl_status queue_follow(hepcl_queue *queue, cl_event event, hepcl_error *err);
+
+/* Makes the queue's later commands wait for the fill of the pinned slot, if one is under way, and
+   notes its events in the pin for cache_verify. The caller holds the slot's lock. */
+hepcl_status queue_follow_fill(hepcl_queue *queue, cache_pin *pin, hepcl_error *err);
 
 #endif

@@ -1,9 +1,8 @@
 #include "runtime/device/trace.h"
 
+#include "base/array.h"
 #include "base/checks.h"
 #include "runtime/device/clock.h"
-#include "runtime/device/context.h"
-#include "runtime/device/process.h"
 
 #include <stdlib.h>
 
@@ -40,19 +39,14 @@ static bool make_room(span_store *store)
 {
     const size_t held = store->end - store->first;
     if (held >= store->limit) return false;
-    if (store->end < store->allocated) return true;
+    if (store->end < store->capacity) return true;
     if (store->first > held) {
         memcpy(store->spans, store->spans + store->first, held * sizeof *store->spans);
         store->first = 0;
         store->end = held;
         return true;
     }
-    const size_t more = 2 * store->allocated + 64;
-    hepcl_span *grown = realloc(store->spans, more * sizeof *grown);
-    if (!grown) return false;
-    store->spans = grown;
-    store->allocated = more;
-    return true;
+    return ARRAY_RESERVE(store->spans, store->capacity, store->end + 1, NULL) == HEPCL_OK;
 }
 
 void trace_add(span_store *store, hepcl_span span)
@@ -69,10 +63,8 @@ void trace_add(span_store *store, hepcl_span span)
     pthread_mutex_unlock(&store->lock);
 }
 
-bool hepcl_trace_take(hepcl_context *context, hepcl_span *span)
+bool trace_take(span_store *store, hepcl_span *span)
 {
-    if (process_is_forked()) return false;
-    span_store *store = &context->trace;
     pthread_mutex_lock(&store->lock);
     const bool any = store->first < store->end;
     if (any) copy_sized(span, &store->spans[store->first++]);

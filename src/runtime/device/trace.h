@@ -12,7 +12,7 @@ typedef struct span_store {
     atomic_uint_least64_t dropped;
     pthread_mutex_t lock; /* of the fields below */
     hepcl_span *spans;
-    size_t first, end, allocated;
+    size_t first, end, capacity;
     int64_t device_to_host; /* what the host's clock is ahead of the device's */
 } span_store;
 
@@ -27,5 +27,8 @@ void trace_calibrate(span_store *store, const hepcl_span *span, uint64_t now);
 
 /* Device times are those of the device's clock. */
 void trace_add(span_store *store, hepcl_span span);
+
+/* Does the work of hepcl_trace_take. */
+bool trace_take(span_store *store, hepcl_span *span);
 
 #endif

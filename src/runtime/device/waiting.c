@@ -5,10 +5,17 @@
 
 enum { SHORTEST_NAP_NS = 20000, LONGEST_NAP_NS = 1000000 };
 
-static void mark_lost(hepcl_context *context, cl_int code)
+hepcl_status describe_loss(const driver_context *driver, cl_int code, const char *what,
+                           hepcl_error *err)
+{
+    opencl_describe(code, what, err);
+    return failed_in(HEPCL_E_LOST, err, "the context is lost on %s", driver->device.about.name);
+}
+
+static void mark_lost(driver_context *driver, cl_int code)
 {
     int unharmed = 0;
-    atomic_compare_exchange_strong(&context->lost, &unharmed, code);
+    atomic_compare_exchange_strong(&driver->lost, &unharmed, code);
 }
 
 /* Naps grow with the wait, which keeps both the delay and the polling to a small part of it. */
@@ -23,20 +30,20 @@ static void sleep_until_ended(const opencl_api *cl, cl_event event)
     }
 }
 
-hepcl_status await_event(hepcl_context *context, cl_event event, const char *what, hepcl_error *err)
+hepcl_status await_event(driver_context *driver, cl_event event, const char *what, hepcl_error *err)
 {
-    const opencl_api *cl = context->cl;
-    if (context->waiting == HEPCL_WAIT_ASLEEP) sleep_until_ended(cl, event);
+    const opencl_api *cl = driver->cl;
+    if (driver->waiting == HEPCL_WAIT_ASLEEP) sleep_until_ended(cl, event);
     /* Even then, because polling alone is not a point of synchronisation. */
     const cl_int waited = cl->WaitForEvents(1, &event);
     const cl_int state = opencl_event_state(cl, event), code = state < 0 ? state : waited;
     if (code == CL_SUCCESS) return HEPCL_OK;
-    mark_lost(context, code);
-    return context_describe_loss(context, code, what, err);
+    mark_lost(driver, code);
+    return describe_loss(driver, code, what, err);
 }
 
-void await_queue(hepcl_context *context, cl_command_queue queue)
+void await_queue(driver_context *driver, cl_command_queue queue)
 {
-    const cl_int code = context->cl->Finish(queue);
-    if (code != CL_SUCCESS) mark_lost(context, code);
+    const cl_int code = driver->cl->Finish(queue);
+    if (code != CL_SUCCESS) mark_lost(driver, code);
 }

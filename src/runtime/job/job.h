@@ -54,7 +54,7 @@ struct hepcl_job {
     record_set *records;
     hepcl_bound_table *bound_records; /* null until one is asked for */
     cache_pin *pins;
-    size_t pin_count;
+    size_t pin_count, pin_capacity;
 
     job_phase phase;
     unsigned attempt;
@@ -62,7 +62,7 @@ struct hepcl_job {
     bool flushed; /* all its commands are, and last_command ends after them */
     cl_event last_command;
     uint32_t capacities[HEPCL_MAX_CAPACITIES]; /* at least, for the next attempt */
-    uint32_t log_capacity;
+    uint32_t report_entries;                   /* that the log has room for on the device */
 
     /* Chains of device blocks, by how long they are needed. */
     hepcl_buffer *scratch;        /* by the commands of this attempt */
@@ -75,13 +75,22 @@ struct hepcl_job {
 
     uint64_t submitted_at;
     traced_command *traced; /* those of this attempt */
-    size_t traced_count;
+    size_t traced_count, traced_capacity;
 
     uint64_t counters[HEPCL_MAX_COUNTERS];
     hepcl_log_entry *log;
-    size_t log_count;
+    size_t log_count, log_capacity;
     hepcl_error error;
 };
+
+/* job_trace.c */
+
+/* Both note a span that ends now. A command's waits for job_file_traced_commands, which is for when
+   the attempt's commands have ended. */
+void job_trace(const hepcl_job *job, hepcl_span_kind kind, const char *name, uint64_t start);
+void job_trace_command(hepcl_job *job, const char *name, uint64_t bytes, uint64_t start,
+                       cl_event event);
+void job_file_traced_commands(hepcl_job *job);
 
 /* job_commands.c */
 
@@ -95,13 +104,6 @@ hepcl_status job_read(hepcl_job *job, const hepcl_buffer *block, uint64_t offset
 hepcl_status job_launch(hepcl_job *job, const hepcl_kernel *kernel, size_t groups, size_t layers,
                         const hepcl_argument *arguments, size_t count, hepcl_error *err);
 
-/* Both note a span that ends now. A command's waits for job_file_traced_commands, which is for when
-   the attempt's commands have ended. */
-void job_trace(const hepcl_job *job, hepcl_span_kind kind, const char *name, uint64_t start);
-void job_trace_command(hepcl_job *job, const char *name, uint64_t bytes, uint64_t start,
-                       cl_event event);
-void job_file_traced_commands(hepcl_job *job);
-
 /* job_memory.c */
 
 /* Takes a device block and puts it on one of the job's chains. */
@@ -111,6 +113,11 @@ hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err);
 hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err);
 /* Only after the attempt's commands have ended. */
 void job_free_attempt(hepcl_job *job);
+
+/* job_buffers.c */
+
+hepcl_status job_gather_input(hepcl_job *job, uint32_t index, hepcl_error *err);
+hepcl_status job_scatter_output(hepcl_job *job, uint32_t index, hepcl_error *err);
 
 /* job_inputs.c */
 
@@ -129,7 +136,7 @@ hepcl_status job_choose_outputs(hepcl_job *job, const hepcl_job_options *options
 hepcl_status job_find_output(const hepcl_job *job, const char *name, size_t *index,
                              hepcl_error *err);
 
-/* job_results.c */
+/* job_downloads.c */
 
 /* With may_stream, the block may be the one on the host. */
 hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity, bool may_stream,
@@ -140,11 +147,6 @@ hepcl_status job_send_outputs(hepcl_job *job, hepcl_error *err);
 hepcl_status job_read_remaining_rows(hepcl_job *job, bool *enqueued, hepcl_error *err);
 hepcl_status job_make_results(hepcl_job *job, hepcl_error *err);
 
-/* job_buffers.c */
-
-hepcl_status job_gather_input(hepcl_job *job, uint32_t index, hepcl_error *err);
-hepcl_status job_scatter_output(hepcl_job *job, uint32_t index, hepcl_error *err);
-
 /* job_report.c */
 
 hepcl_status job_zero_report(hepcl_job *job, hepcl_error *err);
@@ -152,10 +154,5 @@ hepcl_status job_read_report(hepcl_job *job, hepcl_error *err);
 /* Either takes the counters, the log and the outputs' rows, or raises the capacities and sets
  * *again. */
 hepcl_status job_judge_report(hepcl_job *job, bool *again, hepcl_error *err);
-
-/* pass.c */
-
-/* Runs the algorithm's enqueue function. */
-hepcl_status job_enqueue_kernels(hepcl_job *job, bool use_learnt_capacities, hepcl_error *err);
 
 #endif

@@ -48,7 +48,8 @@ static hepcl_status start_block(hepcl_job *job, job_input *input, const hepcl_co
     HEPCL_TRY(table_layout(columns, count, table->rows, table->events, &header, &bytes, err));
     HEPCL_TRY(job_take_block(job, bytes, &job->scratch, &input->bound.buffer, err));
     const size_t offset_bytes = (table->events + 1) * sizeof *table->offsets;
-    HEPCL_TRY(pool_take_host(job->context, sizeof header + offset_bytes, &input->staging, err));
+    HEPCL_TRY(
+        pool_take_host(&job->context->pool, sizeof header + offset_bytes, &input->staging, err));
     memcpy(mempcpy(input->staging->address, &header, sizeof header), table->offsets, offset_bytes);
     return job_write(job, input->bound.buffer, sizeof header + offset_bytes,
                      input->staging->address, err);

@@ -3,70 +3,6 @@
 #include "runtime/device/pocl_exit.h"
 #include "runtime/job/job.h"
 
-#include <stdlib.h>
-
-static hepcl_span span_until_now(const hepcl_job *job, hepcl_span_kind kind, const char *name,
-                                 uint64_t bytes, uint64_t start)
-{
-    return (hepcl_span){.name = name,
-                        .kind = kind,
-                        .status = kind == HEPCL_SPAN_JOB ? job->error.status : HEPCL_OK,
-                        .job = job->id,
-                        .queue = job->queue->id,
-                        .attempt = job->attempt,
-                        .bytes = bytes,
-                        .host_start = start,
-                        .host_end = trace_now(&job->context->trace)};
-}
-
-void job_trace(const hepcl_job *job, hepcl_span_kind kind, const char *name, uint64_t start)
-{
-    span_store *trace = &job->context->trace;
-    if (trace->limit) trace_add(trace, span_until_now(job, kind, name, 0, start));
-}
-
-void job_trace_command(hepcl_job *job, const char *name, uint64_t bytes, uint64_t start,
-                       cl_event event)
-{
-    hepcl_context *context = job->context;
-    if (!context->trace.limit) return;
-    const hepcl_span span = span_until_now(job, HEPCL_SPAN_COMMAND, name, bytes, start);
-    traced_command *all = realloc(job->traced, (job->traced_count + 1) * sizeof *all);
-    if (!all) {
-        context->trace.dropped++;
-        return;
-    }
-    job->traced = all;
-    all[job->traced_count++] = (traced_command){
-        .event = event && context->cl->RetainEvent(event) == CL_SUCCESS ? event : NULL,
-        .span = span};
-}
-
-static uint64_t device_time(const opencl_api *cl, cl_event event, cl_profiling_info which)
-{
-    cl_ulong time = 0;
-    return event && !cl->GetEventProfilingInfo(event, which, sizeof time, &time, NULL) ? time : 0;
-}
-
-void job_file_traced_commands(hepcl_job *job)
-{
-    if (!job->traced_count) return;
-    const opencl_api *cl = job->context->cl;
-    span_store *trace = &job->context->trace;
-    const uint64_t now = trace_now(trace);
-    for (traced_command *own = job->traced; own < job->traced + job->traced_count; own++) {
-        const uint64_t start = device_time(cl, own->event, CL_PROFILING_COMMAND_START);
-        const uint64_t end = device_time(cl, own->event, CL_PROFILING_COMMAND_END);
-        opencl_drop_event(cl, &own->event);
-        if (!start || end < start) continue;
-        own->span.device_start = start;
-        own->span.device_end = end;
-        trace_calibrate(trace, &own->span, now);
-    }
-    for (size_t i = 0; i < job->traced_count; i++) trace_add(trace, job->traced[i].span);
-    job->traced_count = 0;
-}
-
 /* One about to be enqueued. An event costs time, so it gets one only where that is needed. */
 typedef struct command {
     uint64_t start;
@@ -85,10 +21,10 @@ static hepcl_status finish(hepcl_job *job, command *own, const char *name, uint6
 {
     job_trace_command(job, name, bytes, own->start, own->event);
     if (own->is_last) {
-        opencl_drop_event(job->context->cl, &job->last_command);
+        opencl_drop_event(job->context->driver.cl, &job->last_command);
         job->last_command = own->event;
     } else {
-        opencl_drop_event(job->context->cl, &own->event);
+        opencl_drop_event(job->context->driver.cl, &own->event);
     }
     return status;
 }
@@ -98,7 +34,7 @@ hepcl_status job_write(hepcl_job *job, const hepcl_buffer *block, uint64_t bytes
 {
     command own = {0};
     return finish(job, &own, "upload", bytes,
-                  OPENCL(job->context->cl, err, EnqueueWriteBuffer, job->queue->handle,
+                  OPENCL(job->context->driver.cl, err, EnqueueWriteBuffer, job->queue->handle,
                          block->handle, CL_FALSE, 0, bytes, from, 0, NULL, begin(job, &own)));
 }
 
@@ -108,7 +44,7 @@ hepcl_status job_fill(hepcl_job *job, const hepcl_buffer *block, uint32_t word, 
     if (!bytes) return HEPCL_OK;
     command own = {0};
     return finish(job, &own, "fill", bytes,
-                  OPENCL(job->context->cl, err, EnqueueFillBuffer, job->queue->handle,
+                  OPENCL(job->context->driver.cl, err, EnqueueFillBuffer, job->queue->handle,
                          block->handle, &word, sizeof word, 0, bytes, 0, NULL, begin(job, &own)));
 }
 
@@ -117,14 +53,14 @@ hepcl_status job_read(hepcl_job *job, const hepcl_buffer *block, uint64_t offset
 {
     command own = {.is_last = is_last};
     return finish(job, &own, "download", bytes,
-                  OPENCL(job->context->cl, err, EnqueueReadBuffer, job->queue->handle,
+                  OPENCL(job->context->driver.cl, err, EnqueueReadBuffer, job->queue->handle,
                          block->handle, CL_FALSE, offset, bytes, to, 0, NULL, begin(job, &own)));
 }
 
 static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const size_t groups[2],
                            const hepcl_argument *arguments, size_t count, hepcl_error *err)
 {
-    const opencl_api *cl = job->context->cl;
+    const opencl_api *cl = job->context->driver.cl;
     cl_kernel handle = NULL;
     HEPCL_TRY(queue_kernel(job->queue, kernel, &handle, err));
     /* Else those left out would keep the values of an earlier launch. */
@@ -141,7 +77,7 @@ static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const siz
         if (status != HEPCL_OK) return failed_in(status, err, "argument %u", i);
     }
     const size_t group = kernel->program->group_size;
-    const launch_request request = {job->context, job->queue->handle, handle,
+    const launch_request request = {&job->context->driver, job->queue->handle, handle,
                                     .global = {groups[0] * group, groups[1]}, .local = {group, 1}};
     const bool is_ordered = job->context->orders_launches;
     if (is_ordered) pocl_guard_exit();

@@ -1,5 +1,6 @@
 /* Matches the caller's tables to the processor's columns and gets them to the device. */
 #include "base/checks.h"
+#include "base/declarations.h"
 #include "runtime/data/table_copy.h"
 #include "runtime/job/job.h"
 
@@ -74,9 +75,7 @@ static hepcl_status match_names(const hepcl_algorithm *algorithm, const hepcl_jo
     for (size_t i = 0; i < options->input_count; i++) {
         const hepcl_input *input = &options->inputs[i];
         REQUIRE(input->name);
-        size_t k = 0;
-        while (k < algorithm->input_count && strcmp(algorithm->inputs[k].name, input->name) != 0)
-            k++;
+        const size_t k = table_named(algorithm->inputs, algorithm->input_count, input->name);
         if (k == algorithm->input_count || tables[k])
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has no further input named %s",
                               algorithm->name, input->name);

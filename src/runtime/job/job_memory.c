@@ -16,7 +16,7 @@ hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
     hepcl_context *context = job->context;
     const bool guarded = context->check_memory && size < UINT64_MAX / 2;
     hepcl_buffer *block = NULL;
-    HEPCL_TRY(pool_take_device(context, job->queue->id,
+    HEPCL_TRY(pool_take_device(&context->pool, job->queue->id,
                                guarded ? whole_words(size) + GUARD_BYTES : size, &block, err));
     block->next = *chain;
     *chain = block;
@@ -56,7 +56,7 @@ hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err)
 
 static void give_back(hepcl_job *job, hepcl_buffer **chain)
 {
-    pool_give(job->context, *chain, ANY_QUEUE);
+    pool_give(&job->context->pool, *chain, ANY_QUEUE);
     *chain = NULL;
 }
 

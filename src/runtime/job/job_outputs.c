@@ -1,13 +1,14 @@
 /* Matches the caller's wishes to the processor's outputs and columns. */
 #include "base/checks.h"
+#include "base/declarations.h"
 #include "runtime/job/job.h"
 
 hepcl_status job_find_output(const hepcl_job *job, const char *name, size_t *index,
                              hepcl_error *err)
 {
     const hepcl_algorithm *algorithm = job->algorithm;
-    for (*index = 0; *index < algorithm->output_count; ++*index)
-        if (!name || !strcmp(algorithm->outputs[*index].name, name)) return HEPCL_OK;
+    *index = name ? table_named(algorithm->outputs, algorithm->output_count, name) : 0;
+    if (*index < algorithm->output_count) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has no output named %s", algorithm->name, name);
 }
 

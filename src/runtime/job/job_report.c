@@ -1,5 +1,5 @@
 /* The block in which kernels report counters, needed capacities and the log. */
-#include "base/checks.h"
+#include "base/array.h"
 #include "runtime/job/job.h"
 
 #include <stdlib.h>
@@ -8,16 +8,16 @@ _Static_assert(sizeof(hepcl_map) == HEPCL_MAP_WORDS * sizeof(uint32_t), "kernels
 
 static uint64_t report_bytes(const hepcl_job *job)
 {
-    return sizeof(hepcl_report) + (uint64_t)job->log_capacity * sizeof(hepcl_report_entry);
+    return sizeof(hepcl_report) + (uint64_t)job->report_entries * sizeof(hepcl_report_entry);
 }
 
 /* By a write, which a GPU's driver takes half as long to enqueue as a fill. */
 hepcl_status job_zero_report(hepcl_job *job, hepcl_error *err)
 {
     HEPCL_TRY(job_take_block(job, report_bytes(job), &job->scratch, &job->report_block, err));
-    HEPCL_TRY(pool_take_host(job->context, report_bytes(job), &job->report_staging, err));
+    HEPCL_TRY(pool_take_host(&job->context->pool, report_bytes(job), &job->report_staging, err));
     hepcl_report *report = job->report_staging->address;
-    *report = (hepcl_report){.extra_log_capacity = job->log_capacity - HEPCL_FIRST_LOG_CAPACITY};
+    *report = (hepcl_report){.extra_log_capacity = job->report_entries - HEPCL_FIRST_LOG_CAPACITY};
     return job_write(job, job->report_block, sizeof *report, report, err);
 }
 
@@ -43,9 +43,8 @@ static hepcl_status take_log(hepcl_job *job, const hepcl_report *report, hepcl_e
     const hepcl_algorithm *algorithm = job->algorithm;
     job->log_count = 0;
     if (!report->log_count) return HEPCL_OK;
-    hepcl_log_entry *log = realloc(job->log, report->log_count * sizeof *log);
-    if (!log) return FAIL_HOST_MEMORY(err);
-    job->log = log;
+    HEPCL_TRY(ARRAY_RESERVE(job->log, job->log_capacity, report->log_count, err));
+    hepcl_log_entry *log = job->log;
     job->log_count = report->log_count;
     const hepcl_report_entry *entries = (const hepcl_report_entry *)(report + 1);
     for (size_t i = 0; i < job->log_count; i++) {
@@ -106,8 +105,8 @@ hepcl_status job_judge_report(hepcl_job *job, bool *again, hepcl_error *err)
                               "the ends of input %s fall, or pass its room of %zu rows",
                               job->algorithm->inputs[i].name, job->inputs[i].table->rows);
     /* A longer log means another attempt too: which entries fitted was a matter of timing. */
-    *again = report->log_count > job->log_capacity;
-    if (*again) job->log_capacity = with_headroom(report->log_count);
+    *again = report->log_count > job->report_entries;
+    if (*again) job->report_entries = with_headroom(report->log_count);
     else HEPCL_TRY(take_log(job, report, err));
     for (size_t i = 0; i < HEPCL_MAX_CAPACITIES; i++)
         if (report->needs[i]) {

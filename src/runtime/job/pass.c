@@ -1,7 +1,9 @@
 /* What an algorithm's enqueue function can do. */
 #include "runtime/job/pass.h"
 
+#include "base/array.h"
 #include "base/checks.h"
+#include "runtime/job/uploads.h"
 
 #include <stdlib.h>
 
@@ -103,11 +105,10 @@ hepcl_payload *const *hepcl_pass_payloads(const hepcl_pass *pass)
 hepcl_status pass_keep_pin(hepcl_pass *pass, hepcl_status status, cache_pin *pin)
 {
     hepcl_job *job = pass->job;
-    cache_pin *pins = realloc(job->pins, (job->pin_count + 1) * sizeof *pins);
-    if (pins) job->pins = pins;
-    if (!pins && status == HEPCL_OK) status = FAIL_HOST_MEMORY(pass->err);
-    if (status == HEPCL_OK) pins[job->pin_count++] = *pin;
-    else cache_unpin(job->context, pin);
+    if (status == HEPCL_OK)
+        status = ARRAY_RESERVE(job->pins, job->pin_capacity, job->pin_count + 1, pass->err);
+    if (status == HEPCL_OK) job->pins[job->pin_count++] = *pin;
+    else cache_unpin(&job->context->cache, pin);
     return status;
 }
 

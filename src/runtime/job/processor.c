@@ -1,5 +1,6 @@
 #include "runtime/job/processor.h"
 
+#include "base/array.h"
 #include "base/checks.h"
 #include "base/column_specs.h"
 #include "runtime/data/settings.h"
@@ -36,10 +37,11 @@ size_t hepcl_setup_group_size(const hepcl_setup *setup, size_t wanted)
 hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_source *const *sources,
                                    size_t group_size, const char *defines)
 {
+    hepcl_context *context = setup->processor->context;
     hepcl_program *program = NULL;
     if (setup->status == HEPCL_OK)
-        setup->status = program_get(setup->processor->context, sources, group_size, defines,
-                                    &program, setup->err);
+        setup->status = program_get(&context->programs, context->shape, sources, group_size,
+                                    defines, &program, setup->err);
     return program;
 }
 
@@ -47,7 +49,7 @@ const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *progra
 {
     const hepcl_kernel *kernel = NULL;
     if (setup->status == HEPCL_OK)
-        setup->status = program_kernel(setup->processor->context, program, name, &kernel,
+        setup->status = program_kernel(&setup->processor->context->programs, program, name, &kernel,
                                        &setup->allowed_items, setup->err);
     return kernel;
 }
@@ -55,12 +57,10 @@ const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *progra
 static hepcl_status add_payload(hepcl_processor *processor, const hepcl_table *table,
                                 hepcl_payload **out, hepcl_error *err)
 {
-    hepcl_payload **all =
-        realloc(processor->payloads, (processor->payload_count + 1) * sizeof(hepcl_payload *));
-    if (!all) return FAIL_HOST_MEMORY(err);
-    processor->payloads = all;
+    HEPCL_TRY(ARRAY_RESERVE(processor->payloads, processor->payload_capacity,
+                            processor->payload_count + 1, err));
     HEPCL_TRY(hepcl_payload_create(table, out, err));
-    all[processor->payload_count++] = *out;
+    processor->payloads[processor->payload_count++] = *out;
     return HEPCL_OK;
 }
 
@@ -150,7 +150,7 @@ static void unconfigure(hepcl_processor *processor)
 static hepcl_status configure(hepcl_processor *processor, const hepcl_settings *settings,
                               hepcl_error *err)
 {
-    for (size_t most_items = processor->context->device.about.max_group_size;;) {
+    for (size_t most_items = processor->context->driver.device.about.max_group_size;;) {
         hepcl_setup setup = {.processor = processor, .most_items = most_items, .err = err};
         const hepcl_status status = try_configure(&setup, settings, err);
         if (setup.allowed_items < LEAST_GPU_GROUP || setup.allowed_items >= most_items)

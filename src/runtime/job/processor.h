@@ -36,7 +36,7 @@ struct hepcl_processor {
     void *state;
     own_spec inputs[HEPCL_MAX_TABLES], outputs[HEPCL_MAX_TABLES];
     hepcl_payload **payloads;
-    size_t payload_count;
+    size_t payload_count, payload_capacity;
     runtime_kernels kernels;
 
     processor_family *family;

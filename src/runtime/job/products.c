@@ -1,5 +1,6 @@
 /* Derived products, made on the host or by kernels and kept in the conditions cache. */
 #include "base/checks.h"
+#include "runtime/data/payload.h"
 #include "runtime/device/float_mode.h"
 #include "runtime/device/identity.h"
 #include "runtime/device/waiting.h"
@@ -36,9 +37,10 @@ static hepcl_status make_on_host(hepcl_pass *pass, product *own, hepcl_error *er
     }
     REQUIRE(made);
     cache_slot *slot = own->pin.slot;
-    cache_charge(pass->job->context, slot, hepcl_payload_table(made)->bytes);
+    cache_charge(&pass->job->context->cache, slot, hepcl_payload_table(made)->bytes);
     pthread_mutex_lock(&slot->lock);
     slot->payload = made;
+    slot->release_payload = hepcl_payload_release;
     slot->state = SLOT_FILLED;
     pthread_mutex_unlock(&slot->lock);
     return HEPCL_OK;
@@ -49,18 +51,19 @@ static hepcl_status enqueue_producer(hepcl_pass *pass, product *own, event_list 
                                      hepcl_error *err)
 {
     hepcl_job *job = pass->job;
-    const opencl_api *cl = job->context->cl;
+    const opencl_api *cl = job->context->driver.cl;
     cache_slot *slot = own->pin.slot;
-    cache_charge(job->context, slot, own->bytes);
-    if (!slot->block) HEPCL_TRY(pool_make_device(job->context, own->bytes, &slot->block, err));
+    cache_charge(&job->context->cache, slot, own->bytes);
+    if (!slot->block)
+        HEPCL_TRY(pool_make_device(&job->context->pool, own->bytes, &slot->block, err));
     HEPCL_TRY(job_fill(job, slot->block, 0, own->bytes, err));
     HEPCL_TRY(own->on_device(pass, own->recipe, slot->block, err));
     HEPCL_TRY(pass->status);
     for (size_t i = 0; i < job->pin_count; i++)
-        HEPCL_TRY(events_append(cl, fill, job->pins[i].fill, err));
+        HEPCL_TRY(events_append(cl, fill, job->pins[i].fill.at, job->pins[i].fill.count, err));
     cl_event end = NULL;
     HEPCL_TRY(OPENCL(cl, err, EnqueueBarrierWithWaitList, job->queue->handle, 0, NULL, &end));
-    const hepcl_status status = events_append(cl, fill, (event_list){&end, 1}, err);
+    const hepcl_status status = events_append(cl, fill, &end, 1, err);
     opencl_drop_event(cl, &end);
     HEPCL_TRY(status);
     /* Another queue may wait for the event only after this. */
@@ -74,8 +77,8 @@ static hepcl_status make_on_device(hepcl_pass *pass, product *own, hepcl_error *
     const hepcl_status status = enqueue_producer(pass, own, &fill, err);
     if (status != HEPCL_OK) {
         /* The block is about to be freed or filled again. */
-        await_queue(job->context, job->queue->handle);
-        events_drop(job->context->cl, &fill);
+        await_queue(&job->context->driver, job->queue->handle);
+        events_drop(job->context->driver.cl, &fill);
         return status;
     }
     cache_slot *slot = own->pin.slot;
@@ -83,7 +86,7 @@ static hepcl_status make_on_device(hepcl_pass *pass, product *own, hepcl_error *
     slot->fill = fill;
     slot->filling_queue = job->queue->id;
     slot->state = SLOT_FILLING;
-    const hepcl_status followed = cache_follow_fill(job->queue, &own->pin, err);
+    const hepcl_status followed = queue_follow_fill(job->queue, &own->pin, err);
     pthread_mutex_unlock(&slot->lock);
     return followed;
 }
@@ -93,9 +96,9 @@ static hepcl_status take_if_made(hepcl_pass *pass, product *own, bool *made, hep
     hepcl_context *context = pass->job->context;
     cache_slot *slot = own->pin.slot;
     pthread_mutex_lock(&slot->lock);
-    cache_refresh(context, slot);
+    cache_refresh(&context->cache, slot);
     *made = slot->state != SLOT_EMPTY;
-    const hepcl_status status = cache_follow_fill(pass->job->queue, &own->pin, err);
+    const hepcl_status status = queue_follow_fill(pass->job->queue, &own->pin, err);
     pthread_mutex_unlock(&slot->lock);
     if (*made) context->cache.product_hits++;
     return status;
@@ -122,7 +125,7 @@ static hepcl_status find_or_make(hepcl_pass *pass, product *own, hepcl_error *er
     REQUIRE(own->recipe->name);
     REQUIRE(own->on_host || own->on_device);
     hepcl_context *context = pass->job->context;
-    HEPCL_TRY(cache_pin_slot(context, identify(own), &own->pin, err));
+    HEPCL_TRY(cache_pin_slot(&context->cache, identify(own), &own->pin, err));
     own->needed_by = pass->making;
     for (const product *outer = own->needed_by; outer; outer = outer->needed_by)
         if (outer->pin.slot == own->pin.slot)

@@ -1,4 +1,6 @@
 /* Uploads each payload once a context, on first use. */
+#include "runtime/job/uploads.h"
+
 #include "base/checks.h"
 #include "runtime/data/table.h"
 #include "runtime/device/queue.h"
@@ -8,14 +10,15 @@ static hepcl_status start_transfer(hepcl_queue *queue, cache_slot *slot, const h
                                    cl_event *transfer, hepcl_error *err)
 {
     hepcl_context *context = queue->context;
-    cache_charge(context, slot, table->bytes);
+    cache_charge(&context->cache, slot, table->bytes);
     /* Jobs that followed a failed transfer may still be reading its block. */
-    if (!slot->block) HEPCL_TRY(pool_make_device(context, table->bytes, &slot->block, err));
-    HEPCL_TRY(OPENCL(context->cl, err, EnqueueWriteBuffer, queue->handle, slot->block->handle,
-                     CL_FALSE, 0, table->bytes, table->block->address, 0, NULL, transfer));
+    if (!slot->block) HEPCL_TRY(pool_make_device(&context->pool, table->bytes, &slot->block, err));
+    HEPCL_TRY(OPENCL(context->driver.cl, err, EnqueueWriteBuffer, queue->handle,
+                     slot->block->handle, CL_FALSE, 0, table->bytes, table->block->address, 0, NULL,
+                     transfer));
     /* Another queue may wait for the event only after this. */
-    HEPCL_TRY(OPENCL(context->cl, err, Flush, queue->handle));
-    return events_append(context->cl, &slot->fill, (event_list){transfer, 1}, err);
+    HEPCL_TRY(OPENCL(context->driver.cl, err, Flush, queue->handle));
+    return events_append(context->driver.cl, &slot->fill, transfer, 1, err);
 }
 
 static hepcl_status fill(hepcl_queue *queue, cache_slot *slot, hepcl_payload *payload,
@@ -29,13 +32,14 @@ static hepcl_status fill(hepcl_queue *queue, cache_slot *slot, hepcl_payload *pa
         slot->state = SLOT_FILLING;
         slot->filling_queue = queue->id;
         slot->payload = hepcl_payload_retain(payload);
+        slot->release_payload = hepcl_payload_release;
         context->cache.uploads++;
         context->cache.upload_bytes += slot->bytes;
     } else {
         context->cache.failures++;
-        if (transfer) await_queue(context, queue->handle);
+        if (transfer) await_queue(&context->driver, queue->handle);
     }
-    opencl_drop_event(context->cl, &transfer);
+    opencl_drop_event(context->driver.cl, &transfer);
     return status;
 }
 
@@ -43,15 +47,15 @@ hepcl_status upload_acquire(hepcl_queue *queue, hepcl_payload *payload, cache_pi
                             hepcl_error *err)
 {
     hepcl_context *context = queue->context;
-    HEPCL_TRY(cache_pin_slot(context, hepcl_payload_identity(payload), out, err));
+    HEPCL_TRY(cache_pin_slot(&context->cache, hepcl_payload_identity(payload), out, err));
     cache_slot *slot = out->slot;
     hepcl_status status = HEPCL_OK;
     pthread_mutex_lock(&slot->lock);
-    cache_refresh(context, slot);
+    cache_refresh(&context->cache, slot);
     out->started_fill = slot->state == SLOT_EMPTY;
     if (out->started_fill) status = fill(queue, slot, payload, err);
     else context->cache.upload_hits++;
-    if (status == HEPCL_OK) status = cache_follow_fill(queue, out, err);
+    if (status == HEPCL_OK) status = queue_follow_fill(queue, out, err);
     pthread_mutex_unlock(&slot->lock);
     return status;
 }
@@ -63,6 +67,6 @@ hepcl_status hepcl_payload_prefetch(hepcl_payload *payload, hepcl_queue *queue, 
     HEPCL_TRY(context_check(queue->context, err));
     cache_pin pin;
     const hepcl_status status = upload_acquire(queue, payload, &pin, err);
-    cache_unpin(queue->context, &pin);
+    cache_unpin(&queue->context->cache, &pin);
     return status;
 }

@@ -1,8 +1,7 @@
-#include "runtime/job/job.h"
-
 #include "base/checks.h"
 #include "runtime/device/process.h"
 #include "runtime/device/waiting.h"
+#include "runtime/job/pass.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,15 +15,15 @@ static void set_busy(hepcl_job *job, bool busy)
     job->busy = busy;
     job->context->busy_jobs += busy ? 1 : SIZE_MAX;
     if (busy) job->queue->busy_jobs++;
-    else if (!--job->queue->busy_jobs) pool_queue_is_idle(job->context, job->queue->id);
+    else if (!--job->queue->busy_jobs) pool_queue_is_idle(&job->context->pool, job->queue->id);
 }
 
 /* Waits until no command uses the job's memory. */
 static void drain(hepcl_job *job)
 {
-    if (job->busy && (!job->flushed ||
-                      await_event(job->context, job->last_command, "the job", NULL) != HEPCL_OK))
-        await_queue(job->context, job->queue->handle);
+    if (job->busy && (!job->flushed || await_event(&job->context->driver, job->last_command,
+                                                   "the job", NULL) != HEPCL_OK))
+        await_queue(&job->context->driver, job->queue->handle);
     set_busy(job, false);
 }
 
@@ -36,7 +35,7 @@ static void start_enqueueing(hepcl_job *job)
 
 static hepcl_status flush(hepcl_job *job, hepcl_error *err)
 {
-    HEPCL_TRY(OPENCL(job->context->cl, err, Flush, job->queue->handle));
+    HEPCL_TRY(OPENCL(job->context->driver.cl, err, Flush, job->queue->handle));
     job->flushed = true;
     return HEPCL_OK;
 }
@@ -56,7 +55,7 @@ static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, 
     HEPCL_TRY(job_read_guards(job, err));
     HEPCL_TRY(job_read_report(job, err));
     HEPCL_TRY(flush(job, err));
-    pool_give(job->context, job->scratch, job->queue->id);
+    pool_give(&job->context->pool, job->scratch, job->queue->id);
     job->scratch = NULL;
     return HEPCL_OK;
 }
@@ -72,7 +71,7 @@ static hepcl_status start_attempt(hepcl_job *job, hepcl_error *err)
     drain(job);
     HEPCL_TRY(context_check(job->context, err));
     job_free_attempt(job);
-    pool_drop_idle(job->context);
+    pool_drop_idle(&job->context->pool);
     return enqueue_attempt(job, false, err);
 }
 
@@ -81,7 +80,7 @@ static void end(hepcl_job *job, hepcl_status status)
 {
     drain(job);
     job_free_attempt(job);
-    while (job->pin_count) cache_unpin(job->context, &job->pins[--job->pin_count]);
+    while (job->pin_count) cache_unpin(&job->context->cache, &job->pins[--job->pin_count]);
     for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) {
         hepcl_table_release(job->inputs[i].table);
         hepcl_table_release(job->outputs[i].into);
@@ -95,11 +94,12 @@ static void end(hepcl_job *job, hepcl_status status)
 static hepcl_status await_commands(hepcl_job *job, hepcl_error *err)
 {
     const uint64_t start = trace_now(&job->context->trace);
-    const hepcl_status status = await_event(job->context, job->last_command, "the job", err);
+    const hepcl_status status =
+        await_event(&job->context->driver, job->last_command, "the job", err);
     job_trace(job, HEPCL_SPAN_HOST, "wait", start);
     if (status == HEPCL_OK) set_busy(job, false);
     for (size_t i = 0; i < job->pin_count; i++)
-        HEPCL_TRY(cache_verify(job->context, &job->pins[i], err));
+        HEPCL_TRY(cache_verify(&job->context->cache, &job->pins[i], err));
     /* Another job may have lost it meanwhile. */
     return status == HEPCL_OK ? context_check(job->context, err) : status;
 }
@@ -155,7 +155,8 @@ static void advance(hepcl_job *job, bool block) /* NOLINT(misc-no-recursion) */
         hepcl_status status = context_check(job->context, err);
         if (status == HEPCL_OK) status = follow_producers(job, block, &ready, &stale, err);
         if (status == HEPCL_OK && !block &&
-            (!ready || opencl_event_state(job->context->cl, job->last_command) > CL_COMPLETE))
+            (!ready ||
+             opencl_event_state(job->context->driver.cl, job->last_command) > CL_COMPLETE))
             return;
         if (status == HEPCL_OK) status = await_commands(job, err);
         if (status == HEPCL_OK) status = conclude(job, stale, &finished, err);
@@ -184,7 +185,7 @@ hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, he
     job->id = ++job->context->jobs;
     job->queue = queue_retain(queue);
     job->max_work = given.max_work ? given.max_work : HEPCL_DEFAULT_MAX_WORK;
-    job->log_capacity = HEPCL_FIRST_LOG_CAPACITY;
+    job->report_entries = HEPCL_FIRST_LOG_CAPACITY;
 
     hepcl_status status =
         records_find(processor->algorithm, given.conditions, given.key, &job->records, err);
@@ -236,7 +237,7 @@ hepcl_status hepcl_job_event(hepcl_job *job, cl_event *out, hepcl_error *err)
     REQUIRE(job);
     HEPCL_TRY(process_check(err));
     HEPCL_TRY(outcome(job, err));
-    HEPCL_TRY(OPENCL(job->context->cl, err, RetainEvent, job->last_command));
+    HEPCL_TRY(OPENCL(job->context->driver.cl, err, RetainEvent, job->last_command));
     *out = job->last_command;
     return HEPCL_OK;
 }
@@ -245,8 +246,8 @@ void hepcl_job_release(hepcl_job *job)
 {
     if (!job || process_is_forked() || --job->references) return;
     if (job->phase != JOB_ENDED) end(job, HEPCL_OK);
-    opencl_drop_event(job->context->cl, &job->last_command);
-    pool_give(job->context, job->shared_blocks, ANY_QUEUE);
+    opencl_drop_event(job->context->driver.cl, &job->last_command);
+    pool_give(&job->context->pool, job->shared_blocks, ANY_QUEUE);
     for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) hepcl_table_release(job->outputs[i].result);
     records_release(job->records);
     hepcl_processor_release(job->processor);
@@ -256,17 +257,6 @@ void hepcl_job_release(hepcl_job *job)
     free(job->pins);
     free(job->log);
     free(job);
-}
-
-hepcl_status hepcl_run(hepcl_queue *queue, hepcl_processor *processor, hepcl_table *input,
-                       const hepcl_job_options *options, hepcl_table **out, hepcl_error *err)
-{
-    REQUIRE_OUT(out);
-    hepcl_job *job = NULL;
-    HEPCL_TRY(hepcl_job_submit(queue, processor, input, options, &job, err));
-    const hepcl_status status = hepcl_job_result(job, NULL, out, err);
-    hepcl_job_release(job);
-    return status;
 }
 
 uint64_t hepcl_job_id(const hepcl_job *job)
