@@ -11,8 +11,9 @@
 #define HEPCL_MAX_SHORTCUTS 16
 
 /* A setup configures a processor, and a pass enqueues one attempt at a job. Each is valid only in
-   the function that gets it, on that thread. Each keeps its first error, makes later calls do
-   nothing, and reports it when that function returns: "Errors" below names what is kept. */
+   the function that gets it, on that thread. Their functions return no status: a setup or pass
+   keeps its first error, ignores later calls, and reports the error when your function returns. So
+   "Errors" below names the errors that are kept. */
 typedef struct hepcl_setup hepcl_setup;
 typedef struct hepcl_pass hepcl_pass;
 
@@ -37,8 +38,9 @@ typedef struct hepcl_log_code {
     const char *text;
 } hepcl_log_code;
 
-/* A record of keys is optional. Its payload has one row, with a column of HEPCL_F64 for any of the
-   keys that name the record. */
+/* A record is either data for the kernels or values for keys of the settings. A record of keys is
+   always optional. Its payload has one row, with a column of HEPCL_F64 for any of the keys whose
+   `record` names it. */
 typedef enum hepcl_record_role {
     HEPCL_RECORD_REQUIRED = 0,
     HEPCL_RECORD_OPTIONAL = 1,       /* conditions may lack it, but not leave a gap in it */
@@ -84,7 +86,8 @@ typedef struct hepcl_review {
     void (*warn)(const struct hepcl_review *review, bool is_doubt, const char *text);
 } hepcl_review;
 
-/* Static data: it must outlive all that is made from it, and the contexts that run it. */
+/* The declaration of an algorithm. It must outlive all that is made from it and the contexts that
+   run it, so make it static data. */
 struct hepcl_algorithm {
     size_t size;
     const char *name;
@@ -98,7 +101,7 @@ struct hepcl_algorithm {
     size_t record_count;
     const char *const *counters; /* in the order of the kernels' indices */
     size_t counter_count;
-    const hepcl_log_code *codes; /* likewise */
+    const hepcl_log_code *codes; /* in the order of the kernels' log codes */
     size_t code_count;
 
     /* Refuses impossible combinations of keys, and makes remarks. May be null. */
@@ -106,12 +109,14 @@ struct hepcl_algorithm {
     /* Refuses bad payloads, before a job uses them. They come in the order of the records, with
        null for an absent one, and have the declared columns. May be null. */
     hepcl_status (*check_records)(hepcl_payload *const *payloads, hepcl_error *err);
-    /* Fills state_size zeroed bytes. It runs for each processor, and each twin of it. If a kernel
-       allows only smaller groups, the state is released and it runs again. */
+    /* Compiles the kernels and fills the state, which is state_size zeroed bytes. It runs for each
+       processor, and for each variant of it (see hepcl_processor_at). If a kernel allows only
+       smaller groups than it was built for, the state is released and this runs again. */
     size_t state_size;
     hepcl_status (*configure)(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                               hepcl_error *err);
-    /* Runs once for each attempt, on any thread, so it must have no side effects. */
+    /* Launches the kernels of a job. It runs once for each attempt, on any thread, so it must have
+       no side effects. */
     hepcl_status (*enqueue)(hepcl_pass *pass, const void *state, hepcl_error *err);
     /* Frees what the state owns, even after configure failed. May be null. */
     void (*release)(void *state);
@@ -161,11 +166,11 @@ typedef struct hepcl_source {
     const char *name, *text; /* the name is for the compiler's messages */
 } hepcl_source;
 
-/* The processor's. Threads: setup. */
+/* Returns the context that the processor is being made for. Threads: setup. */
 HEPCL_API const hepcl_context *hepcl_setup_context(const hepcl_setup *setup);
 
-/* Work-items: the largest power of two, up to wanted and 256, that the device takes; 1 in the CPU
-   shape. Threads: setup. */
+/* Returns the number of work-items to give a group: the largest power of two, up to `wanted` and
+   256, that the device takes. It is 1 in the CPU shape. Threads: setup. */
 HEPCL_API size_t hepcl_setup_group_size(const hepcl_setup *setup, size_t wanted);
 
 /* Compiles the primitives of docs/kernels.md and then the sources, which end with null, for groups
@@ -174,7 +179,8 @@ HEPCL_API size_t hepcl_setup_group_size(const hepcl_setup *setup, size_t wanted)
 HEPCL_API hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_source *const *sources,
                                              size_t group_size, const char *defines);
 
-/* Owned by the context, and good for all its queues. Threads: setup. Errors: HEPCL_E_DEVICE. */
+/* Finds a kernel of the program by name. The context owns it, and it serves all the context's
+   queues. Threads: setup. Errors: HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *program,
                                                  const char *name);
 
@@ -183,15 +189,15 @@ HEPCL_API const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_progr
 HEPCL_API hepcl_payload *hepcl_setup_payload(hepcl_setup *setup, const hepcl_column *columns,
                                              size_t column_count, size_t rows);
 
-/* The processor's own copy of an input's columns, to adjust width and presence to the settings.
-   Threads: setup. */
+/* Returns the processor's copy of the columns that an input declares, in which you may adjust width
+   and presence to the settings. Threads: setup. */
 HEPCL_API hepcl_column_spec *hepcl_setup_input_columns(hepcl_setup *setup, size_t index);
 
-/* Likewise an output's. Threads: setup. */
+/* Does the same for an output. Threads: setup. */
 HEPCL_API hepcl_column_spec *hepcl_setup_output_columns(hepcl_setup *setup, size_t index);
 
-/* Enqueueing. What these calls return is the runtime's, and valid until `enqueue` returns. After an
-   error, buffers and payloads are null. */
+/* Enqueueing. The runtime owns what these calls return, and it is valid until `enqueue` returns.
+   After an error, buffers and payloads are null. */
 
 /* Tells a kernel where the declared columns are. Its contents are private. */
 typedef struct hepcl_map {
@@ -204,59 +210,64 @@ typedef struct hepcl_bound_table {
     hepcl_map map;
     uint32_t widths[HEPCL_MAX_SPEC_COLUMNS]; /* 0 for a column that is absent or unwanted */
     uint32_t events;
-    uint32_t rows; /* at most: only the device knows the rows of a job's output */
+    uint32_t rows; /* an upper bound: only the device knows the rows of a job's output */
 } hepcl_bound_table;
 
-/* Threads: pass. */
+/* Returns an input, by its place among those declared. Threads: pass. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_input(hepcl_pass *pass, size_t index);
 
 /* Whether the job asks for an output. Threads: pass. */
 HEPCL_API bool hepcl_pass_wants(hepcl_pass *pass, size_t index);
 
-/* Makes room for `capacity` rows. If the output is wanted, a kernel must call hepcl_output_publish
-   in every attempt. Threads: pass. Errors: HEPCL_E_LIMIT. */
+/* Returns an output with room for `capacity` rows. If the output is wanted, a kernel must call
+   hepcl_output_publish in every attempt. Threads: pass. Errors: HEPCL_E_LIMIT. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_output(hepcl_pass *pass, size_t index,
                                                      uint32_t capacity);
 
-/* The same for kernels that write each value once, adjacent items adjacent ones, and read none. The
-   table may then lie in host memory, which saves the download. Threads: pass. Errors: the same. */
+/* Does the same for kernels that write each value once, with adjacent work-items writing adjacent
+   values, and that read none back. The table may then lie in host memory, which saves the download.
+   Threads: pass. Errors: HEPCL_E_LIMIT. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_streamed_output(hepcl_pass *pass, size_t index,
                                                               uint32_t capacity);
 
-/* The job's payload of a record, uploaded now if the context lacks it.
-   Threads: pass. Errors: HEPCL_E_DEVICE. */
+/* Returns the job's payload of a record, and uploads it if the context lacks it. Threads: pass.
+   Errors: HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_bound_table *hepcl_pass_record(hepcl_pass *pass, size_t index);
 
-/* The job's payloads on the host, as check_records gets them. Threads: pass. */
+/* Returns the job's payloads on the host, as check_records gets them. Threads: pass. */
 HEPCL_API hepcl_payload *const *hepcl_pass_payloads(const hepcl_pass *pass);
 
-/* The device copy of any payload, for hepcl_column_at. Threads: pass. Errors: HEPCL_E_DEVICE. */
+/* Returns the device copy of any payload, whose columns kernels read with hepcl_column_at. Threads:
+   pass. Errors: HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_buffer *hepcl_pass_upload(hepcl_pass *pass, hepcl_payload *payload);
 
-/* The attempt's hepcl_report, for counters, needs and the log. Threads: pass. */
+/* Returns the attempt's hepcl_report, to which kernels give counters, needs and log entries.
+   Threads: pass. */
 HEPCL_API const hepcl_buffer *hepcl_pass_report(hepcl_pass *pass);
 
-/* The larger of first_guess and what earlier attempts and jobs needed, in units of your own. A
-   kernel that finds it too small calls hepcl_need with the same index, and the job runs again.
-   Threads: pass. */
+/* Returns the size to give a buffer whose need only kernels can know: the larger of first_guess and
+   what earlier attempts and jobs needed, in a unit that you choose. A kernel that finds it too
+   small calls hepcl_need with the same index, and the job runs again. Threads: pass. */
 HEPCL_API uint32_t hepcl_pass_capacity(hepcl_pass *pass, size_t index, uint64_t first_guess);
 
-/* The job's budget of steps for each event. Threads: pass. */
+/* Returns the job's max_work, the number of steps that the algorithm may spend on each event.
+   Threads: pass. */
 HEPCL_API uint64_t hepcl_pass_max_work(const hepcl_pass *pass);
 
-/* The context's jobs that the device has not finished, with this one. It is a hint for launch
-   sizes: among many, a job on a CPU does best with few groups. Threads: pass. */
+/* Counts the context's jobs that the device has not finished, including this one. It is a hint for
+   launch sizes: among many, a job on a CPU does best with few groups. Threads: pass. */
 HEPCL_API size_t hepcl_pass_busy_jobs(const hepcl_pass *pass);
 
-/* Pooled device memory for this attempt, with any contents.
-   Threads: pass. Errors: HEPCL_E_DEVICE. */
+/* Returns pooled device memory for this attempt, with undefined contents. Threads: pass. Errors:
+   HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_buffer *hepcl_pass_scratch(hepcl_pass *pass, uint64_t bytes);
 
-/* The same, filled with zeros. Threads: pass. Errors: HEPCL_E_DEVICE. */
+/* Returns such memory filled with zeros. Threads: pass. Errors: HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_buffer *hepcl_pass_zeroed(hepcl_pass *pass, uint64_t bytes);
 
-/* A derived product is made once a context for each producer, name, set of parameters and set of
-   inputs, so it is valid wherever all its inputs are. A producer may derive other products. */
+/* A derived product is data that a producer computes from payloads, such as a lookup table. A
+   context makes it once for each producer, name, set of parameters and set of inputs, so it is
+   valid wherever all its inputs are. A producer may derive other products. */
 typedef struct hepcl_recipe {
     const char *name;
     hepcl_payload *const *inputs; /* some may be null */
@@ -266,7 +277,7 @@ typedef struct hepcl_recipe {
     const void *tools; /* such as kernels; they must not change the product */
 } hepcl_recipe;
 
-/* Gives the runtime a reference to the product. */
+/* Makes the product on the host. The runtime takes over the reference in *out. */
 typedef hepcl_status hepcl_host_producer(hepcl_pass *pass, const hepcl_recipe *recipe,
                                          hepcl_payload **out, hepcl_error *err);
 
@@ -274,25 +285,29 @@ typedef hepcl_status hepcl_host_producer(hepcl_pass *pass, const hepcl_recipe *r
 typedef hepcl_status hepcl_device_producer(hepcl_pass *pass, const hepcl_recipe *recipe,
                                            const hepcl_buffer *product, hepcl_error *err);
 
-/* Threads: pass. Errors: the producer's, and HEPCL_E_CONDITIONS for a cycle. */
+/* Returns the product of a recipe, and calls the producer if the context lacks it. Threads: pass.
+   Errors: the producer's, and HEPCL_E_CONDITIONS for a cycle. */
 HEPCL_API hepcl_payload *hepcl_pass_derive(hepcl_pass *pass, hepcl_host_producer *producer,
                                            const hepcl_recipe *recipe);
 
-/* Threads: pass. Errors: those of hepcl_pass_derive, HEPCL_E_DEVICE. */
+/* Does the same for a product of `bytes` that kernels make, and that stays on the device. Threads:
+   pass. Errors: those of hepcl_pass_derive, HEPCL_E_DEVICE. */
 HEPCL_API const hepcl_buffer *hepcl_pass_derive_on_device(hepcl_pass *pass,
                                                           hepcl_device_producer *producer,
                                                           const hepcl_recipe *recipe,
                                                           uint64_t bytes);
 
-/* `size` bytes: a value if `value` is set, and else local memory. With size 0, a buffer or null. */
+/* An argument of a kernel; the macros below fill it in. With a size, it is the value that `value`
+   points to, or so many bytes of local memory if that is null. With size 0 it is `buffer`, which
+   may be null. */
 typedef struct hepcl_argument {
     const hepcl_buffer *buffer;
     const void *value;
     size_t size;
 } hepcl_argument;
 
-/* Launches groups by layers work-groups, in dimensions 0 and 1; none is fine. Launches run in
-   order. Threads: pass. Errors: HEPCL_E_DEVICE. */
+/* Launches a grid of work-groups, with `groups` in dimension 0 and `layers` in dimension 1. An
+   empty grid does nothing. Launches run in order. Threads: pass. Errors: HEPCL_E_DEVICE. */
 HEPCL_API void hepcl_pass_launch(hepcl_pass *pass, const hepcl_kernel *kernel, size_t groups,
                                  size_t layers, const hepcl_argument *arguments, size_t count);
 
@@ -307,7 +322,7 @@ HEPCL_API void hepcl_pass_scan(hepcl_pass *pass, const hepcl_buffer *words, uint
 #define HEPCL_BUFFER(buffer) {(buffer), NULL, 0}
 #define HEPCL_VALUE(variable) {NULL, &(variable), sizeof(variable)}
 #define HEPCL_LOCAL(bytes) {NULL, NULL, (bytes)}
-/* Two arguments: global uchar *table, hepcl_map map. */
+/* Passes a table as two arguments: global uchar *table, hepcl_map map. */
 #define HEPCL_TABLE(bound) HEPCL_BUFFER((bound)->buffer), HEPCL_VALUE((bound)->map)
 #ifndef __cplusplus
 #define HEPCL_PRESET_VALUE(key, ...) \
@@ -315,7 +330,7 @@ HEPCL_API void hepcl_pass_scan(hepcl_pass *pass, const hepcl_buffer *words, uint
 #endif
 /* clang-format on */
 
-/* hepcl_pass_launch, with the kernel's arguments listed. */
+/* Calls hepcl_pass_launch with the kernel's arguments listed in place. */
 #define HEPCL_LAUNCH(pass, kernel, groups, layers, ...)                                            \
     do {                                                                                           \
         const hepcl_argument hepcl_listed[] = {__VA_ARGS__};                                       \

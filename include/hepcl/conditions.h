@@ -20,9 +20,9 @@ typedef struct hepcl_identity {
 HEPCL_API hepcl_status hepcl_payload_create(const hepcl_table *table, hepcl_payload **out,
                                             hepcl_error *err);
 
-/* The same, with the file or other place that the table came from and, unless null, the line of
-   each row. Messages name them; they are no part of the identity.
-   Threads: any. Errors: HEPCL_E_LIMIT. */
+/* Does the same, and notes the file or other place that the table came from and, unless `lines` is
+   null, the line of each row. Messages name them; they are no part of the identity. Threads: any.
+   Errors: HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_payload_create_with_origin(const hepcl_table *table,
                                                         const char *origin, const uint64_t *lines,
                                                         hepcl_payload **out, hepcl_error *err);
@@ -33,13 +33,13 @@ HEPCL_API hepcl_payload *hepcl_payload_retain(hepcl_payload *payload);
 /* Threads: any. */
 HEPCL_API void hepcl_payload_release(hepcl_payload *payload);
 
-/* The contents, on the host and owned by the payload. Threads: any. */
+/* Returns the contents, as a table on the host that the payload owns. Threads: any. */
 HEPCL_API const hepcl_table *hepcl_payload_table(const hepcl_payload *payload);
 
 /* Threads: any. */
 HEPCL_API hepcl_identity hepcl_payload_identity(const hepcl_payload *payload);
 
-/* Owned by the payload; null if it was given none. Threads: any. */
+/* Returns the origin, which the payload owns, or null if it was given none. Threads: any. */
 HEPCL_API const char *hepcl_payload_origin(const hepcl_payload *payload);
 
 /* Starts the upload now, if the queue's context lacks the payload, and does not wait for it.
@@ -47,10 +47,10 @@ HEPCL_API const char *hepcl_payload_origin(const hepcl_payload *payload);
 HEPCL_API hepcl_status hepcl_payload_prefetch(hepcl_payload *payload, hepcl_queue *queue,
                                               hepcl_error *err);
 
-/* The key of a luminosity block: run * 2^32 + block. Threads: any. */
+/* Returns the key of a luminosity block, which is run * 2^32 + block. Threads: any. */
 HEPCL_API uint64_t hepcl_conditions_key(uint32_t run, uint32_t block);
 
-/* Without any record. Threads: any. */
+/* Creates conditions that have no record yet. Threads: any. */
 HEPCL_API hepcl_status hepcl_conditions_create(hepcl_conditions **out, hepcl_error *err);
 
 /* Returns conditions, which may be null, as one more reference to release. Threads: any. */
@@ -68,7 +68,8 @@ HEPCL_API hepcl_status hepcl_conditions_add(hepcl_conditions *conditions, const 
                                             uint64_t since, uint64_t last, hepcl_payload *payload,
                                             hepcl_error *err);
 
-/* Threads: any. Errors: HEPCL_E_CONDITIONS for a key in no interval. */
+/* Gives the record's payload that is valid at the key. Threads: any. Errors: HEPCL_E_CONDITIONS for
+   a key in no interval. */
 HEPCL_API hepcl_status hepcl_conditions_find(hepcl_conditions *conditions, const char *record,
                                              uint64_t key, hepcl_payload **out, hepcl_error *err);
 
@@ -77,19 +78,19 @@ HEPCL_API hepcl_status hepcl_conditions_find(hepcl_conditions *conditions, const
 HEPCL_API bool hepcl_conditions_next_start(hepcl_conditions *conditions, const char *record,
                                            uint64_t key, uint64_t *start);
 
-/* Refuses now the bad payloads that an algorithm's job would refuse at this key.
-   Threads: any. Errors: HEPCL_E_CONDITIONS. */
+/* Checks the payloads at this key as a job of the algorithm would, without a device. Threads: any.
+   Errors: HEPCL_E_CONDITIONS. */
 HEPCL_API hepcl_status hepcl_conditions_check(hepcl_conditions *conditions, uint64_t key,
                                               const hepcl_algorithm *algorithm, hepcl_error *err);
 
-/* A hash of all the payloads that such a job would get. Events with equal ones may share a job.
-   conditions may be null. Threads: any. Errors: HEPCL_E_CONDITIONS. */
+/* Hashes all the payloads that a job of the algorithm would get at this key. Events with equal
+   hashes may share a job. conditions may be null. Threads: any. Errors: HEPCL_E_CONDITIONS. */
 HEPCL_API hepcl_status hepcl_conditions_identity(hepcl_conditions *conditions, uint64_t key,
                                                  const hepcl_algorithm *algorithm,
                                                  hepcl_identity *identity, hepcl_error *err);
 
-/* A copy of the settings, with the keys that those payloads give.
-   Threads: any. Errors: HEPCL_E_CONDITIONS, HEPCL_E_SETTINGS. */
+/* Makes a copy of the settings, with the keys that the conditions give at this key. Threads: any.
+   Errors: HEPCL_E_CONDITIONS, HEPCL_E_SETTINGS. */
 HEPCL_API hepcl_status hepcl_conditions_settings(hepcl_conditions *conditions, uint64_t key,
                                                  const hepcl_settings *settings,
                                                  hepcl_settings **out, hepcl_error *err);

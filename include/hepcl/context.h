@@ -11,16 +11,17 @@ typedef struct hepcl_device {
     char name[256], platform[256], driver[256];
     bool is_gpu, is_cpu;
     bool rounds_correctly; /* without it, results may differ from other devices' in the last bit */
-    uint32_t vendor_id;    /* for a GPU, that of PCI */
+    uint32_t vendor_id;    /* for a GPU, its maker's PCI id */
     uint32_t compute_units, max_group_size, float_lanes;
     uint64_t memory_bytes, max_buffer_bytes, local_bytes;
 } hepcl_device;
 
-/* The number of OpenCL devices on all platforms. Having none is not an error.
-   Threads: any. Errors: HEPCL_E_DEVICE. */
+/* Counts the OpenCL devices on all platforms. Having none is not an error. Threads: any. Errors:
+   HEPCL_E_DEVICE. */
 HEPCL_API hepcl_status hepcl_device_count(size_t *count, hepcl_error *err);
 
-/* Fills the caller's struct. Threads: any. Errors: HEPCL_E_DEVICE. */
+/* Describes the device with this index in the caller's struct, whose size must be set. Threads:
+   any. Errors: HEPCL_E_DEVICE. */
 HEPCL_API hepcl_status hepcl_device_describe(size_t index, hepcl_device *device, hepcl_error *err);
 
 /* How kernels traverse the data. Both shapes run on any device and give the same bytes. */
@@ -64,27 +65,30 @@ HEPCL_API hepcl_status hepcl_context_create(const hepcl_context_options *options
 /* Threads: any. */
 HEPCL_API void hepcl_context_release(hepcl_context *context);
 
-/* Owned by the context. compute_units are those that it may use. Threads: any. */
+/* Describes the context's device, in a struct that the context owns. Its compute_units are those
+   that the context may use. Threads: any. */
 HEPCL_API const hepcl_device *hepcl_context_device(const hepcl_context *context);
 
-/* Never HEPCL_SHAPE_AUTO. Threads: any. */
+/* Returns the shape that was chosen, which is never HEPCL_SHAPE_AUTO. Threads: any. */
 HEPCL_API hepcl_shape hepcl_context_shape(const hepcl_context *context);
 
-/* device_bytes, pinned_bytes and conditions_bytes are held now; the others only rise. */
+/* What a context holds and has done. device_bytes, pinned_bytes and conditions_bytes are what it
+   holds at present; the other counts only rise. */
 typedef struct hepcl_context_counts {
     size_t size;
     uint64_t device_bytes, peak_device_bytes, pinned_bytes; /* in use or cached */
     uint64_t objects_created;                    /* OpenCL buffers, kernels, programs and queues */
     uint64_t programs_compiled, programs_loaded; /* from source; from our cache on disk */
     uint64_t jobs, reruns;
-    /* The conditions cache. A fill is an upload or the making of a derived product, a hit a fill
-       that was saved, and a wait a queue made to wait for another queue's fill. */
+    /* These count the work of the conditions cache. A fill is an upload or the making of a derived
+       product. A hit is a use that needed no fill, and a wait is a queue that had to wait for
+       another queue's fill. */
     uint64_t conditions_bytes, uploads, upload_bytes, upload_hits, products, product_hits;
     uint64_t fill_waits, fill_failures, evictions;
     uint64_t spans_dropped; /* for want of room in the trace */
 } hepcl_context_counts;
 
-/* Fills the caller's struct. Threads: any. */
+/* Fills the caller's struct, whose size must be set. Threads: any. */
 HEPCL_API void hepcl_context_get_counts(const hepcl_context *context, hepcl_context_counts *counts);
 
 #endif

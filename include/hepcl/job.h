@@ -25,7 +25,8 @@ typedef struct hepcl_output {
     const char *name;           /* null: the processor's first output */
     const char *const *columns; /* ends with null; null itself: all the required ones */
     hepcl_destination destination;
-    /* Or, in place of those two, a table of hepcl_table_adopt that gets its columns filled. */
+    /* In place of columns and destination: a table of hepcl_table_adopt, whose columns the job
+       fills. */
     hepcl_table *into;
 } hepcl_output;
 
@@ -38,7 +39,8 @@ typedef struct hepcl_job_options {
     size_t output_count;
     hepcl_conditions *conditions; /* every record that the processor needs is looked up at key */
     uint64_t key;
-    /* For each event: rows of an input on the host, and the steps that the algorithm counts. */
+    /* Limits for each event: on the rows of an input on the host, and on the steps of work that the
+       algorithm counts. */
     uint64_t max_rows, max_work;
 } hepcl_job_options;
 
@@ -54,7 +56,8 @@ HEPCL_API hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *pro
    is ever cut. Threads: queue. Errors: those of submit; a failed job repeats its error. */
 HEPCL_API hepcl_status hepcl_job_wait(hepcl_job *job, hepcl_error *err);
 
-/* The same without waiting; *done says if it has ended. Threads: queue. Errors: those of wait. */
+/* Advances the job as hepcl_job_wait does, but without waiting. *done says whether it has ended.
+   Threads: queue. Errors: those of wait. */
 HEPCL_API hepcl_status hepcl_job_poll(hepcl_job *job, bool *done, hepcl_error *err);
 
 /* Waits, and gives the named output (null: the first), with the input's events. It is the memory
@@ -83,11 +86,12 @@ HEPCL_API hepcl_status hepcl_run(hepcl_queue *queue, hepcl_processor *processor,
                                  const hepcl_job_options *options, hepcl_table **out,
                                  hepcl_error *err);
 
-/* Unique within the context. Threads: any. */
+/* Returns a number that no other job of the context has. Threads: any. */
 HEPCL_API uint64_t hepcl_job_id(const hepcl_job *job);
 
-/* The cut flow, summed over the events, and 0 until the job has succeeded. Returns the counter's
-   name, which the algorithm owns, or null past the last. value may be null. Threads: queue. */
+/* Reads one counter of the cut flow. Its value is summed over the events, and is 0 until the job
+   has succeeded. Returns the counter's name, which the algorithm owns, or null past the last. value
+   may be null. Threads: queue. */
 HEPCL_API const char *hepcl_job_counter(const hepcl_job *job, size_t index, uint64_t *value);
 
 typedef struct hepcl_log_entry {
@@ -96,8 +100,8 @@ typedef struct hepcl_log_entry {
     uint32_t code, event, row, value; /* event counts within the job, and row within the event */
 } hepcl_log_entry;
 
-/* All that the kernels of an ended job reported, such as rows left out, sorted by event and row.
-   Owned by the job. Threads: queue. */
+/* Returns all that the kernels of an ended job reported, such as rows left out, sorted by event and
+   row. The job owns the entries. Threads: queue. */
 HEPCL_API const hepcl_log_entry *hepcl_job_log(const hepcl_job *job, size_t *count);
 
 #endif

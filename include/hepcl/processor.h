@@ -47,18 +47,19 @@ HEPCL_API hepcl_status hepcl_processor_create(hepcl_context *context, hepcl_sett
 /* Threads: any. */
 HEPCL_API void hepcl_processor_release(hepcl_processor *processor);
 
-/* The processor that runs a job at this key: itself, or a twin with the keys that the conditions
-   give there. Submit does this unasked; call it to compile early, or to learn that job's columns.
-   A twin serves only conditions that give the same keys.
-   Threads: any. Errors: HEPCL_E_CONDITIONS, and those of hepcl_processor_create. */
+/* Gives the processor that runs a job at this key: this one, or a variant of it whose settings have
+   the keys that the conditions give there. Submit does this unasked; call it to compile early, or
+   to learn that job's columns. A variant serves only conditions that give the same keys. Threads:
+   any. Errors: HEPCL_E_CONDITIONS, and those of hepcl_processor_create. */
 HEPCL_API hepcl_status hepcl_processor_at(hepcl_processor *processor, hepcl_conditions *conditions,
                                           uint64_t key, hepcl_processor **out, hepcl_error *err);
 
-/* The tables that it takes, owned by the processor; null past the last. Threads: any. */
+/* Describes an input, with the columns that the settings call for. The processor owns the
+   description. Returns null past the last. Threads: any. */
 HEPCL_API const hepcl_table_spec *hepcl_processor_input(const hepcl_processor *processor,
                                                         size_t index);
 
-/* Likewise those that it gives. Threads: any. */
+/* Does the same for an output. Threads: any. */
 HEPCL_API const hepcl_table_spec *hepcl_processor_output(const hepcl_processor *processor,
                                                          size_t index);
 

@@ -1,5 +1,5 @@
-/* A queue is an in-order stream of jobs. Jobs on different queues overlap, so give each thread its
-   own. "Threads: queue" covers a queue together with its unfinished jobs. */
+/* A queue runs jobs in the order of their submission. Jobs on different queues overlap, so give
+   each thread its own. "Threads: queue" covers a queue together with its unfinished jobs. */
 #ifndef HEPCL_QUEUE_H
 #define HEPCL_QUEUE_H
 

@@ -41,7 +41,7 @@ HEPCL_API hepcl_status hepcl_settings_copy(const hepcl_settings *settings, hepcl
 /* Threads: settings. */
 HEPCL_API void hepcl_settings_release(hepcl_settings *settings);
 
-/* The one that they were created for. Threads: any. */
+/* Returns the algorithm that the settings were created for. Threads: any. */
 HEPCL_API const hepcl_algorithm *hepcl_settings_algorithm(const hepcl_settings *settings);
 
 /* Sets the keys that the named preset has, and leaves the others.
@@ -52,12 +52,12 @@ HEPCL_API hepcl_status hepcl_settings_preset(hepcl_settings *settings, const cha
 /* The name of the preset that was applied last, owned by the algorithm, or null. Threads: any. */
 HEPCL_API const char *hepcl_settings_last_preset(const hepcl_settings *settings);
 
-/* Threads: settings. Errors: HEPCL_E_SETTINGS for an unknown key, NaN or a value outside the key's
-   range, and then nothing changes. */
+/* Sets a key that takes a single value. Threads: settings. Errors: HEPCL_E_SETTINGS for an unknown
+   key, NaN or a value outside the key's range, and then nothing changes. */
 HEPCL_API hepcl_status hepcl_settings_set(hepcl_settings *settings, const char *key, double value,
                                           hepcl_error *err);
 
-/* Pairs are given flat, and a single value as a list of one.
+/* Sets a key to a list. Give pairs one after the other, and a single value as a list of one.
    Threads: settings. Errors: as hepcl_settings_set. */
 HEPCL_API hepcl_status hepcl_settings_set_list(hepcl_settings *settings, const char *key,
                                                const double *values, size_t count,
@@ -67,20 +67,23 @@ HEPCL_API hepcl_status hepcl_settings_set_list(hepcl_settings *settings, const c
 HEPCL_API hepcl_status hepcl_settings_reset(hepcl_settings *settings, const char *key,
                                             hepcl_error *err);
 
-/* The value in force; NaN for an unknown key or a list. Threads: any. */
+/* Returns the value in force, or NaN for an unknown key or a list. Threads: any. */
 HEPCL_API double hepcl_settings_get(const hepcl_settings *settings, const char *key);
 
-/* The values in force, valid until the key changes. An unknown key has none. Threads: any. */
+/* Returns the values in force, which are valid until the key changes. An unknown key has none.
+   Threads: any. */
 HEPCL_API const double *hepcl_settings_get_list(const hepcl_settings *settings, const char *key,
                                                 size_t *count);
 
-/* False while the key has its default, and for an unknown key. Threads: any. */
+/* Whether the key has been given a value, by name, by a preset or by conditions. It is false for an
+   unknown key. Threads: any. */
 HEPCL_API bool hepcl_settings_is_set(const hepcl_settings *settings, const char *key);
 
-/* The declared keys, owned by the algorithm; null past the last. Threads: any. */
+/* Returns a declared key, which the algorithm owns, or null past the last. Threads: any. */
 HEPCL_API const hepcl_key *hepcl_settings_key(const hepcl_settings *settings, size_t index);
 
-/* The same by name. Threads: any. Errors: HEPCL_E_SETTINGS, with the nearest known name. */
+/* Finds a declared key by its name or alias. Threads: any. Errors: HEPCL_E_SETTINGS, with the
+   nearest known name. */
 HEPCL_API hepcl_status hepcl_settings_find(const hepcl_settings *settings, const char *name,
                                            const hepcl_key **key, hepcl_error *err);
 
@@ -93,8 +96,8 @@ typedef enum hepcl_remark {
     HEPCL_REMARK_DERIVED = 1  /* a cut or size that follows from the keys */
 } hepcl_remark;
 
-/* What the last check had to say, valid until the next; null past the last of that kind.
-   Threads: any. */
+/* Returns a remark of this kind from the last check, or null past the last such remark. The text is
+   valid until the next check. Threads: any. */
 HEPCL_API const char *hepcl_settings_remark(const hepcl_settings *settings, hepcl_remark kind,
                                             size_t index);
 

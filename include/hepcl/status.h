@@ -44,13 +44,14 @@ typedef enum hepcl_status {
 } hepcl_status;
 
 /* The last argument of every call that can fail. It may be null, and holds a message only after a
-   failure. One that does not fit, such as a long build log, ends in "...". */
+   failure. A message that does not fit, such as a long build log, ends in "...". */
 typedef struct hepcl_error {
     hepcl_status status;
     char message[4096];
 } hepcl_error;
 
-/* The version of the library that is loaded, as a static "major.minor.patch". Threads: any. */
+/* Returns the version of the library that is loaded, as a static "major.minor.patch". Threads:
+   any. */
 HEPCL_API const char *hepcl_version(void);
 
 /* Fills err, unless it is null. The arguments may point into err's own message. Threads: err. */

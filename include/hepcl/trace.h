@@ -1,4 +1,5 @@
-/* What a context with a trace_limit did, and when. hepcl_trace_write of <hepcl/io.h> draws it. */
+/* The trace records what a context with a trace_limit did, and when. hepcl_trace_write of
+   <hepcl/io.h> writes it to a file for a viewer. */
 #ifndef HEPCL_TRACE_H
 #define HEPCL_TRACE_H
 
@@ -18,8 +19,9 @@ typedef struct hepcl_span {
     hepcl_status status;           /* how a job ended; else HEPCL_OK */
     uint64_t job, queue, attempt;  /* each counts from 1; 0 where there is none */
     uint64_t bytes;                /* moved or filled */
-    uint64_t host_start, host_end; /* of a command: the call that enqueued it */
-    /* Of a command. 0 if it did not complete, or its queue was adopted without profiling. */
+    uint64_t host_start, host_end; /* for a command, those of the call that enqueued it */
+    /* When a command ran on the device. Both are 0 if it did not complete, or if its queue was
+       adopted without profiling. */
     uint64_t device_start, device_end;
 } hepcl_span;
 

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* `address` is that of the pointer to the items, which is left as it was after a failure. */
+/* Does the work of ARRAY_RESERVE. `address` is that of the pointer to the items, which is left as
+   it was after a failure. */
 static inline hepcl_status array_reserve(void *address, size_t *capacity, size_t wanted,
                                          size_t item_bytes, hepcl_error *err)
 {

@@ -1,6 +1,6 @@
-/* Checks on the arguments of public functions. */
-#ifndef HEPCL_UTIL_CHECKS_H
-#define HEPCL_UTIL_CHECKS_H
+/* Checks on the arguments of public functions, and helpers for their error messages. */
+#ifndef HEPCL_BASE_CHECKS_H
+#define HEPCL_BASE_CHECKS_H
 
 #include <hepcl/status.h>
 
@@ -15,7 +15,7 @@
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s: %s is null", __func__, #argument); \
     } while (0)
 
-/* The same for a result, which is also cleared. */
+/* Does the same for a pointer to a result, and sets the result to null. */
 #define REQUIRE_OUT(out) \
     do {                 \
         REQUIRE(out);    \
@@ -24,7 +24,8 @@
 
 #define FAIL_HOST_MEMORY(err) HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory in %s", __func__)
 
-/* Copies between two versions of a struct that starts with its size, keeping that of `to`. */
+/* Copies the fields that two versions of a struct share. Each starts with its size, and `to` keeps
+   its size. */
 static inline void copy_sized(void *to, const void *from)
 {
     const size_t to_size = *(const size_t *)to, from_size = *(const size_t *)from;
@@ -41,7 +42,8 @@ static inline bool sets_unknown_fields(const void *known, const void *given)
     return false;
 }
 
-/* Lays the caller's options, if any, over the defaults. Returns if their size is wrong. */
+/* Copies the caller's options, unless they are null, over the defaults in `given`. Returns from the
+   calling function if their size is unset, or if they set a field that this release lacks. */
 #define TAKE_OPTIONS(given, options)                                                           \
     do {                                                                                       \
         if (!(options)) break;                                                                 \
@@ -53,7 +55,7 @@ static inline bool sets_unknown_fields(const void *known, const void *given)
         copy_sized(&(given), options);                                                         \
     } while (0)
 
-/* Puts a place, such as a kernel, before the message of a failure. */
+/* Puts a place, such as a kernel, before the message of a failure. Returns the status. */
 HEPCL_PRINTF(3, 4)
 static inline hepcl_status failed_in(hepcl_status status, hepcl_error *err, const char *format, ...)
 {

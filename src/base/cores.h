@@ -1,10 +1,11 @@
-#ifndef HEPCL_UTIL_CORES_H
-#define HEPCL_UTIL_CORES_H
+/* Counts the CPU cores that the process may use. */
+#ifndef HEPCL_BASE_CORES_H
+#define HEPCL_BASE_CORES_H
 
 #include <sched.h>
 #include <stdint.h>
 
-/* The cores of the affinity mask, or `most` if that is fewer and not 0. */
+/* Returns the number of cores in the affinity mask, or `most` if that is fewer and not 0. */
 static inline uint32_t allowed_cores(uint32_t most)
 {
     cpu_set_t mask;

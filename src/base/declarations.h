@@ -6,7 +6,7 @@
 
 #include <hepcl/algorithm.h>
 
-/* A copy with zero in the fields that the algorithm's headers lacked. Read every field from
+/* Returns a copy with zero in the fields that the algorithm's headers lacked. Read every field from
    key_aliases on through this. The copy is no handle: pass the original to the library. */
 static inline hepcl_algorithm full_declaration(const hepcl_algorithm *algorithm)
 {
@@ -15,7 +15,7 @@ static inline hepcl_algorithm full_declaration(const hepcl_algorithm *algorithm)
     return full;
 }
 
-/* The place of the table with this name, or `count` if there is none. */
+/* Returns the index of the table with this name, or `count` if there is none. */
 static inline size_t table_named(const hepcl_table_spec *tables, size_t count, const char *name)
 {
     size_t place = 0;
@@ -23,7 +23,7 @@ static inline size_t table_named(const hepcl_table_spec *tables, size_t count, c
     return place;
 }
 
-/* Null if the table declares no such column. */
+/* Returns the column with this name, or null if the table declares none. */
 static inline const hepcl_column_spec *declared_column(const hepcl_table_spec *table,
                                                        const char *name)
 {

@@ -1,6 +1,6 @@
-/* Trouble with a driver that OpenCL does not report. */
-#ifndef HEPCL_UTIL_DRIVERS_H
-#define HEPCL_UTIL_DRIVERS_H
+/* Recognises trouble with a driver that OpenCL does not report, and words the advice for it. */
+#ifndef HEPCL_BASE_DRIVERS_H
+#define HEPCL_BASE_DRIVERS_H
 
 #include <hepcl/context.h>
 
@@ -17,7 +17,7 @@
 #define CUTS_LOOPS_TEXT "ends a work-item's loops after 65,535 steps in all"
 #define CUTS_LOOPS_CAVEAT CUTS_LOOPS_TEXT ", so long work gives wrong results"
 
-/* Mesa's software GPU. */
+/* Whether the device is llvmpipe, Mesa's software GPU, which silently ends long loops. */
 static inline bool cuts_loops(const hepcl_device *device)
 {
     return strstr(device->name, "llvmpipe");
@@ -49,8 +49,9 @@ static inline bool opens(const char *library, int flags)
     return handle;
 }
 
-/* Once the devices have been listed: puts the remedy in `out`, if a GPU's driver is installed and
- * no .icd file names it. */
+/* Looks for a GPU's driver that is installed but that no .icd file names. Returns true if there is
+   one, with the remedy in `out`. Call it only after the devices have been listed, which loads the
+   drivers that are registered. */
 static inline bool find_unregistered_driver(hepcl_error *out)
 {
     static const struct {
@@ -60,7 +61,7 @@ static inline bool find_unregistered_driver(hepcl_error *out)
                    {"AMD", "libamdocl", "/opt/rocm/lib/libamdocl64.so"},
                    {"Intel", "libigdrcl", "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so"}};
     for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++) {
-        /* If it is loaded already, the loader has learnt of it in some other way. */
+        /* If the driver is loaded already, the loader has learnt of it in some other way. */
         if (is_registered(drivers[i].stem) || opens(drivers[i].library, RTLD_NOLOAD) ||
             !opens(drivers[i].library, 0))
             continue;

@@ -1,11 +1,12 @@
-/* Names from files and command lines must not steer the terminal that a message is shown on. */
-#ifndef HEPCL_UTIL_PRINTABLE_H
-#define HEPCL_UTIL_PRINTABLE_H
+/* Finds and hides control characters, so that names from files and command lines cannot steer the
+   terminal that a message is shown on. */
+#ifndef HEPCL_BASE_PRINTABLE_H
+#define HEPCL_BASE_PRINTABLE_H
 
 #include <stddef.h>
 
-/* The bytes of the control character that the text begins with, or 0. UTF-8 has a second set of
-   them, from U+0080 to U+009F. */
+/* Returns the length in bytes of the control character that the text begins with, or 0 if it begins
+   with none. UTF-8 has a second set of them, from U+0080 to U+009F. */
 static inline size_t control_character_bytes(const char *text)
 {
     const unsigned char *bytes = (const unsigned char *)text;
@@ -13,7 +14,8 @@ static inline size_t control_character_bytes(const char *text)
     return (*bytes && *bytes < ' ') || *bytes == 0x7F;
 }
 
-/* Replaces them by question marks, but for the line ends and tabs that a build log has. */
+/* Replaces control characters by question marks, but for the line ends and tabs that a build log
+   has. */
 static inline void hide_control_characters(char *text)
 {
     for (; *text; text++)

@@ -1,11 +1,12 @@
 /* Tells a mistyped name from a different one. */
-#ifndef HEPCL_UTIL_SPELLING_H
-#define HEPCL_UTIL_SPELLING_H
+#ifndef HEPCL_BASE_SPELLING_H
+#define HEPCL_BASE_SPELLING_H
 
 #include <ctype.h>
 #include <string.h>
 
-/* The edits that turn the first 63 letters of one name into the other's, ignoring case. */
+/* Counts the insertions, deletions and replacements that turn one name into the other (their
+   Levenshtein distance). It ignores case, and all but the first 63 letters. */
 static inline size_t spelling_distance(const char *a, const char *b)
 {
     enum { LONGEST = 63 };
@@ -25,7 +26,7 @@ static inline size_t spelling_distance(const char *a, const char *b)
     return edits[b_length];
 }
 
-/* The most edits by which a name still counts as a slip for another. */
+/* Returns the most edits by which a name still counts as a misspelling of another. */
 static inline size_t most_slips_in(const char *name)
 {
     return strlen(name) < 5 ? 1 : 2;

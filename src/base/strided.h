@@ -1,5 +1,6 @@
-#ifndef HEPCL_UTIL_STRIDED_H
-#define HEPCL_UTIL_STRIDED_H
+/* Packs the rows of a column that lie apart, as in an array of structs. */
+#ifndef HEPCL_BASE_STRIDED_H
+#define HEPCL_BASE_STRIDED_H
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
-#ifndef HEPCL_UTIL_TYPES_H
-#define HEPCL_UTIL_TYPES_H
+/* Classifies the types of columns, and reads a value of any of them. */
+#ifndef HEPCL_BASE_TYPES_H
+#define HEPCL_BASE_TYPES_H
 
 #include <hepcl/table.h>
 
@@ -30,13 +31,14 @@ static inline bool is_64_bit_whole(hepcl_type type)
     return type == HEPCL_U64 || type == HEPCL_I64;
 }
 
-/* The order of qsort for an array of doubles. */
+/* The comparison with which qsort puts doubles in rising order. */
 static inline int compare_doubles(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* On x86-64 and Arm, the result holds every value of every type exactly. */
+/* Reads value `index` of a row. On x86-64 and Arm, a long double holds every value of every type
+   exactly. */
 static inline long double column_value(const hepcl_column *column, size_t row, size_t index)
 {
     union {
@@ -64,8 +66,8 @@ static inline long double column_value(const hepcl_column *column, size_t row, s
     }
 }
 
-/* Of a column of 64-bit whole numbers: whether a value is negative, or from 2^63 on. If none is,
-   the signed and the unsigned type hold the same numbers. */
+/* Whether any value in a column of 64-bit whole numbers has its top bit set, and so is negative or
+   at least 2^63. If none has, the signed and the unsigned type hold the same numbers. */
 static inline bool any_has_top_bit(const hepcl_column *column, size_t rows)
 {
     uint64_t any = 0;

@@ -1,5 +1,6 @@
-#ifndef HEPCL_UTIL_WARNINGS_H
-#define HEPCL_UTIL_WARNINGS_H
+/* Passes a formatted warning to the caller's handler, if there is one. */
+#ifndef HEPCL_BASE_WARNINGS_H
+#define HEPCL_BASE_WARNINGS_H
 
 #include <hepcl/io.h>
 

@@ -1,3 +1,5 @@
+/* Keeps the intervals of validity of all records in one sorted array, and finds the payload for a
+   key. */
 #include "runtime/data/conditions.h"
 
 #include "base/array.h"
@@ -58,8 +60,8 @@ void hepcl_conditions_release(hepcl_conditions *conditions)
     free(conditions);
 }
 
-/* The record's last interval that starts by key, or null. *next is where one starting later goes.
- */
+/* Returns the record's last interval that starts at or before key, or null. *next gets the index at
+   which an interval that starts after key belongs. */
 static const interval *started_by(const hepcl_conditions *conditions, const char *record,
                                   uint64_t key, size_t *next)
 {

@@ -1,3 +1,4 @@
+/* Checks the declaration of an algorithm, and looks up its keys by name or alias. */
 #include "runtime/data/declaration.h"
 
 #include "base/checks.h"
@@ -6,7 +7,8 @@
 
 #define FAULT(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
 
-/* For an array of names, or of structs that start with one. */
+/* Checks that an array has from `least` to `most` entries, with names that are all different. An
+   entry is a name, or a struct that starts with one. */
 #define CHECK_NAMES(array, count, least, most, what) \
     HEPCL_TRY(check_names(array, sizeof *(array), count, least, most, what, err))
 
@@ -140,29 +142,32 @@ static hepcl_status check_roles(const hepcl_algorithm *algorithm, hepcl_error *e
     return HEPCL_OK;
 }
 
-static hepcl_status check_parts(const hepcl_algorithm *own, hepcl_error *err)
+static hepcl_status check_parts(const hepcl_algorithm *algorithm, hepcl_error *err)
 {
-    if (!own->configure || !own->enqueue) return FAULT("it needs both configure and enqueue");
-    HEPCL_TRY(check_tables(own->inputs, own->input_count, "inputs", err));
-    HEPCL_TRY(check_tables(own->outputs, own->output_count, "outputs", err));
-    CHECK_NAMES(own->counters, own->counter_count, 0, HEPCL_MAX_COUNTERS, "counters");
-    CHECK_NAMES(own->presets, own->preset_count, 0, SIZE_MAX, "presets");
-    CHECK_NAMES(own->keys, own->key_count, 0, SIZE_MAX, "keys");
-    HEPCL_TRY(check_aliases(own, err));
-    for (size_t i = 0; i < own->key_count; i++)
-        HEPCL_TRY(failed_in(check_key(own, &own->keys[i], err), err, "key %s", own->keys[i].name));
-    CHECK_NAMES(own->records, own->record_count, 0, SIZE_MAX, "records");
-    for (size_t i = 0; i < own->record_count; i++) {
-        const hepcl_record_spec *record = &own->records[i];
+    if (!algorithm->configure || !algorithm->enqueue)
+        return FAULT("it needs both configure and enqueue");
+    HEPCL_TRY(check_tables(algorithm->inputs, algorithm->input_count, "inputs", err));
+    HEPCL_TRY(check_tables(algorithm->outputs, algorithm->output_count, "outputs", err));
+    CHECK_NAMES(algorithm->counters, algorithm->counter_count, 0, HEPCL_MAX_COUNTERS, "counters");
+    CHECK_NAMES(algorithm->presets, algorithm->preset_count, 0, SIZE_MAX, "presets");
+    CHECK_NAMES(algorithm->keys, algorithm->key_count, 0, SIZE_MAX, "keys");
+    HEPCL_TRY(check_aliases(algorithm, err));
+    for (size_t i = 0; i < algorithm->key_count; i++)
+        HEPCL_TRY(failed_in(check_key(algorithm, &algorithm->keys[i], err), err, "key %s",
+                            algorithm->keys[i].name));
+    CHECK_NAMES(algorithm->records, algorithm->record_count, 0, SIZE_MAX, "records");
+    for (size_t i = 0; i < algorithm->record_count; i++) {
+        const hepcl_record_spec *record = &algorithm->records[i];
         if (!record->column_count && !record_has_keys(record))
             return FAULT("record %s has no columns", record->name);
         HEPCL_TRY(failed_in(check_columns(record->columns, record->column_count, err), err,
                             "record %s", record->name));
     }
-    for (size_t i = 0; i < own->code_count; i++)
-        if (!own->codes || !own->codes[i].text) return FAULT("log code %zu has no text", i);
-    HEPCL_TRY(check_shortcuts(own, err));
-    return check_roles(own, err);
+    for (size_t i = 0; i < algorithm->code_count; i++)
+        if (!algorithm->codes || !algorithm->codes[i].text)
+            return FAULT("log code %zu has no text", i);
+    HEPCL_TRY(check_shortcuts(algorithm, err));
+    return check_roles(algorithm, err);
 }
 
 hepcl_status declaration_check(const hepcl_algorithm *algorithm, hepcl_error *err)

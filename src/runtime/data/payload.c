@@ -1,3 +1,5 @@
+/* A payload is an immutable copy of a table, with a hash of its contents and the place that it came
+   from. */
 #include "runtime/data/payload.h"
 
 #include "base/checks.h"
@@ -17,6 +19,8 @@ struct hepcl_payload {
     uint64_t *lines;
 };
 
+/* Hashes the names and shapes of the columns, and the whole block. table_copy zeroes the padding,
+   so equal contents give equal blocks. */
 static hepcl_identity identify(const hepcl_table *table)
 {
     hepcl_identity identity = {0};

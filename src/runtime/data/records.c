@@ -1,3 +1,5 @@
+/* Looks up the payloads of an algorithm's records at a key, checks them, and applies the keys that
+   they give to the settings. */
 #include "runtime/data/records.h"
 
 #include "base/checks.h"

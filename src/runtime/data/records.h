@@ -13,18 +13,21 @@ typedef struct record_set {
     hepcl_payload *payloads[]; /* null for an optional record that the conditions lack */
 } record_set;
 
-/* conditions may be null. */
+/* Looks up every record at the key, and fails if a required one is missing. conditions may be null,
+   and then count as empty. */
 hepcl_status records_find(const hepcl_algorithm *algorithm, hepcl_conditions *conditions,
                           uint64_t key, record_set **out, hepcl_error *err);
 void records_release(record_set *records);
 
-/* Checks the columns of every payload, and then whatever the algorithm checks. */
+/* Checks the columns of every payload against the declaration, and then runs the algorithm's
+   check_records. */
 hepcl_status records_check(const record_set *records, hepcl_error *err);
 
-/* The identity of the payloads that give keys; false if there is none. */
+/* Returns whether any payload gives keys to the settings. *out gets the identity of those that
+   do. */
 bool records_give_keys(const record_set *records, hepcl_identity *out);
 
-/* A copy of the settings with the keys that the payloads give. */
+/* Makes a copy of the settings with the keys that the payloads give. */
 hepcl_status records_apply(const record_set *records, const hepcl_settings *settings,
                            hepcl_settings **out, hepcl_error *err);
 

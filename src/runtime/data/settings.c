@@ -1,3 +1,5 @@
+/* Stores and checks the values of an algorithm's keys, applies presets, and keeps the remarks of
+   the algorithm's check. */
 #include "runtime/data/settings.h"
 
 #include "base/array.h"
@@ -15,7 +17,7 @@
 typedef struct setting {
     double *values; /* null while the key has its default */
     size_t count;
-    bool chosen;
+    bool chosen; /* set by the caller, and not by a preset or by the conditions */
 } setting;
 
 typedef struct remark {
@@ -67,15 +69,15 @@ const hepcl_key *hepcl_settings_key(const hepcl_settings *settings, size_t index
     return index < settings->algorithm->key_count ? &settings->algorithm->keys[index] : NULL;
 }
 
-/* The key that the name is a slip for, or null. A key that merely looks similar would be bad
-   advice, since the experiments' settings have many cuts that no algorithm here has. */
+/* Returns the key that the name is a misspelling of, or null. A key that merely looks similar would
+   be bad advice, since the experiments' settings have many cuts that no algorithm here has. */
 static const char *key_meant_by(const hepcl_algorithm *algorithm, const char *name)
 {
     const char *nearest = NULL;
     size_t least = most_slips_in(name) + 1;
     for (size_t i = 0; i < algorithm->key_count; i++) {
         const char *known = algorithm->keys[i].name, *member = strchr(known, '.');
-        /* A member's name alone is a likely slip, and so is the start of a name. */
+        /* Two likely slips are "b" for the key "a.b", and the start of a key for the whole. */
         const char *compared = member && !strchr(name, '.') ? member + 1 : known;
         const size_t distance = spelling_distance(name, compared);
         if (!nearest && distance >= least && strlen(name) >= 5 &&

@@ -1,3 +1,4 @@
+/* Lays out, creates and releases tables, and answers questions about their columns and events. */
 #include "runtime/data/table.h"
 
 #include "base/checks.h"
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* So that row_bytes times rows cannot overflow 64 bits. */
+/* These limits keep the bytes of a row times the number of rows within 64 bits. */
 #define MAX_WIDTH (UINT32_MAX / 8)
 #define MAX_ROWS (UINT32_MAX - 1)
 

@@ -1,11 +1,11 @@
-/* Views of the caller's OpenCL buffers. */
+/* Makes a table of the caller's OpenCL buffers, after checking that they can hold its rows. */
 #include "base/checks.h"
 #include "runtime/data/table.h"
 #include "runtime/device/context.h"
 
 #include <stdlib.h>
 
-/* Retains a buffer that is of the context and has so many bytes. */
+/* Checks that a buffer is of the table's context and has the bytes needed, and retains it. */
 static hepcl_status keep_buffer(hepcl_table *table, cl_mem buffer, size_t needed, cl_mem *out,
                                 hepcl_error *err)
 {

@@ -1,3 +1,4 @@
+/* Packs the columns of a table on the host into a new block, and converts their types. */
 #include "runtime/data/table_copy.h"
 
 #include "base/checks.h"
@@ -20,6 +21,7 @@ typedef union any_value {
     int64_t i64;
 } any_value;
 
+/* Returns false if the type is an integer that cannot hold the number exactly. */
 static bool store(char *to, hepcl_type type, long double number)
 {
 #define STORE_INTEGER(member, kind, least, most)         \
@@ -60,8 +62,9 @@ static hepcl_status convert(const hepcl_column *to, const hepcl_column *from, si
     return HEPCL_OK;
 }
 
-/* From 32 or 64 bits to fewer unsigned ones, as ids and codes usually come. Returns false if the
-   types are others or a value does not fit. */
+/* The fast path from integers of 32 or 64 bits to narrower unsigned ones, which is what ids and
+   codes usually need. Returns false for other types, or if a value does not fit; convert then takes
+   over and names the value. */
 static bool narrow(const hepcl_column *to, const hepcl_column *from, size_t rows)
 {
     const size_t from_size = hepcl_type_size(from->type), to_size = hepcl_type_size(to->type);

@@ -1,3 +1,4 @@
+/* Copies a table into the layout and the types that kernels read. */
 #ifndef HEPCL_RUNTIME_TABLE_COPY_H
 #define HEPCL_RUNTIME_TABLE_COPY_H
 

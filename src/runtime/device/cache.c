@@ -1,3 +1,4 @@
+/* Keeps the slots of the conditions cache in the order of their last use, and evicts the oldest. */
 #include "runtime/device/cache.h"
 
 #include "base/checks.h"
@@ -49,7 +50,7 @@ void cache_destroy(conditions_cache *cache)
 {
     for (cache_slot *slot = cache->oldest, *newer; slot; slot = newer) {
         newer = slot->newer;
-        /* A prefetch may still be reading the payload. */
+        /* The upload of a prefetch may still be reading the payload. */
         events_await(cache, slot->fill, NULL);
         remove_slot(cache, slot);
     }
@@ -62,7 +63,8 @@ void cache_refresh(conditions_cache *cache, cache_slot *slot)
     if (slot->state != SLOT_FILLING ||
         opencl_event_state(cache->driver->cl, slot->fill.at[slot->fill.count - 1]) > CL_COMPLETE)
         return;
-    /* Polling alone is not a point of synchronisation. */
+    /* The fill has ended, but only a wait makes its writes certain: polling is not a point of
+       synchronisation. */
     const bool whole = events_await(cache, slot->fill, NULL) == HEPCL_OK;
     if (!whole) cache->failures++;
     slot->state = whole ? SLOT_FILLED : SLOT_EMPTY;
@@ -70,7 +72,8 @@ void cache_refresh(conditions_cache *cache, cache_slot *slot)
     drop_payload(slot);
 }
 
-/* With the cache's lock. */
+/* Evicts the least recently used slots until the cache holds at most `bytes`. Slots that are pinned
+   or still filling stay. The caller holds the cache's lock. */
 static void evict_down_to(conditions_cache *cache, uint64_t bytes)
 {
     for (cache_slot *slot = cache->oldest, *newer; slot && cache->bytes > bytes; slot = newer) {

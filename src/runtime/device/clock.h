@@ -1,3 +1,4 @@
+/* The host's clock, for the trace and for the length of naps. */
 #ifndef HEPCL_RUNTIME_CLOCK_H
 #define HEPCL_RUNTIME_CLOCK_H
 

@@ -1,3 +1,5 @@
+/* Creates a context from its options, or adopts the caller's, and owns its pool, programs, cache
+   and trace. */
 #include "runtime/device/context.h"
 
 #include "base/checks.h"
@@ -86,10 +88,11 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
     if (options->waiting != HEPCL_WAIT_IN_DRIVER && options->waiting != HEPCL_WAIT_ASLEEP)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no way of waiting %d",
                           (int)options->waiting);
-    /* In Intel's CPU driver, a thread that waits runs kernels too, on one core more. */
-    const bool would_work =
+    /* In Intel's CPU driver a thread that waits runs kernels too, which would take one core more
+       than the limit allows. So on a part of such a device, the thread sleeps. */
+    const bool waiter_would_compute =
         context->driver.device.is_part && !device_is_pocl(&context->driver.device);
-    context->driver.waiting = would_work ? HEPCL_WAIT_ASLEEP : options->waiting;
+    context->driver.waiting = waiter_would_compute ? HEPCL_WAIT_ASLEEP : options->waiting;
     if (device_is_pocl(&context->driver.device)) {
         context->orders_launches = true;
         pocl_cache_inspect();
@@ -106,7 +109,7 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
     return context_open_queue(context, &context->driver.service, err);
 }
 
-/* Without a handle, it opens one of its own. */
+/* Adopts `handle` and `device`, or opens a new OpenCL context if the handle is null. */
 static hepcl_status create(const opencl_api *cl, cl_context handle, cl_device_id device,
                            const hepcl_context_options *options, hepcl_context **out,
                            hepcl_error *err)

@@ -1,3 +1,4 @@
+/* The inside of a context, for queues, tables, processors and jobs. */
 #ifndef HEPCL_RUNTIME_CONTEXT_H
 #define HEPCL_RUNTIME_CONTEXT_H
 
@@ -21,14 +22,15 @@ struct hepcl_context {
     conditions_cache cache;
     span_store trace;
 
-    /* See launch_order.h. It ends once the caller can hold a queue up, and so hold up others. */
+    /* Whether launches keep to launch_order.h. That stops once the caller can put work or waits on
+       one of our queues, since the order would let a blocked queue block the others. */
     atomic_bool orders_launches;
     atomic_size_t busy_jobs;
     atomic_uint_least64_t queues, jobs, reruns;
 };
 
-/* hepcl_context_create and hepcl_context_adopt over any function table, which must outlive the
- * context. */
+/* These two do what hepcl_context_create and hepcl_context_adopt do, but over any table of OpenCL
+   functions, such as that of a test. The table must outlive the context. */
 hepcl_status context_create_with(const opencl_api *cl, const hepcl_context_options *options,
                                  hepcl_context **out, hepcl_error *err);
 
@@ -41,6 +43,7 @@ hepcl_context *context_retain(hepcl_context *context);
 /* Fails in a forked child, and once the context is lost. */
 hepcl_status context_check(const hepcl_context *context, hepcl_error *err);
 
+/* Opens an in-order queue, with profiling if the context traces. */
 hepcl_status context_open_queue(hepcl_context *context, cl_command_queue *out, hepcl_error *err);
 
 #endif

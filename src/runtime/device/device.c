@@ -1,3 +1,4 @@
+/* Lists and describes the OpenCL devices, and chooses the one that a context asks for. */
 #include "runtime/device/device.h"
 
 #include "base/array.h"
@@ -86,7 +87,7 @@ static hepcl_status add_platforms(const opencl_api *cl, device_list *list, hepcl
     return status;
 }
 
-/* The caller frees the entries, after a failure too. */
+/* The caller frees list->entries, even after a failure. */
 static hepcl_status list_devices(const opencl_api *cl, device_list *list, hepcl_error *err)
 {
     *list = (device_list){0};
@@ -107,13 +108,14 @@ static bool matches(const device_entry *entry, size_t index, const char *spec)
     if (!spec) return true;
     if (!strcasecmp(spec, "gpu")) return entry->about.is_gpu;
     if (!strcasecmp(spec, "cpu")) return entry->about.is_cpu;
-    /* A longer number is part of a name, such as 4090. */
+    /* A number of up to two digits is an index. A longer one is part of a name, such as 4090. */
     if (strlen(spec) <= 2 && strspn(spec, "0123456789") == strlen(spec))
         return strtoul(spec, NULL, 10) == index;
     return strcasestr(entry->about.name, spec) || strcasestr(entry->about.platform, spec);
 }
 
-/* A GPU with memory of its own, then any GPU, then whatever has the most compute units. */
+/* Ranks the devices that match: first a GPU with separate memory, then any GPU, and among equals
+   the one with the most compute units. A device that cuts loops short comes last. */
 static uint64_t merit(const device_entry *entry)
 {
     if (cuts_loops(&entry->about)) return 0;
@@ -170,7 +172,7 @@ static hepcl_status make_part(const opencl_api *cl, cl_device_id whole, uint32_t
     cl_uint most_parts = 0;
     cl->GetDeviceInfo(whole, CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sizeof most_parts, &most_parts,
                       NULL);
-    /* Mesa's rusticl then lacks the function, and a call would crash. */
+    /* Mesa's rusticl reports no parts and lacks clCreateSubDevices, so calling that would crash. */
     if (!most_parts) return HEPCL_FAIL(err, HEPCL_E_DEVICE, "its driver cannot divide it");
     const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, cores,
                                                    CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
@@ -184,7 +186,8 @@ hepcl_status device_limit_cores(const opencl_api *cl, uint32_t cores, device_ent
     if (!device->about.is_cpu || allowed >= device->about.compute_units) return HEPCL_OK;
     cl_device_id part = NULL;
     const hepcl_status status = make_part(cl, device->id, allowed, &part, err);
-    /* The driver's threads inherit the mask, so they keep to it even if there are too many. */
+    /* If only the affinity mask sets the limit, the whole device will do: the driver's threads
+       inherit the mask, and so keep to it even if there are too many of them. */
     if (status != HEPCL_OK)
         return allowed == allowed_cores(0)
                    ? HEPCL_OK
@@ -202,8 +205,8 @@ bool device_is_pocl(const device_entry *device)
 
 void device_release(const opencl_api *cl, const device_entry *device)
 {
-    /* PoCL's threads read a part of a device even after its queues are finished and released, and
-       crash if it is gone. So its description stays. */
+    /* PoCL's threads read a sub-device even after its queues are finished and released, and crash
+       if it is gone. So on PoCL the device is never released. */
     if ((device->is_part || device->is_adopted) && !device_is_pocl(device))
         cl->ReleaseDevice(device->id);
 }

@@ -1,3 +1,4 @@
+/* An OpenCL device with what the runtime knows about it, and how a context gets one. */
 #ifndef HEPCL_RUNTIME_DEVICE_H
 #define HEPCL_RUNTIME_DEVICE_H
 
@@ -5,7 +6,7 @@
 
 #include <hepcl/context.h>
 
-/* clCreateBufferNV of cl_nv_create_buffer */
+/* The type of clCreateBufferNV, from the extension cl_nv_create_buffer. */
 typedef cl_mem placed_buffer_maker(cl_context context, cl_mem_flags flags, cl_bitfield placement,
                                    size_t size, void *host, cl_int *code);
 enum { PLACE_IN_HOST = 1 };
@@ -13,22 +14,23 @@ enum { PLACE_IN_HOST = 1 };
 typedef struct device_entry {
     hepcl_device about;
     cl_device_id id;
-    bool is_part, is_adopted; /* in both cases we hold a reference */
+    bool is_part, is_adopted; /* a sub-device, or the caller's; we hold a reference to either */
     bool shares_host_memory;
     /* If set, pinned blocks come from it, and kernels can write to them across the bus. */
     placed_buffer_maker *make_placed_buffer;
-    char versions[520]; /* of the platform and the device */
+    char versions[520]; /* the OpenCL versions of the platform and of the device */
 } device_entry;
 
-/* spec is that of hepcl_context_options, or null for the best device. */
+/* Chooses the best device that matches spec, which is the `device` of hepcl_context_options. Null
+   matches every device. */
 hepcl_status device_select(const opencl_api *cl, const char *spec, device_entry *out,
                            hepcl_error *err);
 
 hepcl_status device_adopt(const opencl_api *cl, cl_device_id id, device_entry *out,
                           hepcl_error *err);
 
-/* Replaces a CPU device by a part of it, if it has more cores than that. 0 means those of the
-   affinity mask. */
+/* Replaces a CPU device by a sub-device if it has more than `cores` cores, or more than the
+   affinity mask. With 0, only the mask counts. */
 hepcl_status device_limit_cores(const opencl_api *cl, uint32_t cores, device_entry *device,
                                 hepcl_error *err);
 

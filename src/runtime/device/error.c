@@ -1,3 +1,4 @@
+/* Implements <hepcl/status.h>: the library's version, and the filling of an error message. */
 #include "base/checks.h"
 #include "base/printable.h"
 

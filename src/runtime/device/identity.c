@@ -1,6 +1,7 @@
+/* Computes identities with xxHash's 128-bit XXH3. */
 #include "runtime/device/identity.h"
 
-/* Inlined, so that the library needs no xxHash at run time. */
+/* xxHash is inlined, so that the library does not need it at run time. */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

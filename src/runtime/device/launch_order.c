@@ -1,3 +1,5 @@
+/* Tracks the unfinished launches of each kernel in the process, and makes a new launch wait for
+   those that it must not overlap. */
 #include "runtime/device/launch_order.h"
 
 #include "base/array.h"
@@ -12,17 +14,18 @@ typedef struct launch {
 } launch;
 
 struct launch_order {
-    /* Guarded by orders_lock */
+    /* orders_lock guards these three fields, and `lock` guards the rest. */
     hepcl_identity kernel;
     size_t members;
     launch_order *next;
 
     pthread_mutex_t lock;
     size_t widest;
-    launch *unfinished; /* with has_widening, the first is the latest launch that was wider */
-    cl_event *awaited;  /* room for as many events */
+    launch *unfinished; /* if has_widening is set, the first is the one that set `widest` */
+    cl_event *awaited;  /* where the wait list of a new launch is put together */
     size_t count, capacity, awaited_capacity;
-    bool has_widening, widening_waits;
+    bool has_widening;
+    bool widening_waits; /* that first launch was enqueued with a wait list */
 };
 
 static pthread_mutex_t orders_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -48,12 +51,12 @@ static void forget_launches(launch_order *order, const driver_context *leaving)
 {
     size_t kept = 0;
     for (size_t i = 0; i < order->count; i++) {
-        const launch each = order->unfinished[i];
-        if (leaving ? each.driver != leaving
-                    : opencl_event_state(each.driver->cl, each.event) > CL_COMPLETE) {
-            order->unfinished[kept++] = each;
+        const launch earlier = order->unfinished[i];
+        if (leaving ? earlier.driver != leaving
+                    : opencl_event_state(earlier.driver->cl, earlier.event) > CL_COMPLETE) {
+            order->unfinished[kept++] = earlier;
         } else {
-            each.driver->cl->ReleaseEvent(each.event);
+            earlier.driver->cl->ReleaseEvent(earlier.event);
             if (i == 0) order->has_widening = false;
         }
     }
@@ -79,20 +82,21 @@ void launch_order_leave(launch_order *order, const driver_context *driver)
     pthread_mutex_unlock(&orders_lock);
 }
 
-/* A failure of the launch is for its own job to report. */
+/* Ignores a failure of the launch, which the job that made it will report. */
 static void await_launch(const launch *earlier)
 {
     earlier->driver->cl->WaitForEvents(1, &earlier->event);
 }
 
-/* A command can wait only for events of its own context, so the host waits for the others among
-   the first `count` launches. Returns how many are left in `awaited` for the command. */
+/* Prepares a new launch to follow the first `count` unfinished ones. A command can wait only for
+   events of its own context, so those go into order->awaited, and the host waits for the others
+   here. Returns the number of events in order->awaited. */
 static cl_uint await_other_contexts(launch_order *order, size_t count, const driver_context *driver)
 {
     cl_uint listed = 0;
-    for (const launch *each = order->unfinished; each < order->unfinished + count; each++)
-        if (each->driver == driver) order->awaited[listed++] = each->event;
-        else await_launch(each);
+    for (const launch *earlier = order->unfinished; earlier < order->unfinished + count; earlier++)
+        if (earlier->driver == driver) order->awaited[listed++] = earlier->event;
+        else await_launch(earlier);
     return listed;
 }
 
@@ -105,6 +109,9 @@ static hepcl_status enqueue(launch_order *order, const launch_request *request, 
     HEPCL_TRY(ARRAY_RESERVE(order->awaited, order->awaited_capacity, order->count, err));
     const size_t width = request->global[request->global[1] > request->global[0]];
     const bool widens = width > order->widest;
+    /* A launch that does not widen must wait for the widening one if it could get another copy of
+       the code: if it is narrower, or if the widening one is held back and may not have made its
+       copy yet. */
     const bool may_use_other_copy = width < order->widest || order->widening_waits;
     const cl_uint awaited = await_other_contexts(
         order, widens ? order->count : order->has_widening && may_use_other_copy, request->driver);

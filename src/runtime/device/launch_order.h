@@ -1,7 +1,8 @@
-/* PoCL 3.1 and 5 keep a kernel's code once more for each grid that is wider than all before, count
-   the users of these copies wrongly, and abort if two copies are in use at once. So there such a
-   launch runs after the kernel's earlier launches on all queues, and before its later ones. The
-   copies belong to the process, so all contexts that have the same kernel share one order. */
+/* Orders the launches of a kernel on PoCL. PoCL 3.1 and 5 keep another copy of a kernel's code for
+   each grid that is wider than all before it, count the users of these copies wrongly, and abort if
+   two copies are in use at once. So a launch that widens the grid runs after the kernel's earlier
+   launches on all queues, and before its later ones. The copies belong to the process, so all
+   contexts that have the same kernel share one order. */
 #ifndef HEPCL_RUNTIME_LAUNCH_ORDER_H
 #define HEPCL_RUNTIME_LAUNCH_ORDER_H
 
@@ -18,12 +19,14 @@ typedef struct launch_request {
     size_t global[2], local[2];
 } launch_request;
 
-/* The order of the kernel with this identity, or null without memory. */
+/* Joins the order of the kernel with this identity, which is created if it is new. Returns null if
+   memory runs out. */
 launch_order *launch_order_join(hepcl_identity kernel);
-/* The context's launches must have ended. */
+/* Leaves the order, which the last member frees. The context's launches must have ended. */
 void launch_order_leave(launch_order *order, const driver_context *driver);
 
-/* `event` may be null. The host waits here if the launch must follow one of another context. */
+/* Enqueues the launch and flushes its queue. `event` may be null. The host waits here if the launch
+   must follow one of another context. */
 hepcl_status launch_in_order(launch_order *order, const launch_request *request, cl_event *event,
                              hepcl_error *err);
 

@@ -1,3 +1,4 @@
+/* The system's table of OpenCL functions, and messages for the codes that they return. */
 #include "runtime/device/opencl.h"
 
 const opencl_api *opencl_system(void)

@@ -1,4 +1,5 @@
-/* Every OpenCL call goes through this table, so that tests can watch and fail them. */
+/* The table of functions that every OpenCL call goes through, so that tests can watch the calls and
+   make them fail. */
 #ifndef HEPCL_RUNTIME_OPENCL_H
 #define HEPCL_RUNTIME_OPENCL_H
 
@@ -27,9 +28,10 @@ typedef struct opencl_api {
 #undef MEMBER
 } opencl_api;
 
-/* The ICD loader. */
+/* Returns the table of the system's OpenCL library, the ICD loader. */
 const opencl_api *opencl_system(void);
 
+/* Fills err with the name of the call that failed and that of its code. */
 void opencl_describe(cl_int code, const char *call, hepcl_error *err);
 
 static inline bool opencl_lacks_memory(cl_int code)
@@ -44,10 +46,10 @@ static inline hepcl_status opencl_check(cl_int code, const char *call, hepcl_err
     return opencl_lacks_memory(code) ? HEPCL_E_MEMORY : HEPCL_E_DEVICE;
 }
 
-/* Calls a function that returns a code, and has the value of the matching status. */
+/* Calls an OpenCL function that returns a code, and has the value of the matching hepcl_status. */
 #define OPENCL(cl, err, name, ...) opencl_check((cl)->name(__VA_ARGS__), "cl" #name, err)
 
-/* CL_COMPLETE, a positive value while the command is pending, or a negative error code. */
+/* Returns CL_COMPLETE, a positive value while the command is pending, or a negative error code. */
 cl_int opencl_event_state(const opencl_api *cl, cl_event event);
 
 /* Releases the event, if any, and clears the variable. */

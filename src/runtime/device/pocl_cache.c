@@ -1,3 +1,5 @@
+/* Finds damaged files in PoCL's cache. Beside each compiled file lies a seal, a small file with its
+   size and checksum. */
 #include "runtime/device/pocl_cache.h"
 
 #include "base/file_names.h"
@@ -18,14 +20,15 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Even a cached program is preprocessed into a file of about a megabyte. */
+/* A build needs room even if PoCL has the program already, because it first preprocesses the source
+   into a file of about a megabyte. */
 enum { BUILD_BYTES = 4 << 20, OPEN_FOLDERS = 8 };
 
-/* Both are written once, by the inspection. The folder is empty if it is unknown. */
+/* The inspection writes these two, once. The folder is empty if it is unknown. */
 static char folder[PATH_MAX];
 static time_t inspected_at;
 
-/* Formatted with a fixed width, so that a new seal replaces an old one in a single write. */
+/* The text has a fixed width, so that a new seal replaces an old one in a single write. */
 typedef struct seal {
     char text[34];
 } seal;
@@ -44,7 +47,8 @@ static seal seal_of(const char *path, off_t size)
     return made;
 }
 
-/* Programs lie three levels down and their kernels deeper. PoCL's drafts are at the top. */
+/* Programs lie three levels down in the cache, and their kernels deeper. The files at the top are
+   PoCL's temporary ones. */
 static bool is_compiled_code(const char *path, int kind, const struct FTW *place)
 {
     return kind == FTW_F && place->level >= 3 && (ends_with(path, ".so") || ends_with(path, ".bc"));
@@ -57,8 +61,8 @@ static int open_seal(const char *path, int flags)
     return open(name, flags | O_CLOEXEC, 0600);
 }
 
-/* A process that is killed seals nothing. The linker writes the table of sections last, so this
-   still finds a library that was cut off. */
+/* Recognises a truncated library without a seal, since a process that is killed seals nothing. The
+   linker writes the table of sections last, so a library that was cut off lacks its end. */
 static bool is_cut_library(const char *path, off_t size)
 {
     const int file = ends_with(path, ".so") ? open(path, O_RDONLY | O_CLOEXEC) : -1;
@@ -82,8 +86,8 @@ static bool is_damaged(const char *path, const struct stat *about)
         read(file, stored.text, sizeof stored.text - 1) == sizeof stored.text - 1;
     if (file >= 0) close(file);
     if (!is_sealed) return is_cut_library(path, about->st_size);
-    /* Reading the whole cache would slow every start, so of a file that is older than its seal only
-     * the size is checked. */
+    /* Reading the whole cache would slow every start, so only the size is checked of a file that
+       has not changed since it was sealed. */
     if (about->st_ctime < about_seal.st_mtime)
         return strtoull(stored.text, NULL, 16) != (uint64_t)about->st_size;
     return strcmp(stored.text, seal_of(path, about->st_size).text) != 0;
@@ -93,7 +97,8 @@ static int remove_if_damaged(const char *path, const struct stat *about, int kin
                              struct FTW *place)
 {
     if (!is_compiled_code(path, kind, place) || !is_damaged(path, about)) return 0;
-    /* The seal is emptied first, or another process could hold it against the file's successor. */
+    /* The seal is emptied first. Otherwise another process could compare it with the file that PoCL
+       builds anew, and remove that too. */
     const int file = open_seal(path, O_WRONLY | O_TRUNC);
     if (file >= 0) close(file);
     unlink(path);
@@ -109,7 +114,7 @@ static int seal_if_new(const char *path, const struct stat *about, int kind, str
     const seal made = seal_of(path, about->st_size);
     const int file = open_seal(path, O_WRONLY | O_CREAT);
     if (file < 0) return 0;
-    /* A seal that is short counts as none. */
+    /* A failed write needs no handling, because a seal that is too short counts as none. */
     (void)!write(file, made.text, strlen(made.text));
     close(file);
     return 0;
@@ -141,8 +146,8 @@ void pocl_cache_seal(void)
     if (*folder) nftw(folder, seal_if_new, OPEN_FOLDERS, FTW_PHYS);
 }
 
-/* Returns 0 or an errno. Claiming the room also meets a quota, which the free space does not show.
- */
+/* Allocates BUILD_BYTES in the cache and frees them again, and returns 0 or an errno. Asking for
+   the free space would not do, since that does not show a quota. */
 static int try_to_claim_room(void)
 {
     struct rlimit file_size;

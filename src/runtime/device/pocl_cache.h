@@ -1,5 +1,5 @@
-/* PoCL keeps compiled programs in a folder and trusts it: it crashes on a damaged file there, or
-   runs it, and it ends the process if the disk is full. These calls guard that folder. */
+/* Guards the folder in which PoCL keeps compiled programs. PoCL trusts that folder: it crashes on a
+   damaged file there, or runs it, and it ends the process if the disk is full. */
 #ifndef HEPCL_RUNTIME_POCL_CACHE_H
 #define HEPCL_RUNTIME_POCL_CACHE_H
 

@@ -1,3 +1,4 @@
+/* Registers the handlers that wait for PoCL's launches when the process exits. */
 #include "runtime/device/pocl_exit.h"
 
 #include "runtime/device/launch_order.h"
@@ -9,8 +10,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* glibc's hook for the destructors of thread_local objects, which C has no words for.
-   NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* This is glibc's hook for the destructors of C++'s thread_local objects, for which C has no
+   syntax. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
 extern void *__dso_handle;
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -39,8 +41,9 @@ void pocl_guard_exit(void)
     is_guarded = true;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_exit_handler);
-    /* LLVM registers more destructors while it compiles, and these would run before that handler.
-       Only the destructors of the exiting thread come before them all. */
+    /* LLVM registers more destructors while it compiles, and these would run before our exit
+       handler. Only the thread-local destructors of the exiting thread run before them all, so the
+       main thread gets one that waits too. */
     if (syscall(SYS_gettid) == getpid())
         __cxa_thread_atexit_impl(await_launches, NULL, (void *)&__dso_handle);
 }

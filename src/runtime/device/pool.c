@@ -1,3 +1,4 @@
+/* Allocates device and host blocks within their limits, and keeps idle ones for reuse. */
 #include "runtime/device/pool.h"
 
 #include "base/checks.h"
@@ -35,7 +36,7 @@ void pool_set_limits(memory_pool *pool, uint64_t device_bytes, uint64_t pinned_b
     pool->pinned.limit = pinned_bytes ? pinned_bytes : DEFAULT_PINNED_BYTES;
 }
 
-/* Steps of at most a quarter, so that a slightly larger event fits the same block. */
+/* Rounds a size up by at most a quarter, so that a slightly larger event fits the same block. */
 static uint64_t rounded_up(uint64_t size)
 {
     uint64_t step = LEAST_BLOCK;
@@ -73,8 +74,9 @@ static hepcl_buffer *unlinked(hepcl_buffer **link)
     return block;
 }
 
-/* Takes the smallest idle block that fits. If none does, the largest that is too small makes way
-   for the new one, so that the pool never has more blocks than were once in use together. */
+/* Takes the smallest idle block that fits. If none does, it returns null and frees the largest
+   block that is too small. The new block then takes that one's place, so the pool never has more
+   blocks than were once in use together. */
 static hepcl_buffer *reuse(memory_pool *pool, block_store *store, uint64_t queue, uint64_t size)
 {
     hepcl_buffer **fit = NULL, **outgrown = NULL;
@@ -122,14 +124,16 @@ static bool reserve(memory_pool *pool, block_store *store, uint64_t bytes)
     return fits;
 }
 
-/* Drivers allocate at first use, so use the block now, while a failure can still be handled. */
+/* Drivers allocate a buffer only at its first use. So this uses the block at once, while a lack of
+   memory can still be handled. */
 static cl_int touch(memory_pool *pool, cl_mem handle)
 {
     static const cl_uint zero = 0;
     const opencl_api *cl = pool->driver->cl;
     const cl_int code = cl->EnqueueWriteBuffer(pool->driver->service, handle, CL_FALSE, 0,
                                                sizeof zero, &zero, 0, NULL, NULL);
-    /* A blocking write may return before it has landed, and then lands on a job's data. */
+    /* A blocking write would not do: it may return before its data has landed, which then
+       overwrites a job's. */
     return code == CL_SUCCESS ? cl->Finish(pool->driver->service) : code;
 }
 
@@ -140,7 +144,7 @@ static cl_int allocate(memory_pool *pool, block_store *store, hepcl_buffer *bloc
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     const opencl_api *cl = pool->driver->cl;
     const bool pinned = store == &pool->pinned;
-    /* Without the flag, PoCL aborts when memory runs out. */
+    /* Without CL_MEM_ALLOC_HOST_PTR, PoCL aborts when memory runs out. */
     const cl_mem_flags flags =
         pinned || pool->driver->device.about.is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
     cl_int code = CL_SUCCESS;
@@ -225,10 +229,10 @@ hepcl_status pool_take_host(memory_pool *pool, uint64_t size, hepcl_buffer **out
                       size);
 }
 
-void pool_give(memory_pool *pool, hepcl_buffer *chain, uint64_t queue)
+void pool_give(memory_pool *pool, hepcl_buffer *blocks, uint64_t queue)
 {
-    while (chain) {
-        hepcl_buffer *block = unlinked(&chain);
+    while (blocks) {
+        hepcl_buffer *block = unlinked(&blocks);
         if (!block->handle) {
             pool_free_block(pool, block);
             continue;

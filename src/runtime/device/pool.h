@@ -1,4 +1,5 @@
-/* Device and pinned host blocks, kept for reuse. */
+/* A context's pool of device blocks and pinned host blocks, which lets a warm job run without
+   allocating. */
 #ifndef HEPCL_RUNTIME_POOL_H
 #define HEPCL_RUNTIME_POOL_H
 
@@ -15,7 +16,7 @@ struct hepcl_buffer {
     void *address;
     uint64_t capacity;
     uint64_t size;  /* what its present user asked for */
-    uint64_t queue; /* of an idle block: the queue that may still be using it, or ANY_QUEUE */
+    uint64_t queue; /* for an idle block, the queue that may still be using it, or ANY_QUEUE */
     hepcl_buffer *next;
 };
 
@@ -42,30 +43,35 @@ void pool_init(memory_pool *pool, driver_context *driver);
 /* Every block must have been given back, and no queue may be busy. */
 void pool_destroy(memory_pool *pool);
 
-/* Zero means the default. */
+/* A limit of zero means the default of hepcl_context_options. */
 void pool_set_limits(memory_pool *pool, uint64_t device_bytes, uint64_t pinned_bytes);
 
-/* A block for commands on the given queue. */
+/* Takes a device block for commands on the queue with this id. */
 hepcl_status pool_take_device(memory_pool *pool, uint64_t queue, uint64_t size, hepcl_buffer **out,
                               hepcl_error *err);
 
-/* A new device block for a long life, which must not tie up a larger idle one. */
+/* Allocates a new device block for a long life, which should not tie up an idle block that is
+   larger than it needs. */
 hepcl_status pool_make_device(memory_pool *pool, uint64_t size, hepcl_buffer **out,
                               hepcl_error *err);
 
-/* Pinned while the limit allows and context is not null; aligned to 128 bytes. */
+/* Takes a host block that is aligned to 128 bytes. It is pinned while the limit allows, and
+   ordinary memory past the limit or if the pool is null. */
 hepcl_status pool_take_host(memory_pool *pool, uint64_t size, hepcl_buffer **out, hepcl_error *err);
 
-/* Returns a chain of blocks. `queue` may take them at once and others after pool_queue_is_idle.
-   Blocks that no command uses go back with ANY_QUEUE; host blocks must. */
-void pool_give(memory_pool *pool, hepcl_buffer *chain, uint64_t queue);
+/* Gives back a list of blocks that `next` links. The queue with this id, whose commands may still
+   be using them, can take them again at once; other queues can after pool_queue_is_idle. Pass
+   ANY_QUEUE for blocks that no command uses, and always for host blocks. */
+void pool_give(memory_pool *pool, hepcl_buffer *blocks, uint64_t queue);
 
 /* Frees a block that no command uses, for good. Accepts null. */
 void pool_free_block(memory_pool *pool, hepcl_buffer *block);
 
+/* Offers to all queues the blocks that were given back for this one, whose commands have all
+   ended. */
 void pool_queue_is_idle(memory_pool *pool, uint64_t queue);
 
-/* Frees the blocks that nobody uses. */
+/* Frees the idle blocks, but for those that a queue may still be using. */
 void pool_drop_idle(memory_pool *pool);
 
 #endif

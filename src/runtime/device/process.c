@@ -1,8 +1,9 @@
+/* Notes in a forked child that it is one, through a handler of pthread_atfork. */
 #include "runtime/device/process.h"
 
 #include <pthread.h>
 
-/* Written only in a child, while it has one thread. */
+/* This needs no lock: it is written only in a child, while that has one thread. */
 static bool forked;
 
 static void note_fork(void)

@@ -1,3 +1,5 @@
+/* Builds each program once for a context, from cl/common and an algorithm's sources, and looks up
+   its kernels. */
 #include "runtime/device/program.h"
 
 #include "base/checks.h"
@@ -11,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* It begins the options, so that they can also be passed without it. */
+/* This option comes first, so that the options without it are the rest of the same string. */
 #define ROUNDING_OPTION "-cl-fp32-correctly-rounded-divide-sqrt "
 
 static const hepcl_source *const common_sources[] = {
@@ -25,7 +27,8 @@ static void print_sources(FILE *stream, const hepcl_source *const *sources)
         fprintf(stream, "#line 1 \"%s\"\n%s\n", (*sources)->name, (*sources)->text);
 }
 
-/* The caller frees it. */
+/* Returns the text of cl/common followed by the sources, which the caller frees; null if memory
+   runs out. */
 static char *joined_source(const hepcl_source *const *sources)
 {
     char *text = NULL;
@@ -40,7 +43,7 @@ static char *joined_source(const hepcl_source *const *sources)
     return NULL;
 }
 
-/* The caller frees them. */
+/* Returns the compiler's options, which the caller frees; null if memory runs out. */
 static char *build_options(const driver_context *driver, hepcl_shape shape, size_t group_size,
                            const char *defines)
 {
@@ -50,7 +53,7 @@ static char *build_options(const driver_context *driver, hepcl_shape shape, size
                          : strstr(device->platform, "rusticl") ? " -DRUSTICL"
                                                                : "";
     char *options = NULL;
-    /* -w, because some drivers print their warnings. */
+    /* -w turns warnings off, because some drivers print them on the terminal. */
     const int length =
         asprintf(&options, ROUNDING_OPTION "-cl-std=CL1.2 -w%s -DLANES=%d -DGROUP=%zu %s", vendor,
                  lanes, group_size, defines ? defines : "");
@@ -101,7 +104,9 @@ static hepcl_status build(program_list *programs, hepcl_program *program, const 
     const opencl_api *cl = driver->cl;
     driver->objects_created++;
     const char *without_rounding = options + strlen(ROUNDING_OPTION);
-    /* Many drivers honour the option without promising so, but OpenCL lets those refuse it. */
+    /* Many drivers honour the rounding option although their devices do not promise correct
+       rounding. OpenCL lets such a driver refuse the option, and then the program is built without
+       it. */
     const bool may_refuse_rounding = !driver->device.about.rounds_correctly;
     program->handle = program_cache_load(driver, program->identity, options);
     if (!program->handle && may_refuse_rounding)
@@ -162,8 +167,8 @@ hepcl_status program_get(program_list *programs, hepcl_shape shape,
                          hepcl_program **out, hepcl_error *err)
 {
     REQUIRE(sources);
-    for (const hepcl_source *const *each = sources; *each; each++)
-        if (!(*each)->name || !(*each)->text)
+    for (size_t i = 0; sources[i]; i++)
+        if (!sources[i]->name || !sources[i]->text)
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "a source needs a name and a text");
     if (!group_size || group_size > LARGEST_GROUP || group_size & (group_size - 1))
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "a group size is a power of two up to %d, not %zu",
@@ -189,7 +194,8 @@ hepcl_status kernel_instantiate(driver_context *driver, const hepcl_kernel *kern
     return opencl_check(code, "clCreateKernel", err);
 }
 
-/* Shows a wrong name or a group that is too large now, not in the first job. */
+/* Creates the kernel once, so that a wrong name or too large a group shows when the processor is
+   made, and not in its first job. */
 static hepcl_status try_kernel(driver_context *driver, hepcl_kernel *kernel, size_t *allowed_items,
                                hepcl_error *err)
 {

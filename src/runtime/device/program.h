@@ -20,10 +20,11 @@ struct hepcl_program {
     hepcl_program *next;
 };
 
-/* Only a name: arguments cannot be set from two threads, so each queue makes its own cl_kernel. */
+/* A kernel of a program, without a cl_kernel. The arguments of a cl_kernel cannot be set from two
+   threads, so each queue makes one for itself from this name. */
 struct hepcl_kernel {
     const hepcl_program *program;
-    size_t index; /* within the context */
+    size_t index; /* among all kernels of the context */
     cl_uint argument_count;
     launch_order *order;
     hepcl_kernel *next;
@@ -48,10 +49,12 @@ hepcl_status program_get(program_list *programs, hepcl_shape shape,
                          const hepcl_source *const *sources, size_t group_size, const char *defines,
                          hepcl_program **out, hepcl_error *err);
 
-/* If it fails because the program's groups are too large, it sets *allowed_items. */
+/* Finds the kernel with this name. If it fails because the kernel allows only smaller groups than
+   the program was built for, *allowed_items gets the kernel's limit. */
 hepcl_status program_kernel(program_list *programs, hepcl_program *program, const char *name,
                             const hepcl_kernel **out, size_t *allowed_items, hepcl_error *err);
 
+/* Creates a cl_kernel, which the caller releases. */
 hepcl_status kernel_instantiate(driver_context *driver, const hepcl_kernel *kernel, cl_kernel *out,
                                 hepcl_error *err);
 

@@ -1,5 +1,5 @@
-/* A file is a checksum of the program's identity and binary, then the binary. The checksum matters:
-   drivers crash on a truncated binary. */
+/* Stores and loads the binaries of programs. A file holds a checksum of the program's identity and
+   binary, and then the binary. The checksum matters because drivers crash on a truncated binary. */
 #include "runtime/device/program_cache.h"
 
 #include "runtime/device/identity.h"
@@ -14,7 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* PoCL would compile every kernel a second time to give a binary. */
+/* These drivers cache programs themselves. Asking PoCL for a binary would also make it compile
+   every kernel a second time. */
 static bool driver_has_cache(const driver_context *driver)
 {
     return device_is_pocl(&driver->device) || strstr(driver->device.about.platform, "NVIDIA");
@@ -35,7 +36,7 @@ static bool cache_path(const driver_context *driver, hepcl_identity identity, ch
     return false;
 }
 
-/* The caller frees it. */
+/* Returns the binary, which the caller frees, or null if the file is missing or damaged. */
 static unsigned char *read_binary(const char *path, hepcl_identity identity, size_t *size)
 {
     FILE *file = fopen(path, "rbe");
@@ -83,18 +84,18 @@ static void make_folders_above(char *path)
     }
 }
 
-/* Renamed into place, so that other processes see all of it or nothing. */
+/* Writes a temporary file and renames it, so that other processes see all of it or nothing. */
 static void write_binary(char *path, hepcl_identity identity, const void *binary, size_t size)
 {
-    char draft[PATH_MAX + sizeof ".XXXXXX"];
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+    char temporary[PATH_MAX + sizeof ".XXXXXX"];
+    snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
     make_folders_above(path);
-    const int file = mkstemp(draft);
+    const int file = mkstemp(temporary);
     if (file < 0) return;
     const hepcl_identity checksum = identity_extended(identity, binary, size);
     const bool written = write(file, &checksum, sizeof checksum) == sizeof checksum &&
                          write(file, binary, size) == (ssize_t)size;
-    if (close(file) || !written || rename(draft, path)) unlink(draft);
+    if (close(file) || !written || rename(temporary, path)) unlink(temporary);
 }
 
 void program_cache_store(driver_context *driver, hepcl_identity identity, cl_program program)

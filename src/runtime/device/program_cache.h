@@ -6,7 +6,7 @@
 
 #include <hepcl/conditions.h>
 
-/* A built program, or null. */
+/* Returns the program, built with these options, or null if the cache has no usable binary. */
 cl_program program_cache_load(driver_context *driver, hepcl_identity identity, const char *options);
 
 void program_cache_store(driver_context *driver, hepcl_identity identity, cl_program program);

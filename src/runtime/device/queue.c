@@ -1,3 +1,4 @@
+/* Creates or adopts a queue, and makes its commands wait for events of other queues. */
 #include "runtime/device/queue.h"
 
 #include "base/array.h"
@@ -31,7 +32,7 @@ static hepcl_status adopt_handle(hepcl_queue *queue, cl_command_queue handle, he
     return HEPCL_OK;
 }
 
-/* Without a handle, it opens one of its own. */
+/* Adopts `handle`, or opens a new OpenCL queue if it is null. */
 static hepcl_status create(hepcl_context *context, cl_command_queue handle, hepcl_queue **out,
                            hepcl_error *err)
 {
@@ -117,7 +118,9 @@ hepcl_status queue_follow_fill(hepcl_queue *queue, cache_pin *pin, hepcl_error *
                          err);
 }
 
-static hepcl_status flush_behind(const hepcl_context *context, cl_event event, hepcl_error *err)
+/* Checks that the event is of this context, and flushes its queue. OpenCL lets a command wait only
+   for an event whose queue has been flushed. */
+static hepcl_status flush_queue_of(const hepcl_context *context, cl_event event, hepcl_error *err)
 {
     cl_context owner = NULL;
     cl_command_queue source = NULL;
@@ -138,7 +141,7 @@ hepcl_status hepcl_queue_wait_for(hepcl_queue *queue, const cl_event *events, si
     REQUIRE(queue);
     if (count) REQUIRE(events);
     HEPCL_TRY(context_check(queue->context, err));
-    for (size_t i = 0; i < count; i++) HEPCL_TRY(flush_behind(queue->context, events[i], err));
+    for (size_t i = 0; i < count; i++) HEPCL_TRY(flush_queue_of(queue->context, events[i], err));
     if (count) queue->context->orders_launches = false;
     for (size_t i = 0; i < count; i++) HEPCL_TRY(queue_follow(queue, events[i], err));
     return HEPCL_OK;

@@ -1,3 +1,5 @@
+/* Keeps the spans of a trace in a bounded queue, and converts the device's times to the host's
+   clock. */
 #include "runtime/device/trace.h"
 
 #include "base/array.h"
@@ -23,8 +25,9 @@ uint64_t trace_now(const span_store *store)
     return store->limit ? nanoseconds_now() : 0;
 }
 
-/* A command starts after it is enqueued, and has ended by now. The first bound is the tight one,
-   and the second follows a drift. */
+/* A command starts after it is enqueued, which bounds the offset of the clocks from below, and it
+   has ended by now, which bounds it from above. The lower bound is the tight one; the upper one
+   only follows a drift of the clocks. */
 void trace_calibrate(span_store *store, const hepcl_span *span, uint64_t now)
 {
     const int64_t least = (int64_t)(span->host_start - span->device_start);
@@ -40,6 +43,7 @@ static bool make_room(span_store *store)
     const size_t held = store->end - store->first;
     if (held >= store->limit) return false;
     if (store->end < store->capacity) return true;
+    /* Once more than half of the array has been taken, the rest moves to its start. */
     if (store->first > held) {
         memcpy(store->spans, store->spans + store->first, held * sizeof *store->spans);
         store->first = 0;

@@ -1,4 +1,5 @@
-/* A context's spans. With a limit of 0, tracing is off and these functions do nothing. */
+/* The spans that a context has recorded and the caller has not yet taken. With a limit of 0,
+   tracing is off and these functions do nothing. */
 #ifndef HEPCL_RUNTIME_TRACE_H
 #define HEPCL_RUNTIME_TRACE_H
 
@@ -10,22 +11,24 @@
 typedef struct span_store {
     uint64_t limit;
     atomic_uint_least64_t dropped;
-    pthread_mutex_t lock; /* of the fields below */
+    pthread_mutex_t lock; /* guards the fields below */
     hepcl_span *spans;
     size_t first, end, capacity;
-    int64_t device_to_host; /* what the host's clock is ahead of the device's */
+    int64_t device_to_host; /* nanoseconds by which the host's clock is ahead of the device's */
 } span_store;
 
 void trace_init(span_store *store);
 void trace_destroy(span_store *store);
 
+/* Returns the host's time in nanoseconds, or 0 if tracing is off. */
 uint64_t trace_now(const span_store *store);
 
-/* Takes a command that has ended, with the device's own times, as evidence of how the two clocks
-   differ. OpenCL 1.2 cannot be asked. */
+/* Refines the offset between the clocks from a command that has ended, whose device times are still
+   those of the device's clock. OpenCL 1.2 has no call that gives the offset. */
 void trace_calibrate(span_store *store, const hepcl_span *span, uint64_t now);
 
-/* Device times are those of the device's clock. */
+/* Adds a span, or counts it as dropped if the store is full. Its device times are given in the
+   device's clock, and are stored in the host's. */
 void trace_add(span_store *store, hepcl_span span);
 
 /* Does the work of hepcl_trace_take. */

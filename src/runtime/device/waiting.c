@@ -1,3 +1,4 @@
+/* Waits for the device, in the driver or asleep, and records the loss of a context. */
 #include "runtime/device/waiting.h"
 
 #include "base/checks.h"
@@ -18,7 +19,8 @@ static void mark_lost(driver_context *driver, cl_int code)
     atomic_compare_exchange_strong(&driver->lost, &unharmed, code);
 }
 
-/* Naps grow with the wait, which keeps both the delay and the polling to a small part of it. */
+/* Each nap is an eighth of the time waited so far, which keeps both the delay and the cost of
+   polling to a small part of the wait. */
 static void sleep_until_ended(const opencl_api *cl, cl_event event)
 {
     const uint64_t start = nanoseconds_now();
@@ -34,7 +36,7 @@ hepcl_status await_event(driver_context *driver, cl_event event, const char *wha
 {
     const opencl_api *cl = driver->cl;
     if (driver->waiting == HEPCL_WAIT_ASLEEP) sleep_until_ended(cl, event);
-    /* Even then, because polling alone is not a point of synchronisation. */
+    /* This call is needed after sleeping too, because polling is not a point of synchronisation. */
     const cl_int waited = cl->WaitForEvents(1, &event);
     const cl_int state = opencl_event_state(cl, event), code = state < 0 ? state : waited;
     if (code == CL_SUCCESS) return HEPCL_OK;

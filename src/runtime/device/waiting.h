@@ -1,4 +1,5 @@
-/* The host's waits. If one fails, the state of the context is undefined, and it is marked lost. */
+/* How the host waits for the device. After a wait has failed, OpenCL leaves the state of the
+   context undefined, so the context is marked as lost. */
 #ifndef HEPCL_RUNTIME_WAITING_H
 #define HEPCL_RUNTIME_WAITING_H
 
@@ -8,11 +9,13 @@
 hepcl_status describe_loss(const driver_context *driver, cl_int code, const char *what,
                            hepcl_error *err);
 
-/* For a command of a flushed queue. It is judged by its event, since clFinish hides failures. */
+/* Waits for a command of a queue that has been flushed, and fails if the command did. That takes
+   its event, since clFinish hides failures. `what` names the command in the message. */
 hepcl_status await_event(driver_context *driver, cl_event event, const char *what,
                          hepcl_error *err);
 
-/* For all commands, after an error has left no event to wait for. */
+/* Waits for all commands of a queue. It serves after an error that has left no event to wait
+   for. */
 void await_queue(driver_context *driver, cl_command_queue queue);
 
 #endif

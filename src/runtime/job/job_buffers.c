@@ -1,4 +1,5 @@
-/* Inputs from the caller's OpenCL buffers, and outputs to them. Kernels copy the columns. */
+/* Copies inputs from the caller's OpenCL buffers, and outputs to them, with the kernels of
+   cl/runtime/tables.cl. */
 #include "base/checks.h"
 #include "runtime/job/job.h"
 #include "runtime/moves.h"
@@ -6,7 +7,8 @@
 enum { ROWS_IN_GROUP = 1024, MOST_GROUPS = 1024 };
 enum { MOVE_ARGUMENTS = 2 + MOVES_IN_LAUNCH, MOST_FURTHER_ARGUMENTS = 3 };
 
-/* Launches a kernel with MOVE_PARAMETERS for each few columns of a block. */
+/* Launches a kernel that takes MOVE_PARAMETERS, once for every MOVES_IN_LAUNCH columns of a block.
+   `further` has the arguments that follow those, or is null. */
 static hepcl_status move_columns(hepcl_job *job, const hepcl_kernel *kernel,
                                  const hepcl_bound_table *block, const hepcl_column *columns,
                                  size_t count, const hepcl_table *callers,
@@ -38,7 +40,8 @@ static hepcl_status move_columns(hepcl_job *job, const hepcl_kernel *kernel,
     return HEPCL_OK;
 }
 
-/* The block is laid out for all the rows that there is room for. */
+/* Takes the device block for an adopted input, and uploads its header. Only the device may know the
+   true number of rows, so the block is laid out for all that the caller's buffers have room for. */
 static hepcl_status start_block(hepcl_job *job, job_input *input, const hepcl_column *columns,
                                 size_t count, hepcl_error *err)
 {

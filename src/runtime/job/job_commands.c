@@ -1,30 +1,35 @@
-/* The commands that a job enqueues, and their spans in the trace. */
+/* Enqueues a job's transfers and launches, with an event for those that are waited for or
+   traced. */
 #include "base/checks.h"
 #include "runtime/device/pocl_exit.h"
 #include "runtime/job/job.h"
 
-/* One about to be enqueued. An event costs time, so it gets one only where that is needed. */
-typedef struct command {
+/* A command that is about to be enqueued. An event costs time, so a command gets one only if it is
+   the job's last or is traced. */
+typedef struct pending_command {
     uint64_t start;
     bool is_last;
     cl_event event;
-} command;
+} pending_command;
 
-static cl_event *begin(const hepcl_job *job, command *own)
+/* Returns where OpenCL is to put the command's event, or null if it needs none. */
+static cl_event *begin(const hepcl_job *job, pending_command *command)
 {
-    own->start = trace_now(&job->context->trace);
-    return own->is_last || job->context->trace.limit ? &own->event : NULL;
+    command->start = trace_now(&job->context->trace);
+    return command->is_last || job->context->trace.limit ? &command->event : NULL;
 }
 
-static hepcl_status finish(hepcl_job *job, command *own, const char *name, uint64_t bytes,
-                           hepcl_status status)
+/* Traces the command and keeps or drops its event. Returns `status`, the result of enqueueing
+   it. */
+static hepcl_status finish(hepcl_job *job, pending_command *command, const char *name,
+                           uint64_t bytes, hepcl_status status)
 {
-    job_trace_command(job, name, bytes, own->start, own->event);
-    if (own->is_last) {
+    job_trace_command(job, name, bytes, command->start, command->event);
+    if (command->is_last) {
         opencl_drop_event(job->context->driver.cl, &job->last_command);
-        job->last_command = own->event;
+        job->last_command = command->event;
     } else {
-        opencl_drop_event(job->context->driver.cl, &own->event);
+        opencl_drop_event(job->context->driver.cl, &command->event);
     }
     return status;
 }
@@ -32,29 +37,31 @@ static hepcl_status finish(hepcl_job *job, command *own, const char *name, uint6
 hepcl_status job_write(hepcl_job *job, const hepcl_buffer *block, uint64_t bytes, const void *from,
                        hepcl_error *err)
 {
-    command own = {0};
-    return finish(job, &own, "upload", bytes,
+    pending_command command = {0};
+    return finish(job, &command, "upload", bytes,
                   OPENCL(job->context->driver.cl, err, EnqueueWriteBuffer, job->queue->handle,
-                         block->handle, CL_FALSE, 0, bytes, from, 0, NULL, begin(job, &own)));
+                         block->handle, CL_FALSE, 0, bytes, from, 0, NULL, begin(job, &command)));
 }
 
 hepcl_status job_fill(hepcl_job *job, const hepcl_buffer *block, uint32_t word, uint64_t bytes,
                       hepcl_error *err)
 {
     if (!bytes) return HEPCL_OK;
-    command own = {0};
-    return finish(job, &own, "fill", bytes,
+    pending_command command = {0};
+    return finish(job, &command, "fill", bytes,
                   OPENCL(job->context->driver.cl, err, EnqueueFillBuffer, job->queue->handle,
-                         block->handle, &word, sizeof word, 0, bytes, 0, NULL, begin(job, &own)));
+                         block->handle, &word, sizeof word, 0, bytes, 0, NULL,
+                         begin(job, &command)));
 }
 
 hepcl_status job_read(hepcl_job *job, const hepcl_buffer *block, uint64_t offset, uint64_t bytes,
                       void *to, bool is_last, hepcl_error *err)
 {
-    command own = {.is_last = is_last};
-    return finish(job, &own, "download", bytes,
+    pending_command command = {.is_last = is_last};
+    return finish(job, &command, "download", bytes,
                   OPENCL(job->context->driver.cl, err, EnqueueReadBuffer, job->queue->handle,
-                         block->handle, CL_FALSE, offset, bytes, to, 0, NULL, begin(job, &own)));
+                         block->handle, CL_FALSE, offset, bytes, to, 0, NULL,
+                         begin(job, &command)));
 }
 
 static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const size_t groups[2],
@@ -63,7 +70,8 @@ static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const siz
     const opencl_api *cl = job->context->driver.cl;
     cl_kernel handle = NULL;
     HEPCL_TRY(queue_kernel(job->queue, kernel, &handle, err));
-    /* Else those left out would keep the values of an earlier launch. */
+    /* OpenCL would not notice arguments that are left out: they would keep the values of an earlier
+       launch. */
     if (count != kernel->argument_count)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "it takes %u arguments, not %zu",
                           kernel->argument_count, count);
@@ -81,9 +89,9 @@ static hepcl_status launch(hepcl_job *job, const hepcl_kernel *kernel, const siz
                                     .global = {groups[0] * group, groups[1]}, .local = {group, 1}};
     const bool is_ordered = job->context->orders_launches;
     if (is_ordered) pocl_guard_exit();
-    command own = {0};
-    cl_event *event = begin(job, &own);
-    return finish(job, &own, kernel->name, 0,
+    pending_command command = {0};
+    cl_event *event = begin(job, &command);
+    return finish(job, &command, kernel->name, 0,
                   is_ordered ? launch_in_order(kernel->order, &request, event, err)
                              : OPENCL(cl, err, EnqueueNDRangeKernel, request.queue, handle, 2, NULL,
                                       request.global, request.local, 0, NULL, event));

@@ -1,5 +1,6 @@
-/* The tables that a job gives. Kernels lay a table out for its true number of rows, so any first
-   part of its block is the start of the result, and it moves in one transfer. */
+/* Brings the outputs of a job to the host. Kernels lay a table out for its true number of rows, so
+   the result is the start of its block. One transfer, sized for the rows expected, usually fetches
+   all of it. */
 #include "runtime/job/job.h"
 
 static hepcl_status bytes_for(const job_output *output, uint32_t rows, uint64_t *bytes,
@@ -9,7 +10,8 @@ static hepcl_status bytes_for(const job_output *output, uint32_t rows, uint64_t 
                         bytes, err);
 }
 
-/* Kernels that wait for the bus would hold up other jobs, which a transfer does not. */
+/* Writing straight to host memory pays only for a job that has the device to itself. Kernels that
+   wait for the bus would hold up other jobs, which a transfer does not. */
 static bool gains_from_streaming(const hepcl_job *job, const job_output *output)
 {
     const hepcl_context *context = job->context;
@@ -25,7 +27,8 @@ hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity
     uint64_t bytes = 0;
     HEPCL_TRY(bytes_for(output, capacity, &bytes, err));
     output->bound.rows = capacity;
-    /* With room for all rows, so that any rest fits and no later job needs a new block. */
+    /* The host block has room for the whole capacity, so that rows beyond those expected fit, and
+       no later job needs a new block. */
     if (output->to_host) {
         pool_give(&job->context->pool, output->staging, ANY_QUEUE);
         HEPCL_TRY(pool_take_host(&job->context->pool, bytes, &output->staging, err));
@@ -46,6 +49,7 @@ hepcl_status job_send_outputs(hepcl_job *job, hepcl_error *err)
         job_output *output = &job->outputs[i];
         if (output->into) HEPCL_TRY(job_scatter_output(job, i, err));
         if (!output->to_host || output->bound.buffer == output->staging) continue;
+        /* Expect the last job's ratio of output rows to input rows, plus a quarter. */
         const double expected =
             1.25 * job->processor->family->rows_per_input_row[i] * job->inputs[0].bound.rows + 64;
         const uint32_t rows =
@@ -87,7 +91,8 @@ hepcl_status job_make_results(hepcl_job *job, hepcl_error *err)
         records_attach(job->records, output->result);
         output->staging = NULL;
         HEPCL_TRY(table_attach(output->result, job->context, output->bound.events, block, err));
-        /* Callers index with the offsets, so a kernel's slip must not get through. */
+        /* Callers index the columns with the offsets, so a kernel's mistake in them must not get
+           through. */
         const hepcl_table *result = output->result;
         if (table_check_events(result, result->offsets, result->events, NULL) != HEPCL_OK)
             return HEPCL_FAIL(

@@ -114,6 +114,9 @@ static bool has_readers_on_device(const hepcl_job *job)
     return false;
 }
 
+/* Binds an input to the output of the job that makes it. While that job is running, this one's
+   commands wait for it. If this job's outputs are read on the device in turn, a kernel also passes
+   a failed attempt on to them. */
 static hepcl_status follow_producer(hepcl_job *job, job_input *input, hepcl_error *err)
 {
     const hepcl_job *producer = input->table->producer;

@@ -1,3 +1,5 @@
+/* Takes a job from its submit to its end: enqueues an attempt, waits for it, and runs it again
+   while a capacity is too small or an input has been made anew. */
 #include "base/checks.h"
 #include "runtime/device/process.h"
 #include "runtime/device/waiting.h"
@@ -9,10 +11,13 @@
 /* Each attempt raises a capacity by a quarter at least, so only a wrong kernel gets this far. */
 enum { MAX_ATTEMPTS = 200 };
 
+/* Counts the job among those that the device has not finished. When the last job of a queue stops
+   being busy, the blocks that were reserved for that queue become free for all. */
 static void set_busy(hepcl_job *job, bool busy)
 {
     if (job->busy == busy) return;
     job->busy = busy;
+    /* Adding SIZE_MAX subtracts 1. */
     job->context->busy_jobs += busy ? 1 : SIZE_MAX;
     if (busy) job->queue->busy_jobs++;
     else if (!--job->queue->busy_jobs) pool_queue_is_idle(&job->context->pool, job->queue->id);
@@ -46,7 +51,7 @@ static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, 
     job->attempt++;
     job->phase = JOB_RUNNING;
     start_enqueueing(job);
-    /* First, since the rest is enqueued while they travel. */
+    /* The inputs go first, so that they travel while the rest is being enqueued. */
     HEPCL_TRY(job_upload_inputs(job, err));
     HEPCL_TRY(job_zero_report(job, err));
     HEPCL_TRY(job_join_inputs_on_device(job, err));
@@ -55,6 +60,7 @@ static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, 
     HEPCL_TRY(job_read_guards(job, err));
     HEPCL_TRY(job_read_report(job, err));
     HEPCL_TRY(flush(job, err));
+    /* The queue runs in order, so its next job can take the scratch blocks at once. */
     pool_give(&job->context->pool, job->scratch, job->queue->id);
     job->scratch = NULL;
     return HEPCL_OK;
@@ -75,7 +81,8 @@ static hepcl_status start_attempt(hepcl_job *job, hepcl_error *err)
     return enqueue_attempt(job, false, err);
 }
 
-/* Lets go of all but the results, the report and what dependent jobs read. */
+/* Ends the job, and releases everything but its results, its counters and log, and the blocks that
+   dependent jobs read. */
 static void end(hepcl_job *job, hepcl_status status)
 {
     drain(job);
@@ -100,21 +107,25 @@ static hepcl_status await_commands(hepcl_job *job, hepcl_error *err)
     if (status == HEPCL_OK) set_busy(job, false);
     for (size_t i = 0; i < job->pin_count; i++)
         HEPCL_TRY(cache_verify(&job->context->cache, &job->pins[i], err));
-    /* Another job may have lost it meanwhile. */
+    /* Another job may have lost the context meanwhile. */
     return status == HEPCL_OK ? context_check(job->context, err) : status;
 }
 
-static void advance(hepcl_job *job, bool block);
+/* Takes the job as far as it can go: to its end if may_wait is set, and else until it would have to
+   wait for the device. */
+static void advance(hepcl_job *job, bool may_wait);
 
-/* Advances the jobs that make this one's inputs, so that the oldest runs again first. */
+/* Advances the jobs that make this one's inputs, so that the earliest job of a chain runs again
+   first. Clears *ended if one is unfinished, and sets *stale if one has run again since this job's
+   attempt read its output. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static hepcl_status follow_producers(hepcl_job *job, bool block, bool *ended, bool *stale,
+static hepcl_status follow_producers(hepcl_job *job, bool may_wait, bool *ended, bool *stale,
                                      hepcl_error *err)
 {
     for (size_t i = 0; i < job->algorithm->input_count; i++) {
         hepcl_job *producer = job->inputs[i].table->producer;
         if (!producer) continue;
-        advance(producer, block);
+        advance(producer, may_wait);
         if (producer->phase != JOB_ENDED) *ended = false;
         else if (producer->error.status != HEPCL_OK)
             return HEPCL_FAIL(err, producer->error.status, "the job that makes input %s failed: %s",
@@ -124,7 +135,8 @@ static hepcl_status follow_producers(hepcl_job *job, bool block, bool *ended, bo
     return HEPCL_OK;
 }
 
-/* Acts on an attempt whose commands have ended. */
+/* Acts on an attempt whose commands have ended: starts another, or fetches the remaining rows, or
+   makes the results and sets *finished. */
 static hepcl_status conclude(hepcl_job *job, bool stale, bool *finished, hepcl_error *err)
 {
     if (job->phase == JOB_RUNNING) {
@@ -147,14 +159,14 @@ static hepcl_status conclude(hepcl_job *job, bool stale, bool *finished, hepcl_e
     return job_make_results(job, err);
 }
 
-static void advance(hepcl_job *job, bool block) /* NOLINT(misc-no-recursion) */
+static void advance(hepcl_job *job, bool may_wait) /* NOLINT(misc-no-recursion) */
 {
     hepcl_error *err = &job->error;
     while (job->phase != JOB_ENDED) {
         bool ready = true, stale = false, finished = false;
         hepcl_status status = context_check(job->context, err);
-        if (status == HEPCL_OK) status = follow_producers(job, block, &ready, &stale, err);
-        if (status == HEPCL_OK && !block &&
+        if (status == HEPCL_OK) status = follow_producers(job, may_wait, &ready, &stale, err);
+        if (status == HEPCL_OK && !may_wait &&
             (!ready ||
              opencl_event_state(job->context->driver.cl, job->last_command) > CL_COMPLETE))
             return;

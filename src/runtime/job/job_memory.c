@@ -1,4 +1,4 @@
-/* A job's device blocks, and the check for overruns. */
+/* Takes and gives back a job's device blocks, and checks that no kernel wrote past their ends. */
 #include "base/checks.h"
 #include "runtime/job/job.h"
 
@@ -10,7 +10,7 @@ static uint64_t whole_words(uint64_t bytes)
     return (bytes + 3) / 4 * 4;
 }
 
-hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
+hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **list,
                             const hepcl_buffer **out, hepcl_error *err)
 {
     hepcl_context *context = job->context;
@@ -18,19 +18,19 @@ hepcl_status job_take_block(hepcl_job *job, uint64_t size, hepcl_buffer **chain,
     hepcl_buffer *block = NULL;
     HEPCL_TRY(pool_take_device(&context->pool, job->queue->id,
                                guarded ? whole_words(size) + GUARD_BYTES : size, &block, err));
-    block->next = *chain;
-    *chain = block;
+    block->next = *list;
+    *list = block;
     *out = block;
     if (!guarded) return HEPCL_OK;
-    block->size -= GUARD_BYTES; /* so that nothing else takes the guard for room */
+    block->size -= GUARD_BYTES; /* so that no check of sizes counts the guard as room */
     return job_fill(job, block, context->junk_byte * 0x01010101U, block->size + GUARD_BYTES, err);
 }
 
 hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err)
 {
-    const hepcl_buffer *const chains[] = {job->scratch, job->attempt_blocks, job->shared_blocks};
-    for (size_t i = 0; job->context->check_memory && i < HEPCL_LENGTH(chains); i++)
-        for (const hepcl_buffer *block = chains[i]; block; block = block->next) {
+    const hepcl_buffer *const lists[] = {job->scratch, job->attempt_blocks, job->shared_blocks};
+    for (size_t i = 0; job->context->check_memory && i < HEPCL_LENGTH(lists); i++)
+        for (const hepcl_buffer *block = lists[i]; block; block = block->next) {
             guard *added = calloc(1, sizeof *added);
             if (!added) return FAIL_HOST_MEMORY(err);
             added->next = job->guards;
@@ -44,20 +44,20 @@ hepcl_status job_read_guards(hepcl_job *job, hepcl_error *err)
 
 hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err)
 {
-    for (const guard *read = job->guards; read; read = read->next)
+    for (const guard *copy = job->guards; copy; copy = copy->next)
         for (size_t i = 0; i < GUARD_BYTES; i++)
-            if (read->bytes[i] != job->context->junk_byte)
+            if (copy->bytes[i] != job->context->junk_byte)
                 return HEPCL_FAIL(err, HEPCL_E_DEVICE,
                                   "a kernel of %s wrote past the end of a block of %" PRIu64
                                   " bytes",
-                                  job->algorithm->name, read->block_size);
+                                  job->algorithm->name, copy->block_size);
     return HEPCL_OK;
 }
 
-static void give_back(hepcl_job *job, hepcl_buffer **chain)
+static void give_back(hepcl_job *job, hepcl_buffer **list)
 {
-    pool_give(&job->context->pool, *chain, ANY_QUEUE);
-    *chain = NULL;
+    pool_give(&job->context->pool, *list, ANY_QUEUE);
+    *list = NULL;
 }
 
 void job_free_attempt(hepcl_job *job)

@@ -1,4 +1,5 @@
-/* Matches the caller's wishes to the processor's outputs and columns. */
+/* Works out which outputs and columns the caller asks for, and checks them against the
+   processor's. */
 #include "base/checks.h"
 #include "base/declarations.h"
 #include "runtime/job/job.h"

@@ -1,4 +1,5 @@
-/* The block in which kernels report counters, needed capacities and the log. */
+/* Prepares and reads the report, the block in which kernels give their counters, the capacities
+   that they need, and the log. */
 #include "base/array.h"
 #include "runtime/job/job.h"
 
@@ -11,7 +12,8 @@ static uint64_t report_bytes(const hepcl_job *job)
     return sizeof(hepcl_report) + (uint64_t)job->report_entries * sizeof(hepcl_report_entry);
 }
 
-/* By a write, which a GPU's driver takes half as long to enqueue as a fill. */
+/* The report is zeroed by a write, because a GPU's driver enqueues that in half the time of a
+   fill. */
 hepcl_status job_zero_report(hepcl_job *job, hepcl_error *err)
 {
     HEPCL_TRY(job_take_block(job, report_bytes(job), &job->scratch, &job->report_block, err));
@@ -36,7 +38,7 @@ static int compare_entries(const void *left, const void *right)
     return (a->value > b->value) - (a->value < b->value);
 }
 
-/* Fails if an entry is an error. */
+/* Copies the log out of the report and sorts it. Fails if an entry is an error. */
 static hepcl_status take_log(hepcl_job *job, const hepcl_report *report, hepcl_error *err)
 {
     static const hepcl_log_code unknown = {HEPCL_E_DEVICE, "a kernel logged an undeclared code"};
@@ -104,7 +106,8 @@ hepcl_status job_judge_report(hepcl_job *job, bool *again, hepcl_error *err)
             return HEPCL_FAIL(err, HEPCL_E_INPUT,
                               "the ends of input %s fall, or pass its room of %zu rows",
                               job->algorithm->inputs[i].name, job->inputs[i].table->rows);
-    /* A longer log means another attempt too: which entries fitted was a matter of timing. */
+    /* A log that overflowed needs another attempt too, since it was a matter of timing which
+       entries found room. */
     *again = report->log_count > job->report_entries;
     if (*again) job->report_entries = with_headroom(report->log_count);
     else HEPCL_TRY(take_log(job, report, err));
@@ -115,6 +118,7 @@ hepcl_status job_judge_report(hepcl_job *job, bool *again, hepcl_error *err)
         }
     if (*again) return HEPCL_OK;
 
+    /* The processor remembers the capacities, so that later jobs need no second attempt. */
     for (size_t i = 0; i < HEPCL_MAX_CAPACITIES; i++)
         if (job->capacities[i] > job->processor->family->capacities[i])
             job->processor->family->capacities[i] = job->capacities[i];

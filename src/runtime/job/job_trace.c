@@ -49,14 +49,15 @@ void job_file_traced_commands(hepcl_job *job)
     const opencl_api *cl = job->context->driver.cl;
     span_store *trace = &job->context->trace;
     const uint64_t now = trace_now(trace);
-    for (traced_command *own = job->traced; own < job->traced + job->traced_count; own++) {
-        const uint64_t start = device_time(cl, own->event, CL_PROFILING_COMMAND_START);
-        const uint64_t end = device_time(cl, own->event, CL_PROFILING_COMMAND_END);
-        opencl_drop_event(cl, &own->event);
+    for (traced_command *command = job->traced; command < job->traced + job->traced_count;
+         command++) {
+        const uint64_t start = device_time(cl, command->event, CL_PROFILING_COMMAND_START);
+        const uint64_t end = device_time(cl, command->event, CL_PROFILING_COMMAND_END);
+        opencl_drop_event(cl, &command->event);
         if (!start || end < start) continue;
-        own->span.device_start = start;
-        own->span.device_end = end;
-        trace_calibrate(trace, &own->span, now);
+        command->span.device_start = start;
+        command->span.device_end = end;
+        trace_calibrate(trace, &command->span, now);
     }
     for (size_t i = 0; i < job->traced_count; i++) trace_add(trace, job->traced[i].span);
     job->traced_count = 0;

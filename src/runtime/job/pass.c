@@ -1,4 +1,5 @@
-/* What an algorithm's enqueue function can do. */
+/* The hepcl_pass functions, with which an algorithm's enqueue function gets its tables and memory
+   and launches its kernels. */
 #include "runtime/job/pass.h"
 
 #include "base/array.h"
@@ -23,7 +24,8 @@ hepcl_status job_enqueue_kernels(hepcl_job *job, bool use_learnt_capacities, hep
     return HEPCL_OK;
 }
 
-/* An index that is out of range fails the pass and becomes 0. */
+/* Returns the index. One that is out of range fails the pass and becomes 0, so that the caller can
+   still return something valid. */
 static size_t checked(hepcl_pass *pass, size_t index, size_t count, const char *what)
 {
     if (index < count) return index;
@@ -166,7 +168,7 @@ void hepcl_pass_launch(hepcl_pass *pass, const hepcl_kernel *kernel, size_t grou
 
 void hepcl_pass_scan(hepcl_pass *pass, const hepcl_buffer *words, uint32_t first, uint32_t count)
 {
-    /* Every group sums the tiles before its own, so there must be few tiles. */
+    /* Every group adds up the sums of all tiles before its own, so there must be few tiles. */
     enum { MAX_TILES = 1024 };
     if (pass->status != HEPCL_OK || !count) return;
     const uint64_t end = (uint64_t)first + count;
@@ -184,7 +186,7 @@ void hepcl_pass_scan(hepcl_pass *pass, const hepcl_buffer *words, uint32_t first
     const hepcl_argument arguments[] = {HEPCL_BUFFER(words), HEPCL_VALUE(range), HEPCL_VALUE(tile),
                                         HEPCL_BUFFER(sums)};
     const runtime_kernels *kernels = &pass->job->processor->kernels;
-    /* Nobody needs the sum of the last tile. */
+    /* The last tile is left out of the sums, since no tile comes after it. */
     hepcl_pass_launch(pass, kernels->scan_sum_tiles, tiles - 1, 1, arguments,
                       HEPCL_LENGTH(arguments));
     hepcl_pass_launch(pass, kernels->scan_tiles, tiles, 1, arguments, HEPCL_LENGTH(arguments));

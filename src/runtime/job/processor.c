@@ -1,3 +1,5 @@
+/* Creates a processor: runs the algorithm's configure function, and provides the hepcl_setup
+   functions that it calls. */
 #include "runtime/job/processor.h"
 
 #include "base/array.h"
@@ -15,8 +17,8 @@
 
 struct hepcl_setup {
     hepcl_processor *processor;
-    size_t most_items;    /* of a group */
-    size_t allowed_items; /* by a kernel that refused its group's size; else 0 */
+    size_t most_items;    /* the largest group that this try may use */
+    size_t allowed_items; /* the limit of a kernel that refused its group's size; else 0 */
     hepcl_status status;
     hepcl_error *err;
 };
@@ -77,7 +79,7 @@ hepcl_payload *hepcl_setup_payload(hepcl_setup *setup, const hepcl_column *colum
     return payload;
 }
 
-static hepcl_column_spec *columns_of(hepcl_setup *setup, own_spec *tables, size_t index,
+static hepcl_column_spec *columns_of(hepcl_setup *setup, adjustable_spec *tables, size_t index,
                                      const char *what)
 {
     if (index < HEPCL_MAX_TABLES && tables[index].table.name) return tables[index].columns;
@@ -97,7 +99,7 @@ hepcl_column_spec *hepcl_setup_output_columns(hepcl_setup *setup, size_t index)
     return columns_of(setup, setup->processor->outputs, index, "output");
 }
 
-static void copy_specs(own_spec *to, const hepcl_table_spec *from, size_t count)
+static void copy_specs(adjustable_spec *to, const hepcl_table_spec *from, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         to[i].table = (hepcl_table_spec){from[i].name, to[i].columns, from[i].column_count};
@@ -146,7 +148,8 @@ static void unconfigure(hepcl_processor *processor)
         hepcl_payload_release(processor->payloads[--processor->payload_count]);
 }
 
-/* A kernel may allow smaller groups than its device does, which shows only once it is compiled. */
+/* A kernel may allow smaller groups than its device does, which shows only once it is compiled. The
+   processor is then configured again, for groups of that size. */
 static hepcl_status configure(hepcl_processor *processor, const hepcl_settings *settings,
                               hepcl_error *err)
 {
@@ -160,8 +163,8 @@ static hepcl_status configure(hepcl_processor *processor, const hepcl_settings *
     }
 }
 
-static hepcl_status found_family(hepcl_processor *processor, const hepcl_settings *settings,
-                                 hepcl_error *err)
+static hepcl_status create_family(hepcl_processor *processor, const hepcl_settings *settings,
+                                  hepcl_error *err)
 {
     processor_family *family = processor->family = calloc(1, sizeof *family);
     if (!family) return FAIL_HOST_MEMORY(err);
@@ -192,7 +195,7 @@ hepcl_status processor_create_in(processor_family *family, hepcl_context *contex
     processor->family = family;
     if (family) family->references++;
     const fenv_t callers_mode = enter_default_float_mode();
-    hepcl_status status = family ? HEPCL_OK : found_family(processor, settings, err);
+    hepcl_status status = family ? HEPCL_OK : create_family(processor, settings, err);
     if (status == HEPCL_OK) status = configure(processor, settings, err);
     fesetenv(&callers_mode);
     if (status == HEPCL_OK) *out = processor;

@@ -1,4 +1,4 @@
-/* Uploads each payload once a context, on first use. */
+/* Uploads each payload once for a context, at its first use. */
 #include "runtime/job/uploads.h"
 
 #include "base/checks.h"
@@ -11,12 +11,13 @@ static hepcl_status start_transfer(hepcl_queue *queue, cache_slot *slot, const h
 {
     hepcl_context *context = queue->context;
     cache_charge(&context->cache, slot, table->bytes);
-    /* Jobs that followed a failed transfer may still be reading its block. */
+    /* A slot whose upload failed keeps its block, since jobs that waited for that upload may still
+       be reading it. */
     if (!slot->block) HEPCL_TRY(pool_make_device(&context->pool, table->bytes, &slot->block, err));
     HEPCL_TRY(OPENCL(context->driver.cl, err, EnqueueWriteBuffer, queue->handle,
                      slot->block->handle, CL_FALSE, 0, table->bytes, table->block->address, 0, NULL,
                      transfer));
-    /* Another queue may wait for the event only after this. */
+    /* Another queue may wait for the event only after this flush. */
     HEPCL_TRY(OPENCL(context->driver.cl, err, Flush, queue->handle));
     return events_append(context->driver.cl, &slot->fill, transfer, 1, err);
 }

@@ -1,11 +1,12 @@
-/* A processor's twins for the intervals in which conditions give other keys. */
+/* Finds or makes the variant of a processor for conditions that give keys to its settings. */
 #include "base/checks.h"
 #include "runtime/device/identity.h"
 #include "runtime/job/processor.h"
 
-/* With the family's lock. Takes it off the list, or else makes room by dropping the least recently
- * used. */
-static hepcl_processor *find_variant(hepcl_processor *parent, hepcl_identity keys)
+/* Takes the variant for these keys off the parent's list and returns it. If there is none, it
+   returns null, and drops the least recently used variant if the list is full. The caller holds the
+   family's lock. */
+static hepcl_processor *take_variant(hepcl_processor *parent, hepcl_identity keys)
 {
     enum { MOST_VARIANTS = 256 };
     hepcl_processor **link = &parent->next_variant;
@@ -49,7 +50,7 @@ hepcl_status processor_for_records(hepcl_processor *processor, const record_set 
             err, HEPCL_E_ARGUMENT,
             "a processor from hepcl_processor_at serves only the keys of its interval");
     pthread_mutex_lock(&processor->family->lock);
-    hepcl_processor *variant = find_variant(processor, keys);
+    hepcl_processor *variant = take_variant(processor, keys);
     const hepcl_status status =
         variant ? HEPCL_OK : make_variant(processor, records, keys, &variant, err);
     if (status == HEPCL_OK) {
