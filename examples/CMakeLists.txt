@@ -1,4 +1,5 @@
-# A project of its own: cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=<where hepcl is>
+# The examples are a project of their own, which finds an installed hepcl:
+#   cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=<where hepcl is>
 cmake_minimum_required(VERSION 3.18)
 project(hepcl_examples LANGUAGES C CXX)
 

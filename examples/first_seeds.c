@@ -1,4 +1,5 @@
-/* From arrays of x, y and z to seeds. */
+/* Finds the seed of one track in arrays of x, y and z, in mm. The program ends at once, so it
+   releases nothing; own_processor.c shows the releases. */
 #include <hepcl/hepcl.h>
 
 #include <stdio.h>
@@ -13,6 +14,7 @@ int main(void)
     hepcl_processor *seeder = NULL;
     hepcl_table *points = NULL, *seeds = NULL;
     hepcl_error err;
+    /* Each call returns 0 on success, so the first failure ends the condition. */
     if (hepcl_context_create(NULL, &context, &err) || hepcl_queue_create(context, &queue, &err) ||
         hepcl_settings_create(hepcl_triplet(), &settings, &err) ||
         hepcl_settings_preset(settings, "generic", &err) ||

@@ -1,6 +1,8 @@
-/* Marks the seeds to keep; the host then scans the marks into places; `write_kept` fills them. */
+/* The kernels of the momentum filter. `mark` marks the seeds to keep, a scan turns the marks into
+   places in the output, and `write_kept` writes each kept seed at its place. */
 
-/* Places in the lists of momentum_filter.c. */
+/* Indices into the lists that momentum_filter.c declares: the columns of the input, of the record
+   and of the output, the counters, the codes of the log, and the capacities. */
 enum { THETA, QOP };
 enum { THETA_MAX, SCALE };
 enum { SEED, MOMENTUM };
@@ -8,9 +10,10 @@ enum { COUNT_KEPT };
 enum { LOG_NO_SCALE };
 enum { ROOM_FOR_KEPT };
 
-/* A layer of groups takes an event. */
+/* In both kernels, the second dimension of the launch is the event, and the groups along the first
+   share that event's rows. */
 KERNEL mark(global const uchar *seeds, hepcl_map seed_map, global const uchar *scales,
-            hepcl_map scale_map, float least, global float *momenta, global uint *marks,
+            hepcl_map scale_map, float min_momentum, global float *momenta, global uint *marks,
             global hepcl_report *report)
 {
     global const float *theta = hepcl_input_column(seeds, &seed_map, THETA);
@@ -27,11 +30,12 @@ KERNEL mark(global const uchar *seeds, hepcl_map seed_map, global const uchar *s
             hepcl_log(report, LOG_NO_SCALE, event, row - rows.x, 0);
         } else {
             momenta[row] = scale[bin] / fabs(qop[row]);
-            marks[row] = momenta[row] >= least;
+            marks[row] = momenta[row] >= min_momentum;
         }
     }
 }
 
+/* Writes no row if the kept seeds do not all fit, because the job then runs again. */
 KERNEL write_kept(global const uchar *seeds, global const float *momenta, global const uint *places,
                   global uchar *table, hepcl_map map, uint room, global hepcl_report *report)
 {

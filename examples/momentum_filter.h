@@ -1,4 +1,4 @@
-/* An algorithm of one's own. It calibrates the momenta of seeds, and keeps the high ones.
+/* An example of a user's algorithm. It calibrates the momenta of seeds, and keeps the high ones.
 
    Input "seeds": theta (rad) and qop (e/GeV). Record "momentumScale": a row for each bin, with
    thetaMax (rad, rising) and scale. Key: minMomentum (GeV).

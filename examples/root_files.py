@@ -1,7 +1,7 @@
 """Seeds the tree "hits" of a ROOT file, and writes the tree "seeds" with the same entries.
 
 usage: root_files.py HITS.root SEEDS.root
-An entry is an event, with the branches event and, a value for each hit, x, y and z.
+An entry is an event. It has a number in the branch event, and a value for each hit in x, y and z.
 """
 
 import sys

@@ -1,8 +1,10 @@
+/* Draws random helices, and finds where they cross the layers. */
 #include "toy_event.h"
 
 #include <math.h>
 #include <stdint.h>
 
+/* A linear congruential generator, so that every C library gives the same events. */
 static double uniform(uint64_t *state, double low, double high)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -11,7 +13,8 @@ static double uniform(uint64_t *state, double low, double high)
 
 void toy_event(unsigned number, double beam_x, toy_hit *hits, size_t tracks)
 {
-    const double radii[TOY_LAYERS] = {32, 72, 116}, mm_per_gev = 1667.8;
+    const double radii[TOY_LAYERS] = {32, 72, 116};
+    const double mm_per_gev = 1667.8; /* a track's radius of curvature in 2 T, over its pT */
     uint64_t state = number;
     for (unsigned track = 0; track < tracks; track++) {
         const double phi = uniform(&state, -3.14159, 3.14159), z = uniform(&state, -100, 100);

@@ -1,4 +1,4 @@
-/* Stands in for real data: tracks from the beam through three barrel layers, in 2 T. */
+/* Makes the examples' events: tracks from the beam through three barrel layers, in 2 T. */
 #ifndef TOY_EVENT_H
 #define TOY_EVENT_H
 
@@ -15,7 +15,8 @@ typedef struct toy_hit {
     unsigned track;
 } toy_hit;
 
-/* Fills TOY_LAYERS hits for each track, from the inside out. pT is 1 to 5 GeV. */
+/* Writes TOY_LAYERS hits for each track, from the inside out. The tracks have a pT of 1 to 5 GeV,
+   and start at x = beam_x. The same number gives the same event. */
 void toy_event(unsigned number, double beam_x, toy_hit *hits, size_t tracks);
 
 #ifdef __cplusplus

@@ -1,3 +1,4 @@
+# Builds the test programs. `./dev test` runs them; docs/development.md describes the folders.
 add_compile_definitions(SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin")
 include_directories(.)
 
@@ -5,11 +6,12 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c reference/*.c)
 add_library(hepcl_test_support OBJECT ${support})
 target_link_libraries(hepcl_test_support PUBLIC PkgConfig::CRITERION OpenCL::OpenCL)
 
+# support/allocations.c counts the allocations of our own code, and makes them fail.
 foreach(function malloc calloc realloc aligned_alloc strdup asprintf open_memstream free)
   target_link_options(hepcl_test_support INTERFACE LINKER:--wrap=${function})
 endforeach()
 
-# The tests link the objects, to reach the function table.
+# A suite links the objects and not the libraries, which hide the table of OpenCL's functions.
 function(hepcl_suite target)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${target} ${sources})
@@ -24,7 +26,7 @@ list(FILTER fuzz_targets EXCLUDE REGEX "/(fuzzer|replay)\\.c$")
 add_library(hepcl_fuzz_targets OBJECT ${fuzz_targets} ../src/cli/arguments.c ../src/cli/option_values.c)
 target_link_libraries(hepcl_fuzz_targets PUBLIC HDF5::HDF5)
 
-hepcl_suite(hepcl-tests algorithms/*/*.c cli/*.c common/*.c fuzz/replay.c io/*.c oclgrind/checks.c
+hepcl_suite(hepcl-tests algorithms/*/*.c cli/*.c common/*.c cpp/*.cpp fuzz/replay.c io/*.c oclgrind/checks.c
   runtime/*.c simulation/*.c stream/*.c training/*.c validation/*.c)
 target_link_libraries(hepcl-tests PRIVATE hepcl_fuzz_targets)
 add_library(hepcl-oclgrind MODULE oclgrind/preload.c)
@@ -34,7 +36,7 @@ add_dependencies(hepcl-tests hepcl-oclgrind)
 hepcl_suite(hepcl-peer-tests peers/*.c)
 hepcl_suite(hepcl-target-tests targets/*.c)
 
-# A plain program, because Criterion does not run under ThreadSanitizer.
+# This is a program of its own, because Criterion does not run under ThreadSanitizer.
 add_executable(hepcl-thread-tests threads/main.c support/repeater_algorithm.c support/samples.c)
 target_link_libraries(hepcl-thread-tests PRIVATE hepcl-io Threads::Threads)
 
@@ -46,7 +48,7 @@ target_link_libraries(hepcl-fuzzer
   PRIVATE hepcl_fuzz_targets hepcl_runtime_objects hepcl_algorithm_objects hepcl_io_objects)
 target_link_options(hepcl-fuzzer PRIVATE -fsanitize=fuzzer)
 
-# This links only if our algorithms need no more of the runtime than anybody else's get.
+# This links only if our algorithms use no more of the runtime than a user's algorithm can.
 add_library(hepcl-algorithms-alone MODULE)
 target_link_libraries(hepcl-algorithms-alone PRIVATE hepcl_algorithm_objects hepcl m)
 target_link_options(hepcl-algorithms-alone PRIVATE LINKER:--no-undefined)

@@ -1,4 +1,5 @@
-// The seeder that a program on Acts has, and that HepclSeeder replaces.
+// Acts' own grid triplet seeder, set up as a program would have it. HepclSeeder replaces this
+// class.
 #pragma once
 
 #include <Acts/Definitions/Units.hpp>
@@ -54,7 +55,7 @@ class ActsSeeder
             grid.insert(point.index(), std::atan2(point.xy()[1], point.xy()[0]), point.zr()[0],
                         point.zr()[1]);
 
-        // Acts wants each cell's points together, by radius.
+        // Acts needs the points of each cell side by side, and sorted by radius.
         using enum Acts::SpacePointColumns;
         Acts::SpacePointContainer2 sorted(PackedXY | PackedZR | VarianceZ | VarianceR |
                                           CopyFromIndex);
@@ -81,8 +82,8 @@ class ActsSeeder
         Acts::SeedContainer2 seeds;
         for (const auto [bottomCells, cell, topCells] : grid.binnedGroup()) {
             std::vector<Acts::SpacePointContainer2::ConstRange> bottoms, tops;
-            for (const size_t each : bottomCells) bottoms.push_back(range(each));
-            for (const size_t each : topCells) tops.push_back(range(each));
+            for (const size_t neighbour : bottomCells) bottoms.push_back(range(neighbour));
+            for (const size_t neighbour : topCells) tops.push_back(range(neighbour));
             m_seeder.createSeedsFromGroups(m_cache, *m_bottoms, *m_tops, *m_triplets, filter,
                                            sorted, bottoms, range(cell), tops, m_middles, seeds);
         }

@@ -1,9 +1,10 @@
-// Acts' grid triplet seeding by hepcl, from Acts' space points to Acts' seeds. Copy this file.
+// An adapter that runs hepcl's triplet seeder on Acts' space points, and returns Acts' seeds. It
+// needs no other file of this folder, so copy it into your project.
 #pragma once
 
 #include <Acts/EventData/SeedContainer2.hpp>
 #include <Acts/EventData/SpacePointContainer2.hpp>
-#include <hepcl/hepcl.h>
+#include <hepcl/hepcl.hpp>
 
 #include <array>
 #include <map>
@@ -17,74 +18,58 @@ class HepclSeeder
   public:
     // The keys have Acts' names and units, but bFieldInZ is in tesla.
     explicit HepclSeeder(const std::map<std::string, std::vector<double>> &keys)
+        : m_context(hepcl::make<hepcl_context_create>(nullptr)),
+          m_queue(hepcl::make<hepcl_queue_create>(m_context.get()))
     {
-        m_context = make(hepcl_context_release, hepcl_context_create, nullptr);
-        const auto settings = make(hepcl_settings_release, hepcl_settings_create, hepcl_triplet());
+        const auto settings = hepcl::make<hepcl_settings_create>(hepcl_triplet());
         for (const auto &[key, values] : keys)
-            call(hepcl_settings_set_list, settings.get(), key.c_str(), values.data(),
-                 values.size());
-        m_seeder =
-            make(hepcl_processor_release, hepcl_processor_create, m_context.get(), settings.get());
-        m_queue = make(hepcl_queue_release, hepcl_queue_create, m_context.get());
+            hepcl::call<hepcl_settings_set_list>(settings, key.c_str(), values.data(),
+                                                 values.size());
+        m_seeder = hepcl::make<hepcl_processor_create>(m_context.get(), settings);
     }
 
-    // For another thread: shares the device and the kernels, and has a queue of its own.
+    // Give each thread a copy. It shares the device and the kernels, and has a queue of its own.
     HepclSeeder(const HepclSeeder &other)
         : m_context(other.m_context), m_seeder(other.m_seeder),
-          m_queue(make(hepcl_queue_release, hepcl_queue_create, m_context.get()))
+          m_queue(hepcl::make<hepcl_queue_create>(m_context.get()))
     {
     }
     HepclSeeder &operator=(const HepclSeeder &) = delete;
 
-    // The points need no grid and no order, and must outlive the seeds. One that is not finite or
-    // lies on the beam line is an error.
+    // The points need no grid and no order, and must outlive the seeds. A point that is not
+    // finite, or that lies on the beam line, is an error.
     Acts::SeedContainer2 operator()(const Acts::SpacePointContainer2 &points)
     {
         const std::vector<hepcl_column> columns = columnsOf(points);
-        const auto view = make(hepcl_table_release, hepcl_table_view, columns.data(),
-                               columns.size(), points.size());
+        const auto view =
+            hepcl::make<hepcl_table_view>(columns.data(), columns.size(), points.size());
         const char *const wanted[] = {"bottom", "middle", "top", "quality", "vertex_z", nullptr};
         const hepcl_output output = {.columns = wanted};
         const hepcl_job_options options = {
             .size = sizeof options, .outputs = &output, .output_count = 1};
-        const auto job = make(hepcl_job_release, hepcl_job_submit, m_queue.get(), m_seeder.get(),
-                              view.get(), &options);
-        const auto found = make(hepcl_table_release, hepcl_job_result, job.get(), "seeds");
+        const auto job = hepcl::make<hepcl_job_submit>(m_queue, m_seeder.get(), view, &options);
+        const auto found = hepcl::make<hepcl_job_result>(job, "seeds");
         size_t leftOut = 0;
-        const hepcl_log_entry *log = hepcl_job_log(job.get(), &leftOut);
+        const hepcl_log_entry *log = hepcl_job_log(job, &leftOut);
         if (leftOut)
             throw std::invalid_argument("space point " + std::to_string(log->row) + ": " +
                                         log->text);
-        return seedsOf(found.get(), points);
+        return seedsOf(found, points);
     }
 
   private:
-    template <typename Function, typename... Arguments>
-    static void call(Function function, Arguments... given)
-    {
-        hepcl_error err;
-        if (function(given..., &err)) throw std::runtime_error(err.message);
-    }
-
-    template <typename Object, typename Function, typename... Arguments>
-    static std::shared_ptr<Object> make(void (*release)(Object *), Function function,
-                                        Arguments... given)
-    {
-        Object *made = nullptr;
-        call(function, given..., &made);
-        return {made, release};
-    }
-
-    // Views of whichever of its forms the container has.
+    // Acts stores coordinates and variances either singly or packed together. This describes
+    // whichever form the container has, without copying the values.
     static std::vector<hepcl_column> columnsOf(const Acts::SpacePointContainer2 &points)
     {
-        std::vector<hepcl_column> all;
+        std::vector<hepcl_column> columns;
         const auto add = [&](auto column, std::initializer_list<const char *> names) {
             const auto rows = column.data();
             size_t member = 0;
             for (const char *name : names) {
                 const auto *first = reinterpret_cast<const float *>(rows.data());
-                all.push_back({name, HEPCL_F32, first ? first + member : first, sizeof rows[0], 1});
+                columns.push_back(
+                    {name, HEPCL_F32, first ? first + member : first, sizeof rows[0], 1});
                 member++;
             }
         };
@@ -116,18 +101,17 @@ class HepclSeeder
                 {"separation_x", "separation_y", "separation_z"});
             add(points.topStripCenterColumn(), {"top_centre_x", "top_centre_y", "top_centre_z"});
         }
-        return all;
+        return columns;
     }
 
     static Acts::SeedContainer2 seedsOf(hepcl_table *found,
                                         const Acts::SpacePointContainer2 &points)
     {
-        const auto rows = [&](const char *name) {
-            return static_cast<const uint32_t *>(hepcl_table_data(found, name));
-        };
-        const uint32_t *bottom = rows("bottom"), *middle = rows("middle"), *top = rows("top");
-        const auto *quality = static_cast<const float *>(hepcl_table_data(found, "quality"));
-        const auto *vertexZ = static_cast<const float *>(hepcl_table_data(found, "vertex_z"));
+        const auto *bottom = hepcl::data<uint32_t>(found, "bottom");
+        const auto *middle = hepcl::data<uint32_t>(found, "middle");
+        const auto *top = hepcl::data<uint32_t>(found, "top");
+        const auto *quality = hepcl::data<float>(found, "quality");
+        const auto *vertexZ = hepcl::data<float>(found, "vertex_z");
         const auto count = static_cast<Acts::SeedIndex2>(hepcl_table_rows(found));
         Acts::SeedContainer2 seeds;
         seeds.assignSpacePointContainer(points);
@@ -143,5 +127,5 @@ class HepclSeeder
 
     std::shared_ptr<hepcl_context> m_context;
     std::shared_ptr<hepcl_processor> m_seeder;
-    std::shared_ptr<hepcl_queue> m_queue;
+    hepcl::Queue m_queue;
 };

@@ -1,4 +1,5 @@
-// One program with either seeder. They must find the same seeds, with the same values.
+// Runs Acts' seeder and hepcl's on the same events, and fails unless they find the same seeds with
+// the same values.
 #include "acts_seeder.hpp"
 #include "hepcl_seeder.hpp"
 #include "toy_event.h"
@@ -10,6 +11,7 @@
 namespace
 {
 
+// A seed is its three points, its quality and the z of its vertex.
 using Seed = std::tuple<unsigned, unsigned, unsigned, float, float>;
 
 Acts::SpacePointContainer2 readEvent(unsigned number, size_t tracks)
@@ -49,12 +51,13 @@ try {
         {"bFieldInZ", {2}},   {"minPt", {0.5}},     {"impactMax", {3}},    {"cotThetaMax", {7.4}},
         {"rMax", {200}},      {"zMin", {-2000}},    {"zMax", {2000}},      {"deltaRMin", {5}},
         {"deltaRMax", {150}}, {"rMinMiddle", {60}}, {"rMaxMiddle", {120}}, {"maxSeedsPerSpM", {2}}};
-    ActsSeeder acts(keys);
-    HepclSeeder hepcl(keys);
+    ActsSeeder actsSeeder(keys);
+    HepclSeeder hepclSeeder(keys);
     bool same = true;
     for (const unsigned tracks : {0, 1, 100, 3000}) {
         const Acts::SpacePointContainer2 points = readEvent(tracks, tracks);
-        const std::set<Seed> theirs = reconstruct(acts, points), ours = reconstruct(hepcl, points);
+        const std::set<Seed> theirs = reconstruct(actsSeeder, points);
+        const std::set<Seed> ours = reconstruct(hepclSeeder, points);
         std::printf("%u tracks: %zu seeds from Acts, %zu from hepcl, %s\n", tracks, theirs.size(),
                     ours.size(), theirs == ours ? "equal" : "different");
         same = same && theirs == ours && ours.size() >= tracks;
