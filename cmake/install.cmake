@@ -11,7 +11,7 @@ install(FILES docs/hepcl.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(TARGETS hepcl hepcl-io EXPORT hepcl-shared)
 install(TARGETS hepcl-static hepcl-io-static EXPORT hepcl-static)
 install(DIRECTORY include/hepcl TYPE INCLUDE)
-install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/hepcl")
+install(FILES README.md CONTRIBUTING.md CITATION.cff LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/hepcl")
 install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/hepcl")
 
 install(EXPORT hepcl-shared NAMESPACE hepcl:: DESTINATION "${config_folder}")

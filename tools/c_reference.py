@@ -1,12 +1,14 @@
-"""The public headers' types and functions, with their comments."""
+"""Writes the C reference: the public headers' types and functions, with their comments."""
 
 import re
 from pathlib import Path
 
 from markdown import plain, table
 
-# Those that most programs need come first; a new header comes last.
-ORDER = "status context queue settings triplet gbts mahi processor table job conditions trace io"
+# The headers that most programs need come first. Those that are not named here follow by alphabet.
+ORDER = (
+    "status context queue settings triplet gbts mahi processor table job chain conditions trace io"
+)
 COMMENT = r"/\*((?:(?!\*/).)*)\*/"
 FUNCTION = re.compile(
     rf"^(?:{COMMENT}\n)?HEPCL_API ([^;]*?\))(?:\s+HEPCL_PRINTF.*?)?;", re.M | re.S

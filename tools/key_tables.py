@@ -1,4 +1,4 @@
-"""An algorithm's keys, as a table."""
+"""Writes an algorithm's keys as a table for its page of the manual."""
 
 import json
 from typing import Any
@@ -16,7 +16,7 @@ def _value(value: Any) -> str:
 
 
 def describe(algorithm: str, group: str = "") -> str:
-    """The members of one JSON object, or else all keys but those of the confirmation's ranges."""
+    """Lists the members of one JSON object, or else all keys outside the confirmation ranges."""
     keys: dict[str, hepcl.Key] = getattr(hepcl, algorithm).keys
     rows = [
         (

@@ -1,4 +1,4 @@
-"""Markdown tables."""
+"""Formats tables and text as Markdown, for the generated parts of the manual."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,5 +11,5 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def plain(text: str) -> str:
-    """Text from the source, on one line, with nothing taken for markup."""
+    """Puts text from the source on one line, and escapes what Markdown would take for markup."""
     return " ".join(text.split()).replace("<", "&lt;").replace("*", r"\*")

@@ -1,4 +1,4 @@
-"""The Python package's public names, with their docstrings."""
+"""Writes the Python reference: the package's public names, with their docstrings."""
 
 import inspect
 import re
@@ -13,9 +13,9 @@ from markdown import plain, table
 def _call(name: str, function: Any) -> str:
     empty = inspect.Parameter.empty
     parameters = [
-        own.replace(annotation=empty)
-        for own in inspect.signature(function).parameters.values()
-        if own.name != "self"
+        parameter.replace(annotation=empty)
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.name != "self"
     ]
     return f"{name}{inspect.Signature(parameters)}"
 
@@ -37,22 +37,23 @@ def _entry(name: str, described: Any) -> Iterator[str]:
     is_algorithm = described in hepcl.Algorithm.__subclasses__()
     yield f"### `{_call(name, hepcl.Algorithm if is_algorithm else described)}`"
     yield from _paragraphs(described)
-    for member, own in vars(described).items() if inspect.isclass(described) else ():
-        if not member.startswith("_") and (inspect.isfunction(own) or isinstance(own, property)):
-            yield f"#### `.{member if isinstance(own, property) else _call(member, own)}`"
-            yield from _paragraphs(own)
+    for name, member in vars(described).items() if inspect.isclass(described) else ():
+        is_property = isinstance(member, property)
+        if not name.startswith("_") and (is_property or inspect.isfunction(member)):
+            yield f"#### `.{name if is_property else _call(name, member)}`"
+            yield from _paragraphs(member)
 
 
 def _section(module: ModuleType) -> Iterator[str]:
     yield f"## {module.__name__}"
     exceptions = []
     for name in module.__all__:
-        own = getattr(module, name)
-        if inspect.isclass(own) and issubclass(own, Exception):
-            bases = ", ".join(f"`{base.__name__}`" for base in own.__bases__)
-            exceptions.append((f"`{name}`", bases, plain(own.__doc__ or "")))
-        elif callable(own):
-            yield from _entry(name, own)
+        exported = getattr(module, name)
+        if inspect.isclass(exported) and issubclass(exported, Exception):
+            bases = ", ".join(f"`{base.__name__}`" for base in exported.__bases__)
+            exceptions.append((f"`{name}`", bases, plain(exported.__doc__ or "")))
+        elif callable(exported):
+            yield from _entry(name, exported)
     if exceptions:
         yield "### Exceptions"
         yield table(("Class", "Bases", "Cause"), exceptions)
