@@ -1,4 +1,4 @@
-/* Our own atan2 and logarithm. */
+/* The accuracy of hepcl_atan2 and hepcl_ln, against the C library's functions in double. */
 #include "simulation/random.h"
 #include "support/fixture.h"
 
@@ -49,11 +49,11 @@ static const float *results_of(const char *expression, const void *points, size_
                                               .state_size = sizeof(hepcl_kernel *),
                                               .configure = configure,
                                               .enqueue = enqueue};
-    rig own = rig_in_shape(HEPCL_SHAPE_GPU);
-    rig_configure(&own, settings_from(&algorithm, ""));
+    rig test_rig = rig_in_shape(HEPCL_SHAPE_GPU);
+    rig_configure(&test_rig, settings_from(&algorithm, ""));
     hepcl_table *view = NULL;
     OK(hepcl_table_view(&(hepcl_column){"xy", HEPCL_F32, points, 0, 2}, 1, count, &view, &error));
-    return hepcl_table_data(rig_run(&own, view), "result");
+    return hepcl_table_data(rig_run(&test_rig, view), "result");
 }
 
 #define ANGLE "hepcl_atan2(points[i].y,points[i].x)"

@@ -1,16 +1,18 @@
+/* The prefix sums of hepcl_pass_scan, for lengths and ranges at the edges of its tiles. */
 #include "support/repeater.h"
 
 /* The repeater's output is laid out by a scan, so any wrong sum moves a row. */
-TestShapes(scan, every_length_round_a_tile)
+TestShapes(scan, lengths_near_the_end_of_a_tile_give_the_right_sums)
 {
-    const repeater_rig own =
+    const repeater_rig test_rig =
         repeater_open((hepcl_context_options){.shape = shape, .check_memory = true}, "");
     const size_t lengths[] = {0, 1, 3, 4, 255, 1023, 1024, 1025, 16383, 16384, 16385, 1100000};
     for (size_t i = 0; i < HEPCL_LENGTH(lengths); i++) {
         hepcl_table *input = equal_values(lengths[i], 0), *result = NULL;
         uint32_t *values = (uint32_t *)hepcl_table_column(input, 0)->data;
         for (uint32_t row = 0; row < lengths[i]; row++) values[row] = row * 7919 % 11 % 3;
-        OK(hepcl_run(own.of.queue, own.of.processor, input, &own.options, &result, &error));
+        OK(hepcl_run(test_rig.of.queue, test_rig.of.processor, input, &test_rig.options, &result,
+                     &error));
         const uint32_t *origins = hepcl_table_data(result, "origin");
         size_t place = 0, wrong = 0;
         for (uint32_t row = 0; row < lengths[i]; row++)
@@ -60,14 +62,14 @@ TestShapes(scan, any_range_leaves_its_neighbours_alone)
     algorithm.record_count = 0;
     algorithm.configure = configure;
     algorithm.enqueue = scan_range;
-    rig own = rig_in_shape(shape);
-    rig_configure(&own, settings_from(&algorithm, ""));
+    rig test_rig = rig_in_shape(shape);
+    rig_configure(&test_rig, settings_from(&algorithm, ""));
     const uint32_t counts[] = {0, 1, 2, 3, 4, 5, 1023, 1024, 16383, WORDS - 5};
     for (range[0] = 0; range[0] <= 5; range[0]++)
         for (size_t i = 0; i < HEPCL_LENGTH(counts); i++) {
             range[1] = counts[i];
             const uint32_t *words =
-                hepcl_table_data(rig_run(&own, equal_values(WORDS, 0)), "value");
+                hepcl_table_data(rig_run(&test_rig, equal_values(WORDS, 0)), "value");
             size_t wrong = 0;
             for (uint32_t k = 0, sum = 0; k < WORDS; k++) {
                 const bool within = k >= range[0] && k - range[0] < range[1];
@@ -76,7 +78,7 @@ TestShapes(scan, any_range_leaves_its_neighbours_alone)
             }
             cr_assert_eq(wrong, 0, "%u words from %u", range[1], range[0]);
         }
-    FAILS(hepcl_run(own.queue, own.processor, equal_values(WORDS, 0), NULL, &(hepcl_table *){NULL},
-                    &error),
+    FAILS(hepcl_run(test_rig.queue, test_rig.processor, equal_values(WORDS, 0), NULL,
+                    &(hepcl_table *){NULL}, &error),
           HEPCL_E_ARGUMENT, "passes the end");
 }

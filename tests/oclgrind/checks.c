@@ -1,7 +1,8 @@
 /* The GPU shape under Oclgrind, which checks bounds, races, uninitialised values and the API. */
 #include "support/fixture.h"
 
-/* Oclgrind cannot run what these would make of the kernels. */
+/* Oclgrind cannot run the code that restrict, forced inlining and the optimiser make of the
+   kernels. */
 #define UNOPTIMISED "-Drestrict= -Dalways_inline= -cl-opt-disable"
 
 static void set_up(void)
@@ -11,7 +12,8 @@ static void set_up(void)
 
 TestSuite(oclgrind, .init = set_up);
 
-/* Returns its log. The results must be those of the usual device. */
+/* Runs the program under Oclgrind and returns Oclgrind's log. The results must be those of the
+   usual device. */
 static const char *findings(const char *options, const char *defines, const char *arguments)
 {
     const command_result checked = succeed(text_of(
@@ -32,7 +34,8 @@ static void expect_clean(const char *options, const char *arguments)
     cr_assert_str_empty(log, "%.600s", log);
 }
 
-/* The points of a file that lie near the start of its wedge in phi. */
+/* Writes to hits.csv the points of a file with the smallest phi, which lie close enough to make
+   seeds. */
 static void take_wedge(const char *name, int points)
 {
     succeed(text_of(
@@ -47,13 +50,13 @@ Test(oclgrind, triplet_with_confirmation)
     expect_clean("", "triplet hits.csv --config triplet/pixel-confirm.json");
 }
 
-/* Lists this short send middles on to the later tiers. */
+/* With so little local memory, middles overflow their lists and go on to the later launches. */
 Test(oclgrind, triplet_without_variances_in_little_local_memory)
 {
     take_wedge("pixel", 90);
-    succeed("cut -d, -f1-3 hits.csv >plain.csv");
+    succeed("cut -d, -f1-3 hits.csv >positions.csv");
     expect_clean("--local-mem-size 6144 --max-wgsize 64",
-                 "triplet plain.csv --config triplet/pixel.json");
+                 "triplet positions.csv --config triplet/pixel.json");
 }
 
 Test(oclgrind, triplet_on_strips)
@@ -72,7 +75,7 @@ static void take_tracks(void)
     succeed("awk -F, 'NR == 1 || ($8 > 0 && $8 < 25)' gbts/forward-hits.csv >hits.csv");
 }
 
-Test(oclgrind, gbts)
+Test(oclgrind, gbts_with_cluster_widths_and_matching)
 {
     take_tracks();
     expect_clean("", GBTS);
@@ -85,9 +88,9 @@ Test(oclgrind, notices_an_uninitialised_value)
     cr_assert(strstr(findings("", "", GBTS), "uninitialized value"));
 }
 
-/* The digis added are one whose sum is negative at first, one that is not fitted, and an unknown.
- */
-Test(oclgrind, row_13_mahi)
+/* Three digis are added: one whose sum is negative at first, one that is not fitted, and one of an
+   unknown channel. */
+Test(oclgrind, mahi_with_odd_digis_and_a_switch_of_fits)
 {
     succeed("id=$(sed -n 2p mahi/run3/digis.csv | cut -d, -f2); { head -9 mahi/run3/digis.csv; "
             "echo 0,$id,0,3,0,0,0,70,40,30,30,30; echo 0,$id,0,3,0,0,0,30,0,0,0,0; "

@@ -1,5 +1,6 @@
-/* Preloaded before Oclgrind. Its check of uninitialised values forgets a buffer at each write from
-   the host, and takes that write's size for the buffer's. So here kernels do the writing. */
+/* A library that is preloaded before Oclgrind, and turns writes and fills into kernels. Oclgrind's
+   check of uninitialised values forgets a buffer at each write from the host, and takes that
+   write's size for the buffer's. */
 #include "runtime/device/opencl.h"
 
 #include <stdlib.h>
@@ -55,7 +56,8 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
                                num_events_in_wait_list, event_wait_list, event);
 }
 
-/* A new buffer at the same address would inherit what was known of this one. */
+/* Buffers are never freed, because a new one at the same address would inherit what Oclgrind knew
+   of the old one. */
 cl_int clReleaseMemObject(cl_mem memobj)
 {
     (void)memobj;

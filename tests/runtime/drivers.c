@@ -14,17 +14,17 @@ Test(drivers, groups_shrink_to_what_a_kernel_allows)
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         shim.narrow_kernel = NULL;
-        const rig plain = rig_for(&job, gpu_shape);
+        const rig usual = rig_for(&job, gpu_shape);
         const rig quick = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_CPU});
         hepcl_table *expected = run_sample(&quick, &job, job.input);
         shim.narrow_kernel = kernels[which];
         shim.narrow_group_size = 40;
-        rig own = rig_for(&job, gpu_shape);
-        cr_assert(same_bytes(run_sample(&own, &job, job.input), expected), "%s", kernels[which]);
-        cr_assert_gt(rig_counts(&own).programs_compiled, rig_counts(&plain).programs_compiled);
+        rig narrow = rig_for(&job, gpu_shape);
+        cr_assert(same_bytes(run_sample(&narrow, &job, job.input), expected), "%s", kernels[which]);
+        cr_assert_gt(rig_counts(&narrow).programs_compiled, rig_counts(&usual).programs_compiled);
         shim.narrow_group_size = 16;
-        own = rig_open(gpu_shape);
-        FAILS(hepcl_processor_create(own.context, job.settings, &own.processor, &error),
+        narrow = rig_open(gpu_shape);
+        FAILS(hepcl_processor_create(narrow.context, job.settings, &narrow.processor, &error),
               HEPCL_E_DEVICE, "the device allows it 16");
     }
 }
@@ -73,7 +73,7 @@ Test(drivers, llvmpipe_gets_only_the_shape_with_short_loops)
     FAILS(context_create_with(shim_table(), &forced, &context, &error), HEPCL_E_DEVICE, "65,535");
 }
 
-Test(drivers, row_20_a_smaller_device_gives_the_same_file)
+Test(drivers, a_smaller_device_gives_the_same_file)
 {
     const char *const commands[] = {
         "triplet triplet/pixel.csv --config triplet/pixel-confirm.json",
@@ -89,8 +89,8 @@ Test(drivers, row_20_a_smaller_device_gives_the_same_file)
     }
 }
 
-/* Any library that is not loaded will do for NVIDIA's. */
-Test(drivers, row_21_an_unregistered_driver_is_named_with_its_remedy)
+/* Any library that is not loaded yet can pose as NVIDIA's driver. */
+Test(drivers, an_unregistered_driver_is_named_with_its_remedy)
 {
     succeed("mkdir vendors && echo libpocl.so.2 >vendors/pocl.icd && "
             "ln -s " PROGRAM_FOLDER "/libhepcl-oclgrind.so libnvidia-opencl.so.1");

@@ -1,15 +1,17 @@
+/* Failures of OpenCL calls, of commands and of allocations: each gives an error or the right
+   result, and leaks nothing. */
 #include "support/allocations.h"
 #include "support/repeater.h"
 #include "support/shim.h"
 #include "support/sweep.h"
 
-Test(faults, r27_an_abnormal_end_loses_the_context_and_nothing_else)
+Test(faults, an_abnormal_end_loses_the_context_and_nothing_else)
 {
-    repeater_rig own = repeater_open((hepcl_context_options){0}, "");
-    hepcl_job *ended = repeater_submit(&own, NULL, equal_values(5, 2), 1), *job = NULL;
+    repeater_rig test_rig = repeater_open((hepcl_context_options){0}, "");
+    hepcl_job *ended = repeater_submit(&test_rig, NULL, equal_values(5, 2), 1), *job = NULL;
     OK(hepcl_job_wait(ended, &error));
-    hepcl_job *failing = repeater_submit(&own, NULL, equal_values(5, 2), 1);
-    hepcl_job *later = repeater_submit(&own, NULL, equal_values(5, 2), 1);
+    hepcl_job *failing = repeater_submit(&test_rig, NULL, equal_values(5, 2), 1);
+    hepcl_job *later = repeater_submit(&test_rig, NULL, equal_values(5, 2), 1);
     shim.commands_fail = true;
     FAILS(hepcl_job_wait(failing, &error), HEPCL_E_LOST, "the job failed: CL_OUT_OF_RESOURCES");
     shim.commands_fail = false;
@@ -21,28 +23,32 @@ Test(faults, r27_an_abnormal_end_loses_the_context_and_nothing_else)
     hepcl_processor *processor = NULL;
     hepcl_table *table = NULL;
     const int calls = shim.calls;
-    FAILS(hepcl_job_submit(own.of.queue, own.of.processor, equal_values(5, 2), &own.options, &job,
-                           &error),
+    FAILS(hepcl_job_submit(test_rig.of.queue, test_rig.of.processor, equal_values(5, 2),
+                           &test_rig.options, &job, &error),
           HEPCL_E_LOST, "CL_OUT_OF_RESOURCES");
-    FAILS(hepcl_queue_create(own.of.context, &queue, &error), HEPCL_E_LOST, "lost");
-    FAILS(hepcl_processor_create(own.of.context, settings_from(repeater(), ""), &processor, &error),
+    FAILS(hepcl_queue_create(test_rig.of.context, &queue, &error), HEPCL_E_LOST, "lost");
+    FAILS(hepcl_processor_create(test_rig.of.context, settings_from(repeater(), ""), &processor,
+                                 &error),
           HEPCL_E_LOST, "lost");
-    FAILS(hepcl_table_create(own.of.context, NULL, 0, 0, 1, &table, &error), HEPCL_E_LOST, "lost");
-    FAILS(hepcl_payload_prefetch(shift_payload(9), own.of.queue, &error), HEPCL_E_LOST, "lost");
+    FAILS(hepcl_table_create(test_rig.of.context, NULL, 0, 0, 1, &table, &error), HEPCL_E_LOST,
+          "lost");
+    FAILS(hepcl_payload_prefetch(shift_payload(9), test_rig.of.queue, &error), HEPCL_E_LOST,
+          "lost");
     cr_assert_eq(shim.calls, calls, "they fail without the driver");
 
     expect_values(ended, 10, 3);
     hepcl_job_release(failing);
     hepcl_job_release(later);
-    rig_close(&own.of);
+    rig_close(&test_rig.of);
     cr_assert_eq(strict.live_objects, 0);
-    own.of = rig_open((hepcl_context_options){0});
-    rig_configure(&own.of, settings_from(repeater(), ""));
-    expect_values(repeater_submit(&own, NULL, equal_values(5, 2), 1), 10, 3);
+    test_rig.of = rig_open((hepcl_context_options){0});
+    rig_configure(&test_rig.of, settings_from(repeater(), ""));
+    expect_values(repeater_submit(&test_rig, NULL, equal_values(5, 2), 1), 10, 3);
 }
 
-/* Two chained jobs on two queues, with an upload, reruns and a late fetch of rows. */
-static hepcl_status run_chain(const life *own, const sample *job, const hepcl_table *expected,
+/* Runs two chained jobs on two queues, which takes an upload, further attempts and a late fetch of
+   rows. */
+static hepcl_status run_chain(const life *objects, const sample *job, const hepcl_table *expected,
                               hepcl_error *err)
 {
     hepcl_job_options staying = job->options;
@@ -50,11 +56,12 @@ static hepcl_status run_chain(const life *own, const sample *job, const hepcl_ta
     staying.output_count = 1;
     hepcl_job *first = NULL;
     hepcl_table *middle = NULL, *result = NULL;
-    hepcl_status status =
-        hepcl_job_submit(own->of.queue, own->of.processor, job->input, &staying, &first, err);
+    hepcl_status status = hepcl_job_submit(objects->of.queue, objects->of.processor, job->input,
+                                           &staying, &first, err);
     if (status == HEPCL_OK) status = hepcl_job_device_table(first, NULL, &middle, err);
     if (status == HEPCL_OK)
-        status = hepcl_run(own->second, own->of.processor, middle, &job->options, &result, err);
+        status =
+            hepcl_run(objects->second, objects->of.processor, middle, &job->options, &result, err);
     cr_assert(status != HEPCL_OK || same_bytes(expected, result));
     hepcl_job_release(first);
     hepcl_table_release(middle);
@@ -62,7 +69,7 @@ static hepcl_status run_chain(const life *own, const sample *job, const hepcl_ta
     return status;
 }
 
-Test(faults, r16_r21_r27_any_call_or_allocation_of_a_chain_may_fail)
+Test(faults, any_call_or_allocation_of_a_chain_may_fail)
 {
     repeater_rig source = repeater_open((hepcl_context_options){0}, "");
     rig_close(&source.of);
@@ -79,16 +86,16 @@ Test(faults, r16_r21_r27_any_call_or_allocation_of_a_chain_may_fail)
     sweep_work(&chain);
 }
 
-/* Two jobs at once, so that the second follows the first one's uploads and products. */
-static hepcl_status run_twice(const life *own, const sample *job, const hepcl_table *expected,
+/* Runs two jobs at once, so that the second waits for the first one's uploads and products. */
+static hepcl_status run_twice(const life *objects, const sample *job, const hepcl_table *expected,
                               hepcl_error *err)
 {
-    hepcl_queue *const queues[] = {own->of.queue, own->second};
+    hepcl_queue *const queues[] = {objects->of.queue, objects->second};
     hepcl_job *jobs[2] = {0};
     hepcl_status status = HEPCL_OK;
     for (size_t i = 0; status == HEPCL_OK && i < 2; i++)
-        status = hepcl_job_submit(queues[i], own->of.processor, job->input, &job->options, &jobs[i],
-                                  err);
+        status = hepcl_job_submit(queues[i], objects->of.processor, job->input, &job->options,
+                                  &jobs[i], err);
     for (size_t i = 0; i < 2; i++) {
         hepcl_table *result = NULL;
         if (status == HEPCL_OK) status = hepcl_job_result(jobs[i], NULL, &result, err);
@@ -101,21 +108,23 @@ static hepcl_status run_twice(const life *own, const sample *job, const hepcl_ta
 
 static scenario scenario_of(size_t which, hepcl_shape shape)
 {
-    scenario own = {sample_of(which), shape, run_twice};
-    /* So that it runs again. */
-    if (which == SAMPLE_GBTS) OK(hepcl_settings_set(own.job.settings, "nMaxEdges", 100, &error));
-    /* Its search is slow in the GPU shape, and runs thousands of times. */
+    scenario plan = {sample_of(which), shape, run_twice};
+    /* With too few edges at first, the job needs a second attempt. */
+    if (which == SAMPLE_GBTS) OK(hepcl_settings_set(plan.job.settings, "nMaxEdges", 100, &error));
+    /* The triplet seeder gets few hits, since its search is slow in the GPU shape and the sweep
+       runs it thousands of times. */
     if (which == SAMPLE_TRIPLET)
-        OK(hepcl_table_view(hepcl_table_column(own.job.input, 0), 5, 150, &own.job.input, &error));
-    rig sound = rig_for(&own.job, (hepcl_context_options){.shape = shape});
-    hepcl_table *result = run_sample(&sound, &own.job, own.job.input);
+        OK(hepcl_table_view(hepcl_table_column(plan.job.input, 0), 5, 150, &plan.job.input,
+                            &error));
+    rig sound = rig_for(&plan.job, (hepcl_context_options){.shape = shape});
+    hepcl_table *result = run_sample(&sound, &plan.job, plan.job.input);
     cr_assert(hepcl_table_rows(result));
     hepcl_payload *copy = NULL;
     OK(hepcl_payload_create(result, &copy, &error));
-    own.expected = hepcl_payload_table(copy);
+    plan.expected = hepcl_payload_table(copy);
     hepcl_table_release(result);
     rig_close(&sound);
-    return own;
+    return plan;
 }
 
 static hepcl_status read_and_write(size_t which, const char *path, hepcl_error *err)
@@ -153,13 +162,13 @@ static void sweep_files(size_t which, const char *name)
 #define SWEEP(name, which)                                                 \
     Test(faults, any_call_or_allocation_may_fail_in_setting_up_##name)     \
     {                                                                      \
-        const scenario own = scenario_of(which, HEPCL_SHAPE_CPU);          \
-        sweep_set_up(&own);                                                \
+        const scenario plan = scenario_of(which, HEPCL_SHAPE_CPU);         \
+        sweep_set_up(&plan);                                               \
     }                                                                      \
     TestShapes(faults, any_call_or_allocation_may_fail_in_a_job_of_##name) \
     {                                                                      \
-        const scenario own = scenario_of(which, shape);                    \
-        sweep_work(&own);                                                  \
+        const scenario plan = scenario_of(which, shape);                   \
+        sweep_work(&plan);                                                 \
     }                                                                      \
     Test(faults, any_allocation_may_fail_in_the_files_of_##name)           \
     {                                                                      \

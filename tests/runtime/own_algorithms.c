@@ -1,39 +1,6 @@
-/* What the author of an algorithm is told about their mistakes. */
+/* Algorithms of a user's own: what their author is told about a faulty kernel, and that files serve
+   them as they serve ours. */
 #include "support/repeater.h"
-
-static void expect_fault(hepcl_algorithm algorithm, const char *words)
-{
-    FAILS(hepcl_settings_create(&algorithm, &(hepcl_settings *){NULL}, &error), HEPCL_E_ARGUMENT,
-          words);
-}
-
-#define WITH(words, ...)                   \
-    do {                                   \
-        hepcl_algorithm own = *repeater(); \
-        __VA_ARGS__;                       \
-        expect_fault(own, words);          \
-    } while (0)
-
-Test(own_algorithms, a_fault_in_the_declaration_is_named)
-{
-    WITH("size is not", own.size = 0);
-    WITH("no name", own.name = NULL);
-    WITH("repeater: it needs both configure and enqueue", own.enqueue = NULL);
-    WITH("it has 0 outputs, and may have 1 to 4", own.output_count = 0);
-    WITH("it has 17 counters", own.counter_count = 17);
-    WITH("its records are counted, but null", own.records = NULL);
-    WITH("log code 0 has no text", own.codes = NULL);
-    const hepcl_column_spec columns[] = {{"a", HEPCL_U8}, {"a", HEPCL_U8}, {"b"}};
-    const hepcl_table_spec tables[] = {{"twins", columns, 2}, {"untyped", columns + 1, 2}};
-    WITH("table twins: two of its columns are named a", own.inputs = &tables[0]);
-    WITH("table untyped: column b has no type", own.outputs = &tables[1]);
-    const hepcl_key keys[] = {
-        {"cut", .initial = 5}, {"loop", .fallback = "loop"}, {"moody", .mode = "absent"}};
-    WITH("key cut: its default 5 is outside its range, 0 to 0", own.keys = &keys[0],
-         own.key_count = 1);
-    WITH("key loop: its fallback", own.keys = &keys[1], own.key_count = 1);
-    WITH("key moody: its mode", own.keys = &keys[2], own.key_count = 1);
-}
 
 static const char *body;
 static size_t argument_count, releases;
@@ -43,9 +10,9 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
 {
     (void)settings, (void)err;
     const char *text = text_of(
-        "KERNEL own(global uchar *table, hepcl_map map, global hepcl_report *report) { %s; }",
+        "KERNEL faulty(global uchar *table, hepcl_map map, global hepcl_report *report) { %s; }",
         body);
-    return set_up_kernel(setup, "own", text, NULL, state);
+    return set_up_kernel(setup, "faulty", text, NULL, state);
 }
 
 static hepcl_status enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
@@ -62,7 +29,8 @@ static void count_release(void *state)
     releases += state != NULL;
 }
 
-static hepcl_status run_body(const rig *own, const char *statements, size_t arguments)
+/* Runs a job whose one kernel has these statements, and is launched with so many arguments. */
+static hepcl_status run_body(const rig *test_rig, const char *statements, size_t arguments)
 {
     static hepcl_algorithm algorithm;
     algorithm = *repeater();
@@ -74,10 +42,10 @@ static hepcl_status run_body(const rig *own, const char *statements, size_t argu
     argument_count = arguments;
     hepcl_processor *processor = NULL;
     hepcl_table *result = NULL;
-    HEPCL_TRY(
-        hepcl_processor_create(own->context, settings_from(&algorithm, ""), &processor, &error));
+    HEPCL_TRY(hepcl_processor_create(test_rig->context, settings_from(&algorithm, ""), &processor,
+                                     &error));
     const hepcl_status status =
-        hepcl_run(own->queue, processor, equal_values(1, 1), NULL, &result, &error);
+        hepcl_run(test_rig->queue, processor, equal_values(1, 1), NULL, &result, &error);
     hepcl_table_release(result);
     hepcl_processor_release(processor);
     return status;
@@ -88,26 +56,29 @@ static hepcl_status run_body(const rig *own, const char *statements, size_t argu
 
 Test(own_algorithms, a_fault_in_a_kernel_is_named_and_the_state_is_released)
 {
-    const rig own = rig_open((hepcl_context_options){0});
-    OK(run_body(&own, PUBLISH(10) END_EVENT(10), 3));
-    FAILS(run_body(&own, "", 3), HEPCL_E_DEVICE, "did not publish its output repeats");
-    FAILS(run_body(&own, PUBLISH(11), 3), HEPCL_E_DEVICE,
+    const rig test_rig = rig_open((hepcl_context_options){0});
+    OK(run_body(&test_rig, PUBLISH(10) END_EVENT(10), 3));
+    FAILS(run_body(&test_rig, "", 3), HEPCL_E_DEVICE, "did not publish its output repeats");
+    FAILS(run_body(&test_rig, PUBLISH(11), 3), HEPCL_E_DEVICE,
           "published 11 rows of repeats, but made room for 10");
-    FAILS(run_body(&own, PUBLISH(9) END_EVENT(10), 3), HEPCL_E_DEVICE,
+    FAILS(run_body(&test_rig, PUBLISH(9) END_EVENT(10), 3), HEPCL_E_DEVICE,
           "did not end the events of repeats");
-    FAILS(run_body(&own, "hepcl_fail_attempt(report)", 3), HEPCL_E_DEVICE,
+    FAILS(run_body(&test_rig, "hepcl_fail_attempt(report)", 3), HEPCL_E_DEVICE,
           "neither needed a capacity nor logged");
-    FAILS(run_body(&own, "hepcl_log(report, 1, 0, 0, 0)", 3), HEPCL_E_DEVICE, "undeclared code");
-    FAILS(run_body(&own, "hepcl_need(report, 0, 2, 1)", 3), HEPCL_E_LIMIT, "still lacks capacity");
-    FAILS(run_body(&own, "", 2), HEPCL_E_ARGUMENT, "kernel own: it takes 3 arguments, not 2");
-    FAILS(run_body(&own, "nonsense", 3), HEPCL_E_DEVICE, "nonsense");
+    FAILS(run_body(&test_rig, "hepcl_log(report, 1, 0, 0, 0)", 3), HEPCL_E_DEVICE,
+          "undeclared code");
+    FAILS(run_body(&test_rig, "hepcl_need(report, 0, 2, 1)", 3), HEPCL_E_LIMIT,
+          "still lacks capacity");
+    FAILS(run_body(&test_rig, "", 2), HEPCL_E_ARGUMENT,
+          "kernel faulty: it takes 3 arguments, not 2");
+    FAILS(run_body(&test_rig, "nonsense", 3), HEPCL_E_DEVICE, "nonsense");
     cr_assert_eq(releases, 9);
 }
 
 Test(own_algorithms, files_serve_their_columns_and_records_of_any_name)
 {
     const char *const names[] = {"shift", "layers", "connections", "gains", "effectivePedestals"};
-    rig own = rig_open((hepcl_context_options){0});
+    rig test_rig = rig_open((hepcl_context_options){0});
     for (size_t i = 0; i < HEPCL_LENGTH(names); i++) {
         static hepcl_algorithm algorithms[HEPCL_LENGTH(names)];
         static hepcl_record_spec records[HEPCL_LENGTH(names)];
@@ -115,8 +86,8 @@ Test(own_algorithms, files_serve_their_columns_and_records_of_any_name)
         records[i].name = names[i];
         algorithms[i] = *repeater();
         algorithms[i].records = &records[i];
-        rig_configure(&own, settings_from(&algorithms[i], ""));
-        repeater_rig jobs = {own, {.size = sizeof jobs.options}};
+        rig_configure(&test_rig, settings_from(&algorithms[i], ""));
+        repeater_rig jobs = {test_rig, {.size = sizeof jobs.options}};
         scratch_file(text_of("%s.csv", names[i]), text_of("value\n%zu\n", 40 + i));
         OK(hepcl_conditions_read(&algorithms[i], &(hepcl_conditions_source){scratch_path("")}, 1,
                                  NULL, NULL, &jobs.options.conditions, &error));
@@ -127,24 +98,4 @@ Test(own_algorithms, files_serve_their_columns_and_records_of_any_name)
         OK(hepcl_reader_next(reader, &event, &(hepcl_event_id){0}, &error));
         expect_values(repeater_submit(&jobs, NULL, event, 0), 4, 42 + i);
     }
-}
-
-Test(own_algorithms, aliases_are_read_only_from_a_declaration_that_has_room_for_them)
-{
-    hepcl_algorithm own = *repeater();
-    const hepcl_key key = {"cut", .maximum = 9};
-    own.keys = &key;
-    own.key_count = 1;
-    own.presets = NULL;
-    own.preset_count = 0;
-    own.check = NULL;
-    own.key_aliases = (const char *const[]){"threshold", "cut", NULL};
-    hepcl_settings *settings = settings_from(&own, "threshold=3");
-    cr_assert(hepcl_settings_get(settings, "cut") == 3);
-    hepcl_settings_release(settings);
-
-    own.size = offsetof(hepcl_algorithm, key_aliases);
-    settings = settings_from(&own, "cut=3");
-    FAILS(hepcl_settings_assign(settings, "threshold=3", &error), HEPCL_E_SETTINGS, "unknown key");
-    hepcl_settings_release(settings);
 }

@@ -61,7 +61,7 @@ Test(pocl, threads_may_make_the_first_contexts_at_once)
     expect_success_in_processes(10, make_first_contexts);
 }
 
-/* On the system's function table, since the strict one takes a lock that hides the races. */
+/* Uses the system's function table, since the strict one takes a lock that hides the races. */
 static rig open_seeder(const sample *job)
 {
     rig seeder = {0};

@@ -1,4 +1,4 @@
-/* The library as a guest in a process. Row 19 of the faults to rule out is its life cycle. */
+/* The library as a guest in a process: its life cycle, forks, cores, waits and several devices. */
 #include "support/repeater.h"
 #include "support/shim.h"
 
@@ -14,24 +14,24 @@ static void expect_clean_exit(pid_t child)
     cr_assert_eq(status, 0, "the child ended with %#x", status);
 }
 
-Test(process, row_19_a_hundred_lives_leave_nothing)
+Test(process, a_hundred_contexts_in_turn_leave_no_opencl_object)
 {
     for (uint32_t i = 0; i < 100; i++) {
-        repeater_rig own = repeater_open((hepcl_context_options){.threads = i % 2}, "");
-        expect_values(repeater_submit(&own, NULL, equal_values(5, 2), i % 3), 10, 2 + i % 3);
-        repeater_close(&own);
+        repeater_rig test_rig = repeater_open((hepcl_context_options){.threads = i % 2}, "");
+        expect_values(repeater_submit(&test_rig, NULL, equal_values(5, 2), i % 3), 10, 2 + i % 3);
+        repeater_close(&test_rig);
         cr_assert_eq(strict.live_objects, 0);
     }
 }
 
 /* The child is forked before any use of OpenCL, so it may use it. */
-Test(process, row_19_exit_needs_no_release)
+Test(process, exit_needs_no_release)
 {
     const pid_t child = fork();
     if (!child) {
-        const repeater_rig own = repeater_open((hepcl_context_options){0}, "");
-        OK(hepcl_job_wait(repeater_submit(&own, NULL, equal_values(5, 2), 0), &error));
-        repeater_submit(&own, NULL, equal_values(5, 2), 0);
+        const repeater_rig test_rig = repeater_open((hepcl_context_options){0}, "");
+        OK(hepcl_job_wait(repeater_submit(&test_rig, NULL, equal_values(5, 2), 0), &error));
+        repeater_submit(&test_rig, NULL, equal_values(5, 2), 0);
         exit(0);
     }
     expect_clean_exit(child);
@@ -42,11 +42,11 @@ static bool is_refused(hepcl_status status)
     return status == HEPCL_E_DEVICE && strstr(error.message, "forked");
 }
 
-Test(process, row_19_a_forked_child_gets_errors_and_the_parent_goes_on)
+Test(process, a_forked_child_gets_errors_and_the_parent_goes_on)
 {
-    repeater_rig own = repeater_open((hepcl_context_options){0}, "");
+    repeater_rig test_rig = repeater_open((hepcl_context_options){0}, "");
     shim.held_write_bytes = SHIFT_BYTES;
-    hepcl_job *job = repeater_submit(&own, NULL, equal_values(5, 2), 0);
+    hepcl_job *job = repeater_submit(&test_rig, NULL, equal_values(5, 2), 0);
     const pid_t child = fork();
     if (!child) {
         alarm(60);
@@ -56,13 +56,13 @@ Test(process, row_19_a_forked_child_gets_errors_and_the_parent_goes_on)
         const bool refused =
             is_refused(hepcl_job_wait(job, &error)) &&
             is_refused(hepcl_job_poll(job, &(bool){false}, &error)) &&
-            is_refused(hepcl_run(own.of.queue, own.of.processor, equal_values(5, 2), &own.options,
-                                 &table, &error)) &&
-            is_refused(hepcl_queue_create(own.of.context, &queue, &error)) &&
+            is_refused(hepcl_run(test_rig.of.queue, test_rig.of.processor, equal_values(5, 2),
+                                 &test_rig.options, &table, &error)) &&
+            is_refused(hepcl_queue_create(test_rig.of.context, &queue, &error)) &&
             is_refused(hepcl_device_count(&(size_t){0}, &error)) &&
             is_refused(hepcl_context_create(NULL, &context, &error));
         hepcl_job_release(job);
-        repeater_close(&own);
+        repeater_close(&test_rig);
         _exit(!refused);
     }
     expect_clean_exit(child);
@@ -72,10 +72,10 @@ Test(process, row_19_a_forked_child_gets_errors_and_the_parent_goes_on)
 
 static uint32_t cores_used(uint32_t threads)
 {
-    const repeater_rig own =
+    const repeater_rig test_rig =
         repeater_open((hepcl_context_options){.device = "cpu", .threads = threads}, "");
-    expect_values(repeater_submit(&own, NULL, equal_values(50000, 2), 0), 100000, 2);
-    return hepcl_context_device(own.of.context)->compute_units;
+    expect_values(repeater_submit(&test_rig, NULL, equal_values(50000, 2), 0), 100000, 2);
+    return hepcl_context_device(test_rig.of.context)->compute_units;
 }
 
 Test(process, a_cpu_device_keeps_to_the_threads_and_the_affinity_mask)
@@ -100,10 +100,10 @@ static void *open_gate_after_polls(void *waits)
 
 Test(process, a_sleeping_wait_stays_out_of_the_driver_until_the_end)
 {
-    const repeater_rig own =
+    const repeater_rig test_rig =
         repeater_open((hepcl_context_options){.waiting = HEPCL_WAIT_ASLEEP}, "");
     shim.held_write_bytes = SHIFT_BYTES;
-    hepcl_job *job = repeater_submit(&own, NULL, equal_values(5, 2), 0);
+    hepcl_job *job = repeater_submit(&test_rig, NULL, equal_values(5, 2), 0);
     shim.waits = shim.polls = 0;
     int waits_meanwhile = -1;
     pthread_t opener;
@@ -114,7 +114,7 @@ Test(process, a_sleeping_wait_stays_out_of_the_driver_until_the_end)
 }
 
 /* PoCL offers its two drivers as two devices. */
-Test(process, r21_contexts_on_two_devices_share_conditions_and_tables)
+Test(process, contexts_on_two_devices_share_conditions_and_tables)
 {
     setenv("POCL_DEVICES", "basic pthread", 1);
     size_t count = 0;

@@ -1,3 +1,4 @@
+/* Compiled programs are reused, and a damaged or shared cache on disk never gives wrong code. */
 #include "support/repeater.h"
 #include "support/shim.h"
 
@@ -10,14 +11,14 @@ enum { PROGRAMS = 2 };
 
 static void expect_loaded(uint64_t loaded)
 {
-    repeater_rig own = repeater_open((hepcl_context_options){.shape = HEPCL_SHAPE_CPU}, "");
-    expect_values(repeater_submit(&own, NULL, equal_values(10, 3), 1), 30, 4);
-    cr_assert_eq(rig_counts(&own.of).programs_loaded, loaded);
-    cr_assert_eq(rig_counts(&own.of).programs_compiled, PROGRAMS - loaded);
-    repeater_close(&own);
+    repeater_rig test_rig = repeater_open((hepcl_context_options){.shape = HEPCL_SHAPE_CPU}, "");
+    expect_values(repeater_submit(&test_rig, NULL, equal_values(10, 3), 1), 30, 4);
+    cr_assert_eq(rig_counts(&test_rig.of).programs_loaded, loaded);
+    cr_assert_eq(rig_counts(&test_rig.of).programs_compiled, PROGRAMS - loaded);
+    repeater_close(&test_rig);
 }
 
-Test(program_cache, row_18_a_doubtful_binary_is_built_again)
+Test(program_cache, a_damaged_or_outdated_binary_is_built_again)
 {
     shim.platform_name = "A driver without a cache";
     setenv("HEPCL_CACHE_DIR", scratch_path("deep/cache"), 1);
@@ -49,7 +50,7 @@ static void fill_cache_and_exit(void)
           hepcl_processor_create(context, settings, &processor, NULL));
 }
 
-Test(program_cache, row_18_eight_processes_fill_it_at_once)
+Test(program_cache, eight_processes_fill_it_at_once)
 {
     shim.platform_name = "A driver without a cache";
     setenv("HEPCL_CACHE_DIR", scratch_path("cache"), 1);
@@ -60,7 +61,7 @@ Test(program_cache, row_18_eight_processes_fill_it_at_once)
     cr_assert_str_eq(shell("ls cache | wc -l").output, "2\n");
 }
 
-Test(program_cache, row_18_the_program_guards_pocls_cache)
+Test(program_cache, the_program_guards_pocls_cache)
 {
     const char *stem = own_data("gbts/barrel");
     const char *run =
@@ -89,9 +90,9 @@ Test(program_cache, row_18_the_program_guards_pocls_cache)
 
 Test(program_cache, a_context_builds_a_program_once)
 {
-    rig own = rig_open((hepcl_context_options){0});
-    rig_configure(&own, settings_from(hepcl_triplet(), "minPt=0.5"));
-    const hepcl_context_counts first = rig_counts(&own);
-    rig_configure(&own, settings_from(hepcl_triplet(), "minPt=0.7 seedConfirmation=true"));
-    cr_assert_eq(rig_counts(&own).objects_created, first.objects_created);
+    rig test_rig = rig_open((hepcl_context_options){0});
+    rig_configure(&test_rig, settings_from(hepcl_triplet(), "minPt=0.5"));
+    const hepcl_context_counts first = rig_counts(&test_rig);
+    rig_configure(&test_rig, settings_from(hepcl_triplet(), "minPt=0.7 seedConfirmation=true"));
+    cr_assert_eq(rig_counts(&test_rig).objects_created, first.objects_created);
 }

@@ -1,4 +1,4 @@
-/* What must hold for each of our algorithms. The rows are those of the faults to rule out. */
+/* What must hold for each of our algorithms, tried on its sample job. */
 #include "support/fixture.h"
 #include "support/shim.h"
 
@@ -16,7 +16,7 @@ static size_t columns_of(const hepcl_table *table, hepcl_column *columns)
     return count;
 }
 
-/* One event of so many rows, which go round the table's. */
+/* Makes one event of so many rows, by repeating the table's rows as often as needed. */
 static hepcl_table *resized(const hepcl_table *table, size_t rows)
 {
     hepcl_column columns[HEPCL_MAX_COLUMNS];
@@ -33,7 +33,7 @@ static hepcl_table *resized(const hepcl_table *table, size_t rows)
     return copy;
 }
 
-Test(samples, row_2_nan_in_any_key_is_refused_by_name)
+Test(samples, nan_in_any_key_is_refused_by_name)
 {
     for (size_t which = 0; which < SAMPLES; which++) {
         hepcl_settings *settings = sample_of(which).settings;
@@ -48,18 +48,19 @@ Test(samples, row_2_nan_in_any_key_is_refused_by_name)
     }
 }
 
-/* Each row is there twice, and some lie on the beam line or are not numbers. */
-TestShapes(samples, row_7_degenerate_rows_give_no_trap_and_no_nan)
+/* The input has every row twice, a hit on the beam line and one that is not a number, or else a
+   digi of zeros. */
+TestShapes(samples, degenerate_rows_give_no_trap_and_no_nan)
 {
     feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
-        const rig own = rig_for(&job, (hepcl_context_options){.shape = shape});
+        const rig test_rig = rig_for(&job, (hepcl_context_options){.shape = shape});
         hepcl_table *input = resized(job.input, 2 * hepcl_table_rows(job.input));
         float *x = hepcl_table_data(input, "x"), *y = hepcl_table_data(input, "y");
         if (x) x[0] = y[0] = 0, x[1] = NAN;
         else memset(hepcl_table_data(input, "adc"), 0, 8);
-        const hepcl_table *result = run_sample(&own, &job, input);
+        const hepcl_table *result = run_sample(&test_rig, &job, input);
         cr_assert(hepcl_table_rows(result));
         const hepcl_column *column = NULL;
         for (size_t i = 0; (column = hepcl_table_column(result, i)); i++)
@@ -69,7 +70,7 @@ TestShapes(samples, row_7_degenerate_rows_give_no_trap_and_no_nan)
     }
 }
 
-TestShapes(samples, row_16_r18_a_small_event_after_a_large_one_sees_no_stale_memory)
+TestShapes(samples, a_small_event_after_a_large_one_sees_no_stale_memory)
 {
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
@@ -79,33 +80,35 @@ TestShapes(samples, row_16_r18_a_small_event_after_a_large_one_sees_no_stale_mem
         cr_assert(hepcl_table_rows(expected));
         const uint8_t junk[] = {0x00, 0xA5, 0xFF};
         for (size_t i = 0; i <= sizeof junk; i++) {
-            const rig own =
+            const rig used =
                 rig_for(&job, (hepcl_context_options){.shape = shape,
                                                       .check_memory = i < sizeof junk,
                                                       .junk_byte = junk[i % sizeof junk]});
             hepcl_table_release(
-                run_sample(&own, &job, resized(job.input, 2 * hepcl_table_rows(job.input))));
-            cr_assert(same_bytes(run_sample(&own, &job, small), expected), "sample %zu, junk %zu",
+                run_sample(&used, &job, resized(job.input, 2 * hepcl_table_rows(job.input))));
+            cr_assert(same_bytes(run_sample(&used, &job, small), expected), "sample %zu, junk %zu",
                       which, i);
         }
     }
 }
 
-TestShapes(samples, row_17_r16_a_large_event_past_one_mib_fails_and_a_small_one_follows)
+TestShapes(samples, a_large_event_past_one_mib_fails_and_a_small_one_follows)
 {
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         hepcl_table *small = resized(job.input, 40), *result = NULL;
-        rig own = rig_for(&job, (hepcl_context_options){.shape = shape, .memory_limit = 1 << 20});
-        FAILS(hepcl_run(own.queue, own.processor, resized(job.input, 50000), &job.options, &result,
-                        &error),
+        rig limited =
+            rig_for(&job, (hepcl_context_options){.shape = shape, .memory_limit = 1 << 20});
+        FAILS(hepcl_run(limited.queue, limited.processor, resized(job.input, 50000), &job.options,
+                        &result, &error),
               HEPCL_E_MEMORY, "memory limit of 1048576");
         rig roomy = rig_for(&job, (hepcl_context_options){.shape = shape});
-        hepcl_table *results[] = {run_sample(&own, &job, small), run_sample(&roomy, &job, small)};
+        hepcl_table *results[] = {run_sample(&limited, &job, small),
+                                  run_sample(&roomy, &job, small)};
         cr_assert(same_bytes(results[0], results[1]));
-        cr_assert_leq(rig_counts(&own).peak_device_bytes, 1 << 20);
+        cr_assert_leq(rig_counts(&limited).peak_device_bytes, 1 << 20);
         for (size_t i = 0; i < 2; i++) hepcl_table_release(results[i]);
-        rig_close(&own);
+        rig_close(&limited);
         rig_close(&roomy);
         cr_assert_eq(strict.live_objects, 0);
     }
@@ -117,8 +120,8 @@ TestShapes(samples, the_least_local_memory_of_opencl_is_enough)
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         strict.local_bytes = 0;
-        const rig plain = rig_for(&job, (hepcl_context_options){.shape = shape});
-        hepcl_table *expected = run_sample(&plain, &job, job.input);
+        const rig usual = rig_for(&job, (hepcl_context_options){.shape = shape});
+        hepcl_table *expected = run_sample(&usual, &job, job.input);
         strict.local_bytes = 32768;
         const rig small = rig_for(&job, (hepcl_context_options){.shape = shape});
         cr_assert(same_bytes(run_sample(&small, &job, job.input), expected));
@@ -133,17 +136,17 @@ Test(samples, every_kind_of_gpu_has_sizes_that_fit_and_gives_the_same_bytes)
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         shim.gpu_vendor = 0;
-        const rig plain = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_CPU});
-        hepcl_table *expected = run_sample(&plain, &job, job.input);
+        const rig usual = rig_for(&job, (hepcl_context_options){.shape = HEPCL_SHAPE_CPU});
+        hepcl_table *expected = run_sample(&usual, &job, job.input);
         for (size_t i = 0; i < HEPCL_LENGTH(vendors); i++) {
             shim.gpu_vendor = vendors[i];
             strict.local_bytes = i ? 32768 : 49152;
-            const rig own =
+            const rig gpu =
                 rig_for(&job, (hepcl_context_options){.device = "gpu", .shape = HEPCL_SHAPE_GPU});
-            const tuning sizes = tuning_for(own.context);
+            const tuning sizes = tuning_for(gpu.context);
             cr_assert(sizes.wave == waves[i] && sizes.group % sizes.wave == 0 &&
                       sizes.groups_may_wait == !i);
-            cr_assert(same_bytes(run_sample(&own, &job, job.input), expected), "sample %zu, %s",
+            cr_assert(same_bytes(run_sample(&gpu, &job, job.input), expected), "sample %zu, %s",
                       which, sizes.kind);
         }
     }
@@ -151,21 +154,21 @@ Test(samples, every_kind_of_gpu_has_sizes_that_fit_and_gives_the_same_bytes)
 
 Test(samples, a_job_alone_streams_its_output_to_the_host)
 {
-    /* The shim's stand-in for NVIDIA's buffers works on a CPU only. */
+    /* The shim can imitate NVIDIA's buffers in host memory only on a CPU. */
     const hepcl_context_options options = {.device = "cpu", .shape = HEPCL_SHAPE_GPU};
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);
         shim.places_buffers = false;
-        const rig plain = rig_for(&job, options);
-        hepcl_table *expected = run_sample(&plain, &job, job.input), *results[2] = {0};
+        const rig usual = rig_for(&job, options);
+        hepcl_table *expected = run_sample(&usual, &job, job.input), *results[2] = {0};
         shim.places_buffers = true;
-        const rig own = rig_for(&job, options);
-        run_sample(&own, &job, job.input);
+        const rig streaming = rig_for(&job, options);
+        run_sample(&streaming, &job, job.input);
         hepcl_job *jobs[2] = {0};
         for (int i = 0; i < 2; i++) {
             shim.reads = 0;
-            OK(hepcl_job_submit(own.queue, own.processor, job.input, &job.options, &jobs[i],
-                                &error));
+            OK(hepcl_job_submit(streaming.queue, streaming.processor, job.input, &job.options,
+                                &jobs[i], &error));
             cr_assert_eq(shim.reads, i || which == SAMPLE_GBTS ? 2 : 1, "sample %zu", which);
         }
         for (int i = 0; i < 2; i++) OK(hepcl_job_result(jobs[i], NULL, &results[i], &error));
@@ -183,29 +186,29 @@ typedef struct packed {
 static packed pack(const hepcl_table *table, size_t room)
 {
     hepcl_column columns[HEPCL_MAX_COLUMNS];
-    packed own = {.count = columns_of(table, columns), .stride = 1};
-    for (size_t i = 0; i < own.count; i++) own.stride += columns[i].stride;
-    own.bytes = memset(malloc(room * own.stride), 0xEE, room * own.stride);
-    for (size_t i = 0, offset = 1; i < own.count; offset += columns[i++].stride) {
-        own.columns[i] = (hepcl_buffer_column){columns[i].name, columns[i].type, NULL,
-                                               offset,          own.stride,      columns[i].width};
+    packed structs = {.count = columns_of(table, columns), .stride = 1};
+    for (size_t i = 0; i < structs.count; i++) structs.stride += columns[i].stride;
+    structs.bytes = memset(malloc(room * structs.stride), 0xEE, room * structs.stride);
+    for (size_t i = 0, offset = 1; i < structs.count; offset += columns[i++].stride) {
+        structs.columns[i] = (hepcl_buffer_column){columns[i].name, columns[i].type, NULL, offset,
+                                                   structs.stride,  columns[i].width};
         for (size_t row = 0; row < hepcl_table_rows(table); row++)
-            memcpy(own.bytes + row * own.stride + offset,
+            memcpy(structs.bytes + row * structs.stride + offset,
                    (const char *)columns[i].data + row * columns[i].stride, columns[i].stride);
     }
-    return own;
+    return structs;
 }
 
-static hepcl_table *adopt(const rig *own, packed *rows, size_t room, void *contents,
+static hepcl_table *adopt(const rig *test_rig, packed *rows, size_t room, void *contents,
                           const uint32_t *ends)
 {
-    cl_context context = own->context->driver.handle;
+    cl_context context = test_rig->context->driver.handle;
     cl_mem buffer =
         clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, room * rows->stride, contents, NULL);
     for (size_t i = 0; i < rows->count; i++) rows->columns[i].buffer = buffer;
     hepcl_table *table = NULL;
     OK(hepcl_table_adopt(
-        own->context, rows->columns, rows->count, room,
+        test_rig->context, rows->columns, rows->count, room,
         clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 3 * sizeof *ends, (void *)ends, NULL), 3,
         &table, &error));
     return table;
@@ -215,7 +218,7 @@ TestShapes(samples, rows_that_only_the_device_has_counted_give_the_same_bytes)
 {
     for (size_t which = 0; which < SAMPLES; which++) {
         sample job = sample_of(which);
-        const rig own = rig_for(
+        const rig test_rig = rig_for(
             &job, (hepcl_context_options){.shape = shape, .check_memory = true, .junk_byte = 0xFF});
         hepcl_column columns[HEPCL_MAX_COLUMNS];
         const uint32_t rows = (uint32_t)hepcl_table_rows(job.input),
@@ -224,24 +227,27 @@ TestShapes(samples, rows_that_only_the_device_has_counted_give_the_same_bytes)
         OK(hepcl_table_view(columns, columns_of(resized(job.input, 2 * rows), columns), 2 * rows,
                             &batch, &error));
         OK(hepcl_table_set_events(batch, offsets, 3, &error));
-        hepcl_table *expected = run_sample(&own, &job, batch);
+        hepcl_table *expected = run_sample(&test_rig, &job, batch);
 
         const size_t room = 3 * rows + hepcl_table_rows(expected);
         packed input = pack(batch, room), output = pack(expected, room);
-        hepcl_table *on_device = adopt(&own, &input, room, input.bytes, offsets + 1);
-        cr_assert(same_bytes(run_sample(&own, &job, on_device), expected), "sample %zu", which);
-        FAILS(hepcl_run(own.queue, own.processor,
-                        adopt(&own, &input, room, input.bytes, (uint32_t[]){9, 8, 7}), &job.options,
-                        &batch, &error),
+        hepcl_table *on_device = adopt(&test_rig, &input, room, input.bytes, offsets + 1);
+        cr_assert(same_bytes(run_sample(&test_rig, &job, on_device), expected), "sample %zu",
+                  which);
+        FAILS(hepcl_run(test_rig.queue, test_rig.processor,
+                        adopt(&test_rig, &input, room, input.bytes, (uint32_t[]){9, 8, 7}),
+                        &job.options, &batch, &error),
               HEPCL_E_INPUT, "ends");
 
         char *written = memset(malloc(room * output.stride), 0xEE, room * output.stride);
-        job.options.outputs = &(hepcl_output){.into = adopt(&own, &output, room, written, offsets)};
+        job.options.outputs =
+            &(hepcl_output){.into = adopt(&test_rig, &output, room, written, offsets)};
         job.options.output_count = 1;
         hepcl_job *filling = NULL;
-        OK(hepcl_job_submit(own.queue, own.processor, on_device, &job.options, &filling, &error));
+        OK(hepcl_job_submit(test_rig.queue, test_rig.processor, on_device, &job.options, &filling,
+                            &error));
         OK(hepcl_job_wait(filling, &error));
-        clEnqueueReadBuffer(hepcl_queue_handle(own.queue), output.columns->buffer, CL_TRUE, 0,
+        clEnqueueReadBuffer(hepcl_queue_handle(test_rig.queue), output.columns->buffer, CL_TRUE, 0,
                             room * output.stride, written, 0, NULL, NULL);
         cr_assert(!memcmp(written, output.bytes, room * output.stride), "sample %zu", which);
         free(written);

@@ -1,4 +1,5 @@
-/* The strict table itself: each rule is broken once. */
+/* Tests the strict table of OpenCL functions that all other tests run on, by breaking each of its
+   rules once. */
 #include "support/strict.h"
 #include "support/fixture.h"
 
@@ -22,10 +23,10 @@ static cl_int code;
 
 static void open_queues(void)
 {
-    const rig own = rig_open((hepcl_context_options){0});
+    const rig test_rig = rig_open((hepcl_context_options){0});
     cl = strict_table();
-    context = own.context->driver.handle;
-    device = own.context->driver.device.id;
+    context = test_rig.context->driver.handle;
+    device = test_rig.context->driver.device.id;
     first = cl->CreateCommandQueue(context, device, 0, &code);
     second = cl->CreateCommandQueue(context, device, 0, &code);
     buffer = cl->CreateBuffer(context, 0, 64, NULL, &code);

@@ -1,7 +1,8 @@
+/* The layout of tables, the checks on their columns and events, and the conversion of views. */
 #include "runtime/data/table_copy.h"
 #include "support/fixture.h"
 
-Test(table, r11_columns_start_at_multiples_of_128)
+Test(table, columns_start_at_multiples_of_128)
 {
     const hepcl_column columns[] = {{.name = "a", .type = HEPCL_U8},
                                     {.name = "b", .type = HEPCL_F32, .width = 3},
@@ -20,7 +21,7 @@ Test(table, r11_columns_start_at_multiples_of_128)
     cr_assert_eq(hepcl_table_rows(table), 0);
 }
 
-Test(table, r11_sizes_that_overflow_are_refused)
+Test(table, sizes_that_overflow_are_refused)
 {
     hepcl_table *table = NULL;
     hepcl_column column = {.name = "a", .type = HEPCL_F64, .width = 1U << 28};
@@ -52,7 +53,7 @@ Test(table, bad_columns_and_offsets_are_named)
     cr_assert_eq(hepcl_table_events(table), 2);
 }
 
-Test(table, r13_views_of_structs_are_packed_and_converted)
+Test(table, views_of_structs_are_packed_and_converted)
 {
     const struct {
         double x;
@@ -69,4 +70,25 @@ Test(table, r13_views_of_structs_are_packed_and_converted)
     cr_assert(x[0] == 0.1F && x[1] == -2.5F && id[0] == 7 && id[1] == 300);
     wanted[0].type = HEPCL_U8;
     FAILS(table_copy(NULL, view, wanted, 2, &copy, &error), HEPCL_E_INPUT, "column id, row 1: 300");
+}
+
+Test(table, a_copy_has_the_used_columns_of_the_spec_in_their_types_and_keeps_the_events)
+{
+    const int64_t ids[] = {7, 300};
+    const hepcl_column given[] = {
+        {"id", HEPCL_I64, ids}, {"unused", HEPCL_I64, ids}, {"undeclared", HEPCL_I64, ids}};
+    hepcl_column_spec declared[] = {{"id", HEPCL_U16},
+                                    {"unused", HEPCL_U16, .presence = HEPCL_UNUSED},
+                                    {"absent", HEPCL_U16, .presence = HEPCL_OPTIONAL}};
+    const hepcl_table_spec spec = {"hits", declared, HEPCL_LENGTH(declared)};
+    const uint32_t offsets[] = {0, 1, 2};
+    hepcl_table *view = NULL, *copy = NULL;
+    OK(hepcl_table_view(given, HEPCL_LENGTH(given), 2, &view, &error));
+    OK(hepcl_table_set_events(view, offsets, 2, &error));
+    OK(hepcl_table_copy(NULL, view, &spec, &copy, &error));
+    const uint16_t *id = hepcl_table_data(copy, "id");
+    cr_assert(id[0] == 7 && id[1] == 300 && !hepcl_table_column(copy, 1));
+    cr_assert_arr_eq(hepcl_table_offsets(copy), offsets, sizeof offsets);
+    declared[0].type = HEPCL_U8;
+    FAILS(hepcl_table_copy(NULL, view, &spec, &copy, &error), HEPCL_E_INPUT, "row 1: 300");
 }

@@ -108,33 +108,35 @@ static void compile_all(cl_uint vendor, const char *command)
     table.ReleaseKernel = release_kernel;
     const hepcl_context_options options = {
         .size = sizeof options, .device = "gpu", .shape = HEPCL_SHAPE_GPU};
-    rig own = {0};
-    OK(context_create_with(&table, &options, &own.context, &error));
-    /* Between them, these take every branch of the preprocessor, and the most local memory. */
-    rig_configure(&own, settings_from(hepcl_triplet(), ""));
-    rig_configure(&own, settings_from(hepcl_triplet(), "useStripInfo=true compatSeedLimit=5"));
-    rig_configure(&own, settings_from(hepcl_gbts(), ""));
-    rig_configure(&own, settings_from(hepcl_mahi(), "use8ts=false"));
+    rig posing = {0};
+    OK(context_create_with(&table, &options, &posing.context, &error));
+    /* Between them, these settings take every branch of the preprocessor, and the most local
+       memory. */
+    rig_configure(&posing, settings_from(hepcl_triplet(), ""));
+    rig_configure(&posing, settings_from(hepcl_triplet(), "useStripInfo=true compatSeedLimit=5"));
+    rig_configure(&posing, settings_from(hepcl_gbts(), ""));
+    rig_configure(&posing, settings_from(hepcl_mahi(), "use8ts=false"));
     rig_configure(
-        &own, settings_from(hepcl_mahi(), "pulseOffsets=-1,0,1 dynamicPed=true chiSqSwitch=15"));
+        &posing, settings_from(hepcl_mahi(), "pulseOffsets=-1,0,1 dynamicPed=true chiSqSwitch=15"));
     operation_check checks[OPERATIONS];
-    FAILS(check_arithmetic(own.context, NULL, checks, &error), HEPCL_E_ARGUMENT, "queue is null");
+    FAILS(check_arithmetic(posing.context, NULL, checks, &error), HEPCL_E_ARGUMENT,
+          "queue is null");
     cr_log_info("%zu programs, %zu kernels, at most %ld bytes of local memory", target.programs,
                 target.kernels, target.most_local_bytes);
 }
 
-Test(targets, amd_cdna)
+Test(targets, all_kernels_compile_for_amd_cdna)
 {
     compile_all(VENDOR_AMD, AMDGCN " -mcpu=gfx90a $options");
 }
 
-Test(targets, amd_rdna)
+Test(targets, all_kernels_compile_for_amd_rdna)
 {
     compile_all(VENDOR_AMD, AMDGCN " -mcpu=gfx1030 $options");
 }
 
 /* SPIR leaves local memory to the driver, so AMD's back end adds it up. */
-Test(targets, spir_with_intels_sizes)
+Test(targets, all_kernels_compile_to_spir_with_intels_sizes)
 {
     compile_all(VENDOR_INTEL,
                 CLANG " -target spir64 -emit-llvm -c -o program.bc $options && " AMDGCN

@@ -28,13 +28,14 @@ static sample samples[SAMPLES];
 static hepcl_table *expected[SAMPLES][RUNS];
 static hepcl_conditions *shifts;
 
-typedef struct site {
+/* What all threads on one context use together. */
+typedef struct shared_objects {
     hepcl_context *context;
     hepcl_processor *processors[SAMPLES];
-    hepcl_table *ended_output; /* on the device: VALUES times VALUE rows of VALUE */
-} site;
+    hepcl_table *ended_output; /* an ended job's output on the device: VALUES * VALUE rows */
+} shared_objects;
 
-static site sites[CONTEXTS];
+static shared_objects shared_by_context[CONTEXTS];
 
 static void add_interval(hepcl_conditions *conditions, const char *record, uint32_t run,
                          hepcl_column column)
@@ -49,16 +50,18 @@ static void add_interval(hepcl_conditions *conditions, const char *record, uint3
     hepcl_table_release(view);
 }
 
-static hepcl_table *run_sample(const site *own, hepcl_queue *queue, size_t which, uint32_t run)
+static hepcl_table *run_sample(const shared_objects *shared, hepcl_queue *queue, size_t which,
+                               uint32_t run)
 {
     hepcl_job_options options = samples[which].options;
     options.key = hepcl_conditions_key(run, 0);
     hepcl_table *result = NULL;
-    OK(hepcl_run(queue, own->processors[which], samples[which].input, &options, &result, &error));
+    OK(hepcl_run(queue, shared->processors[which], samples[which].input, &options, &result,
+                 &error));
     return result;
 }
 
-/* Its first capacity is too small. */
+/* Makes a repeater whose first capacity is too small, so that its first job runs again. */
 static hepcl_processor *new_repeater(hepcl_context *context)
 {
     hepcl_settings *settings = NULL;
@@ -85,12 +88,13 @@ static hepcl_table *repeat_on_device(hepcl_queue *queue, hepcl_processor *proces
     return table;
 }
 
-/* Over two queues, from a table that all threads read, with an interval that is added meanwhile. */
-static void run_chain(const site *own, hepcl_queue *const queues[2], hepcl_processor *processor,
-                      uint32_t run)
+/* Runs two chained jobs on two queues, from a table that all threads read, with an interval that is
+   added while other threads' jobs run. */
+static void run_chain(const shared_objects *shared, hepcl_queue *const queues[2],
+                      hepcl_processor *processor, uint32_t run)
 {
     add_interval(shifts, "shift", run, (hepcl_column){"value", HEPCL_U32, &run});
-    hepcl_table *middle = repeat_on_device(queues[0], processor, own->ended_output, false),
+    hepcl_table *middle = repeat_on_device(queues[0], processor, shared->ended_output, false),
                 *result = NULL;
     const hepcl_job_options options = {
         .size = sizeof options, .conditions = shifts, .key = hepcl_conditions_key(run, 0)};
@@ -104,56 +108,57 @@ static void run_chain(const site *own, hepcl_queue *const queues[2], hepcl_proce
 static void *work(void *number)
 {
     const uint32_t thread = *(const uint32_t *)number;
-    const site *own = &sites[thread % CONTEXTS];
+    const shared_objects *shared = &shared_by_context[thread % CONTEXTS];
     hepcl_queue *queues[2];
-    for (size_t i = 0; i < 2; i++) OK(hepcl_queue_create(own->context, &queues[i], &error));
-    hepcl_processor *processor = new_repeater(own->context);
+    for (size_t i = 0; i < 2; i++) OK(hepcl_queue_create(shared->context, &queues[i], &error));
+    hepcl_processor *processor = new_repeater(shared->context);
     for (uint32_t round = 0; round < ROUNDS; round++) {
         const uint32_t which = (thread + round) % SAMPLES, run = (thread / 2 + round) % RUNS;
-        hepcl_table *result = run_sample(own, queues[round % 2], which, run);
+        hepcl_table *result = run_sample(shared, queues[round % 2], which, run);
         EXPECT(same_bytes(result, expected[which][run]));
         hepcl_table_release(result);
-        run_chain(own, queues, processor, 1 + thread * ROUNDS + round);
-        hepcl_context_get_counts(own->context,
+        run_chain(shared, queues, processor, 1 + thread * ROUNDS + round);
+        hepcl_context_get_counts(shared->context,
                                  &(hepcl_context_counts){.size = sizeof(hepcl_context_counts)});
-        hepcl_trace_take(own->context, &(hepcl_span){.size = sizeof(hepcl_span)});
+        hepcl_trace_take(shared->context, &(hepcl_span){.size = sizeof(hepcl_span)});
     }
     hepcl_processor_release(processor);
     for (size_t i = 0; i < 2; i++) hepcl_queue_release(queues[i]);
     return NULL;
 }
 
-static site open_site(hepcl_context_options options)
+static shared_objects open_shared(hepcl_context_options options)
 {
-    site own = {0};
+    shared_objects shared = {0};
     options.size = sizeof options;
-    OK(hepcl_context_create(&options, &own.context, &error));
+    OK(hepcl_context_create(&options, &shared.context, &error));
     for (size_t i = 0; i < SAMPLES; i++)
-        OK(hepcl_processor_create(own.context, samples[i].settings, &own.processors[i], &error));
+        OK(hepcl_processor_create(shared.context, samples[i].settings, &shared.processors[i],
+                                  &error));
     uint32_t values[VALUES];
     for (size_t i = 0; i < VALUES; i++) values[i] = VALUE;
     hepcl_queue *queue = NULL;
     hepcl_table *view = NULL;
-    hepcl_processor *processor = new_repeater(own.context);
-    OK(hepcl_queue_create(own.context, &queue, &error));
+    hepcl_processor *processor = new_repeater(shared.context);
+    OK(hepcl_queue_create(shared.context, &queue, &error));
     OK(hepcl_table_view(&(hepcl_column){"value", HEPCL_U32, values}, 1, VALUES, &view, &error));
-    own.ended_output = repeat_on_device(queue, processor, view, true);
+    shared.ended_output = repeat_on_device(queue, processor, view, true);
     hepcl_table_release(view);
     hepcl_queue_release(queue);
     hepcl_processor_release(processor);
-    return own;
+    return shared;
 }
 
-static void close_site(const site *own)
+static void close_shared(const shared_objects *shared)
 {
-    hepcl_table_release(own->ended_output);
-    for (size_t i = 0; i < SAMPLES; i++) hepcl_processor_release(own->processors[i]);
-    hepcl_context_release(own->context);
+    hepcl_table_release(shared->ended_output);
+    for (size_t i = 0; i < SAMPLES; i++) hepcl_processor_release(shared->processors[i]);
+    hepcl_context_release(shared->context);
 }
 
 static void work_out_expected(void)
 {
-    const site alone = open_site((hepcl_context_options){0});
+    const shared_objects alone = open_shared((hepcl_context_options){0});
     hepcl_queue *queue = NULL;
     OK(hepcl_queue_create(alone.context, &queue, &error));
     for (size_t which = 0; which < SAMPLES; which++)
@@ -161,7 +166,7 @@ static void work_out_expected(void)
             expected[which][run] = run_sample(&alone, queue, which, run);
     EXPECT(!same_bytes(expected[SAMPLE_TRIPLET][0], expected[SAMPLE_TRIPLET][1]));
     hepcl_queue_release(queue);
-    close_site(&alone);
+    close_shared(&alone);
 }
 
 int main(void)
@@ -175,11 +180,11 @@ int main(void)
     add_interval(shifts, "shift", 0, (hepcl_column){"value", HEPCL_U32, &(uint32_t){0}});
     work_out_expected();
 
-    sites[0] = open_site((hepcl_context_options){0});
-    sites[1] = open_site((hepcl_context_options){.waiting = HEPCL_WAIT_ASLEEP,
-                                                 .conditions_limit = 1,
-                                                 .pinned_limit = 100000,
-                                                 .trace_limit = 1000});
+    shared_by_context[0] = open_shared((hepcl_context_options){0});
+    shared_by_context[1] = open_shared((hepcl_context_options){.waiting = HEPCL_WAIT_ASLEEP,
+                                                               .conditions_limit = 1,
+                                                               .pinned_limit = 100000,
+                                                               .trace_limit = 1000});
     pthread_t threads[THREADS];
     uint32_t numbers[THREADS];
     for (uint32_t i = 0; i < THREADS; i++) {
@@ -188,7 +193,7 @@ int main(void)
     }
     for (size_t i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
 
-    for (size_t i = 0; i < CONTEXTS; i++) close_site(&sites[i]);
+    for (size_t i = 0; i < CONTEXTS; i++) close_shared(&shared_by_context[i]);
     for (size_t which = 0; which < SAMPLES; which++) {
         for (size_t run = 0; run < RUNS; run++) hepcl_table_release(expected[which][run]);
         sample_close(&samples[which]);

@@ -1,6 +1,6 @@
-/* hepcl-soak [JOBS]: small jobs from four threads on one context, with conditions that never recur.
-   Jobs with equal conditions must give equal bytes, and memory must stay flat. The checksum is the
-   same on every device. */
+/* hepcl-soak [JOBS] runs small jobs from four threads on one context, with conditions that keep
+   changing. Jobs with equal conditions must give equal bytes, and memory must stay flat. The
+   checksum is the same on every device. */
 #include "support/samples.h"
 
 #include <hepcl/hepcl.h>
@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum { THREADS = 4, JOBS_AN_INTERVAL = 24, STAGES = 10 };
-/* By then the caches of payloads and of processors' twins are full. */
+/* After JOBS_TO_SETTLE jobs, the caches of payloads and of processors' variants are full. */
 enum { JOBS_TO_SETTLE = 20000, SPARE_BYTES = 4 << 20 };
 
 static _Thread_local hepcl_error error;
@@ -46,7 +46,8 @@ static hepcl_payload *payload_of(const hepcl_column *columns, size_t count, size
     return payload;
 }
 
-/* A beam spot for the seeders, and a response for MAHI. */
+/* Returns a payload that differs in each interval: a beam spot for the seeders, and a response for
+   MAHI. Other records get null. */
 static hepcl_payload *changed_payload(const char *record, const hepcl_payload *base,
                                       uint64_t interval)
 {
