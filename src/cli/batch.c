@@ -113,7 +113,7 @@ static bool read_ahead(batch_source *source)
     source->last_ahead = own;
     source->rows_ahead += own->rows;
     if (own->count > source->most_events) source->most_events = own->count;
-    task_queue(source->events.crew, &own->joining, true);
+    task_queue(source->events.workers, &own->joining, true);
     return true;
 }
 
@@ -121,7 +121,7 @@ hepcl_status batch_read(batch_source *source, batch **out, hepcl_error *err)
 {
     /* Copying a batch takes one core about as long as a GPU needs for four. */
     enum { MOST_AHEAD = 6, MOST_ROWS_AHEAD = 1 << 22 };
-    const size_t workers = source->events.crew->count,
+    const size_t workers = source->events.workers->count,
                  wanted = workers < MOST_AHEAD ? workers / 2 + 1 : MOST_AHEAD;
     while (source->batches_ahead < wanted && source->rows_ahead < MOST_ROWS_AHEAD &&
            read_ahead(source)) {
@@ -135,7 +135,7 @@ hepcl_status batch_read(batch_source *source, batch **out, hepcl_error *err)
     own->next = NULL;
     source->batches_ahead--;
     source->rows_ahead -= own->rows;
-    const hepcl_status status = task_finish(source->events.crew, &own->joining, err);
+    const hepcl_status status = task_finish(source->events.workers, &own->joining, err);
     if (status == HEPCL_OK) return status;
     batch_release(own);
     *out = NULL;
@@ -170,7 +170,7 @@ void batch_release(batch *first)
     while (first) {
         batch *own = first;
         first = own->next;
-        task_cancel(own->source->events.crew, &own->joining);
+        task_cancel(own->source->events.workers, &own->joining);
         batch_release_jobs(own);
         batch_release_results(own);
         for (size_t e = 0; e < own->count; e++) hepcl_table_release(own->events[e].rows);

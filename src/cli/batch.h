@@ -3,7 +3,8 @@
 #define HEPCL_CLI_BATCH_H
 
 #include "cli/calendar.h"
-#include "cli/events.h"
+#include "cli/cli.h"
+#include "stream/file_events.h"
 #include "stream/load.h"
 
 typedef struct batch_event {

@@ -2,10 +2,10 @@
 #include "base/cores.h"
 #include "base/file_names.h"
 #include "cli/outputs.h"
-#include "cli/repeats.h"
 #include "cli/shards.h"
 #include "model/known_tables.h"
 #include "stream/provenance.h"
+#include "stream/repeats.h"
 #include "stream/review.h"
 
 #include <inttypes.h>
@@ -263,9 +263,11 @@ hepcl_status command_convert(int argc, char **argv, hepcl_error *err)
     const uint32_t cores = allowed_cores((uint32_t)own.threads);
     catch_interrupts();
     workers_start(&own.crew, cores > 1 ? cores : 0);
-    own.source = (event_source){.files = argv + optind,
+    own.source = (event_source){.files = (const char *const *)argv + optind,
                                 .file_count = (size_t)(argc - optind),
-                                .crew = &own.crew,
+                                .workers = &own.crew,
+                                .doubts = {to_terminal.doubt, NULL},
+                                .check_interrupt = check_interrupt,
                                 .reading = {.size = sizeof own.source.reading,
                                             .max_rows = own.max_rows,
                                             .threads = cores,

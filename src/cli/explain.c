@@ -1,8 +1,9 @@
 /* Gathers the tracks of each event, from truth or from --hits, and has them explained. */
 #include "cli/calendar.h"
-#include "cli/events.h"
+#include "cli/cli.h"
 #include "cli/explain_options.h"
 #include "cli/explain_report.h"
+#include "stream/file_events.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -70,10 +71,12 @@ static hepcl_status explain_hits(explanation *own, hepcl_error *err)
 {
     const run_options *options = &own->options.seeder;
     workers none = {0};
-    event_source source = {.files = options->files,
+    event_source source = {.files = (const char *const *)options->files,
                            .file_count = options->file_count,
                            .spec = hepcl_processor_input(own->processor, 0),
-                           .crew = &none,
+                           .workers = &none,
+                           .doubts = {to_terminal.doubt, NULL},
+                           .check_interrupt = check_interrupt,
                            .reading = {.size = sizeof source.reading,
                                        .volumes = options->volumes.at,
                                        .volume_count = options->volumes.count,

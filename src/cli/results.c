@@ -1,8 +1,8 @@
 #include "cli/results.h"
 
-#include "cli/repeats.h"
 #include "cli/result_rows.h"
 #include "stream/provenance.h"
+#include "stream/repeats.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

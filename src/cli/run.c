@@ -84,12 +84,14 @@ static hepcl_status prepare(run *own, hepcl_error *err)
                                           .max_rows = options->max_rows,
                                           .threads = cores,
                                           .event_column = options->event_column};
-    own->source = (batch_source){.events = {.files = options->files,
+    own->source = (batch_source){.events = {.files = (const char *const *)options->files,
                                             .file_count = options->file_count,
                                             .spec = hepcl_processor_input(line->processor, 0),
                                             .reading = reading,
-                                            .crew = &own->crew,
-                                            .wanted = options->shard},
+                                            .workers = &own->crew,
+                                            .doubts = {to_terminal.doubt, NULL},
+                                            .check_interrupt = check_interrupt,
+                                            .shard = options->shard},
                                  .context = own->context,
                                  .conditions = &own->conditions,
                                  .limits = line->limits};

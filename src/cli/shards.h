@@ -2,7 +2,8 @@
 #ifndef HEPCL_CLI_SHARDS_H
 #define HEPCL_CLI_SHARDS_H
 
-#include "cli/events.h"
+#include "cli/cli.h"
+#include "stream/file_events.h"
 
 typedef struct shard_file shard_file;
 

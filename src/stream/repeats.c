@@ -1,4 +1,5 @@
-#include "cli/repeats.h"
+/* Looks through the inputs for two events that an output would show alike. */
+#include "stream/repeats.h"
 
 #include "base/file_names.h"
 #include "base/output_target.h"
@@ -18,7 +19,7 @@ static bool note_event(repeat_search *search, hepcl_event_id id)
     event_identity event = {id.number, search->shows_run ? id.run : 0,
                             search->shows_lumi ? id.lumi : 0, 0};
     return series_assign(&search->counter, &event, NULL) == HEPCL_OK && !event.series &&
-           check_interrupt(NULL) == HEPCL_OK;
+           events_check_interrupt(search->source, NULL) == HEPCL_OK;
 }
 
 static bool has_series_column(const char *path, const hepcl_reader_options *reading)
@@ -74,7 +75,7 @@ void add_series_for_stream(const event_source *source, const char *output, const
 {
     output_target target;
     if (output_target_find(output, &target, NULL) != HEPCL_OK || output_is_renamed(&target) ||
-        output_is_discarded(&target) || source->wanted.count || !is_among("event", columns) ||
+        output_is_discarded(&target) || source->shard.count || !is_among("event", columns) ||
         is_among(SERIES_COLUMN, columns))
         return;
     repeat_search search = {.source = source,
