@@ -105,7 +105,7 @@ static void launch(const program *host, const char *name, size_t items, const cl
 
 static void count_tracks(const program *host, cl_event after)
 {
-    launch(own, "count_tracks", SEED_ROOM,
+    launch(host, "count_tracks", SEED_ROOM,
            (cl_mem[]){host->hits, host->seeds, host->seed_count, host->found, NULL}, after, NULL);
 }
 
