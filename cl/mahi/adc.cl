@@ -1,4 +1,4 @@
-/* From an ADC code to charge, in fC. */
+/* Turns an ADC code into a charge in fC. */
 
 /* The charge at the centre of the code's bin, and the bin's width. */
 INLINE float2 decode(global const hcal_channel *channel, global const adc_bin *bins, bool sipm,

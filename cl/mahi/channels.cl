@@ -6,7 +6,8 @@ INLINE global uint *channel_word(global hcal_channel *channel, uint word)
     return (global uint *)((global uchar *)channel + word * sizeof(uint));
 }
 
-/* Leaves the record's row, from 1, in word `record` of each channel. */
+/* Notes which row of a record belongs to each channel. The row, from 1, is kept in word `record` of
+ * the channel, until mahi_join overwrites it. */
 KERNEL mahi_match(global const uchar *table, uint id_column, uint record,
                   global const uchar *lookup, uint bits, global hcal_channel *channels)
 {
@@ -26,7 +27,8 @@ typedef struct record_row {
 
 INLINE uint word_of(record_row from, uint place, uint width, uint index)
 {
-    /* A missing column reads the first, which is never shorter than one word a row. */
+    /* For a missing column the first is read instead, which has at least one word in each row, and
+     * 0 is returned. */
     global const uint *words = hepcl_column_at(from.table, place ? place - 1 : 0);
     const uint word = words[(ulong)from.row * width + index];
     return place ? word : 0;
@@ -44,6 +46,7 @@ INLINE record_row row_with_key(record_row from, uint key)
     return from;
 }
 
+/* A pedestal in fC. Column 2 of its record says whether it is given in ADC counts. */
 INLINE float mean_in_fc(record_row from, global const hcal_channel *channel,
                         global const adc_bin *bins, bool sipm, uint capacitor)
 {
@@ -71,6 +74,7 @@ INLINE float width_in_fc(record_row from, global const hcal_channel *channel,
                   row})
 #define ROW(record) ROW_AT(record, rows[record] - 1)
 
+/* Fills each channel from the rows that mahi_match has noted. */
 KERNEL mahi_join(TABLE(QIE_TYPES), TABLE(PEDESTALS), TABLE(PEDESTAL_WIDTHS),
                  TABLE(EFFECTIVE_PEDESTALS), TABLE(EFFECTIVE_WIDTHS), TABLE(GAINS),
                  TABLE(RESP_CORRS), TABLE(QIE_DATA), TABLE(RECO_PARAMS), TABLE(SIPM_PARAMETERS),

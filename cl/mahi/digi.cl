@@ -1,11 +1,14 @@
-/* One digi: its checks, its charges, their noise, and the plain sum. */
+/* What is done to each digi before the fit: its checks, its charges, their noise, and method 0,
+ * which is the plain sum of samples. */
 
 typedef struct digi {
     global const hcal_channel *channel;
     global const uchar *codes;
-    uint capid, soi; /* among all samples */
+    uint capid, soi; /* counted from the digi's first sample, not the window's */
     uint skipped;    /* samples before the window */
     bool sipm;
+    /* For each sample of the window, in fC: the charge above the pedestal, the width of its ADC
+     * bin, and the standard deviation of the pedestal. */
     float y[N], step[N], width[N];
     float gain, energy_m0;
     uint summed_bits; /* one for each sample of the window that method 0 adds up */
@@ -13,46 +16,47 @@ typedef struct digi {
     bool needs_fit;
 } digi;
 
-/* From 1; 0 for an unknown id. */
+/* The place of the digi's channel among the channels, from 1; 0 for an unknown id. */
 INLINE uint channel_of(const mahi_job *job, uint row)
 {
     return job->slots[id_place(job->slots, job->slot_bits, job->ids[row])].row;
 }
 
-INLINE uint check_digi(const mahi_job *job, uint row, uint channel, digi *own)
+/* Finds the digi's channel and window, and returns its status. */
+INLINE uint check_digi(const mahi_job *job, uint row, uint channel, digi *out)
 {
     if (job->malformed[row] & job->malformed_bits) return DIGI_IS_MALFORMED;
     if (!channel) return DIGI_UNKNOWN_ID;
-    own->channel = job->channels + (channel - 1);
-    if (own->channel->flags & CHANNEL_MASKED) return DIGI_MASKED;
-    own->sipm = own->channel->flags & CHANNEL_SIPM;
-    own->capid = job->capids[row];
-    if (own->capid >= CAPACITORS) return DIGI_BAD_CAPID;
+    out->channel = job->channels + (channel - 1);
+    if (out->channel->flags & CHANNEL_MASKED) return DIGI_MASKED;
+    out->sipm = out->channel->flags & CHANNEL_SIPM;
+    out->capid = job->capids[row];
+    if (out->capid >= CAPACITORS) return DIGI_BAD_CAPID;
 
-    own->soi = job->sois[row];
+    out->soi = job->sois[row];
     /* A window shorter than the digi has the sample of interest at index 3, where it can. */
-    own->skipped = min(max(own->soi, 3u) - 3, job->samples - N);
-    const uint soi = own->soi - own->skipped;
+    out->skipped = min(max(out->soi, 3u) - 3, job->sample_count - N);
+    const uint soi = out->soi - out->skipped;
     if (soi < 1 || soi > N - 2 || FIRST_PEAK(soi, job->settings) + OFFSETS > N) return DIGI_BAD_SOI;
 
-    own->codes = job->codes + (ulong)row * job->samples;
+    out->codes = job->codes + (ulong)row * job->sample_count;
     uint code_bits = 0;
-    if (!own->sipm)
-        for (uint m = 0; m < job->samples; m++) code_bits |= own->codes[m];
+    if (!out->sipm)
+        for (uint m = 0; m < job->sample_count; m++) code_bits |= out->codes[m];
     return code_bits < QIE8_CODES ? DIGI_GOOD : DIGI_BAD_CODE;
 }
 
 /* The factor that undoes a SiPM's loss of pixels to earlier photons. */
-INLINE float saturation(const mahi_job *job, const digi *own)
+INLINE float saturation(const mahi_job *job, const digi *measured)
 {
-    if (!own->sipm) return 1.0f;
-    global const hcal_channel *channel = own->channel;
-    const uint first = (uint)max(0, (int)own->soi + job->settings->saturation_shift);
-    const uint end = min(job->samples, first + (uint)job->settings->saturation_samples);
+    if (!measured->sipm) return 1.0f;
+    global const hcal_channel *channel = measured->channel;
+    const uint first = (uint)max(0, (int)measured->soi + job->settings->saturation_shift);
+    const uint end = min(job->sample_count, first + (uint)job->settings->saturation_samples);
     float charge = 0.0f;
     for (uint m = first; m < end; m++) {
-        const uint capacitor = (own->capid + m) % CAPACITORS;
-        charge += decode(channel, job->bins, true, capacitor, own->codes[m]).x -
+        const uint capacitor = (measured->capid + m) % CAPACITORS;
+        charge += decode(channel, job->bins, true, capacitor, measured->codes[m]).x -
                   channel->levels[capacitor].pedestal;
     }
     const float pixels = charge / channel->fc_by_pe;
@@ -60,35 +64,38 @@ INLINE float saturation(const mahi_job *job, const digi *own)
                channel->nonlinearity[0]);
 }
 
-INLINE uint measure(const mahi_job *job, digi *own)
+/* Decodes the window of a digi that has passed check_digi, and returns its status. */
+INLINE uint measure(const mahi_job *job, digi *measured)
 {
     const fit_settings *settings = job->settings;
-    global const hcal_channel *channel = own->channel;
-    const float factor = saturation(job, own);
-    const uint soi = own->soi - own->skipped;
+    global const hcal_channel *channel = measured->channel;
+    const float factor = saturation(job, measured);
+    const uint soi = measured->soi - measured->skipped;
     const uint first_summed = (uint)max(0, (int)soi + settings->sum_shift);
     const uint summed =
         channel->samples_to_add ? channel->samples_to_add : (uint)settings->sum_samples;
     const uint sum_bits = ((1u << min(summed, (uint)N)) - 1) << min(first_summed, (uint)N);
-    own->summed_bits = sum_bits;
-    own->sums_all = summed >= N;
+    measured->summed_bits = sum_bits;
+    measured->sums_all = summed >= N;
     float total = 0.0f, at_soi = 0.0f, energy = 0.0f;
     EACH (i, 0, N) {
-        const uint m = own->skipped + i, capacitor = (own->capid + m) % CAPACITORS;
-        const float2 charge = decode(channel, job->bins, own->sipm, capacitor, own->codes[m]);
+        const uint m = measured->skipped + i, capacitor = (measured->capid + m) % CAPACITORS;
+        const float2 charge =
+            decode(channel, job->bins, measured->sipm, capacitor, measured->codes[m]);
         const float4 level = *(global const float4 *)&channel->levels[capacitor];
         const float y = fma(factor, charge.x - level.x, level.x) - level.y;
-        own->y[i] = y;
-        own->step[i] = charge.y;
-        own->width[i] = level.z;
-        if (i == 0) own->gain = level.w;
+        measured->y[i] = y;
+        measured->step[i] = charge.y;
+        measured->width[i] = level.z;
+        if (i == 0) measured->gain = level.w;
         total += y;
         if (i == soi) at_soi = y;
         if (sum_bits >> i & 1) energy = fma(level.w, y, energy);
     }
     if (!is_finite(total) || !is_finite(energy)) return DIGI_OVERFLOW;
-    own->energy_m0 = energy;
-    own->needs_fit = (own->gain * at_soi > settings->least_energy) & (own->gain * total > 0.0f);
+    measured->energy_m0 = energy;
+    measured->needs_fit =
+        (measured->gain * at_soi > settings->least_energy) & (measured->gain * total > 0.0f);
     return DIGI_GOOD;
 }
 
@@ -111,40 +118,56 @@ INLINE float time_of_sum(const mahi_job *job, const digi *measured)
         }
     const float share = largest > 0.0f && next > 0.0f ? next / (largest + next) : 0.0f;
     const int origin = measured->sums_all ? 0 : (int)(measured->soi - measured->skipped);
-    float slews[LANES];
-    lanes_store(time_slew(job->settings, (real)charge, job->settings->sum_slew_most), slews);
-    const float time = (float)SAMPLE_NS * ((float)(peak - origin) + share) - slews[0];
+    const float slew =
+        first_lane(time_slew(job->settings, (real)charge, job->settings->sum_slew_most));
+    const float time = (float)SAMPLE_NS * ((float)(peak - origin) + share) - slew;
     return peak >= 0 && is_finite(time) ? time : NO_VALUE;
 }
 
+/* What CMS adds to every element of the noise's covariance: the mean variance of the pedestal, or 0
+ * for a channel that has a noiseCorrelation. */
+INLINE float common_noise(const digi *measured)
+{
+    float squares = 0.0f;
+    EACH (i, 0, CAPACITORS) squares = fma(measured->width[i], measured->width[i], squares);
+    return measured->channel->correlation == 0.0f ? 0.25f * squares : 0.0f;
+}
+
+/* Adds up the ADC's rounding, the electronics' noise and, for a signal, the photons' statistics. */
+INLINE float noise_variance(const digi *measured, int i, float common)
+{
+    const float y = measured->y[i], width = measured->width[i], step = measured->step[i];
+    const float electronic = fma(step * (1.0f / 12), step, fma(width, width, common));
+    return fma(y > width ? y : 0.0f, measured->channel->fc_by_pe, electronic);
+}
+
+/* A field of the digi at `place` in the packs of `list`, which must both be variables in scope. */
 #define LANE_OF(type, field) ((local type *)&list[place / LANES].field)[place % LANES]
 
-INLINE void enlist(const mahi_job *job, const digi *own, uint member, local digi_pack *list,
+/* Puts a digi into the list of those to be fitted. */
+INLINE void enlist(const mahi_job *job, const digi *measured, uint member, local digi_pack *list,
                    uint place)
 {
-    const float correlation = own->channel->correlation, fc_by_pe = own->channel->fc_by_pe;
-    float squares = 0.0f;
-    EACH (i, 0, CAPACITORS) squares = fma(own->width[i], own->width[i], squares);
-    const float elsewhere = correlation == 0.0f ? 0.25f * squares : 0.0f;
+    const float correlation = measured->channel->correlation, elsewhere = common_noise(measured);
+    float variances[N];
+    EACH (i, 0, N) variances[i] = noise_variance(measured, i, elsewhere);
     EACH (i, 0, N) {
-        const float y = own->y[i], width = own->width[i];
-        const float electronic =
-            fma(own->step[i] * (1.0f / 12), own->step[i], fma(width, width, elsewhere));
-        LANE_OF(float, y[i]) = y;
-        LANE_OF(float, variance[i]) = fma(y > width ? y : 0.0f, fc_by_pe, electronic);
+        LANE_OF(float, y[i]) = measured->y[i];
+        LANE_OF(float, variance[i]) = variances[i];
     }
     EACH (i, 0, N - 1)
         LANE_OF(float, neighbour[i]) =
-            fma(correlation * own->width[i], own->width[i + 1], elsewhere);
+            fma(correlation * measured->width[i], measured->width[i + 1], elsewhere);
     LANE_OF(float, elsewhere) = elsewhere;
-    LANE_OF(float, gain) = own->gain;
-    LANE_OF(float, sigma) = own->sipm ? job->settings->sigma_sipm : job->settings->sigma_hpd;
-    LANE_OF(uint, first_template) = own->channel->first_template;
-    LANE_OF(uint, soi) = own->soi - own->skipped;
+    LANE_OF(float, gain) = measured->gain;
+    LANE_OF(float, sigma) = measured->sipm ? job->settings->sigma_sipm : job->settings->sigma_hpd;
+    LANE_OF(uint, first_template) = measured->channel->first_template;
+    LANE_OF(uint, soi) = measured->soi - measured->skipped;
     LANE_OF(uint, member) = member;
 }
 
-/* Gives the spare lanes of the last pack a copy of its first. */
+/* Gives the spare lanes of the last pack a copy of its first digi, so that they compute nothing
+ * wild. */
 INLINE void pad_list(local digi_pack *list, uint count)
 {
     local uint *words = (local uint *)&list[count / LANES];

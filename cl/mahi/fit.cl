@@ -20,45 +20,47 @@ INLINE void start_from_noise(local const digi_pack *pack, covariance *out)
     }
 }
 
-INLINE void add_time_jitter(const pulse_set *pulses, const real *amplitudes, covariance *own)
+/* The uncertain arrival time of each pulse adds to the covariance, with its amplitude squared. */
+INLINE void add_time_jitter(const pulse_set *pulses, const real *amplitudes, covariance *noise)
 {
     EACH (j, 0, PULSES) {
         const real weight = 0.5f * amplitudes[j] * amplitudes[j];
         EACH (i, FIRST(j), N) {
             const real late = weight * pulses->late[j][i], early = weight * pulses->early[j][i];
             EACH (k, FIRST(j), i + 1)
-                own->lower[i][k] =
+                noise->lower[i][k] =
                     lanes_fma(late, pulses->late[j][k],
-                              lanes_fma(early, pulses->early[j][k], own->lower[i][k]));
+                              lanes_fma(early, pulses->early[j][k], noise->lower[i][k]));
         }
     }
 }
 
-/* Returns the lanes in which it worked. */
-INLINE mask factorise(covariance *own)
+/* Replaces C by its factors. Returns the lanes in which C is positive definite. */
+INLINE mask factorise(covariance *noise)
 {
     mask sound = ALL_LANES;
     EACH (k, 0, N) {
-        sound &= is_invertible(own->lower[k][k]);
-        own->inverse[k] = ordinary_reciprocal(own->lower[k][k]);
+        sound &= is_invertible(noise->lower[k][k]);
+        noise->inverse[k] = ordinary_reciprocal(noise->lower[k][k]);
         EACH (i, k + 1, N) {
-            const real scaled = own->lower[i][k] * own->inverse[k];
+            const real scaled = noise->lower[i][k] * noise->inverse[k];
             EACH (m, k + 1, i + 1)
-                own->lower[i][m] = lanes_fma(-scaled, own->lower[m][k], own->lower[i][m]);
+                noise->lower[i][m] = lanes_fma(-scaled, noise->lower[m][k], noise->lower[i][m]);
         }
     }
     return sound;
 }
 
 /* Replaces x, which is zero before `first`, by L^-1 x, and gives that divided by D too. */
-INLINE void decorrelate(const covariance *own, int first, real *x, real *weighted)
+INLINE void decorrelate(const covariance *noise, int first, real *x, real *weighted)
 {
     EACH (k, first, N) {
-        weighted[k] = x[k] * own->inverse[k];
-        EACH (i, k + 1, N) x[i] = lanes_fma(-own->lower[i][k], weighted[k], x[i]);
+        weighted[k] = x[k] * noise->inverse[k];
+        EACH (i, k + 1, N) x[i] = lanes_fma(-noise->lower[i][k], weighted[k], x[i]);
     }
 }
 
+/* The dot product of two vectors, of which one is zero before `first`. */
 INLINE real product_from(int first, const real *a, const real *b)
 {
     real sum = a[first] * b[first];
@@ -66,6 +68,7 @@ INLINE real product_from(int first, const real *a, const real *b)
     return sum;
 }
 
+/* G = P^T C^-1 P and d = P^T C^-1 y, where the columns of P are the pulses. */
 INLINE void set_up_equations(local const digi_pack *pack, const pulse_set *pulses,
                              const covariance *noise, normal_equations *out)
 {
@@ -117,8 +120,8 @@ INLINE void fit_pulses(const fit_settings *settings, local const digi_pack *pack
         decorrelate(&noise, 0, residual, weighted);
         const real chi2 = product_from(0, residual, weighted);
 
-        /* CMS ends a swing between two states when chi2 recurs exactly. If our rounding has not
-           let it by now, a near recurrence counts. */
+        /* CMS ends a swing between two states when chi2 recurs exactly. Our rounding differs and
+         * may keep it from doing so, so after 40 passes a near recurrence counts. */
         const float recurs_within = pass > 40 ? 1e-5f : 0.0f;
         const mask swings =
             (lanes_abs(chi2 - chi2_before) <= recurs_within * chi2) & (chi2 < out->chi2);

@@ -6,6 +6,7 @@ INLINE void log_row(const mahi_job *job, uint code, uint row)
     hepcl_log(job->report, code, event, row - hepcl_event_rows(job->digis, event).x, job->ids[row]);
 }
 
+/* A value goes straight to the table in the CPU shape, and to waiting_hits in the GPU shape. */
 #if GROUP == 1
 #define PUT(type, column, field, member, value) \
     HEPCL_PUT(job->hits, type, column, row_of(job, member), value)
@@ -46,21 +47,22 @@ INLINE void put_status(const mahi_job *job, uint member, uint status)
     if (status != DIGI_MASKED) log_row(job, status, row_of(job, member));
 }
 
+/* In the GPU shape, copies the group's rec hits to the table, adjacent items adjacent values. */
 INLINE void send_waiting_hits(const mahi_job *job)
 {
-    local const waiting_hits *own = job->waiting;
+    local const waiting_hits *waiting = job->waiting;
     FOR_EACH_IN_GROUP (i, job->members) {
         const uint row = row_of(job, i);
-        HEPCL_PUT(job->hits, uchar, HIT_STATUS, row, (uchar)own->status[i]);
-        HEPCL_PUT(job->hits, uchar, HIT_FIT, row, (uchar)own->fit[i]);
-        HEPCL_PUT(job->hits, float, HIT_ENERGY, row, own->energy[i]);
-        HEPCL_PUT(job->hits, float, HIT_TIME, row, own->time[i]);
-        HEPCL_PUT(job->hits, float, HIT_CHI2, row, own->chi2[i]);
-        HEPCL_PUT(job->hits, float, HIT_AMP_PEDESTAL, row, own->pedestal[i]);
-        HEPCL_PUT(job->hits, ushort, HIT_ITERATIONS, row, (ushort)own->passes[i]);
+        HEPCL_PUT(job->hits, uchar, HIT_STATUS, row, (uchar)waiting->status[i]);
+        HEPCL_PUT(job->hits, uchar, HIT_FIT, row, (uchar)waiting->fit[i]);
+        HEPCL_PUT(job->hits, float, HIT_ENERGY, row, waiting->energy[i]);
+        HEPCL_PUT(job->hits, float, HIT_TIME, row, waiting->time[i]);
+        HEPCL_PUT(job->hits, float, HIT_CHI2, row, waiting->chi2[i]);
+        HEPCL_PUT(job->hits, float, HIT_AMP_PEDESTAL, row, waiting->pedestal[i]);
+        HEPCL_PUT(job->hits, ushort, HIT_ITERATIONS, row, (ushort)waiting->passes[i]);
     }
     global float *amplitudes = hepcl_output_column(job->hits, HIT_AMP);
     FOR_EACH_IN_GROUP (i, amplitudes ? job->members * OFFSETS : 0)
         amplitudes[(ulong)row_of(job, i / OFFSETS) * OFFSETS + i % OFFSETS] =
-            STAGE == SORTING ? 0.0f : own->amplitudes[i];
+            STAGE == SORTING ? 0.0f : waiting->amplitudes[i];
 }

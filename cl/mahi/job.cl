@@ -12,14 +12,16 @@
 #define SECOND_FIT 2 /* of all offsets, for the digis that one pulse did not describe */
 #define SORTING 3    /* no fit: lists the digis that need one, so that the fit's groups are full */
 
+/* The fit has K columns: its pulses, and then the baseline if there is one. */
 #define PULSES (STAGE == ONE_PULSE_FIT ? 1 : OFFSETS)
 #define K (PULSES + PEDESTAL)
 
 /* Column j of the fit is zero before this sample. */
 #define FIRST(j) ((j) < PULSES && (j) > LEAD ? (j)-LEAD : 0)
 
-/* Unrolled, so that arrays become registers. Compilers do that reliably only for constant bounds.
-   Mesa does not, and on llvmpipe the idle steps would count towards its limit. */
+/* A loop of at most N steps that is unrolled, so that arrays become registers. Compilers unroll
+ * reliably only with constant bounds, hence the test inside. Mesa does not unroll, and on llvmpipe
+ * the idle steps would count towards its limit on loops, so it gets the true bounds. */
 #ifdef RUSTICL
 #define EACH(i, from, to) for (int i = max((int)(from), 0); i < min((int)(to), N); i++)
 #else
@@ -31,13 +33,14 @@
 /* LANES digis that are to be fitted. */
 typedef struct digi_pack {
     real y[N];
-    real variance[N], neighbour[N - 1], elsewhere; /* the covariance of the noise */
+    /* The covariance of the noise: on its diagonal, next to it, and everywhere else. */
+    real variance[N], neighbour[N - 1], elsewhere;
     real gain, sigma;
     whole first_template, soi, member;
 } digi_pack;
 
-/* In the GPU shape, a group's rec hits wait here and leave together, since they may cross the bus.
- */
+/* In the GPU shape, a group's rec hits wait here and are written together: the table may lie in
+ * host memory, where scattered writes are slow. */
 typedef struct waiting_hits {
     float energy[GROUP], time[GROUP], chi2[GROUP], pedestal[GROUP];
     float amplitudes[STAGE == SORTING ? 1 : GROUP * OFFSETS];
@@ -49,21 +52,66 @@ typedef struct mahi_job {
     global const uchar *digis;
     global const uint *ids;
     global const uchar *capids, *sois, *codes, *malformed;
-    uint samples, malformed_bits, most_rows;
+    uint sample_count;   /* of a digi */
+    uint malformed_bits; /* 0 if the input lacks that column, so that `malformed` is ignored */
     global const id_slot *slots;
     uint slot_bits;
     global const hcal_channel *channels;
     global const adc_bin *bins;
     global const float8 *templates;
+    /* For each digi, the amplitudes of all offsets and then the baseline, in GeV. They start as
+       zeros. Null unless the output "samples" is wanted. */
+    global float *kept_amplitudes;
+    global hepcl_report *report;
+
+    /* The rest serves only mahi_reconstruct. */
+    uint most_rows; /* of an event */
     hepcl_output hits;
     local waiting_hits *waiting;
-    global hepcl_report *report;
-    /* The group's digis are its members. They are the rows from `first` on, or those at these
-       places of an earlier stage's list. */
+    /* The group's digis are its members. In the first stage of a job, which `is_new` tells, they
+       are the rows from `first` on. Later they are those at these places of an earlier stage's
+       list. */
     uint first, members;
     bool is_new;
     global const uint *listed_rows;
 } mahi_job;
+
+/* The parameters that both kernels start with, and the fields of mahi_job that follow from them. */
+#define JOB_PARAMETERS                                                                   \
+    fit_settings settings, global const uchar *restrict digis, hepcl_map digi_map,       \
+        uint sample_count, global const uchar *restrict lookup, uint slot_bits,          \
+        global const hcal_channel *restrict channels, global const uchar *restrict bins, \
+        global const uchar *restrict templates, global uchar *restrict table,            \
+        hepcl_map output_map, global float *restrict kept_amplitudes,                    \
+        global hepcl_report *restrict report
+/* clang-format off */
+#define JOB_FIELDS \
+    .settings = &settings, \
+    .digis = digis, \
+    .ids = hepcl_input_column(digis, &digi_map, DIGI_ID), \
+    .capids = hepcl_input_column(digis, &digi_map, DIGI_CAPID), \
+    .sois = hepcl_input_column(digis, &digi_map, DIGI_SOI), \
+    .codes = hepcl_input_column(digis, &digi_map, DIGI_ADC), \
+    .malformed = hepcl_input_column_or(digis, &digi_map, DIGI_MALFORMED, DIGI_CAPID), \
+    .sample_count = sample_count, \
+    .malformed_bits = hepcl_has_column(&digi_map, DIGI_MALFORMED) ? 0xFF : 0, \
+    .slots = hepcl_column_at(lookup, 0), \
+    .slot_bits = slot_bits, \
+    .channels = channels, \
+    .bins = hepcl_column_at(bins, 0), \
+    .templates = hepcl_column_at(templates, 0), \
+    .kept_amplitudes = kept_amplitudes, \
+    .report = report
+/* clang-format on */
+
+/* Gives an output the rows and events of the digis. All items of the launch must call it. */
+INLINE void publish_like_digis(const mahi_job *job, hepcl_output output)
+{
+    for (uint event = (uint)get_global_id(0); event < output.events;
+         event += (uint)get_global_size(0))
+        hepcl_output_end_event(output, event, hepcl_event_rows(job->digis, event).y);
+    if (get_global_id(0) == 0) hepcl_output_publish(output, job->report);
+}
 
 INLINE uint row_of(const mahi_job *job, uint member)
 {
@@ -81,6 +129,14 @@ INLINE real time_slew(const fit_settings *settings, real charge, float most)
                           (real)settings->slew_zero);
     slew = slew > 0.0f ? slew : 0.0f;
     return slew < most ? slew : most;
+}
+
+/* Takes back a value for one digi from a formula that is written over lanes. */
+INLINE float first_lane(real values)
+{
+    float lanes[LANES];
+    lanes_store(values, lanes);
+    return lanes[0];
 }
 
 INLINE bool is_finite(float value)

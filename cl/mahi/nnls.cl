@@ -1,7 +1,7 @@
 /* Least squares with amplitudes that may not be negative, by block pivoting. No lane's result
    depends on another's. */
 
-/* Within this range every device inverts alike. */
+/* Within this range, every device gives the same bytes for a reciprocal. */
 INLINE mask is_invertible(real pivot)
 {
     return (pivot > 1e-30f) & (pivot < 1e30f);
@@ -51,7 +51,8 @@ INLINE whole only_highest_bit(whole bits)
     return bits ^ bits >> 1;
 }
 
-/* Starts from the free columns of the pass before. */
+/* `free` has a bit for each amplitude that may be above zero. The search starts from those of the
+ * pass before, and leaves its own there. */
 INLINE void solve_non_negative(const fit_settings *settings, const normal_equations *problem,
                                mask active, whole *free, real *amplitudes)
 {

@@ -4,10 +4,11 @@ typedef struct pulse_set {
     real shape[K][N];
     real late[PULSES][N], early[PULSES][N]; /* the changes of the shape by a shift of sigma */
     whole centre;                           /* the column of offset 0 */
-    whole charged; /* a bit for each column whose own sample is above zero */
+    whole charged; /* a bit for each pulse that peaks in a sample above zero */
 } pulse_set;
 
-/* `row` is the table's for a gate at 0 ns, were the pulse to peak in sample 0. */
+/* Gives the share of a delayed pulse in each sample from FIRST(column) on. `row` is the first row
+ * of the pulse's shape in the table, less 25 for each sample before the one in which it peaks. */
 INLINE void template_at(global const float8 *templates, whole row, real delay, int column,
                         real *values)
 {

@@ -1,6 +1,7 @@
-/* From digis to rec hits. A group decodes CHUNK digis and lists those that need a fit, about half
-   of them, so that the fits fill all lanes. */
+/* The kernel that turns digis into rec hits. A group decodes CHUNK digis and lists those that need
+   a fit, about half of them, so that the fits fill all lanes. */
 
+/* Whether the row's event has more digis than max_work allows. Its first row reports that. */
 INLINE bool is_past_limit(const mahi_job *job, uint row)
 {
     if (job->hits.rows <= job->most_rows) return false;
@@ -16,6 +17,7 @@ typedef struct group_lists {
     digi_pack packs[STAGE == SORTING ? 1 : CHUNK / LANES];
     uint passed_rows[CHUNK]; /* for the next stage */
     time_scan scans[SCANS_TIMES ? CHUNK : 1];
+    /* Counts of digis, but for first_passed: where passed_rows go in the next stage's list. */
     uint listed, dropped, passed, first_passed, shifted, scanned;
 } group_lists;
 
@@ -24,42 +26,44 @@ INLINE void pass_on(local group_lists *lists, uint row)
     lists->passed_rows[group_increment(&lists->passed)] = row;
 }
 
+/* Measures a digi, writes what needs no fit, and lists it for this stage's fit or the next one. */
 INLINE void take_digi(const mahi_job *job, uint member, uint channel, local group_lists *lists)
 {
     const uint row = row_of(job, member);
-    digi own;
-    own.energy_m0 = 0.0f;
-    own.needs_fit = false;
+    digi measured;
+    measured.energy_m0 = 0.0f;
+    measured.needs_fit = false;
     uint status = DIGI_GOOD;
     bool is_measured = false;
     if (!job->is_new || !is_past_limit(job, row)) {
-        status = check_digi(job, row, channel, &own);
-        if (status == DIGI_GOOD) status = measure(job, &own);
+        status = check_digi(job, row, channel, &measured);
+        if (status == DIGI_GOOD) status = measure(job, &measured);
         is_measured = status == DIGI_GOOD;
     }
     if (job->is_new) {
         HEPCL_PUT(job->hits, uint, HIT_ID, row, job->ids[row]);
-        HEPCL_PUT(job->hits, float, HIT_ENERGY_M0, row, own.energy_m0);
+        HEPCL_PUT(job->hits, float, HIT_ENERGY_M0, row, measured.energy_m0);
         if (hepcl_has_column(job->hits.map, HIT_TIME_M0))
             HEPCL_PUT(job->hits, float, HIT_TIME_M0, row,
-                      is_measured ? time_of_sum(job, &own) : NO_VALUE);
-        if (is_measured && own.soi - own.skipped < (uint)-job->settings->first_offset)
+                      is_measured ? time_of_sum(job, &measured) : NO_VALUE);
+        if (is_measured && measured.soi - measured.skipped < (uint)-job->settings->first_offset)
             group_increment(&lists->shifted);
     }
     put_status(job, member, status);
-    /* All waiting hits are sent, even those that a later stage replaces. */
-    if (!own.needs_fit || (GROUP > 1 && (STAGE == SORTING || STAGE == ONE_PULSE_FIT)))
+    /* In the GPU shape all waiting hits are sent, so those that a later stage replaces need values
+     * too. */
+    if (!measured.needs_fit || (GROUP > 1 && (STAGE == SORTING || STAGE == ONE_PULSE_FIT)))
         put_no_fit(job, member);
-    if (!own.needs_fit) return;
+    if (!measured.needs_fit) return;
     if (STAGE == SORTING) pass_on(lists, row);
-    else enlist(job, &own, member, lists->packs, group_increment(&lists->listed));
+    else enlist(job, &measured, member, lists->packs, group_increment(&lists->listed));
 }
 
 INLINE void take_digis(const mahi_job *job, local group_lists *lists)
 {
     const uint count = job->members;
 #if GROUP == 1
-    /* The channels of an event do not fit in a core's cache. */
+    /* The channels of an event do not fit in a core's cache, so they are fetched ahead. */
     enum { AHEAD = 8 };
     uint channels[CHUNK];
     for (uint i = 0; i < count; i++) channels[i] = channel_of(job, row_of(job, i));
@@ -122,7 +126,8 @@ COMPILED_ONCE void fit_pack(fit_settings settings, global const float8 *template
     out->sound_lanes = lanes_bits(fit.sound & (lanes_abs(sum) <= FLT_MAX));
 }
 
-/* Returns false if the digi does not get this fit after all. */
+/* Writes the result of one lane. Returns false if the digi does not get this fit after all, because
+ * it failed or because one pulse does not describe the digi. */
 INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint pack, uint lane,
                     local group_lists *lists)
 {
@@ -136,41 +141,31 @@ INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint pack, uint 
         pass_on(lists, row_of(job, member));
         return false;
     }
+    const float pedestal = PEDESTAL ? hits->amplitudes[K - 1][lane] : 0.0f;
     put_values(job, member, STAGE == ONE_PULSE_FIT ? 1 : 2, hits->energy[lane], hits->time[lane],
-               hits->chi2[lane], PEDESTAL ? hits->amplitudes[K - 1][lane] : 0.0f,
-               hits->passes[lane]);
+               hits->chi2[lane], pedestal, hits->passes[lane]);
     if (SCANS_TIMES && hits->lanes_to_scan >> lane & 1)
         lists->scans[group_increment(&lists->scanned)] =
             (time_scan){pack * LANES + lane, hits->delays[lane], 0};
     const uint centre = hits->sois[lane] - FIRST_PEAK(hits->sois[lane], job->settings);
+    float amplitudes[OFFSETS];
     EACH (j, 0, OFFSETS) {
         const float alone = j == centre ? hits->energy[lane] : 0.0f;
-        put_amplitude(job, member, j,
-                      STAGE == ONE_PULSE_FIT ? alone : hits->amplitudes[j % K][lane]);
+        amplitudes[j] = STAGE == ONE_PULSE_FIT ? alone : hits->amplitudes[j % K][lane];
+        put_amplitude(job, member, j, amplitudes[j]);
+    }
+    if (job->kept_amplitudes) {
+        global float *kept = job->kept_amplitudes + row_of(job, member) * (OFFSETS + 1UL);
+        EACH (j, 0, OFFSETS) kept[j] = amplitudes[j];
+        kept[OFFSETS] = pedestal;
     }
     return true;
-}
-
-INLINE void publish(const mahi_job *job)
-{
-    for (uint event = (uint)get_global_id(0); event < job->hits.events;
-         event += (uint)get_global_size(0))
-        hepcl_output_end_event(job->hits, event, hepcl_event_rows(job->digis, event).y);
-    if (get_global_id(0)) return;
-    hepcl_output_publish(job->hits, job->report);
-    hepcl_count(job->report, TALLY_DIGIS, job->hits.rows);
 }
 
 /* `row_lists` has room for each list that the job's stages pass on: first that of the one-pulse
    fit, if there is one. `sorted_at` is where that of the sorting starts, or NONE without that
    stage. */
-KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digis,
-                        hepcl_map digi_map, uint samples, uint most_rows,
-                        global const uchar *restrict lookup, uint slot_bits,
-                        global const hcal_channel *restrict channels,
-                        global const uchar *restrict bins, global const uchar *restrict templates,
-                        global uchar *restrict hits, hepcl_map hit_map, global uint *row_lists,
-                        uint sorted_at, global hepcl_report *restrict report)
+KERNEL mahi_reconstruct(JOB_PARAMETERS, uint most_rows, global uint *row_lists, uint sorted_at)
 {
     local group_lists lists;
     local waiting_hits waiting;
@@ -180,33 +175,20 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
     const uint all =
         is_new ? rows : lengths[STAGE == SECOND_FIT ? LIST_OF_UNDECIDED : LIST_OF_SORTED];
     const uint first = min((uint)get_group_id(0) * CHUNK, all);
-    const mahi_job job = {
-        .settings = &settings,
-        .digis = digis,
-        .ids = hepcl_input_column(digis, &digi_map, DIGI_ID),
-        .capids = hepcl_input_column(digis, &digi_map, DIGI_CAPID),
-        .sois = hepcl_input_column(digis, &digi_map, DIGI_SOI),
-        .codes = hepcl_input_column(digis, &digi_map, DIGI_ADC),
-        .malformed = hepcl_input_column_or(digis, &digi_map, DIGI_MALFORMED, DIGI_CAPID),
-        .samples = samples,
-        .malformed_bits = hepcl_has_column(&digi_map, DIGI_MALFORMED) ? 0xFF : 0,
-        .most_rows = most_rows,
-        .slots = hepcl_column_at(lookup, 0),
-        .slot_bits = slot_bits,
-        .channels = channels,
-        .bins = hepcl_column_at(bins, 0),
-        .templates = hepcl_column_at(templates, 0),
-        .hits = hepcl_output_of(hits, &hit_map, rows),
-        .waiting = &waiting,
-        .report = report,
-        .first = first,
-        .members = min(all - first, (uint)CHUNK),
-        .is_new = is_new,
-        .listed_rows = row_lists + (is_new || STAGE == SECOND_FIT ? 0 : sorted_at)};
+    const mahi_job job = {JOB_FIELDS,
+                          .most_rows = most_rows,
+                          .hits = hepcl_output_of(table, &output_map, rows),
+                          .waiting = &waiting,
+                          .first = first,
+                          .members = min(all - first, (uint)CHUNK),
+                          .is_new = is_new,
+                          .listed_rows =
+                              row_lists + (is_new || STAGE == SECOND_FIT ? 0 : sorted_at)};
     if (ITEM == 0) lists.listed = lists.dropped = lists.passed = lists.shifted = lists.scanned = 0;
     group_barrier();
 
-    if (is_new) publish(&job);
+    if (is_new) publish_like_digis(&job, job.hits);
+    if (is_new && get_global_id(0) == 0) hepcl_count(report, TALLY_DIGIS, rows);
     take_digis(&job, &lists);
     group_barrier();
     if (ITEM == 0) hepcl_count(report, TALLY_SHIFTED, lists.shifted);
@@ -217,7 +199,7 @@ KERNEL mahi_reconstruct(fit_settings settings, global const uchar *restrict digi
     FOR_EACH_IN_GROUP (pack, (count + LANES - 1) / LANES) {
         pack_hits fitted;
         fit_pack(settings, job.templates,
-                 settings.finds_time && hepcl_has_column(&hit_map, HIT_TIME), &lists.packs[pack],
+                 settings.finds_time && hepcl_has_column(&output_map, HIT_TIME), &lists.packs[pack],
                  &fitted);
         for (uint lane = 0; lane < LANES && pack * LANES + lane < count; lane++)
             if (!put_hit(&job, &fitted, pack, lane, &lists)) group_increment(&lists.dropped);

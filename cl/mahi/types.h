@@ -9,6 +9,9 @@
 #define ON_DEVICE
 #endif
 
+/* The places of tables and columns in the declaration, which is in src/algorithms/mahi/mahi.c. */
+enum { OUT_RECHITS, OUT_SAMPLES };
+
 enum { DIGI_ID, DIGI_CAPID, DIGI_SOI, DIGI_ADC, DIGI_MALFORMED };
 
 enum {
@@ -24,6 +27,20 @@ enum {
     HIT_ITERATIONS,
     HIT_TIME_M0
 };
+
+enum {
+    SAMPLES_ID,
+    SAMPLES_WINDOW_START,
+    SAMPLES_WINDOW_LENGTH,
+    SAMPLES_FIRST_OFFSET,
+    SAMPLES_GAIN,
+    SAMPLES_CHARGE,
+    SAMPLES_VARIANCE,
+    SAMPLES_FITTED,
+    SAMPLES_PULSE
+};
+
+enum { MOST_SAMPLES = 10 }; /* of a digi */
 
 /* The values of hepcl_mahi_status, which are the codes of the log too. */
 enum {

@@ -6,6 +6,10 @@
    Output "rechits", a row for each digi: id (HEPCL_U32), status and fit (HEPCL_U8); energy (GeV),
    time (ns), chi2, energyM0, amp (one for each pulse offset) and ampPedestal (HEPCL_F32); and on
    request iterations (HEPCL_U16) and timeM0 (HEPCL_F32, ns).
+   Output on request "samples", also a row for each digi: id; windowStart and windowLength
+   (HEPCL_U8), which say what samples the fit uses; firstOffset (HEPCL_I32), the offset of the first
+   amp; gain (GeV/fC); and for each of 10 samples, with 0 outside the window, charge (fC), variance
+   (fC^2) and fitted (fC). If it is named, pulse (fC) has 10 such values for each pulse offset.
    Presets: "run3", which equals the defaults, "run3-offline" and "run2". */
 #ifndef HEPCL_MAHI_H
 #define HEPCL_MAHI_H

@@ -57,7 +57,7 @@ static size_t row_with(source from, const char *record, const char *name, uint32
 static plain_channel make_channel(source from, const float *gates, size_t row)
 {
     const bool sipm = WHOLE("qieTypes", "qieType", row);
-    plain_channel own = {
+    plain_channel channel = {
         .id = WHOLE("qieTypes", "id", row),
         .sipm = sipm,
         .pedestal = cell(from, "pedestals", "pedestal", row),
@@ -74,13 +74,13 @@ static plain_channel make_channel(source from, const float *gates, size_t row)
         .fc_by_pe = REAL("sipmParameters", "fcByPE", row),
         .correlation = REAL("sipmParameters", "noiseCorrelation", row),
         .nonlinearity = {1, 0, 0}};
-    if (!sipm) return own;
+    if (!sipm) return channel;
     const size_t type =
         row_with(from, "SiPMCharacteristics", "type", WHOLE("sipmParameters", "sipmType", row));
-    own.nonlinearity[0] = REAL("SiPMCharacteristics", "nonlin1", type);
-    own.nonlinearity[1] = REAL("SiPMCharacteristics", "nonlin2", type);
-    own.nonlinearity[2] = REAL("SiPMCharacteristics", "nonlin3", type);
-    return own;
+    channel.nonlinearity[0] = REAL("SiPMCharacteristics", "nonlin1", type);
+    channel.nonlinearity[1] = REAL("SiPMCharacteristics", "nonlin2", type);
+    channel.nonlinearity[2] = REAL("SiPMCharacteristics", "nonlin3", type);
+    return channel;
 }
 
 static float *make_gates(source from)
@@ -113,45 +113,45 @@ plain_mahi *plain_mahi_make(const hepcl_settings *settings, hepcl_conditions *co
     const source from = {conditions, key};
     size_t offsets = 0;
     const double first_offset = *hepcl_settings_get_list(settings, "pulseOffsets", &offsets);
-    plain_mahi *own = malloc(sizeof *own);
-    *own = (plain_mahi){.channel_count = hepcl_table_rows(record_of(from, "qieTypes")),
-                        .gates = make_gates(from),
-                        .first_offset = (int)first_offset,
-                        .offsets = (int)offsets,
-                        .saturation_shift = (int)GET("sipmQTSShift"),
-                        .saturation_samples = (int)GET("sipmQNTStoSum"),
-                        .sum_shift = (int)GET("firstSampleShift"),
-                        .sum_samples = (int)GET("samplesToAdd"),
-                        .use8ts = GET("use8ts") != 0,
-                        .slews = GET("applyTimeSlew") != 0,
-                        .fits_pedestal = GET("dynamicPed") != 0,
-                        .drops_empty = GET("dropEmptyPulses") != 0,
-                        .finds_time = GET("calculateArrivalTime") != 0,
-                        .correlates = GET("timeAlgo") == 2,
-                        .least_timed_energy = GET("thEnergeticPulses"),
-                        .mean_time = GET("meanTime"),
-                        .sigmas = {GET("timeSigmaHPD"), GET("timeSigmaSiPM")},
-                        .slew_zero = GET("timeSlew.tzero"),
-                        .slew_slope = GET("timeSlew.slope"),
-                        .slew_most = GET("timeSlew.tmax"),
-                        .least_energy = GET("ts4Thresh"),
-                        .chi2_switch = GET("chiSqSwitch"),
-                        .limits = {.most_passes = (int)GET("nMaxItersMin") - 1,
-                                   .most_rounds = (int)GET("nMaxItersNNLS"),
-                                   .chi2_step = GET("deltaChiSqThresh"),
-                                   .least_gradient = GET("nnlsThresh")}};
-    own->channels = calloc(own->channel_count, sizeof *own->channels);
-    for (size_t row = 0; row < own->channel_count; row++)
-        own->channels[row] = make_channel(from, own->gates, row);
-    qsort(own->channels, own->channel_count, sizeof *own->channels, compare_ids);
-    return own;
+    plain_mahi *mahi = malloc(sizeof *mahi);
+    *mahi = (plain_mahi){.channel_count = hepcl_table_rows(record_of(from, "qieTypes")),
+                         .gates = make_gates(from),
+                         .first_offset = (int)first_offset,
+                         .offsets = (int)offsets,
+                         .saturation_shift = (int)GET("sipmQTSShift"),
+                         .saturation_samples = (int)GET("sipmQNTStoSum"),
+                         .sum_shift = (int)GET("firstSampleShift"),
+                         .sum_samples = (int)GET("samplesToAdd"),
+                         .use8ts = GET("use8ts") != 0,
+                         .slews = GET("applyTimeSlew") != 0,
+                         .fits_pedestal = GET("dynamicPed") != 0,
+                         .drops_empty = GET("dropEmptyPulses") != 0,
+                         .finds_time = GET("calculateArrivalTime") != 0,
+                         .correlates = GET("timeAlgo") == 2,
+                         .least_timed_energy = GET("thEnergeticPulses"),
+                         .mean_time = GET("meanTime"),
+                         .sigmas = {GET("timeSigmaHPD"), GET("timeSigmaSiPM")},
+                         .slew_zero = GET("timeSlew.tzero"),
+                         .slew_slope = GET("timeSlew.slope"),
+                         .slew_most = GET("timeSlew.tmax"),
+                         .least_energy = GET("ts4Thresh"),
+                         .chi2_switch = GET("chiSqSwitch"),
+                         .limits = {.most_passes = (int)GET("nMaxItersMin") - 1,
+                                    .most_rounds = (int)GET("nMaxItersNNLS"),
+                                    .chi2_step = GET("deltaChiSqThresh"),
+                                    .least_gradient = GET("nnlsThresh")}};
+    mahi->channels = calloc(mahi->channel_count, sizeof *mahi->channels);
+    for (size_t row = 0; row < mahi->channel_count; row++)
+        mahi->channels[row] = make_channel(from, mahi->gates, row);
+    qsort(mahi->channels, mahi->channel_count, sizeof *mahi->channels, compare_ids);
+    return mahi;
 }
 
-void plain_mahi_free(plain_mahi *own)
+void plain_mahi_free(plain_mahi *mahi)
 {
-    free(own->channels);
-    free(own->gates);
-    free(own);
+    free(mahi->channels);
+    free(mahi->gates);
+    free(mahi);
 }
 
 typedef struct plain_digi {
@@ -160,15 +160,16 @@ typedef struct plain_digi {
     const uint8_t *codes;
     float wobble;
     /* Of the window */
-    int samples, peak;
+    int skipped, samples, peak;
     float y[MAX_SAMPLES], step[MAX_SAMPLES], width[MAX_SAMPLES], gain[MAX_SAMPLES];
 } plain_digi;
 
-static void measure(const plain_mahi *own, plain_digi *digi)
+static void measure(const plain_mahi *mahi, plain_digi *digi)
 {
     const plain_channel *channel = digi->channel;
     const int bins = channel->sipm ? 64 : 32;
-    const int first = digi->soi + own->saturation_shift > 0 ? digi->soi + own->saturation_shift : 0;
+    const int first =
+        digi->soi + mahi->saturation_shift > 0 ? digi->soi + mahi->saturation_shift : 0;
     float charge[MAX_SAMPLES] = {0}, step[MAX_SAMPLES] = {0}, pixels = 0;
     for (int m = 0; m < digi->count; m++) {
         const int code = digi->codes[m], capacitor = (digi->capid + m) % 4;
@@ -178,13 +179,14 @@ static void measure(const plain_mahi *own, plain_digi *digi)
         charge[m] = (edge[0] + bin / 2 - channel->offset[constant]) / channel->slope[constant];
         charge[m] *= 1 + (m % 3 ? digi->wobble : -digi->wobble);
         step[m] = bin / channel->slope[constant];
-        if (m >= first && m < first + own->saturation_samples)
+        if (m >= first && m < first + mahi->saturation_samples)
             pixels += (charge[m] - channel->pedestal[capacitor]) / channel->fc_by_pe;
     }
     const float *terms = channel->nonlinearity;
     const float factor = terms[0] + terms[1] * pixels + terms[2] * pixels * pixels;
-    digi->samples = own->use8ts ? 8 : digi->count;
+    digi->samples = mahi->use8ts ? 8 : digi->count;
     const int skipped = digi->samples == digi->count || digi->soi < 4 ? 0 : digi->soi == 4 ? 1 : 2;
+    digi->skipped = skipped;
     digi->peak = digi->soi - skipped;
     for (int i = 0; i < digi->samples; i++) {
         const int m = i + skipped, capacitor = (digi->capid + m) % 4;
@@ -222,18 +224,18 @@ static float slew_of(const plain_mahi *mahi, float charge)
     return fminf(fmaxf(slew, 0), mahi->slew_most);
 }
 
-static void set_pulses(const plain_mahi *own, const plain_digi *digi, int first_offset, int pulses,
+static void set_pulses(const plain_mahi *mahi, const plain_digi *digi, int first_offset, int pulses,
                        plain_problem *out)
 {
     out->pulses = pulses;
-    out->columns = pulses + own->fits_pedestal;
+    out->columns = pulses + mahi->fits_pedestal;
     for (int j = 0; j < pulses; j++) {
         const int offset = first_offset + j;
         const float charge = digi->y[digi->peak + offset];
-        const float delay = own->mean_time + (own->slews ? slew_of(own, charge) : 0);
+        const float delay = mahi->mean_time + (mahi->slews ? slew_of(mahi, charge) : 0);
         for (int i = 0; i < digi->samples; i++) {
             out->shape[j][i] = out->late[j][i] = out->early[j][i] = 0;
-            if (i < offset || i - offset >= digi->samples || (own->drops_empty && charge <= 0))
+            if (i < offset || i - offset >= digi->samples || (mahi->drops_empty && charge <= 0))
                 continue;
             const int opens = 25 * (i - offset - digi->peak) + 7;
             out->shape[j][i] = gate(digi->channel, opens, -delay);
@@ -241,7 +243,7 @@ static void set_pulses(const plain_mahi *own, const plain_digi *digi, int first_
             out->early[j][i] = gate(digi->channel, opens, -delay + out->sigma) - out->shape[j][i];
         }
     }
-    for (int i = 0; own->fits_pedestal && i < digi->samples; i++) out->shape[pulses][i] = 1;
+    for (int i = 0; mahi->fits_pedestal && i < digi->samples; i++) out->shape[pulses][i] = 1;
 }
 
 static double correlation_at(const plain_digi *digi, float delay, int shift)
@@ -278,32 +280,38 @@ static void correlate(const plain_mahi *mahi, const plain_digi *digi, float ampl
         }
 }
 
-static void fit(const plain_mahi *own, const plain_digi *digi, plain_hit *hit)
+/* The list of offsets shifts up if its first pulse would peak before the window. */
+static int first_offset_for(const plain_mahi *mahi, const plain_digi *digi)
 {
-    plain_problem problem = own->limits;
+    return digi->peak + mahi->first_offset < 0 ? -digi->peak : mahi->first_offset;
+}
+
+static void fit(const plain_mahi *mahi, const plain_digi *digi, plain_hit *hit)
+{
+    plain_problem problem = mahi->limits;
     problem.samples = digi->samples;
-    problem.sigma = own->sigmas[digi->channel->sipm];
+    problem.sigma = mahi->sigmas[digi->channel->sipm];
     set_noise(digi, &problem);
-    const int first_offset = digi->peak + own->first_offset < 0 ? -digi->peak : own->first_offset;
+    const int first_offset = first_offset_for(mahi, digi);
     float amplitudes[MAX_PULSES];
     hit->fit = 1;
-    if (own->chi2_switch > 0) {
-        set_pulses(own, digi, 0, 1, &problem);
+    if (mahi->chi2_switch > 0) {
+        set_pulses(mahi, digi, 0, 1, &problem);
         hit->chi2 = plain_fit(&problem, amplitudes, &hit->passes);
     }
-    if (own->chi2_switch <= 0 || hit->chi2 > own->chi2_switch) {
+    if (mahi->chi2_switch <= 0 || hit->chi2 > mahi->chi2_switch) {
         hit->fit = 2;
-        set_pulses(own, digi, first_offset, own->offsets, &problem);
+        set_pulses(mahi, digi, first_offset, mahi->offsets, &problem);
         hit->chi2 = plain_fit(&problem, amplitudes, &hit->passes);
     }
     const int in_time = hit->fit == 2 ? -first_offset : 0;
     for (int j = 0; j < problem.pulses; j++)
         hit->amplitudes[j - in_time - first_offset] = digi->gain[0] * amplitudes[j];
-    if (own->fits_pedestal) hit->pedestal = digi->gain[0] * amplitudes[problem.pulses];
+    if (mahi->fits_pedestal) hit->pedestal = digi->gain[0] * amplitudes[problem.pulses];
     hit->energy = digi->gain[0] * amplitudes[in_time];
     if (!(amplitudes[in_time] > 0)) return;
-    if (own->finds_time && own->correlates) correlate(own, digi, amplitudes[in_time], hit);
-    else hit->time = own->finds_time ? plain_time(&problem, amplitudes, in_time) : 0;
+    if (mahi->finds_time && mahi->correlates) correlate(mahi, digi, amplitudes[in_time], hit);
+    else hit->time = mahi->finds_time ? plain_time(&problem, amplitudes, in_time) : 0;
 }
 
 static float time_of_sum(const plain_mahi *mahi, const plain_digi *digi, int first)
@@ -322,36 +330,86 @@ static float time_of_sum(const plain_mahi *mahi, const plain_digi *digi, int fir
     return 25 * ((float)(peak - origin) + share) - slew_of(mahi, charge);
 }
 
-static plain_hit reconstruct(const plain_mahi *own, plain_digi *digi)
+static plain_hit reconstruct(const plain_mahi *mahi, plain_digi *digi)
 {
-    measure(own, digi);
+    measure(mahi, digi);
     plain_hit hit = {.time = -9999, .chi2 = -9999};
-    const int first = digi->peak + own->sum_shift > 0 ? digi->peak + own->sum_shift : 0;
+    const int first = digi->peak + mahi->sum_shift > 0 ? digi->peak + mahi->sum_shift : 0;
     float total = 0;
     for (int i = 0; i < digi->samples; i++) {
         total += digi->y[i];
-        if (i >= first && i < first + own->sum_samples) hit.energy_m0 += digi->gain[i] * digi->y[i];
+        if (i >= first && i < first + mahi->sum_samples)
+            hit.energy_m0 += digi->gain[i] * digi->y[i];
     }
-    hit.time_m0 = time_of_sum(own, digi, first);
-    if (digi->gain[0] * digi->y[digi->peak] > own->least_energy && digi->gain[0] * total > 0)
-        fit(own, digi, &hit);
+    hit.time_m0 = time_of_sum(mahi, digi, first);
+    if (digi->gain[0] * digi->y[digi->peak] > mahi->least_energy && digi->gain[0] * total > 0)
+        fit(mahi, digi, &hit);
     return hit;
 }
 
-void plain_mahi_run(const plain_mahi *own, const hepcl_table *digis, float wobble, plain_hit *out)
+typedef struct digi_columns {
+    const uint32_t *ids;
+    const uint8_t *capids, *sois;
+    const hepcl_column *codes;
+} digi_columns;
+
+static digi_columns columns_of(const hepcl_table *digis)
 {
-    const uint32_t *ids = hepcl_table_find(digis, "id")->data;
-    const uint8_t *capids = hepcl_table_find(digis, "capid")->data;
-    const uint8_t *sois = hepcl_table_find(digis, "soi")->data;
-    const hepcl_column *codes = hepcl_table_find(digis, "adc");
+    return (digi_columns){hepcl_table_find(digis, "id")->data,
+                          hepcl_table_find(digis, "capid")->data,
+                          hepcl_table_find(digis, "soi")->data, hepcl_table_find(digis, "adc")};
+}
+
+static plain_digi digi_at(const plain_mahi *mahi, const digi_columns *columns, size_t row)
+{
+    return (plain_digi){.channel = bsearch(&columns->ids[row], mahi->channels, mahi->channel_count,
+                                           sizeof *mahi->channels, compare_ids),
+                        .capid = columns->capids[row],
+                        .soi = columns->sois[row],
+                        .count = (int)columns->codes->width,
+                        .codes =
+                            (const uint8_t *)columns->codes->data + row * columns->codes->width};
+}
+
+void plain_mahi_run(const plain_mahi *mahi, const hepcl_table *digis, float wobble, plain_hit *out)
+{
+    const digi_columns columns = columns_of(digis);
     for (size_t row = 0; row < hepcl_table_rows(digis); row++) {
-        plain_digi digi = {.capid = capids[row],
-                           .soi = sois[row],
-                           .count = (int)codes->width,
-                           .codes = (const uint8_t *)codes->data + row * codes->width,
-                           .wobble = wobble};
-        digi.channel = bsearch(&ids[row], own->channels, own->channel_count, sizeof *own->channels,
-                               compare_ids);
-        out[row] = reconstruct(own, &digi);
+        plain_digi digi = digi_at(mahi, &columns, row);
+        digi.wobble = wobble;
+        out[row] = reconstruct(mahi, &digi);
+    }
+}
+
+static reference_samples samples_of(const plain_mahi *mahi, plain_digi *digi)
+{
+    const plain_hit hit = reconstruct(mahi, digi);
+    reference_samples samples = {.window_start = digi->skipped,
+                                 .window_length = digi->samples,
+                                 .first_offset = first_offset_for(mahi, digi),
+                                 .gain = digi->gain[0]};
+    plain_problem problem = {0};
+    set_noise(digi, &problem);
+    set_pulses(mahi, digi, samples.first_offset, mahi->offsets, &problem);
+    for (int i = 0; i < digi->samples; i++) {
+        const int m = digi->skipped + i;
+        samples.charges[m] = digi->y[i];
+        samples.variances[m] = problem.noise[i][i];
+        samples.fitted[m] = hit.pedestal / samples.gain;
+        for (int j = 0; j < mahi->offsets; j++) {
+            samples.pulses[j][m] = hit.amplitudes[j] / samples.gain * problem.shape[j][i];
+            samples.fitted[m] += samples.pulses[j][m];
+        }
+    }
+    return samples;
+}
+
+void reference_mahi_samples(const plain_mahi *mahi, const hepcl_table *digis,
+                            reference_samples *out)
+{
+    const digi_columns columns = columns_of(digis);
+    for (size_t row = 0; row < hepcl_table_rows(digis); row++) {
+        plain_digi digi = digi_at(mahi, &columns, row);
+        out[row] = samples_of(mahi, &digi);
     }
 }

@@ -7,6 +7,14 @@
 
 enum { MAX_SAMPLES = 10, MAX_PULSES = 8 };
 
+/* A row of the output "samples". The arrays count the digi's samples, and are 0 outside the window.
+ */
+typedef struct reference_samples {
+    int window_start, window_length, first_offset;
+    float gain, charges[MAX_SAMPLES], variances[MAX_SAMPLES], fitted[MAX_SAMPLES];
+    float pulses[MAX_PULSES][MAX_SAMPLES];
+} reference_samples;
+
 typedef struct plain_hit {
     int fit, passes;
     float energy, time, chi2, energy_m0, amplitudes[MAX_PULSES], pedestal, time_m0;
@@ -21,11 +29,15 @@ typedef struct plain_mahi plain_mahi;
    the result. Free it with plain_mahi_free. */
 plain_mahi *plain_mahi_make(const hepcl_settings *settings, hepcl_conditions *conditions,
                             uint64_t key);
-void plain_mahi_free(plain_mahi *own);
+void plain_mahi_free(plain_mahi *mahi);
 
 /* A hit for each row. The columns must be packed, and the digis good. `wobble` is 0, or else the
    size of relative errors to give the charges, which shows where rounding decides the result. */
-void plain_mahi_run(const plain_mahi *own, const hepcl_table *digis, float wobble, plain_hit *out);
+void plain_mahi_run(const plain_mahi *mahi, const hepcl_table *digis, float wobble, plain_hit *out);
+
+/* The same for the output "samples". It is apart, so that the baseline does not pay for it. */
+void reference_mahi_samples(const plain_mahi *mahi, const hepcl_table *digis,
+                            reference_samples *out);
 
 /* mahi_fit.c */
 

@@ -11,6 +11,22 @@
 
 enum { LOCAL_BYTES_AN_ITEM = 176 };
 
+typedef struct group_sizes {
+    uint32_t task_nodes;   /* the most inner nodes in a task of the search for edges */
+    uint32_t task_windows; /* the windows in phi that a task should search at most */
+    uint32_t listed_edges; /* the edges that a group gathers in local memory */
+} group_sizes;
+
+/* clang-format off */
+static const group_sizes sizes_by_kind[DEVICE_KINDS] = {
+    [KIND_CPU]        = { 32, 1 << 20, 3072},
+    [KIND_NVIDIA_GPU] = {128,     128, 2048},
+    [KIND_AMD_GPU]    = {128,     128, 2048},
+    [KIND_INTEL_GPU]  = {128,     128, 1024},
+    [KIND_OTHER_GPU]  = {128,     128, 1024},
+};
+/* clang-format on */
+
 static const char *const kernel_names[STAGES] = {
     [STAGE_HITS] = "gbts_stage",        [PLACE_NODES] = "gbts_place",
     [MAKE_EDGES] = "gbts_edges",        [MAKE_LINKS] = "gbts_links",
@@ -18,20 +34,21 @@ static const char *const kernel_names[STAGES] = {
     [DROP_CLONES] = "gbts_survive",     [WRITE_SEEDS] = "gbts_write",
     [COUNT_GRAPH] = "gbts_count_graph", [WRITE_GRAPH] = "gbts_write_graph"};
 
-static void compile(hepcl_setup *setup, gbts_seeder *own)
+static void compile(hepcl_setup *setup, gbts_seeder *seeder)
 {
     const hepcl_context *context = hepcl_setup_context(setup);
-    tuning sizes = tuning_for(context);
-    own->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
-    own->groups_may_wait = sizes.groups_may_wait;
-    const size_t affordable = sizes.local_bytes / LOCAL_BYTES_AN_ITEM;
-    own->group_size =
-        hepcl_setup_group_size(setup, affordable < sizes.group ? affordable : sizes.group);
-    own->compute_units = hepcl_context_device(context)->compute_units;
-    own->resident_groups = resident_groups(context, own->group_size);
-    own->task_windows = sizes.task_windows;
+    const tuning device = tuning_for(context);
+    group_sizes sizes = sizes_by_kind[device.kind];
+    seeder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
+    seeder->groups_may_wait = device.groups_may_wait;
+    const size_t affordable = device.local_bytes / LOCAL_BYTES_AN_ITEM;
+    seeder->group_size =
+        hepcl_setup_group_size(setup, affordable < device.group ? affordable : device.group);
+    seeder->compute_units = hepcl_context_device(context)->compute_units;
+    seeder->resident_groups = resident_groups(context, seeder->group_size);
+    seeder->task_windows = sizes.task_windows;
     while (sizes.listed_edges > 64 &&
-           (own->gpu_shape ? 6 : 9) * sizes.listed_edges > sizes.local_bytes)
+           (seeder->gpu_shape ? 6 : 9) * sizes.listed_edges > device.local_bytes)
         sizes.listed_edges /= 2;
 
     char defines[128];
@@ -44,7 +61,7 @@ static void compile(hepcl_setup *setup, gbts_seeder *own)
         &gbts_physics_cl,
         &gbts_nodes_cl,
         &gbts_edge_lists_cl,
-        own->gpu_shape ? &gbts_search_gpu_cl : &gbts_search_cpu_cl,
+        seeder->gpu_shape ? &gbts_search_gpu_cl : &gbts_search_cpu_cl,
         &gbts_edges_cl,
         &gbts_links_cl,
         &gbts_levels_cl,
@@ -53,20 +70,20 @@ static void compile(hepcl_setup *setup, gbts_seeder *own)
         &gbts_clones_cl,
         &gbts_write_cl,
         &gbts_graph_cl,
-        own->gpu_shape ? &gbts_trials_gpu_cl : &gbts_follow_cpu_cl,
-        own->gpu_shape ? &gbts_follow_gpu_cl : NULL,
+        seeder->gpu_shape ? &gbts_trials_gpu_cl : &gbts_follow_cpu_cl,
+        seeder->gpu_shape ? &gbts_follow_gpu_cl : NULL,
         NULL};
-    hepcl_program *program = hepcl_setup_program(setup, sources, own->group_size, defines);
+    hepcl_program *program = hepcl_setup_program(setup, sources, seeder->group_size, defines);
     for (size_t stage = 0; stage < STAGES; stage++)
-        own->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);
+        seeder->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);
 }
 
-static hepcl_status keep_preset_table(hepcl_setup *setup, size_t record, gbts_seeder *own,
+static hepcl_status keep_preset_table(hepcl_setup *setup, size_t record, gbts_seeder *seeder,
                                       hepcl_error *err)
 {
     hepcl_payload *payload = NULL;
     HEPCL_TRY(hepcl_gbts_trackml_payload(gbts_records[record].name, &payload, err));
-    own->preset_tables[record] =
+    seeder->preset_tables[record] =
         hepcl_setup_payload(setup, hepcl_table_column(hepcl_payload_table(payload), 0),
                             gbts_records[record].column_count, gbts_rows(payload));
     hepcl_payload_release(payload);
@@ -76,16 +93,16 @@ static hepcl_status keep_preset_table(hepcl_setup *setup, size_t record, gbts_se
 hepcl_status gbts_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                             hepcl_error *err)
 {
-    gbts_seeder *own = state;
-    own->cuts = gbts_cuts_from(settings);
-    own->geometry = geometry_keys_from(settings);
-    own->most_first_edges = hepcl_settings_get(settings, "nMaxEdges");
-    for (size_t column = IN_WIDTH; own->cuts.uses_widths && column <= IN_LOCAL_Y; column++)
+    gbts_seeder *seeder = state;
+    seeder->cuts = gbts_cuts_from(settings);
+    seeder->geometry = geometry_keys_from(settings);
+    seeder->most_first_edges = hepcl_settings_get(settings, "nMaxEdges");
+    for (size_t column = IN_WIDTH; seeder->cuts.uses_widths && column <= IN_LOCAL_Y; column++)
         hepcl_setup_input_columns(setup, 0)[column].presence = HEPCL_OPTIONAL;
     if (hepcl_settings_get(settings, "useTrackmlTables") != 0) {
-        HEPCL_TRY(keep_preset_table(setup, LAYERS, own, err));
-        HEPCL_TRY(keep_preset_table(setup, CONNECTIONS, own, err));
+        HEPCL_TRY(keep_preset_table(setup, LAYERS, seeder, err));
+        HEPCL_TRY(keep_preset_table(setup, CONNECTIONS, seeder, err));
     }
-    compile(setup, own);
+    compile(setup, seeder);
     return HEPCL_OK;
 }

@@ -1,22 +1,33 @@
-/* The programs of the fit, and their launches. */
+/* A configured MAHI fitter, and the functions that its declaration names. */
 #ifndef HEPCL_MAHI_FITTER_H
 #define HEPCL_MAHI_FITTER_H
 
 #include "algorithms/mahi/products.h"
 #include "mahi/types.h"
 
+/* The kernels for digis of one length. Those that the shape or the settings do not need are null.
+ */
+typedef struct fit_kernels {
+    const hepcl_kernel *sort;       /* in the GPU shape, lists the digis that need a fit */
+    const hepcl_kernel *first_fit;  /* of one pulse if chiSqSwitch is above 0, else of all */
+    const hepcl_kernel *second_fit; /* of all pulses, where one was not enough */
+    const hepcl_kernel *write_samples;
+} fit_kernels;
+
 typedef struct mahi_fitter {
     fit_settings settings;
     channel_kernels channels;
-    /* For 8 and for 10 samples: the only fit, or the one-pulse fit and the second. */
-    const hepcl_kernel *stages[2][2];
-    const hepcl_kernel *sorting[2]; /* null in the CPU shape */
-    size_t chunk, sorting_chunk;
+    fit_kernels for_8_samples, for_10_samples;
+    size_t offsets;
+    size_t chunk, sorting_chunk; /* the digis of a group that fits, and of one that sorts */
     uint64_t least_rows_to_sort;
 } mahi_fitter;
 
+/* compile.c */
 hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                             hepcl_error *err);
+
+/* enqueue.c */
 hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err);
 
 /* review.c */

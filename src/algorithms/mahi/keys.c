@@ -1,5 +1,5 @@
-/* The names are those of CMSSW's HBHE reconstruction, and the defaults its values for Run 3,
-   but for timeAlgo. */
+/* Declares and checks MAHI's keys. The names are those of CMSSW's HBHE reconstruction, and the
+   defaults its values for Run 3, but for timeAlgo. */
 #include "algorithms/mahi/keys.h"
 
 #include "model/declare.h"

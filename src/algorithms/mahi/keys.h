@@ -1,3 +1,4 @@
+/* MAHI's keys and presets, and the numbers that the kernels get from them. */
 #ifndef HEPCL_MAHI_KEYS_H
 #define HEPCL_MAHI_KEYS_H
 
@@ -13,7 +14,7 @@ extern const char *const mahi_key_aliases[];
 
 hepcl_status mahi_check_keys(hepcl_settings *settings, hepcl_error *err);
 
-/* Of settings that have passed the check. */
+/* The settings must have passed that check. */
 fit_settings mahi_fit_settings(const hepcl_settings *settings);
 
 #endif

@@ -1,4 +1,4 @@
-/* MAHI as an algorithm: its tables, counters and log. */
+/* Declares MAHI to the runtime: its tables, counters, log codes and help. */
 #include "algorithms/mahi/fitter.h"
 #include "algorithms/mahi/keys.h"
 #include "algorithms/mahi/records.h"
@@ -33,6 +33,24 @@ static const hepcl_column_spec hit_columns[] = {
         COLUMN("timeM0", F32, OPTIONAL, "ns", "the time of the plain sum; -9999 if it has none"),
 };
 
+static const hepcl_column_spec sample_columns[] = {
+    [SAMPLES_ID] = COLUMN("id", U32, REQUIRED, "", "the channel"),
+    [SAMPLES_WINDOW_START] =
+        COLUMN("windowStart", U8, REQUIRED, "", "the digi's first sample in the fit's window"),
+    [SAMPLES_WINDOW_LENGTH] =
+        COLUMN("windowLength", U8, REQUIRED, "", "its samples; 0 if the digi is not decoded"),
+    [SAMPLES_FIRST_OFFSET] = COLUMN("firstOffset", I32, REQUIRED, "", "the pulse offset of amp0"),
+    [SAMPLES_GAIN] = COLUMN("gain", F32, REQUIRED, "GeV/fC", "what turns charges into energies"),
+    [SAMPLES_CHARGE] = NUMBERED_COLUMN("charge", F32, MOST_SAMPLES, REQUIRED, "fC",
+                                       "above the pedestal; 0 outside the window"),
+    [SAMPLES_VARIANCE] = NUMBERED_COLUMN("variance", F32, MOST_SAMPLES, REQUIRED, "fC^2",
+                                         "the noise of each charge"),
+    [SAMPLES_FITTED] = NUMBERED_COLUMN("fitted", F32, MOST_SAMPLES, REQUIRED, "fC",
+                                       "the sum of the fitted pulses and the baseline"),
+    [SAMPLES_PULSE] = NUMBERED_COLUMN("pulse", F32, 0, OPTIONAL, "fC",
+                                      "the fitted pulses, with 10 samples for each offset"),
+};
+
 static const char *const counters[] = {
     [TALLY_DIGIS] = "digis",    [TALLY_CORRUPT] = "corrupt",
     [TALLY_MASKED] = "masked",  [TALLY_ONE_PULSE] = "one_pulse_fits",
@@ -52,12 +70,14 @@ static const hepcl_log_code codes[] = {
                                            "are past the max_work limit"},
 };
 
-static const hepcl_column_role roles[] = {IDENTIFIES_ROW("rechits", "id")};
+static const hepcl_column_role roles[] = {IDENTIFIES_ROW("rechits", "id"),
+                                          IDENTIFIES_ROW("samples", "id")};
 
 const hepcl_algorithm *hepcl_mahi(void)
 {
     static const hepcl_table_spec digis = TABLE("digis", digi_columns);
-    static const hepcl_table_spec hits = TABLE("rechits", hit_columns);
+    static const hepcl_table_spec outputs[] = {[OUT_RECHITS] = TABLE("rechits", hit_columns),
+                                               [OUT_SAMPLES] = TABLE("samples", sample_columns)};
     static const hepcl_algorithm algorithm = {
         .size = sizeof algorithm,
         .name = "mahi",
@@ -67,8 +87,8 @@ const hepcl_algorithm *hepcl_mahi(void)
         .preset_count = MAHI_PRESETS,
         .inputs = &digis,
         .input_count = 1,
-        .outputs = &hits,
-        .output_count = 1,
+        .outputs = outputs,
+        .output_count = HEPCL_LENGTH(outputs),
         .records = mahi_records,
         .record_count = MAHI_RECORDS,
         .counters = counters,

@@ -1,3 +1,5 @@
+/* Derives the tables that the fit reads from the records: the look-up of ids, the ADC's bins and
+ * the pulse templates on the host, and the joined channels on the device. */
 #include "algorithms/mahi/products.h"
 
 #include "algorithms/mahi/records.h"
@@ -52,6 +54,7 @@ static hepcl_status make_bins(hepcl_pass *pass, const hepcl_recipe *recipe, hepc
                       out, err);
 }
 
+/* The share of a pulse in the 25 ns from `opens` on. */
 static double gate_charge(const float *shape, long length, long opens)
 {
     double sum = 0;
@@ -105,7 +108,8 @@ static hepcl_status make_channels(hepcl_pass *pass, const hepcl_recipe *recipe,
                                                 HEPCL_BUFFER(channels)};
     for (uint32_t record = 0; record < QIE_SHAPES; record++) {
         hepcl_payload *payload = recipe->inputs[record];
-        /* An absent record is never read, but NVIDIA may load ahead of the test. */
+        /* An absent record gets another record's buffer and not null. The kernel never uses it, but
+         * NVIDIA's compiler may load from it before testing. */
         arguments[record].buffer =
             record_rows(payload) ? hepcl_pass_upload(pass, payload) : arguments[QIE_TYPES].buffer;
         for (size_t column = 0; column < RECORD_COLUMNS; column++) {

@@ -16,6 +16,7 @@ typedef struct mahi_products {
 
 channel_kernels mahi_compile_channels(hepcl_setup *setup);
 
+/* Makes the tables for the job's conditions, unless the context has them already. */
 mahi_products mahi_derive(hepcl_pass *pass, const channel_kernels *kernels);
 
 #endif

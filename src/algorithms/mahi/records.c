@@ -1,3 +1,4 @@
+/* Declares the records of conditions that MAHI takes, and finds their columns and rows. */
 #include "algorithms/mahi/records.h"
 
 #include "base/checks.h"

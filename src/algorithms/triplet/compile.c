@@ -10,21 +10,29 @@
 
 enum { OTHER_LOCAL_BYTES = 4608 }; /* of a search kernel, beside its lists */
 
+/* The tops that a group's lists in local memory hold, in the first two tiers. A CPU has neither. */
+static const uint32_t tops_of_tier[DEVICE_KINDS][TIER_GLOBAL] = {
+    [KIND_NVIDIA_GPU] = {512, 800},
+    [KIND_AMD_GPU] = {512, 800},
+    [KIND_INTEL_GPU] = {256, 800},
+    [KIND_OTHER_GPU] = {256, 800},
+};
+
 typedef struct tier_size {
     size_t items;
     uint32_t tops; /* 0 for lists in global memory */
     size_t share;  /* it launches the resident groups divided by this */
 } tier_size;
 
-static tier_size size_of_tier(const tuning *table, int tier)
+static tier_size size_of_tier(const tuning *device, int tier)
 {
     if (tier == TIER_GLOBAL)
-        return (tier_size){2 * (size_t)table->group, 0, table->group > 1 ? 2 : 4};
-    uint32_t tops = tier == TIER_PACKED ? table->packed_tops : table->large_tops;
+        return (tier_size){2 * (size_t)device->group, 0, device->group > 1 ? 2 : 4};
+    uint32_t tops = tops_of_tier[device->kind][tier];
     while (tops > 16 &&
-           sizeof(uint32_t) * LIST_WORDS(true, tops, 0) + OTHER_LOCAL_BYTES > table->local_bytes)
+           sizeof(uint32_t) * LIST_WORDS(true, tops, 0) + OTHER_LOCAL_BYTES > device->local_bytes)
         tops -= 16;
-    return (tier_size){table->group, tops, 1};
+    return (tier_size){device->group, tops, 1};
 }
 
 /* As many as fit in the room of the found tops, beside a full queue of pairs. */
@@ -37,8 +45,8 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
                                 bool variances, const triplet_seeder *seeder)
 {
     const hepcl_context *context = hepcl_setup_context(setup);
-    const tuning table = tuning_for(context);
-    const tier_size size = size_of_tier(&table, tier);
+    const tuning device = tuning_for(context);
+    const tier_size size = size_of_tier(&device, tier);
     /* Few distinct sizes, so that a scan over compatSeedLimit seldom compiles. */
     uint32_t supports = 4;
     while (supports < cuts->support_limit) supports *= 16;

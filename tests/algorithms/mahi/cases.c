@@ -81,13 +81,13 @@ static void expect_program_as_cms(const char *folder, const char *ending)
     free(wanted);
 }
 
-Test(mahi_cases, small)
+Test(mahi_cases, small_inputs_give_the_rec_hits_of_cmssw)
 {
     for (size_t i = 0; i < HEPCL_LENGTH(small_cases); i++)
         expect_program_as_cms(own_data(text_of("mahi/%s", small_cases[i])), ".csv");
 }
 
-Test(mahi_cases, whole_detector)
+Test(mahi_cases, a_whole_detector_gives_the_rec_hits_of_cmssw)
 {
     expect_program_as_cms(outside_data("mahi/run3"), ".csv.gz");
     expect_program_as_cms(outside_data("mahi/run2"), ".csv.gz");

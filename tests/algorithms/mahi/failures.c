@@ -16,9 +16,9 @@ TestSuite(mahi_failures, .init = set_up);
 
 static rig rig_with(hepcl_shape shape, const char *keys)
 {
-    rig own = rig_in_shape(shape);
-    rig_configure(&own, settings_from(hepcl_mahi(), keys));
-    return own;
+    rig fitter = rig_in_shape(shape);
+    rig_configure(&fitter, settings_from(hepcl_mahi(), keys));
+    return fitter;
 }
 
 static hepcl_table *good_digis(size_t rows)
@@ -47,10 +47,11 @@ static bool same_hit(hepcl_table *a, hepcl_table *b, size_t row)
     return true;
 }
 
-static void expect_middle(const rig *own, hepcl_table *digis, uint32_t run,
+/* Of three digis, the middle one must get this status, and the others their usual rec hits. */
+static void expect_middle(const rig *fitter, hepcl_table *digis, uint32_t run,
                           hepcl_mahi_status status)
 {
-    hepcl_job *job = submit_digis(own, NULL, conditions, run, digis);
+    hepcl_job *job = submit_digis(fitter, NULL, conditions, run, digis);
     OK(hepcl_job_wait(job, &error));
     size_t count = 0;
     const hepcl_log_entry *log = hepcl_job_log(job, &count);
@@ -58,7 +59,7 @@ static void expect_middle(const rig *own, hepcl_table *digis, uint32_t run,
     cr_assert_eq(count, status != HEPCL_MAHI_MASKED);
     cr_assert(!count || (log->code == status && log->row == 1 && log->value == id));
     cr_assert_eq(counter_named(job, count ? "corrupt" : "masked"), 1);
-    hepcl_table *hits = hits_of(job), *clean = fit_digis(own, conditions, 0, good_digis(3));
+    hepcl_table *hits = hits_of(job), *clean = fit_digis(fitter, conditions, 0, good_digis(3));
     cr_assert_eq(CELL(hits, uint8_t, "status", 1), status);
     cr_assert_eq(CELL(hits, uint32_t, "id", 1), id);
     const plain_hit hit = hit_at(hits, 1);
@@ -67,9 +68,9 @@ static void expect_middle(const rig *own, hepcl_table *digis, uint32_t run,
     cr_assert(hit_at(clean, 0).fit || hit_at(clean, 2).fit);
 }
 
-TestShapes(mahi_failures, row_12_a_corrupt_digi_harms_no_other)
+TestShapes(mahi_failures, a_corrupt_digi_harms_no_other)
 {
-    const rig own = rig_with(shape, "");
+    const rig fitter = rig_with(shape, "");
     const struct {
         const char *column;
         uint8_t value;
@@ -82,17 +83,17 @@ TestShapes(mahi_failures, row_12_a_corrupt_digi_harms_no_other)
     for (size_t i = 0; i < HEPCL_LENGTH(faults); i++) {
         hepcl_table *digis = good_digis(3);
         CELL(digis, uint8_t, faults[i].column, 1) = faults[i].value;
-        expect_middle(&own, digis, 0, faults[i].status);
+        expect_middle(&fitter, digis, 0, faults[i].status);
     }
     hepcl_table *digis = good_digis(3);
     const uint32_t unknown[] = {0, 1, UINT32_MAX};
     for (size_t i = 0; i < HEPCL_LENGTH(unknown); i++) {
         CELL(digis, uint32_t, "id", 1) = unknown[i];
-        expect_middle(&own, digis, 0, HEPCL_MAHI_UNKNOWN_ID);
+        expect_middle(&fitter, digis, 0, HEPCL_MAHI_UNKNOWN_ID);
     }
     CELL(digis, uint32_t, "id", 1) = id_of(false);
     CELL(digis, uint8_t, "adc", 15) = 128;
-    expect_middle(&own, digis, 0, HEPCL_MAHI_BAD_CODE);
+    expect_middle(&fitter, digis, 0, HEPCL_MAHI_BAD_CODE);
 }
 
 TestShapes(mahi_failures, a_channel_marked_bad_is_masked)
@@ -104,11 +105,11 @@ TestShapes(mahi_failures, a_channel_marked_bad_is_masked)
         OK(hepcl_table_view(columns, 2, 2 * (size_t)run, &quality, &error));
         add_record(conditions, "channelQuality", run, quality);
     }
-    const rig own = rig_with(shape, "");
-    expect_middle(&own, digis, 1, HEPCL_MAHI_MASKED);
+    const rig fitter = rig_with(shape, "");
+    expect_middle(&fitter, digis, 1, HEPCL_MAHI_MASKED);
 }
 
-TestShapes(mahi_failures, row_13_the_gate_sees_the_whole_sum)
+TestShapes(mahi_failures, a_digi_is_fitted_only_if_the_sum_of_all_its_samples_is_positive)
 {
     hepcl_table *digis = good_digis(2);
     const uint8_t codes[2][8] = {{0, 0, 0, 70, 40, 30, 30, 30}, {0, 0, 0, 30, 0, 0, 0, 0}};
@@ -118,8 +119,8 @@ TestShapes(mahi_failures, row_13_the_gate_sees_the_whole_sum)
     plain_mahi_run(plain_mahi_make(settings_from(hepcl_mahi(), ""), conditions, 0), digis, 0,
                    wanted);
     cr_assert(wanted[0].fit == 2 && wanted[1].fit == 0);
-    const rig own = rig_with(shape, "");
-    hepcl_table *hits = fit_digis(&own, conditions, 0, digis);
+    const rig fitter = rig_with(shape, "");
+    hepcl_table *hits = fit_digis(&fitter, conditions, 0, digis);
     for (size_t row = 0; row < 2; row++) {
         const plain_hit got = hit_at(hits, row);
         cr_assert_null(hit_difference(&got, &wanted[row], 1));
@@ -140,7 +141,7 @@ static size_t expect_finite(hepcl_table *hits)
     return fitted;
 }
 
-TestShapes(mahi_failures, row_14_the_solver_ends_with_finite_values)
+TestShapes(mahi_failures, the_solver_ends_with_finite_values)
 {
     enum { ROWS = 600 };
     hepcl_table *digis = good_digis(ROWS), *shapes = copy_record(conditions, "pulseShapes");
@@ -158,40 +159,40 @@ TestShapes(mahi_failures, row_14_the_solver_ends_with_finite_values)
     for (size_t i = 0; i < values; i++) CELL(shapes, float, "values", i) = 1.0F / 250;
     add_record(conditions, "pulseShapes", 3, shapes);
     add_scaled(conditions, "pulseShapes", "values", 4, 0);
-    const rig own = rig_with(shape, "dropEmptyPulses=false");
+    const rig fitter = rig_with(shape, "dropEmptyPulses=false");
     for (uint32_t run = 0; run <= 4; run++)
-        cr_assert_gt(expect_finite(fit_digis(&own, conditions, run, digis)), ROWS / 3, "run %u",
+        cr_assert_gt(expect_finite(fit_digis(&fitter, conditions, run, digis)), ROWS / 3, "run %u",
                      run);
 }
 
 /* Every pulse is delayed so that a flat shape covers all its samples alike. */
-TestShapes(mahi_failures, row_14_identical_templates)
+TestShapes(mahi_failures, a_pulse_that_equals_the_baseline_gives_finite_values)
 {
     hepcl_table *shapes = copy_record(conditions, "pulseShapes");
     const size_t values = hepcl_table_rows(shapes) * hepcl_table_find(shapes, "values")->width;
     for (size_t i = 0; i < values; i++) CELL(shapes, float, "values", i) = 1.0F / 250;
     add_record(conditions, "pulseShapes", 1, shapes);
-    const rig own =
+    const rig fitter =
         rig_with(shape, "pulseOffsets=0 dynamicPed=true meanTime=-80 applyTimeSlew=false");
-    cr_assert_gt(expect_finite(fit_digis(&own, conditions, 1, good_digis(300))), 150);
+    cr_assert_gt(expect_finite(fit_digis(&fitter, conditions, 1, good_digis(300))), 150);
 }
 
 TestShapes(mahi_failures, an_absurd_calibration_gives_a_status_and_no_nan)
 {
     add_scaled(conditions, "qieData", "slope", 1, 1e-30F);
-    const rig own = rig_with(shape, "");
-    hepcl_table *hits = fit_digis(&own, conditions, 1, good_digis(50));
+    const rig fitter = rig_with(shape, "");
+    hepcl_table *hits = fit_digis(&fitter, conditions, 1, good_digis(50));
     expect_finite(hits);
     cr_assert(memchr(hepcl_table_data(hits, "status"), HEPCL_MAHI_OVERFLOW, 50));
 }
 
 TestShapes(mahi_failures, a_result_does_not_depend_on_the_size_of_the_job)
 {
-    const rig own = rig_with(shape, "chiSqSwitch=5");
-    hepcl_table *all = fit_digis(&own, conditions, 0, good_digis(9000));
+    const rig fitter = rig_with(shape, "chiSqSwitch=5");
+    hepcl_table *all = fit_digis(&fitter, conditions, 0, good_digis(9000));
     const size_t sizes[] = {0, 1, 15, 17, 127, 128, 129, 511, 512, 513};
     for (size_t i = 0; i < HEPCL_LENGTH(sizes); i++) {
-        hepcl_table *hits = fit_digis(&own, conditions, 0, good_digis(sizes[i]));
+        hepcl_table *hits = fit_digis(&fitter, conditions, 0, good_digis(sizes[i]));
         cr_assert_eq(hepcl_table_rows(hits), sizes[i]);
         for (size_t row = 0; row < sizes[i]; row++)
             if (!same_hit(hits, all, row)) cr_assert_fail("row %zu of %zu", row, sizes[i]);
@@ -203,13 +204,13 @@ Test(mahi_failures, bad_conditions_and_keys_are_refused)
     add_scaled(conditions, "qieData", "slope", 1, -1);
     FAILS(hepcl_conditions_check(conditions, hepcl_conditions_key(1, 0), hepcl_mahi(), &error),
           HEPCL_E_CONDITIONS, "record qieData[0]: slope00 is -");
-    const rig own = rig_with(HEPCL_SHAPE_CPU, "");
+    const rig fitter = rig_with(HEPCL_SHAPE_CPU, "");
     hepcl_table *hits = NULL;
-    FAILS(hepcl_run(own.queue, own.processor, good_digis(1), NULL, &hits, &error),
+    FAILS(hepcl_run(fitter.queue, fitter.processor, good_digis(1), NULL, &hits, &error),
           HEPCL_E_CONDITIONS, "needs conditions");
     const hepcl_job_options options = {
         .size = sizeof options, .conditions = conditions, .key = hepcl_conditions_key(1, 0)};
-    FAILS(hepcl_run(own.queue, own.processor, good_digis(1), &options, &hits, &error),
+    FAILS(hepcl_run(fitter.queue, fitter.processor, good_digis(1), &options, &hits, &error),
           HEPCL_E_CONDITIONS, "slope00");
     const char *const keys[][2] = {{"pulseOffsets=1,2", "must include 0"},
                                    {"pulseOffsets=[]", "must include 0"},
@@ -220,9 +221,10 @@ Test(mahi_failures, bad_conditions_and_keys_are_refused)
               HEPCL_E_SETTINGS, keys[i][1]);
 }
 
-Test(mahi_failures, row_4_every_key_has_an_effect)
+Test(mahi_failures, every_key_has_an_effect)
 {
-    /* nMaxItersNNLS ends only a cycle that no threshold has. */
+    /* nMaxItersNNLS is left out: it ends only a cycle of the solver that the growing threshold has
+     * not ended. */
     const char *const changes =
         " pulseOffsets=[0] use8ts=true sipmQTSShift=1 sipmQNTStoSum=1 firstSampleShift=1 "
         "samplesToAdd=3"
@@ -233,17 +235,17 @@ Test(mahi_failures, row_4_every_key_has_an_effect)
     const char *base = "pulseOffsets=-1,0,1 use8ts=false dynamicPed=true dropEmptyPulses=false "
                        "chiSqSwitch=15 timeAlgo=2";
     hepcl_table *digis = random_digis(&random_numbers, conditions, 500, 10, 4, 4);
-    rig own = rig_with(HEPCL_SHAPE_CPU, base);
-    const hepcl_table *before = fit_digis(&own, conditions, 0, digis);
+    rig fitter = rig_with(HEPCL_SHAPE_CPU, base);
+    const hepcl_table *before = fit_digis(&fitter, conditions, 0, digis);
     for (const hepcl_key *key = hepcl_mahi()->keys;
          key < hepcl_mahi()->keys + hepcl_mahi()->key_count; key++) {
         if (!strcmp(key->name, "nMaxItersNNLS")) continue;
         const char *change = strstr(changes, text_of(" %s=", key->name));
         cr_assert(change, "%s", key->name);
-        rig_configure(
-            &own, settings_from(hepcl_mahi(), text_of("%s%.*s", base,
-                                                      1 + (int)strcspn(change + 1, " "), change)));
-        const hepcl_table *after = fit_digis(&own, conditions, 0, digis);
+        rig_configure(&fitter, settings_from(hepcl_mahi(),
+                                             text_of("%s%.*s", base,
+                                                     1 + (int)strcspn(change + 1, " "), change)));
+        const hepcl_table *after = fit_digis(&fitter, conditions, 0, digis);
         bool differs = false;
         for (const char *const *name = (const char *[]){"energy", "time", "energyM0", NULL}; *name;
              name++)

@@ -10,7 +10,7 @@ enum { FIRST_UPLOADS = 14, FIRST_PRODUCTS = 4, ROWS = 40 };
 
 static hepcl_conditions *conditions;
 static hepcl_table *digis;
-static rig own;
+static rig fitter;
 
 static rig open_rig(hepcl_context_options options)
 {
@@ -24,14 +24,14 @@ static void set_up(void)
     conditions = mixed_conditions();
     random_source random = random_stream(15, 0);
     digis = random_digis(&random, conditions, ROWS, 8, 3, 3);
-    own = open_rig((hepcl_context_options){0});
+    fitter = open_rig((hepcl_context_options){0});
 }
 
 TestSuite(mahi_intervals, .init = set_up);
 
 static void expect_counts(uint64_t uploads, uint64_t products)
 {
-    const hepcl_context_counts counts = rig_counts(&own);
+    const hepcl_context_counts counts = rig_counts(&fitter);
     cr_assert(counts.uploads == FIRST_UPLOADS + uploads &&
                   counts.products == FIRST_PRODUCTS + products,
               "%d uploads, %d products", (int)counts.uploads, (int)counts.products);
@@ -42,15 +42,15 @@ Test(mahi_intervals, only_what_changed_is_uploaded_and_derived)
     add_scaled(conditions, "pedestals", "pedestal", 1, 1.1F);
     add_scaled(conditions, "pulseShapes", "values", 2, 0.9F);
     add_scaled(conditions, "gains", "gain", 3, 1);
-    cr_assert_eq(rig_counts(&own).uploads, 0);
-    hepcl_table *first = fit_digis(&own, conditions, 0, digis);
+    cr_assert_eq(rig_counts(&fitter).uploads, 0);
+    hepcl_table *first = fit_digis(&fitter, conditions, 0, digis);
     expect_counts(0, 0);
-    cr_assert(!same_bytes(first, fit_digis(&own, conditions, 1, digis)));
+    cr_assert(!same_bytes(first, fit_digis(&fitter, conditions, 1, digis)));
     expect_counts(1, 1);
-    hepcl_table *reshaped = fit_digis(&own, conditions, 2, digis);
+    hepcl_table *reshaped = fit_digis(&fitter, conditions, 2, digis);
     expect_counts(3, 3);
-    cr_assert(same_bytes(reshaped, fit_digis(&own, conditions, 3, digis)));
-    cr_assert(same_bytes(first, fit_digis(&own, conditions, 0, digis)));
+    cr_assert(same_bytes(reshaped, fit_digis(&fitter, conditions, 3, digis)));
+    cr_assert(same_bytes(first, fit_digis(&fitter, conditions, 0, digis)));
     expect_counts(3, 3);
 }
 
@@ -61,10 +61,10 @@ static hepcl_table *wanted[INTERVALS];
 static void *run_events(void *stream)
 {
     random_source random = random_stream(16, *(const size_t *)stream);
-    hepcl_queue *queue = rig_new_queue(&own);
+    hepcl_queue *queue = rig_new_queue(&fitter);
     for (size_t event = 0; event < EVENTS / THREADS; event++) {
         const uint32_t run = (uint32_t)random_uniform(&random, 0, INTERVALS);
-        hepcl_table *hits = hits_of(submit_digis(&own, queue, conditions, run, digis));
+        hepcl_table *hits = hits_of(submit_digis(&fitter, queue, conditions, run, digis));
         if (!same_bytes(hits, wanted[run])) cr_assert_fail("run %u got another calibration", run);
         hepcl_table_release(hits);
     }
@@ -96,33 +96,33 @@ Test(mahi_intervals, eight_threads_upload_each_distinct_payload_once)
 {
     run_threads();
     expect_counts(INTERVALS - 1 + GAIN_SETS - 1, INTERVALS - 1);
-    cr_assert_eq(rig_counts(&own).evictions, 0);
+    cr_assert_eq(rig_counts(&fitter).evictions, 0);
 }
 
 Test(mahi_intervals, a_small_budget_evicts_and_changes_no_result)
 {
     const uint64_t budget = 200000;
-    own = open_rig((hepcl_context_options){.conditions_limit = budget});
+    fitter = open_rig((hepcl_context_options){.conditions_limit = budget});
     run_threads();
-    const hepcl_context_counts counts = rig_counts(&own);
+    const hepcl_context_counts counts = rig_counts(&fitter);
     cr_assert(counts.evictions > INTERVALS && counts.conditions_bytes <= budget);
 }
 
-Test(mahi_intervals, row_15_jobs_wait_for_a_held_upload)
+Test(mahi_intervals, jobs_wait_for_a_held_upload)
 {
     add_scaled(conditions, "qieData", "slope", 1, 1.01F);
     const rig other = open_rig((hepcl_context_options){0});
     hepcl_table *before = fit_digis(&other, conditions, 0, digis);
     const uint64_t bytes = rig_counts(&other).upload_bytes;
     hepcl_table *after = fit_digis(&other, conditions, 1, digis);
-    fit_digis(&own, conditions, 0, digis);
+    fit_digis(&fitter, conditions, 0, digis);
 
     shim.held_write_bytes = rig_counts(&other).upload_bytes - bytes;
-    hepcl_job *first = submit_digis(&own, NULL, conditions, 1, digis);
-    hepcl_job *second = submit_digis(&own, rig_new_queue(&own), conditions, 1, digis);
+    hepcl_job *first = submit_digis(&fitter, NULL, conditions, 1, digis);
+    hepcl_job *second = submit_digis(&fitter, rig_new_queue(&fitter), conditions, 1, digis);
     cr_assert(shim.gate);
-    cr_assert(
-        same_bytes(before, hits_of(submit_digis(&own, rig_new_queue(&own), conditions, 0, digis))));
+    cr_assert(same_bytes(
+        before, hits_of(submit_digis(&fitter, rig_new_queue(&fitter), conditions, 0, digis))));
     cr_assert(same_bytes(after, fit_digis(&other, conditions, 1, digis)));
     bool done = true;
     OK(hepcl_job_poll(second, &done, &error));
@@ -130,7 +130,8 @@ Test(mahi_intervals, row_15_jobs_wait_for_a_held_upload)
     shim_open_gate();
     cr_assert(same_bytes(after, hits_of(second)) && same_bytes(after, hits_of(first)));
     expect_counts(1, 1);
-    cr_assert(rig_counts(&other).uploads == FIRST_UPLOADS + 1 && rig_counts(&own).fill_waits == 1);
+    cr_assert(rig_counts(&other).uploads == FIRST_UPLOADS + 1 &&
+              rig_counts(&fitter).fill_waits == 1);
 }
 
 Test(mahi_intervals, a_failed_upload_fails_the_jobs_that_use_its_product)
@@ -143,8 +144,8 @@ Test(mahi_intervals, a_failed_upload_fails_the_jobs_that_use_its_product)
 
     shim.held_write_bytes = rig_counts(&other).upload_bytes - bytes;
     shim.held_write_fails = true;
-    hepcl_job *first = submit_digis(&own, NULL, conditions, 1, digis);
-    hepcl_job *second = submit_digis(&own, rig_new_queue(&own), conditions, 1, digis);
+    hepcl_job *first = submit_digis(&fitter, NULL, conditions, 1, digis);
+    hepcl_job *second = submit_digis(&fitter, rig_new_queue(&fitter), conditions, 1, digis);
     shim_open_gate();
     FAILS(hepcl_job_wait(second, &error), HEPCL_E_LOST, "upload of a payload");
     FAILS(hepcl_job_wait(first, &error), HEPCL_E_LOST, "CL_OUT_OF_RESOURCES");
@@ -153,7 +154,7 @@ Test(mahi_intervals, a_failed_upload_fails_the_jobs_that_use_its_product)
 Test(mahi_intervals, a_result_names_its_payloads)
 {
     add_scaled(conditions, "gains", "gain", 1, 2);
-    const hepcl_table *hits = fit_digis(&own, conditions, 1, digis);
+    const hepcl_table *hits = fit_digis(&fitter, conditions, 1, digis);
     size_t count = 0;
     hepcl_payload *used = NULL, *valid = NULL;
     for (const char *record = NULL; (record = hepcl_table_record(hits, count, &used)); count++) {
@@ -173,10 +174,10 @@ Test(mahi_intervals, pulse_offsets_are_a_record_unless_the_caller_sets_them)
     OK(hepcl_table_view(&(hepcl_column){"pulseOffsets", HEPCL_F64, offsets + 3, 0, 1}, 1, 1, &view,
                         &error));
     add_record(conditions, "pulseOffsets", 1, view);
-    hepcl_table *alone = fit_digis(&own, conditions, 1, digis);
+    hepcl_table *alone = fit_digis(&fitter, conditions, 1, digis);
     cr_assert_eq(hepcl_table_find(alone, "amp")->width, 1);
-    cr_assert_eq(hepcl_table_find(fit_digis(&own, conditions, 0, digis), "amp")->width, 8);
+    cr_assert_eq(hepcl_table_find(fit_digis(&fitter, conditions, 0, digis), "amp")->width, 8);
     expect_counts(0, 0);
-    rig_configure(&own, settings_from(hepcl_mahi(), "pulseOffsets=0"));
-    cr_assert(same_bytes(alone, fit_digis(&own, conditions, 0, digis)));
+    rig_configure(&fitter, settings_from(hepcl_mahi(), "pulseOffsets=0"));
+    cr_assert(same_bytes(alone, fit_digis(&fitter, conditions, 0, digis)));
 }

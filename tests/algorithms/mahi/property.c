@@ -6,7 +6,7 @@
 
 enum { ROWS = 1500, ROUNDS = 6 };
 
-/* What the kernels are compiled for. */
+/* The keys that the kernels are compiled for, and the digis that suit them. */
 typedef struct layout {
     const char *keys;
     size_t samples;
@@ -14,12 +14,12 @@ typedef struct layout {
     double earliest; /* meanTime */
 } layout;
 
-static const char *random_keys(random_source *random, const layout *own)
+static const char *random_keys(random_source *random, const layout *compiled)
 {
 #define UNIFORM(low, high) random_uniform(random, low, high)
 #define ADD(format, value) keys = text_of("%s " format, keys, value)
-    const char *keys = own->keys;
-    ADD("meanTime=%.3f", own->earliest + UNIFORM(0, 6));
+    const char *keys = compiled->keys;
+    ADD("meanTime=%.3f", compiled->earliest + UNIFORM(0, 6));
     ADD("timeSigmaSiPM=%.3f", UNIFORM(0.5, 6));
     ADD("timeSigmaHPD=%.3f", UNIFORM(0.5, 6));
     ADD("applyTimeSlew=%d", UNIFORM(0, 1) < 0.8);
@@ -74,7 +74,7 @@ static void mark_fragile(hepcl_settings *settings, hepcl_conditions *conditions,
     }
 }
 
-static void check_layout(layout own, uint64_t seed)
+static void check_layout(layout compiled, uint64_t seed)
 {
     static plain_hit wanted[ROWS];
     static bool fragile[ROWS];
@@ -84,11 +84,11 @@ static void check_layout(layout own, uint64_t seed)
     size_t compared = 0;
     for (uint32_t run = 1; run <= ROUNDS; run++) {
         random_source random = random_stream(seed, run);
-        const char *keys = random_keys(&random, &own);
+        const char *keys = random_keys(&random, &compiled);
         hepcl_settings *settings = settings_from(hepcl_mahi(), keys);
         add_random_calibration(&random, conditions, run);
-        hepcl_table *digis =
-            random_digis(&random, conditions, ROWS, own.samples, own.least_soi, own.most_soi);
+        hepcl_table *digis = random_digis(&random, conditions, ROWS, compiled.samples,
+                                          compiled.least_soi, compiled.most_soi);
         rig_configure(&cpu, settings);
         rig_configure(&gpu, settings);
         hepcl_table *hits = fit_digis(&cpu, conditions, run, digis);
@@ -99,14 +99,15 @@ static void check_layout(layout own, uint64_t seed)
         plain_mahi_run(plain_mahi_make(settings, conditions, key), digis, 0, wanted);
         mark_fragile(settings, conditions, key, digis, wanted, fragile);
         for (size_t row = 0; row < ROWS; row++) {
-            const plain_hit got = hit_at(hits, row), *plain = &wanted[row];
-            const char *wrong = fragile[row] ? NULL : hit_difference(&got, plain, 1);
+            const plain_hit got = hit_at(hits, row), *expected = &wanted[row];
+            const char *wrong = fragile[row] ? NULL : hit_difference(&got, expected, 1);
             if (wrong)
                 cr_expect_fail("%s of row %zu: energy %g, time %g, chi2 %g in %d passes, and "
                                "wanted %g, %g, %g in %d, with %s",
                                wrong, row, got.energy, got.time, got.chi2, got.passes,
-                               plain->energy, plain->time, plain->chi2, plain->passes, keys);
-            compared += plain->fit && !fragile[row];
+                               expected->energy, expected->time, expected->chi2, expected->passes,
+                               keys);
+            compared += expected->fit && !fragile[row];
         }
     }
     cr_assert_gt(compared, ROWS * ROUNDS / 2);

@@ -1,0 +1,99 @@
+/* Configures MAHI: chooses its launch sizes, which change speed and never results, and compiles a
+   program for each stage of the fit. */
+#include "algorithms/mahi/fitter.h"
+#include "algorithms/mahi/keys.h"
+#include "base/tuning.h"
+
+#include "embedded/mahi.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const uint32_t digis_of_a_group[DEVICE_KINDS] = {
+    [KIND_CPU] = 512,      [KIND_NVIDIA_GPU] = 128, [KIND_AMD_GPU] = 128,
+    [KIND_INTEL_GPU] = 64, [KIND_OTHER_GPU] = 64,
+};
+
+/* A fit takes all the registers of an item, so a GPU holds this many times fewer items. A job with
+   more digis than that gains from sorting; a smaller one would only pay for the launch. */
+enum { FIT_CROWDING = 8 };
+enum { LOCAL_BYTES_A_DIGI = 57 * sizeof(float) };
+
+/* How many samples before its peak a pulse can leave charge. A gate that opens 25 ns before the
+   shape starts holds nothing. */
+static int lead_samples(const fit_settings *settings)
+{
+    const float earliest = settings->mean_time - fmaxf(settings->sigma_hpd, settings->sigma_sipm);
+    return (int)fmaxf(1, ceilf((SHAPE_LEAD_NS - earliest) / SAMPLE_NS));
+}
+
+/* job.cl explains the defines and the stages. */
+static hepcl_program *compile_stage(hepcl_setup *setup, const char *shared_defines,
+                                    const char *stage, size_t chunk)
+{
+    const hepcl_source *const sources[] = {
+        &mahi_types_h,        &mahi_adc_cl,     &mahi_job_cl, &mahi_hits_cl, &mahi_digi_cl,
+        &mahi_pulses_cl,      &mahi_nnls_cl,    &mahi_fit_cl, &mahi_time_cl, &mahi_correlation_cl,
+        &mahi_reconstruct_cl, &mahi_samples_cl, NULL};
+    char defines[256];
+    snprintf(defines, sizeof defines, "%s -DCHUNK=%zu -DSTAGE=%s", shared_defines, chunk, stage);
+    return hepcl_setup_program(setup, sources, hepcl_setup_group_size(setup, chunk), defines);
+}
+
+static fit_kernels compile_for_window(hepcl_setup *setup, const hepcl_settings *settings,
+                                      const mahi_fitter *fitter, int window)
+{
+    char defines[128];
+    snprintf(defines, sizeof defines, "-DN=%d -DOFFSETS=%zu -DPEDESTAL=%d -DLEAD=%d -DTIME_ALGO=%d",
+             window, fitter->offsets, hepcl_settings_get(settings, "dynamicPed") != 0,
+             lead_samples(&fitter->settings), (int)hepcl_settings_get(settings, "timeAlgo"));
+    const bool tries_one_pulse = fitter->settings.chi2_switch > 0;
+    hepcl_program *first = compile_stage(
+        setup, defines, tries_one_pulse ? "ONE_PULSE_FIT" : "ONLY_FIT", fitter->chunk);
+    fit_kernels kernels = {.first_fit = hepcl_setup_kernel(setup, first, "mahi_reconstruct")};
+    kernels.write_samples = hepcl_setup_kernel(setup, first, "mahi_samples");
+    if (tries_one_pulse)
+        kernels.second_fit = hepcl_setup_kernel(
+            setup, compile_stage(setup, defines, "SECOND_FIT", fitter->chunk), "mahi_reconstruct");
+    if (hepcl_context_shape(hepcl_setup_context(setup)) == HEPCL_SHAPE_GPU)
+        kernels.sort = hepcl_setup_kernel(
+            setup, compile_stage(setup, defines, "SORTING", fitter->sorting_chunk),
+            "mahi_reconstruct");
+    return kernels;
+}
+
+static void choose_sizes(hepcl_setup *setup, mahi_fitter *fitter)
+{
+    const hepcl_context *context = hepcl_setup_context(setup);
+    const tuning device = tuning_for(context);
+    size_t chunk = digis_of_a_group[device.kind];
+    while (chunk > 16 && chunk * LOCAL_BYTES_A_DIGI >= device.local_bytes) chunk /= 2;
+    /* In the GPU shape, a group has an item for each of its digis. */
+    fitter->chunk = device.kind == KIND_CPU ? chunk : hepcl_setup_group_size(setup, chunk);
+    fitter->sorting_chunk = hepcl_setup_group_size(setup, 2 * fitter->chunk);
+    fitter->least_rows_to_sort = resident_groups(context, 1) / FIT_CROWDING;
+}
+
+hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
+                            hepcl_error *err)
+{
+    (void)err;
+    mahi_fitter *fitter = state;
+    fitter->settings = mahi_fit_settings(settings);
+    hepcl_settings_get_list(settings, "pulseOffsets", &fitter->offsets);
+
+    hepcl_column_spec *hit_columns = hepcl_setup_output_columns(setup, OUT_RECHITS);
+    hit_columns[HIT_AMP].width = fitter->offsets;
+    if (hepcl_settings_get(settings, "dynamicPed") != 0)
+        hit_columns[HIT_AMP_PEDESTAL].presence = HEPCL_REQUIRED;
+    hepcl_setup_output_columns(setup, OUT_SAMPLES)[SAMPLES_PULSE].width =
+        fitter->offsets * MOST_SAMPLES;
+
+    choose_sizes(setup, fitter);
+    fitter->channels = mahi_compile_channels(setup);
+    fitter->for_8_samples = compile_for_window(setup, settings, fitter, 8);
+    fitter->for_10_samples = hepcl_settings_get(settings, "use8ts") != 0
+                                 ? fitter->for_8_samples
+                                 : compile_for_window(setup, settings, fitter, 10);
+    return HEPCL_OK;
+}
