@@ -13,13 +13,13 @@
 
 enum { REPEATS = 5 };
 
-static double time_event(const plain_mahi *reference, const hepcl_table *digis)
+static double time_event(const reference_mahi *reference, const hepcl_table *digis)
 {
-    plain_hit *hits = calloc(hepcl_table_rows(digis) + 1, sizeof *hits);
+    reference_hit *hits = calloc(hepcl_table_rows(digis) + 1, sizeof *hits);
     double times[REPEATS];
     for (size_t i = 0; i < REPEATS; i++) {
         const double start = microseconds_now();
-        plain_mahi_run(reference, digis, 0, hits);
+        reference_mahi_run(reference, digis, 0, hits);
         times[i] = microseconds_now() - start;
     }
     free(hits);
@@ -31,13 +31,13 @@ static hepcl_status time_file(const char *path, const char *folder, hepcl_error 
     static hepcl_conditions *conditions;
     static hepcl_settings *defaults, *settings;
     static hepcl_reader *reader;
-    static plain_mahi *reference;
+    static reference_mahi *reference;
     HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_source){.path = folder}, 1,
                                     NULL, NULL, &conditions, err));
     HEPCL_TRY(hepcl_settings_create(hepcl_mahi(), &defaults, err));
     HEPCL_TRY(hepcl_conditions_settings(conditions, 0, defaults, &settings, err));
     HEPCL_TRY(hepcl_reader_open(path, hepcl_mahi()->inputs, NULL, &reader, err));
-    reference = plain_mahi_make(settings, conditions, 0);
+    reference = reference_mahi_make(settings, conditions, 0);
     double microseconds = 0, events = 0;
     for (;;) {
         hepcl_table *digis = NULL;

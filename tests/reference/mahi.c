@@ -6,22 +6,22 @@
 
 enum { GATES = 1024, GATE_ZERO = 512 };
 
-typedef struct plain_channel {
+typedef struct reference_channel {
     uint32_t id;
     bool sipm;
     const float *pedestal, *effective, *width, *gain, *offset, *slope, *edges, *gates;
     float response, fc_by_pe, correlation, nonlinearity[3];
-} plain_channel;
+} reference_channel;
 
-struct plain_mahi {
-    plain_channel *channels; /* by id */
+struct reference_mahi {
+    reference_channel *channels; /* by id */
     size_t channel_count;
     float *gates; /* for each shape, the charge in 25 ns from each nanosecond on */
     int first_offset, offsets, saturation_shift, saturation_samples, sum_shift, sum_samples;
     bool use8ts, slews, fits_pedestal, drops_empty, finds_time, correlates;
     float least_timed_energy;
     float mean_time, sigmas[2], slew_zero, slew_slope, slew_most, least_energy, chi2_switch;
-    plain_problem limits;
+    reference_problem limits;
 };
 
 typedef struct source {
@@ -54,10 +54,10 @@ static size_t row_with(source from, const char *record, const char *name, uint32
     return row;
 }
 
-static plain_channel make_channel(source from, const float *gates, size_t row)
+static reference_channel make_channel(source from, const float *gates, size_t row)
 {
     const bool sipm = WHOLE("qieTypes", "qieType", row);
-    plain_channel channel = {
+    reference_channel channel = {
         .id = WHOLE("qieTypes", "id", row),
         .sipm = sipm,
         .pedestal = cell(from, "pedestals", "pedestal", row),
@@ -106,40 +106,40 @@ static int compare_ids(const void *a, const void *b)
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-plain_mahi *plain_mahi_make(const hepcl_settings *settings, hepcl_conditions *conditions,
-                            uint64_t key)
+reference_mahi *reference_mahi_make(const hepcl_settings *settings, hepcl_conditions *conditions,
+                                    uint64_t key)
 {
 #define GET(key) (float)hepcl_settings_get(settings, key)
     const source from = {conditions, key};
     size_t offsets = 0;
     const double first_offset = *hepcl_settings_get_list(settings, "pulseOffsets", &offsets);
-    plain_mahi *mahi = malloc(sizeof *mahi);
-    *mahi = (plain_mahi){.channel_count = hepcl_table_rows(record_of(from, "qieTypes")),
-                         .gates = make_gates(from),
-                         .first_offset = (int)first_offset,
-                         .offsets = (int)offsets,
-                         .saturation_shift = (int)GET("sipmQTSShift"),
-                         .saturation_samples = (int)GET("sipmQNTStoSum"),
-                         .sum_shift = (int)GET("firstSampleShift"),
-                         .sum_samples = (int)GET("samplesToAdd"),
-                         .use8ts = GET("use8ts") != 0,
-                         .slews = GET("applyTimeSlew") != 0,
-                         .fits_pedestal = GET("dynamicPed") != 0,
-                         .drops_empty = GET("dropEmptyPulses") != 0,
-                         .finds_time = GET("calculateArrivalTime") != 0,
-                         .correlates = GET("timeAlgo") == 2,
-                         .least_timed_energy = GET("thEnergeticPulses"),
-                         .mean_time = GET("meanTime"),
-                         .sigmas = {GET("timeSigmaHPD"), GET("timeSigmaSiPM")},
-                         .slew_zero = GET("timeSlew.tzero"),
-                         .slew_slope = GET("timeSlew.slope"),
-                         .slew_most = GET("timeSlew.tmax"),
-                         .least_energy = GET("ts4Thresh"),
-                         .chi2_switch = GET("chiSqSwitch"),
-                         .limits = {.most_passes = (int)GET("nMaxItersMin") - 1,
-                                    .most_rounds = (int)GET("nMaxItersNNLS"),
-                                    .chi2_step = GET("deltaChiSqThresh"),
-                                    .least_gradient = GET("nnlsThresh")}};
+    reference_mahi *mahi = malloc(sizeof *mahi);
+    *mahi = (reference_mahi){.channel_count = hepcl_table_rows(record_of(from, "qieTypes")),
+                             .gates = make_gates(from),
+                             .first_offset = (int)first_offset,
+                             .offsets = (int)offsets,
+                             .saturation_shift = (int)GET("sipmQTSShift"),
+                             .saturation_samples = (int)GET("sipmQNTStoSum"),
+                             .sum_shift = (int)GET("firstSampleShift"),
+                             .sum_samples = (int)GET("samplesToAdd"),
+                             .use8ts = GET("use8ts") != 0,
+                             .slews = GET("applyTimeSlew") != 0,
+                             .fits_pedestal = GET("dynamicPed") != 0,
+                             .drops_empty = GET("dropEmptyPulses") != 0,
+                             .finds_time = GET("calculateArrivalTime") != 0,
+                             .correlates = GET("timeAlgo") == 2,
+                             .least_timed_energy = GET("thEnergeticPulses"),
+                             .mean_time = GET("meanTime"),
+                             .sigmas = {GET("timeSigmaHPD"), GET("timeSigmaSiPM")},
+                             .slew_zero = GET("timeSlew.tzero"),
+                             .slew_slope = GET("timeSlew.slope"),
+                             .slew_most = GET("timeSlew.tmax"),
+                             .least_energy = GET("ts4Thresh"),
+                             .chi2_switch = GET("chiSqSwitch"),
+                             .limits = {.most_passes = (int)GET("nMaxItersMin") - 1,
+                                        .most_rounds = (int)GET("nMaxItersNNLS"),
+                                        .chi2_step = GET("deltaChiSqThresh"),
+                                        .least_gradient = GET("nnlsThresh")}};
     mahi->channels = calloc(mahi->channel_count, sizeof *mahi->channels);
     for (size_t row = 0; row < mahi->channel_count; row++)
         mahi->channels[row] = make_channel(from, mahi->gates, row);
@@ -147,26 +147,26 @@ plain_mahi *plain_mahi_make(const hepcl_settings *settings, hepcl_conditions *co
     return mahi;
 }
 
-void plain_mahi_free(plain_mahi *mahi)
+void reference_mahi_free(reference_mahi *mahi)
 {
     free(mahi->channels);
     free(mahi->gates);
     free(mahi);
 }
 
-typedef struct plain_digi {
-    const plain_channel *channel;
+typedef struct reference_digi {
+    const reference_channel *channel;
     int capid, soi, count;
     const uint8_t *codes;
     float wobble;
     /* Of the window */
     int skipped, samples, peak;
     float y[MAX_SAMPLES], step[MAX_SAMPLES], width[MAX_SAMPLES], gain[MAX_SAMPLES];
-} plain_digi;
+} reference_digi;
 
-static void measure(const plain_mahi *mahi, plain_digi *digi)
+static void measure(const reference_mahi *mahi, reference_digi *digi)
 {
-    const plain_channel *channel = digi->channel;
+    const reference_channel *channel = digi->channel;
     const int bins = channel->sipm ? 64 : 32;
     const int first =
         digi->soi + mahi->saturation_shift > 0 ? digi->soi + mahi->saturation_shift : 0;
@@ -198,7 +198,7 @@ static void measure(const plain_mahi *mahi, plain_digi *digi)
     }
 }
 
-static void set_noise(const plain_digi *digi, plain_problem *out)
+static void set_noise(const reference_digi *digi, reference_problem *out)
 {
     const float *w = digi->width, correlation = digi->channel->correlation;
     const float common =
@@ -212,20 +212,20 @@ static void set_noise(const plain_digi *digi, plain_problem *out)
     }
 }
 
-static float gate(const plain_channel *channel, int whole, float rest)
+static float gate(const reference_channel *channel, int whole, float rest)
 {
     const float below = floorf(rest), *at = channel->gates + GATE_ZERO + whole + (int)below;
     return at[0] + (rest - below) * (at[1] - at[0]);
 }
 
-static float slew_of(const plain_mahi *mahi, float charge)
+static float slew_of(const reference_mahi *mahi, float charge)
 {
     const float slew = mahi->slew_zero + mahi->slew_slope * logf(charge > 1 ? charge : 1);
     return fminf(fmaxf(slew, 0), mahi->slew_most);
 }
 
-static void set_pulses(const plain_mahi *mahi, const plain_digi *digi, int first_offset, int pulses,
-                       plain_problem *out)
+static void set_pulses(const reference_mahi *mahi, const reference_digi *digi, int first_offset,
+                       int pulses, reference_problem *out)
 {
     out->pulses = pulses;
     out->columns = pulses + mahi->fits_pedestal;
@@ -246,7 +246,7 @@ static void set_pulses(const plain_mahi *mahi, const plain_digi *digi, int first
     for (int i = 0; mahi->fits_pedestal && i < digi->samples; i++) out->shape[pulses][i] = 1;
 }
 
-static double correlation_at(const plain_digi *digi, float delay, int shift)
+static double correlation_at(const reference_digi *digi, float delay, int shift)
 {
     double product = 0, data = 0, pulse = 0;
     for (int i = 1; i < digi->samples - 1; i++) {
@@ -258,8 +258,8 @@ static double correlation_at(const plain_digi *digi, float delay, int shift)
     return data * pulse > 0 ? product / sqrt(data * pulse) : 0;
 }
 
-static void correlate(const plain_mahi *mahi, const plain_digi *digi, float amplitude,
-                      plain_hit *hit)
+static void correlate(const reference_mahi *mahi, const reference_digi *digi, float amplitude,
+                      reference_hit *hit)
 {
     hit->time = -999;
     if (amplitude < mahi->least_timed_energy / digi->gain[0]) return;
@@ -281,14 +281,14 @@ static void correlate(const plain_mahi *mahi, const plain_digi *digi, float ampl
 }
 
 /* The list of offsets shifts up if its first pulse would peak before the window. */
-static int first_offset_for(const plain_mahi *mahi, const plain_digi *digi)
+static int first_offset_for(const reference_mahi *mahi, const reference_digi *digi)
 {
     return digi->peak + mahi->first_offset < 0 ? -digi->peak : mahi->first_offset;
 }
 
-static void fit(const plain_mahi *mahi, const plain_digi *digi, plain_hit *hit)
+static void fit(const reference_mahi *mahi, const reference_digi *digi, reference_hit *hit)
 {
-    plain_problem problem = mahi->limits;
+    reference_problem problem = mahi->limits;
     problem.samples = digi->samples;
     problem.sigma = mahi->sigmas[digi->channel->sipm];
     set_noise(digi, &problem);
@@ -297,12 +297,12 @@ static void fit(const plain_mahi *mahi, const plain_digi *digi, plain_hit *hit)
     hit->fit = 1;
     if (mahi->chi2_switch > 0) {
         set_pulses(mahi, digi, 0, 1, &problem);
-        hit->chi2 = plain_fit(&problem, amplitudes, &hit->passes);
+        hit->chi2 = reference_fit(&problem, amplitudes, &hit->passes);
     }
     if (mahi->chi2_switch <= 0 || hit->chi2 > mahi->chi2_switch) {
         hit->fit = 2;
         set_pulses(mahi, digi, first_offset, mahi->offsets, &problem);
-        hit->chi2 = plain_fit(&problem, amplitudes, &hit->passes);
+        hit->chi2 = reference_fit(&problem, amplitudes, &hit->passes);
     }
     const int in_time = hit->fit == 2 ? -first_offset : 0;
     for (int j = 0; j < problem.pulses; j++)
@@ -311,10 +311,10 @@ static void fit(const plain_mahi *mahi, const plain_digi *digi, plain_hit *hit)
     hit->energy = digi->gain[0] * amplitudes[in_time];
     if (!(amplitudes[in_time] > 0)) return;
     if (mahi->finds_time && mahi->correlates) correlate(mahi, digi, amplitudes[in_time], hit);
-    else hit->time = mahi->finds_time ? plain_time(&problem, amplitudes, in_time) : 0;
+    else hit->time = mahi->finds_time ? reference_time(&problem, amplitudes, in_time) : 0;
 }
 
-static float time_of_sum(const plain_mahi *mahi, const plain_digi *digi, int first)
+static float time_of_sum(const reference_mahi *mahi, const reference_digi *digi, int first)
 {
     float charge = 0, energies[MAX_SAMPLES];
     int peak = -1;
@@ -330,10 +330,10 @@ static float time_of_sum(const plain_mahi *mahi, const plain_digi *digi, int fir
     return 25 * ((float)(peak - origin) + share) - slew_of(mahi, charge);
 }
 
-static plain_hit reconstruct(const plain_mahi *mahi, plain_digi *digi)
+static reference_hit reconstruct(const reference_mahi *mahi, reference_digi *digi)
 {
     measure(mahi, digi);
-    plain_hit hit = {.time = -9999, .chi2 = -9999};
+    reference_hit hit = {.time = -9999, .chi2 = -9999};
     const int first = digi->peak + mahi->sum_shift > 0 ? digi->peak + mahi->sum_shift : 0;
     float total = 0;
     for (int i = 0; i < digi->samples; i++) {
@@ -360,35 +360,36 @@ static digi_columns columns_of(const hepcl_table *digis)
                           hepcl_table_find(digis, "soi")->data, hepcl_table_find(digis, "adc")};
 }
 
-static plain_digi digi_at(const plain_mahi *mahi, const digi_columns *columns, size_t row)
+static reference_digi digi_at(const reference_mahi *mahi, const digi_columns *columns, size_t row)
 {
-    return (plain_digi){.channel = bsearch(&columns->ids[row], mahi->channels, mahi->channel_count,
-                                           sizeof *mahi->channels, compare_ids),
-                        .capid = columns->capids[row],
-                        .soi = columns->sois[row],
-                        .count = (int)columns->codes->width,
-                        .codes =
-                            (const uint8_t *)columns->codes->data + row * columns->codes->width};
+    return (reference_digi){
+        .channel = bsearch(&columns->ids[row], mahi->channels, mahi->channel_count,
+                           sizeof *mahi->channels, compare_ids),
+        .capid = columns->capids[row],
+        .soi = columns->sois[row],
+        .count = (int)columns->codes->width,
+        .codes = (const uint8_t *)columns->codes->data + row * columns->codes->width};
 }
 
-void plain_mahi_run(const plain_mahi *mahi, const hepcl_table *digis, float wobble, plain_hit *out)
+void reference_mahi_run(const reference_mahi *mahi, const hepcl_table *digis, float wobble,
+                        reference_hit *out)
 {
     const digi_columns columns = columns_of(digis);
     for (size_t row = 0; row < hepcl_table_rows(digis); row++) {
-        plain_digi digi = digi_at(mahi, &columns, row);
+        reference_digi digi = digi_at(mahi, &columns, row);
         digi.wobble = wobble;
         out[row] = reconstruct(mahi, &digi);
     }
 }
 
-static reference_samples samples_of(const plain_mahi *mahi, plain_digi *digi)
+static reference_samples samples_of(const reference_mahi *mahi, reference_digi *digi)
 {
-    const plain_hit hit = reconstruct(mahi, digi);
+    const reference_hit hit = reconstruct(mahi, digi);
     reference_samples samples = {.window_start = digi->skipped,
                                  .window_length = digi->samples,
                                  .first_offset = first_offset_for(mahi, digi),
                                  .gain = digi->gain[0]};
-    plain_problem problem = {0};
+    reference_problem problem = {0};
     set_noise(digi, &problem);
     set_pulses(mahi, digi, samples.first_offset, mahi->offsets, &problem);
     for (int i = 0; i < digi->samples; i++) {
@@ -404,12 +405,12 @@ static reference_samples samples_of(const plain_mahi *mahi, plain_digi *digi)
     return samples;
 }
 
-void reference_mahi_samples(const plain_mahi *mahi, const hepcl_table *digis,
+void reference_mahi_samples(const reference_mahi *mahi, const hepcl_table *digis,
                             reference_samples *out)
 {
     const digi_columns columns = columns_of(digis);
     for (size_t row = 0; row < hepcl_table_rows(digis); row++) {
-        plain_digi digi = digi_at(mahi, &columns, row);
+        reference_digi digi = digi_at(mahi, &columns, row);
         out[row] = samples_of(mahi, &digi);
     }
 }

@@ -92,7 +92,8 @@ static bool descend(least_squares *own, float *amplitudes)
     }
 }
 
-static void solve_non_negative(const plain_problem *problem, least_squares *own, float *amplitudes)
+static void solve_non_negative(const reference_problem *problem, least_squares *own,
+                               float *amplitudes)
 {
     float least_gradient = problem->least_gradient;
     const bool any_free = memchr(own->free, true, sizeof own->free);
@@ -103,7 +104,7 @@ static void solve_non_negative(const plain_problem *problem, least_squares *own,
     }
 }
 
-static void find_residual(const plain_problem *problem, const float *amplitudes, float *out)
+static void find_residual(const reference_problem *problem, const float *amplitudes, float *out)
 {
     for (int i = 0; i < problem->samples; i++) {
         out[i] = -problem->y[i];
@@ -111,7 +112,7 @@ static void find_residual(const plain_problem *problem, const float *amplitudes,
     }
 }
 
-static float run_pass(const plain_problem *problem, least_squares *own, float *amplitudes)
+static float run_pass(const reference_problem *problem, least_squares *own, float *amplitudes)
 {
     const int samples = problem->samples;
     matrix covariance, whitened;
@@ -139,7 +140,7 @@ static float run_pass(const plain_problem *problem, least_squares *own, float *a
     return dot(samples, data, data);
 }
 
-float plain_fit(const plain_problem *problem, float *amplitudes, int *passes)
+float reference_fit(const reference_problem *problem, float *amplitudes, int *passes)
 {
     least_squares own = {.columns = problem->columns};
     memset(amplitudes, 0, MAX_PULSES * sizeof *amplitudes);
@@ -161,7 +162,7 @@ static void project_out(int size, const float *direction, float *x)
     for (int i = 0; i < size; i++) x[i] -= along * direction[i];
 }
 
-float plain_time(const plain_problem *problem, const float *amplitudes, int in_time)
+float reference_time(const reference_problem *problem, const float *amplitudes, int in_time)
 {
     const int samples = problem->samples;
     float residual[MAX_SAMPLES] = {0}, slopes[MAX_PULSES][MAX_SAMPLES] = {0};

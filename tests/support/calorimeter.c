@@ -146,22 +146,22 @@ hepcl_table *fit_digis(const rig *test_rig, hepcl_conditions *conditions, uint32
     return hits_of(submit_digis(test_rig, NULL, conditions, run, digis));
 }
 
-plain_hit hit_at(hepcl_table *hits, size_t row)
+reference_hit hit_at(hepcl_table *hits, size_t row)
 {
-    plain_hit hit = {.fit = CELL(hits, uint8_t, "fit", row),
-                     .passes = CELL(hits, uint16_t, "iterations", row),
-                     .energy = CELL(hits, float, "energy", row),
-                     .time = CELL(hits, float, "time", row),
-                     .chi2 = CELL(hits, float, "chi2", row),
-                     .energy_m0 = CELL(hits, float, "energyM0", row),
-                     .time_m0 = CELL(hits, float, "timeM0", row),
-                     .pedestal = CELL(hits, float, "ampPedestal", row)};
+    reference_hit hit = {.fit = CELL(hits, uint8_t, "fit", row),
+                         .passes = CELL(hits, uint16_t, "iterations", row),
+                         .energy = CELL(hits, float, "energy", row),
+                         .time = CELL(hits, float, "time", row),
+                         .chi2 = CELL(hits, float, "chi2", row),
+                         .energy_m0 = CELL(hits, float, "energyM0", row),
+                         .time_m0 = CELL(hits, float, "timeM0", row),
+                         .pedestal = CELL(hits, float, "ampPedestal", row)};
     const size_t width = hepcl_table_find(hits, "amp")->width;
     memcpy(hit.amplitudes, &CELL(hits, float, "amp", row *width), width * sizeof(float));
     return hit;
 }
 
-const char *hit_difference(const plain_hit *got, const plain_hit *wanted, double share)
+const char *hit_difference(const reference_hit *got, const reference_hit *wanted, double share)
 {
 #define DIFFERS(member, allowed) !(fabs((double)got->member - wanted->member) <= share * (allowed))
     double largest = wanted->pedestal;

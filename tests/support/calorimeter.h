@@ -35,10 +35,10 @@ hepcl_table *fit_digis(const rig *test_rig, hepcl_conditions *conditions, uint32
 
 #define CELL(table, type, name, row) ((type *)hepcl_table_data(table, name))[row]
 
-plain_hit hit_at(hepcl_table *hits, size_t row);
+reference_hit hit_at(hepcl_table *hits, size_t row);
 
 /* Returns the name of the first column in which the hits differ by more than `share` times the
    tolerance that docs/mahi.md gives, or null if they agree. */
-const char *hit_difference(const plain_hit *got, const plain_hit *wanted, double share);
+const char *hit_difference(const reference_hit *got, const reference_hit *wanted, double share);
 
 #endif

@@ -66,9 +66,9 @@ TestShapes(known_answers, energies_are_the_references)
     const hepcl_table *hits = result_of(RUN3, shape);
     const float *energies = hepcl_table_find(hits, "energy")->data;
     const size_t rows = hepcl_table_rows(hits);
-    plain_hit *wanted = calloc(rows, sizeof *wanted);
-    plain_mahi_run(plain_mahi_make(job.settings, job.conditions, 0), hepcl_payload_table(job.event),
-                   0, wanted);
+    reference_hit *wanted = calloc(rows, sizeof *wanted);
+    reference_mahi_run(reference_mahi_make(job.settings, job.conditions, 0),
+                       hepcl_payload_table(job.event), 0, wanted);
     size_t fitted = 0, apart = 0;
     for (size_t row = 0; row < rows; row++) {
         fitted += wanted[row].fit != 0;

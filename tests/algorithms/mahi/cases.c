@@ -7,7 +7,7 @@ static const char *const small_cases[] = {"stages", "run3",     "run2",         
                                           "edge",   "edge_hpd", "shifted_window", "cc_time"};
 
 typedef struct hit_row {
-    plain_hit hit;
+    reference_hit hit;
     double event, id, fragile;
 } hit_row;
 
@@ -44,7 +44,7 @@ static hit_row *rows_of(const char *path, size_t *count)
     return rows;
 }
 
-static void expect_hit(const char *folder, const plain_hit *got, const hit_row *wanted)
+static void expect_hit(const char *folder, const reference_hit *got, const hit_row *wanted)
 {
     const char *wrong = hit_difference(got, &wanted->hit, 1);
     if (wanted->fragile)
@@ -104,14 +104,14 @@ static void expect_reference_as_cms(const char *folder)
                                  &error));
     OK(hepcl_reader_open(text_of("%s/digis.csv", folder), hepcl_mahi()->inputs, NULL, &reader,
                          &error));
-    const plain_mahi *reference = plain_mahi_make(settings, conditions, 0);
+    const reference_mahi *reference = reference_mahi_make(settings, conditions, 0);
     size_t count = 0, row = 0;
     hit_row *wanted = rows_of(text_of("%s/expected.csv", folder), &count);
     while (row < count) {
         hepcl_table *digis = NULL;
         OK(hepcl_reader_next(reader, &digis, &(hepcl_event_id){0}, &error));
-        plain_hit got[64];
-        plain_mahi_run(reference, digis, 0, got);
+        reference_hit got[64];
+        reference_mahi_run(reference, digis, 0, got);
         for (size_t i = 0; i < hepcl_table_rows(digis); i++)
             expect_hit(folder, &got[i], &wanted[row++]);
     }

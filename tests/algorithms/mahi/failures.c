@@ -62,7 +62,7 @@ static void expect_middle(const rig *fitter, hepcl_table *digis, uint32_t run,
     hepcl_table *hits = hits_of(job), *clean = fit_digis(fitter, conditions, 0, good_digis(3));
     cr_assert_eq(CELL(hits, uint8_t, "status", 1), status);
     cr_assert_eq(CELL(hits, uint32_t, "id", 1), id);
-    const plain_hit hit = hit_at(hits, 1);
+    const reference_hit hit = hit_at(hits, 1);
     cr_assert(hit.fit == 0 && hit.energy == 0 && hit.time == -9999 && hit.chi2 == -9999);
     cr_assert(same_hit(hits, clean, 0) && same_hit(hits, clean, 2));
     cr_assert(hit_at(clean, 0).fit || hit_at(clean, 2).fit);
@@ -115,14 +115,14 @@ TestShapes(mahi_failures, a_digi_is_fitted_only_if_the_sum_of_all_its_samples_is
     const uint8_t codes[2][8] = {{0, 0, 0, 70, 40, 30, 30, 30}, {0, 0, 0, 30, 0, 0, 0, 0}};
     memcpy(hepcl_table_data(digis, "adc"), codes, sizeof codes);
     CELL(digis, uint32_t, "id", 0) = CELL(digis, uint32_t, "id", 1) = id_of(true);
-    plain_hit wanted[2];
-    plain_mahi_run(plain_mahi_make(settings_from(hepcl_mahi(), ""), conditions, 0), digis, 0,
-                   wanted);
+    reference_hit wanted[2];
+    reference_mahi_run(reference_mahi_make(settings_from(hepcl_mahi(), ""), conditions, 0), digis,
+                       0, wanted);
     cr_assert(wanted[0].fit == 2 && wanted[1].fit == 0);
     const rig fitter = rig_with(shape, "");
     hepcl_table *hits = fit_digis(&fitter, conditions, 0, digis);
     for (size_t row = 0; row < 2; row++) {
-        const plain_hit got = hit_at(hits, row);
+        const reference_hit got = hit_at(hits, row);
         cr_assert_null(hit_difference(&got, &wanted[row], 1));
     }
 }
@@ -131,7 +131,7 @@ static size_t expect_finite(hepcl_table *hits)
 {
     size_t fitted = 0;
     for (size_t row = 0; row < hepcl_table_rows(hits); row++) {
-        const plain_hit hit = hit_at(hits, row);
+        const reference_hit hit = hit_at(hits, row);
         float sum = hit.energy + hit.time + hit.chi2 + hit.energy_m0;
         for (size_t j = 0; j < MAX_PULSES; j++)
             sum += hit.amplitudes[j] >= 0 ? hit.amplitudes[j] : NAN;

@@ -58,17 +58,17 @@ static void add_random_calibration(random_source *random, hepcl_conditions *cond
 
 /* Marks the rows that move by half a tolerance when the reference is disturbed. */
 static void mark_fragile(hepcl_settings *settings, hepcl_conditions *conditions, uint64_t key,
-                         const hepcl_table *digis, const plain_hit *wanted, bool *fragile)
+                         const hepcl_table *digis, const reference_hit *wanted, bool *fragile)
 {
-    static plain_hit disturbed[ROWS];
+    static reference_hit disturbed[ROWS];
     const double step = hepcl_settings_get(settings, "deltaChiSqThresh");
     const double changes[][2] = {{0.7, 0}, {1.4, 0}, {1, 2e-7}, {1, -2e-7}, {1, 1e-6}, {1, -1e-6}};
     for (size_t row = 0; row < ROWS; row++) fragile[row] = wanted[row].passes > 40;
     for (size_t i = 0; i < HEPCL_LENGTH(changes); i++) {
         OK(hepcl_settings_set(settings, "deltaChiSqThresh", step * changes[i][0], &error));
-        plain_mahi *reference = plain_mahi_make(settings, conditions, key);
-        plain_mahi_run(reference, digis, (float)changes[i][1], disturbed);
-        plain_mahi_free(reference);
+        reference_mahi *reference = reference_mahi_make(settings, conditions, key);
+        reference_mahi_run(reference, digis, (float)changes[i][1], disturbed);
+        reference_mahi_free(reference);
         for (size_t row = 0; row < ROWS; row++)
             fragile[row] |= hit_difference(&disturbed[row], &wanted[row], 0.5) != NULL;
     }
@@ -76,7 +76,7 @@ static void mark_fragile(hepcl_settings *settings, hepcl_conditions *conditions,
 
 static void check_layout(layout compiled, uint64_t seed)
 {
-    static plain_hit wanted[ROWS];
+    static reference_hit wanted[ROWS];
     static bool fragile[ROWS];
     skip_optimizer();
     rig cpu = rig_in_shape(HEPCL_SHAPE_CPU), gpu = rig_in_shape(HEPCL_SHAPE_GPU);
@@ -96,10 +96,10 @@ static void check_layout(layout compiled, uint64_t seed)
                   "the shapes differ with %s", keys);
 
         const uint64_t key = hepcl_conditions_key(run, 1);
-        plain_mahi_run(plain_mahi_make(settings, conditions, key), digis, 0, wanted);
+        reference_mahi_run(reference_mahi_make(settings, conditions, key), digis, 0, wanted);
         mark_fragile(settings, conditions, key, digis, wanted, fragile);
         for (size_t row = 0; row < ROWS; row++) {
-            const plain_hit got = hit_at(hits, row), *expected = &wanted[row];
+            const reference_hit got = hit_at(hits, row), *expected = &wanted[row];
             const char *wrong = fragile[row] ? NULL : hit_difference(&got, expected, 1);
             if (wrong)
                 cr_expect_fail("%s of row %zu: energy %g, time %g, chi2 %g in %d passes, and "

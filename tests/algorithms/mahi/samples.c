@@ -56,7 +56,7 @@ static void expect_measurements(hepcl_table *samples, size_t row, const referenc
 /* A sample holds a share of each pulse and the baseline, so it may be off by twice what
    docs/mahi.md allows an amplitude. */
 static void expect_fit(hepcl_table *samples, size_t row, const reference_samples *wanted,
-                       const plain_hit *hit)
+                       const reference_hit *hit)
 {
     double largest = hit->pedestal;
     for (size_t j = 0; j < MAX_PULSES; j++) largest = fmax(largest, hit->amplitudes[j]);
@@ -70,7 +70,7 @@ static void expect_fit(hepcl_table *samples, size_t row, const reference_samples
 static void expect_samples_as_reference(const char *keys, size_t length, int least_soi,
                                         int most_soi)
 {
-    static plain_hit wanted_hits[ROWS];
+    static reference_hit wanted_hits[ROWS];
     static reference_samples wanted[ROWS];
     skip_optimizer();
     hepcl_conditions *conditions = mixed_conditions();
@@ -83,15 +83,15 @@ static void expect_samples_as_reference(const char *keys, size_t length, int lea
     hepcl_table *samples = samples_of(&cpu, conditions, digis, NULL);
     cr_assert(same_bytes(samples, samples_of(&gpu, conditions, digis, NULL)));
 
-    plain_mahi *reference = plain_mahi_make(settings, conditions, 0);
-    plain_mahi_run(reference, digis, 0, wanted_hits);
+    reference_mahi *reference = reference_mahi_make(settings, conditions, 0);
+    reference_mahi_run(reference, digis, 0, wanted_hits);
     reference_mahi_samples(reference, digis, wanted);
     hepcl_table *hits = fit_digis(&cpu, conditions, 0, digis);
     size_t fitted = 0, differing = 0;
     for (size_t row = 0; row < ROWS; row++) {
         expect_measurements(samples, row, &wanted[row]);
         /* Rounding decides the fit of a few digis; mahi_property tells which. */
-        const plain_hit hit = hit_at(hits, row);
+        const reference_hit hit = hit_at(hits, row);
         if (hit_difference(&hit, &wanted_hits[row], 1)) differing++;
         else expect_fit(samples, row, &wanted[row], &wanted_hits[row]);
         fitted += hit.fit != 0;
@@ -144,6 +144,6 @@ TestShapes(mahi_samples, leave_the_rec_hits_unchanged_and_are_zero_for_a_bad_dig
         }
         if (!sizes[i]) continue;
         expect_measurements(samples, 0, &(reference_samples){0});
-        expect_fit(samples, 0, &(reference_samples){0}, &(plain_hit){0});
+        expect_fit(samples, 0, &(reference_samples){0}, &(reference_hit){0});
     }
 }
