@@ -46,6 +46,7 @@ IO_FOLDERS_WITHOUT_EVENTS = ("json", "conditions")
 ALGORITHMS_TOOLS = {
     "src/training/": "gbts",  # learns the tables of GBTS from simulated hits
     "src/cli/train_gbts.c": "gbts",  # the command for that
+    "python/hepcl/simulate.py": "mahi",  # gives the calorimeter's conditions as records of MAHI
     "python/hepcl/_pulses.py": "mahi",  # gives the pulses that MAHI has fitted
 }
 

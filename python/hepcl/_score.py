@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -12,8 +13,9 @@ import numpy as np
 from ._arrays import Array, Columns, view
 from ._errors import ArgumentError, InputError, warn
 from ._files import FilePart, Reader, Selection, files_in, read_parts, volumes_of
-from ._foreign import ID_TYPES, take_apart
+from ._foreign import take_apart
 from ._inputs import InputSpec
+from ._matching import UNNUMBERED, MatchedEvents, events_of
 from ._names import bare
 from ._native import Handle, c_text, call, ffi, lib, make, text, whole
 from ._numbers import exactly, labels, of_one_type
@@ -24,11 +26,11 @@ SEEDS, HITS, TRUTH, PARTICLES = (
     InputSpec(lib.hepcl_binding_spec(name)) for name in (b"seeds", b"hits", b"truth", b"particles")
 )
 T = TypeVar("T")
-TRIPLET_HITS = ("bottom", "middle", "top")
+THREE_HITS = ("bottom", "middle", "top")
 
 
 def _with_optional_event_column(load: Callable[[str | None], T], event_column: str | None) -> T:
-    """Of the tables that belong together, only the hits may have the user's event column."""
+    """Loads with the user's event column, or else without, since only the hits must have it."""
     if event_column is not None:
         with suppress(InputError):
             return load(event_column)
@@ -36,28 +38,28 @@ def _with_optional_event_column(load: Callable[[str | None], T], event_column: s
 
 
 def hit_lists(seeds: Any, event_column: str | None = None) -> Table:
-    """The seeds of either seeder, with hits and hits_count, and what they have of theta and qop."""
+    """The seeds of any seeder as hits and hits_count, with theta and qop if they have those."""
 
     def load(chosen: str | None) -> Table:
         if files := files_in(seeds):
             return read_parts(files, chosen)
-        wanted = set(map(bare, (*SEEDS.columns, *TRIPLET_HITS)))
+        wanted = set(map(bare, (*SEEDS.columns, *THREE_HITS)))
         return table_of(*take_apart(seeds, wanted, chosen))
 
     table = seeds if isinstance(seeds, Table) else _with_optional_event_column(load, event_column)
     columns = table._columns
     if "hits" in columns and "hits_count" in columns:
         hits, counts = columns["hits"], columns["hits_count"]
-    elif all(name in columns for name in TRIPLET_HITS):
-        hits = np.column_stack(of_one_type("hits", [columns[name] for name in TRIPLET_HITS]))
-        counts = np.full(len(hits), len(TRIPLET_HITS))
+    elif all(name in columns for name in THREE_HITS):
+        hits = np.column_stack(of_one_type("hits", [columns[name] for name in THREE_HITS]))
+        counts = np.full(len(hits), len(THREE_HITS))
     else:
         raise InputError("seeds need bottom, middle and top, or else hits and hits_count")
     if hits.ndim != 2 or counts.max(initial=0) > min(hits.shape[1], SEEDS.columns["hits"].width):
         raise InputError("hits_count is past the width of hits")
     lists = {name: columns[name] for name in SEEDS.columns if name in columns}
     lists |= {"hits": hits, "hits_count": counts}
-    lists = {name: exactly(name, own, SEEDS.columns[name].dtype) for name, own in lists.items()}
+    lists = {name: exactly(name, array, SEEDS.columns[name].dtype) for name, array in lists.items()}
     found = table_of(lists, table.offsets, table._ids)
     found.attributes = table.attributes
     return found
@@ -68,11 +70,7 @@ def events_in(data: Any, spec: InputSpec, selection: Selection) -> Iterator[Tabl
     for part in files or ():
         yield from Reader(part, spec.handle, selection).events(warn)
     if files is None:
-        table = spec.take(data, selection, warn)
-        for place in range(len(table.offsets) - 1):
-            event = table.event(place)
-            event._ids = {name: event._ids[name] for name in table._ids}
-            yield event
+        yield from events_of(spec.take(data, selection, warn))
 
 
 def _as_read(columns: Columns, spec: InputSpec) -> Handle:
@@ -80,94 +78,82 @@ def _as_read(columns: Columns, spec: InputSpec) -> Handle:
     rows = len(next(iter(columns.values())))
     typed: dict[str, Array] = dict.fromkeys(("row_name", "row_line"), np.arange(rows, dtype="u8"))
     for name, array in columns.items():
-        own = spec.columns.get(name)
-        if own and own.width > 1:
-            array = np.pad(array[:, : own.width], ((0, 0), (0, max(own.width - array.shape[1], 0))))
+        declared = spec.columns.get(name)
+        if declared and declared.width > 1:
+            array = np.pad(
+                array[:, : declared.width], ((0, 0), (0, max(declared.width - array.shape[1], 0)))
+            )
         elif array.ndim > 1:
             raise InputError(f"column {name} has {array.shape[1]} values in a row, not 1")
         if name == "particle_id":
             array = labels(name, array)
-        typed[name] = np.ascontiguousarray(exactly(name, array, own.dtype) if own else array)
+        typed[name] = np.ascontiguousarray(
+            exactly(name, array, declared.dtype) if declared else array
+        )
     return view(typed, rows)
 
 
-def _companion(given: Any, spec: InputSpec, hits: Any, event_column: str | None) -> Iterator[Table]:
-    name = text(spec.handle.name)
+def _companion_events(
+    given: Any, spec: InputSpec, hits: Any, event_column: str | None
+) -> Iterator[Table]:
+    """The events of the truth or the particles, by default from the file beside the hits."""
     if given is None and isinstance(hits, FilePart):
         path = ffi.gc(lib.hepcl_binding_file_beside(c_text(hits.path), spec.handle), lib.free)
-        given = FilePart(text(path), hits.place) if path else None
+        given = text(path) if path else None
     if given is None:
         place = f"{hits.path}: no file lies beside it, so " if isinstance(hits, FilePart) else ""
-        raise InputError(f"{place}the score needs the argument {name}")
+        raise InputError(f"{place}the score needs the argument {text(spec.handle.name)}")
+    if (files := files_in(given)) and len(files) == 1:
+        given = replace(files[0], place=UNNUMBERED)
 
     def start(chosen: str | None) -> Iterator[Table]:
         events = events_in(given, spec, Selection(event_column=chosen))
+        # Reading the first event here shows whether the table has the chosen column.
         return chain(list(islice(events, 1)), events)
 
     yield from _with_optional_event_column(start, event_column)
 
 
-def _next_for(hits: Table, companion: Iterator[Table], name: str) -> Table:
-    event = next(companion, None)
-    number = hits._ids.get("event")
-    if event is None or number is not None and event._ids.get("event", number) != number:
-        raise InputError(f"the hits and the {name} need the same events in the same order")
-    return event
+def _companion(
+    given: Any, spec: InputSpec, hits: Any, event_column: str | None
+) -> Callable[[Table, int], Table]:
+    """A function that finds the truth or the particles of an event of the hits."""
+    name = text(spec.handle.name)
+    events = MatchedEvents(name, _companion_events(given, spec, hits, event_column))
+
+    def find(event: Table, place: int) -> Table:
+        found = events.find(event, place)
+        if found is None:
+            number = event._ids.get("event", [place])[0]
+            raise InputError(f"the hits and the {name} need the same events, such as {number}")
+        return found
+
+    return find
 
 
 def _true_events(
     hits: Any, truth: Any, particles: Any, selection: Selection
 ) -> Iterator[tuple[Table, Table | None, Table]]:
+    """The hits, truth and particles of each event. Hits with a particle_id need no truth."""
     files = files_in(hits)
     if files and len(files) > 1 and (truth is not None or particles is not None):
         raise ArgumentError(
             "of several files of hits, each needs its truth and particles beside it"
         )
     for source in files or [hits]:
-        links = _companion(truth, TRUTH, source, selection.event_column)
-        listed = _companion(particles, PARTICLES, source, selection.event_column)
-        for event in events_in(source, HITS, selection):
+        truth_of = _companion(truth, TRUTH, source, selection.event_column)
+        particles_of = _companion(particles, PARTICLES, source, selection.event_column)
+        for place, event in enumerate(events_in(source, HITS, selection)):
             is_labelled = truth is None and "particle_id" in event._columns
-            own_links = None if is_labelled else _next_for(event, links, "truth")
-            yield event, own_links, _next_for(event, listed, "particles")
+            yield event, None if is_labelled else truth_of(event, place), particles_of(event, place)
 
 
-class SeededEvents:
-    """Finds an event's seeds by the ids that both have, or else by its place."""
-
-    def __init__(self, seeds: Table) -> None:
-        self._seeds = seeds
-        self._names = list(seeds._ids) if "event" in seeds._ids else []
-        ids = {name: seeds._ids[name].tolist() for name in self._names}
-        # Files may repeat each other's numbers. Events of one number are paired in their order.
-        self._places: dict[tuple[int, ...], list[int]] = {}
-        for place in reversed(range(len(seeds.offsets) - 1)):
-            key = self._key({name: values[place] for name, values in ids.items()}, place)
-            self._places.setdefault(key, []).append(place)
-
-    def _key(self, ids: dict[str, int], place: int) -> tuple[int, ...]:
-        known = {name: ids[name] for name in self._names if name in ids}
-        return tuple(known.get(name, place if name == "event" else 0) for name in ID_TYPES)
-
-    def take(self, hits: Table, place: int) -> Table | None:
-        """It must be given the events of the hits in order."""
-        key = self._key({name: int(values[0]) for name, values in hits._ids.items()}, place)
-        places = self._places.get(key)
-        if places == []:
-            raise InputError(
-                f"the hits have event {key[0]} twice, or more often than the seeds; give each its "
-                "own number, or use a Table or HDF5, which keep the events without seeds"
-            )
-        return self._seeds.event(places.pop()) if places else None
-
-    def check_all_taken(self) -> None:
-        for key, places in reversed(self._places.items()):
-            if places:
-                raise InputError(f"the seeds' event {key[0]} is not among the hits")
+def seeded_events(seeds: Table) -> MatchedEvents:
+    return MatchedEvents("the table of seeds", events_of(seeds))
 
 
 def _beam_position(beam: Iterable[float]) -> list[float]:
-    place = [float(each) for each in beam]
+    place = [float(coordinate) for coordinate in beam]
     if len(place) != 2 or not all(map(math.isfinite, place)):
         raise ArgumentError(f"beam takes x and y in mm, not {beam}")
     return place
@@ -191,7 +177,7 @@ def score(
     """Efficiency, fakes and duplicates, in total and by pT and eta, as `hepcl score --json`.
 
     Args:
-        seeds: The result of either seeder.
+        seeds: The result of any seeder.
         hits: What the seeder had. Each of the first four arguments may be in memory or files.
         truth: hit_id and particle_id. Default: the hits' own, or the file beside them.
         particles: particle_id, vx, vy, vz, px, py and pz. Default: the file beside the hits.
@@ -215,18 +201,16 @@ def score(
         c_text(lists.attributes.get("settings")),
     )
     id_column = id_column or lists.attributes.get("id_column")
-    seeded, selection = (
-        SeededEvents(lists),
-        Selection(volumes_of(volumes), id_column, 0, event_column),
-    )
+    seeded = seeded_events(lists)
+    selection = Selection(volumes_of(volumes), id_column, 0, event_column)
     for place, event in enumerate(_true_events(hits, truth, particles, selection)):
         tables = zip(
             (*event, seeded.take(event[0], place)), (HITS, TRUTH, PARTICLES, SEEDS), strict=True
         )
         with ExitStack() as stack:
             views = [
-                ffi.NULL if own is None else stack.enter_context(_as_read(own._columns, spec))
-                for own, spec in tables
+                ffi.NULL if table is None else stack.enter_context(_as_read(table._columns, spec))
+                for table, spec in tables
             ]
             call(lib.hepcl_binding_score_add, total, *views)
     seeded.check_all_taken()

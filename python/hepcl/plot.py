@@ -20,7 +20,7 @@ from ._errors import ArgumentError, InputError
 from ._files import Selection, volumes_of
 from ._inputs import InputSpec
 from ._pulses import reconstruct
-from ._score import HITS, SeededEvents, events_in, hit_lists
+from ._score import HITS, events_in, hit_lists, seeded_events
 from ._table import Table, events_between
 
 __all__ = ["digi", "efficiency", "event"]
@@ -92,7 +92,7 @@ def event(
     """
     lists = None if seeds is None else hit_lists(seeds, event_column)
     if lists is not None:
-        id_column, seeded = id_column or lists.attributes.get("id_column"), SeededEvents(lists)
+        id_column, seeded = id_column or lists.attributes.get("id_column"), seeded_events(lists)
     selection = Selection(volumes_of(volumes), id_column, 0, event_column)
     for earlier, own in enumerate(_events_up_to(hits, HITS, selection, place)):
         its_seeds = None if lists is None else seeded.take(own, earlier)

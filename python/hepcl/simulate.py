@@ -40,7 +40,10 @@ def _event(function: Handle, before: tuple[Handle, ...], number: int, pileup: in
     for columns in tables:
         columns.pop("event", None)
     ids = {"event": np.array([number], np.uint64)}
-    return [table_of(own, np.array((0, len(next(iter(own.values()))))), ids) for own in tables]
+    return [
+        table_of(columns, np.array((0, len(next(iter(columns.values()))))), ids)
+        for columns in tables
+    ]
 
 
 def _events(function: Handle, before: tuple[Handle, ...], count: int, pileup: int) -> list[Table]:
@@ -61,8 +64,10 @@ def hcal(events: int = 1, *, pileup: int = 60, seed: int = 1) -> HcalEvents:
     """Pulses in a calorimeter like CMS's. The same seed gives the same detector and events."""
     seed = whole("seed", seed)
     detector = make("hcal_detector", lib.free, lib.hepcl_binding_hcal_create, seed)
-    release = lib.hepcl_conditions_release
-    conditions = make("hepcl_conditions", release, lib.hepcl_binding_hcal_conditions, detector)
-    records = {own.record: own.columns for own in intervals_in(conditions, lib.hepcl_mahi(), [0])}
+    mahi, release = lib.hepcl_mahi(), lib.hepcl_conditions_release
+    conditions = make(
+        "hepcl_conditions", release, lib.hepcl_binding_hcal_conditions, detector, mahi
+    )
+    records = {found.record: found.columns for found in intervals_in(conditions, mahi, [0])}
     digis, truth = _events(lib.hepcl_binding_hcal_event, (detector, seed), events, pileup)
     return HcalEvents(digis, truth, records)

@@ -106,6 +106,24 @@ HEPCL_API hepcl_status hepcl_binding_score_review(const seed_score *score,
 HEPCL_API hepcl_status hepcl_binding_score_json(const seed_score *score, char **out,
                                                 hepcl_error *err);
 
+/* The functions of stream/event_queue.h, with the hits as the leader. The name must outlive the
+   queue. */
+struct event_queue;
+HEPCL_API hepcl_status hepcl_binding_queue_create(const char *follower_name,
+                                                  struct event_queue **out, hepcl_error *err);
+HEPCL_API uint64_t hepcl_binding_unnumbered(void);
+HEPCL_API hepcl_status hepcl_binding_queue_take(struct event_queue *queue,
+                                                const hepcl_event_id *leading, uint64_t place,
+                                                void **item, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_queue_add(struct event_queue *queue, const hepcl_event_id *id,
+                                               void *item, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_queue_check_lacking(const struct event_queue *queue,
+                                                         const hepcl_event_id *leading,
+                                                         uint64_t place, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_queue_check_empty(const struct event_queue *queue,
+                                                       hepcl_error *err);
+HEPCL_API void hepcl_binding_queue_release(struct event_queue *queue);
+
 /* simulation.c. A payload is the simplest copy of a view. Release those in `out` after a failure
    too. */
 
@@ -119,6 +137,7 @@ HEPCL_API hepcl_status hepcl_binding_tracker_event(uint64_t seed, uint32_t event
 HEPCL_API hepcl_status hepcl_binding_hcal_create(uint64_t seed, hcal_detector **out,
                                                  hepcl_error *err);
 HEPCL_API hepcl_status hepcl_binding_hcal_conditions(const hcal_detector *detector,
+                                                     const hepcl_algorithm *algorithm,
                                                      hepcl_conditions **out, hepcl_error *err);
 /* Gives digis and truth. */
 HEPCL_API hepcl_status hepcl_binding_hcal_event(const hcal_detector *detector, uint64_t seed,

@@ -1,7 +1,9 @@
+/* Lets Python score events that it has in memory, and match them as the command does. */
 #include "base/checks.h"
 #include "binding/binding.h"
+#include "stream/event_queue.h"
 #include "validation/score_json.h"
-#include "validation/truth_names.h"
+#include "validation/truth_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,4 +58,48 @@ hepcl_status hepcl_binding_score_json(const seed_score *score, char **out, hepcl
     *out = root ? json_dumps(root, 0) : NULL;
     json_decref(root);
     return *out ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+}
+
+hepcl_status hepcl_binding_queue_create(const char *follower_name, event_queue **out,
+                                        hepcl_error *err)
+{
+    *out = malloc(sizeof **out);
+    if (!*out) return FAIL_HOST_MEMORY(err);
+    **out = (event_queue){.follower_name = follower_name, .leader_name = "hits"};
+    return HEPCL_OK;
+}
+
+uint64_t hepcl_binding_unnumbered(void)
+{
+    return UNNUMBERED;
+}
+
+hepcl_status hepcl_binding_queue_take(event_queue *queue, const hepcl_event_id *leading,
+                                      uint64_t place, void **item, hepcl_error *err)
+{
+    return event_queue_take(queue, leading, place, item, err);
+}
+
+hepcl_status hepcl_binding_queue_add(event_queue *queue, const hepcl_event_id *id, void *item,
+                                     hepcl_error *err)
+{
+    return event_queue_add(queue, id, item, err);
+}
+
+hepcl_status hepcl_binding_queue_check_lacking(const event_queue *queue,
+                                               const hepcl_event_id *leading, uint64_t place,
+                                               hepcl_error *err)
+{
+    return event_queue_check_lacking(queue, leading, place, err);
+}
+
+hepcl_status hepcl_binding_queue_check_empty(const event_queue *queue, hepcl_error *err)
+{
+    return event_queue_check_empty(queue, err);
+}
+
+void hepcl_binding_queue_release(event_queue *queue)
+{
+    if (queue) event_queue_free(queue);
+    free(queue);
 }

@@ -1,3 +1,4 @@
+/* Gives Python the simulated events as payloads, which own their columns. */
 #include "base/checks.h"
 #include "binding/binding.h"
 #include "simulation/hcal.h"
@@ -34,10 +35,11 @@ hepcl_status hepcl_binding_hcal_create(uint64_t seed, hcal_detector **out, hepcl
     return HEPCL_OK;
 }
 
-hepcl_status hepcl_binding_hcal_conditions(const hcal_detector *detector, hepcl_conditions **out,
+hepcl_status hepcl_binding_hcal_conditions(const hcal_detector *detector,
+                                           const hepcl_algorithm *algorithm, hepcl_conditions **out,
                                            hepcl_error *err)
 {
-    const hepcl_status status = hcal_conditions(detector, out, err);
+    const hepcl_status status = hcal_conditions(detector, algorithm, out, err);
     if (status != HEPCL_OK) hepcl_conditions_release(*out);
     return status;
 }

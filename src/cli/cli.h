@@ -34,9 +34,6 @@ extern bool files_differ;
 /* getopt_long with -h and -o, and with its errors as ours. *code is -1 after the last option. */
 hepcl_status next_option(int argc, char **argv, const struct option *options, int *code,
                          const char **name, hepcl_error *err);
-/* Such as 0.01, 0.1% or 0.01+0.1%. */
-hepcl_status parse_tolerance(const char *text, double *absolute, double *relative,
-                             hepcl_error *err);
 
 /* Every command that reads events has the option --event-column. Its code is above those of their
  * own options. */
@@ -47,9 +44,6 @@ enum { EVENT_COLUMN = 1024 };
     }
 #define EVENT_COLUMN_HELP \
     "  --event-column NAME  the column that numbers the events, or none (one with a usual name)\n"
-
-/* The folder that -o names, with its parents. */
-hepcl_status make_folder(const char *folder, hepcl_error *err);
 
 /* devices.c */
 

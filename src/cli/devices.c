@@ -1,5 +1,6 @@
 #include "base/cores.h"
 #include "base/drivers.h"
+#include "base/folders.h"
 #include "cli/cli.h"
 #include "validation/caveat.h"
 

@@ -1,6 +1,6 @@
+/* hepcl selftest: describes the host and the device, and prints the outcome of each check. */
+#include "validation/selftest.h"
 #include "cli/cli.h"
-#include "validation/arithmetic.h"
-#include "validation/known_answers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,18 +8,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static const char help[] =
+static const char introduction[] =
     "usage: hepcl selftest [--device SPEC]\n"
     "Checks a device's arithmetic, and that each algorithm gives the known bytes on it. The report "
     "has\n"
-    "what a bug report needs. The exit status is 4 if a check fails.\n\n"
-    "  --device SPEC        gpu, cpu, an index from 'hepcl devices', or part of a name\n";
-
-typedef struct selftest {
-    hepcl_context *context;
-    hepcl_queue *queue;
-    size_t checks, failures;
-} selftest;
+    "what a bug report needs. The exit status is 4 if a check fails.\n";
 
 static void print_host(void)
 {
@@ -47,120 +40,47 @@ static void print_device(const hepcl_context *context)
            hepcl_context_shape(context) == HEPCL_SHAPE_GPU ? "gpu" : "cpu");
 }
 
-/* Flushed, so that a driver's crash leaves the name of the check. */
+/* The line is flushed, so that a driver's crash leaves the name of the check. */
 static void begin_check(const char *group, const char *name)
 {
     printf("%-10s %-22s ", group, name);
     fflush(stdout);
 }
 
-static void give_verdict(selftest *own, bool passed)
+static void end_check(bool passed, const char *findings)
 {
-    own->checks++;
-    own->failures += !passed;
-    fputs(passed ? "ok      " : "FAILED  ", stdout);
+    printf("%-8s%s\n", passed ? "ok" : "FAILED", findings);
 }
 
-static void test_arithmetic(selftest *own)
+static hepcl_status test_device(hepcl_context *context, hepcl_error *err)
 {
-    operation_check checks[OPERATIONS];
-    hepcl_error err;
-    begin_check("arithmetic", "a kernel runs");
-    const bool ran = check_arithmetic(own->context, own->queue, checks, &err) == HEPCL_OK;
-    give_verdict(own, ran);
-    if (ran) printf("%d sets of operands\n", OPERAND_SETS);
-    else puts(err.message);
-    for (const operation_check *check = checks; ran && check < checks + OPERATIONS; check++) {
-        begin_check("arithmetic", check->name);
-        give_verdict(own, !check->wrong);
-        printf("%u wrong", check->wrong);
-        if (check->wrong)
-            printf("; a = %a, b = %a, c = %a give %a, not %a", check->operands[0],
-                   check->operands[1], check->operands[2], check->got, check->expected);
-        putchar('\n');
-    }
-}
-
-static bool is_same(fingerprint a, fingerprint b)
-{
-    return a.rows == b.rows && a.hash == b.hash;
-}
-
-static hepcl_status find_answer(const selftest *own, const known_answer *known, known_answer *got,
-                                hepcl_error *err)
-{
-    known_case job;
-    hepcl_table *result = NULL;
-    hepcl_status status = known_case_open(known, &job, err);
-    if (status == HEPCL_OK)
-        status = fingerprint_of(hepcl_payload_table(job.event), &got->input, err);
-    if (status == HEPCL_OK) status = known_case_run(&job, own->context, own->queue, &result, err);
-    if (status == HEPCL_OK) status = fingerprint_of(result, &got->result, err);
-    hepcl_table_release(result);
-    known_case_close(&job);
-    return status;
-}
-
-static void test_algorithm(selftest *own, const known_answer *known)
-{
-    begin_check(known->algorithm()->name, known->preset);
-    known_answer got = {0};
-    hepcl_error err;
-    const bool ran = find_answer(own, known, &got, &err) == HEPCL_OK;
-    give_verdict(own, ran && is_same(got.result, known->result));
-    if (!ran) {
-        puts(err.message);
-        return;
-    }
-    printf("%zu %s, checksum %016" PRIx64, got.result.rows, known->algorithm()->outputs->name,
-           got.result.hash);
-    if (!is_same(got.result, known->result))
-        printf("; expected %zu and %016" PRIx64, known->result.rows, known->result.hash);
-    if (!is_same(got.input, known->input))
-        printf("; the host simulated another event, of %zu rows and %016" PRIx64, got.input.rows,
-               got.input.hash);
-    putchar('\n');
-}
-
-static hepcl_status run(selftest *own, const char *device, hepcl_error *err)
-{
-    const hepcl_context_options options = {
-        .size = sizeof options, .device = device, .check_memory = true, .junk_byte = 0xA5};
-    print_host();
+    print_device(context);
+    selftest test = {.on_begin = begin_check, .on_end = end_check};
+    HEPCL_TRY(run_selftest(&test, context, err));
+    printf("\n%zu of %zu checks passed\n", test.checks - test.failures, test.checks);
     fflush(stdout);
-    move_driver_caches();
-    limit_pocl_threads(0);
-    HEPCL_TRY(hepcl_context_create(&options, &own->context, err));
-    print_device(own->context);
-    HEPCL_TRY(hepcl_queue_create(own->context, &own->queue, err));
-    test_arithmetic(own);
-    for (size_t i = 0; known_answer_at(i); i++) test_algorithm(own, known_answer_at(i));
-    printf("\n%zu of %zu checks passed\n", own->checks - own->failures, own->checks);
-    fflush(stdout);
-    return own->failures
-               ? HEPCL_FAIL(err, HEPCL_E_DEVICE, "%s does not give the bytes of other devices",
-                            hepcl_context_device(own->context)->name)
-               : HEPCL_OK;
+    if (!test.failures) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_DEVICE, "%s does not give the bytes of other devices",
+                      hepcl_context_device(context)->name);
 }
 
 hepcl_status command_selftest(int argc, char **argv, hepcl_error *err)
 {
-    enum { DEVICE = 256 };
-    static const struct option options[] = {
-        {"device", 1, NULL, DEVICE}, {"help", 0, NULL, 'h'}, {0}};
-    const char *device = NULL;
-    for (int code = 0; code != -1;) {
-        const char *name = NULL;
-        HEPCL_TRY(next_option(argc, argv, options, &code, &name, err));
-        if (code == DEVICE) device = optarg;
-        if (code != 'h') continue;
-        fputs(help, stdout);
-        return HEPCL_OK;
-    }
-    if (optind < argc) return FAIL_USAGE("unexpected argument '%s'", argv[optind]);
-    selftest own = {0};
-    const hepcl_status status = run(&own, device, err);
-    hepcl_queue_release(own.queue);
-    hepcl_context_release(own.context);
+    hepcl_context_options options = {
+        .size = sizeof options, .check_memory = true, .junk_byte = 0xA5};
+    command_line line = {.introduction = introduction};
+    ADD_OPTIONS(&line, device_option(&options.device));
+    HEPCL_TRY(parse_options(&line, argc, argv, err));
+    if (line.wants_help) return print_help(&line);
+    HEPCL_TRY(refuse_operands(&line, err));
+
+    print_host();
+    fflush(stdout);
+    move_driver_caches();
+    limit_pocl_threads(0);
+    hepcl_context *context = NULL;
+    HEPCL_TRY(hepcl_context_create(&options, &context, err));
+    const hepcl_status status = test_device(context, err);
+    hepcl_context_release(context);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "cli/stats.h"
 
-#include "cli/json_file.h"
+#include "base/json_file.h"
 
 #include <inttypes.h>
 

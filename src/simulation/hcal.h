@@ -3,7 +3,7 @@
 #ifndef HEPCL_ANALYSIS_HCAL_H
 #define HEPCL_ANALYSIS_HCAL_H
 
-#include <hepcl/conditions.h>
+#include <hepcl/algorithm.h>
 
 enum { HCAL_CHANNELS = 15840, HCAL_SAMPLES = 8, HCAL_CODES = 256, HCAL_SHAPE_NS = 250 };
 enum { HCAL_SHAPE_ID = 1, HCAL_SIPM_TYPE = 1 };
@@ -27,9 +27,10 @@ typedef struct hcal_detector {
 
 void hcal_build(uint64_t seed, hcal_detector *out);
 hepcl_status hcal_channels_view(const hcal_detector *detector, hepcl_table **out, hepcl_error *err);
-/* All that MAHI needs, valid from run 0 on. Release them after a failure too. */
-hepcl_status hcal_conditions(const hcal_detector *detector, hepcl_conditions **out,
-                             hepcl_error *err);
+/* Those of the algorithm's records whose columns the detector has, valid from run 0 on. Release
+   them after a failure too. */
+hepcl_status hcal_conditions(const hcal_detector *detector, const hepcl_algorithm *algorithm,
+                             hepcl_conditions **out, hepcl_error *err);
 
 /* hcal_events.c */
 

@@ -2,9 +2,6 @@
 #include "simulation/hcal.h"
 #include "simulation/random.h"
 
-#include <hepcl/algorithm.h>
-#include <hepcl/mahi.h>
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,8 +140,8 @@ static hepcl_status add_record(hepcl_conditions *conditions, const hepcl_record_
     return status;
 }
 
-hepcl_status hcal_conditions(const hcal_detector *detector, hepcl_conditions **out,
-                             hepcl_error *err)
+hepcl_status hcal_conditions(const hcal_detector *detector, const hepcl_algorithm *algorithm,
+                             hepcl_conditions **out, hepcl_error *err)
 {
     const uint32_t shape = HCAL_SHAPE_ID, type = HCAL_SIPM_TYPE;
     const hepcl_column by_channel[] = {PLAIN_COLUMNS, COLUMN(offset, F32, 16),
@@ -157,8 +154,8 @@ hepcl_status hcal_conditions(const hcal_detector *detector, hepcl_conditions **o
                                    {"nonlin2", HEPCL_F32, &detector->nonlinearity[1], 0, 1},
                                    {"nonlin3", HEPCL_F32, &detector->nonlinearity[2], 0, 1}};
     HEPCL_TRY(hepcl_conditions_create(out, err));
-    for (size_t i = 0; i < hepcl_mahi()->record_count; i++) {
-        const hepcl_record_spec *record = &hepcl_mahi()->records[i];
+    for (size_t i = 0; i < algorithm->record_count; i++) {
+        const hepcl_record_spec *record = &algorithm->records[i];
         HEPCL_TRY(
             add_record(*out, record, by_channel, HEPCL_LENGTH(by_channel), HCAL_CHANNELS, err));
         HEPCL_TRY(add_record(*out, record, single, HEPCL_LENGTH(single), 1, err));

@@ -151,6 +151,11 @@ hepcl_status event_matcher_take(event_matcher *matcher, const hepcl_event_id *le
     return hepcl_reader_columns(matcher->cursor.reader, out, err);
 }
 
+hepcl_event_id event_matcher_found(const event_matcher *matcher)
+{
+    return matcher->queue.last_taken;
+}
+
 /* Leaves the queue empty only if the files have ended. */
 static hepcl_status fill_queue(event_matcher *matcher, hepcl_error *err)
 {

@@ -42,6 +42,9 @@ hepcl_status event_matcher_take(event_matcher *matcher, const hepcl_event_id *le
 hepcl_status event_matcher_find(event_matcher *matcher, const hepcl_event_id *leading,
                                 uint64_t place, hepcl_table **out, hepcl_error *err);
 
+/* The id that the files give to the event that was found last. */
+hepcl_event_id event_matcher_found(const event_matcher *matcher);
+
 /* Gives the events that have not been taken, in the order of the files, and then null. Do not take
    or find an event afterwards. */
 hepcl_status event_matcher_next(event_matcher *matcher, hepcl_table **out, hepcl_event_id *id,

@@ -76,6 +76,7 @@ hepcl_status event_queue_take(event_queue *queue, const hepcl_event_id *leading,
     queued_event *last = &queue->events[*latest - 1], *earliest = &queue->events[last->next_alike];
     last->next_alike = earliest->next_alike;
     if (earliest == last) *latest = 0;
+    queue->last_taken = earliest->id;
     *item = remove_event(queue, earliest);
     return HEPCL_OK;
 }

@@ -20,6 +20,7 @@ typedef struct event_queue {
     const char *leader_name;   /* a plural such as "hits" */
 
     hepcl_event_id first_leading, first_following; /* they tell which ids both inputs have */
+    hepcl_event_id last_taken;
     bool has_leader;
     uint64_t added;
     struct queued_event *events; /* in the follower's order */

@@ -1,55 +1,18 @@
+/* Pairs the events of two files, matches their rows by key, and counts the differences. */
 #include "validation/compare.h"
 
 #include "base/checks.h"
-#include "base/column_specs.h"
 #include "base/types.h"
-#include "model/event_columns.h"
-#include "model/known_tables.h"
-#include "model/shard.h"
+#include "model/column_names.h"
+#include "stream/event_matching.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+/* It holds every float, and every whole number of 64 bits, exactly. */
 typedef long double number;
 
-/* What names a row: three hits, a list of hits, or a channel. */
-typedef struct row_key {
-    const hepcl_column *parts[3], *count;
-    size_t part_count;
-} row_key;
-
-static row_key key_of(const hepcl_table *table)
-{
-#define FIND(name) hepcl_table_find(table, name)
-    if (FIND("bottom") && FIND("middle") && FIND("top"))
-        return (row_key){{FIND("bottom"), FIND("middle"), FIND("top")}, NULL, 3};
-    if (FIND("hits") && FIND("hits_count")) return (row_key){{FIND("hits")}, FIND("hits_count"), 1};
-    return (row_key){{FIND("id")}, NULL, FIND("id") != NULL};
-#undef FIND
-}
-
-static size_t key_length(const row_key *key, size_t row)
-{
-    return key->count ? (size_t)column_value(key->count, row, 0) : key->part_count;
-}
-
-static number key_value(const row_key *key, size_t row, size_t index)
-{
-    return key->count ? column_value(*key->parts, row, index)
-                      : column_value(key->parts[index], row, 0);
-}
-
-static int order_keys(const row_key *a, size_t row_a, const row_key *b, size_t row_b)
-{
-    const size_t length_a = key_length(a, row_a), length_b = key_length(b, row_b);
-    for (size_t i = 0; i < length_a && i < length_b; i++) {
-        const number first = key_value(a, row_a, i), second = key_value(b, row_b, i);
-        if (first != second) return first < second ? -1 : 1;
-    }
-    return (length_a > length_b) - (length_a < length_b);
-}
-
-/* Rows of one key stay in order, so the nth meets the other side's nth. */
+/* Rows that repeat a key keep their order, so the nth is compared with the other file's nth. */
 static int order_rows(const void *a, const void *b, void *key)
 {
     const uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
@@ -68,111 +31,7 @@ static row_place place_of(uint64_t event, const row_key *key, size_t row)
     return place;
 }
 
-static bool holds_values(const row_key *key, const hepcl_column *column)
-{
-    for (size_t i = 0; i < key->part_count; i++)
-        if (column == key->parts[i]) return false;
-    return column != key->count && strcmp(column->name, "row_name") != 0 &&
-           strcmp(column->name, "row_line") != 0 && strcmp(column->name, SERIES_COLUMN) != 0 &&
-           !is_job_column(column->name);
-}
-
-/* CSV does not say that a column such as fit holds whole numbers. */
-static bool is_whole_in_results(const char *name)
-{
-    const hepcl_table_spec *table = NULL;
-    bool is_input = false;
-    for (size_t i = 0; (table = known_table_at(i, &is_input)); i++) {
-        const hepcl_column_spec *column = is_input ? NULL : column_of_value(table, name);
-        if (column) return !is_real(column->type);
-    }
-    return false;
-}
-
-/* Fills in[0] of each, under the name that it has in CSV. */
-static hepcl_status list_values(const hepcl_table *table, const char *file, compared_value *out,
-                                size_t *count, hepcl_error *err)
-{
-    const row_key key = key_of(table);
-    const hepcl_column *column = NULL;
-    for (size_t i = 0; (column = hepcl_table_column(table, i)); i++)
-        for (size_t index = 0; holds_values(&key, column) && index < column->width; index++) {
-            if (*count == MOST_COMPARED)
-                return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s: past the limit of %d values in a row",
-                                  file, MOST_COMPARED);
-            compared_value *value = &out[(*count)++];
-            *value = (compared_value){.in[0].index = index, .is_whole = !is_real(column->type)};
-            snprintf(value->name, sizeof value->name, "%s",
-                     column->width > 1 ? numbered_name(column->name, index).text : column->name);
-            value->is_whole |= is_whole_in_results(value->name);
-            snprintf(value->in->column, sizeof value->in->column, "%s", column->name);
-        }
-    return HEPCL_OK;
-}
-
-static void note_unshared(comparison *own, size_t side, const char *name)
-{
-    const size_t used = strlen(own->unshared[side]);
-    snprintf(own->unshared[side] + used, sizeof *own->unshared - used, "%s%s", used ? ", " : "",
-             name);
-}
-
-static void keep_shared(comparison *own, compared_value *others, size_t other_count)
-{
-    size_t kept = 0;
-    for (const compared_value *value = own->values; value < own->values + own->value_count;
-         value++) {
-        compared_value *twin = others;
-        while (twin < others + other_count && !is_same_name(twin->name, value->name)) twin++;
-        if (twin == others + other_count) {
-            note_unshared(own, 0, value->name);
-            continue;
-        }
-        own->values[kept] = *value;
-        own->values[kept].in[1] = twin->in[0];
-        own->values[kept++].is_whole |= twin->is_whole;
-        *twin->name = '\0';
-    }
-    own->value_count = kept;
-    for (size_t i = 0; i < other_count; i++)
-        if (*others[i].name) note_unshared(own, 1, others[i].name);
-}
-
-hepcl_status compare_start(comparison *own, const hepcl_table *const tables[2],
-                           const char *const names[2], hepcl_error *err)
-{
-    bool has_seeds[2];
-    for (size_t side = 0; side < 2; side++) {
-        const row_key key = key_of(tables[side]);
-        if (!key.part_count)
-            return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                              "%s: rows are matched by the columns bottom, middle and top, or by "
-                              "hits, or by id, and it has none of these",
-                              names[side]);
-        has_seeds[side] = key.count || key.part_count > 1;
-    }
-    if (has_seeds[0] != has_seeds[1])
-        return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s has seeds, and %s has rec hits",
-                          names[has_seeds[1]], names[has_seeds[0]]);
-    own->key = *has_seeds ? "hits" : "id";
-    compared_value *others = calloc(MOST_COMPARED, sizeof *others);
-    if (!others) return FAIL_HOST_MEMORY(err);
-    size_t other_count = 0;
-    hepcl_status status = list_values(tables[0], names[0], own->values, &own->value_count, err);
-    if (status == HEPCL_OK) status = list_values(tables[1], names[1], others, &other_count, err);
-    if (status == HEPCL_OK) keep_shared(own, others, other_count);
-    free(others);
-    HEPCL_TRY(status);
-    /* Seeds are worth comparing by their hits alone, if one file has nothing else. */
-    if (own->value_count || (*has_seeds && !(*own->unshared[0] && *own->unshared[1])))
-        return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                      "no column of values is in both files, so nothing can be compared: %s has "
-                      "%s, and %s has %s",
-                      names[0], *own->unshared[0] ? own->unshared[0] : "none", names[1],
-                      *own->unshared[1] ? own->unshared[1] : "none");
-}
-
+/* One file's rows of an event, in the order of their keys. */
 typedef struct event_side {
     row_key key;
     size_t rows, next;
@@ -188,7 +47,7 @@ static double distance(const compared_value *value, number a, number b)
     return is_same_name(value->name, "phi") ? fmin(straight, fabs(straight - 2 * M_PI)) : straight;
 }
 
-/* Programs print a float with 7 to 9 digits, or with all. */
+/* Whether the value is a float as programs print it: exactly, or with 7 to 9 digits. */
 static bool is_text_of_float(double value)
 {
     bool is_text = value == (float)value;
@@ -206,12 +65,12 @@ static bool are_texts_of_one_float(number a, number b)
            is_text_of_float((double)b);
 }
 
-static void compare_rows(comparison *own, uint64_t event, const event_side sides[2],
+static void compare_rows(comparison *found, uint64_t event, const event_side sides[2],
                          const size_t rows[2])
 {
     bool is_outlier = false;
-    for (size_t i = 0; i < own->value_count; i++) {
-        compared_value *value = &own->values[i];
+    for (size_t i = 0; i < found->value_count; i++) {
+        compared_value *value = &found->values[i];
         const hepcl_column *first = sides[0].columns[i], *second = sides[1].columns[i];
         number a = column_value(first, rows[0], value->in[0].index),
                b = column_value(second, rows[1], value->in[1].index);
@@ -233,12 +92,13 @@ static void compare_rows(comparison *own, uint64_t event, const event_side sides
         value->values_at_largest[1] = (double)b;
         value->place_of_largest = place_of(event, &sides->key, *rows);
     }
-    own->common++;
-    own->outliers += is_outlier;
-    own->moved += rows[0] != rows[1];
+    found->common++;
+    found->outliers += is_outlier;
+    found->moved += rows[0] != rows[1];
 }
 
-static void merge(comparison *own, uint64_t event, event_side sides[2])
+/* Walks through both sorted sides at once, as a merge does. */
+static void merge(comparison *found, uint64_t event, event_side sides[2])
 {
     for (;;) {
         const bool left[] = {sides[0].next < sides[0].rows, sides[1].next < sides[1].rows};
@@ -248,44 +108,122 @@ static void merge(comparison *own, uint64_t event, event_side sides[2])
                               ? order_keys(&sides[0].key, rows[0], &sides[1].key, rows[1])
                               : left[1] - left[0];
         const size_t side = order > 0;
-        if (!order) compare_rows(own, event, sides, rows);
-        else if (own->lone_count[side] < MOST_EXAMPLES)
-            own->lone_rows[side][own->lone_count[side]++] =
+        if (!order) compare_rows(found, event, sides, rows);
+        else if (found->lone_count[side] < MOST_EXAMPLES)
+            found->lone_rows[side][found->lone_count[side]++] =
                 place_of(event, &sides[side].key, rows[side]);
         sides[0].next += order <= 0;
         sides[1].next += order >= 0;
     }
 }
 
-static bool sort_side(comparison *own, size_t side, const hepcl_table *table, event_side *out)
+/* Returns false if memory ran out. */
+static bool sort_side(comparison *found, size_t side, const hepcl_table *table, event_side *out)
 {
     out->rows = table ? hepcl_table_rows(table) : 0;
     out->order = calloc(out->rows + 1, sizeof *out->order);
     if (!out->order || !table) return out->order;
-    own->events[side]++;
-    own->rows[side] += out->rows;
-    out->key = key_of(table);
-    for (size_t i = 0; i < own->value_count; i++)
-        out->columns[i] = hepcl_table_find(table, own->values[i].in[side].column);
+    found->rows[side] += out->rows;
+    out->key = row_key_of(found->kinds[side], table);
+    for (size_t i = 0; i < found->value_count; i++)
+        out->columns[i] = hepcl_table_find(table, found->values[i].in[side].column);
     for (uint32_t row = 0; row < out->rows; row++) out->order[row] = row;
     qsort_r(out->order, out->rows, sizeof *out->order, order_rows, &out->key);
     return true;
 }
 
-hepcl_status compare_event(comparison *own, uint64_t event, const hepcl_table *const tables[2],
-                           hepcl_error *err)
+/* A file that lacks the event has null. */
+static hepcl_status compare_event(comparison *found, uint64_t event,
+                                  const hepcl_table *const tables[2], hepcl_error *err)
 {
     event_side sides[2] = {0};
     const bool sorted =
-        sort_side(own, 0, tables[0], &sides[0]) && sort_side(own, 1, tables[1], &sides[1]);
-    if (sorted) merge(own, event, sides);
+        sort_side(found, 0, tables[0], &sides[0]) && sort_side(found, 1, tables[1], &sides[1]);
+    if (sorted) merge(found, event, sides);
     free(sides[0].order);
     free(sides[1].order);
     return sorted ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 
-double compare_overlap(const comparison *own)
+double compare_overlap(const comparison *found)
 {
-    const uint64_t either = own->rows[0] + own->rows[1] - own->common;
-    return either ? (double)own->common / (double)either : 1;
+    const uint64_t either = found->rows[0] + found->rows[1] - found->common;
+    return either ? (double)found->common / (double)either : 1;
+}
+
+bool are_identical(const comparison *found)
+{
+    bool same = found->common == found->rows[0] && found->common == found->rows[1];
+    for (size_t i = 0; i < found->value_count; i++) same &= !found->values[i].differing;
+    return same;
+}
+
+/* The number that a report gives an event: that of either file, or else its place. */
+static uint64_t number_of(const hepcl_event_id *id, uint64_t place)
+{
+    return id->number < UNNUMBERED ? id->number : place;
+}
+
+/* The first file leads. The events that only the second has are left over at the end. */
+static hepcl_status compare_events(event_matcher *const files[2], feedback caller,
+                                   comparison *found, hepcl_error *err)
+{
+    for (size_t side = 0; side < 2;) {
+        hepcl_table *tables[2] = {0};
+        hepcl_event_id id;
+        uint64_t place = 0;
+        HEPCL_TRY(event_matcher_next(files[side], &tables[side], &id, &place, err));
+        if (!tables[side]) {
+            found->events[side] = event_matcher_events(files[side]);
+            side++;
+            continue;
+        }
+        hepcl_status status = report_progress(caller, "event", place + 1, 0, err);
+        if (status == HEPCL_OK && side == 0)
+            status = event_matcher_find(files[1], &id, place, &tables[1], err);
+        if (side == 0 && tables[1] && id.number >= UNNUMBERED) id = event_matcher_found(files[1]);
+        if (status == HEPCL_OK)
+            status = compare_event(found, number_of(&id, place), (const hepcl_table *const *)tables,
+                                   err);
+        hepcl_table_release(tables[0]);
+        hepcl_table_release(tables[1]);
+        HEPCL_TRY(status);
+    }
+    return HEPCL_OK;
+}
+
+static hepcl_status open_files(const comparison_request *request, event_matcher *files[2],
+                               comparison *plan, hepcl_error *err)
+{
+    hepcl_table *columns[2] = {0};
+    hepcl_status status = HEPCL_OK;
+    for (size_t side = 0; status == HEPCL_OK && side < 2; side++) {
+        const matched_files file = {.paths = &request->files[side],
+                                    .count = 1,
+                                    .reading.event_column = request->event_column,
+                                    .doubts = request->caller.warnings,
+                                    .skips_empty_events = true};
+        status = event_matcher_open(&file, &files[side], err);
+        if (status == HEPCL_OK)
+            status = hepcl_reader_columns(event_matcher_reader(files[side]), &columns[side], err);
+    }
+    if (status == HEPCL_OK)
+        status = plan_comparison(request, (const hepcl_table *const *)columns, plan, err);
+    hepcl_table_release(columns[0]);
+    hepcl_table_release(columns[1]);
+    return status;
+}
+
+hepcl_status compare_files(const comparison_request *request, comparison *out, hepcl_error *err)
+{
+    event_matcher *files[2] = {0};
+    hepcl_status status = open_files(request, files, out, err);
+    if (status == HEPCL_OK) status = compare_events(files, request->caller, out, err);
+    event_matcher_close(files[0]);
+    event_matcher_close(files[1]);
+    HEPCL_TRY(status);
+    out->lacks_overlap = compare_overlap(out) < request->least_overlap;
+    out->has_outliers = (double)out->outliers > request->most_outliers * (double)out->common;
+    if (out->common || out->lacks_overlap) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_INPUT, "no row is in both files, so nothing was compared");
 }

@@ -1,25 +1,41 @@
-/* Tells how two sets of results differ. Rows are matched by their hits or their id, in any order.
- */
-#ifndef HEPCL_ANALYSIS_COMPARE_H
-#define HEPCL_ANALYSIS_COMPARE_H
+/* Tells how two sets of results differ. Rows are matched by their keys, in any order. */
+#ifndef HEPCL_VALIDATION_COMPARE_H
+#define HEPCL_VALIDATION_COMPARE_H
 
-#include "model/column_names.h"
+#include "base/feedback.h"
+#include "validation/row_key.h"
 
-#include <hepcl/algorithm.h>
-
-enum { MOST_EXAMPLES = 5, MOST_COMPARED = 128, MOST_KEY_VALUES = 17 };
+enum { MOST_EXAMPLES = 5, MOST_COMPARED = 128 };
 
 /* Two values agree if they differ by at most absolute + relative * the larger. */
 typedef struct tolerance {
     double absolute, relative;
 } tolerance;
 
+typedef struct column_tolerance {
+    const char *column; /* null for all real numbers */
+    tolerance allowed;
+} column_tolerance;
+
+/* A column's name without a number, such as amp, stands for all those with one. */
+typedef struct comparison_request {
+    const char *files[2];
+    const char *event_column;
+    const char *columns; /* the values to compare, with commas; null for all that both files have */
+    column_tolerance tolerances[MOST_COMPARED];
+    size_t tolerance_count;
+    double least_overlap; /* of all distinct rows, the share that both files must have */
+    double most_outliers; /* of the common rows, the share that may be beyond the tolerance */
+    feedback caller;
+} comparison_request;
+
+/* Where a row is, for a report. */
 typedef struct row_place {
     uint64_t event;
-    char key[MOST_KEY_VALUES * 21];
+    char key[512];
 } row_place;
 
-/* One value of a row, in both tables. */
+/* One value of a row, in both files. */
 typedef struct compared_value {
     char name[96];
     struct {
@@ -29,32 +45,40 @@ typedef struct compared_value {
     bool is_whole;
     tolerance allowed;
     uint64_t differing, beyond;
-    double largest, values_at_largest[2]; /* infinite between a number and NaN */
+    double largest, values_at_largest[2]; /* the difference is infinite between a number and NaN */
     row_place place_of_largest;
 } compared_value;
 
+/* Its arrays of two have an entry for each file. */
 typedef struct comparison {
-    const char *key; /* what the rows are matched by */
+    result_kind kinds[2];
+    char key[128]; /* what a report calls the values that rows are matched by */
     compared_value values[MOST_COMPARED];
     size_t value_count;
-    char unshared[2][1024]; /* the columns that only this side has */
+    char unshared[2][1024]; /* the names of the columns that only this file has */
 
     uint64_t events[2], rows[2], common;
     uint64_t outliers; /* common rows with a value beyond its tolerance */
     uint64_t moved;    /* common rows that have another place in their event */
     row_place lone_rows[2][MOST_EXAMPLES];
     size_t lone_count[2];
+    bool lacks_overlap, has_outliers; /* the two ways to fail the request */
 } comparison;
 
-/* The tables have the columns of the two sides, and `names` are those of their files. */
-hepcl_status compare_start(comparison *own, const hepcl_table *const tables[2],
-                           const char *const names[2], hepcl_error *err);
+/* compare.c */
 
-/* A side that lacks the event has null. */
-hepcl_status compare_event(comparison *own, uint64_t event, const hepcl_table *const tables[2],
-                           hepcl_error *err);
+/* The comparison must start as zeros. Files that leave nothing to compare are an error. */
+hepcl_status compare_files(const comparison_request *request, comparison *out, hepcl_error *err);
 
-/* The share of all distinct rows that both sides have. */
-double compare_overlap(const comparison *own);
+/* The share of all distinct rows that both files have. */
+double compare_overlap(const comparison *found);
+
+bool are_identical(const comparison *found);
+
+/* compare_columns.c */
+
+/* Chooses the key and the values to compare, from two tables with the files' columns. */
+hepcl_status plan_comparison(const comparison_request *request, const hepcl_table *const tables[2],
+                             comparison *out, hepcl_error *err);
 
 #endif

@@ -1,29 +1,30 @@
+/* Runs a seeder for an explainer, and decides which tracks it has found. */
 #include "validation/inquiry.h"
 
 #include "base/checks.h"
 #include "validation/score.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-hit_chain seed_at(const hepcl_table *seeds, size_t row)
+row_key hits_of_seeds(const inquiry *asked, const hepcl_table *seeds)
 {
-    if (!hepcl_table_find(seeds, "hits"))
-        return (hit_chain){{COLUMN_OF(seeds, uint32_t, "bottom")[row],
-                            COLUMN_OF(seeds, uint32_t, "middle")[row],
-                            COLUMN_OF(seeds, uint32_t, "top")[row]},
-                           3};
-    hit_chain hits = {.count = COLUMN_OF(seeds, uint8_t, "hits_count")[row]};
-    memcpy(hits.rows, COLUMN_OF(seeds, uint32_t, "hits") + row * MOST_SEED_HITS, sizeof hits.rows);
-    return hits;
+    const hepcl_algorithm *seeder = hepcl_settings_algorithm(asked->settings);
+    return row_key_of((result_kind){seeder, seeder->outputs}, seeds);
 }
 
-size_t matched_track(const inquiry *own, const hit_chain *hits)
+hit_chain seed_at(const row_key *hits, size_t row)
+{
+    hit_chain seed = {.count = key_length(hits, row)};
+    for (size_t i = 0; i < seed.count; i++) seed.rows[i] = (uint32_t)key_value(hits, row, i);
+    return seed;
+}
+
+size_t matched_track(const inquiry *asked, const hit_chain *hits)
 {
     for (size_t i = 0; i < hits->count; i++) {
-        const size_t owner = own->track_of[hits->rows[i]];
+        const size_t owner = asked->track_of[hits->rows[i]];
         size_t shared = 0;
-        for (size_t k = 0; k < hits->count; k++) shared += own->track_of[hits->rows[k]] == owner;
+        for (size_t k = 0; k < hits->count; k++) shared += asked->track_of[hits->rows[k]] == owner;
         if (owner != NONE && is_match(shared, hits->count)) return owner;
     }
     return NONE;
@@ -38,9 +39,10 @@ bool is_nearer(const objections *a, const objections *b)
     return excess_of(&a->at[first]) < excess_of(&b->at[first]);
 }
 
-void offer_verdict(track *own, const verdict *offered)
+void offer_verdict(track *lost, const verdict *offered)
 {
-    if (is_undecided(own) || is_nearer(&offered->why, &own->outcome.why)) own->outcome = *offered;
+    if (is_undecided(lost) || is_nearer(&offered->why, &lost->outcome.why))
+        lost->outcome = *offered;
 }
 
 static hepcl_status run_seeder(const explained_event *event, hepcl_settings *settings,
@@ -55,28 +57,29 @@ static hepcl_status run_seeder(const explained_event *event, hepcl_settings *set
     return status == HEPCL_OK ? hepcl_job_result(*job, NULL, seeds, err) : status;
 }
 
-hepcl_status inquiry_rerun(const inquiry *own, hepcl_settings *settings, hepcl_table **seeds,
+hepcl_status inquiry_rerun(const inquiry *asked, hepcl_settings *settings, hepcl_table **seeds,
                            hepcl_error *err)
 {
     hepcl_job *job = NULL;
     const hepcl_status status =
-        run_seeder(own->event, settings, &own->event->options, &job, seeds, err);
+        run_seeder(asked->event, settings, &asked->event->options, &job, seeds, err);
     hepcl_job_release(job);
     return status;
 }
 
+/* Bad hits have no radius, and come first. */
 static int by_radius(const void *left, const void *right, void *data)
 {
-    const inquiry *own = data;
-    const float *x = COLUMN_OF(own->event->hits, float, "x"),
-                *y = COLUMN_OF(own->event->hits, float, "y");
+    const inquiry *asked = data;
+    const float *x = COLUMN_OF(asked->event->hits, float, "x"),
+                *y = COLUMN_OF(asked->event->hits, float, "y");
     const uint32_t rows[] = {*(const uint32_t *)left, *(const uint32_t *)right};
     double radii[2];
     for (size_t i = 0; i < 2; i++)
-        radii[i] = own->is_left_out[rows[i]]
+        radii[i] = asked->is_left_out[rows[i]]
                        ? -1
-                       : hypot(x[rows[i]] - hepcl_settings_get(own->settings, "beamPosX"),
-                               y[rows[i]] - hepcl_settings_get(own->settings, "beamPosY"));
+                       : hypot(x[rows[i]] - hepcl_settings_get(asked->settings, "beamPosX"),
+                               y[rows[i]] - hepcl_settings_get(asked->settings, "beamPosY"));
     if (radii[0] != radii[1]) return radii[0] < radii[1] ? -1 : 1;
     return (rows[0] > rows[1]) - (rows[0] < rows[1]);
 }
@@ -102,12 +105,13 @@ hepcl_status inquiry_open(const explained_event *event, const hepcl_output *outp
 
     for (size_t row = 0; row < rows; row++) out->track_of[row] = NONE;
     for (size_t t = 0; t < event->track_count; t++) {
-        track *own = &event->tracks[t];
-        qsort_r(own->rows, own->count, sizeof *own->rows, by_radius, out);
-        for (size_t i = 0; i < own->count; i++) out->track_of[own->rows[i]] = t;
+        track *wanted = &event->tracks[t];
+        qsort_r(wanted->rows, wanted->count, sizeof *wanted->rows, by_radius, out);
+        for (size_t i = 0; i < wanted->count; i++) out->track_of[wanted->rows[i]] = t;
     }
+    const row_key seed_hits = hits_of_seeds(out, out->seeds);
     for (size_t row = 0; row < hepcl_table_rows(out->seeds); row++) {
-        const hit_chain hits = seed_at(out->seeds, row);
+        const hit_chain hits = seed_at(&seed_hits, row);
         const size_t owner = matched_track(out, &hits);
         if (owner != NONE && is_undecided(&event->tracks[owner]))
             event->tracks[owner].outcome.hits = hits;
@@ -115,11 +119,11 @@ hepcl_status inquiry_open(const explained_event *event, const hepcl_output *outp
     return HEPCL_OK;
 }
 
-void inquiry_close(inquiry *own)
+void inquiry_close(inquiry *asked)
 {
-    hepcl_table_release(own->seeds);
-    hepcl_job_release(own->job);
-    hepcl_settings_release(own->settings);
-    free(own->is_left_out);
-    free(own->track_of);
+    hepcl_table_release(asked->seeds);
+    hepcl_job_release(asked->job);
+    hepcl_settings_release(asked->settings);
+    free(asked->is_left_out);
+    free(asked->track_of);
 }

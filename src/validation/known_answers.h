@@ -1,6 +1,6 @@
 /* Simulated events whose results every device must give byte for byte. */
-#ifndef HEPCL_ANALYSIS_KNOWN_ANSWERS_H
-#define HEPCL_ANALYSIS_KNOWN_ANSWERS_H
+#ifndef HEPCL_VALIDATION_KNOWN_ANSWERS_H
+#define HEPCL_VALIDATION_KNOWN_ANSWERS_H
 
 #include <hepcl/job.h>
 
@@ -9,27 +9,34 @@ typedef struct fingerprint {
     uint64_t hash;
 } fingerprint;
 
-typedef struct known_answer {
-    const hepcl_algorithm *(*algorithm)(void);
-    const char *preset;
-    fingerprint input, result;
-} known_answer;
+hepcl_status fingerprint_of(const hepcl_table *table, fingerprint *out, hepcl_error *err);
 
-/* Null past the last. */
-const known_answer *known_answer_at(size_t index);
-
+/* All that the job of a known answer needs. */
 typedef struct known_case {
     hepcl_settings *settings;
     hepcl_payload *event;
-    hepcl_conditions *conditions;
+    hepcl_conditions *conditions; /* may be null */
 } known_case;
 
-/* Call known_case_close after a failure too. */
-hepcl_status known_case_open(const known_answer *answer, known_case *out, hepcl_error *err);
-hepcl_status known_case_run(const known_case *own, hepcl_context *context, hepcl_queue *queue,
-                            hepcl_table **out, hepcl_error *err);
-void known_case_close(const known_case *own);
+typedef struct known_answer {
+    const char *preset; /* null for the default settings */
+    /* Makes the event, and the conditions if any. */
+    hepcl_status (*simulate)(known_case *out, hepcl_error *err);
+    /* The input's fingerprint tells a fault of the host's simulation from one of the device. */
+    fingerprint input, result;
+} known_answer;
 
-hepcl_status fingerprint_of(const hepcl_table *table, fingerprint *out, hepcl_error *err);
+/* A small event of the simulated tracker. KNOWN_HITS is `simulate` and `input` for it. */
+hepcl_status simulate_known_hits(known_case *out, hepcl_error *err);
+/* clang-format off */
+#define KNOWN_HITS simulate_known_hits, {3418, 0x47a007461559cba5}
+/* clang-format on */
+
+/* Call known_case_close after a failure too. */
+hepcl_status known_case_open(const hepcl_algorithm *algorithm, const known_answer *answer,
+                             known_case *out, hepcl_error *err);
+hepcl_status known_case_run(const known_case *job, hepcl_context *context, hepcl_queue *queue,
+                            hepcl_table **out, hepcl_error *err);
+void known_case_close(const known_case *job);
 
 #endif

@@ -100,7 +100,7 @@ Test(compare, errors_name_their_cause)
     expect_failure("hepcl compare hits.csv hits.csv --tolerance -1", 2, "0.01+0.1%");
     expect_failure("hepcl compare hits.csv hits.csv --tolerance enrgy=1", 2, "they share energy");
     expect_failure("hepcl compare hits.csv seeds.csv", 3,
-                   "seeds.csv has seeds, and hits.csv has rec hits");
+                   "hits.csv has rechits, and seeds.csv has seeds");
     expect_failure("hepcl compare points.csv seeds.csv", 3, "points.csv: rows are matched by");
     expect_failure("hepcl compare hits.csv cut.csv", 3, "cut.csv:3");
 }
@@ -120,4 +120,23 @@ Test(compare, two_texts_of_one_float_are_equal_and_finer_values_are_not)
     scratch_file("b.csv", "id,quality,time\n1,-0.244834527,1700000031.5\n");
     expect_report("a.csv b.csv --columns quality", 0, "The same.");
     expect_report("a.csv b.csv --columns time", 1, "Different");
+}
+
+Test(compare, any_output_is_matched_by_the_columns_that_identify_its_rows)
+{
+    scratch_file("a.csv", "event,inner,outer,level\n0,1,2,3\n0,2,5,1\n0,2,6,1\n");
+    scratch_file("b.csv", "event,outer,inner,level\n0,5,2,1\n0,2,1,4\n");
+    expect_report("a.csv b.csv", 1, "event 0, inner, outer 2 6\n");
+    expect_report("a.csv b.csv --tolerance 5", 1, "3 and 4 in event 0, inner, outer 1 2\n");
+    scratch_file("c.csv", "event,outer_edge,inner_edge\n0,1,0\n0,2,1\n");
+    scratch_file("d.csv", "event,inner_edge,outer_edge\n0,1,2\n0,0,1\n");
+    expect_report("c.csv d.csv", 0, "The same.");
+    expect_failure("hepcl compare a.csv c.csv", 3, "a.csv has edges, and c.csv has links");
+}
+
+Test(compare, seeds_of_three_columns_match_lists_of_hits)
+{
+    scratch_file("three.csv", "bottom,middle,top\n1,2,3\n");
+    scratch_file("list.csv", "event,hits\n7,1 2 3\n7,1 2 3 4\n");
+    expect_report("three.csv list.csv", 1, "1 only here\n     event 7, hits 1 2 3 4\n");
 }

@@ -57,7 +57,7 @@ Test(truth_commands, score_refuses_files_that_do_not_belong_together)
 {
     write_event();
     expect_failure("printf 'event,hits\\n8,0 1 2\\n' | hepcl score - *-hits.csv", 3,
-                   "event 8 is in none of the files");
+                   "event 8 is not among the hits");
     expect_failure("printf 'hits\\n0 1 20\\n' | hepcl score - *-hits.csv", 3, "names the hit 20");
     expect_failure("printf 'hits\\n0 1 x\\n' | hepcl score - *-hits.csv", 3, "is not a list");
     expect_failure("printf 'hits\\n0 1 2\\n' | hepcl score - *-hits.csv *-hits.csv", 3,
@@ -151,4 +151,17 @@ Test(truth_commands, training_breaks_a_cycle_and_says_so)
     succeed("hepcl gbts a.csv --conditions tables");
     expect_failure("cut -d, -f1-3,6 a.csv >b.csv; hepcl train-gbts b.csv -o none", 3,
                    "need volume_id and layer_id");
+}
+
+Test(truth_commands, truth_may_have_its_events_in_another_order_but_may_not_lack_one)
+{
+    succeed("hepcl simulate tracker --events 2 --pileup 1 -o e && "
+            "hepcl convert e/*-hits.csv -o hits.csv && hepcl convert e/*-truth.csv -o truth.csv && "
+            "hepcl convert e/*-particles.csv -o particles.csv && "
+            "hepcl convert e/*1-truth.csv e/*0-truth.csv -o reversed.csv && "
+            "hepcl gbts hits.csv --preset trackml -o seeds.csv");
+    cr_assert_str_eq(succeed("hepcl score seeds.csv hits.csv --truth reversed.csv").output,
+                     succeed("hepcl score seeds.csv e/*-hits.csv").output);
+    expect_failure("hepcl score seeds.csv hits.csv --truth e/*0-truth.csv", 3,
+                   "lacks event 1 of hits.csv");
 }

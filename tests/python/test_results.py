@@ -174,7 +174,7 @@ def test_score_refuses_what_does_not_belong_together(tracker, seeder):
         hepcl.score(seeds, tracker.hits)
     with pytest.raises(hepcl.InputError, match="event 1 is not among the hits"):
         hepcl.score(seeds, *(table.event(0) for table in tracker))
-    with pytest.raises(hepcl.InputError, match="same events in the same order"):
+    with pytest.raises(hepcl.InputError, match="need the same events"):
         hepcl.score(seeds, tracker.hits, tracker.truth.event(1), tracker.particles)
     with pytest.raises(hepcl.InputError, match="not among the hits"):
         hepcl.score(seeds, *tracker, volumes=[8])

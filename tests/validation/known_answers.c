@@ -1,24 +1,23 @@
-/* What the self-test expects is right, and it notices what is not. */
-#include "validation/known_answers.h"
+/* The answers that the self-test expects are right, and it notices a device that gives others. */
 #include "simulation/tracker.h"
 #include "support/calorimeter.h"
 #include "support/seeds.h"
+#include "validation/reference.h"
 
 #include <math.h>
 
-enum { GENERIC, ITK_PIXEL, TRACKML, RUN3 };
-
 static known_case job;
-static rig own;
+static rig device;
 
-static const hepcl_table *result_of(size_t index, hepcl_shape shape)
+static const hepcl_table *result_of(const char *name, size_t index, hepcl_shape shape)
 {
-    const known_answer *known = known_answer_at(index);
+    const algorithm_reference *reference = reference_named(name);
+    const known_answer *known = &reference->answers[index];
     hepcl_table *result = NULL;
     fingerprint got;
-    own = rig_in_shape(shape);
-    OK(known_case_open(known, &job, &error));
-    OK(known_case_run(&job, own.context, own.queue, &result, &error));
+    device = rig_in_shape(shape);
+    OK(known_case_open(reference->algorithm(), known, &job, &error));
+    OK(known_case_run(&job, device.context, device.queue, &result, &error));
     OK(fingerprint_of(result, &got, &error));
     cr_assert(got.rows == known->result.rows && got.hash == known->result.hash);
     return result;
@@ -29,22 +28,22 @@ static const hepcl_table *result_of(size_t index, hepcl_shape shape)
 
 TestShapes(known_answers, triplets_are_the_references)
 {
-    for (size_t index = GENERIC; index <= ITK_PIXEL; index++) {
-        const size_t seeds = hepcl_table_rows(result_of(index, shape));
+    for (size_t index = 0; index < reference_named("triplet")->answer_count; index++) {
+        const size_t seeds = hepcl_table_rows(result_of("triplet", index, shape));
         static point_list points;
         points.count = hepcl_table_rows(hepcl_payload_table(job.event));
         for (size_t i = 0; i < points.count; i++)
             points.at[i] =
                 (space_point){INPUT(float, "x")[i], INPUT(float, "y")[i], INPUT(float, "z")[i]};
-        rig_configure(&own, job.settings);
-        cr_assert_eq(expect_as_reference(&own, job.settings, &points, POSITION_COLUMNS, "known"),
+        rig_configure(&device, job.settings);
+        cr_assert_eq(expect_as_reference(&device, job.settings, &points, POSITION_COLUMNS, "known"),
                      seeds);
     }
 }
 
 TestShapes(known_answers, graph_seeds_follow_particles)
 {
-    const hepcl_table *seeds = result_of(TRACKML, shape);
+    const hepcl_table *seeds = result_of("gbts", 0, shape);
     tracker_event event;
     OK(tracker_simulate(1, 0, 10, &event, &error));
     cr_assert_eq(event.hits[99].x, INPUT(float, "x")[99]);
@@ -63,7 +62,7 @@ TestShapes(known_answers, graph_seeds_follow_particles)
 
 TestShapes(known_answers, energies_are_the_references)
 {
-    const hepcl_table *hits = result_of(RUN3, shape);
+    const hepcl_table *hits = result_of("mahi", 0, shape);
     const float *energies = hepcl_table_find(hits, "energy")->data;
     const size_t rows = hepcl_table_rows(hits);
     reference_hit *wanted = calloc(rows, sizeof *wanted);

@@ -1,7 +1,7 @@
 /* Each verdict is put to the device: the key, set just beyond the value, must pass the cut. */
 #include "simulation/tracker.h"
 #include "support/fixture.h"
-#include "validation/explain.h"
+#include "validation/reference.h"
 
 enum { MOST_TRACKS = 2000 };
 
@@ -18,8 +18,8 @@ static explained_event simulated_event(void)
                                     {.name = "z", .type = HEPCL_F32},
                                     {.name = "volume_id", .type = HEPCL_U16},
                                     {.name = "layer_id", .type = HEPCL_U16}};
-    const rig own = rig_open((hepcl_context_options){0});
-    explained_event event = {own.context, own.queue, .options.size = sizeof event.options,
+    const rig device = rig_open((hepcl_context_options){0});
+    explained_event event = {device.context, device.queue, .options.size = sizeof event.options,
                              .tracks = tracks, .track_count = made.particle_count};
     OK(hepcl_conditions_create(&event.options.conditions, &error));
     OK(hepcl_table_create(NULL, columns, HEPCL_LENGTH(columns), made.hit_count, 1, &event.hits,
@@ -77,31 +77,33 @@ typedef struct tightening {
     const char *keys, *cut;
 } tightening;
 
-static void check_cuts(const explainer *seeder, const hepcl_algorithm *algorithm, const char *base,
-                       const tightening *cases, size_t count)
+static void check_cuts(const hepcl_algorithm *algorithm, const char *base, const tightening *cases,
+                       size_t count)
 {
+    const explainer *seeder = reference_named(algorithm->name)->explainer;
     explained_event event = simulated_event();
-    for (const tightening *own = cases; own < cases + count; own++) {
-        hepcl_settings *settings = settings_from(algorithm, text_of("%s %s", base, own->keys));
+    for (const tightening *tightened = cases; tightened < cases + count; tightened++) {
+        hepcl_settings *settings =
+            settings_from(algorithm, text_of("%s %s", base, tightened->keys));
         event.settings = settings;
         for (size_t i = 0; i < event.track_count; i++) tracks[i].outcome = (verdict){0};
         OK(seeder->explain(&event, &error));
         size_t tried = 0, recovered = 0;
-        for (const track *each = tracks; each < tracks + event.track_count; each++) {
-            const objections *why = &each->outcome.why;
+        for (const track *lost = tracks; lost < tracks + event.track_count; lost++) {
+            const objections *why = &lost->outcome.why;
             if (!why->raised) continue;
             const objection *first = &why->at[first_objection(why)];
             const char *name = seeder->cuts[first_objection(why)].name;
-            cr_assert_str_neq(name, "rounding", "%s", own->keys);
-            if (strcmp(name, own->cut) != 0 || why->raised & (why->raised - 1) || tried == 3 ||
-                excess_of(first) < 0.02 * fabs(first->limit))
+            cr_assert_str_neq(name, "rounding", "%s", tightened->keys);
+            if (strcmp(name, tightened->cut) != 0 || why->raised & (why->raised - 1) ||
+                tried == 3 || excess_of(first) < 0.02 * fabs(first->limit))
                 continue;
             tried++;
             recovered += !strcmp(name, "seedConfirmation") ||
-                         check_value(seeder, event, settings, &each->outcome);
+                         check_value(seeder, event, settings, &lost->outcome);
         }
-        cr_expect(recovered, "%s: %zu lost to %s alone, and none recovered", own->keys, tried,
-                  own->cut);
+        cr_expect(recovered, "%s: %zu lost to %s alone, and none recovered", tightened->keys, tried,
+                  tightened->cut);
     }
 }
 
@@ -138,8 +140,7 @@ Test(verdicts, of_triplet)
         {"seedConfirmation=true centralSeedConfirmationRange.rMaxSeedConf=0 "
          "centralSeedConfirmationRange.nTopForLargeR=3",
          "centralSeedConfirmationRange.nTopForLargeR"}};
-    check_cuts(&triplet_explainer, hepcl_triplet(), "rMax=200 deltaRMax=100 impactMax=3", cases,
-               HEPCL_LENGTH(cases));
+    check_cuts(hepcl_triplet(), "rMax=200 deltaRMax=100 impactMax=3", cases, HEPCL_LENGTH(cases));
 }
 
 Test(verdicts, of_triplet_for_soft_and_displaced_tracks_in_a_reversed_field)
@@ -150,8 +151,7 @@ Test(verdicts, of_triplet_for_soft_and_displaced_tracks_in_a_reversed_field)
         {"minPt=0.02 impactMax=3 sigmaScattering=0.3", "sigmaScattering"},
         {"minPt=0.02 impactMax=3 phiBinDeflectionCoverage=30 numPhiNeighbors=0",
          "numPhiNeighbors"}};
-    check_cuts(&triplet_explainer, hepcl_triplet(), "bFieldInZ=-2 rMax=200 deltaRMax=100", cases,
-               HEPCL_LENGTH(cases));
+    check_cuts(hepcl_triplet(), "bFieldInZ=-2 rMax=200 deltaRMax=100", cases, HEPCL_LENGTH(cases));
 }
 
 Test(verdicts, of_gbts)
@@ -175,6 +175,5 @@ Test(verdicts, of_gbts)
          "hitShareThreshold=0.1",
          "hitShareThreshold"},
         {"minPt=0.2 tauRatioCut=0.1 cutDPhiMax=0.2 addHit=14", "maxDChi2Y"}};
-    check_cuts(&gbts_explainer, hepcl_gbts(), "useTrackmlTables=true minPt=0.7", cases,
-               HEPCL_LENGTH(cases));
+    check_cuts(hepcl_gbts(), "useTrackmlTables=true minPt=0.7", cases, HEPCL_LENGTH(cases));
 }

@@ -3,9 +3,8 @@
 #include "algorithms/gbts/reference/explain.h"
 
 #include "base/checks.h"
-#include "stream/review.h"
 
-#include <hepcl/algorithm.h>
+#include <hepcl/gbts.h>
 
 #include <stdlib.h>
 
@@ -27,15 +26,24 @@ static float optional_at(const hepcl_table *hits, const char *name, size_t row)
     return hepcl_table_find(hits, name) ? COLUMN_OF(hits, float, name)[row] : 0;
 }
 
+/* The job has succeeded, so where the conditions lack a table, it has used that of TrackML. */
+static hepcl_status table_in_use(const explained_event *event, const char *record,
+                                 hepcl_payload **out, hepcl_error *err)
+{
+    hepcl_conditions_find(event->options.conditions, record, event->options.key, out, NULL);
+    if (*out && hepcl_table_rows(hepcl_payload_table(*out))) return HEPCL_OK;
+    hepcl_payload_release(*out);
+    return hepcl_gbts_trackml_payload(record, out, err);
+}
+
 static hepcl_status make_model(gbts_inquiry *own, hepcl_error *err)
 {
     const inquiry *asked = &own->asked;
     const hepcl_table *hits = asked->event->hits;
     hepcl_conditions *conditions = asked->event->options.conditions;
     const uint64_t key = asked->event->options.key;
-    HEPCL_TRY(gbts_table_at(conditions, key, asked->settings, "layers", &own->layers, err));
-    HEPCL_TRY(
-        gbts_table_at(conditions, key, asked->settings, "connections", &own->connections, err));
+    HEPCL_TRY(table_in_use(asked->event, "layers", &own->layers, err));
+    HEPCL_TRY(table_in_use(asked->event, "connections", &own->connections, err));
     hepcl_conditions_find(conditions, "clusterWidths", key, &own->widths, NULL);
     own->points = calloc(asked->rows + 1, sizeof *own->points);
     if (!own->points) return FAIL_HOST_MEMORY(err);
@@ -71,8 +79,9 @@ static hepcl_status blame_clone_removal(gbts_inquiry *own, hepcl_error *err)
     HEPCL_TRY(run_looser(own, "hitShareThreshold", 1, &own->candidates, err));
     own->is_taken = calloc(own->asked.rows + 1, sizeof *own->is_taken);
     if (!own->is_taken) return FAIL_HOST_MEMORY(err);
+    const row_key seed_hits = hits_of_seeds(&own->asked, own->candidates);
     for (size_t row = 0; row < hepcl_table_rows(own->candidates); row++) {
-        verdict clone = {.hits = seed_at(own->candidates, row)};
+        verdict clone = {.hits = seed_at(&seed_hits, row)};
         double lost = 0;
         for (size_t i = 0; i < clone.hits.count; i++) {
             lost += own->is_taken[clone.hits.rows[i]];
@@ -89,8 +98,9 @@ static hepcl_status blame_clone_removal(gbts_inquiry *own, hepcl_error *err)
 static hepcl_status blame_masks(gbts_inquiry *own, hepcl_error *err)
 {
     HEPCL_TRY(run_looser(own, "edgeMaskMinEta", 99, &own->unmasked, err));
+    const row_key seed_hits = hits_of_seeds(&own->asked, own->unmasked);
     for (size_t row = 0; row < hepcl_table_rows(own->unmasked); row++) {
-        verdict masked = {.hits = seed_at(own->unmasked, row)};
+        verdict masked = {.hits = seed_at(&seed_hits, row)};
         const size_t owner = matched_track(&own->asked, &masked.hits);
         if (owner == NONE) continue;
         const uint32_t *head = &masked.hits.rows[masked.hits.count - 2];

@@ -2,6 +2,7 @@
 #ifndef HEPCL_EXPLAIN_GBTS_H
 #define HEPCL_EXPLAIN_GBTS_H
 
+#include "algorithms/gbts/reference/gbts.h"
 #include "validation/inquiry.h"
 
 /* The device's graph of linked edges. */

@@ -8,8 +8,6 @@
 
 #include <hepcl/conditions.h>
 
-enum { MOST_SEED_HITS = 17 };
-
 /* clang-format off */
 #define GBTS_KEYS(X) \
     X(lrtMode) X(bFieldInZ) X(beamPosX) X(beamPosY) X(minPt) X(etaMin) X(etaMax) X(zMin) X(zMax) \

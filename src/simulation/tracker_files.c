@@ -1,4 +1,5 @@
-#include "cli/simulate.h"
+/* Writes the three files of each of the tracker's events. */
+#include "simulation/files.h"
 #include "simulation/tracker.h"
 
 #include <inttypes.h>
@@ -18,22 +19,21 @@ static hepcl_status write_file(const simulation *wanted, uint64_t number,
     return status;
 }
 
-hepcl_status simulate_tracker(const simulation *wanted, hepcl_error *err)
+hepcl_status write_tracker_events(const simulation *wanted, size_t *particles, size_t *hits,
+                                  hepcl_error *err)
 {
-    size_t hits = 0, particles = 0;
+    *particles = *hits = 0;
     for (uint64_t number = 0; number < wanted->events; number++) {
-        HEPCL_TRY(simulation_step(wanted, number, err));
+        HEPCL_TRY(report_progress(wanted->caller, "event", number + 1, wanted->events, err));
         tracker_event event;
         hepcl_status status =
             tracker_simulate(wanted->seed, number, (uint32_t)wanted->pileup, &event, err);
         for (int file = TRACKER_HITS; status == HEPCL_OK && file <= TRACKER_PARTICLES; file++)
             status = write_file(wanted, number, &event, (tracker_file)file, err);
-        hits += event.hit_count;
-        particles += event.particle_count;
+        *hits += event.hit_count;
+        *particles += event.particle_count;
         tracker_event_free(&event);
         HEPCL_TRY(status);
     }
-    say("%" PRIu64 " event%s with %zu particles and %zu hits in %s", wanted->events,
-        plural(wanted->events), particles, hits, wanted->folder);
     return HEPCL_OK;
 }

@@ -1,10 +1,8 @@
-#include "cli/json_file.h"
-#include "cli/simulate.h"
+/* Writes the calorimeter's digis, their truth and its conditions. */
+#include "base/folders.h"
+#include "base/json_file.h"
+#include "simulation/files.h"
 #include "simulation/hcal.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static json_t *list_of(const float *values, size_t count)
 {
@@ -13,12 +11,12 @@ static json_t *list_of(const float *values, size_t count)
     return list;
 }
 
-/* Without keys, since the simulation follows the defaults. */
+/* The file sets no keys, since the simulation follows their defaults. */
 static hepcl_status write_shapes(const simulation *wanted, const hcal_detector *detector,
                                  hepcl_error *err)
 {
     char *path = NULL;
-    if (asprintf(&path, "%s/conditions.json", wanted->folder) < 0) return FAIL_MEMORY();
+    HEPCL_TRY(path_in_folder(wanted->folder, "conditions.json", &path, err));
     const float *nonlinearity = detector->nonlinearity;
     json_t *root =
         json_pack("{s[{si sf sf sf}] s{so} s[{si so}]}", "SiPMCharacteristics", "type",
@@ -62,27 +60,25 @@ static hepcl_status write_all(const simulation *wanted, hcal_detector *detector,
     hcal_build(wanted->seed, detector);
     HEPCL_TRY(simulation_open(wanted, "digis.csv", &writers[HCAL_DIGIS], err));
     HEPCL_TRY(simulation_open(wanted, "truth.csv", &writers[HCAL_TRUTH], err));
+    /* A table without rows gives the files their headers, even if there is no event. */
     HEPCL_TRY(append(writers, digis, 0, err));
     for (uint64_t number = 0; number < wanted->events; number++) {
-        HEPCL_TRY(simulation_step(wanted, number, err));
+        HEPCL_TRY(report_progress(wanted->caller, "event", number + 1, wanted->events, err));
         hcal_simulate(detector, wanted->seed, (uint32_t)number, (uint32_t)wanted->pileup, digis);
         HEPCL_TRY(append(writers, digis, HCAL_CHANNELS, err));
     }
     HEPCL_TRY(write_conditions(wanted, detector, err));
     HEPCL_TRY(hepcl_writer_finish(writers[HCAL_DIGIS], err));
-    HEPCL_TRY(hepcl_writer_finish(writers[HCAL_TRUTH], err));
-    say("%" PRIu64 " event%s of %d digis, and their conditions, in %s", wanted->events,
-        plural(wanted->events), HCAL_CHANNELS, wanted->folder);
-    return HEPCL_OK;
+    return hepcl_writer_finish(writers[HCAL_TRUTH], err);
 }
 
-hepcl_status simulate_hcal(const simulation *wanted, hepcl_error *err)
+hepcl_status write_hcal_events(const simulation *wanted, hepcl_error *err)
 {
     hcal_detector *detector = malloc(sizeof *detector);
     hcal_digi *digis = calloc(HCAL_CHANNELS, sizeof *digis);
     hepcl_writer *writers[2] = {0};
-    const hepcl_status status =
-        detector && digis ? write_all(wanted, detector, digis, writers, err) : FAIL_MEMORY();
+    const hepcl_status status = detector && digis ? write_all(wanted, detector, digis, writers, err)
+                                                  : FAIL_HOST_MEMORY(err);
     hepcl_writer_release(writers[HCAL_DIGIS]);
     hepcl_writer_release(writers[HCAL_TRUTH]);
     free(digis);

@@ -1,10 +1,12 @@
-#ifndef HEPCL_CLI_JSON_FILE_H
-#define HEPCL_CLI_JSON_FILE_H
+/* Builds JSON without a check after each step, and writes it whole. */
+#ifndef HEPCL_BASE_JSON_FILE_H
+#define HEPCL_BASE_JSON_FILE_H
 
 #include "base/atomic_file.h"
-#include "cli/cli.h"
+#include "base/checks.h"
 
 #include <jansson.h>
+#include <stdlib.h>
 
 /* A list that memory has run out for becomes null, which json_pack and write_json pass on. */
 static inline void append_or_drop(json_t **list, json_t *value)
@@ -20,7 +22,7 @@ static inline hepcl_status write_json(json_t *root, size_t style, const char *pa
 {
     char *text = root ? json_dumps(root, style) : NULL;
     json_decref(root);
-    if (!text) return FAIL_MEMORY();
+    if (!text) return FAIL_HOST_MEMORY(err);
     atomic_file file;
     hepcl_status status = atomic_file_open_text(&file, path, err);
     if (status == HEPCL_OK) fprintf(file.stream, "%s\n", text);

@@ -1,0 +1,34 @@
+/* Makes the two tables that GBTS needs for a detector, from hits with truth. docs/new-detector.md
+   has the method. */
+#ifndef HEPCL_TRAINING_GBTS_TABLES_H
+#define HEPCL_TRAINING_GBTS_TABLES_H
+
+#include "training/survey.h"
+#include "validation/particle_choice.h"
+#include "validation/truth_files.h"
+
+typedef struct gbts_training {
+    particle_choice choice;
+    double threshold; /* the least share of a layer's steps that makes a connection */
+    double eta_bin_width;
+    bool omits_mirrors;
+} gbts_training;
+
+typedef struct gbts_tables {
+    survey *detector;
+    trained_connection *connections; /* with those that close a cycle, which are not written */
+    size_t connection_count, kept_count;
+    double eta_bin_width;
+} gbts_tables;
+
+/* Call gbts_tables_free after a failure too. */
+hepcl_status gbts_tables_train(const hit_files *hits, const gbts_training *wanted, gbts_tables *out,
+                               hepcl_error *err);
+
+/* The two belong together, so neither replaces an earlier file until both are on the disk. */
+hepcl_status gbts_tables_write(const gbts_tables *tables, const char *layers_path,
+                               const char *connections_path, hepcl_error *err);
+
+void gbts_tables_free(gbts_tables *tables);
+
+#endif
