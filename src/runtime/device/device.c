@@ -61,7 +61,7 @@ static hepcl_status add_platform(const opencl_api *cl, cl_platform_id platform, 
                                  hepcl_error *err)
 {
     cl_uint count = 0;
-    /* A platform without devices is normal, and reports it as an error. */
+    /* It is normal for a platform to have no devices, but OpenCL reports that as an error. */
     if (cl->GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) || !count) return HEPCL_OK;
     HEPCL_TRY(ARRAY_RESERVE(list->entries, list->capacity, list->count + count, err));
     cl_device_id *ids = calloc(count, sizeof(cl_device_id));

@@ -130,7 +130,8 @@ static hepcl_status flush_queue_of(const hepcl_context *context, cl_event event,
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "an event is of another context");
     HEPCL_TRY(OPENCL(context->driver.cl, err, GetEventInfo, event, CL_EVENT_COMMAND_QUEUE,
                      sizeof(cl_command_queue), &source, NULL));
-    /* A user event has no queue, and that of a finished command may be gone. */
+    /* There is nothing to flush for a user event, which has no queue, nor for a finished command,
+       whose queue may be gone. */
     if (!source || opencl_event_state(context->driver.cl, event) <= CL_COMPLETE) return HEPCL_OK;
     return OPENCL(context->driver.cl, err, Flush, source);
 }

@@ -97,7 +97,7 @@ void job_trace_command(hepcl_job *job, const char *name, uint64_t bytes, uint64_
 /* Moves those spans to the trace. The attempt's commands must have ended. */
 void job_file_traced_commands(hepcl_job *job);
 
-/* job_commands.c */
+/* job_commands.c: each of these enqueues one command on the job's queue, and does not wait. */
 
 hepcl_status job_write(hepcl_job *job, const hepcl_buffer *block, uint64_t bytes, const void *from,
                        hepcl_error *err);

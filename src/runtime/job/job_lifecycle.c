@@ -73,7 +73,8 @@ static hepcl_status start_attempt(hepcl_job *job, hepcl_error *err)
                           job->algorithm->name, MAX_ATTEMPTS);
     const hepcl_status status = enqueue_attempt(job, true, err);
     if (status != HEPCL_E_MEMORY) return status;
-    /* The job may fit without the large blocks and capacities that earlier jobs left. */
+    /* Memory ran out. The job may still fit without the large idle blocks and the learnt capacities
+       that earlier jobs left, so it is tried once more without them. */
     drain(job);
     HEPCL_TRY(context_check(job->context, err));
     job_free_attempt(job);
