@@ -38,7 +38,6 @@ def jobs(bench: Bench) -> list[Job]:
             name="gbts",
             command=["gbts", "--preset", PRESET],
             inputs=events,
-            setting=PRESET,
             cpu_repeats=15,
             operations=OPERATIONS,
             time_peer=partial(time_acts, bench, bench.acts, events) if bench.acts else None,

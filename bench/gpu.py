@@ -27,8 +27,8 @@ def time_on_gpu(bench: Bench, arguments: list[Any]) -> Row:
 
 def profile(bench: Bench, job: Job) -> tuple[Row, Row]:
     """Returns a job's totals, and the microseconds of each command, as means over the inputs."""
-    program = [bench.programs / "hepcl-profile", job.command[0]]
-    runs = [run([*program, path, job.setting, 200], device="gpu") for path in job.inputs]
+    program = bench.programs / "hepcl-profile"
+    runs = [run([program, path, 200, *job.command], device="gpu") for path in job.inputs]
     profiles = [leading_json(ran.output) for ran in runs]
     stages: Row = defaultdict(float)
     for figures in profiles:

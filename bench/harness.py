@@ -37,7 +37,6 @@ class Job:
     name: str
     command: list[Any]  # the algorithm and its options
     inputs: list[Path]  # two events in all
-    setting: str | Path  # the preset or the conditions
     cpu_repeats: int
     # For each counter, an estimate of the fewest arithmetic operations that one count takes.
     operations: dict[str, int]

@@ -33,7 +33,6 @@ def jobs(bench: Bench) -> list[Job]:
             name=f"mahi {case}",
             command=["mahi", "--conditions", digis.parent, *COLUMNS],
             inputs=[digis],
-            setting=digis.parent,
             cpu_repeats=40,
             operations=OPERATIONS,
             time_peer=partial(time_serial, bench, digis),

@@ -1,11 +1,13 @@
 /* Times one event from a pinned table and from a view, then each of its commands from the trace,
    and prints the medians as JSON.
 
-   usage: hepcl-profile triplet|gbts HITS PRESET REPEATS [KEY=VALUE]...
-          hepcl-profile mahi DIGIS CONDITIONS REPEATS [KEY=VALUE]...
-   $HEPCL_DEVICE chooses the device. Of rec hits, only status, fit, energy, time and chi2 return. */
+   usage: hepcl-profile INPUT REPEATS ALGORITHM [OPTION VALUE]...
+   The options are the command's --preset, --conditions, --set and --columns, and are applied in
+   their order. $HEPCL_DEVICE chooses the device. */
 #include "clock.h"
 
+#include <hepcl/algorithm.h>
+#include <hepcl/catalog.h>
 #include <hepcl/hepcl.h>
 #include <hepcl/io.h>
 
@@ -57,13 +59,13 @@ typedef struct bench {
 } bench;
 
 /* The file's first event, in a pinned table and in an array of structs. */
-static hepcl_status load(bench *own, const char *path, hepcl_error *err)
+static hepcl_status load(bench *setup, const char *path, hepcl_error *err)
 {
     hepcl_reader *reader = NULL;
     hepcl_table *event = NULL;
     hepcl_event_id number;
     HEPCL_TRY(
-        hepcl_reader_open(path, hepcl_processor_input(own->processor, 0), NULL, &reader, err));
+        hepcl_reader_open(path, hepcl_processor_input(setup->processor, 0), NULL, &reader, err));
     HEPCL_TRY(hepcl_reader_next(reader, &event, &number, err));
     hepcl_reader_release(reader);
     if (!event) return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s has no event", path);
@@ -74,35 +76,35 @@ static hepcl_status load(bench *own, const char *path, hepcl_error *err)
         stride += columns[count].stride;
     }
     const size_t rows = hepcl_table_rows(event);
-    HEPCL_TRY(hepcl_table_create(own->context, columns, count, rows, 1, &own->pinned, err));
-    char *member = own->structs = calloc(rows + 1, stride + 1);
+    HEPCL_TRY(hepcl_table_create(setup->context, columns, count, rows, 1, &setup->pinned, err));
+    char *member = setup->structs = calloc(rows + 1, stride + 1);
     if (!member) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of memory");
     for (size_t i = 0; i < count; i++) {
         const char *values = columns[i].data;
         const size_t bytes = columns[i].stride;
-        memcpy(hepcl_table_data(own->pinned, columns[i].name), values, rows * bytes);
+        memcpy(hepcl_table_data(setup->pinned, columns[i].name), values, rows * bytes);
         for (size_t row = 0; row < rows; row++)
             memcpy(member + row * stride, values + row * bytes, bytes);
         columns[i].data = member;
         columns[i].stride = stride;
         member += bytes;
     }
-    const hepcl_status status = hepcl_table_view(columns, count, rows, &own->view, err);
+    const hepcl_status status = hepcl_table_view(columns, count, rows, &setup->view, err);
     hepcl_table_release(event);
     return status;
 }
 
-static hepcl_status open_bench(bench *own, uint64_t trace_limit, hepcl_settings *settings,
+static hepcl_status open_bench(bench *setup, uint64_t trace_limit, hepcl_settings *settings,
                                const char *path, hepcl_error *err)
 {
     const hepcl_context_options options = {.size = sizeof options, .trace_limit = trace_limit};
-    HEPCL_TRY(hepcl_context_create(&options, &own->context, err));
-    HEPCL_TRY(hepcl_queue_create(own->context, &own->queue, err));
-    HEPCL_TRY(hepcl_processor_create(own->context, settings, &own->processor, err));
-    return load(own, path, err);
+    HEPCL_TRY(hepcl_context_create(&options, &setup->context, err));
+    HEPCL_TRY(hepcl_queue_create(setup->context, &setup->queue, err));
+    HEPCL_TRY(hepcl_processor_create(setup->context, settings, &setup->processor, err));
+    return load(setup, path, err);
 }
 
-static hepcl_status time_jobs(const bench *own, hepcl_table *input, size_t repeats, double *ms,
+static hepcl_status time_jobs(const bench *setup, hepcl_table *input, size_t repeats, double *ms,
                               hepcl_error *err)
 {
     static double times[MAX_REPEATS];
@@ -110,9 +112,9 @@ static hepcl_status time_jobs(const bench *own, hepcl_table *input, size_t repea
         const size_t repeat = i < WARM_UP_RUNS ? 0 : i - WARM_UP_RUNS;
         hepcl_table *result = NULL;
         const double start = microseconds_now();
-        HEPCL_TRY(hepcl_run(own->queue, own->processor, input, &own->options, &result, err));
+        HEPCL_TRY(hepcl_run(setup->queue, setup->processor, input, &setup->options, &result, err));
         times[repeat] = microseconds_now() - start;
-        note_times(own->context, repeat);
+        note_times(setup->context, repeat);
         output_bytes = bytes_of(result);
         hepcl_table_release(result);
     }
@@ -120,47 +122,57 @@ static hepcl_status time_jobs(const bench *own, hepcl_table *input, size_t repea
     return HEPCL_OK;
 }
 
-static hepcl_status choose(char **argv, hepcl_settings **settings, hepcl_job_options *options,
-                           hepcl_error *err)
+static hepcl_status take_option(const char *option, char *value, hepcl_settings *settings,
+                                hepcl_job_options *job, hepcl_error *err)
 {
-    *options = (hepcl_job_options){.size = sizeof *options};
-    if (strcmp(argv[1], "mahi") != 0) {
-        HEPCL_TRY(hepcl_settings_create(
-            strcmp(argv[1], "gbts") != 0 ? hepcl_triplet() : hepcl_gbts(), settings, err));
-        return hepcl_settings_preset(*settings, argv[3], err);
+    if (!strcmp(option, "--preset")) return hepcl_settings_preset(settings, value, err);
+    if (!strcmp(option, "--set")) return hepcl_settings_assign(settings, value, err);
+    if (!strcmp(option, "--conditions"))
+        return hepcl_conditions_read(hepcl_settings_algorithm(settings),
+                                     &(hepcl_conditions_source){.path = value}, 1, NULL, NULL,
+                                     &job->conditions, err);
+    if (strcmp(option, "--columns") != 0)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "unknown option %s", option);
+    static const char *columns[MAX_COLUMNS + 1];
+    static const hepcl_output output = {.columns = columns};
+    const char *id_column = hepcl_settings_algorithm(settings)->id_column;
+    for (size_t count = 0; value && count < MAX_COLUMNS;) {
+        const char *name = strsep(&value, ",");
+        /* The command has these two on the host, and does not ask the device for them. */
+        if (strcmp(name, "event") != 0 && !(id_column && !strcmp(name, id_column)))
+            columns[count++] = name;
     }
-    static const char *const columns[] = {"status", "fit", "energy", "time", "chi2", NULL};
-    static const hepcl_output hits = {.columns = columns};
-    options->outputs = &hits;
-    options->output_count = 1;
-    HEPCL_TRY(hepcl_conditions_read(hepcl_mahi(), &(hepcl_conditions_source){.path = argv[3]}, 1,
-                                    NULL, NULL, &options->conditions, err));
-    return hepcl_settings_create(hepcl_mahi(), settings, err);
+    job->outputs = &output;
+    job->output_count = 1;
+    return value ? HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "--columns names too many") : HEPCL_OK;
 }
 
 static hepcl_status profile(int argc, char **argv, hepcl_error *err)
 {
-    const size_t repeats = argc > 4 ? strtoul(argv[4], NULL, 10) : 0;
-    if (!repeats || repeats > MAX_REPEATS)
+    const size_t repeats = argc > 3 ? strtoul(argv[2], NULL, 10) : 0;
+    if (!repeats || repeats > MAX_REPEATS || argc % 2)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                          "usage: ALGORITHM INPUT PRESET|CONDITIONS REPEATS [KEY=VALUE]...");
+                          "usage: INPUT REPEATS ALGORITHM [OPTION VALUE]...");
     static hepcl_settings *settings;
-    static bench plain, profiled;
-    HEPCL_TRY(choose(argv, &settings, &plain.options, err));
-    profiled.options = plain.options;
-    for (int i = 5; i < argc; i++) HEPCL_TRY(hepcl_settings_assign(settings, argv[i], err));
+    static bench untraced = {.options.size = sizeof untraced.options}, profiled;
+    const hepcl_algorithm *algorithm = NULL;
+    HEPCL_TRY(hepcl_catalog_find(argv[3], &algorithm, err));
+    HEPCL_TRY(hepcl_settings_create(algorithm, &settings, err));
+    for (int i = 4; i < argc; i += 2)
+        HEPCL_TRY(take_option(argv[i], argv[i + 1], settings, &untraced.options, err));
+    profiled.options = untraced.options;
 
     double pinned_ms = 0, view_ms = 0, profiled_ms = 0;
-    HEPCL_TRY(open_bench(&plain, 0, settings, argv[2], err));
-    HEPCL_TRY(time_jobs(&plain, plain.pinned, repeats, &pinned_ms, err));
-    HEPCL_TRY(time_jobs(&plain, plain.view, repeats, &view_ms, err));
+    HEPCL_TRY(open_bench(&untraced, 0, settings, argv[1], err));
+    HEPCL_TRY(time_jobs(&untraced, untraced.pinned, repeats, &pinned_ms, err));
+    HEPCL_TRY(time_jobs(&untraced, untraced.view, repeats, &view_ms, err));
 
-    HEPCL_TRY(open_bench(&profiled, UINT64_MAX, settings, argv[2], err));
+    HEPCL_TRY(open_bench(&profiled, UINT64_MAX, settings, argv[1], err));
     HEPCL_TRY(time_jobs(&profiled, profiled.pinned, repeats, &profiled_ms, err));
 
     printf("{\"pinned_ms\": %.4f, \"view_ms\": %.4f, \"bytes_in\": %zu, \"bytes_out\": %zu, "
            "\"commands\": %zu, \"commands_us\": [",
-           pinned_ms, view_ms, bytes_of(plain.pinned), output_bytes, commands_in_latest_job);
+           pinned_ms, view_ms, bytes_of(untraced.pinned), output_bytes, commands_in_latest_job);
     for (size_t i = 0; i < name_count; i++)
         printf("%s[\"%s\", %.1f]", i ? ", " : "", commands[i].name,
                median(commands[i].microseconds, repeats));

@@ -49,7 +49,6 @@ def jobs(bench: Bench) -> list[Job]:
             name=f"triplet {preset}",
             command=["triplet", "--preset", preset],
             inputs=events,
-            setting=preset,
             cpu_repeats=3,
             operations=OPERATIONS,
             time_peer=partial(time_acts, bench, bench.acts, preset, padded) if bench.acts else None,

@@ -6,15 +6,16 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-ALGORITHMS = ("triplet", "gbts", "mahi")
-# A name of words with single blanks, and its meaning beside or below it.
+# The help of an algorithm, and of no other command, ends with its keys.
+KEYS = "\nKeys, "
+# An item of the help is a name, whose words have single blanks, and its meaning beside or below.
 ITEM = re.compile(r"^  (\S+(?: \S+)*)\s+(.*(?:\n {6,}.*)*)", re.M)
 Item = tuple[str, str]
 
 
 def _help(*command: str) -> str:
     program = Path(sys.executable).with_name("hepcl")
-    return subprocess.check_output([program, *command, "--help"], text=True).split("\nKeys, ")[0]
+    return subprocess.check_output([program, *command, "--help"], text=True)
 
 
 def _roff(text: str) -> str:
@@ -44,9 +45,11 @@ def _table_under(title: str, page: str) -> list[Item]:
 
 
 def describe(command_line_page: str) -> str:
-    texts = {name: _help(name) for name, _ in ITEM.findall(_help())}
-    first, *others = (ITEM.findall(texts[name]) for name in ALGORITHMS)
-    shared = [item for item in first if all(item in own for own in others)]
+    helps = {name: _help(name) for name, _ in ITEM.findall(_help())}
+    texts = {name: text.partition(KEYS)[0] for name, text in helps.items()}
+    algorithms = [name for name, text in helps.items() if KEYS in text]
+    first, *others = (ITEM.findall(texts[name]) for name in algorithms)
+    shared = [item for item in first if all(item in items for items in others)]
     lines = [
         r".\" Made by ./dev manual",
         ".TH HEPCL 1",
@@ -57,8 +60,11 @@ def describe(command_line_page: str) -> str:
         ".SH COMMANDS",
     ]
     for name, text in texts.items():
-        lines += _command(name, text, shared if name in ALGORITHMS else [])
-    lines += [".SH OPTIONS OF TRIPLET, GBTS AND MAHI", *_list(shared)]
+        lines += _command(name, text, shared if name in algorithms else [])
+    lines += [
+        f".SH OPTIONS OF {', '.join(algorithms[:-1])} AND {algorithms[-1]}".upper(),
+        *_list(shared),
+    ]
     lines += _list([("--help", "also list the algorithm's keys, with their defaults")])
     for title in ("Environment", "Exit status"):
         lines += [f".SH {title.upper()}", *_list(_table_under(title, command_line_page))]

@@ -1,3 +1,4 @@
+/* hepcl devices, and the setup of the drivers for every command that opens a device. */
 #include "base/cores.h"
 #include "base/drivers.h"
 #include "base/folders.h"
@@ -31,7 +32,7 @@ void move_driver_caches(void)
     if (!folder || !*folder) return;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/pocl", folder);
-    /* PoCL would show no device. */
+    /* With a cache that it cannot write, PoCL would show no device. */
     if (make_folder(path, NULL) != HEPCL_OK || access(path, W_OK)) {
         say("hepcl: warning: HEPCL_CACHE_DIR: %s cannot be written, so the drivers keep their own "
             "caches",
@@ -60,7 +61,7 @@ static json_t *device_json(size_t index, const hepcl_device *device)
                      (json_int_t)device->local_bytes, "rounds_correctly", device->rounds_correctly);
 }
 
-/* Into the list if there is one, and else as text. */
+/* Appends the devices to the JSON list, or prints them as text if that is null. */
 static hepcl_status list_devices(json_t *list, size_t *count, hepcl_error *err)
 {
     HEPCL_TRY(hepcl_device_count(count, err));

@@ -1,7 +1,7 @@
 /* Simulates a calorimeter like the barrel and endcaps of CMS's HCAL in Run 3; docs/simulation.md
    has the model. */
-#ifndef HEPCL_ANALYSIS_HCAL_H
-#define HEPCL_ANALYSIS_HCAL_H
+#ifndef HEPCL_SIMULATION_HCAL_H
+#define HEPCL_SIMULATION_HCAL_H
 
 #include <hepcl/algorithm.h>
 

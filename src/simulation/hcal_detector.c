@@ -1,4 +1,4 @@
-/* The channels and their calibration. Central values are CMS's; the spread is ours. */
+/* Builds the channels and their calibration. Central values are CMS's; the spread is ours. */
 #include "simulation/hcal.h"
 #include "simulation/random.h"
 
@@ -69,7 +69,7 @@ static void make_edges(float *edges)
     }
 }
 
-/* A rise, and the fast and slow light of a scintillator. */
+/* The pulse is a rise times the sum of the fast and the slow light of a scintillator. */
 static void make_shape(hcal_detector *out)
 {
     out->arrived[0] = 0;
@@ -101,7 +101,7 @@ void hcal_build(uint64_t seed, hcal_detector *out)
 /* clang-format off */
 #define COLUMN(member, type, width) \
     {#member, HEPCL_##type, &detector->cells->member, sizeof *detector->cells, width}
-#define PLAIN_COLUMNS \
+#define CHANNEL_COLUMNS \
     COLUMN(id, U32, 1), COLUMN(qieType, U32, 1), COLUMN(pulseShape, U32, 1), \
     COLUMN(sipmType, U32, 1), COLUMN(fcByPE, F32, 1), COLUMN(noiseCorrelation, F32, 1), \
     COLUMN(respCorr, F32, 1), COLUMN(pedestal, F32, 4), COLUMN(effPedestal, F32, 4), \
@@ -111,14 +111,14 @@ void hcal_build(uint64_t seed, hcal_detector *out)
 
 hepcl_status hcal_channels_view(const hcal_detector *detector, hepcl_table **out, hepcl_error *err)
 {
-    const hepcl_column columns[] = {PLAIN_COLUMNS,
+    const hepcl_column columns[] = {CHANNEL_COLUMNS,
         BY_RANGE(offset, 0), BY_RANGE(offset, 1), BY_RANGE(offset, 2), BY_RANGE(offset, 3),
         BY_RANGE(slope, 0), BY_RANGE(slope, 1), BY_RANGE(slope, 2), BY_RANGE(slope, 3)};
     return hepcl_table_view(columns, HEPCL_LENGTH(columns), HCAL_CHANNELS, out, err);
 }
 /* clang-format on */
 
-/* Adds the record if the columns have one of its own beside the id. */
+/* Adds the record with those of its columns that are offered, unless that is only the id. */
 static hepcl_status add_record(hepcl_conditions *conditions, const hepcl_record_spec *record,
                                const hepcl_column *offered, size_t offered_count, size_t rows,
                                hepcl_error *err)
@@ -144,7 +144,7 @@ hepcl_status hcal_conditions(const hcal_detector *detector, const hepcl_algorith
                              hepcl_conditions **out, hepcl_error *err)
 {
     const uint32_t shape = HCAL_SHAPE_ID, type = HCAL_SIPM_TYPE;
-    const hepcl_column by_channel[] = {PLAIN_COLUMNS, COLUMN(offset, F32, 16),
+    const hepcl_column by_channel[] = {CHANNEL_COLUMNS, COLUMN(offset, F32, 16),
                                        COLUMN(slope, F32, 16)};
     const hepcl_column single[] = {{"id", HEPCL_U32, &shape, 0, 1},
                                    {"values", HEPCL_F32, detector->shape, 0, HCAL_SHAPE_NS},

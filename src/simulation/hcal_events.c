@@ -1,4 +1,4 @@
-/* Energy deposits, and what the electronics make of them. */
+/* Simulates the energy deposits of an event, and what the electronics make of them. */
 #include "simulation/hcal.h"
 #include "simulation/random.h"
 
@@ -6,9 +6,10 @@
 
 #include <math.h>
 
+/* SOI is the sample of interest, that of the triggered crossing. */
 enum { SOI = 3, FIRST_CROSSING = -7, LAST_CROSSING = 5, JETS = 8 };
 
-/* Places are in towers. */
+/* Its eta and phi count towers. */
 typedef struct jet {
     double eta, phi, energy;
 } jet;
@@ -23,10 +24,11 @@ static double jet_energy(random_source *random, const jet *jets, const hcal_cell
 {
     const double spread = 1.1, cells_hit = 4 * 2 * M_PI * spread * spread;
     double energy = 0;
-    for (const jet *own = jets; own < jets + JETS; own++) {
-        const double distance = hypot(cell->eta - own->eta, remainder(cell->phi - own->phi, 72));
+    for (const jet *source = jets; source < jets + JETS; source++) {
+        const double distance =
+            hypot(cell->eta - source->eta, remainder(cell->phi - source->phi, 72));
         if (distance < 4 * spread)
-            energy += own->energy / cells_hit * exp(-0.5 * pow(distance / spread, 2)) *
+            energy += source->energy / cells_hit * exp(-0.5 * pow(distance / spread, 2)) *
                       random_uniform(random, 0, 2);
     }
     return energy;
@@ -60,7 +62,8 @@ static void add_pulse(const hcal_detector *detector, random_source *random, int 
     }
 }
 
-/* The factor that the fit will find from the charge that is left. */
+/* The factor by which the SiPM's saturation reduces the charge. A fit corrects with a polynomial
+   of the reduced charge, so the factor is found by iteration. */
 static double saturation(const hcal_detector *detector, const hcal_cell *cell,
                          const double *samples)
 {
@@ -116,10 +119,10 @@ void hcal_simulate(const hcal_detector *detector, uint64_t seed, uint32_t event,
 {
     random_source random = random_stream(seed, event);
     jet jets[JETS];
-    for (jet *own = jets; own < jets + JETS; own++) {
-        own->eta = random_uniform(&random, -26, 26);
-        own->phi = random_uniform(&random, 0, 72);
-        own->energy = fmin(power_law(&random, 60, 1.5), 3000);
+    for (jet *drawn = jets; drawn < jets + JETS; drawn++) {
+        drawn->eta = random_uniform(&random, -26, 26);
+        drawn->phi = random_uniform(&random, 0, 72);
+        drawn->energy = fmin(power_law(&random, 60, 1.5), 3000);
     }
     const uint8_t capid = (uint8_t)random_uniform(&random, 0, 4);
     for (const hcal_cell *cell = detector->cells; cell < detector->cells + HCAL_CHANNELS; cell++) {

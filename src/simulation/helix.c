@@ -1,3 +1,4 @@
+/* Moves a particle along its helix, and finds where that crosses a layer. */
 #include "simulation/helix.h"
 
 #include <math.h>

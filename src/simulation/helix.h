@@ -1,6 +1,6 @@
 /* A charged particle in a uniform field along z. Lengths are in mm and momenta in GeV. */
-#ifndef HEPCL_ANALYSIS_HELIX_H
-#define HEPCL_ANALYSIS_HELIX_H
+#ifndef HEPCL_SIMULATION_HELIX_H
+#define HEPCL_SIMULATION_HELIX_H
 
 typedef struct helix {
     double x, y, z;

@@ -1,3 +1,4 @@
+/* Draws uniform, normal and Poisson numbers from one simple generator. */
 #include "simulation/random.h"
 
 #include <math.h>

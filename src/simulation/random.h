@@ -1,6 +1,6 @@
-/* Seeded random numbers. */
-#ifndef HEPCL_ANALYSIS_RANDOM_H
-#define HEPCL_ANALYSIS_RANDOM_H
+/* Random numbers that depend only on a seed, so that simulations can be repeated. */
+#ifndef HEPCL_SIMULATION_RANDOM_H
+#define HEPCL_SIMULATION_RANDOM_H
 
 #include <stdint.h>
 

@@ -1,3 +1,4 @@
+/* Follows the particles of each collision through the layers, and adds noise. */
 #include "simulation/tracker.h"
 
 #include "simulation/helix.h"
@@ -51,25 +52,26 @@ static layer layer_at(uint32_t index)
     return (layer){false, -disc_places[disc], 7, 2 * (DISCS - disc), DISC_SECTORS};
 }
 
-static uint32_t sector_at(const layer *own, double x, double y)
+static uint32_t sector_at(const layer *surface, double x, double y)
 {
-    return (uint32_t)((atan2(y, x) + M_PI) / (2 * M_PI) * own->sectors) % own->sectors;
+    return (uint32_t)((atan2(y, x) + M_PI) / (2 * M_PI) * surface->sectors) % surface->sectors;
 }
 
-static double sensor_place(const layer *own, uint32_t sector)
+static double sensor_place(const layer *surface, uint32_t sector)
 {
-    return own->place + (sector % 2 ? STAGGER : -STAGGER);
+    return surface->place + (sector % 2 ? STAGGER : -STAGGER);
 }
 
-static double path_to(const helix *track, const layer *own, double place)
+static double path_to(const helix *track, const layer *surface, double place)
 {
-    return own->is_barrel ? helix_path_to_radius(track, place) : helix_path_to_z(track, place);
+    return surface->is_barrel ? helix_path_to_radius(track, place) : helix_path_to_z(track, place);
 }
 
-static bool is_on(const layer *own, const helix *at)
+static bool is_on(const layer *surface, const helix *at)
 {
     const double r = hypot(at->x, at->y);
-    return own->is_barrel ? fabs(at->z) < BARREL_HALF_LENGTH : r > DISC_INNER_R && r < DISC_OUTER_R;
+    return surface->is_barrel ? fabs(at->z) < BARREL_HALF_LENGTH
+                              : r > DISC_INNER_R && r < DISC_OUTER_R;
 }
 
 /* The first layer that the track has yet to cross, or LAYERS; it gives up after half a turn. */
@@ -78,11 +80,12 @@ static uint32_t next_layer(const helix *track, uint32_t crossed, double *path)
     uint32_t next = LAYERS;
     *path = M_PI * track->pt / FIELD;
     for (uint32_t index = 0; index < LAYERS; index++) {
-        const layer own = layer_at(index);
-        const double distance = crossed >> index & 1 ? INFINITY : path_to(track, &own, own.place);
+        const layer surface = layer_at(index);
+        const double distance =
+            crossed >> index & 1 ? INFINITY : path_to(track, &surface, surface.place);
         if (distance >= *path) continue;
         const helix there = helix_moved(track, distance);
-        if (!is_on(&own, &there)) continue;
+        if (!is_on(&surface, &there)) continue;
         next = index;
         *path = distance;
     }
@@ -90,11 +93,11 @@ static uint32_t next_layer(const helix *track, uint32_t crossed, double *path)
 }
 
 /* Highland's formula, for the material along the track. */
-static void scatter(random_source *random, const layer *own, helix *track)
+static void scatter(random_source *random, const layer *surface, helix *track)
 {
     const double inverse_sin = hypot(1, track->cot_theta), momentum = track->pt * inverse_sin;
     const double normal =
-        own->is_barrel ? cos(track->phi - atan2(track->y, track->x)) : track->cot_theta;
+        surface->is_barrel ? cos(track->phi - atan2(track->y, track->x)) : track->cot_theta;
     const double material = THICKNESS * fmin(inverse_sin / fabs(normal), 30);
     const double angle = 0.0136 * hypot(momentum, PION_MASS) / (momentum * momentum) *
                          sqrt(material) * (1 + 0.038 * log(material));
@@ -105,18 +108,19 @@ static void scatter(random_source *random, const layer *own, helix *track)
     track->pt = momentum * sin(theta);
 }
 
-static tracker_hit hit_at(random_source *random, const layer *own, uint32_t sector, const helix *at)
+static tracker_hit hit_at(random_source *random, const layer *surface, uint32_t sector,
+                          const helix *at)
 {
     const double r = hypot(at->x, at->y), along = random_normal(random, RESOLUTION);
     const double phi = atan2(at->y, at->x) + random_normal(random, RESOLUTION) / r;
-    const double measured_r = own->is_barrel ? r : r + along;
+    const double measured_r = surface->is_barrel ? r : r + along;
     return (tracker_hit){
-        .volume_id = own->volume_id,
-        .layer_id = own->layer_id,
+        .volume_id = surface->volume_id,
+        .layer_id = surface->layer_id,
         .module_id = sector + 1,
         .x = (float)(measured_r * cos(phi)),
         .y = (float)(measured_r * sin(phi)),
-        .z = (float)(own->is_barrel ? at->z + along : at->z),
+        .z = (float)(surface->is_barrel ? at->z + along : at->z),
         .tx = (float)at->x,
         .ty = (float)at->y,
         .tz = (float)at->z,
@@ -133,20 +137,20 @@ static uint32_t follow(random_source *random, helix track, tracker_hit *hits)
     double path = 0;
     for (uint32_t index; (index = next_layer(&track, crossed, &path)) < LAYERS;) {
         crossed |= 1U << index;
-        const layer own = layer_at(index);
+        const layer surface = layer_at(index);
         const helix nominal = helix_moved(&track, path);
-        const uint32_t sector = sector_at(&own, nominal.x, nominal.y);
-        path = path_to(&track, &own, sensor_place(&own, sector));
+        const uint32_t sector = sector_at(&surface, nominal.x, nominal.y);
+        path = path_to(&track, &surface, sensor_place(&surface, sector));
         if (isinf(path)) continue;
         track = helix_moved(&track, path);
         if (random_uniform(random, 0, 1) < EFFICIENCY)
-            hits[count++] = hit_at(random, &own, sector, &track);
-        scatter(random, &own, &track);
+            hits[count++] = hit_at(random, &surface, sector, &track);
+        scatter(random, &surface, &track);
     }
     return count;
 }
 
-/* The tail above pt falls as (1 + pt / scale) ^ -PT_POWER. */
+/* The share of particles above pt falls as (1 + pt / scale) ^ -PT_POWER. */
 static helix random_track(random_source *random, const double vertex[3], double pt_scale)
 {
     helix track = {.x = vertex[0], .y = vertex[1], .z = vertex[2]};
@@ -183,17 +187,17 @@ static void add_collision(random_source *random, uint64_t collision, uint64_t pa
 
 static tracker_hit noise_hit(random_source *random)
 {
-    const layer own = layer_at((uint32_t)random_uniform(random, 0, LAYERS));
+    const layer surface = layer_at((uint32_t)random_uniform(random, 0, LAYERS));
     const double phi = random_uniform(random, -M_PI, M_PI);
-    const uint32_t sector = sector_at(&own, cos(phi), sin(phi));
-    const double free_place = own.is_barrel
+    const uint32_t sector = sector_at(&surface, cos(phi), sin(phi));
+    const double free_place = surface.is_barrel
                                   ? random_uniform(random, -BARREL_HALF_LENGTH, BARREL_HALF_LENGTH)
                                   : random_uniform(random, DISC_INNER_R, DISC_OUTER_R);
-    const double r = own.is_barrel ? sensor_place(&own, sector) : free_place;
+    const double r = surface.is_barrel ? sensor_place(&surface, sector) : free_place;
     const helix at = {.x = r * cos(phi),
                       .y = r * sin(phi),
-                      .z = own.is_barrel ? free_place : sensor_place(&own, sector)};
-    return hit_at(random, &own, sector, &at);
+                      .z = surface.is_barrel ? free_place : sensor_place(&surface, sector)};
+    return hit_at(random, &surface, sector, &at);
 }
 
 static int compare_hits(const void *left, const void *right)
@@ -220,11 +224,12 @@ hepcl_status tracker_simulate(uint64_t seed, uint64_t event, uint32_t pileup, tr
 {
     random_source random = random_stream(seed, 2 * event),
                   sizes = random_stream(seed, 2 * event + 1);
+    /* A copy of the generator draws the same multiplicities, which tells how much to allocate. */
     random_source preview = sizes;
     size_t particles = 1;
     for (uint64_t collision = 0; collision <= pileup; collision++)
         particles += draw_multiplicity(&preview, collision);
-    /* A track reaches the discs of one side only, which leaves room for the noise. */
+    /* A track reaches the discs of one side only, so LAYERS hits for each leave room for noise. */
     *out = (tracker_event){.hits = calloc(particles * LAYERS, sizeof *out->hits),
                            .particles = calloc(particles, sizeof *out->particles)};
     if (!out->hits || !out->particles)

@@ -1,7 +1,7 @@
 /* Simulates collisions in a pixel detector like TrackML's, in 2 T; docs/simulation.md has the
    model. */
-#ifndef HEPCL_ANALYSIS_TRACKER_H
-#define HEPCL_ANALYSIS_TRACKER_H
+#ifndef HEPCL_SIMULATION_TRACKER_H
+#define HEPCL_SIMULATION_TRACKER_H
 
 #include <hepcl/table.h>
 
@@ -21,7 +21,7 @@ typedef struct tracker_particle {
 } tracker_particle;
 
 typedef struct tracker_event {
-    tracker_hit *hits; /* by volume, layer and module */
+    tracker_hit *hits; /* sorted by volume, layer and module */
     tracker_particle *particles;
     size_t hit_count, particle_count;
 } tracker_event;

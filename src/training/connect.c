@@ -8,13 +8,13 @@ typedef struct selection {
     bool leads_to[MOST_SURVEYED][MOST_SURVEYED];  /* by the connections accepted so far */
 } selection;
 
-static void keep(selection *own, size_t inner, size_t outer, uint64_t steps)
+static void keep(selection *chosen, size_t inner, size_t outer, uint64_t steps)
 {
-    if (inner != NO_LAYER && outer != NO_LAYER && steps > own->steps[inner][outer])
-        own->steps[inner][outer] = steps;
+    if (inner != NO_LAYER && outer != NO_LAYER && steps > chosen->steps[inner][outer])
+        chosen->steps[inner][outer] = steps;
 }
 
-static void select_pairs(const survey *from, double threshold, selection *own)
+static void select_pairs(const survey *from, double threshold, selection *chosen)
 {
     for (size_t inner = 0; inner < from->layer_count; inner++) {
         uint64_t all = 0;
@@ -22,8 +22,8 @@ static void select_pairs(const survey *from, double threshold, selection *own)
         for (size_t outer = 0; outer < from->layer_count; outer++) {
             const uint64_t steps = from->steps[inner][outer];
             if (!steps || (double)steps / (double)all < threshold) continue;
-            keep(own, inner, outer, steps);
-            keep(own, from->layers[inner].mirror, from->layers[outer].mirror, steps);
+            keep(chosen, inner, outer, steps);
+            keep(chosen, from->layers[inner].mirror, from->layers[outer].mirror, steps);
         }
     }
 }
@@ -36,27 +36,28 @@ static int compare_use(const void *left, const void *right)
     return (a->outer > b->outer) - (a->outer < b->outer);
 }
 
-static void accept_unless_cyclic(selection *own, size_t layers, trained_connection *next)
+/* Keeps leads_to closed under chaining, so that one look-up tells whether a connection loops. */
+static void accept_unless_cyclic(selection *chosen, size_t layers, trained_connection *next)
 {
-    next->closes_cycle = own->leads_to[next->outer][next->inner];
-    if (next->closes_cycle || own->leads_to[next->inner][next->outer]) return;
+    next->closes_cycle = chosen->leads_to[next->outer][next->inner];
+    if (next->closes_cycle || chosen->leads_to[next->inner][next->outer]) return;
     for (size_t from = 0; from < layers; from++) {
-        if (from != next->inner && !own->leads_to[from][next->inner]) continue;
-        own->leads_to[from][next->outer] = true;
+        if (from != next->inner && !chosen->leads_to[from][next->inner]) continue;
+        chosen->leads_to[from][next->outer] = true;
         for (size_t to = 0; to < layers; to++)
-            own->leads_to[from][to] |= own->leads_to[next->outer][to];
+            chosen->leads_to[from][to] |= chosen->leads_to[next->outer][to];
     }
 }
 
-hepcl_status connect_layers(const survey *own, double threshold, trained_connection **out,
+hepcl_status connect_layers(const survey *detector, double threshold, trained_connection **out,
                             size_t *count, hepcl_error *err)
 {
-    const size_t layers = own->layer_count;
+    const size_t layers = detector->layer_count;
     selection *chosen = calloc(1, sizeof *chosen);
     *out = chosen ? calloc(layers * layers + 1, sizeof **out) : NULL;
     *count = 0;
     if (*out) {
-        select_pairs(own, threshold, chosen);
+        select_pairs(detector, threshold, chosen);
         for (size_t inner = 0; inner < layers; inner++)
             for (size_t outer = 0; outer < layers; outer++)
                 if (chosen->steps[inner][outer])

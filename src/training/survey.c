@@ -1,3 +1,5 @@
+/* Collects the spread of each layer's hits, and derives the layers' shapes, ids and mirror images.
+ */
 #include "training/survey.h"
 
 #include <math.h>
@@ -16,36 +18,36 @@ static int compare_points(const void *left, const void *right)
     return (a->layer > b->layer) - (a->layer < b->layer);
 }
 
-static void widen(spread *own, double value)
+static void widen(spread *range, double value)
 {
-    *own = (spread){fmin(own->least, value), fmax(own->most, value), own->sum + value};
+    *range = (spread){fmin(range->least, value), fmax(range->most, value), range->sum + value};
 }
 
-/* NO_LAYER if there are too many. */
-static size_t add_hit(survey *own, const true_hit *hit)
+/* Returns the place of the hit's layer, or NO_LAYER if there are too many layers. */
+static size_t add_hit(survey *detector, const true_hit *hit)
 {
     size_t index = 0;
-    while (index < own->layer_count && own->layers[index].key != hit->layer) index++;
+    while (index < detector->layer_count && detector->layers[index].key != hit->layer) index++;
     if (index == MOST_SURVEYED) return NO_LAYER;
     const spread empty = {INFINITY, -INFINITY, 0};
-    if (index == own->layer_count)
-        own->layers[own->layer_count++] =
+    if (index == detector->layer_count)
+        detector->layers[detector->layer_count++] =
             (surveyed_layer){.key = hit->layer, .r = empty, .z = empty};
-    own->layers[index].hits++;
-    widen(&own->layers[index].r, hypot(hit->x, hit->y));
-    widen(&own->layers[index].z, hit->z);
+    detector->layers[index].hits++;
+    widen(&detector->layers[index].r, hypot(hit->x, hit->y));
+    widen(&detector->layers[index].z, hit->z);
     return index;
 }
 
-static hepcl_status add_hits(survey *own, const true_event *event, track_point *points,
+static hepcl_status add_hits(survey *detector, const true_event *event, track_point *points,
                              size_t *count, hepcl_error *err)
 {
     for (const true_hit *hit = event->hits; hit < event->hits + event->hit_count; hit++) {
         if (!isfinite(hit->x + hit->y + hit->z) || hypot(hit->x, hit->y) == 0) {
-            own->bad_hits++;
+            detector->bad_hits++;
             continue;
         }
-        const size_t layer = add_hit(own, hit);
+        const size_t layer = add_hit(detector, hit);
         if (layer == NO_LAYER)
             return HEPCL_FAIL(err, HEPCL_E_LIMIT, "the hits are on more than %d layers",
                               MOST_SURVEYED);
@@ -59,7 +61,7 @@ static hepcl_status add_hits(survey *own, const true_event *event, track_point *
     return HEPCL_OK;
 }
 
-hepcl_status survey_event(survey *own, const true_event *event, hepcl_error *err)
+hepcl_status survey_event(survey *detector, const true_event *event, hepcl_error *err)
 {
     if (!event->has_layers)
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
@@ -67,27 +69,28 @@ hepcl_status survey_event(survey *own, const true_event *event, hepcl_error *err
     track_point *points = calloc(event->hit_count + 1, sizeof *points);
     if (!points) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory");
     size_t count = 0;
-    const hepcl_status status = add_hits(own, event, points, &count, err);
+    const hepcl_status status = add_hits(detector, event, points, &count, err);
     qsort(points, count, sizeof *points, compare_points);
     for (size_t i = 0; i < count; i++) {
-        if (!i || points[i].particle != points[i - 1].particle) own->particles++;
+        if (!i || points[i].particle != points[i - 1].particle) detector->particles++;
         else if (points[i].layer != points[i - 1].layer)
-            own->steps[points[i - 1].layer][points[i].layer]++;
+            detector->steps[points[i - 1].layer][points[i].layer]++;
     }
     free(points);
     return status;
 }
 
-static void set_shape(surveyed_layer *own)
+static void set_shape(surveyed_layer *layer)
 {
     /* An endcap lies on one side, and is thinner in z than in r or, if it has few hits, than its
        distance allows a barrel to be. */
-    const double thickest = fmax(own->r.most - own->r.least, 0.05 * fabs(own->z.least));
-    own->is_endcap = own->z.most - own->z.least < thickest && own->z.least * own->z.most > 0;
-    const spread along = own->is_endcap ? own->r : own->z;
-    own->place = (own->is_endcap ? own->z.sum : own->r.sum) / (double)own->hits;
-    own->least = along.least;
-    own->most = along.most;
+    const double thickest = fmax(layer->r.most - layer->r.least, 0.05 * fabs(layer->z.least));
+    layer->is_endcap =
+        layer->z.most - layer->z.least < thickest && layer->z.least * layer->z.most > 0;
+    const spread along = layer->is_endcap ? layer->r : layer->z;
+    layer->place = (layer->is_endcap ? layer->z.sum : layer->r.sum) / (double)layer->hits;
+    layer->least = along.least;
+    layer->most = along.most;
 }
 
 /* How far the image of one layer is from the other, as a share of their sizes; infinite if they
@@ -105,12 +108,12 @@ static double mirror_distance(const surveyed_layer *a, const surveyed_layer *b)
                : INFINITY;
 }
 
-static size_t nearest_mirror(const survey *own, size_t index)
+static size_t nearest_mirror(const survey *detector, size_t index)
 {
     size_t best = NO_LAYER;
     double least = INFINITY;
-    for (size_t other = 0; other < own->layer_count; other++) {
-        const double distance = mirror_distance(&own->layers[index], &own->layers[other]);
+    for (size_t other = 0; other < detector->layer_count; other++) {
+        const double distance = mirror_distance(&detector->layers[index], &detector->layers[other]);
         if (distance < least) least = distance, best = other;
     }
     return best;
@@ -118,11 +121,12 @@ static size_t nearest_mirror(const survey *own, size_t index)
 
 /* ATLAS's scheme, which the default gate and precut rely on: thousands from 80 for the barrels, and
    from 90 and 70 for the endcaps, counted from the inside. From the tenth on they count in ones. */
-static uint32_t id_of(const survey *own, size_t index)
+static uint32_t id_of(const survey *detector, size_t index)
 {
-    const surveyed_layer *layer = &own->layers[index];
+    const surveyed_layer *layer = &detector->layers[index];
     uint32_t rank = 0;
-    for (const surveyed_layer *other = own->layers; other < own->layers + own->layer_count; other++)
+    for (const surveyed_layer *other = detector->layers;
+         other < detector->layers + detector->layer_count; other++)
         if (other->is_endcap == layer->is_endcap && other->place * layer->place > 0)
             rank += fabs(other->place) < fabs(layer->place) ||
                     (other->place == layer->place && other->key < layer->key);
@@ -131,19 +135,21 @@ static uint32_t id_of(const survey *own, size_t index)
     return rank < 1000 ? id : 10 * id;
 }
 
-void survey_finish(survey *own, bool mirrors)
+void survey_finish(survey *detector, bool mirrors)
 {
-    for (size_t index = 0; index < own->layer_count; index++) set_shape(&own->layers[index]);
-    for (size_t index = 0; index < own->layer_count; index++) {
-        const size_t mirror = mirrors ? nearest_mirror(own, index) : NO_LAYER;
-        own->layers[index].mirror =
-            mirror != NO_LAYER && nearest_mirror(own, mirror) == index ? mirror : NO_LAYER;
-        own->layers[index].id = id_of(own, index);
+    for (size_t index = 0; index < detector->layer_count; index++)
+        set_shape(&detector->layers[index]);
+    for (size_t index = 0; index < detector->layer_count; index++) {
+        const size_t mirror = mirrors ? nearest_mirror(detector, index) : NO_LAYER;
+        detector->layers[index].mirror =
+            mirror != NO_LAYER && nearest_mirror(detector, mirror) == index ? mirror : NO_LAYER;
+        detector->layers[index].id = id_of(detector, index);
     }
-    /* A few hits do not reach a layer's ends, so its image's count too. */
-    for (surveyed_layer *layer = own->layers; layer < own->layers + own->layer_count; layer++) {
+    /* Few hits may not reach a layer's ends, so the bounds of its mirror image count too. */
+    for (surveyed_layer *layer = detector->layers; layer < detector->layers + detector->layer_count;
+         layer++) {
         if (layer->mirror == NO_LAYER) continue;
-        const surveyed_layer *image = &own->layers[layer->mirror];
+        const surveyed_layer *image = &detector->layers[layer->mirror];
         layer->least = fmin(layer->least, layer->is_endcap ? image->r.least : -image->z.most);
         layer->most = fmax(layer->most, layer->is_endcap ? image->r.most : -image->z.least);
     }

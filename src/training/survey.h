@@ -1,6 +1,6 @@
 /* Measures a detector's layers from hits, and counts the steps that particles take between them. */
-#ifndef HEPCL_ANALYSIS_SURVEY_H
-#define HEPCL_ANALYSIS_SURVEY_H
+#ifndef HEPCL_TRAINING_SURVEY_H
+#define HEPCL_TRAINING_SURVEY_H
 
 #include "validation/truth.h"
 
@@ -16,14 +16,14 @@ typedef struct surveyed_layer {
     uint32_t key; /* as true_hit's layer */
     uint64_t hits;
     spread r, z;
-    /* From survey_finish */
+    /* survey_finish sets the rest. */
     bool is_endcap;
     uint32_t id;
-    double place, least, most;
-    size_t mirror;
+    double place, least, most; /* for a barrel its r and range of z, for an endcap the reverse */
+    size_t mirror;             /* the layer that is its image in z, or NO_LAYER */
 } surveyed_layer;
 
-/* Starts zeroed. */
+/* It starts as zeros. */
 typedef struct survey {
     surveyed_layer layers[MOST_SURVEYED];
     size_t layer_count;
@@ -31,11 +31,12 @@ typedef struct survey {
     uint64_t particles, bad_hits;
 } survey;
 
-/* Without a particle file, all particles count, and come from the origin. */
-hepcl_status survey_event(survey *own, const true_event *event, hepcl_error *err);
+/* Adds all hits to their layers, and the steps of the chosen particles. Without a file of
+   particles, those are taken to start at the origin. */
+hepcl_status survey_event(survey *detector, const true_event *event, hepcl_error *err);
 
 /* Gives each layer its type, bounds and id, and with `mirrors` its image in z. */
-void survey_finish(survey *own, bool mirrors);
+void survey_finish(survey *detector, bool mirrors);
 
 /* connect.c */
 
@@ -45,9 +46,9 @@ typedef struct trained_connection {
     bool closes_cycle;
 } trained_connection;
 
-/* Those with at least a share `threshold` of the steps from their inner layer, and their images,
-   the most used first. The caller frees *out. */
-hepcl_status connect_layers(const survey *own, double threshold, trained_connection **out,
+/* Gives the connections with at least a share `threshold` of the steps from their inner layer, and
+   their mirror images, the most used first. The caller frees *out. */
+hepcl_status connect_layers(const survey *detector, double threshold, trained_connection **out,
                             size_t *count, hepcl_error *err);
 
 #endif

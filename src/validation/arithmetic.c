@@ -1,3 +1,4 @@
+/* Runs the same operations on random operands on the device and on the host. */
 #include "validation/arithmetic.h"
 
 #include "simulation/random.h"
@@ -7,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Few enough for a driver that limits the steps of a work-item. */
+/* A job is kept this small for the drivers that limit the steps of a work-item. */
 enum { SETS_A_JOB = 1 << 13 };
 
 static const char *const names[OPERATIONS] = {"a + b",
@@ -30,7 +31,8 @@ static void work_out(const float operands[3], float out[OPERATIONS])
     memcpy(out, all, sizeof all);
 }
 
-/* From 2^-40 to 2^41. A quarter lie next to a power of two, where approximations fail first. */
+/* Its size is from 2^-40 to 2^41. A quarter of the operands lie next to a power of two, where
+   approximations fail first. */
 static float random_operand(random_source *random)
 {
     const double kind = random_uniform(random, 0, 8), steps = floor(random_uniform(random, 0, 64));
@@ -98,7 +100,7 @@ static hepcl_status check_some(hepcl_queue *queue, hepcl_processor *processor,
     float sets[SETS_A_JOB][3];
     for (size_t row = 0; row < SETS_A_JOB; row++) {
         for (size_t i = 0; i < 3; i++) sets[row][i] = random_operand(random);
-        /* Fusing shows most where the sum cancels. */
+        /* A fused a * b + c differs most from a rounded one where the sum cancels. */
         if (row % 2) sets[row][2] = -(sets[row][0] * sets[row][1]);
     }
     hepcl_column columns[3];

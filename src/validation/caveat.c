@@ -1,3 +1,4 @@
+/* Judges a device by what its driver says, and by a trial where that promises too little. */
 #include "validation/caveat.h"
 
 #include "base/drivers.h"
@@ -7,7 +8,7 @@ const char *device_caveat(const hepcl_device *device, const hepcl_context_option
 {
     if (cuts_loops(device)) return CUTS_LOOPS_CAVEAT;
     if (device->rounds_correctly) return NULL;
-    /* The caller's limits and counts are for its own jobs. */
+    /* The trial has a context to itself, so that it stays out of the caller's limits and counts. */
     const hepcl_context_options trial = {
         .size = sizeof trial, .device = options->device, .threads = options->threads};
     hepcl_context *context = NULL;

@@ -1,6 +1,6 @@
 /* Tells whether a device can be trusted to give the bytes of all others. */
-#ifndef HEPCL_ANALYSIS_CAVEAT_H
-#define HEPCL_ANALYSIS_CAVEAT_H
+#ifndef HEPCL_VALIDATION_CAVEAT_H
+#define HEPCL_VALIDATION_CAVEAT_H
 
 #include <hepcl/context.h>
 

@@ -24,18 +24,26 @@ static void append_key_names(char *text, size_t room, const row_key *key)
         append_word(text, room, ", ", key->parts[i].declared->name);
 }
 
-/* The kind with the longest key that the table has; zeros if there is none. With a name, only
-   outputs of that name count. */
-static result_kind best_kind(const hepcl_table *table, const char *name, size_t *key_parts)
+/* 0 if the table lacks the kind's key. A longer key fits better, since it tells more rows apart.
+   Among keys of one length, that of the output with more of the table's columns does. */
+static size_t fit_of(result_kind kind, const hepcl_table *table)
+{
+    const row_key key = row_key_of(kind, table);
+    if (!key.is_complete) return 0;
+    size_t fit = key.part_count * 2 * HEPCL_MAX_COLUMNS;
+    for (size_t i = 0; hepcl_table_column(table, i); i++)
+        fit += column_of_value(kind.output, hepcl_table_column(table, i)->name) != NULL;
+    return fit;
+}
+
+/* Zeros if no kind fits the table. With a name, only outputs of that name count. */
+static result_kind best_kind(const hepcl_table *table, const char *name, size_t *fit)
 {
     result_kind best = {0}, kind;
-    *key_parts = 0;
-    for (size_t i = 0; (kind = result_kind_at(i)).output; i++) {
-        const row_key key = row_key_of(kind, table);
-        if (key.is_complete && key.part_count > *key_parts &&
-            (!name || !strcmp(name, kind.output->name)))
-            best = kind, *key_parts = key.part_count;
-    }
+    *fit = 0;
+    for (size_t i = 0; (kind = result_kind_at(i)).output; i++)
+        if ((!name || !strcmp(name, kind.output->name)) && fit_of(kind, table) > *fit)
+            best = kind, *fit = fit_of(kind, table);
     return best;
 }
 
@@ -55,24 +63,23 @@ static hepcl_status fail_without_key(const hepcl_table *table, const char *file,
                       all);
 }
 
-/* Outputs of one name can be compared, whichever algorithms they are of. Where the files fit
-   several names, the longest keys win, since they tell the most rows apart. */
+/* Outputs of one name can be compared, whichever algorithms they are of. */
 static hepcl_status choose_kinds(const char *const files[2], const hepcl_table *const tables[2],
                                  result_kind out[2], hepcl_error *err)
 {
-    size_t parts[2], most_parts = 0;
+    size_t fits[2], best_fit = 0;
     for (size_t side = 0; side < 2; side++) {
-        out[side] = best_kind(tables[side], NULL, &parts[side]);
+        out[side] = best_kind(tables[side], NULL, &fits[side]);
         if (!out[side].output) return fail_without_key(tables[side], files[side], err);
     }
     result_kind kind;
     for (size_t i = 0; (kind = result_kind_at(i)).output; i++) {
-        const result_kind first = best_kind(tables[0], kind.output->name, &parts[0]),
-                          second = best_kind(tables[1], kind.output->name, &parts[1]);
-        if (first.output && second.output && parts[0] + parts[1] > most_parts)
-            out[0] = first, out[1] = second, most_parts = parts[0] + parts[1];
+        const result_kind first = best_kind(tables[0], kind.output->name, &fits[0]),
+                          second = best_kind(tables[1], kind.output->name, &fits[1]);
+        if (first.output && second.output && fits[0] + fits[1] > best_fit)
+            out[0] = first, out[1] = second, best_fit = fits[0] + fits[1];
     }
-    if (most_parts) return HEPCL_OK;
+    if (best_fit) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s has %s, and %s has %s", files[0], out[0].output->name,
                       files[1], out[1].output->name);
 }
@@ -92,21 +99,33 @@ static void name_key(const hepcl_table *table, comparison *plan)
     append_key_names(plan->key, sizeof plan->key, &shortest);
 }
 
-static bool holds_values(const row_key *key, const hepcl_column *column)
+/* A table may have its key in two forms, as seeds do with three columns and a list of hits. */
+static bool is_in_a_key(const char *output, const hepcl_table *table, const hepcl_column *column)
 {
-    return !is_part_of_key(key, column) && strcmp(column->name, "row_name") != 0 &&
-           strcmp(column->name, "row_line") != 0 && strcmp(column->name, SERIES_COLUMN) != 0 &&
-           !is_job_column(column->name);
+    result_kind kind;
+    for (size_t i = 0; (kind = result_kind_at(i)).output; i++) {
+        const row_key key = row_key_of(kind, table);
+        if (key.is_complete && !strcmp(kind.output->name, output) && is_part_of_key(&key, column))
+            return true;
+    }
+    return false;
+}
+
+static bool holds_values(result_kind kind, const hepcl_table *table, const hepcl_column *column)
+{
+    return !is_in_a_key(kind.output->name, table, column) &&
+           strcmp(column->name, "row_name") != 0 && strcmp(column->name, "row_line") != 0 &&
+           strcmp(column->name, SERIES_COLUMN) != 0 && !is_job_column(column->name);
 }
 
 /* Lists the values of a row under the names that they have in CSV, with their places in in[0]. */
 static hepcl_status list_values(result_kind kind, const hepcl_table *table, const char *file,
                                 compared_value *out, size_t *count, hepcl_error *err)
 {
-    const row_key key = row_key_of(kind, table);
     const hepcl_column *column = NULL;
     for (size_t i = 0; (column = hepcl_table_column(table, i)); i++)
-        for (size_t index = 0; holds_values(&key, column) && index < column->width; index++) {
+        for (size_t index = 0; holds_values(kind, table, column) && index < column->width;
+             index++) {
             if (*count == MOST_COMPARED)
                 return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s: past the limit of %d values in a row",
                                   file, MOST_COMPARED);

@@ -1,6 +1,6 @@
 /* The steps that every explainer takes: running the seeder, and matching its seeds to tracks. */
-#ifndef HEPCL_EXPLAIN_INQUIRY_H
-#define HEPCL_EXPLAIN_INQUIRY_H
+#ifndef HEPCL_VALIDATION_INQUIRY_H
+#define HEPCL_VALIDATION_INQUIRY_H
 
 #include "validation/explain.h"
 #include "validation/row_key.h"

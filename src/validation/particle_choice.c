@@ -1,3 +1,4 @@
+/* Finds the beam, and applies the cuts on momentum, layers and vertex to an event's particles. */
 #include "validation/particle_choice.h"
 
 #include "base/checks.h"
@@ -18,15 +19,16 @@ static double median_of(double *values, size_t count)
 }
 
 /* Decays scatter evenly round the beam, so the median vertex lies in it. The median is taken if a
- * third of the particles start there, and if a beam could be there at all. Where it confirms the
- * assumed place, that one is kept, since it is the more precise. `spare` has room for two numbers a
- * particle. */
-static transverse_point find_beam(const true_event *event, transverse_point assumed, double *spare)
+   third of the particles start there, and if a beam could be there at all. Where it confirms the
+   assumed place, that one is kept, since it is the more precise. `scratch` has room for two numbers
+   for each particle. */
+static transverse_point find_beam(const true_event *event, transverse_point assumed,
+                                  double *scratch)
 {
     const double beam_width = 0.5, farthest_beam = 10, close_enough = 0.1; /* mm */
     enum { LEAST_PARTICLES = 4 };
     size_t count = 0, near = 0;
-    double *xs = spare, *ys = spare + event->particle_count;
+    double *xs = scratch, *ys = scratch + event->particle_count;
     for (const true_particle *particle = event->particles;
          particle < event->particles + event->particle_count; particle++)
         if (particle->is_listed) xs[count] = particle->vx, ys[count++] = particle->vy;
@@ -48,10 +50,10 @@ hepcl_status choose_particles(true_event *event, particle_choice choice, particl
 {
     transverse_point beam = {choice.beam_x, choice.beam_y};
     if (!choice.is_beam_given) {
-        double *spare = calloc(2 * event->particle_count + 1, sizeof *spare);
-        if (!spare) return FAIL_HOST_MEMORY(err);
-        beam = find_beam(event, beam, spare);
-        free(spare);
+        double *scratch = calloc(2 * event->particle_count + 1, sizeof *scratch);
+        if (!scratch) return FAIL_HOST_MEMORY(err);
+        beam = find_beam(event, beam, scratch);
+        free(scratch);
     }
     const bool is_unknown = !event->has_particle_file;
     for (true_particle *particle = event->particles;

@@ -1,6 +1,6 @@
 /* Which particles count for a score, an explanation or a training. */
-#ifndef HEPCL_ANALYSIS_PARTICLE_CHOICE_H
-#define HEPCL_ANALYSIS_PARTICLE_CHOICE_H
+#ifndef HEPCL_VALIDATION_PARTICLE_CHOICE_H
+#define HEPCL_VALIDATION_PARTICLE_CHOICE_H
 
 #include "base/warnings.h"
 #include "validation/truth.h"
@@ -8,8 +8,7 @@
 typedef struct particle_choice {
     double least_pt, most_vertex_r;
     uint64_t least_layers;
-    /* Unless the user gave it, this is only an assumption, which yields to an event's own vertices.
-     */
+    /* Unless is_beam_given, this place is an assumption that an event's vertices may overrule. */
     double beam_x, beam_y;
     bool is_beam_given;
 } particle_choice;
@@ -24,7 +23,7 @@ typedef struct particle_tally {
 hepcl_status choose_particles(true_event *event, particle_choice choice, particle_tally *tally,
                               hepcl_error *err);
 
-/* Names the cut that has left no particle, or next to none. */
+/* If a cut has left no particle, or next to none, warns with its name. */
 void warn_of_lost_particles(const particle_tally *tally, particle_choice choice,
                             warning_sink warnings);
 

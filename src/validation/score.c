@@ -1,3 +1,4 @@
+/* Matches seeds to particles, and counts both in bins of pT and eta. */
 #include "validation/score.h"
 
 #include <hepcl/algorithm.h>
@@ -51,7 +52,7 @@ static void add(seed_score *score, double pt, double eta, score_counts more)
     }
 }
 
-/* The particle that made at least three quarters of the hits; else NOISE. */
+/* The particle that made at least three quarters of the hits, or NOISE if none did. */
 static size_t particle_of(const true_hit *const *hits, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -128,9 +129,10 @@ hepcl_status score_event(seed_score *score, true_event *event, const hepcl_table
     if (!matched) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory");
     const hepcl_status status = seeds ? add_seeds(score, event, seeds, matched, err) : HEPCL_OK;
     for (size_t i = 0; i < event->particle_count; i++) {
-        const true_particle *own = &event->particles[i];
-        if (own->is_chosen)
-            add(score, own->pt, own->eta, (score_counts){.particles = 1, .found = matched[i]});
+        const true_particle *particle = &event->particles[i];
+        if (particle->is_chosen)
+            add(score, particle->pt, particle->eta,
+                (score_counts){.particles = 1, .found = matched[i]});
     }
     score->events++;
     free(matched);
@@ -139,7 +141,8 @@ hepcl_status score_event(seed_score *score, true_event *event, const hepcl_table
 
 hepcl_status score_review(const seed_score *score, warning_sink warnings, hepcl_error *err)
 {
-    /* Ids are often rows plus one, so that nearly every name is that of some other hit. */
+    /* A wrong id column seldom gives an unknown name: ids are often rows plus one, so the seeds
+       merely name other hits. Only their directions give that away. */
     if (2 * score->seeds_astray > score->total.seeds)
         return HEPCL_FAIL(
             err, HEPCL_E_INPUT,

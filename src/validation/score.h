@@ -1,6 +1,6 @@
 /* Rates seeds against truth; docs/new-detector.md defines the measures. */
-#ifndef HEPCL_ANALYSIS_SCORE_H
-#define HEPCL_ANALYSIS_SCORE_H
+#ifndef HEPCL_VALIDATION_SCORE_H
+#define HEPCL_VALIDATION_SCORE_H
 
 #include "validation/particle_choice.h"
 
@@ -19,7 +19,7 @@ typedef struct seed_score {
 
     score_counts total, by_pt[PT_BINS], by_eta[ETA_BINS];
     uint64_t events, seeds_without_truth;
-    uint64_t seeds_astray; /* whose theta is not that of their hits */
+    uint64_t seeds_astray; /* seeds whose theta is not that of the hits that they name */
     particle_tally particles;
     bool lacks_layers;
 } seed_score;
@@ -34,11 +34,12 @@ static inline bool is_match(size_t shared, size_t hits)
    which may be null. */
 void score_assume_settings(seed_score *score, const char *settings);
 
-/* `seeds` is a reader's table, or null for none. */
+/* `seeds` is as a reader gives it for score_seeds_spec, or null if the event has none. */
 hepcl_status score_event(seed_score *score, true_event *event, const hepcl_table *seeds,
                          hepcl_error *err);
 
-/* After the last event. Refuses seeds that were not made of these hits. */
+/* Call it after the last event. It warns of what may distort the score, and refuses seeds that
+   were not made of these hits. */
 hepcl_status score_review(const seed_score *score, warning_sink warnings, hepcl_error *err);
 
 #endif

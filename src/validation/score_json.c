@@ -1,5 +1,7 @@
+/* Builds the JSON of a score. */
 #include "validation/score_json.h"
 
+/* Null, which becomes JSON's null, for a share of nothing. */
 static json_t *share_of(uint64_t part, uint64_t whole)
 {
     return whole ? json_real((double)part / (double)whole) : NULL;

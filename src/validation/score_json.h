@@ -1,5 +1,6 @@
-#ifndef HEPCL_ANALYSIS_SCORE_JSON_H
-#define HEPCL_ANALYSIS_SCORE_JSON_H
+/* A score as JSON, which the command prints and Python returns as a dict. */
+#ifndef HEPCL_VALIDATION_SCORE_JSON_H
+#define HEPCL_VALIDATION_SCORE_JSON_H
 
 #include "validation/score.h"
 

@@ -1,3 +1,4 @@
+/* Finds each hit's particle, by its label or through a file of true hits. */
 #include "validation/truth.h"
 
 #include <hepcl/algorithm.h>
@@ -27,7 +28,7 @@ const hepcl_table_spec truth_particles_spec = SPEC("particles",
 #define AT(table, type, name, row) (((const type *)hepcl_table_find(table, name)->data)[row])
 #define HAS(table, name) (hepcl_table_find(table, name) != NULL)
 
-/* Hits, particles and these all begin with their key. */
+/* Like true_hit and true_particle it begins with its key, so compare_keys serves all three. */
 typedef struct keyed {
     uint64_t key, value;
 } keyed;
@@ -44,6 +45,7 @@ static int compare_pairs(const void *a, const void *b)
     return order ? order : compare_keys(&((const keyed *)a)->value, &((const keyed *)b)->value);
 }
 
+/* The first place whose key is not below the one given. */
 static size_t first_with(const keyed *sorted, size_t count, uint64_t key)
 {
     size_t low = 0;
@@ -55,7 +57,8 @@ static size_t first_with(const keyed *sorted, size_t count, uint64_t key)
     return low;
 }
 
-/* Of the true hits with the hit's key, the nearest; NO_TRUTH if there is none. */
+/* The row of the links that has the hit's key, and of several the nearest to the hit; NO_TRUTH if
+   there is none. */
 static size_t link_of(const true_hit *hit, uint64_t key, const hepcl_table *links,
                       const keyed *index)
 {
@@ -73,7 +76,7 @@ static size_t link_of(const true_hit *hit, uint64_t key, const hepcl_table *link
     return best;
 }
 
-/* Leaves in each hit's `particle` its row of the links. */
+/* Sets each hit's `particle` to its row of the links, until find_particles replaces that. */
 static hepcl_status match_links(const hepcl_table *hits, const hepcl_table *links,
                                 true_event *event, keyed *index, hepcl_error *err)
 {
@@ -101,14 +104,15 @@ static true_particle *particle_with(const true_event *event, uint64_t id)
                    compare_keys);
 }
 
-/* The reader gives a negative label in two's complement. Larger numbers are Acts' barcodes. */
+/* The reader gives a negative label in two's complement. Only those down to -2^31 count as such,
+   since Acts' barcodes use all 64 bits. */
 static bool is_negative_label(uint64_t label)
 {
     return label > UINT64_MAX - INT32_MAX;
 }
 
 /* Zero and negative labels usually mean noise. These flags say which of them an event claims for
- * particles. */
+   particles. */
 typedef struct claimed_labels {
     bool zero, negative;
 } claimed_labels;
@@ -162,21 +166,21 @@ static hepcl_status describe_particles(const hepcl_table *table, true_event *eve
 {
     size_t found = 0;
     for (size_t row = 0; row < hepcl_table_rows(table); row++) {
-        true_particle *own = particle_with(event, AT(table, uint64_t, "particle_id", row));
-        if (!own) continue;
+        true_particle *particle = particle_with(event, AT(table, uint64_t, "particle_id", row));
+        if (!particle) continue;
         const double pt = hypotf(AT(table, float, "px", row), AT(table, float, "py", row)),
                      pz = AT(table, float, "pz", row);
-        const bool repeated = own->is_listed;
-        *own = (true_particle){own->id,
-                               true,
-                               AT(table, float, "vx", row),
-                               AT(table, float, "vy", row),
-                               AT(table, float, "vz", row),
-                               pt,
-                               asinh(pz / pt),
-                               0,
-                               false};
-        if (repeated || !isfinite(own->vx + own->vy + own->vz + pt + pz))
+        const bool repeated = particle->is_listed;
+        *particle = (true_particle){particle->id,
+                                    true,
+                                    AT(table, float, "vx", row),
+                                    AT(table, float, "vy", row),
+                                    AT(table, float, "vz", row),
+                                    pt,
+                                    asinh(pz / pt),
+                                    0,
+                                    false};
+        if (repeated || !isfinite(particle->vx + particle->vy + particle->vz + pt + pz))
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "line %" PRIu64 " of the particles %s",
                               AT(table, uint64_t, "row_line", row),
                               repeated ? "repeats a particle_id"
@@ -202,7 +206,7 @@ static void count_layers(true_event *event, keyed *pairs)
 }
 
 static hepcl_status join(const hepcl_table *hits, const hepcl_table *links,
-                         const hepcl_table *particles, true_event *out, keyed *spare,
+                         const hepcl_table *particles, true_event *out, keyed *scratch,
                          hepcl_error *err)
 {
     for (size_t row = 0; row < out->hit_count; row++) {
@@ -218,11 +222,11 @@ static hepcl_status join(const hepcl_table *hits, const hepcl_table *links,
             hit->layer = (uint32_t)AT(hits, uint16_t, "volume_id", row) << 16 |
                          AT(hits, uint16_t, "layer_id", row);
     }
-    if (links) HEPCL_TRY(match_links(hits, links, out, spare, err));
+    if (links) HEPCL_TRY(match_links(hits, links, out, scratch, err));
     const hepcl_table *labels = links ? links : hits;
     find_particles(labels, find_claimed_labels(labels, particles), out);
     if (particles) HEPCL_TRY(describe_particles(particles, out, err));
-    count_layers(out, spare);
+    count_layers(out, scratch);
     qsort(out->hits, out->hit_count, sizeof *out->hits, compare_keys);
     for (size_t row = 1; row < out->hit_count; row++)
         if (out->hits[row].name == out->hits[row - 1].name)
@@ -240,12 +244,12 @@ hepcl_status truth_join(const hepcl_table *hits, const hepcl_table *links,
                         .hit_count = count,
                         .has_layers = HAS(hits, "volume_id") && HAS(hits, "layer_id"),
                         .has_particle_file = particles};
-    keyed *spare = calloc(count + (links ? hepcl_table_rows(links) : 0) + 1, sizeof *spare);
+    keyed *scratch = calloc(count + (links ? hepcl_table_rows(links) : 0) + 1, sizeof *scratch);
     const hepcl_status status =
-        out->hits && out->particles && spare
-            ? join(hits, links, particles, out, spare, err)
+        out->hits && out->particles && scratch
+            ? join(hits, links, particles, out, scratch, err)
             : HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory for %zu hits", count);
-    free(spare);
+    free(scratch);
     return status;
 }
 

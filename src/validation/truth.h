@@ -1,40 +1,41 @@
 /* An event's hits, joined with the particles that made them. */
-#ifndef HEPCL_ANALYSIS_TRUTH_H
-#define HEPCL_ANALYSIS_TRUTH_H
+#ifndef HEPCL_VALIDATION_TRUTH_H
+#define HEPCL_VALIDATION_TRUTH_H
 
 #include <hepcl/processor.h>
 
+/* A hit of noise is known to have no particle. For one that the truth lacks, nothing is known. */
 #define NOISE SIZE_MAX
 #define NO_TRUTH (SIZE_MAX - 1)
 
 typedef struct true_hit {
-    uint64_t name;
+    uint64_t name; /* as seeds name it */
     double x, y, z;
     uint32_t layer;  /* volume_id * 2^16 + layer_id */
-    size_t particle; /* an index, NOISE or NO_TRUTH */
-    size_t row;      /* of the table */
+    size_t particle; /* a place among the particles, or NOISE or NO_TRUTH */
+    size_t row;      /* in the table of hits */
 } true_hit;
 
 typedef struct true_particle {
     uint64_t id;
-    bool is_listed; /* in the particle file; else it has only hits */
+    bool is_listed; /* in the file of particles; if not, the next five are 0 */
     double vx, vy, vz, pt, eta;
-    size_t layers;  /* that it has hits on; without layer ids, its hits */
+    size_t layers;  /* the layers that it has hits on; without layer ids, the hits */
     bool is_chosen; /* by choose_particles */
 } true_particle;
 
 typedef struct true_event {
-    true_hit *hits;           /* by name */
-    true_particle *particles; /* by id */
+    true_hit *hits;           /* sorted by name */
+    true_particle *particles; /* sorted by id */
     size_t hit_count, particle_count;
     bool has_layers, has_particle_file;
 } true_event;
 
-/* What to read the three kinds of file with. */
+/* The columns of the three kinds of file. The links, called truth, give each hit's particle. */
 extern const hepcl_table_spec truth_hits_spec, truth_links_spec, truth_particles_spec;
 
-/* The tables are a reader's. Without `links` the hits must have particle_id; `particles` may be
-   null too. Call truth_free after a failure too. */
+/* The tables are as a reader gives them. Without `links` the hits must have particle_id;
+   `particles` may be null too. Call truth_free after a failure too. */
 hepcl_status truth_join(const hepcl_table *hits, const hepcl_table *links,
                         const hepcl_table *particles, true_event *out, hepcl_error *err);
 void truth_free(true_event *event);

@@ -139,4 +139,6 @@ Test(compare, seeds_of_three_columns_match_lists_of_hits)
     scratch_file("three.csv", "bottom,middle,top\n1,2,3\n");
     scratch_file("list.csv", "event,hits\n7,1 2 3\n7,1 2 3 4\n");
     expect_report("three.csv list.csv", 1, "1 only here\n     event 7, hits 1 2 3 4\n");
+    scratch_file("both.csv", "bottom,middle,top,hits\n1,2,3,1 2 3\n");
+    expect_report("three.csv both.csv", 0, "overlap of 1\n\nThe same.");
 }

@@ -2,6 +2,12 @@
 
 The devices are those that OpenCL lists, and those of the conda environments given. The last line
 has a checksum of all results, to compare with that of another machine.
+
+Each algorithm of the catalog lists its cases in tests/algorithms/NAME/drivers.json. Those under
+"small" have their files in tests/data/NAME, and those under "public" in $HEPCL_TEST_DATA/NAME. A
+case has a name, the command's options with {} for that folder, and its input. "has_long_loops"
+keeps a small case from llvmpipe, which cuts long loops short. With "takes_public_list", the cases
+of that folder's cases.json are added to the public ones.
 """
 
 import argparse
@@ -17,8 +23,7 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-OWN_DATA = Path(__file__).resolve().parents[1] / "data"
-SMALL_MAHI = ["run3", "run2", "mixed", "stages", "edge", "edge_hpd", "shifted_window", "cc_time"]
+ROOT = Path(__file__).resolve().parents[2]
 LOADS = [[], ["--queues", "1", "--batch", "1"], ["--queues", "3", "--batch", "2"]]
 
 
@@ -42,51 +47,40 @@ class Device:
         return "llvmpipe" in self.name
 
 
-def own_cases() -> list[Case]:
-    triplet, gbts, mahi = (OWN_DATA / name for name in ("triplet", "gbts", "mahi"))
-    cases = []
-    for name, hits in ("pixel", "pixel"), ("pixel-confirm", "pixel"), ("strip", "strip"):
-        command = ["triplet", f"--config={triplet / name}.json"] + ["--strips"] * (name == "strip")
-        cases.append(Case(f"triplet {name}", command, [triplet / f"{hits}.csv"]))
-    for name in "barrel", "forward":
-        stem = gbts / name
-        command = ["gbts", f"--config={stem}.json", f"--layers={stem}-layers.csv"]
-        command += [f"--connections={stem}-connections.txt"]
-        command += [f"--lut={stem}-widths.txt"] * (name == "forward")
-        cases.append(Case(f"gbts {name}", command, [gbts / f"{name}-hits.csv"]))
-    for name in SMALL_MAHI:
-        command = ["mahi", f"--conditions={mahi / name}"]
-        cases.append(Case(f"mahi {name}", command, [mahi / name / "digis.csv"]))
-    # The only one whose fits are too long for llvmpipe, which gets them cut short.
-    run2 = next(case for case in cases if case.name == "mahi run2")
-    cases.append(
-        Case("mahi run2, 40 passes", [*run2.command, "--set=nMaxItersMin=41"], run2.events)
-    )
-    run2.is_small = False
-    return cases
+def catalog() -> list[str]:
+    (names,) = re.findall(r"^set\(algorithms (.*)\)", (ROOT / "CMakeLists.txt").read_text(), re.M)
+    return list(names.split())
 
 
-def public_cases(data: Path) -> list[Case]:
-    """Those with the same settings become one, so that a batch has different events."""
+def listed_cases(algorithm: str, folder: Path) -> list[Case]:
+    """Those of a cases.json. Cases with the same settings are joined, so that batches are mixed."""
     cases: dict[tuple[str, ...], Case] = {}
-    for algorithm in "triplet", "gbts":
+    for case in json.loads((folder / "cases.json").read_text()):
+        if case["input"].startswith("small/"):
+            continue
+        files = [key for key in ("config", "layers", "connections", "lut") if key in case]
+        command = [algorithm, *(f"--{key}={folder / case[key]}" for key in files)]
+        volumes = (case.get("selection") or {}).get("volume_id", [])
+        command += [f"--volumes={volume}" for volume in volumes]
+        fresh = Case(f"{algorithm} {case['name']}", command, [], False)
+        cases.setdefault(tuple(command), fresh).events.append(folder / case["input"])
+    return list(cases.values())
+
+
+def cases_of(kind: str, data: Path) -> list[Case]:
+    """The "small" or the "public" cases of all algorithms."""
+    cases = []
+    for algorithm in catalog():
+        plan = json.loads((ROOT / "tests/algorithms" / algorithm / "drivers.json").read_text())
         folder = data / algorithm
-        for case in json.loads((folder / "cases.json").read_text()):
-            if case["input"].startswith("small/"):
-                continue
-            files = [key for key in ("config", "layers", "connections", "lut") if key in case]
-            command = [algorithm, *(f"--{key}={folder / case[key]}" for key in files)]
-            volumes = (case.get("selection") or {}).get("volume_id", [])
-            command += [f"--volumes={volume}" for volume in volumes]
-            fresh = Case(f"{algorithm} {case['name']}", command, [], False)
-            cases.setdefault(tuple(command), fresh).events.append(folder / case["input"])
-    whole = [
-        Case(
-            f"mahi whole {era.name}", ["mahi", f"--conditions={era}"], [era / "digis.csv.gz"], False
-        )
-        for era in (data / "mahi/run3", data / "mahi/run2")
-    ]
-    return [*cases.values(), *whole]
+        if kind == "public" and plan.get("takes_public_list"):
+            cases += listed_cases(algorithm, folder)
+        for case in plan.get(kind, []):
+            command = [algorithm, *(option.format(folder) for option in case["options"].split())]
+            is_small = kind == "small" and not case.get("has_long_loops")
+            events = [folder / case["input"]]
+            cases.append(Case(f"{algorithm} {case['name']}", command, events, is_small))
+    return cases
 
 
 def find_devices(hepcl: Path, environments: list[Path]) -> list[Device]:
@@ -99,9 +93,9 @@ def find_devices(hepcl: Path, environments: list[Path]) -> list[Device]:
         listing = subprocess.check_output([hepcl, "devices", "--json"], env=os.environ | variables)
         if not json.loads(listing):
             sys.exit(f"no device with {variables}")
-        for each in json.loads(listing):
-            name = f"{each['platform']} {each['driver']}, {each['name']}"
-            devices.append(Device(name, each["index"], each["type"] == "gpu", variables))
+        for found in json.loads(listing):
+            name = f"{found['platform']} {found['driver']}, {found['name']}"
+            devices.append(Device(name, found["index"], found["type"] == "gpu", variables))
     return devices
 
 
@@ -127,7 +121,7 @@ def arguments_of(case: Case, load: list[str]) -> list[str]:
 def faults_of(
     hepcl: Path, device: Device, shape: str, case: Case | None, wanted: dict[str, str]
 ) -> list[str]:
-    """Without a case, those of the self-test."""
+    """How the case's results differ from those wanted. Without a case, runs the self-test."""
     if not case:
         report = run(hepcl, device, shape, ["selftest"])
         return [f"selftest: {report}"] if report.startswith("status") else []
@@ -145,11 +139,12 @@ def agree(hepcl: Path, devices: list[Device], cases: list[Case], wanted: dict[st
                 result = pool.submit(faults_of, hepcl, device, shape, case, wanted)
                 results.setdefault(f"{shape} shape on {device.name}", []).append(result)
     faults = {
-        name: [fault for each in own for fault in each.result()] for name, own in results.items()
+        name: [fault for result in pending for fault in result.result()]
+        for name, pending in results.items()
     }
-    for name, own in faults.items():
-        verdict = "DIFFERENT" if own else "same"
-        print(f"{verdict:9} {len(results[name]) - 1} cases, {name}", *own, sep="\n    ")
+    for name, found in faults.items():
+        verdict = "DIFFERENT" if found else "same"
+        print(f"{verdict:9} {len(results[name]) - 1} cases, {name}", *found, sep="\n    ")
     return not any(faults.values())
 
 
@@ -161,7 +156,9 @@ def main() -> None:
     parser.add_argument("--small", action="store_true", help="leave out the public events")
     options = parser.parse_args()
     hepcl, data = options.hepcl.resolve(), os.environ.get("HEPCL_TEST_DATA")
-    cases = own_cases() + (public_cases(Path(data).resolve()) if data and not options.small else [])
+    cases = cases_of("small", ROOT / "tests/data")
+    if data and not options.small:
+        cases += cases_of("public", Path(data).resolve())
     devices = find_devices(hepcl, [folder.resolve() for folder in options.environments])
 
     first = next(device for device in devices if not device.cuts_loops)

@@ -1,5 +1,5 @@
-/* GBTS for a whole event with the cuts of src/plain: every pair of hits and of edges is tried, and
-   every path fitted. */
+/* GBTS for a whole event, with the cuts of src/algorithms/gbts/reference. It tries every pair of
+   hits and of edges and fits every path, so it suits only small events. */
 #ifndef HEPCL_TESTS_REFERENCE_GBTS_H
 #define HEPCL_TESTS_REFERENCE_GBTS_H
 
@@ -48,10 +48,10 @@ typedef struct plain_gbts {
 } plain_gbts;
 
 /* gbts_graph.c */
-void plain_make_graph(plain_gbts *own, const hepcl_settings *settings, hepcl_conditions *detector,
-                      const plain_point *points, size_t count);
+void plain_make_graph(plain_gbts *seeder, const hepcl_settings *settings,
+                      hepcl_conditions *detector, const plain_point *points, size_t count);
 
 /* gbts_seeds.c */
-void plain_find_seeds(plain_gbts *own);
+void plain_find_seeds(plain_gbts *seeder);
 
 #endif

@@ -1,52 +1,55 @@
+/* Builds an event's graph by trying every pair of hits, and then every pair of edges. */
 #include "reference/gbts.h"
 
 #include <stdlib.h>
 
-static int cell_of(const plain_gbts *own, double z, bool limited)
+static int cell_of(const plain_gbts *seeder, double z, bool limited)
 {
-    const interval beam = beam_range(&own->model);
+    const interval beam = beam_range(&seeder->model);
     const double place = 16 / (beam.high - beam.low + 1e-6) * (z - beam.low);
     return (int)(limited ? fmin(fmax(place, 0), 15) : fmin(fmax(place, -9), 99));
 }
 
-static bool passes_gate_and_precut(const plain_gbts *own, const plain_edge *edge, uint32_t id)
+static bool passes_gate_and_precut(const plain_gbts *seeder, const plain_edge *edge, uint32_t id)
 {
-    const double tolerance = own->model.z0Resolution + own->model.slack * 1e-3;
-    bool open = !is_listed_in(&own->model, "gateLayers", id);
-    bool matched = !own->model.matchBeforeCreate || !is_listed_in(&own->model, "precutLayers", id);
+    const double tolerance = seeder->model.z0Resolution + seeder->model.slack * 1e-3;
+    bool open = !is_listed_in(&seeder->model, "gateLayers", id);
+    bool matched =
+        !seeder->model.matchBeforeCreate || !is_listed_in(&seeder->model, "precutLayers", id);
     size_t onward = 0;
-    for (const plain_edge *next = own->edges; next < own->edges + own->edge_count; next++) {
+    for (const plain_edge *next = seeder->edges; next < seeder->edges + seeder->edge_count;
+         next++) {
         if (next->inner != edge->outer) continue;
         onward++;
-        matched |= slopes_agree(&own->model, edge, next, own->model.tauRatioPrecut);
-        const int cell = own->is_continuation[next - own->edges]
-                             ? cell_of(own, next->z0 + own->model.slack * 1e-3, true)
+        matched |= slopes_agree(&seeder->model, edge, next, seeder->model.tauRatioPrecut);
+        const int cell = seeder->is_continuation[next - seeder->edges]
+                             ? cell_of(seeder, next->z0 + seeder->model.slack * 1e-3, true)
                              : -99;
-        open |= cell == cell_of(own, edge->z0, true) ||
-                cell == cell_of(own, edge->z0 - tolerance, false) ||
-                cell == cell_of(own, edge->z0 + tolerance, false);
+        open |= cell == cell_of(seeder, edge->z0, true) ||
+                cell == cell_of(seeder, edge->z0 - tolerance, false) ||
+                cell == cell_of(seeder, edge->z0 + tolerance, false);
     }
     return open && (matched || onward <= 2);
 }
 
-static void try_edge(plain_gbts *own, uint32_t inner, uint32_t outer)
+static void try_edge(plain_gbts *seeder, uint32_t inner, uint32_t outer)
 {
     plain_edge edge;
-    if (!make_edge(&own->model, inner, outer, &edge, NULL) ||
-        !passes_gate_and_precut(own, &edge, own->model.nodes[inner].layer->gbts_id))
+    if (!make_edge(&seeder->model, inner, outer, &edge, NULL) ||
+        !passes_gate_and_precut(seeder, &edge, seeder->model.nodes[inner].layer->gbts_id))
         return;
-    if (own->edge_count == PLAIN_EDGES) abort();
-    const uint32_t index = (uint32_t)own->edge_count++;
-    own->edges[index] = edge;
-    own->levels[index] = 1;
-    own->is_continuation[index] = false;
+    if (seeder->edge_count == PLAIN_EDGES) abort();
+    const uint32_t index = (uint32_t)seeder->edge_count++;
+    seeder->edges[index] = edge;
+    seeder->levels[index] = 1;
+    seeder->is_continuation[index] = false;
     for (uint32_t next = 0; next < index; next++) {
-        if (own->edges[next].inner != outer ||
-            !are_linked(&own->model, &edge, &own->edges[next], NULL))
+        if (seeder->edges[next].inner != outer ||
+            !are_linked(&seeder->model, &edge, &seeder->edges[next], NULL))
             continue;
-        if (own->link_count == PLAIN_LINKS) abort();
-        own->links[own->link_count++] = (plain_link){next, index};
-        own->is_continuation[index] = true;
+        if (seeder->link_count == PLAIN_LINKS) abort();
+        seeder->links[seeder->link_count++] = (plain_link){next, index};
+        seeder->is_continuation[index] = true;
     }
 }
 
@@ -59,27 +62,29 @@ static const hepcl_table *table_of(hepcl_conditions *detector, const char *recor
     return table;
 }
 
-void plain_make_graph(plain_gbts *own, const hepcl_settings *settings, hepcl_conditions *detector,
-                      const plain_point *points, size_t count)
+void plain_make_graph(plain_gbts *seeder, const hepcl_settings *settings,
+                      hepcl_conditions *detector, const plain_point *points, size_t count)
 {
-    gbts_model *m = &own->model;
-    gbts_model_free(m);
-    *m = (gbts_model){settings, table_of(detector, "layers"), table_of(detector, "connections"),
-                      table_of(detector, "clusterWidths"), m->slack};
-    if (gbts_model_fill(m, points, NULL, count, NULL) != HEPCL_OK) abort();
-    own->edge_count = own->link_count = 0;
-    for (size_t i = m->layer_count; i--;)
-        for (const plain_layer *inner = &m->layers[i], *outer = inner + 1;
-             outer < m->layers + m->layer_count; outer++) {
-            if (!are_connected(m, inner, outer)) continue;
+    gbts_model *model = &seeder->model;
+    gbts_model_free(model);
+    *model = (gbts_model){settings, table_of(detector, "layers"), table_of(detector, "connections"),
+                          table_of(detector, "clusterWidths"), model->slack};
+    if (gbts_model_fill(model, points, NULL, count, NULL) != HEPCL_OK) abort();
+    seeder->edge_count = seeder->link_count = 0;
+    for (size_t i = model->layer_count; i--;)
+        for (const plain_layer *inner = &model->layers[i], *outer = inner + 1;
+             outer < model->layers + model->layer_count; outer++) {
+            if (!are_connected(model, inner, outer)) continue;
             for (uint32_t a = 0; a < count; a++)
                 for (uint32_t b = 0;
-                     m->nodes[a].takes_part && m->nodes[a].layer == inner && b < count; b++)
-                    if (m->nodes[b].takes_part && m->nodes[b].layer == outer) try_edge(own, a, b);
+                     model->nodes[a].takes_part && model->nodes[a].layer == inner && b < count; b++)
+                    if (model->nodes[b].takes_part && model->nodes[b].layer == outer)
+                        try_edge(seeder, a, b);
         }
-    /* Links were made from the outside in. */
-    for (size_t i = own->link_count; i--;) {
-        int *level = &own->levels[own->links[i].outer_edge];
-        *level = (int)fmax(*level, fmin(own->levels[own->links[i].inner_edge] + 1, 16));
+    /* Links were made from the outside in, so in reverse an inner edge's level is final when read.
+     */
+    for (size_t i = seeder->link_count; i--;) {
+        int *level = &seeder->levels[seeder->links[i].outer_edge];
+        *level = (int)fmax(*level, fmin(seeder->levels[seeder->links[i].inner_edge] + 1, 16));
     }
 }

@@ -1,3 +1,4 @@
+/* Fits every path through the graph, keeps the best from each edge, and removes the clones. */
 #include "reference/gbts.h"
 
 #include <math.h>
@@ -13,13 +14,13 @@ typedef struct chain {
     double score;
 } chain;
 
-static plain_seed seed_of(const plain_gbts *own, const chain *path)
+static plain_seed seed_of(const plain_gbts *seeder, const chain *path)
 {
     plain_seed seed = {.quality = -path->score / (double)(path->length + 1),
                        .hits = path->length + 1};
     for (size_t i = 0; i < path->length; i++)
-        seed.rows[i] = own->edges[path->edges[path->length - 1 - i]].inner;
-    seed.rows[path->length] = own->edges[*path->edges].outer;
+        seed.rows[i] = seeder->edges[path->edges[path->length - 1 - i]].inner;
+    seed.rows[path->length] = seeder->edges[*path->edges].outer;
     return seed;
 }
 
@@ -36,12 +37,12 @@ typedef struct search {
     double runner_up; /* the best score below the best */
 } search;
 
-static void consider(const plain_gbts *own, search *state, chain path)
+static void consider(const plain_gbts *seeder, search *state, chain path)
 {
-    const plain_seed unscored = seed_of(own, &path);
-    if (!passes_filter(&own->model, unscored.rows, unscored.hits, &path.score, NULL)) return;
-    const plain_seed seed = seed_of(own, &path),
-                     best = state->best.length ? seed_of(own, &state->best) : seed;
+    const plain_seed unscored = seed_of(seeder, &path);
+    if (!passes_filter(&seeder->model, unscored.rows, unscored.hits, &path.score, NULL)) return;
+    const plain_seed seed = seed_of(seeder, &path),
+                     best = state->best.length ? seed_of(seeder, &state->best) : seed;
     if (path.score != state->best.score)
         state->runner_up = fmax(state->runner_up, fmin(path.score, state->best.score));
     if (path.score > state->best.score ||
@@ -49,30 +50,33 @@ static void consider(const plain_gbts *own, search *state, chain path)
         state->best = path;
 }
 
-static void follow(const plain_gbts *own, search *state, chain path) /* NOLINT(misc-no-recursion) */
+static void follow(const plain_gbts *seeder, search *state,
+                   chain path) /* NOLINT(misc-no-recursion) */
 {
     const uint32_t last = path.edges[path.length - 1];
     bool ends = true;
-    for (const plain_link *link = own->links; link < own->links + own->link_count; link++) {
+    for (const plain_link *link = seeder->links; link < seeder->links + seeder->link_count;
+         link++) {
         if (link->outer_edge != last || state->masked_in[link->inner_edge] > state->round ||
-            own->levels[link->inner_edge] != own->levels[last] - 1)
+            seeder->levels[link->inner_edge] != seeder->levels[last] - 1)
             continue;
         ends = false;
         chain longer = path;
         longer.edges[longer.length++] = link->inner_edge;
-        follow(own, state, longer);
+        follow(seeder, state, longer);
     }
-    if (ends) consider(own, state, path);
+    if (ends) consider(seeder, state, path);
 }
 
-static void take_head(plain_gbts *own, search *state, uint32_t head)
+static void take_head(plain_gbts *seeder, search *state, uint32_t head)
 {
     state->best = (chain){.score = state->runner_up = -INFINITY};
-    follow(own, state, (chain){{head}, 1, 0});
-    own->has_near_tie |= state->best.score - state->runner_up < QUALITY_ROUNDING;
-    if ((double)state->best.length < own->model.minLevel) return;
-    own->seeds[own->seed_count++] = seed_of(own, &state->best);
-    if (fabs(log(own->edges[head].slope)) <= own->model.edgeMaskMinEta + 1e-4 * own->model.slack)
+    follow(seeder, state, (chain){{head}, 1, 0});
+    seeder->has_near_tie |= state->best.score - state->runner_up < QUALITY_ROUNDING;
+    if ((double)state->best.length < seeder->model.minLevel) return;
+    seeder->seeds[seeder->seed_count++] = seed_of(seeder, &state->best);
+    if (fabs(log(seeder->edges[head].slope)) <=
+        seeder->model.edgeMaskMinEta + 1e-4 * seeder->model.slack)
         return;
     for (size_t i = 0; i < state->best.length; i++)
         if (!state->masked_in[state->best.edges[i]])
@@ -85,35 +89,37 @@ static int compare_seeds(const void *left, const void *right)
     return a->quality != b->quality ? (a->quality < b->quality ? -1 : 1) : compare_rows(a, b);
 }
 
-static void remove_clones(plain_gbts *own)
+static void remove_clones(plain_gbts *seeder)
 {
-    qsort(own->seeds, own->seed_count, sizeof *own->seeds, compare_seeds);
+    qsort(seeder->seeds, seeder->seed_count, sizeof *seeder->seeds, compare_seeds);
     bool is_owned[PLAIN_HITS] = {false};
     double owners_quality[PLAIN_HITS] = {0};
     size_t kept = 0;
-    for (const plain_seed *seed = own->seeds; seed < own->seeds + own->seed_count; seed++) {
+    for (const plain_seed *seed = seeder->seeds; seed < seeder->seeds + seeder->seed_count;
+         seed++) {
         double lost = 0;
         for (const uint32_t *row = seed->rows; row < seed->rows + seed->hits; row++) {
             lost += is_owned[*row];
             if (!is_owned[*row]) owners_quality[*row] = seed->quality;
             is_owned[*row] = true;
-            own->has_near_tie |= seed->quality > owners_quality[*row] &&
-                                 seed->quality < owners_quality[*row] + QUALITY_ROUNDING;
+            seeder->has_near_tie |= seed->quality > owners_quality[*row] &&
+                                    seed->quality < owners_quality[*row] + QUALITY_ROUNDING;
         }
-        if (lost <= own->model.hitShareThreshold * (double)seed->hits) own->seeds[kept++] = *seed;
+        if (lost <= seeder->model.hitShareThreshold * (double)seed->hits)
+            seeder->seeds[kept++] = *seed;
     }
-    own->seed_count = kept;
+    seeder->seed_count = kept;
 }
 
-void plain_find_seeds(plain_gbts *own)
+void plain_find_seeds(plain_gbts *seeder)
 {
     static search state;
     memset(&state, 0, sizeof state);
-    own->seed_count = 0;
-    own->has_near_tie = false;
-    for (state.round = 16; state.round >= own->model.minLevel; state.round--)
-        for (uint32_t head = 0; head < own->edge_count; head++)
-            if (own->levels[head] == state.round && state.masked_in[head] <= state.round)
-                take_head(own, &state, head);
-    remove_clones(own);
+    seeder->seed_count = 0;
+    seeder->has_near_tie = false;
+    for (state.round = 16; state.round >= seeder->model.minLevel; state.round--)
+        for (uint32_t head = 0; head < seeder->edge_count; head++)
+            if (seeder->levels[head] == state.round && state.masked_in[head] <= state.round)
+                take_head(seeder, &state, head);
+    remove_clones(seeder);
 }

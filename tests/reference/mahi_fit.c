@@ -1,4 +1,4 @@
-/* The linear algebra of the reference. */
+/* Solves the reference's problem: least squares with amplitudes that cannot be negative. */
 #include "reference/mahi.h"
 
 #include <math.h>
@@ -13,14 +13,14 @@ static float dot(int size, const float *a, const float *b)
     return sum;
 }
 
-/* Leaves L in the lower triangle. */
-static bool cholesky(int size, matrix own)
+/* Factors a as L L^T, and leaves L in its lower triangle. Returns false unless a is positive. */
+static bool cholesky(int size, matrix a)
 {
     for (int i = 0; i < size; i++) {
-        for (int k = 0; k < i; k++) own[i][k] = (own[i][k] - dot(k, own[i], own[k])) / own[k][k];
-        const float pivot = own[i][i] - dot(i, own[i], own[i]);
+        for (int k = 0; k < i; k++) a[i][k] = (a[i][k] - dot(k, a[i], a[k])) / a[k][k];
+        const float pivot = a[i][i] - dot(i, a[i], a[i]);
         if (!(pivot > 0)) return false;
-        own[i][i] = sqrtf(pivot);
+        a[i][i] = sqrtf(pivot);
     }
     return true;
 }
@@ -37,16 +37,16 @@ typedef struct least_squares {
     bool free[MAX_PULSES];
 } least_squares;
 
-static bool solve_free(const least_squares *own, float *out)
+static bool solve_free(const least_squares *system, float *out)
 {
     int chosen[MAX_PULSES], count = 0;
-    for (int j = 0; j < own->columns; j++)
-        if (own->free[j]) chosen[count++] = j;
+    for (int j = 0; j < system->columns; j++)
+        if (system->free[j]) chosen[count++] = j;
     matrix part;
     float right[MAX_PULSES] = {0}, x[MAX_PULSES] = {0};
     for (int i = 0; i < count; i++) {
-        right[i] = own->right[chosen[i]];
-        for (int k = 0; k <= i; k++) part[i][k] = own->normal[chosen[i]][chosen[k]];
+        right[i] = system->right[chosen[i]];
+        for (int k = 0; k <= i; k++) part[i][k] = system->normal[chosen[i]][chosen[k]];
     }
     if (!cholesky(count, part)) return false;
     solve_lower(count, part, right, x);
@@ -57,49 +57,50 @@ static bool solve_free(const least_squares *own, float *out)
     return true;
 }
 
-static bool free_steepest(least_squares *own, const float *amplitudes, float least_gradient)
+static bool free_steepest(least_squares *system, const float *amplitudes, float least_gradient)
 {
     int best = -1;
-    for (int j = 0; j < own->columns; j++) {
-        if (own->free[j]) continue;
-        const float gradient = own->right[j] - dot(own->columns, own->normal[j], amplitudes);
+    for (int j = 0; j < system->columns; j++) {
+        if (system->free[j]) continue;
+        const float gradient =
+            system->right[j] - dot(system->columns, system->normal[j], amplitudes);
         if (gradient < least_gradient) continue;
         least_gradient = gradient;
         best = j;
     }
-    if (best >= 0) own->free[best] = true;
+    if (best >= 0) system->free[best] = true;
     return best >= 0;
 }
 
 /* Moves towards the solution over the free columns, and binds those that reach zero on the way. */
-static bool descend(least_squares *own, float *amplitudes)
+static bool descend(least_squares *system, float *amplitudes)
 {
     for (;;) {
         float target[MAX_PULSES] = {0}, step = 2;
-        if (!solve_free(own, target)) return false;
+        if (!solve_free(system, target)) return false;
         int blocking = -1;
-        for (int j = 0; j < own->columns; j++) {
-            if (!own->free[j] || target[j] > 0) continue;
+        for (int j = 0; j < system->columns; j++) {
+            if (!system->free[j] || target[j] > 0) continue;
             const float reach = amplitudes[j] > 0 ? amplitudes[j] / (amplitudes[j] - target[j]) : 0;
             if (reach < step) step = reach, blocking = j;
         }
-        for (int j = 0; j < own->columns; j++)
+        for (int j = 0; j < system->columns; j++)
             amplitudes[j] =
                 blocking < 0 ? target[j] : amplitudes[j] + step * (target[j] - amplitudes[j]);
         if (blocking < 0) return true;
         amplitudes[blocking] = 0;
-        own->free[blocking] = false;
+        system->free[blocking] = false;
     }
 }
 
-static void solve_non_negative(const reference_problem *problem, least_squares *own,
+static void solve_non_negative(const reference_problem *problem, least_squares *system,
                                float *amplitudes)
 {
     float least_gradient = problem->least_gradient;
-    const bool any_free = memchr(own->free, true, sizeof own->free);
+    const bool any_free = memchr(system->free, true, sizeof system->free);
     for (int round = 1; round <= problem->most_rounds; round++) {
-        if ((round > 1 || !any_free) && !free_steepest(own, amplitudes, least_gradient)) return;
-        if (!descend(own, amplitudes)) return;
+        if ((round > 1 || !any_free) && !free_steepest(system, amplitudes, least_gradient)) return;
+        if (!descend(system, amplitudes)) return;
         if (round % 10 == 0) least_gradient *= 10;
     }
 }
@@ -112,7 +113,7 @@ static void find_residual(const reference_problem *problem, const float *amplitu
     }
 }
 
-static float run_pass(const reference_problem *problem, least_squares *own, float *amplitudes)
+static float run_pass(const reference_problem *problem, least_squares *system, float *amplitudes)
 {
     const int samples = problem->samples;
     matrix covariance, whitened;
@@ -130,11 +131,11 @@ static float run_pass(const reference_problem *problem, least_squares *own, floa
     solve_lower(samples, covariance, problem->y, data);
     for (int j = 0; j < problem->columns; j++) {
         solve_lower(samples, covariance, problem->shape[j], whitened[j]);
-        own->right[j] = dot(samples, whitened[j], data);
+        system->right[j] = dot(samples, whitened[j], data);
         for (int k = 0; k <= j; k++)
-            own->normal[j][k] = own->normal[k][j] = dot(samples, whitened[j], whitened[k]);
+            system->normal[j][k] = system->normal[k][j] = dot(samples, whitened[j], whitened[k]);
     }
-    solve_non_negative(problem, own, amplitudes);
+    solve_non_negative(problem, system, amplitudes);
     find_residual(problem, amplitudes, residual);
     solve_lower(samples, covariance, residual, data);
     return dot(samples, data, data);
@@ -142,12 +143,12 @@ static float run_pass(const reference_problem *problem, least_squares *own, floa
 
 float reference_fit(const reference_problem *problem, float *amplitudes, int *passes)
 {
-    least_squares own = {.columns = problem->columns};
+    least_squares system = {.columns = problem->columns};
     memset(amplitudes, 0, MAX_PULSES * sizeof *amplitudes);
     float last = 9999, before_last = 9999;
     for (int pass = 1; pass <= problem->most_passes; pass++) {
         *passes = pass;
-        const float chi2 = run_pass(problem, &own, amplitudes);
+        const float chi2 = run_pass(problem, &system, amplitudes);
         if (chi2 == before_last && chi2 < last) return last;
         if (!(fabsf(chi2 - last) >= problem->chi2_step)) return chi2;
         before_last = last;

@@ -1,4 +1,5 @@
-/* The seeds of a whole event by src/plain, with track parameters in double precision. */
+/* The seeds of a whole event by src/algorithms/triplet/reference, with track parameters in double
+   precision. */
 #ifndef HEPCL_TESTS_REFERENCE_TRIPLET_H
 #define HEPCL_TESTS_REFERENCE_TRIPLET_H
 

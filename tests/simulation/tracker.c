@@ -1,3 +1,4 @@
+/* The simulated tracker can be repeated, agrees with its truth, and can be seeded. */
 #include "simulation/tracker.h"
 #include "support/seeds.h"
 
@@ -55,11 +56,11 @@ Test(tracker, the_seeder_finds_its_tracks_with_their_momenta)
     const tracker_event event = simulated(4, 0, 20);
     hepcl_table *hits = NULL;
     OK(tracker_view(&event, TRACKER_HITS, &hits, &error));
-    rig own = rig_in_shape(HEPCL_SHAPE_CPU);
+    rig device = rig_in_shape(HEPCL_SHAPE_CPU);
     hepcl_settings *settings = settings_from(hepcl_triplet(), "");
     OK(hepcl_settings_preset(settings, "traccc", &error));
-    rig_configure(&own, settings);
-    const seed_list seeds = seeds_of_table(rig_run(&own, hits));
+    rig_configure(&device, settings);
+    const seed_list seeds = seeds_of_table(rig_run(&device, hits));
     static bool found[10000];
     size_t matched = 0, close = 0, targets = 0, found_targets = 0;
     for (const seed *s = seeds.at; s < seeds.at + seeds.count; s++) {

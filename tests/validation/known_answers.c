@@ -26,7 +26,7 @@ static const hepcl_table *result_of(const char *name, size_t index, hepcl_shape 
 #define INPUT(type, name) \
     ((const type *)hepcl_table_find(hepcl_payload_table(job.event), name)->data)
 
-TestShapes(known_answers, triplets_are_the_references)
+TestShapes(known_answers, triplet_seeds_equal_those_of_the_reference)
 {
     for (size_t index = 0; index < reference_named("triplet")->answer_count; index++) {
         const size_t seeds = hepcl_table_rows(result_of("triplet", index, shape));
@@ -60,7 +60,7 @@ TestShapes(known_answers, graph_seeds_follow_particles)
     cr_assert_gt((double)pure, 0.95 * (double)hepcl_table_rows(seeds));
 }
 
-TestShapes(known_answers, energies_are_the_references)
+TestShapes(known_answers, energies_agree_with_those_of_the_reference)
 {
     const hepcl_table *hits = result_of("mahi", 0, shape);
     const float *energies = hepcl_table_find(hits, "energy")->data;

@@ -112,7 +112,7 @@ static void check_cuts(const hepcl_algorithm *algorithm, const char *base, const
         name "=" #value, name \
     }
 
-Test(verdicts, of_triplet)
+Test(verdicts, a_triplet_key_set_just_beyond_the_value_passes_its_cut)
 {
     static const tightening cases[] = {
         KEY("rMax", 110),
@@ -143,7 +143,7 @@ Test(verdicts, of_triplet)
     check_cuts(hepcl_triplet(), "rMax=200 deltaRMax=100 impactMax=3", cases, HEPCL_LENGTH(cases));
 }
 
-Test(verdicts, of_triplet_for_soft_and_displaced_tracks_in_a_reversed_field)
+Test(verdicts, triplet_values_hold_for_soft_and_displaced_tracks_in_a_reversed_field)
 {
     static const tightening cases[] = {
         {"impactMax=150 minPt=1", "minPt"},
@@ -154,7 +154,7 @@ Test(verdicts, of_triplet_for_soft_and_displaced_tracks_in_a_reversed_field)
     check_cuts(hepcl_triplet(), "bFieldInZ=-2 rMax=200 deltaRMax=100", cases, HEPCL_LENGTH(cases));
 }
 
-Test(verdicts, of_gbts)
+Test(verdicts, a_gbts_key_set_just_beyond_the_value_passes_its_cut)
 {
     static const tightening cases[] = {
         KEY("minPt", 1),

@@ -1,5 +1,6 @@
-/* Works backwards: runs without the removal of clones, and then without masks, show which tracks
-   those two lose. The graph and the cuts explain the rest. */
+/* Explains lost tracks from the seeder's last step backwards. A run without the removal of clones,
+   and one without masks too, show which tracks those two steps lose. The device's graph and the
+   serial cuts explain the rest. */
 #include "algorithms/gbts/reference/explain.h"
 
 #include "base/checks.h"
@@ -36,99 +37,100 @@ static hepcl_status table_in_use(const explained_event *event, const char *recor
     return hepcl_gbts_trackml_payload(record, out, err);
 }
 
-static hepcl_status make_model(gbts_inquiry *own, hepcl_error *err)
+static hepcl_status make_model(gbts_inquiry *state, hepcl_error *err)
 {
-    const inquiry *asked = &own->asked;
+    const inquiry *asked = &state->asked;
     const hepcl_table *hits = asked->event->hits;
     hepcl_conditions *conditions = asked->event->options.conditions;
     const uint64_t key = asked->event->options.key;
-    HEPCL_TRY(table_in_use(asked->event, "layers", &own->layers, err));
-    HEPCL_TRY(table_in_use(asked->event, "connections", &own->connections, err));
-    hepcl_conditions_find(conditions, "clusterWidths", key, &own->widths, NULL);
-    own->points = calloc(asked->rows + 1, sizeof *own->points);
-    if (!own->points) return FAIL_HOST_MEMORY(err);
+    HEPCL_TRY(table_in_use(asked->event, "layers", &state->layers, err));
+    HEPCL_TRY(table_in_use(asked->event, "connections", &state->connections, err));
+    hepcl_conditions_find(conditions, "clusterWidths", key, &state->widths, NULL);
+    state->points = calloc(asked->rows + 1, sizeof *state->points);
+    if (!state->points) return FAIL_HOST_MEMORY(err);
     for (size_t row = 0; row < asked->rows; row++)
-        own->points[row] = (plain_point){
+        state->points[row] = (plain_point){
             COLUMN_OF(hits, float, "x")[row],           COLUMN_OF(hits, float, "y")[row],
             COLUMN_OF(hits, float, "z")[row],           optional_at(hits, "cluster_width", row),
             optional_at(hits, "local_position_y", row), COLUMN_OF(hits, uint16_t, "volume_id")[row],
             COLUMN_OF(hits, uint16_t, "layer_id")[row]};
-    own->model = (gbts_model){.settings = asked->settings,
-                              .layer_table = hepcl_payload_table(own->layers),
-                              .connections = hepcl_payload_table(own->connections),
-                              .widths = own->widths ? hepcl_payload_table(own->widths) : NULL};
+    state->model =
+        (gbts_model){.settings = asked->settings,
+                     .layer_table = hepcl_payload_table(state->layers),
+                     .connections = hepcl_payload_table(state->connections),
+                     .widths = state->widths ? hepcl_payload_table(state->widths) : NULL};
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the caller frees the points */
-    return gbts_model_fill(&own->model, own->points, asked->is_left_out, asked->rows, err);
+    return gbts_model_fill(&state->model, state->points, asked->is_left_out, asked->rows, err);
 }
 
-/* Each call keeps the changes of those before. */
-static hepcl_status run_looser(gbts_inquiry *own, const char *key, double value, hepcl_table **out,
-                               hepcl_error *err)
+/* Runs the seeder with one more key loosened. The keys of earlier calls stay loose. */
+static hepcl_status run_looser(gbts_inquiry *state, const char *key, double value,
+                               hepcl_table **out, hepcl_error *err)
 {
-    const hepcl_job_options *options = &own->asked.event->options;
-    if (!own->looser)
-        HEPCL_TRY(hepcl_conditions_settings(options->conditions, options->key, own->asked.settings,
-                                            &own->looser, err));
-    HEPCL_TRY(hepcl_settings_set(own->looser, key, value, err));
-    return inquiry_rerun(&own->asked, own->looser, out, err);
+    const hepcl_job_options *options = &state->asked.event->options;
+    if (!state->looser)
+        HEPCL_TRY(hepcl_conditions_settings(options->conditions, options->key,
+                                            state->asked.settings, &state->looser, err));
+    HEPCL_TRY(hepcl_settings_set(state->looser, key, value, err));
+    return inquiry_rerun(&state->asked, state->looser, out, err);
 }
 
 /* The candidates come best first, and each takes the hits that are still free. */
-static hepcl_status blame_clone_removal(gbts_inquiry *own, hepcl_error *err)
+static hepcl_status blame_clone_removal(gbts_inquiry *state, hepcl_error *err)
 {
-    HEPCL_TRY(run_looser(own, "hitShareThreshold", 1, &own->candidates, err));
-    own->is_taken = calloc(own->asked.rows + 1, sizeof *own->is_taken);
-    if (!own->is_taken) return FAIL_HOST_MEMORY(err);
-    const row_key seed_hits = hits_of_seeds(&own->asked, own->candidates);
-    for (size_t row = 0; row < hepcl_table_rows(own->candidates); row++) {
+    HEPCL_TRY(run_looser(state, "hitShareThreshold", 1, &state->candidates, err));
+    state->is_taken = calloc(state->asked.rows + 1, sizeof *state->is_taken);
+    if (!state->is_taken) return FAIL_HOST_MEMORY(err);
+    const row_key seed_hits = hits_of_seeds(&state->asked, state->candidates);
+    for (size_t row = 0; row < hepcl_table_rows(state->candidates); row++) {
         verdict clone = {.hits = seed_at(&seed_hits, row)};
         double lost = 0;
         for (size_t i = 0; i < clone.hits.count; i++) {
-            lost += own->is_taken[clone.hits.rows[i]];
-            own->is_taken[clone.hits.rows[i]] = true;
+            lost += state->is_taken[clone.hits.rows[i]];
+            state->is_taken[clone.hits.rows[i]] = true;
         }
-        const size_t owner = matched_track(&own->asked, &clone.hits);
+        const size_t owner = matched_track(&state->asked, &clone.hits);
         holds(&clone.why, GBTS_SHARED, false, lost / (double)clone.hits.count,
-              own->model.hitShareThreshold);
-        if (owner != NONE) offer_verdict(&own->asked.event->tracks[owner], &clone);
+              state->model.hitShareThreshold);
+        if (owner != NONE) offer_verdict(&state->asked.event->tracks[owner], &clone);
     }
     return HEPCL_OK;
 }
 
-static hepcl_status blame_masks(gbts_inquiry *own, hepcl_error *err)
+static hepcl_status blame_masks(gbts_inquiry *state, hepcl_error *err)
 {
-    HEPCL_TRY(run_looser(own, "edgeMaskMinEta", 99, &own->unmasked, err));
-    const row_key seed_hits = hits_of_seeds(&own->asked, own->unmasked);
-    for (size_t row = 0; row < hepcl_table_rows(own->unmasked); row++) {
+    HEPCL_TRY(run_looser(state, "edgeMaskMinEta", 99, &state->unmasked, err));
+    const row_key seed_hits = hits_of_seeds(&state->asked, state->unmasked);
+    for (size_t row = 0; row < hepcl_table_rows(state->unmasked); row++) {
         verdict masked = {.hits = seed_at(&seed_hits, row)};
-        const size_t owner = matched_track(&own->asked, &masked.hits);
+        const size_t owner = matched_track(&state->asked, &masked.hits);
         if (owner == NONE) continue;
         const uint32_t *head = &masked.hits.rows[masked.hits.count - 2];
         plain_edge edge;
-        make_edge(&own->model, head[0], head[1], &edge, NULL);
-        holds(&masked.why, GBTS_MASKED, false, fabs(log(edge.slope)), own->model.edgeMaskMinEta);
-        offer_verdict(&own->asked.event->tracks[owner], &masked);
+        make_edge(&state->model, head[0], head[1], &edge, NULL);
+        holds(&masked.why, GBTS_MASKED, false, fabs(log(edge.slope)), state->model.edgeMaskMinEta);
+        offer_verdict(&state->asked.event->tracks[owner], &masked);
     }
     return HEPCL_OK;
 }
 
-static hepcl_status blame_graph(gbts_inquiry *own, hepcl_error *err)
+static hepcl_status blame_graph(gbts_inquiry *state, hepcl_error *err)
 {
-    HEPCL_TRY(hepcl_job_result(own->asked.job, "edges", &own->edges, err));
-    HEPCL_TRY(hepcl_job_result(own->asked.job, "links", &own->links, err));
-    const linked_graph graph = {COLUMN_OF(own->edges, uint32_t, "inner"),
-                                COLUMN_OF(own->edges, uint32_t, "outer"),
-                                COLUMN_OF(own->links, uint32_t, "outer_edge"),
-                                COLUMN_OF(own->links, uint32_t, "inner_edge"),
-                                COLUMN_OF(own->edges, uint8_t, "level"),
-                                hepcl_table_rows(own->edges),
-                                hepcl_table_rows(own->links)};
-    const explained_event *event = own->asked.event;
-    for (track *each = event->tracks; each < event->tracks + event->track_count; each++) {
+    HEPCL_TRY(hepcl_job_result(state->asked.job, "edges", &state->edges, err));
+    HEPCL_TRY(hepcl_job_result(state->asked.job, "links", &state->links, err));
+    const linked_graph graph = {COLUMN_OF(state->edges, uint32_t, "inner"),
+                                COLUMN_OF(state->edges, uint32_t, "outer"),
+                                COLUMN_OF(state->links, uint32_t, "outer_edge"),
+                                COLUMN_OF(state->links, uint32_t, "inner_edge"),
+                                COLUMN_OF(state->edges, uint8_t, "level"),
+                                hepcl_table_rows(state->edges),
+                                hepcl_table_rows(state->links)};
+    const explained_event *event = state->asked.event;
+    for (track *lost = event->tracks; lost < event->tracks + event->track_count; lost++) {
         hit_chain linked = {0};
-        if (is_undecided(each))
-            HEPCL_TRY(explain_by_chains(&own->model, &graph, each, &linked, err));
-        if (linked.count) explain_by_paths(&own->asked, &own->model, &graph, each, &linked);
+        if (is_undecided(lost))
+            HEPCL_TRY(explain_by_chains(&state->model, &graph, lost, &linked, err));
+        if (linked.count) explain_by_paths(&state->asked, &state->model, &graph, lost, &linked);
     }
     return HEPCL_OK;
 }
@@ -136,22 +138,22 @@ static hepcl_status blame_graph(gbts_inquiry *own, hepcl_error *err)
 static hepcl_status explain(const explained_event *event, hepcl_error *err)
 {
     static const hepcl_output outputs[] = {{.name = "seeds"}, {.name = "edges"}, {.name = "links"}};
-    gbts_inquiry own = {0};
-    hepcl_status status = inquiry_open(event, outputs, HEPCL_LENGTH(outputs), &own.asked, err);
-    if (status == HEPCL_OK) status = make_model(&own, err);
-    if (status == HEPCL_OK) status = blame_clone_removal(&own, err);
-    if (status == HEPCL_OK) status = blame_masks(&own, err);
-    if (status == HEPCL_OK) status = blame_graph(&own, err);
-    hepcl_table *const tables[] = {own.edges, own.links, own.candidates, own.unmasked};
+    gbts_inquiry state = {0};
+    hepcl_status status = inquiry_open(event, outputs, HEPCL_LENGTH(outputs), &state.asked, err);
+    if (status == HEPCL_OK) status = make_model(&state, err);
+    if (status == HEPCL_OK) status = blame_clone_removal(&state, err);
+    if (status == HEPCL_OK) status = blame_masks(&state, err);
+    if (status == HEPCL_OK) status = blame_graph(&state, err);
+    hepcl_table *const tables[] = {state.edges, state.links, state.candidates, state.unmasked};
     for (size_t i = 0; i < HEPCL_LENGTH(tables); i++) hepcl_table_release(tables[i]);
-    hepcl_payload_release(own.layers);
-    hepcl_payload_release(own.connections);
-    hepcl_payload_release(own.widths);
-    hepcl_settings_release(own.looser);
-    gbts_model_free(&own.model);
-    free(own.points);
-    free(own.is_taken);
-    inquiry_close(&own.asked);
+    hepcl_payload_release(state.layers);
+    hepcl_payload_release(state.connections);
+    hepcl_payload_release(state.widths);
+    hepcl_settings_release(state.looser);
+    gbts_model_free(&state.model);
+    free(state.points);
+    free(state.is_taken);
+    inquiry_close(&state.asked);
     return status;
 }
 

@@ -1,6 +1,6 @@
 /* The steps that explain a track which GBTS has lost. */
-#ifndef HEPCL_EXPLAIN_GBTS_H
-#define HEPCL_EXPLAIN_GBTS_H
+#ifndef HEPCL_GBTS_REFERENCE_EXPLAIN_H
+#define HEPCL_GBTS_REFERENCE_EXPLAIN_H
 
 #include "algorithms/gbts/reference/gbts.h"
 #include "validation/inquiry.h"
@@ -24,13 +24,13 @@ static inline size_t first_not_below(const uint32_t *sorted, size_t count, size_
     return low;
 }
 
-/* gbts_chains.c: tries each chain of minLevel edges through the track's own hits. The track stays
-   undecided if one is in the graph, and *out is then that. */
-hepcl_status explain_by_chains(const gbts_model *m, const linked_graph *graph, track *lost,
+/* explain_chains.c: tries each chain of minLevel edges through the track's hits. If a
+   whole chain is in the graph, the track stays undecided, and *out is that chain. */
+hepcl_status explain_by_chains(const gbts_model *model, const linked_graph *graph, track *lost,
                                hit_chain *out, hepcl_error *err);
 
-/* gbts_paths.c: follows the graph from each edge that touches the track, as the seeder does. */
-void explain_by_paths(const inquiry *asked, const gbts_model *m, const linked_graph *graph,
+/* explain_paths.c: follows the graph from each edge that touches the track, as the seeder does. */
+void explain_by_paths(const inquiry *asked, const gbts_model *model, const linked_graph *graph,
                       track *lost, const hit_chain *linked);
 
 #endif

@@ -1,7 +1,7 @@
-/* The cuts of GBTS in plain serial C and double precision, with the reasons for what they drop.
-   They are also the tests' oracle, so they share no code with src/gbts or the kernels. */
-#ifndef HEPCL_PLAIN_GBTS_H
-#define HEPCL_PLAIN_GBTS_H
+/* The cuts of GBTS in serial C and double precision, with the reasons for what they drop.
+   They are also the tests' oracle, so they share no code with the seeder's host code or kernels. */
+#ifndef HEPCL_GBTS_REFERENCE_GBTS_H
+#define HEPCL_GBTS_REFERENCE_GBTS_H
 
 #include "algorithms/gbts/reference/gbts_cuts.h"
 #include "validation/objections.h"
@@ -37,7 +37,7 @@ typedef struct interval {
 } interval;
 
 typedef struct plain_node {
-    const plain_layer *layer; /* null if it is on none, or left out */
+    const plain_layer *layer; /* null if the hit is on no listed layer, or is left out */
     bool takes_part;
     int bin;
     double x, y, z, r, phi, cluster_width;
@@ -46,14 +46,15 @@ typedef struct plain_node {
 
 typedef struct plain_edge {
     uint32_t inner, outer;
-    double kappa, z0, slope, inner_direction, outer_direction;
+    double kappa, z0, slope;                 /* dphi/dr, z at r = 0, and exp(-eta) */
+    double inner_direction, outer_direction; /* the azimuth of the track at each node */
 } plain_edge;
 
 /* The caller sets the first five members. */
 typedef struct gbts_model {
     const hepcl_settings *settings;
-    const hepcl_table *layer_table, *connections,
-        *widths; /* of the records; the last may be null */
+    /* The tables of the records. `widths` may be null. */
+    const hepcl_table *layer_table, *connections, *widths;
     /* 1 widens every cut by what single precision could make of it, and -1 narrows it. */
     double slack;
 
@@ -67,26 +68,27 @@ typedef struct gbts_model {
 
 /* gbts_layers.c */
 
-/* Points that are left out, which may be null, take no part. Free it after a failure too. */
-hepcl_status gbts_model_fill(gbts_model *m, const plain_point *points, const bool *is_left_out,
+/* is_left_out may be null; the points that it marks take no part. Free the model after a failure
+   too. */
+hepcl_status gbts_model_fill(gbts_model *model, const plain_point *points, const bool *is_left_out,
                              size_t count, hepcl_error *err);
-void gbts_model_free(gbts_model *m);
-bool is_listed_in(const gbts_model *m, const char *key, uint32_t value);
-bool takes_part(const gbts_model *m, uint32_t row, objections *why);
-bool are_connected(const gbts_model *m, const plain_layer *inner, const plain_layer *outer);
+void gbts_model_free(gbts_model *model);
+bool is_listed_in(const gbts_model *model, const char *key, uint32_t value);
+bool takes_part(const gbts_model *model, uint32_t row, objections *why);
+bool are_connected(const gbts_model *model, const plain_layer *inner, const plain_layer *outer);
 /* The least |z| at which a line through the bins of both nodes crosses the beam. */
-double nearest_crossing(const gbts_model *m, const plain_node *inner, const plain_node *outer);
+double nearest_crossing(const gbts_model *model, const plain_node *inner, const plain_node *outer);
 
 /* gbts_edges.c */
 
-interval beam_range(const gbts_model *m);
-/* Between nodes of connected layers. The gate and the precut depend on other edges, and are not
-   tested. */
-bool make_edge(const gbts_model *m, uint32_t inner, uint32_t outer, plain_edge *out,
+interval beam_range(const gbts_model *model);
+/* Returns whether the edge passes its cuts. The nodes must be on connected layers. The gate and the
+   precut depend on other edges, and are not tested. */
+bool make_edge(const gbts_model *model, uint32_t inner, uint32_t outer, plain_edge *out,
                objections *why);
-bool slopes_agree(const gbts_model *m, const plain_edge *inner, const plain_edge *outer,
+bool slopes_agree(const gbts_model *model, const plain_edge *inner, const plain_edge *outer,
                   double tolerance);
-bool are_linked(const gbts_model *m, const plain_edge *inner, const plain_edge *outer,
+bool are_linked(const gbts_model *model, const plain_edge *inner, const plain_edge *outer,
                 objections *why);
 
 static inline double slope_change(const plain_edge *inner, const plain_edge *outer)
@@ -96,8 +98,8 @@ static inline double slope_change(const plain_edge *inner, const plain_edge *out
 
 /* gbts_filter.c */
 
-/* The rows go from the inside out. */
-bool passes_filter(const gbts_model *m, const uint32_t *rows, size_t count, double *score,
+/* Fits a path, whose rows go from the inside out, and gives its score. */
+bool passes_filter(const gbts_model *model, const uint32_t *rows, size_t count, double *score,
                    objections *why);
 
 #endif

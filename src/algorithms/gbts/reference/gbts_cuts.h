@@ -1,6 +1,6 @@
-/* All that can keep a track's hits from being a seed of GBTS, in the order of blame. */
-#ifndef HEPCL_PLAIN_GBTS_CUTS_H
-#define HEPCL_PLAIN_GBTS_CUTS_H
+/* Lists all that can keep a track's hits from being a seed of GBTS, in the order of blame. */
+#ifndef HEPCL_GBTS_REFERENCE_GBTS_CUTS_H
+#define HEPCL_GBTS_REFERENCE_GBTS_CUTS_H
 
 /* clang-format off */
 #define GBTS_CUTS(X) \

@@ -1,4 +1,4 @@
-/* The detector: its layers, their bins and connections, and the nodes on them. */
+/* Models the detector: its layers, their bins and connections, and the nodes on them. */
 #include "algorithms/gbts/reference/gbts.h"
 
 #include "base/checks.h"
@@ -7,24 +7,24 @@
 
 #define AT(table, type, name, row) (((const type *)hepcl_table_find(table, name)->data)[row])
 
-bool is_listed_in(const gbts_model *m, const char *key, uint32_t value)
+bool is_listed_in(const gbts_model *model, const char *key, uint32_t value)
 {
     size_t count = 0;
-    const double *values = hepcl_settings_get_list(m->settings, key, &count);
+    const double *values = hepcl_settings_get_list(model->settings, key, &count);
     while (count && values[count - 1] != value) count--;
     return count;
 }
 
-bool are_connected(const gbts_model *m, const plain_layer *inner, const plain_layer *outer)
+bool are_connected(const gbts_model *model, const plain_layer *inner, const plain_layer *outer)
 {
-    const uint32_t *sources = hepcl_table_find(m->connections, "src")->data,
-                   *destinations = hepcl_table_find(m->connections, "dst")->data;
-    const bool large_radius = m->lrtMode != 0;
+    const uint32_t *sources = hepcl_table_find(model->connections, "src")->data,
+                   *destinations = hepcl_table_find(model->connections, "dst")->data;
+    const bool large_radius = model->lrtMode != 0;
     bool listed = false;
-    for (size_t i = hepcl_table_rows(m->connections); i-- && !listed;)
+    for (size_t i = hepcl_table_rows(model->connections); i-- && !listed;)
         listed = sources[i] == outer->gbts_id && destinations[i] == inner->gbts_id;
-    return listed && is_listed_in(m, "stripVolumes", outer->gbts_id / 1000) == large_radius &&
-           is_listed_in(m, "stripVolumes", inner->gbts_id / 1000) == large_radius;
+    return listed && is_listed_in(model, "stripVolumes", outer->gbts_id / 1000) == large_radius &&
+           is_listed_in(model, "stripVolumes", inner->gbts_id / 1000) == large_radius;
 }
 
 typedef struct eta_range {
@@ -32,10 +32,11 @@ typedef struct eta_range {
     int bins;
 } eta_range;
 
-static eta_range range_of(const gbts_model *m, const plain_layer *layer)
+static eta_range range_of(const gbts_model *model, const plain_layer *layer)
 {
-    const double override = m->etaBinWidthOverride, ref = layer->ref_coord;
-    const double wanted = override != 0 ? override : AT(m->connections, float, "etaBinWidth", 0);
+    const double override = model->etaBinWidthOverride, ref = layer->ref_coord;
+    const double wanted =
+        override != 0 ? override : AT(model->connections, float, "etaBinWidth", 0);
     const double a = asinh(layer->type ? ref / layer->min_bound : layer->min_bound / ref);
     const double b = asinh(layer->type ? ref / layer->max_bound : layer->max_bound / ref);
     const double first = fmin(a, b) - 1e-6, span = fmax(a, b) + 1e-6 - first;
@@ -48,10 +49,10 @@ static interval between(double a, double b)
     return (interval){fmin(a, b), fmax(a, b)};
 }
 
-static interval extent_of_bin(const gbts_model *m, const plain_node *node)
+static interval extent_of_bin(const gbts_model *model, const plain_node *node)
 {
     const plain_layer *layer = node->layer;
-    const eta_range range = range_of(m, layer);
+    const eta_range range = range_of(model, layer);
     const double a = sinh(range.first + node->bin * range.width),
                  b = sinh(range.first + (node->bin + 1) * range.width);
     if (range.bins == 1) return (interval){layer->min_bound, layer->max_bound};
@@ -59,6 +60,7 @@ static interval extent_of_bin(const gbts_model *m, const plain_node *node)
                        : between(layer->ref_coord * a, layer->ref_coord * b);
 }
 
+/* The z at r = 0 of the line through two points. */
 #define Z(r1, z1, r2, z2) (((z1) * (r2) - (z2) * (r1)) / ((r2) - (r1)))
 
 static double nearest(interval z)
@@ -66,9 +68,9 @@ static double nearest(interval z)
     return fmax(z.low, -z.high);
 }
 
-double nearest_crossing(const gbts_model *m, const plain_node *inner, const plain_node *outer)
+double nearest_crossing(const gbts_model *model, const plain_node *inner, const plain_node *outer)
 {
-    const interval one = extent_of_bin(m, inner), two = extent_of_bin(m, outer);
+    const interval one = extent_of_bin(model, inner), two = extent_of_bin(model, outer);
     const double ref1 = inner->layer->ref_coord, ref2 = outer->layer->ref_coord;
     if (!inner->layer->type && !outer->layer->type)
         return nearest(
@@ -92,91 +94,94 @@ double nearest_crossing(const gbts_model *m, const plain_node *inner, const plai
         nearest(between(Z(one.low, ref1, ref2, two.high), Z(one.high, ref1, ref2, two.high))));
 }
 
-bool takes_part(const gbts_model *m, uint32_t row, objections *why)
+bool takes_part(const gbts_model *model, uint32_t row, objections *why)
 {
-    const plain_node *node = &m->nodes[row];
+    const plain_node *node = &model->nodes[row];
     turn_to(why, (concerned_hits){{row}, 1});
     if (!node->layer) return holds(why, GBTS_LAYERS, false, NAN, NAN);
-    if (!node->layer->type || m->useMl == 0) return true;
-    const float most = (float)m->maxEndcapClusterWidth;
+    if (!node->layer->type || model->useMl == 0) return true;
+    const float most = (float)model->maxEndcapClusterWidth;
     return holds(why, GBTS_ENDCAP_WIDTH, node->cluster_width <= most, node->cluster_width, most);
 }
 
-static interval tau_range(const gbts_model *m, const plain_layer *layer, const plain_point *point)
+static interval tau_range(const gbts_model *model, const plain_layer *layer,
+                          const plain_point *point)
 {
     const double line = floorf(20 * point->cluster_width) - 1.0;
-    if (!m->widths || layer->type || m->useMl == 0 || layer->gbts_id < m->minWidthTableId ||
-        !(line >= 0 && line < (double)hepcl_table_rows(m->widths)))
+    if (!model->widths || layer->type || model->useMl == 0 ||
+        layer->gbts_id < model->minWidthTableId ||
+        !(line >= 0 && line < (double)hepcl_table_rows(model->widths)))
         return (interval){0, INFINITY};
     const bool inside =
-        m->moduleHalfLengthY - fabsf(point->local_position_y) > m->moduleEdgeTolerance;
-    const double most = AT(m->widths, float, inside ? "maxTau" : "maxTauNearEdge", (size_t)line);
-    return (interval){AT(m->widths, float, inside ? "minTau" : "minTauNearEdge", (size_t)line),
+        model->moduleHalfLengthY - fabsf(point->local_position_y) > model->moduleEdgeTolerance;
+    const double most =
+        AT(model->widths, float, inside ? "maxTau" : "maxTauNearEdge", (size_t)line);
+    return (interval){AT(model->widths, float, inside ? "minTau" : "minTauNearEdge", (size_t)line),
                       most >= 0 ? most : INFINITY};
 }
 
 /* Makes the nodes of one layer. */
-static hepcl_status fill_layer(gbts_model *m, const plain_layer *layer, const plain_point *points,
-                               const bool *is_left_out, hepcl_error *err)
+static hepcl_status fill_layer(gbts_model *model, const plain_layer *layer,
+                               const plain_point *points, const bool *is_left_out, hepcl_error *err)
 {
-    const eta_range range = range_of(m, layer);
+    const eta_range range = range_of(model, layer);
     interval *radii = calloc((size_t)range.bins, sizeof *radii);
     if (!radii) return FAIL_HOST_MEMORY(err);
-    const float beam_x = (float)m->beamPosX, beam_y = (float)m->beamPosY;
-    for (uint32_t row = 0; row < m->node_count; row++) {
+    const float beam_x = (float)model->beamPosX, beam_y = (float)model->beamPosY;
+    for (uint32_t row = 0; row < model->node_count; row++) {
         const plain_point *point = &points[row];
         if (point->volume_id != layer->volume_id || point->layer_id != layer->layer_id ||
             (is_left_out && is_left_out[row]))
             continue;
-        plain_node *node = &m->nodes[row];
+        plain_node *node = &model->nodes[row];
         *node = (plain_node){.layer = layer,
                              .x = point->x - beam_x,
                              .y = point->y - beam_y,
                              .z = point->z,
                              .cluster_width = point->cluster_width,
-                             .tau = tau_range(m, layer, point)};
+                             .tau = tau_range(model, layer, point)};
         node->r = hypot(node->x, node->y);
         node->phi = atan2(node->y, node->x);
         node->bin = (int)fmin(fmax((asinh(node->z / node->r) - range.first) / range.width, 0),
                               range.bins - 1);
-        node->takes_part = takes_part(m, row, NULL);
-        interval *own = &radii[node->bin];
+        node->takes_part = takes_part(model, row, NULL);
+        interval *of_bin = &radii[node->bin];
         if (node->takes_part)
-            *own = (interval){own->high > 0 ? fmin(own->low, node->r) : node->r,
-                              fmax(own->high, node->r)};
+            *of_bin = (interval){of_bin->high > 0 ? fmin(of_bin->low, node->r) : node->r,
+                                 fmax(of_bin->high, node->r)};
     }
-    for (plain_node *node = m->nodes; node < m->nodes + m->node_count; node++)
+    for (plain_node *node = model->nodes; node < model->nodes + model->node_count; node++)
         if (node->layer == layer)
             node->radii_of_bin = node->takes_part ? radii[node->bin] : (interval){node->r, node->r};
     free(radii);
     return HEPCL_OK;
 }
 
-hepcl_status gbts_model_fill(gbts_model *m, const plain_point *points, const bool *is_left_out,
+hepcl_status gbts_model_fill(gbts_model *model, const plain_point *points, const bool *is_left_out,
                              size_t count, hepcl_error *err)
 {
-#define READ(key) m->key = hepcl_settings_get(m->settings, #key);
+#define READ(key) model->key = hepcl_settings_get(model->settings, #key);
     GBTS_KEYS(READ)
 #undef READ
-    const hepcl_table *table = m->layer_table;
-    m->layer_count = hepcl_table_rows(table);
-    m->node_count = count;
-    m->layers = calloc(m->layer_count + 1, sizeof *m->layers);
-    m->nodes = calloc(count + 1, sizeof *m->nodes);
-    if (!m->layers || !m->nodes) return FAIL_HOST_MEMORY(err);
-    for (size_t i = 0; i < m->layer_count; i++) {
-        m->layers[i] =
+    const hepcl_table *table = model->layer_table;
+    model->layer_count = hepcl_table_rows(table);
+    model->node_count = count;
+    model->layers = calloc(model->layer_count + 1, sizeof *model->layers);
+    model->nodes = calloc(count + 1, sizeof *model->nodes);
+    if (!model->layers || !model->nodes) return FAIL_HOST_MEMORY(err);
+    for (size_t i = 0; i < model->layer_count; i++) {
+        model->layers[i] =
             (plain_layer){AT(table, uint32_t, "volume_id", i), AT(table, uint32_t, "layer_id", i),
                           AT(table, uint32_t, "gbts_id", i),   AT(table, uint32_t, "type", i),
                           AT(table, float, "ref_coord", i),    AT(table, float, "min_bound", i),
                           AT(table, float, "max_bound", i)};
-        HEPCL_TRY(fill_layer(m, &m->layers[i], points, is_left_out, err));
+        HEPCL_TRY(fill_layer(model, &model->layers[i], points, is_left_out, err));
     }
     return HEPCL_OK;
 }
 
-void gbts_model_free(gbts_model *m)
+void gbts_model_free(gbts_model *model)
 {
-    free(m->layers);
-    free(m->nodes);
+    free(model->layers);
+    free(model->nodes);
 }

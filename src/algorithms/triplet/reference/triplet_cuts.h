@@ -1,7 +1,7 @@
-/* All that can keep three hits from being a triplet seed, in the order of blame. The grid comes
-   after the physical cuts, from which its bins are sized. */
-#ifndef HEPCL_PLAIN_TRIPLET_CUTS_H
-#define HEPCL_PLAIN_TRIPLET_CUTS_H
+/* Lists all that can keep three hits from being a triplet seed, in the order of blame. The grid
+   comes after the physical cuts, from which its bins are sized. */
+#ifndef HEPCL_TRIPLET_REFERENCE_TRIPLET_CUTS_H
+#define HEPCL_TRIPLET_REFERENCE_TRIPLET_CUTS_H
 
 /* clang-format off */
 #define CONFIRMATION_CUT(X, id, member, quantity) \

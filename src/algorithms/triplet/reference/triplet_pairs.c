@@ -1,44 +1,46 @@
-/* Doublets, and the pairs of them that become candidates. */
+/* Makes the doublets of a middle, and finds the pairs of them that become candidates. */
 #include "algorithms/triplet/reference/triplet.h"
 
+#include "base/array.h"
 #include "base/checks.h"
 
 #include <stdlib.h>
 
-static bool points_at_beam(const triplet_model *m, const point *middle, const doublet *d, bool top)
+static bool points_at_beam(const triplet_model *model, const point *middle, const doublet *d,
+                           bool top)
 {
-    const float impact = top ? m->impactMax : -m->impactMax, g = 1 / middle->r;
+    const float impact = top ? model->impactMax : -model->impactMax, g = 1 / middle->r;
     if (fabsf(middle->r * d->y) <= impact * d->x) return true;
     const float v0 = (d->y > 0 ? -impact : impact) * (g * g);
     const float a = (d->v - v0) / (d->u + g), b = v0 + a * g;
-    return !(b * b * m->diameter2 > 1 + a * a);
+    return !(b * b * model->diameter2 > 1 + a * a);
 }
 
-static bool passes_in_r_z(const triplet_model *m, const point *middle, float dr, float dz, bool top,
-                          objections *why)
+static bool passes_in_r_z(const triplet_model *model, const point *middle, float dr, float dz,
+                          bool top, objections *why)
 {
     const float origin = middle->z * dr - middle->r * dz;
-    bool passes =
-        top ? holds_within(why, TRIPLET_DELTA_R_MIN_TOP, dr, m->deltaRMinTop, m->deltaRMaxTop)
-            : holds_within(why, TRIPLET_DELTA_R_MIN_BOTTOM, dr, m->deltaRMinBottom,
-                           m->deltaRMaxBottom);
-    passes &= holds_within(why, TRIPLET_DELTA_Z_MIN, dz, m->deltaZMin, m->deltaZMax);
-    passes &= holds(why, TRIPLET_COLLISION_MIN, origin >= m->collisionRegionMin * dr, origin / dr,
-                    m->collisionRegionMin);
-    passes &= holds(why, TRIPLET_COLLISION_MAX, origin <= m->collisionRegionMax * dr, origin / dr,
-                    m->collisionRegionMax);
-    return holds(why, TRIPLET_COT_THETA, fabsf(dz) <= m->cotThetaMax * dr, fabsf(dz) / dr,
-                 m->cotThetaMax) &&
+    bool passes = top ? holds_within(why, TRIPLET_DELTA_R_MIN_TOP, dr, model->deltaRMinTop,
+                                     model->deltaRMaxTop)
+                      : holds_within(why, TRIPLET_DELTA_R_MIN_BOTTOM, dr, model->deltaRMinBottom,
+                                     model->deltaRMaxBottom);
+    passes &= holds_within(why, TRIPLET_DELTA_Z_MIN, dz, model->deltaZMin, model->deltaZMax);
+    passes &= holds(why, TRIPLET_COLLISION_MIN, origin >= model->collisionRegionMin * dr,
+                    origin / dr, model->collisionRegionMin);
+    passes &= holds(why, TRIPLET_COLLISION_MAX, origin <= model->collisionRegionMax * dr,
+                    origin / dr, model->collisionRegionMax);
+    return holds(why, TRIPLET_COT_THETA, fabsf(dz) <= model->cotThetaMax * dr, fabsf(dz) / dr,
+                 model->cotThetaMax) &&
            passes;
 }
 
-bool make_doublet(const triplet_model *m, const point *middle, point *other, bool top, doublet *d,
-                  objections *why)
+bool make_doublet(const triplet_model *model, const point *middle, point *other, bool top,
+                  doublet *d, objections *why)
 {
     const point *inner = top ? middle : other, *outer = top ? other : middle;
     turn_to(why, (concerned_hits){{inner->row, outer->row}, 2});
     const float dz = outer->z - inner->z;
-    bool passes = passes_in_r_z(m, middle, outer->r - inner->r, dz, top, why);
+    bool passes = passes_in_r_z(model, middle, outer->r - inner->r, dz, top, why);
     const float cx = middle->x * (1 / middle->r), cy = middle->y * (1 / middle->r);
     const float dx = other->x - middle->x, dy = other->y - middle->y, q = 1 / (dx * dx + dy * dy);
     *d = (doublet){
@@ -48,10 +50,10 @@ bool make_doublet(const triplet_model *m, const point *middle, point *other, boo
     d->c = dz * d->inverse_chord;
     d->error = q * ((middle->given.var_z + other->given.var_z) +
                     d->c * d->c * (middle->given.var_r + other->given.var_r));
-    if (m->interactionPointCut == 0) return passes;
-    const bool is_steep = m->useExtraCuts != 0 && !top && other->r < 45 && fabsf(d->c) > 1.5F;
+    if (model->interactionPointCut == 0) return passes;
+    const bool is_steep = model->useExtraCuts != 0 && !top && other->r < 45 && fabsf(d->c) > 1.5F;
     passes &= holds(why, TRIPLET_EXTRA_DOUBLET, !is_steep, NAN, NAN);
-    return holds(why, TRIPLET_INTERACTION_POINT, points_at_beam(m, middle, d, top), NAN, NAN) &&
+    return holds(why, TRIPLET_INTERACTION_POINT, points_at_beam(model, middle, d, top), NAN, NAN) &&
            passes;
 }
 
@@ -62,40 +64,42 @@ static int by_slope(const void *left, const void *right)
     return a->other->row < b->other->row ? -1 : 1;
 }
 
-static size_t list_doublets(const triplet_model *m, const point *middle, bool top, doublet *out)
+static size_t list_doublets(const triplet_model *model, const point *middle, bool top, doublet *out)
 {
     size_t count = 0;
-    for (point *other = m->points; other < m->points + m->count; other++)
-        count += other->kept && are_neighbours(m, middle, other, top, NULL) &&
-                 make_doublet(m, middle, other, top, &out[count], NULL);
+    for (point *other = model->points; other < model->points + model->count; other++)
+        count += other->kept && are_neighbours(model, middle, other, top, NULL) &&
+                 make_doublet(model, middle, other, top, &out[count], NULL);
     qsort(out, count, sizeof *out, by_slope);
     return count;
 }
 
-hepcl_status find_doublets(const triplet_model *m, middle_search *search, hepcl_error *err)
+hepcl_status find_doublets(const triplet_model *model, middle_search *search, hepcl_error *err)
 {
-    search->bottoms = malloc(m->count * sizeof *search->bottoms);
-    search->tops = malloc(m->count * sizeof *search->tops);
+    search->bottoms = malloc(model->count * sizeof *search->bottoms);
+    search->tops = malloc(model->count * sizeof *search->tops);
     if (!search->bottoms || !search->tops) return FAIL_HOST_MEMORY(err);
-    search->bottom_count = list_doublets(m, search->middle, false, search->bottoms);
-    search->top_count = list_doublets(m, search->middle, true, search->tops);
+    search->bottom_count = list_doublets(model, search->middle, false, search->bottoms);
+    search->top_count = list_doublets(model, search->middle, true, search->tops);
     return HEPCL_OK;
 }
 
-/* What strip mode replaces. */
+/* The inputs of a pair's cuts. For pixels they come from the doublets, and for strips from points
+   that are moved along their strips. _b is of the bottom and _t of the top. */
 typedef struct pair_geometry {
     float u_b, v_b, u_t, v_t, r, kink, c_product;
 } pair_geometry;
 
 /* The allowance grows with the square of sigmaScattering. */
-static bool passes_scattering(const triplet_model *m, float kink2, float error, float allowance,
+static bool passes_scattering(const triplet_model *model, float kink2, float error, float allowance,
                               objections *why)
 {
     return holds(why, TRIPLET_SCATTERING, !(kink2 > error + allowance),
-                 m->sigmaScattering * sqrtf((kink2 - error) / allowance), m->sigmaScattering);
+                 model->sigmaScattering * sqrtf((kink2 - error) / allowance),
+                 model->sigmaScattering);
 }
 
-static pair_class classify(const triplet_model *m, const point *middle, pair_geometry g,
+static pair_class classify(const triplet_model *model, const point *middle, pair_geometry g,
                            candidate *pair)
 {
     const doublet *b = pair->bottom, *t = pair->top;
@@ -103,28 +107,29 @@ static pair_class classify(const triplet_model *m, const point *middle, pair_geo
     const float error = t->error + b->error +
                         2 * (g.c_product * middle->given.var_r + middle->given.var_z) *
                             b->inverse_chord * t->inverse_chord;
-    const bool is_far = !passes_scattering(m, kink2, error, m->kink_at_min_pt * s, pair->why);
+    const bool is_far =
+        !passes_scattering(model, kink2, error, model->kink_at_min_pt * s, pair->why);
     if (!holds(pair->why, TRIPLET_NO_CIRCLE, g.u_t != g.u_b, NAN, NAN))
         return is_far ? FAR : SKIPPED;
     const float slope = (g.v_t - g.v_b) / (g.u_t - g.u_b), offset = g.v_b - slope * g.u_b;
-    const float norm = 1 + slope * slope, least_norm = offset * offset * m->diameter2;
+    const float norm = 1 + slope * slope, least_norm = offset * offset * model->diameter2;
     const bool is_soft = !holds(pair->why, TRIPLET_MIN_PT, !(norm < least_norm),
-                                m->minPt * sqrtf(norm / least_norm), m->minPt);
+                                model->minPt * sqrtf(norm / least_norm), model->minPt);
     const bool is_kinked = !passes_scattering(
-        m, kink2, error, offset * offset / norm * (s * m->kink_per_curvature), pair->why);
+        model, kink2, error, offset * offset / norm * (s * model->kink_per_curvature), pair->why);
     pair->curvature = offset / sqrtf(norm);
     pair->impact = fabsf((slope - offset * g.r) * g.r);
-    const bool is_near =
-        holds(pair->why, TRIPLET_IMPACT, pair->impact <= m->impactMax, pair->impact, m->impactMax);
+    const bool is_near = holds(pair->why, TRIPLET_IMPACT, pair->impact <= model->impactMax,
+                               pair->impact, model->impactMax);
     if (is_far) return FAR;
     if (is_kinked && !is_soft) return KINKED;
     return is_near && !is_soft ? GOOD : SKIPPED;
 }
 
-static pair_class classify_pixels(const triplet_model *m, const point *middle, candidate *pair)
+static pair_class classify_pixels(const triplet_model *model, const point *middle, candidate *pair)
 {
     const doublet *b = pair->bottom, *t = pair->top;
-    return classify(m, middle,
+    return classify(model, middle,
                     (pair_geometry){b->u, b->v, t->u, t->v, middle->r, b->c - t->c, b->c * t->c},
                     pair);
 }
@@ -136,7 +141,7 @@ static float triple_product(const float *a, const float *b, const float *c)
            a[2] * (b[0] * c[1] - b[1] * c[0]);
 }
 
-static bool fits_strips(const triplet_model *m, const space_point *p, const float *direction,
+static bool fits_strips(const triplet_model *model, const space_point *p, const float *direction,
                         float *position, objections *why)
 {
     const float scale = triple_product(p->bottom_half, p->top_half, direction);
@@ -144,11 +149,11 @@ static bool fits_strips(const triplet_model *m, const space_point *p, const floa
     const float outer = triple_product(p->separation, p->bottom_half, direction);
     for (int k = 0; k < 3; k++) position[k] = p->top_centre[k] + p->top_half[k] * (outer / scale);
     const float furthest = fmaxf(fabsf(inner), fabsf(outer));
-    return holds(why, TRIPLET_STRIPS, furthest <= fabsf(scale) * m->toleranceParam,
-                 furthest / fabsf(scale), m->toleranceParam);
+    return holds(why, TRIPLET_STRIPS, furthest <= fabsf(scale) * model->toleranceParam,
+                 furthest / fabsf(scale), model->toleranceParam);
 }
 
-static pair_class classify_strips(const triplet_model *m, const point *middle, candidate *pair)
+static pair_class classify_strips(const triplet_model *model, const point *middle, candidate *pair)
 {
     const doublet *b = pair->bottom, *t = pair->top;
     if (!holds(pair->why, TRIPLET_NO_CIRCLE, t->u != b->u, NAN, NAN)) return SKIPPED;
@@ -163,7 +168,7 @@ static pair_class classify_strips(const triplet_model *m, const point *middle, c
     for (int i = 0; i < 3; i++) {
         const float direction[] = {fx * along[i] - fy * across[i], fx * across[i] + fy * along[i],
                                    b->c * sigma * sqrtf(1 + slope * slope)};
-        fits &= fits_strips(m, &points[i]->given, direction, at[i], pair->why);
+        fits &= fits_strips(model, &points[i]->given, direction, at[i], pair->why);
     }
     if (!fits) return SKIPPED;
     const float r = sqrtf(at[0][0] * at[0][0] + at[0][1] * at[0][1]);
@@ -176,30 +181,25 @@ static pair_class classify_strips(const triplet_model *m, const point *middle, c
         c[i] = (i == 1 ? -dz : dz) * sqrtf(q);
     }
     const float mean = 0.5F * (c[1] + c[2]);
-    return classify(m, middle, (pair_geometry){u[1], v[1], u[2], v[2], r, c[1] - c[2], mean * mean},
-                    pair);
+    return classify(model, middle,
+                    (pair_geometry){u[1], v[1], u[2], v[2], r, c[1] - c[2], mean * mean}, pair);
 }
 
-pair_class classify_pair(const triplet_model *m, const point *middle, candidate *pair)
+pair_class classify_pair(const triplet_model *model, const point *middle, candidate *pair)
 {
     turn_to(pair->why,
             (concerned_hits){{pair->bottom->other->row, middle->row, pair->top->other->row}, 3});
-    return (m->useStripInfo != 0 ? classify_strips : classify_pixels)(m, middle, pair);
+    return (model->useStripInfo != 0 ? classify_strips : classify_pixels)(model, middle, pair);
 }
 
 static hepcl_status add_candidate(candidate_list *list, candidate added, hepcl_error *err)
 {
-    /* It doubles whenever the count is a power of two. */
-    if (!(list->count & (list->count - 1))) {
-        candidate *grown = realloc(list->at, (2 * list->count + 1) * sizeof *grown);
-        if (!grown) return FAIL_HOST_MEMORY(err);
-        list->at = grown;
-    }
+    HEPCL_TRY(ARRAY_RESERVE(list->at, list->capacity, list->count + 1, err));
     list->at[list->count++] = added;
     return HEPCL_OK;
 }
 
-hepcl_status find_candidates(const triplet_model *m, middle_search *search, hepcl_error *err)
+hepcl_status find_candidates(const triplet_model *model, middle_search *search, hepcl_error *err)
 {
     const doublet *bottoms = search->bottoms, *tops = search->tops;
     bool has_watched = false;
@@ -210,9 +210,9 @@ hepcl_status find_candidates(const triplet_model *m, middle_search *search, hepc
             has_watched |= is_watched;
             candidate pair = {
                 .bottom = &bottoms[i], .top = &tops[j], .why = is_watched ? search->why : NULL};
-            const pair_class kind = classify_pair(m, search->middle, &pair);
+            const pair_class kind = classify_pair(model, search->middle, &pair);
             if (kind == GOOD) HEPCL_TRY(add_candidate(&search->candidates, pair, err));
-            if (m->useStripInfo != 0 || kind == GOOD || kind == SKIPPED) continue;
+            if (model->useStripInfo != 0 || kind == GOOD || kind == SKIPPED) continue;
             if (tops[j].c > bottoms[i].c) break;
             window_start = kind == FAR ? j + 1 : j;
         }
