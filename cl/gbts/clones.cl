@@ -1,47 +1,51 @@
-/* Gives each hit to the first candidate that has it, and drops those that lose too many. */
+/* Gives each hit to the best candidate that has it, and drops the candidates that lose too many
+ * hits. */
 
-INLINE bool comes_before(global const gbts_candidate *own, global const gbts_candidate *other)
+INLINE bool comes_before(global const gbts_candidate *candidate, global const gbts_candidate *other)
 {
-    if (own->quality != other->quality) return own->quality < other->quality;
-    for (uint place = 0; own != other && place < min(own->hits, other->hits); place++)
-        if (own->rows[place] != other->rows[place]) return own->rows[place] < other->rows[place];
-    return own->hits < other->hits;
+    if (candidate->quality != other->quality) return candidate->quality < other->quality;
+    for (uint place = 0; candidate != other && place < min(candidate->hits, other->hits); place++)
+        if (candidate->rows[place] != other->rows[place])
+            return candidate->rows[place] < other->rows[place];
+    return candidate->hits < other->hits;
 }
 
 /* A bit for each hit that a better candidate has. */
-INLINE uint hits_of_betters(const gbts_job *job, global const gbts_candidate *own)
+INLINE uint hits_of_betters(const gbts_job *job, global const gbts_candidate *candidate)
 {
     enum { AT_ONCE = LANES == 1 ? 8 : 1 };
-    const uint hits = own->hits, claim = ~ordered_bits(own->quality);
+    const uint hits = candidate->hits, claim = ~ordered_bits(candidate->quality);
     uint lost = 0;
     for (uint first = 0; first < hits; first += AT_ONCE)
 #pragma unroll
         for (uint i = 0; i < AT_ONCE; i++)
-            lost |= (uint)(OWNERS[own->rows[min(first + i, hits - 1)]] != claim) << (first + i);
+            lost |= (uint)(OWNERS[candidate->rows[min(first + i, hits - 1)]] != claim)
+                    << (first + i);
     return lost & ((1u << hits) - 1);
 }
 
-/* And for each that a twin has which comes before it. */
-INLINE uint hits_of_twins(const gbts_job *job, global const gbts_candidate *own, uint *debt)
+/* A bit for each hit that a candidate of equal quality has, if that one comes first by its rows. */
+INLINE uint hits_of_tied(const gbts_job *job, global const gbts_candidate *candidate, uint *debt)
 {
     uint lost = 0;
-    for (uint entry = FIRST_TWIN(own->quality); entry; entry = CANDIDATES[entry - 1].next_twin) {
+    for (uint entry = FIRST_TIE(candidate->quality); entry;
+         entry = CANDIDATES[entry - 1].next_tie) {
         global const gbts_candidate *other = &CANDIDATES[entry - 1];
-        if (other == own || other->quality != own->quality) continue;
-        if (!spend(job, debt, TWIN_STEPS)) break;
-        for (uint k = 0, hits = comes_before(other, own) ? other->hits : 0; k < hits; k++)
-            for (uint place = 0; place < own->hits; place++)
-                lost |= (uint)(own->rows[place] == other->rows[k]) << place;
+        if (other == candidate || other->quality != candidate->quality) continue;
+        if (!spend(job, debt, TIE_STEPS)) break;
+        for (uint k = 0, hits = comes_before(other, candidate) ? other->hits : 0; k < hits; k++)
+            for (uint place = 0; place < candidate->hits; place++)
+                lost |= (uint)(candidate->rows[place] == other->rows[k]) << place;
     }
     return lost;
 }
 
-INLINE bool is_clone(const gbts_job *job, global const gbts_candidate *own, uint *debt)
+INLINE bool is_clone(const gbts_job *job, global const gbts_candidate *candidate, uint *debt)
 {
-    const float most = job->cuts->hit_share * (float)own->hits;
-    const uint lost = hits_of_betters(job, own);
+    const float most = job->cuts->hit_share * (float)candidate->hits;
+    const uint lost = hits_of_betters(job, candidate);
     return (float)popcount(lost) > most ||
-           (float)popcount(lost | hits_of_twins(job, own, debt)) > most;
+           (float)popcount(lost | hits_of_tied(job, candidate, debt)) > most;
 }
 
 INLINE uint bucket_of(const gbts_cuts *cuts, float quality)

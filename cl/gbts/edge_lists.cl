@@ -1,6 +1,6 @@
 /* What both shapes' searches for edges share. A group takes a few nodes of one bin, and lists their
-   partners in local memory. The host defines TASK_NODES, the most of a task, and
-   LISTED, the length of that list. */
+   partners in local memory. The host defines TASK_NODES, the most nodes of a task, and LISTED, the
+   length of that list. */
 
 #if LANES == 1
 typedef uchar task_member;
@@ -11,17 +11,18 @@ typedef uint task_member;
 typedef struct edge_lists {
     uint outer[LISTED + LANES];
     task_member inner[LISTED + LANES];
-    uint places[TASK_NODES]; /* for each node, first its edges and then the place of its next */
+    /* For each node, the number of its edges; after reserve_edges, the place of its next edge. */
+    uint places[TASK_NODES];
     uint count, first_edge;
 } edge_lists;
 
 typedef struct edge_search {
     edge_task task;
-    bool writes; /* at once, in a second search after the list has overflowed */
+    bool writes; /* set in the second search after the list has overflowed, which stores directly */
     uint debt;
 } edge_search;
 
-/* Only the first search pays. */
+/* Charges steps to the budget in the first search. The second repeats them for free. */
 INLINE bool may_search(const gbts_job *job, edge_search *search, ulong steps)
 {
     return search->writes || spend(job, &search->debt, steps);
@@ -76,6 +77,8 @@ INLINE void fill_empty_places(const gbts_job *job, local const edge_lists *lists
         store_edge(job, edge, node, node, NAN);
 }
 
+/* matchBeforeCreate: if the outer node has more than two outward edges, one of them must agree in
+ * slope. */
 INLINE bool passes_precut(const gbts_job *job, edge_search *search, uint inner, uint outer)
 {
     const uint2 onward = OUTGOING[outer];
@@ -90,7 +93,7 @@ INLINE bool passes_precut(const gbts_job *job, edge_search *search, uint inner, 
     return false;
 }
 
-/* All but the precut, for the lanes' nodes from `node` on and one outer node. */
+/* Applies all cuts but the precut to the lanes' nodes, from `node` on, and one outer node. */
 INLINE mask make_edges(const gbts_job *job, node_lanes inner, uint node, float4 other, uint outer,
                        float window, bool gated)
 {
@@ -124,8 +127,8 @@ INLINE bin_window window_into(const gbts_job *job, const edge_search *search, ui
                         depth >= job->cuts->least_dr ? window_for(job->cuts, depth) : -1.0f};
 }
 
-/* Cells that count on from a turn before -pi, so that a window never ends before it starts. The
-   margin covers all rounding. */
+/* CELL_AT numbers the cells of phi from a whole turn before -pi, so that a window never ends before
+ * it starts. The margin in REACH covers all rounding. */
 #define REACH(window) (((window).half_width < M_PI_F ? (window).half_width : M_PI_F) + 1e-5f)
 #define CELL_AT(phi, shift) (((phi) + 3.0f * M_PI_F + (shift)) * (PHI_CELLS / TWO_PI))
 

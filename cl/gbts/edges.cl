@@ -4,8 +4,8 @@
 INLINE void reserve_edges(const gbts_job *job, const edge_search *search, local edge_lists *lists,
                           uint pass, local group_space *space)
 {
-    enum { EACH_ITEM = (TASK_NODES + GROUP - 1) / GROUP };
-    const uint first = ITEM * EACH_ITEM, end = min(first + EACH_ITEM, search->task.nodes);
+    enum { NODES_AN_ITEM = (TASK_NODES + GROUP - 1) / GROUP };
+    const uint first = ITEM * NODES_AN_ITEM, end = min(first + NODES_AN_ITEM, search->task.nodes);
     if (ITEM == 0) {
         const ulong first_edge =
             (ulong)edges_before_pass(job, pass) + atomic_add(&STATE->edges[pass], lists->count);
@@ -13,9 +13,9 @@ INLINE void reserve_edges(const gbts_job *job, const edge_search *search, local 
                                 ? (uint)first_edge
                                 : NONE;
     }
-    uint own = 0, total;
-    for (uint member = first; member < end; member++) own += lists->places[member];
-    uint place = group_scan(own, space, &total);
+    uint of_item = 0, total;
+    for (uint member = first; member < end; member++) of_item += lists->places[member];
+    uint place = group_scan(of_item, space, &total);
     place += lists->first_edge;
     for (uint member = first; member < end; member++) {
         const uint count = lists->places[member];
@@ -46,7 +46,8 @@ KERNEL gbts_edges(JOB_PARAMETERS, uint pass)
         const uint count = lists.first_edge == NONE ? 0 : lists.count;
         FOR_EACH_IN_GROUP (i, count <= LISTED ? count : 0)
             put_listed_edge(job, &lists, search.task.first_node, i);
-        /* Past the budget the first search was cut short, and a second could find more. */
+        /* If the list has overflowed, a second search stores the edges. Not so past the budget: the
+         * first search was then cut short, and a second could find more than there is room for. */
         search.writes = true;
         search_task(job, &search, &lists,
                     count > LISTED && !is_past_budget(job) ? search.task.pairs : 0);

@@ -1,5 +1,5 @@
-/* The rounds in the CPU shape: depth first below each head, so that paths share their first steps.
- */
+/* Runs the filter's rounds in the CPU shape: depth first below each head, so that paths share their
+ * first steps. */
 
 typedef struct path_step {
     track_filter filter;
@@ -43,7 +43,8 @@ INLINE void find_best_path(const gbts_job *job, uint head, uint round, local edg
     }
 }
 
-/* The graph does not fit in a core's cache. Each step uses what an earlier one fetched. */
+/* The graph does not fit in a core's cache, so a head's data is fetched in three steps, 6, 4 and 2
+ * heads ahead. Each step reads what the one before has fetched. */
 INLINE void fetch_heads_ahead(const gbts_job *job, global const uint *heads, uint place, uint last)
 {
     const uint far = heads[min(place + 6, last)], middle = heads[min(place + 4, last)],

@@ -1,5 +1,5 @@
-/* The rounds in the GPU shape. In a turn, a group takes a few heads of one round, and an item each
-   of their paths.
+/* Runs the filter's rounds in the GPU shape. In a turn, a group takes a few heads of one round, and
+   an item each of their paths.
 
    Where groups may wait for each other, one launch has all rounds. Groups then draw the turns in
    order, so each waits only for groups that are already running. */
@@ -23,13 +23,13 @@ typedef struct head_space {
     group_space sums;
 } head_space;
 
-/* The last that starts by this path. */
+/* The place of the head that a path of the turn belongs to. */
 INLINE uint head_of_path(local const head_space *space, uint heads, uint path)
 {
-    uint own = 0;
+    uint member = 0;
     for (uint left = heads; left > 1; left -= left / 2)
-        own += space->first_paths[own + left / 2] <= path ? left / 2 : 0;
-    return own;
+        member += space->first_paths[member + left / 2] <= path ? left / 2 : 0;
+    return member;
 }
 
 INLINE void await_turns(const gbts_job *job, uint count)
@@ -39,7 +39,8 @@ INLINE void await_turns(const gbts_job *job, uint count)
     group_barrier();
 }
 
-/* For a head's item. Equal scores are rare. */
+/* Called by the item that leads a head: keeps the best of the head's trials with the top score.
+ * There is seldom more than one. */
 INLINE void keep_best(const gbts_job *job, local head_space *space, uint round)
 {
     local edge_path *best = &space->best[ITEM];
@@ -57,15 +58,15 @@ INLINE void keep_best(const gbts_job *job, local head_space *space, uint round)
     space->first_ties[ITEM] = NONE;
 }
 
-/* `count` of the turn's paths, from `first` on. */
+/* Tries `count` of the turn's paths, from `first` on, and updates each head's best path. */
 INLINE void try_paths(const gbts_job *job, const head_turn *turn, uint first, uint count,
                       local head_space *space)
 {
     const uint round = turn->round, words = TRIAL_WORDS(round);
     FOR_EACH_IN_GROUP (i, count) {
-        const uint own = head_of_path(space, turn->heads, first + i);
-        space->trials[i * words + TRIAL_HEAD] = own;
-        try_path(job, space->heads[own], round, first + i - space->first_paths[own],
+        const uint member = head_of_path(space, turn->heads, first + i);
+        space->trials[i * words + TRIAL_HEAD] = member;
+        try_path(job, space->heads[member], round, first + i - space->first_paths[member],
                  &space->trials[i * words]);
     }
     await_turns(job, turn->awaited);
@@ -79,22 +80,24 @@ INLINE void try_paths(const gbts_job *job, const head_turn *turn, uint first, ui
     group_barrier();
     FOR_EACH_IN_GROUP (i, count) {
         local uint *trial = &space->trials[i * words];
-        const uint length = trial[TRIAL_PASSED], own = trial[TRIAL_HEAD];
-        if (length && ordered_bits(SCORE_AFTER(trial, round, length)) == space->best_scores[own])
-            trial[TRIAL_TRIED] = atomic_xchg(&space->first_ties[own], i * words);
+        const uint length = trial[TRIAL_PASSED], member = trial[TRIAL_HEAD];
+        if (length && ordered_bits(SCORE_AFTER(trial, round, length)) == space->best_scores[member])
+            trial[TRIAL_TRIED] = atomic_xchg(&space->first_ties[member], i * words);
     }
     group_barrier();
     if (ITEM < turn->heads) keep_best(job, space, round);
     group_barrier();
 }
 
-/* Once an atomic has answered, all groups see its effect, so the answers are waited for. */
+/* Masks the edges of the best paths, and releases the next round after the last turn of this one.
+ * All groups see an atomic's effect once it has returned, so the results go into `answers`, which
+ * makes the items wait for them. */
 INLINE void set_masks(const gbts_job *job, const head_turn *turn, local head_space *space)
 {
     FOR_EACH_IN_GROUP (i, turn->heads * turn->round) {
-        const uint own = i % turn->heads, place = i / turn->heads;
-        local const edge_path *best = &space->best[own];
-        if (space->masks[own] && best->length >= job->cuts->least_level && place < best->length)
+        const uint member = i % turn->heads, place = i / turn->heads;
+        local const edge_path *best = &space->best[member];
+        if (space->masks[member] && best->length >= job->cuts->least_level && place < best->length)
             atomic_or(&space->answers,
                       atomic_or(&EDGE_STATES[best->edges[place]].word, turn->round << MASK_SHIFT));
     }
@@ -123,7 +126,7 @@ INLINE void follow_heads(const gbts_job *job, const head_turn *turn, local head_
     }
     group_barrier();
     const uint room = TRIAL_SPACE / TRIAL_WORDS(round);
-    /* Even without paths, since a turn must not end before those that it awaits. */
+    /* This runs once even without paths, since a turn must not end before those that it awaits. */
 #pragma unroll 1
     for (uint first = 0; first < max(total, 1u); first += room)
         try_paths(job, turn, first, min(total - first, room), space);
@@ -132,14 +135,14 @@ INLINE void follow_heads(const gbts_job *job, const head_turn *turn, local head_
     if (leads) space->candidates[ITEM] = start_candidate(job, &space->best[ITEM]);
     group_barrier();
     FOR_EACH_IN_GROUP (i, turn->heads * (round + 1)) {
-        const uint own = i / (round + 1), place = i % (round + 1);
-        if (space->candidates[own] != NONE && place <= space->best[own].length)
-            fill_candidate(job, &space->best[own], space->candidates[own], place);
+        const uint member = i / (round + 1), place = i % (round + 1);
+        if (space->candidates[member] != NONE && place <= space->best[member].length)
+            fill_candidate(job, &space->best[member], space->candidates[member], place);
     }
 }
 
-/* Turns have about equally many paths: few if that gives each group one, and else enough to fill
- * it. */
+/* Cuts each round into turns of about equally many paths. With few paths the turns are small, so
+ * that every group gets one; with many, each nearly fills a group. */
 INLINE void plan_turns(const gbts_job *job, uint first_round, uint last_round,
                        local head_space *space)
 {
@@ -149,13 +152,13 @@ INLINE void plan_turns(const gbts_job *job, uint first_round, uint last_round,
     const float wanted =
         clamp(0.75f * all / (float)get_num_groups(0), 0.25f * GROUP, 0.85f * GROUP);
     const uint heads = is_stopped(job) ? 0 : STATE->heads[ITEM];
-    const uint each = (uint)clamp(wanted * (float)heads / ((float)STATE->paths[ITEM] + 1.0f), 1.0f,
-                                  (float)MOST_HEADS);
-    space->heads_a_turn[ITEM] = each;
-    space->turns[ITEM] = (heads + each - 1) / each;
+    const uint heads_a_turn = (uint)clamp(
+        wanted * (float)heads / ((float)STATE->paths[ITEM] + 1.0f), 1.0f, (float)MOST_HEADS);
+    space->heads_a_turn[ITEM] = heads_a_turn;
+    space->turns[ITEM] = (heads + heads_a_turn - 1) / heads_a_turn;
 }
 
-/* After the last turn it has no heads. */
+/* Returns a turn without heads if the number is past the last. */
 INLINE head_turn turn_numbered(const gbts_job *job, uint number, uint first_round, uint last_round,
                                bool waits, local const head_space *space)
 {
@@ -163,8 +166,9 @@ INLINE head_turn turn_numbered(const gbts_job *job, uint number, uint first_roun
     while (round >= last_round && number >= before + space->turns[round])
         before += space->turns[round--];
     if (round < last_round) return (head_turn){0};
-    const uint each = space->heads_a_turn[round], first_head = (number - before) * each;
-    return (head_turn){round, first_head, min(each, STATE->heads[round] - first_head),
+    const uint heads_a_turn = space->heads_a_turn[round],
+               first_head = (number - before) * heads_a_turn;
+    return (head_turn){round, first_head, min(heads_a_turn, STATE->heads[round] - first_head),
                        waits ? before : 0,
                        waits && round > last_round ? before + space->turns[round] : 0};
 }

@@ -1,6 +1,6 @@
 /* Writes the graph of linked edges: the edges by the rows of their inner and outer hits, and the
-   links by their outer and inner edges. The slopes are no longer needed, and hold each edge's rank
-   among those of its inner node. */
+   links by their outer and inner edges. The slopes have served their purpose, so their array holds
+   each edge's rank among those of its inner node. */
 
 /* For each row of the job, the edges from its hit, and then their links. The host scans both. */
 #define EDGE_STARTS BY_ROW(uint, AT_GRAPH_STARTS)
@@ -45,7 +45,7 @@ KERNEL gbts_count_graph(JOB_PARAMETERS)
     settle_debts(job, debt, &space);
 }
 
-/* Within its event. */
+/* The edge's row in the output, counted within its event. */
 INLINE uint edge_number(const gbts_job *job, uint edge)
 {
     return EDGE_STARTS[ROWS[ENDS[edge].x]] - EDGE_STARTS[0] + RANKS[edge];

@@ -1,12 +1,13 @@
-/* What the kernels of GBTS share. A layer of groups takes an event, which owns a slice of every
-   array; nodes, rows, edges and links count within it. */
+/* What the kernels of GBTS share. The second dimension of a launch is the event. An event owns a
+ * slice of every array, and its nodes, rows, edges and links are numbered within that slice. */
 
 /* An edge's word: the round that masked it, its level, and the number of paths down from it. */
 enum { PATH_BITS = 22, MOST_PATHS = (1 << PATH_BITS) - 1, MASK_SHIFT = PATH_BITS + 5 };
 
 #define LEVEL_OF(word) ((word) >> PATH_BITS & 31)
 #define PATHS_OF(word) ((word)&MOST_PATHS)
-/* Rounds count down, and the present one's masks do not count yet. */
+/* Rounds go from the highest level down, and a mask takes effect only in the rounds after the one
+ * that set it. */
 #define IS_MASKED(word, round) ((word) >> MASK_SHIFT > (round))
 
 typedef struct edge_state {
@@ -21,7 +22,7 @@ typedef struct gbts_job {
     global uchar *zeroed, *scratch;
     global hepcl_report *report;
     uint event, first_row, rows;
-    uint launch; /* counts those of the job */
+    uint launch; /* its number among the launches of this attempt */
 } gbts_job;
 
 #define JOB_PARAMETERS                                                                           \
@@ -29,6 +30,7 @@ typedef struct gbts_job {
         global const uchar *restrict geometry, global uchar *zeroed, global uchar *scratch,      \
         global hepcl_report *report, uint launch
 
+/* Declares `job`, from JOB_PARAMETERS. */
 #define OPEN_JOB                                                             \
     const uint2 event_rows = hepcl_event_rows(input, (uint)get_group_id(1)); \
     const gbts_job job_value = {&cuts,                                       \
@@ -49,15 +51,16 @@ typedef struct gbts_job {
     ((global type *)((name < ZEROED_ARRAYS ? job->zeroed : job->scratch) + \
                      (ulong)job->layout->at[name] * ARRAY_ALIGNMENT))
 #define BY_ROW(type, name) (ARRAY(type, name) + job->first_row)
-#define BY_EVENT(type, name, each) (ARRAY(type, name) + (ulong)job->event * (each))
+#define BY_EVENT(type, name, count) (ARRAY(type, name) + (ulong)job->event * (count))
 
+/* The event's slices of the arrays. */
 #define STATE BY_EVENT(event_state, AT_STATES, 1)
 #define CELLS BY_EVENT(uint, AT_CELLS, job->layout->sizes.bins *CELL_STRIDE)
 #define EXTENTS BY_EVENT(float2, AT_EXTENTS, job->layout->sizes.bins)
 #define TAU_RANGES(end) (BY_ROW(float, AT_TAU_RANGES) + (end)*node_stride(job))
 /* A bit for each node whose gate has a cell open */
 #define OPEN_GATES (ARRAY(uint, AT_OPEN_GATES) + job->first_row / 32 + 2 * (ulong)job->event)
-/* x, y, z and r, which is negative on an endcap */
+/* For each node: x, y, z and r, which is negated on an endcap */
 #define POINTS BY_ROW(float4, AT_POINTS)
 #define ROWS BY_ROW(uint, AT_ROWS)
 /* The first of a node's outward edges, and their number */
@@ -72,11 +75,12 @@ typedef struct gbts_job {
     (BY_EVENT(uint, AT_HEADS, (ulong)job->layout->heads * job->layout->levels) + \
      (ulong)((level)-1) * job->layout->heads)
 #define CANDIDATES BY_EVENT(gbts_candidate, AT_CANDIDATES, job->layout->heads)
-/* For each hit, the complement of the ordered_bits of the best quality among its candidates. Twins
-   have the same quality. They share one of these lists, whose entries count from 1. */
+/* For each hit, the complement of the ordered_bits of the best quality among its candidates. That
+ * cannot tell tied candidates apart, so these find each other in the hash table FIRST_TIE, whose
+ * lists have entries that count from 1. */
 #define OWNERS BY_ROW(uint, AT_OWNERS)
-#define FIRST_TWIN(quality)                            \
-    BY_EVENT(uint, AT_FIRST_TWINS, job->layout->heads) \
+#define FIRST_TIE(quality)                            \
+    BY_EVENT(uint, AT_FIRST_TIES, job->layout->heads) \
     [mul_hi(ordered_bits(quality) * 0x9E3779B1u, job->layout->heads)]
 /* The candidates that are no clones are in lists by quality. A bucket has its list's length and
    first entry. For each candidate, SEEDS has the bits of its quality and the next entry, or NONE
@@ -92,7 +96,7 @@ typedef struct gbts_job {
 /* Nodes or slopes that an item tests at once, so that their loads overlap. */
 #define RUN (LANES == 1 ? 4 : LANES)
 
-/* For a loop over an event's things, by all groups of its layer. */
+/* A loop that all the groups of an event share. */
 #define FOR_EACH_IN_EVENT(i, begin, end)                    \
     const uint2 i##_share = group_share(begin, end);        \
     FOR_EACH_IN_GROUP (i##_step, i##_share.y - i##_share.x) \
@@ -103,12 +107,13 @@ INLINE ulong node_stride(const gbts_job *job)
     return (ulong)job->layout->rows + NODE_PADDING;
 }
 
-/* Nodes are sorted by bin and by cell of phi. */
+/* Neighbouring nodes, one for each lane. Nodes are sorted by bin and by cell of phi. */
 typedef struct node_lanes {
     real phi, r, z;
 } node_lanes;
 
-/* One load for a work-item that takes one node, and a column each for lanes. */
+/* A node has four words. The GPU shape keeps them together, for one load. The CPU shape has an
+ * array for each, for a vector of nodes. */
 #if LANES == 1
 #define NODE_WORD(node, index) \
     (BY_ROW(float, AT_NODES) + 3 * (ulong)job->first_row + 4 * (ulong)(node) + (index))
@@ -116,7 +121,7 @@ typedef struct node_lanes {
 #define NODE_WORD(node, index) (BY_ROW(float, AT_NODES) + (index)*node_stride(job) + (node))
 #endif
 
-/* phi, r and z */
+/* Returns a node's phi, r and z. */
 INLINE float3 node_at(const gbts_job *job, uint node)
 {
 #if LANES == 1
@@ -128,7 +133,8 @@ INLINE float3 node_at(const gbts_job *job, uint node)
 #endif
 }
 
-/* With its gate as the bits of w: the cells of z0 that its continued outward edges have. */
+/* Also returns the node's gate, as the bits of w. The gate has a bit for each cell of z0 that a
+ * linked outward edge of the node points at. */
 INLINE float4 gated_node_at(const gbts_job *job, uint node)
 {
 #if LANES == 1
@@ -141,8 +147,8 @@ INLINE float4 gated_node_at(const gbts_job *job, uint node)
 INLINE node_lanes nodes_from(const gbts_job *job, uint node)
 {
 #if LANES == 1
-    const float3 own = node_at(job, node);
-    return (node_lanes){own.x, own.y, own.z};
+    const float3 values = node_at(job, node);
+    return (node_lanes){values.x, values.y, values.z};
 #else
     return (node_lanes){lanes_load(NODE_WORD(node, 0)), lanes_load(NODE_WORD(node, 1)),
                         lanes_load(NODE_WORD(node, 2))};
@@ -153,9 +159,9 @@ INLINE global edge_task *tasks_of(const gbts_job *job, uint pass)
 {
     const gbts_layout *layout = job->layout;
 
-    const ulong each_pass =
+    const ulong tasks_a_pass =
         layout->rows / LEAST_TASK_NODES + (ulong)layout->events * (layout->sizes.bins + 1);
-    return ARRAY(edge_task, AT_TASKS) + pass * each_pass + job->first_row / LEAST_TASK_NODES +
+    return ARRAY(edge_task, AT_TASKS) + pass * tasks_a_pass + job->first_row / LEAST_TASK_NODES +
            (ulong)job->event * (layout->sizes.bins + 1);
 }
 

@@ -1,13 +1,14 @@
 /* Finds each linked edge's level and number of paths, depth first, and lists the heads by level.
-   Items that meet may both work an edge out, with the same result. */
+   An edge is settled once its word has both. Items that meet may both settle an edge, with the same
+   result. */
 
 typedef struct descent {
     uint edge, link;
     uint best; /* the word of the highest level among the continuations so far */
 } descent;
 
-/* Paths go only to continuations exactly one level down, so one at the cap raises the level and
-   adds none. */
+/* Merges the word of one more continuation into `best`. Paths go only to continuations exactly one
+ * level down, so one at MAX_LEVEL raises the level and adds no path. */
 INLINE uint with_continuation(uint best, uint word)
 {
     if (LEVEL_OF(word) == MAX_LEVEL) word = (MAX_LEVEL - 1) << PATH_BITS;
@@ -15,37 +16,39 @@ INLINE uint with_continuation(uint best, uint word)
     return best + min(PATHS_OF(word), MOST_PATHS - PATHS_OF(best));
 }
 
+/* The word of an edge whose continuations have given `best`. An edge without any has one path. */
 INLINE uint word_above(uint best)
 {
     return best + (1u << PATH_BITS) + !PATHS_OF(best);
 }
 
-/* Returns 0 if the stack was too short. It has then settled a deeper edge, so trying again ends. */
+/* Returns the root's word, or 0 if the stack was too short. In that case it has settled a deeper
+ * edge, so repeated calls come to an end. */
 INLINE uint try_to_settle(const gbts_job *job, uint root)
 {
-    descent above[MAX_LEVEL], own = {root, EDGE_STATES[root].first_link, 0};
+    descent above[MAX_LEVEL], current = {root, EDGE_STATES[root].first_link, 0};
     uint depth = 0;
     for (;;) {
-        if (!own.link) {
-            const uint word = word_above(own.best);
-            shared_store(&EDGE_STATES[own.edge].word, word);
-            if (!depth) return own.edge == root ? word : 0;
-            own = above[--depth];
-            own.best = with_continuation(own.best, word);
+        if (!current.link) {
+            const uint word = word_above(current.best);
+            shared_store(&EDGE_STATES[current.edge].word, word);
+            if (!depth) return current.edge == root ? word : 0;
+            current = above[--depth];
+            current.best = with_continuation(current.best, word);
             continue;
         }
-        const uint4 link = *(global const uint4 *)&LINKS[own.link];
+        const uint4 link = *(global const uint4 *)&LINKS[current.link];
         const uint below = EDGE_STATES[link.x].first_link,
                    word = shared_load(&EDGE_STATES[link.x].word);
-        own.link = link.z;
+        current.link = link.z;
         if (word || !below) {
             if (!word) shared_store(&EDGE_STATES[link.x].word, word_above(0));
-            own.best = with_continuation(own.best, word ? word : word_above(0));
+            current.best = with_continuation(current.best, word ? word : word_above(0));
             continue;
         }
         if (depth == MAX_LEVEL) depth = 0;
-        else above[depth++] = own;
-        own = (descent){link.x, below, 0};
+        else above[depth++] = current;
+        current = (descent){link.x, below, 0};
     }
 }
 
@@ -56,7 +59,7 @@ INLINE uint settled_word(const gbts_job *job, uint edge)
     return word;
 }
 
-/* The first branch is written last, since it starts the list. Only an edge at the cap can have no
+/* The first branch is written last, since it starts the list. Only an edge at MAX_LEVEL can have no
    branch, and then gets one without paths. */
 typedef struct branch_list {
     float4 point;
@@ -70,7 +73,7 @@ INLINE void put_branch(const gbts_job *job, uint place, float4 point, uint4 bran
     halves[1] = as_float4(branch);
 }
 
-/* `place` is that of the link. */
+/* Adds a branch to the list. It is stored at `place`, that of its link, unless it is the first. */
 INLINE void add_branch(const gbts_job *job, branch_list *list, uint place, uint edge, uint below,
                        uint word, float4 point)
 {
@@ -85,8 +88,8 @@ INLINE void add_branch(const gbts_job *job, branch_list *list, uint place, uint 
 
 enum { WATCHED = 8 };
 
-/* On a GPU the items of the edges below run at the same time, so waiting for them a while is much
-   faster than descending. Returns 0 if they take too long. */
+/* On a GPU the items of the edges below run at the same time, so waiting a while for their words is
+ * much faster than descending. Returns the edge's word, or 0 if they take too long. */
 INLINE uint word_by_waiting(const gbts_job *job, uint edge, uint link)
 {
     uint best = 0;
@@ -105,31 +108,32 @@ INLINE uint word_by_waiting(const gbts_job *job, uint edge, uint link)
     return link ? 0 : word_above(best);
 }
 
-/* This and the next give the edge its word and its branches, and return the word. */
+/* Gives the edge its word and its branches, taking its links one after another. Returns the word.
+ */
 INLINE uint settle_in_turn(const gbts_job *job, uint edge, uint first_link, branch_list *list)
 {
-    uint own = GROUP > 1 ? word_by_waiting(job, edge, first_link) : 0;
-    if (!own) own = settled_word(job, edge);
+    uint settled = GROUP > 1 ? word_by_waiting(job, edge, first_link) : 0;
+    if (!settled) settled = settled_word(job, edge);
     uint4 link;
     for (uint place = first_link; place; place = link.z) {
         link = *(global const uint4 *)&LINKS[place];
         /* If another group settled the edge, the words below it may not show yet. */
         const uint word = settled_word(job, link.x);
-        if (LEVEL_OF(word) == LEVEL_OF(own) - 1)
+        if (LEVEL_OF(word) == LEVEL_OF(settled) - 1)
             add_branch(job, list, place, link.x, EDGE_STATES[link.x].first_link, word,
                        POINTS[link.y]);
     }
-    return own;
+    return settled;
 }
 
 #define EACH_WATCHED(i) _Pragma("unroll") for (uint i = 0; i < WATCHED; i++)
 
-/* Watching all their words at once is faster still. Returns 0 if there are too many, or they take
- * too long. */
+/* Does what settle_in_turn does, but waits for the words of all continuations at once, which is
+ * faster still. Returns 0 if these are more than WATCHED, or take too long. */
 INLINE uint settle_by_watching(const gbts_job *job, uint edge, uint first_link, branch_list *list)
 {
     uint places[WATCHED], edges[WATCHED], nodes[WATCHED], below[WATCHED], words[WATCHED],
-        next = first_link, own = 0;
+        next = first_link, settled = 0;
     EACH_WATCHED (i) {
         const uint4 link = *(global const uint4 *)&LINKS[next ? next : first_link];
         places[i] = next;
@@ -143,7 +147,7 @@ INLINE uint settle_by_watching(const gbts_job *job, uint edge, uint first_link, 
         if (places[i] && !below[i]) shared_store(&EDGE_STATES[edges[i]].word, words[i]);
     }
 #pragma unroll 1
-    for (uint looks = 0; !next && !own && looks < job->layout->most_looks; looks++) {
+    for (uint looks = 0; !next && !settled && looks < job->layout->most_looks; looks++) {
         uint best = 0;
         bool waits = false;
         EACH_WATCHED (i)
@@ -152,12 +156,12 @@ INLINE uint settle_by_watching(const gbts_job *job, uint edge, uint first_link, 
             waits |= !words[i];
             if (places[i]) best = with_continuation(best, words[i]);
         }
-        if (!waits) shared_store(&EDGE_STATES[edge].word, own = word_above(best));
+        if (!waits) shared_store(&EDGE_STATES[edge].word, settled = word_above(best));
     }
     EACH_WATCHED (i)
-        if (own && places[i] && LEVEL_OF(words[i]) == LEVEL_OF(own) - 1)
+        if (settled && places[i] && LEVEL_OF(words[i]) == LEVEL_OF(settled) - 1)
             add_branch(job, list, places[i], edges[i], below[i], words[i], POINTS[nodes[i]]);
-    return own;
+    return settled;
 }
 
 INLINE uint settle(const gbts_job *job, uint edge)
@@ -205,11 +209,12 @@ KERNEL gbts_levels(JOB_PARAMETERS)
     const uint links = is_stopped(job) ? 0 : STATE->links;
     const uint2 share = group_share(1, links + 1);
     for (uint base = share.x; base < share.y; base += GROUP) {
-        /* The innermost links were made last, and others wait for them. */
+        /* A GPU starts from the last links: those are the innermost, and the others wait for them.
+         */
         const uint link = GROUP > 1 ? links + 1 - (base + ITEM) : base;
         uint edge = 0, word = 0;
         if (LANES > 1) fetch_links_ahead(job, link, share.y - 1);
-        /* The last link of its list stands for the edge. */
+        /* An edge is settled by the item that has the last link of its list. */
         if (base + ITEM < share.y && !LINKS[link].next) {
             edge = LINKS[link].of;
             word = settle(job, edge);

@@ -1,11 +1,13 @@
-/* An event stops when a buffer is full, to run again, or when it is past its budget of work. */
+/* Stops an event when one of its buffers is full, so that the job runs again with a larger one, or
+ * when it is past its budget of work. */
 
-/* In steps, of which a pair of nodes in a window and a first test of a link take one. */
+/* What work costs, in steps. A pair of nodes in a window and a first test of a link cost one step
+ * each. */
 enum {
     EDGE_STEPS = 16,
     LINK_STEPS = 64,
     FILTER_STEPS = 64,
-    TWIN_STEPS = 64,
+    TIE_STEPS = 64,
     LARGEST_DEBT = 1 << 16
 };
 
@@ -15,13 +17,15 @@ INLINE void stop_event(const gbts_job *job)
     hepcl_fail_attempt(job->report);
 }
 
-/* By an earlier launch, so all items get the same answer. */
+/* Whether an earlier launch has stopped the event. This launch does not count, so that all its
+ * items get the same answer. */
 INLINE bool is_stopped(const gbts_job *job)
 {
     return shared_peek(&STATE->stopped) > ~job->launch;
 }
 
-/* Whether `count` things fit from `first` on. */
+/* Whether `count` entries fit in a buffer from `first` on. If not, asks for more of the capacity
+ * `index` and stops the event. */
 INLINE bool has_room(const gbts_job *job, uint index, ulong first, uint count, uint capacity)
 {
     if (first + count <= capacity) return true;
@@ -36,12 +40,14 @@ INLINE bool is_past_budget(const gbts_job *job)
     return upsample(high, shared_load(&STATE->work[0])) > job->layout->most_work;
 }
 
+/* Adds steps to the event's work. Returns false, and stops the event, if that is past the budget.
+ */
 INLINE bool pay(const gbts_job *job, ulong steps)
 {
     bool past = shared_load(&STATE->spent);
     const ulong low = atomic_add(&STATE->work[0], (uint)steps) + steps;
     if (low >> 32) atomic_add(&STATE->work[1], (uint)(low >> 32));
-    /* The usual budget needs no second look. */
+    /* A budget below 2^32, as the default is, can be tested without loading the high word. */
     past |= job->layout->most_work >> 32 ? is_past_budget(job) : low > job->layout->most_work;
     if (!past) return true;
     atomic_xchg(&STATE->spent, 1u);
@@ -49,14 +55,14 @@ INLINE bool pay(const gbts_job *job, ulong steps)
     return false;
 }
 
-/* An item pays only now and then. Once the budget is spent its debt stays large, so that it learns
-   so at every step. */
+/* To spare atomics, an item gathers its steps as a debt and pays when that reaches LARGEST_DEBT.
+ * Once the budget is spent the debt stays at that size, so that every further step is refused. */
 INLINE uint first_debt(const gbts_job *job)
 {
     return shared_peek(&STATE->spent) ? LARGEST_DEBT : 0;
 }
 
-/* Whether the item may take these steps. */
+/* Adds steps to the item's debt. Returns false if the budget does not allow them. */
 INLINE bool spend(const gbts_job *job, uint *debt, ulong steps)
 {
     if (*debt + steps < LARGEST_DEBT) {
@@ -68,7 +74,7 @@ INLINE bool spend(const gbts_job *job, uint *debt, ulong steps)
     return allowed;
 }
 
-/* For all items, at the end of a kernel. */
+/* Pays what is left of the debts. All items must call it at the end of a kernel. */
 INLINE void settle_debts(const gbts_job *job, uint debt, local group_space *space)
 {
     const uint total = group_sum(debt, space);

@@ -1,5 +1,6 @@
 /* Links each edge of a pass to the outward edges of its outer node, which are all made by then.
-   Most pairs of edges fail on their slopes. A group lists the others, and tests those densely. */
+   Most pairs of edges fail on their slopes. A group lists the others, so that their full tests keep
+   all its items busy. */
 
 enum { LISTED_PAIRS = LISTED / 2, NO_LINK = 0xFFFF };
 
@@ -9,17 +10,18 @@ typedef struct pair_list {
     uint count, links, first_link;
 } pair_list;
 
-/* Also opens the gate of the inner edge's inner node, if a later pass has one. */
+/* The full test of two edges that meet. With `marks_gate`, which is set if a later pass is gated, a
+ * link also opens the gate of the inner edge's inner node. */
 INLINE bool is_link(const gbts_job *job, uint inner, uint outer, bool marks_gate)
 {
     fetch_ahead(&EDGE_STATES[outer]);
     const uint2 ends = ENDS[inner];
     const float3 middle = node_at(job, ends.y);
-    const edge_line own = line_between(node_at(job, ends.x), middle);
+    const edge_line line = line_between(node_at(job, ends.x), middle);
     const bool linked =
-        directions_agree(job->cuts, own, line_between(middle, node_at(job, ENDS[outer].y)));
+        directions_agree(job->cuts, line, line_between(middle, node_at(job, ENDS[outer].y)));
     global uint *gate = (global uint *)NODE_WORD(ends.x, 3);
-    const uint bit = linked && marks_gate ? own_gate_bit(job->cuts, own.z0) : 0;
+    const uint bit = linked && marks_gate ? gate_bit_of_edge(job->cuts, line.z0) : 0;
     if (marks_gate && bit & ~shared_peek(gate)) {
         atomic_or(gate, bit);
         atomic_or(&OPEN_GATES[ends.x / 32], 1u << ends.x % 32);
@@ -27,7 +29,7 @@ INLINE bool is_link(const gbts_job *job, uint inner, uint outer, bool marks_gate
     return linked;
 }
 
-/* NONE if they do not fit. */
+/* Returns the place of the first, or NONE if the links do not fit. */
 INLINE uint reserve_links(const gbts_job *job, uint count)
 {
     const uint first = count ? atomic_add(&STATE->links, count) : 0;
@@ -58,7 +60,8 @@ INLINE void link_listed(const gbts_job *job, local pair_list *list, bool marks_g
             put_link(job, list->first_link + list->place[i], list->inner[i], list->outer[i]);
 }
 
-/* The edges from `outer` on whose bit is set. */
+/* Lists `inner` with each of the edges from `outer` on whose bit is set. A full list is emptied in
+ * the CPU shape, and bypassed in the GPU shape. */
 INLINE void list_pairs(const gbts_job *job, local pair_list *list, uint inner, uint outer,
                        uint bits, bool marks_gate)
 {
@@ -86,7 +89,8 @@ INLINE void list_pairs(const gbts_job *job, local pair_list *list, uint inner, u
 #endif
 }
 
-/* A team of items shares an edge. */
+/* Compares an edge's slope with those of the edges that leave its outer node. `team` items share
+ * that work, and this is number `member` of them. */
 INLINE void pair_edge(const gbts_job *job, local pair_list *list, uint edge, uint member, uint team,
                       bool marks_gate, uint *debt)
 {

@@ -18,7 +18,8 @@ INLINE uint bin_of(const gbts_job *job, gbts_layer layer, float slope)
     for (; left > (LANES == 1 ? 1 : 2 * LANES); left -= left / 2)
         bin += least[bin + left / 2] <= slope ? left / 2 : 0;
     if (LANES == 1) return bin;
-    /* On a CPU those steps become branches, half of which are mispredicted. */
+    /* On a CPU the steps of the bisection become branches, half of which are mispredicted, so the
+     * last bins are compared all at once. */
     const uint below = lanes_bits(lanes_load(least + bin + 1) <= slope) |
                        lanes_bits(lanes_load(least + bin + 1 + LANES) <= slope) << LANES;
     return bin + popcount(below & ((1u << (left - 1)) - 1));
@@ -36,6 +37,7 @@ INLINE float2 position_of(const gbts_job *job, uint row)
                     INPUT(float, IN_Y)[row] - job->cuts->beam_y);
 }
 
+/* Pushes a hit on the list of its bin and phi cell, unless it takes no part. */
 INLINE void stage_hit(const gbts_job *job, uint row, float phi, float r, float slope)
 {
     const gbts_layer layer =
@@ -75,6 +77,7 @@ KERNEL gbts_stage(JOB_PARAMETERS)
     }
 }
 
+/* The range of |dz/dr| that a hit's cluster width allows its edges. */
 INLINE float2 tau_range(const gbts_job *job, uint row, uint flags)
 {
     const float line = floor(20.0f * optional_input(job, IN_WIDTH, row)) - 1.0f;
@@ -108,16 +111,17 @@ INLINE void put_node(const gbts_job *job, uint node, uint flags)
     TAU_RANGES(1)[node] = range.y;
 }
 
-/* Tasks have about equally much to search. Most gates are shut. */
-INLINE uint task_size(const gbts_job *job, gbts_bin own)
+/* The nodes of one of the bin's tasks, such that all tasks have about equally much to search. A
+ * gated bin gets twice as many, since most gates are shut. */
+INLINE uint task_size(const gbts_job *job, gbts_bin bin)
 {
-    const uint windows = job->layout->task_windows * (own.flags & IS_GATED ? 2 : 1);
-    return clamp(windows / max(own.pairs, 1u), (uint)LEAST_TASK_NODES, (uint)TASK_NODES);
+    const uint windows = job->layout->task_windows * (bin.flags & IS_GATED ? 2 : 1);
+    return clamp(windows / max(bin.pairs, 1u), (uint)LEAST_TASK_NODES, (uint)TASK_NODES);
 }
 
-INLINE uint task_count(const gbts_job *job, gbts_bin own, uint nodes)
+INLINE uint task_count(const gbts_job *job, gbts_bin bin, uint nodes)
 {
-    return own.pairs ? (nodes + task_size(job, own) - 1) / task_size(job, own) : 0;
+    return bin.pairs ? (nodes + task_size(job, bin) - 1) / task_size(job, bin) : 0;
 }
 
 enum { CELLS_EACH = PHI_CELLS / GROUP };
@@ -133,7 +137,8 @@ INLINE uint survey_cells(const gbts_job *job, global const uint *cells, uint *le
 #pragma unroll
         for (uint i = 0; i < AT_ONCE; i++) any = max(any, entries[i] = cells[first + i]);
         while (any) {
-            /* A list that has ended looks at another's hit. */
+            /* A list that has ended loads a hit of another list, which changes no result and saves
+             * a branch. */
             const uint spare = any;
             any = 0;
 #pragma unroll
@@ -154,10 +159,11 @@ typedef struct bin_space {
     uint first_node, first_task, least_r, most_r;
 } bin_space;
 
-/* A cell's word turns from the head of its list into its first node. */
+/* Lays out a bin's nodes and cuts them into tasks. Each cell's word, which was the head of its list
+ * of hits, becomes its first node. */
 INLINE void place_bin(const gbts_job *job, uint bin, local bin_space *space)
 {
-    const gbts_bin own = GEOMETRY(gbts_bin, GEOMETRY_BINS)[bin];
+    const gbts_bin about = GEOMETRY(gbts_bin, GEOMETRY_BINS)[bin];
     global uint *cells = CELLS + bin * CELL_STRIDE + ITEM * CELLS_EACH;
     global const uint4 *staged = BY_ROW(uint4, AT_STAGED) - 1;
     if (ITEM == 0) space->least_r = NONE, space->most_r = 0;
@@ -169,7 +175,7 @@ INLINE void place_bin(const gbts_job *job, uint bin, local bin_space *space)
     const uint before = group_scan(count, &space->sums, &total);
     if (ITEM == 0) {
         space->first_node = atomic_add(&STATE->nodes, total);
-        space->first_task = atomic_add(&STATE->tasks[own.pass], task_count(job, own, total));
+        space->first_task = atomic_add(&STATE->tasks[about.pass], task_count(job, about, total));
         cells[PHI_CELLS] = space->first_node + total;
         EXTENTS[bin] = total ? (float2)(as_float(space->least_r), as_float(space->most_r))
                              : (float2)(FLT_MAX, 0.0f);
@@ -183,15 +189,15 @@ INLINE void place_bin(const gbts_job *job, uint bin, local bin_space *space)
         for (; entry; entry = staged[entry].w) ROWS[node++] = entry - 1;
     }
     group_barrier();
-    FOR_EACH_IN_GROUP (i, total) put_node(job, space->first_node + i, own.flags);
-    const uint size = task_size(job, own);
-    FOR_EACH_IN_GROUP (i, task_count(job, own, total))
-        tasks_of(job, own.pass)[space->first_task + i] = (edge_task){space->first_node + i * size,
-                                                                     min(size, total - i * size),
-                                                                     own.first_pair,
-                                                                     own.pairs,
-                                                                     own.flags,
-                                                                     as_float(space->least_r)};
+    FOR_EACH_IN_GROUP (i, total) put_node(job, space->first_node + i, about.flags);
+    const uint size = task_size(job, about);
+    FOR_EACH_IN_GROUP (i, task_count(job, about, total))
+        tasks_of(job, about.pass)[space->first_task + i] = (edge_task){space->first_node + i * size,
+                                                                       min(size, total - i * size),
+                                                                       about.first_pair,
+                                                                       about.pairs,
+                                                                       about.flags,
+                                                                       as_float(space->least_r)};
     group_barrier();
 }
 

@@ -2,7 +2,8 @@
 
 #define TWO_PI (2.0f * M_PI_F)
 
-/* The line from inner nodes to an outer one. */
+/* Declares what describes the line from inner nodes to an outer one: tau = dz/dr, kappa = dphi/dr,
+ * and z0 at r = 0. near_phi is the outer node's phi, moved by a turn if that is nearer. */
 #define EDGE_LINE(type, phi, r, z, outer)                                  \
     const type turn = (outer).x - (phi);                                   \
     const type near_phi = turn > M_PI_F    ? (type)((outer).x - TWO_PI)    \
@@ -23,7 +24,7 @@ INLINE edge_line line_between(float3 inner, float3 outer)
     return (edge_line){tau, z0, kappa, inner.x + kappa * inner.y, near_phi + kappa * outer.y};
 }
 
-/* exp(-eta) */
+/* An edge's "slope" is exp(-eta). */
 INLINE float slope_of(float tau)
 {
     return sqrt(1.0f + tau * tau) - tau;
@@ -35,9 +36,10 @@ INLINE float window_for(const gbts_cuts *cuts, float depth)
                                        : cuts->window_offset[1] + cuts->window_slope[1] * depth;
 }
 
-/* A bit for the gate's cell of each z. Outside them it is none, or with `limited` the nearest. */
 #define GATE_PLACE(cuts, z) ((cuts)->gate_scale * ((z) - (cuts)->gate_start))
 
+/* The bit of the gate's cell that each z falls in. A z outside all cells gets no bit, or with
+ * `limited` that of the nearest cell. */
 INLINE whole gate_bit(const gbts_cuts *cuts, real z, bool limited)
 {
     const real place = GATE_PLACE(cuts, z);
@@ -46,13 +48,15 @@ INLINE whole gate_bit(const gbts_cuts *cuts, real z, bool limited)
     return limited ? bit : (place > -1.0f) & (place < (float)GATE_CELLS) ? bit : 0u;
 }
 
-INLINE uint own_gate_bit(const gbts_cuts *cuts, float z0)
+/* The bit that a linked edge opens in the gate of its inner node. */
+INLINE uint gate_bit_of_edge(const gbts_cuts *cuts, float z0)
 {
     const float place = GATE_PLACE(cuts, z0);
     return 1u << (place >= GATE_CELLS - 1 ? GATE_CELLS - 1 : place > 0.0f ? (uint)place : 0);
 }
 
-/* All cuts but those on cluster widths and the precut. *steepness gets |tau|. */
+/* Returns the lanes whose inner node makes an edge with the outer one, by all cuts but those on
+ * cluster widths and the precut. *steepness gets |tau|. */
 INLINE mask form_edges(const gbts_cuts *cuts, node_lanes inner, float4 outer, float window,
                        bool gated, real *steepness)
 {

@@ -1,6 +1,7 @@
 /* The search for edges in the CPU shape. A window holds too few nodes to fill the lanes, so these
    take neighbouring inner nodes, and meet each outer node of any of their windows. */
 
+/* Neighbouring inner nodes, one for each lane that has a bit in `present`. */
 typedef struct node_run {
     node_lanes at;
     uint first_member, present;
@@ -8,7 +9,8 @@ typedef struct node_run {
     whole found;
 } node_run;
 
-/* Those in each lane's own window, which is what both shapes pay for. */
+/* Counts the outer nodes in each lane's window alone. The budget is charged for that number, which
+ * is the same in both shapes. */
 INLINE ulong nodes_in_windows(const node_run *run, bin_window window)
 {
     const whole low = to_whole(CELL_AT(run->at.phi, -REACH(window))),
@@ -34,8 +36,9 @@ typedef struct meeting {
 
 enum { MEETINGS = 31 };
 
-/* Returns how many of up to MEETINGS outer nodes have an edge. Listing these in a second loop keeps
-   the chain of each step short, so that steps overlap. */
+/* Tests up to MEETINGS outer nodes, and returns how many of them make an edge. Their edges are
+ * listed in a later loop, which keeps the steps of this one independent, so that the core overlaps
+ * them. */
 INLINE uint meet(const gbts_job *job, const node_run *run, uint node, uint first, uint count,
                  float window, bool gated, meeting *out)
 {
@@ -53,24 +56,24 @@ INLINE uint meet(const gbts_job *job, const node_run *run, uint node, uint first
 }
 
 INLINE void take_meeting(const gbts_job *job, edge_search *search, local edge_lists *lists,
-                         node_run *run, meeting own, uint *count)
+                         node_run *run, meeting met, uint *count)
 {
     const uint node = search->task.first_node + run->first_member;
-    uint bits = own.bits;
+    uint bits = met.bits;
     if (search->task.flags & IS_PRECUT)
         for (uint left = bits; left; left &= left - 1)
-            if (!passes_precut(job, search, node + lowest_bit(left), own.outer))
+            if (!passes_precut(job, search, node + lowest_bit(left), met.outer))
                 bits ^= 1u << lowest_bit(left);
     if (search->writes) {
         for (; bits; bits &= bits - 1)
             put_edge_found_again(job, lists, search->task.first_node,
-                                 run->first_member + lowest_bit(bits), own.outer);
+                                 run->first_member + lowest_bit(bits), met.outer);
         return;
     }
     const uint place = min(*count, (uint)LISTED);
     lanes_put(real_as_bits(lanes_compress(bits_as_real(run->first_member + LANE_NUMBERS), bits)),
               lists->inner + place);
-    lanes_put((whole)own.outer, lists->outer + place);
+    lanes_put((whole)met.outer, lists->outer + place);
     *count += popcount(bits);
     run->found += (whole)bits >> LANE_NUMBERS & 1u;
 }

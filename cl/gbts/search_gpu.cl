@@ -1,6 +1,7 @@
 /* The search for edges in the GPU shape: an item takes one node's window into one bin. */
 
-/* A bit for each partner among the next nodes, of which it takes *taken. */
+/* Tests the next *taken of the `count` outer nodes from `outer` on. Returns a bit for each that
+ * makes an edge. */
 INLINE uint partners_from(const gbts_job *job, const edge_search *search, uint node,
                           node_lanes inner, uint outer, uint count, float window, uint *taken)
 {

@@ -1,18 +1,19 @@
-/* One path in the GPU shape. An item finds it by its number and runs the filter along it as if no
-   edge were masked, so that only a look at the masks has to wait for the rounds before. */
+/* A trial is the test of one path in the GPU shape. An item finds the path by its number and runs
+   the filter along it as if no edge were masked, so that only a look at the masks has to wait for
+   the rounds before. */
 
 /* A trial has these words, then its edges, then the score after each. */
 enum {
-    TRIAL_HEAD,   /* its place among the group's */
+    TRIAL_HEAD,   /* the place of its head among those of the group */
     TRIAL_PASSED, /* the edges that passed the filter; once it is settled, its length, or 0 */
     TRIAL_TRIED,  /* those and any that failed; once it is settled, the next trial that ties */
-    /* A path that masks cut short stands for all that it would have led to, and counts for the
-       first. This is the shortest start for which the trial is the first. */
+    /* All paths that masks cut short at the same edge become one path, which only the first of them
+       may report. This trial is the first of those that share this many of its edges, or more. */
     TRIAL_FIRST_FROM,
     TRIAL_EDGES
 };
 
-/* Odd, which keeps items on different banks. */
+/* The number is odd, which keeps adjacent items on different banks of local memory. */
 #define TRIAL_WORDS(round) (TRIAL_EDGES + 2 * (round) + 1)
 #define SCORE_AFTER(trial, round, length) \
     ((local float *)(trial))[TRIAL_EDGES + (round) + (length)-1]
@@ -85,7 +86,8 @@ INLINE uint settle_trial(const gbts_job *job, local const uint *trial, uint roun
     if (length > trial[TRIAL_PASSED]) return 0;
     if (length == trial[TRIAL_TRIED]) return length;
     if (length < trial[TRIAL_FIRST_FROM]) return 0;
-    /* Its own branch, which is masked, is the first. */
+    /* The shortened path counts only if all its branches are masked. The trial's branch, which is,
+     * comes first in their list. */
     const uint branches = EDGE_STATES[trial[TRIAL_EDGES + length - 1]].first_link;
     for (uint branch = BRANCHES[branches].next; branch; branch = BRANCHES[branch].next)
         if (!is_masked(job, BRANCHES[branch].edge, round)) return 0;

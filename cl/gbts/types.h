@@ -6,6 +6,8 @@
 #include <stdint.h>
 #endif
 
+/* The places of columns, tables, counters and log codes in the declaration, which is in
+ * src/algorithms/gbts/gbts.c. */
 enum { IN_X, IN_Y, IN_Z, IN_VOLUME, IN_LAYER, IN_WIDTH, IN_LOCAL_Y };
 enum { OUT_SEEDS, OUT_EDGES, OUT_LINKS };
 enum { SEED_QUALITY, SEED_HITS, SEED_HIT_COUNT, SEED_PHI, SEED_THETA, SEED_QOP };
@@ -25,19 +27,23 @@ enum {
 
 enum { LOG_NOT_FINITE, LOG_ON_BEAM_LINE, LOG_TOO_MUCH_WORK, LOG_TOO_MANY_PATHS };
 
-/* All but the last are for each event. */
+/* The capacities that can grow. That of seeds is for the whole job, and the others for each event.
+ * A head is an edge whose level is high enough to start a seed. */
 enum { NEED_EDGES, NEED_LINKS, NEED_HEADS, NEED_LEVELS, NEED_SEEDS };
 
 enum { MAX_LEVEL = 16, MAX_HITS = MAX_LEVEL + 1, MAX_PASSES = 32, GATE_CELLS = 16 };
-/* So many, because the qualities of good seeds crowd at one value for each length. */
+/* Seeds are put in order through buckets of quality. These are so many because the qualities of
+ * good seeds crowd at one value for each length. */
 enum { BUCKET_RUNS = 1024, BUCKETS_A_RUN = 16, QUALITY_BUCKETS = BUCKET_RUNS * BUCKETS_A_RUN };
 enum { PHI_CELLS = 256, CELL_STRIDE = PHI_CELLS + 1 };
 
+/* The settings, as the kernels use them; cuts.c derives them from the keys. */
 typedef struct gbts_cuts {
     float beam_x, beam_y, field;
     uint32_t uses_widths;
     float widest_endcap_cluster, module_half_length, module_edge;
-    /* The window is offset + slope * D, with the second pair from D = window_switch on. */
+    /* A bin pair's window in phi is offset + slope * D, where D is its depth in r. The second
+     * offset and slope apply from D = window_switch on. */
     float window_offset[2], window_slope[2], window_switch;
     float least_dr, most_tau, most_kappa[2], kappa_switch;
     /* The region of interest, at the beam line and at outer_radius. */
@@ -86,26 +92,27 @@ static inline uint32_t first_layer_slot(uint32_t key, uint32_t bits)
     return key * 0x9E3779B1U >> (32 - bits);
 }
 
-/* Its pairs list the outer bins. Its edges are made in a pass no earlier than theirs. */
+/* An eta bin of a layer. Its range of GEOMETRY_PAIRS lists the outer bins that it pairs with. Its
+ * edges are made in a pass no earlier than those of these bins. */
 typedef struct gbts_bin {
     uint32_t first_pair, pairs, pass, flags;
 } gbts_bin;
 
 /* A load waits behind the atomics on its cache line, so busy words have lines of their own. */
-#define ON_OWN_LINE __attribute__((aligned(128)))
+#define STARTS_LINE __attribute__((aligned(128)))
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): that is its purpose */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the padding is on purpose */
 typedef struct event_state {
     uint32_t stopped; /* the complement of the first launch that could not finish; else 0 */
     uint32_t spent, too_many_paths, top_level;
-    ON_OWN_LINE uint32_t work[2];
-    ON_OWN_LINE uint32_t nodes;
+    STARTS_LINE uint32_t work[2];
+    STARTS_LINE uint32_t nodes;
     uint32_t links, candidates, seeds;
-    ON_OWN_LINE uint32_t heads[MAX_LEVEL + 1];
-    ON_OWN_LINE uint32_t paths[MAX_LEVEL + 1]; /* roughly */
+    STARTS_LINE uint32_t heads[MAX_LEVEL + 1];
+    STARTS_LINE uint32_t paths[MAX_LEVEL + 1]; /* by level; a rough count, to share out the work */
     uint32_t turns_taken, turns_done;          /* see follow_gpu.cl */
-    ON_OWN_LINE uint32_t turns_released;
-    ON_OWN_LINE uint32_t edges[MAX_PASSES];
+    STARTS_LINE uint32_t turns_released;
+    STARTS_LINE uint32_t edges[MAX_PASSES];
     uint32_t tasks[MAX_PASSES];
 } event_state;
 
@@ -118,13 +125,15 @@ typedef struct edge_task {
     uint32_t unused[2];
 } edge_task;
 
-/* `edge` is a continuation of `of`. The links of an edge form a list; they count from 1. */
+/* `edge` continues the edge `of` inwards. The links of an edge form a list through `next`. Links
+ * are numbered from 1, so that 0 ends a list. */
 typedef struct gbts_link {
     uint32_t edge, inner_node, next, of;
 } gbts_link;
 
-/* A continuation one level down, with all that a path needs to take it. Those of an edge form a
-   list that starts in the place of its first link. */
+/* A continuation one level down, with all that a path needs to take it. The branches of an edge
+ * form a list that starts at the place of its first link. `below` starts the continuation's list in
+ * turn. */
 typedef struct gbts_branch {
     float point[4];
     uint32_t edge, next, below, paths;
@@ -132,7 +141,7 @@ typedef struct gbts_branch {
 
 typedef struct gbts_candidate {
     float quality;
-    uint32_t next_twin;
+    uint32_t next_tie;
     uint32_t hits, rows[MAX_HITS];
 } gbts_candidate;
 
@@ -143,7 +152,7 @@ enum {
     AT_BUCKETS,
     AT_RUN_SEEDS,
     AT_OWNERS,
-    AT_FIRST_TWINS,
+    AT_FIRST_TIES,
     AT_OPEN_GATES,
     AT_GRAPH_STARTS,
     ZEROED_ARRAYS,
@@ -168,15 +177,17 @@ enum {
 
 enum { ARRAY_ALIGNMENT = 128, NODE_PADDING = 16 };
 
+/* The sizes of one attempt, and where its arrays start. */
 typedef struct gbts_layout {
     uint64_t most_work;
     gbts_sizes sizes;
     uint32_t rows, events;
     uint32_t edges, links, heads, levels, seeds; /* the capacities */
-    uint32_t task_windows, most_looks;
-    uint32_t graph_stride;
-    uint32_t at[ARRAYS]; /* in units of ARRAY_ALIGNMENT */
-    uint32_t unused;     /* Mesa takes no argument with padding at its end */
+    uint32_t task_windows;                       /* see task_size in nodes.cl */
+    uint32_t most_looks;   /* how long an item of gbts_levels waits for others */
+    uint32_t graph_stride; /* of AT_GRAPH_STARTS; 0 if the graph is not wanted */
+    uint32_t at[ARRAYS];   /* in units of ARRAY_ALIGNMENT */
+    uint32_t unused;       /* Mesa takes no argument with padding at its end */
 } gbts_layout;
 
 #endif

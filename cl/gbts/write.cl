@@ -1,6 +1,6 @@
 /* Writes the seeds in order, with the parameters of their tracks, and reports on each event. */
 
-/* In the first `count` buckets of a run. */
+/* The number of seeds in the first `count` buckets of a run of buckets. */
 INLINE uint seeds_in_run(const gbts_job *job, uint run, uint count)
 {
     uint seeds = 0;
@@ -10,7 +10,7 @@ INLINE uint seeds_in_run(const gbts_job *job, uint run, uint count)
     return seeds;
 }
 
-/* Of the seeds in its bucket, those that come before one. */
+/* Counts the seeds that come before `seed` in its bucket, whose list starts at `entry`. */
 INLINE uint seeds_before(const gbts_job *job, uint seed, float quality, uint entry)
 {
     uint before = 0;
@@ -34,20 +34,20 @@ INLINE float4 hit_at(const gbts_job *job, uint row)
 INLINE void write_seed(const gbts_job *job, hepcl_output output, uint seed, uint first_row,
                        uint first_entry)
 {
-    global const gbts_candidate *own = &CANDIDATES[seed];
-    const uint hits = own->hits;
-    const float3 track =
-        hepcl_track_parameters(job->cuts->field, hit_at(job, own->rows[0]),
-                               hit_at(job, own->rows[hits / 2]), hit_at(job, own->rows[hits - 1]));
+    global const gbts_candidate *candidate = &CANDIDATES[seed];
+    const uint hits = candidate->hits;
+    const float3 track = hepcl_track_parameters(job->cuts->field, hit_at(job, candidate->rows[0]),
+                                                hit_at(job, candidate->rows[hits / 2]),
+                                                hit_at(job, candidate->rows[hits - 1]));
     uint rows[MAX_HITS];
 #pragma unroll
     for (uint place = 0; place < MAX_HITS; place++)
-        rows[place] = place < hits ? own->rows[place] : NONE;
-    const uint row = first_row + seeds_before(job, seed, own->quality, first_entry);
+        rows[place] = place < hits ? candidate->rows[place] : NONE;
+    const uint row = first_row + seeds_before(job, seed, candidate->quality, first_entry);
 #pragma unroll
     for (uint place = 0; place < MAX_HITS; place++)
         HEPCL_PUT(output, uint, SEED_HITS, (ulong)row * MAX_HITS + place, rows[place]);
-    HEPCL_PUT(output, float, SEED_QUALITY, row, own->quality);
+    HEPCL_PUT(output, float, SEED_QUALITY, row, candidate->quality);
     HEPCL_PUT(output, uchar, SEED_HIT_COUNT, row, (uchar)hits);
     HEPCL_PUT(output, float, SEED_PHI, row, track.x);
     HEPCL_PUT(output, float, SEED_THETA, row, track.y);
@@ -72,7 +72,7 @@ INLINE void report_event(const gbts_job *job)
     FOR_EACH_IN_GROUP (i, COUNT_SEEDS + 1) hepcl_count(report, i, counts[i]);
 }
 
-/* The last group of each layer only reports, so that this holds up no seed. */
+/* An event's last group only writes the counters and the log, so that these delay no seed. */
 KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uint is_wanted)
 {
     local group_space space;
@@ -89,7 +89,8 @@ KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uin
     }
     before = group_sum(before, &space);
     all = group_sum(all, &space);
-    /* The flag changes in this launch only if the seeds do not fit, and is then not read. */
+    /* This launch fails the attempt only if the seeds do not fit, and then the flag is not read, so
+     * all items agree. */
     const bool valid = all <= layout.seeds && !hepcl_attempt_failed(report);
     const hepcl_output output = hepcl_output_of(table, &output_map, valid ? all : 0);
     const uint writers = (uint)get_num_groups(0) - 1;
@@ -107,9 +108,9 @@ KERNEL gbts_write(JOB_PARAMETERS, global uchar *table, hepcl_map output_map, uin
     group_barrier();
     const uint candidates = valid && !reports ? STATE->candidates : 0;
     for (uint i = (uint)get_group_id(0) * GROUP + ITEM; i < candidates; i += writers * GROUP) {
-        const uint2 own = SEEDS[i];
-        const uint bucket = bucket_of(job->cuts, as_float(own.x)), run = bucket / BUCKETS_A_RUN;
-        if (own.y != NONE)
+        const uint2 listed = SEEDS[i];
+        const uint bucket = bucket_of(job->cuts, as_float(listed.x)), run = bucket / BUCKETS_A_RUN;
+        if (listed.y != NONE)
             write_seed(job, output, i,
                        before + run_starts[run + 1] +
                            seeds_in_run(job, run, bucket % BUCKETS_A_RUN),

@@ -34,8 +34,8 @@ INLINE uint slice_of(const triplet_cuts *cuts, float r)
     return min((uint)(r * cuts->slices_per_mm), SLICES - 1u);
 }
 
-/* Buckets are three times as narrow within z_dense of the centre, where barrels are.
-   Never falls as z rises. */
+/* The bucket of a z, as a float. Buckets are three times as narrow within z_dense of the centre,
+ * where barrels are. The result never falls as z rises, so a range of z is a range of buckets. */
 #define Z_PLACE(cuts, z, buckets, low, high)                                                    \
     low(high((z + 2.0f * low(high(z, -cuts->z_dense), cuts->z_dense) - cuts->z_stretched_low) * \
                  (cuts->z_stretched_scale * (float)(buckets)),                                  \
@@ -103,7 +103,7 @@ INLINE void side_cells(const triplet_cuts *cuts, const middle_point *middle, flo
                : *first;
 }
 
-/* The same for each numbered range. */
+/* The same for one of the RANGES of a middle, by its number. */
 INLINE void partner_cells(const triplet_cuts *cuts, const middle_point *middle, float2 slopes,
                           whole range, whole *first, whole *end)
 {

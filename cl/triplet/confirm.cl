@@ -7,10 +7,10 @@
 
 enum { BOTTOM, MIDDLE, TOP, ROLES };
 
-/* A pick starts with its three rows. */
-INLINE uint row_in_role(global const pick *own, uint role)
+/* The row of a pick's bottom, middle or top, which are its first three words. */
+INLINE uint row_in_role(global const pick *judged, uint role)
 {
-    return *(global const uint *)((global const uchar *)own + role * sizeof(uint));
+    return *(global const uint *)((global const uchar *)judged + role * sizeof(uint));
 }
 
 /* `beaten` has a word for each pick, with a byte for each role. */
@@ -22,19 +22,19 @@ INLINE bool outclassed(global const uint *beaten, uint i)
     return beaten[i] == ALL_BEATEN;
 }
 
-/* The same, counting the middle's own seeds among picks first to seeds_end - 1 as well. */
+/* The same, counting the same middle's seeds among picks first to seeds_end - 1 as well. */
 INLINE bool outclassed_by_now(const triplet_job *job, global const uint *beaten, uint first,
                               uint seeds_end, uint i)
 {
-    const pick own = job->picks[i];
+    const pick judged = job->picks[i];
     uint roles = beaten[i];
 
     for (uint k = first; k < seeds_end; k++) {
         global const pick *other = &job->picks[k];
-        if (job->seed_places[k] == NONE || !(other->weight > own.weight)) continue;
+        if (job->seed_places[k] == NONE || !(other->weight > judged.weight)) continue;
         roles |= BEATEN(MIDDLE);
-        if (other->bottom == own.bottom) roles |= BEATEN(BOTTOM);
-        if (other->top == own.top) roles |= BEATEN(TOP);
+        if (other->bottom == judged.bottom) roles |= BEATEN(BOTTOM);
+        if (other->top == judged.top) roles |= BEATEN(TOP);
     }
     return roles == ALL_BEATEN;
 }
@@ -47,12 +47,12 @@ INLINE uint first_confirmed_bottom(const triplet_job *job, global const uint *be
     float c = INFINITY;
 #pragma unroll 4
     for (uint i = first; i < end; i++) {
-        /* No branch, so that a GPU has several loads in flight. */
-        const pick own = job->picks[i];
-        const bool earlier = (own.flags & PICK_CONFIRMED) & !outclassed(beaten, i) &
-                             sorts_before(own.bottom_c, own.bottom, c, row);
-        c = earlier ? own.bottom_c : c;
-        row = earlier ? own.bottom : row;
+        /* The loop has no branch, so that a GPU has several loads in flight. */
+        const pick judged = job->picks[i];
+        const bool earlier = (judged.flags & PICK_CONFIRMED) & !outclassed(beaten, i) &
+                             sorts_before(judged.bottom_c, judged.bottom, c, row);
+        c = earlier ? judged.bottom_c : c;
+        row = earlier ? judged.bottom : row;
     }
     return job->cuts->most_confirmed ? row : NONE;
 }
@@ -148,10 +148,10 @@ INLINE bool has_settled(const triplet_job *job, uint round)
 }
 
 INLINE bool is_beaten(const triplet_job *job, global const pick_node *nodes, uint first_node,
-                      global const pick *own)
+                      global const pick *judged)
 {
-    const uint rank = own->rank;
-    const float weight = own->weight;
+    const uint rank = judged->rank;
+    const float weight = judged->weight;
     for (uint node = first_node; node;) {
         const pick_node other = nodes[node - 1];
         if (other.rank < rank && other.weight > weight && job->seed_places[(node - 1) / 4] != NONE)
@@ -161,7 +161,8 @@ INLINE bool is_beaten(const triplet_job *job, global const pick_node *nodes, uin
     return false;
 }
 
-/* An item for each role of each pick. The first round has no seeds yet, and makes the lists. */
+/* Finds which points are beaten, with an item for each role of each pick. The first round has no
+ * seeds to compare with, and makes the lists instead. */
 KERNEL triplet_compare(JOB_PARAMETERS, global uchar *restrict beaten,
                        global pick_node *restrict nodes, uint round)
 {
@@ -170,23 +171,25 @@ KERNEL triplet_compare(JOB_PARAMETERS, global uchar *restrict beaten,
     const ulong count = has_settled(job, round) ? 0 : 4 * (ulong)stored_picks(job);
     for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {
         const uint role = i % 4;
-        global const pick *own = &picks[i / 4];
+        global const pick *judged = &picks[i / 4];
         bool lost = false;
         if (role < ROLES && round) {
-            lost = is_beaten(job, nodes, first_nodes[row_in_role(own, role)], own);
+            lost = is_beaten(job, nodes, first_nodes[row_in_role(judged, role)], judged);
         } else if (role < ROLES) {
-            const pick_node added = {atomic_xchg(&first_nodes[row_in_role(own, role)], (uint)i + 1),
-                                     own->rank, own->weight, 0};
+            const pick_node added = {
+                atomic_xchg(&first_nodes[row_in_role(judged, role)], (uint)i + 1), judged->rank,
+                judged->weight, 0};
             nodes[i] = added;
         }
         if (!round || beaten[i] != lost) {
             beaten[i] = lost;
-            job->picks_of[own->rank].round = round;
+            job->picks_of[judged->rank].round = round;
         }
     }
 }
 
-/* The item of each middle's first pick does the middle. */
+/* Chooses the seeds again for each middle that triplet_compare has marked in this round. The item
+ * that has the middle's first pick does that. */
 KERNEL triplet_confirm(JOB_PARAMETERS, global const uint *restrict beaten,
                        global const pick_node *restrict nodes, uint round)
 {

@@ -26,60 +26,60 @@ typedef struct side {
     uint count, current, partners;
 } side;
 
-INLINE void add_ranges(side *own, global const uint *bounds, const uint *first_cell,
+INLINE void add_ranges(side *out, global const uint *bounds, const uint *first_cell,
                        const uint *end_cell, uint ranges)
 {
     uint count = 0, partners = 0;
     for (; ranges; ranges &= ranges - 1) {
         const uint range = lowest_bit(ranges);
         const uint begin = bounds[first_cell[range]], end = bounds[end_cell[range]];
-        own->begin[count] = begin;
-        own->end[count] = end;
+        out->begin[count] = begin;
+        out->end[count] = end;
         count += end > begin;
         partners += end - begin;
     }
-    own->count = count;
-    own->current = 0;
-    own->partners = partners;
+    out->count = count;
+    out->current = 0;
+    out->partners = partners;
 }
 
-INLINE void find_ranges(const search *s, const middle_point *middle, float2 slopes, side *bottoms,
-                        side *tops)
+INLINE void find_ranges(const group_search *search, const middle_point *middle, float2 slopes,
+                        side *bottoms, side *tops)
 {
     uint first_cell[RANGES], end_cell[RANGES], possible = 0;
     for (uint base = 0; base < RANGES; base += LANES) {
         whole first, end;
-        partner_cells(s->job->cuts, middle, slopes, base + LANE_NUMBERS, &first, &end);
+        partner_cells(search->job->cuts, middle, slopes, base + LANE_NUMBERS, &first, &end);
         lanes_store(first, first_cell + base);
         lanes_store(end, end_cell + base);
         possible |= lanes_bits(first != end) << base;
     }
-    const uint below = (2u << slice_of(s->job->cuts, middle->r)) - 1;
-    add_ranges(bottoms, s->job->cell_bounds, first_cell, end_cell, possible & below);
-    add_ranges(tops, s->job->cell_bounds, first_cell, end_cell, possible & ~below);
+    const uint below = (2u << slice_of(search->job->cuts, middle->r)) - 1;
+    add_ranges(bottoms, search->job->cell_bounds, first_cell, end_cell, possible & below);
+    add_ranges(tops, search->job->cell_bounds, first_cell, end_cell, possible & ~below);
 }
 
 /* Fills the batch with the side's next partners that pass the cuts in r and z. */
-INLINE uint next_partners(const search *s, const middle_frame *frame, side *own, bool top,
-                          const batch *to)
+INLINE uint next_partners(const group_search *search, const middle_frame *frame, side *ranges,
+                          bool top, const batch *to)
 {
-    const point_index index = s->job->index;
-    uint count = 0, current = own->current;
-    for (; current < own->count && count < BOTTOM_BATCH;) {
-        const uint place = own->begin[current], left = own->end[current] - place;
+    const point_index index = search->job->index;
+    uint count = 0, current = ranges->current;
+    for (; current < ranges->count && count < BOTTOM_BATCH;) {
+        const uint place = ranges->begin[current], left = ranges->end[current] - place;
         const real z = lanes_load(index.z + place), r = lanes_load(index.r + place);
-        const uint bits =
-            lanes_bits(passes_rz_cuts(s->job->cuts, &frame->point, top, z, r)) & first_lanes(left);
+        const uint bits = lanes_bits(passes_rz_cuts(search->job->cuts, &frame->point, top, z, r)) &
+                          first_lanes(left);
         lanes_pack(lanes_load(index.x + place), bits, to->x + count);
         lanes_pack(lanes_load(index.y + place), bits, to->y + count);
         lanes_pack(z, bits, to->z + count);
         lanes_pack(r, bits, to->r + count);
         lanes_pack(bits_as_real(lanes_load(index.row + place)), bits, to->row + count);
         count += popcount(bits);
-        own->begin[current] = place + LANES;
+        ranges->begin[current] = place + LANES;
         current += left <= LANES;
     }
-    own->current = current;
+    ranges->current = current;
     return count;
 }
 
@@ -89,10 +89,10 @@ typedef struct doublet_lanes {
     uint bits;
 } doublet_lanes;
 
-INLINE doublet_lanes doublets_at(const search *s, const middle_frame *frame, const batch *from,
-                                 uint i, uint count, bool top)
+INLINE doublet_lanes doublets_at(const group_search *search, const middle_frame *frame,
+                                 const batch *from, uint i, uint count, bool top)
 {
-    const triplet_cuts *cuts = s->job->cuts;
+    const triplet_cuts *cuts = search->job->cuts;
     const middle_point *middle = &frame->point;
     /* Stale lanes get harmless values, since a denormal one would slow the whole vector. */
     const mask live = LANE_NUMBERS < count - i;
@@ -104,28 +104,29 @@ INLINE doublet_lanes doublets_at(const search *s, const middle_frame *frame, con
     d.bits = first_lanes(count - i);
     if (cuts->interaction_point_cut)
         d.bits &= lanes_bits(points_at_beam(cuts, frame, top, &d.of, lanes_load(from->r + i)));
-    d.error =
-        middle->has_variances
-            ? doublet_error(s->job, middle, &d.of, live ? real_as_bits(d.rows) : (whole)middle->row)
-            : (real)0.0f;
+    d.error = middle->has_variances
+                  ? doublet_error(search->job, middle, &d.of,
+                                  live ? real_as_bits(d.rows) : (whole)middle->row)
+                  : (real)0.0f;
     return d;
 }
 
-INLINE uint find_tops(const search *s, const middle_frame *frame, side *own, const batch *partners)
+INLINE uint find_tops(const group_search *search, const middle_frame *frame, side *ranges,
+                      const batch *partners)
 {
-    const top_list *to = &s->found;
-    const bucket_scale scale = s->pack->middles->scale;
+    const top_list *to = &search->found;
+    const bucket_scale scale = search->pack->middles->scale;
     uint found = 0;
-    while (own->current < own->count) {
-        const uint count = next_partners(s, frame, own, true, partners);
+    while (ranges->current < ranges->count) {
+        const uint count = next_partners(search, frame, ranges, true, partners);
         for (uint i = 0; i < count; i += LANES) {
-            const doublet_lanes d = doublets_at(s, frame, partners, i, count, true);
+            const doublet_lanes d = doublets_at(search, frame, partners, i, count, true);
             lanes_pack(d.of.c, d.bits, to->c + found);
             lanes_pack(d.of.u, d.bits, to->u + found);
             lanes_pack(d.of.v, d.bits, to->v + found);
             lanes_pack(d.rows, d.bits, (global float *)to->row + found);
             lanes_pack(bits_as_real(sort_bucket(scale, d.of.c)), d.bits,
-                       (global float *)s->found_buckets + found);
+                       (global float *)search->found_buckets + found);
             if (frame->point.has_variances) {
                 lanes_pack(d.error, d.bits, to->error + found);
                 lanes_pack(d.of.inverse_chord, d.bits, to->inverse_chord + found);
@@ -136,25 +137,27 @@ INLINE uint find_tops(const search *s, const middle_frame *frame, side *own, con
     return found;
 }
 
-/* False once the budget of work is spent. */
-INLINE bool sort_tops(const search *s, uint count, bool variances, local group_space *space)
+/* Sorts the found tops by c and row. Returns false if the budget of work is spent. */
+INLINE bool sort_tops(const group_search *search, uint count, bool variances,
+                      local group_space *space)
 {
-    local middle_state *middle = s->pack->middles;
-    const bucket_sort *sort = &s->sort;
-    const top_list *found = &s->found, *tops = &s->tops;
+    local middle_state *middle = search->pack->middles;
+    const bucket_sort *sort = &search->sort;
+    const top_list *found = &search->found, *tops = &search->tops;
     sort_clear(sort, middle->scale.last + 1);
-    for (uint i = 0; i < count; i++) sort_count(sort, s->found_buckets[i]);
+    for (uint i = 0; i < count; i++) sort_count(sort, search->found_buckets[i]);
     sort_start_buckets(sort, middle->scale.last + 1, space);
     for (uint i = 0; i < count; i++)
-        sort_place(sort, s->found_buckets[i], found->c[i], found->row[i]);
+        sort_place(sort, search->found_buckets[i], found->c[i], found->row[i]);
     for (uint i = 0; i < count; i++) {
-        const uint bucket = s->found_buckets[i];
-        if (!pay(s, middle, sort_bucket_size(sort, bucket) / 4)) return false;
-        s->found_buckets[i] = sort_rank(sort, bucket, found->c[i], found->row[i]);
+        const uint bucket = search->found_buckets[i];
+        if (!pay(search, middle, sort_bucket_size(sort, bucket) / 4)) return false;
+        search->found_buckets[i] = sort_rank(sort, bucket, found->c[i], found->row[i]);
     }
-    /* Apart from the ranking, because a store to a late address holds up the loads behind it. */
+    /* This loop is apart from the ranking, because a store whose address is known late holds up the
+     * loads behind it. */
     for (uint i = 0; i < count; i++) {
-        const uint place = s->found_buckets[i];
+        const uint place = search->found_buckets[i];
         tops->c[place] = found->c[i];
         tops->u[place] = found->u[i];
         tops->v[place] = found->v[i];
@@ -165,19 +168,20 @@ INLINE bool sort_tops(const search *s, uint count, bool variances, local group_s
             middle->largest_error = max(middle->largest_error, as_uint(found->error[i]));
         }
     }
-    for (uint i = 0; i <= count; i++) s->closers[i] = ULONG_MAX;
+    for (uint i = 0; i <= count; i++) search->closers[i] = ULONG_MAX;
     return true;
 }
 
-INLINE uint next_bottoms(const search *s, const middle_frame *frame, side *own, const batch *to)
+INLINE uint next_bottoms(const group_search *search, const middle_frame *frame, side *ranges,
+                         const batch *to)
 {
-    const uint count = next_partners(s, frame, own, false, to);
-    const float largest_error = as_float(s->pack->middles->largest_error);
-    const bucket_scale scale = s->pack->middles->scale;
+    const uint count = next_partners(search, frame, ranges, false, to);
+    const float largest_error = as_float(search->pack->middles->largest_error);
+    const bucket_scale scale = search->pack->middles->scale;
     uint found = 0;
     for (uint i = 0; i < count; i += LANES) {
-        const doublet_lanes d = doublets_at(s, frame, to, i, count, false);
-        const real reach = reach_of(s->job->cuts, d.of.c, d.error, largest_error);
+        const doublet_lanes d = doublets_at(search, frame, to, i, count, false);
+        const real reach = reach_of(search->job->cuts, d.of.c, d.error, largest_error);
         lanes_pack(d.of.c, d.bits, to->c + found);
         lanes_pack(d.of.u, d.bits, to->u + found);
         lanes_pack(d.of.v, d.bits, to->v + found);
@@ -195,78 +199,80 @@ INLINE uint next_bottoms(const search *s, const middle_frame *frame, side *own, 
     return found;
 }
 
-INLINE bottom_doublet bottom_at(const search *s, const batch *bottoms, uint i, bool variances)
+INLINE bottom_doublet bottom_at(const group_search *search, const batch *bottoms, uint i,
+                                bool variances)
 {
-    return bottom_of(s->job->cuts, as_uint(bottoms->doublet_row[i]), bottoms->c[i], bottoms->u[i],
-                     bottoms->v[i], variances ? bottoms->inverse_chord[i] : 0.0f,
+    return bottom_of(search->job->cuts, as_uint(bottoms->doublet_row[i]), bottoms->c[i],
+                     bottoms->u[i], bottoms->v[i], variances ? bottoms->inverse_chord[i] : 0.0f,
                      variances ? bottoms->error[i] : 0.0f);
 }
 
-INLINE uint2 tops_in_reach(const search *s, const batch *bottoms, uint i)
+INLINE uint2 tops_in_reach(const group_search *search, const batch *bottoms, uint i)
 {
-    if (STRIPS) return tops_of(s, s->pack->middles);
-    return (uint2)(s->sort.bounds[as_uint(bottoms->first_bucket[i])],
-                   s->sort.bounds[as_uint(bottoms->last_bucket[i]) + 1]);
+    if (STRIPS) return tops_of(search, search->pack->middles);
+    return (uint2)(search->sort.bounds[as_uint(bottoms->first_bucket[i])],
+                   search->sort.bounds[as_uint(bottoms->last_bucket[i]) + 1]);
 }
 
-INLINE void search_batch(const search *s, const middle_frame *frame, const batch *bottoms,
-                         uint count, bool variances)
+INLINE void search_batch(const group_search *search, const middle_frame *frame,
+                         const batch *bottoms, uint count, bool variances)
 {
     uint starts[BOTTOM_BATCH + LANES], unsettled[BOTTOM_BATCH + LANES], left = 0;
     for (uint i = 0; i < count; i++) {
-        const bottom_doublet bottom = bottom_at(s, bottoms, i, variances);
-        const uint2 reach = tops_in_reach(s, bottoms, i);
-        starts[i] = screen_bottom(s, frame, &bottom, reach.x, reach.y, variances);
+        const bottom_doublet bottom = bottom_at(search, bottoms, i, variances);
+        const uint2 reach = tops_in_reach(search, bottoms, i);
+        starts[i] = screen_bottom(search, frame, &bottom, reach.x, reach.y, variances);
     }
     for (uint i = 0; i < count; i++) {
         const bool settled = starts[i] != NONE;
-        group_lower(true, &s->closers[settled ? starts[i] : 0],
+        group_lower(true, &search->closers[settled ? starts[i] : 0],
                     closer_of(bottoms->c[i], as_uint(bottoms->doublet_row[i])));
         unsettled[left] = i;
         left += !settled;
     }
     for (uint k = 0; k < left; k++) {
-        const bottom_doublet bottom = bottom_at(s, bottoms, unsettled[k], variances);
-        const uint2 reach = tops_in_reach(s, bottoms, unsettled[k]);
+        const bottom_doublet bottom = bottom_at(search, bottoms, unsettled[k], variances);
+        const uint2 reach = tops_in_reach(search, bottoms, unsettled[k]);
         const uint first = reach.x, end = reach.y;
-        if (!pay(s, s->pack->middles, (end - first) / 4)) return;
-        ring own = {0, 0, 0};
-        const uint start = meet_tops(s, frame, &bottom, first, end, variances, &own);
-        if (!pay(s, s->pack->middles, (ulong)own.count * (end - first))) return;
+        if (!pay(search, search->pack->middles, (end - first) / 4)) return;
+        ring pairs = {0, 0, 0};
+        const uint start = meet_tops(search, frame, &bottom, first, end, variances, &pairs);
+        if (!pay(search, search->pack->middles, (ulong)pairs.count * (end - first))) return;
 
-        group_lower(true, &s->closers[start], closer_of(bottom.c, bottom.row));
+        group_lower(true, &search->closers[start], closer_of(bottom.c, bottom.row));
     }
 }
 
-/* Returns the number of its tops. */
-INLINE uint search_middle(const search *s, middle_point point, const batch *arrays,
+/* Finds a middle's doublets, candidates and picks. Returns the number of its tops. */
+INLINE uint search_middle(const group_search *search, middle_point point, const batch *arrays,
                           local group_space *space)
 {
-    const triplet_job *job = s->job;
-    local middle_state *middle = s->pack->middles;
+    const triplet_job *job = search->job;
+    local middle_state *middle = search->pack->middles;
     const float2 slopes = slope_limits(job->cuts, &point);
     side bottoms, tops;
-    find_ranges(s, &point, slopes, &bottoms, &tops);
+    find_ranges(search, &point, slopes, &bottoms, &tops);
     start_middle(middle, point, slopes, 0, tops.partners);
-    /* The plan has asked for a larger capacity. */
+    /* If the tops do not fit, the plan has asked for a larger capacity, and the job will run again.
+     */
     if (tops.partners > job->layout->global_tops) return 0;
     const middle_frame frame = middle->frame;
-    const uint top_count = find_tops(s, &frame, &tops, arrays);
-    if (!top_count || !sort_tops(s, top_count, point.has_variances, space) ||
+    const uint top_count = find_tops(search, &frame, &tops, arrays);
+    if (!top_count || !sort_tops(search, top_count, point.has_variances, space) ||
         !has_enough_tops(job->cuts, middle, top_count))
         return top_count;
 
-    s->pack->candidates = 0;
-    while (bottoms.current < bottoms.count && !s->pack->spent) {
-        const uint count = next_bottoms(s, &frame, &bottoms, arrays);
-        if (point.has_variances) search_batch(s, &frame, arrays, count, true);
-        else search_batch(s, &frame, arrays, count, false);
+    search->pack->candidates = 0;
+    while (bottoms.current < bottoms.count && !search->pack->spent) {
+        const uint count = next_bottoms(search, &frame, &bottoms, arrays);
+        if (point.has_variances) search_batch(search, &frame, arrays, count, true);
+        else search_batch(search, &frame, arrays, count, false);
         middle->bottoms += count;
     }
-    const uint candidates = s->pack->candidates;
-    if (candidates && !s->pack->spent &&
-        hepcl_need(job->report, NEED_CANDIDATES, candidates, s->candidate_capacity))
-        select_picks(s, candidates);
+    const uint candidates = search->pack->candidates;
+    if (candidates && !search->pack->spent &&
+        hepcl_need(job->report, NEED_CANDIDATES, candidates, search->candidate_capacity))
+        select_picks(search, candidates);
     return top_count;
 }
 
@@ -279,7 +285,8 @@ KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
     const size_t list_words =
         LIST_WORDS(false, (size_t)capacity, (size_t)layout_value.global_candidates);
     global uint *words = scratch + get_group_id(0) * (list_words + BOTTOM_BATCH_WORDS);
-    const search s = search_in(job, &pack, words, capacity, layout_value.global_candidates);
+    const group_search search =
+        search_in(job, &pack, words, capacity, layout_value.global_candidates);
     const batch arrays = batch_in((global float *)words + list_words);
     pack.spent = 0;
 
@@ -290,8 +297,8 @@ KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
         for (uint i = first; i < min(count, first + PLACES_AT_A_TIME); i++) {
             const uint place = list_of(job, LIST_GLOBAL)[i];
             if (place == NONE || pack.spent) continue;
-            const uint tops = search_middle(&s, middles[place], &arrays, &space);
-            store_counts(&s, pack.middles, tops);
+            const uint tops = search_middle(&search, middles[place], &arrays, &space);
+            store_counts(&search, pack.middles, tops);
         }
     }
 }

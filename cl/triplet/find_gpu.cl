@@ -7,7 +7,7 @@
    The host defines TIER, and for the tiers in local memory TOPS and CANDIDATES. With ONE_PACK,
    for a device that cuts long loops short, it launches a group for each pack. */
 
-#define CHARGED 0x80000000u /* in a list entry */
+#define CHARGED 0x80000000u /* in a list entry: an earlier tier has charged this middle's work */
 
 /* Each item has one range of one middle. Those of a side are joined into one run of partners. */
 typedef struct joined_ranges {
@@ -36,20 +36,21 @@ typedef struct partner {
 } partner;
 
 /* Whether the partner at a place in the run makes a doublet. */
-INLINE bool find_doublet(const search *s, local const joined_ranges *ranges, uint place, bool top,
-                         partner *out)
+INLINE bool find_doublet(const group_search *search, local const joined_ranges *ranges, uint place,
+                         bool top, partner *out)
 {
-    const triplet_cuts *cuts = s->job->cuts;
-    /* In bytes, which saves an instruction a step. */
+    const triplet_cuts *cuts = search->job->cuts;
+    /* A bisection finds the partner's range. Its offset is in bytes, which saves an instruction in
+     * each step. */
     uint offset = 0;
 #pragma unroll
     for (uint step = 2 * GROUP; step >= 4; step /= 2)
         if (*(local const uint *)((local const uchar *)ranges->start + offset + step) <= place)
             offset += step;
     out->place = place + ranges->shift[offset / 4];
-    const uint4 entry = s->job->index.entries[out->place];
+    const uint4 entry = search->job->index.entries[out->place];
     out->number = offset / 4 / RANGES;
-    out->frame = s->pack->middles[out->number].frame;
+    out->frame = search->pack->middles[out->number].frame;
     out->row = entry.w;
     const float4 point = as_float4(entry);
     const float r = ordinary_sqrt(point.x * point.x + point.y * point.y);
@@ -63,97 +64,100 @@ INLINE bool find_doublet(const search *s, local const joined_ranges *ranges, uin
 }
 
 /* Returns the top's bucket and its middle's number, or NONE. */
-INLINE uint find_top(const search *s, local const joined_ranges *ranges, uint place)
+INLINE uint find_top(const group_search *search, local const joined_ranges *ranges, uint place)
 {
     partner top;
-    if (!find_doublet(s, ranges, place, true, &top)) return NONE;
-    local middle_state *middle = &s->pack->middles[top.number];
+    if (!find_doublet(search, ranges, place, true, &top)) return NONE;
+    local middle_state *middle = &search->pack->middles[top.number];
     const doublet *d = &top.doublet;
-    s->found.at[place] = (float4)(d->u, d->v, d->c, as_float(top.row));
+    search->found.at[place] = (float4)(d->u, d->v, d->c, as_float(top.row));
     if (has_variances(&top.frame.point)) {
-        const float error = doublet_error(s->job, &top.frame.point, d, top.row);
-        s->found.errors[place] = (float2)(error, d->inverse_chord);
+        const float error = doublet_error(search->job, &top.frame.point, d, top.row);
+        search->found.errors[place] = (float2)(error, d->inverse_chord);
         atomic_max(&middle->largest_error, as_uint(error));
     }
     const uint bucket = sort_bucket(middle->scale, d->c);
-    sort_count(&s->sort, bucket);
+    sort_count(&search->sort, bucket);
     return top.number << MIDDLE_SHIFT | bucket;
 }
 
-INLINE void rank_top(const search *s, uint i, uint tagged_bucket)
+INLINE void rank_top(const group_search *search, uint i, uint tagged_bucket)
 {
-    local const middle_state *middle = &s->pack->middles[tagged_bucket >> MIDDLE_SHIFT];
+    local const middle_state *middle = &search->pack->middles[tagged_bucket >> MIDDLE_SHIFT];
     const uint bucket = tagged_bucket & TOP_BITS;
-    if (!pay_once(s, middle, sort_bucket_size(&s->sort, bucket) / 4)) return;
-    const float4 top = s->found.at[i];
-    const uint place = sort_rank(&s->sort, bucket, top.z, as_uint(top.w));
-    s->tops.at[place] = top;
-    if (has_variances(&middle->frame.point)) s->tops.errors[place] = s->found.errors[i];
+    if (!pay_once(search, middle, sort_bucket_size(&search->sort, bucket) / 4)) return;
+    const float4 top = search->found.at[i];
+    const uint place = sort_rank(&search->sort, bucket, top.z, as_uint(top.w));
+    search->tops.at[place] = top;
+    if (has_variances(&middle->frame.point)) search->tops.errors[place] = search->found.errors[i];
 }
 
-INLINE void find_tops(const search *s, local const joined_ranges *ranges, uint partners,
+INLINE void find_tops(const group_search *search, local const joined_ranges *ranges, uint partners,
                       uint buckets, local group_space *space)
 {
-    FOR_EACH_IN_GROUP (i, partners) s->found_buckets[i] = find_top(s, ranges, i);
+    FOR_EACH_IN_GROUP (i, partners) search->found_buckets[i] = find_top(search, ranges, i);
     group_barrier();
-    sort_start_buckets(&s->sort, buckets, space);
+    sort_start_buckets(&search->sort, buckets, space);
     group_barrier();
     FOR_EACH_IN_GROUP (i, partners) {
-        const uint bucket = s->found_buckets[i];
+        const uint bucket = search->found_buckets[i];
         if (bucket != NONE)
-            sort_place(&s->sort, bucket & TOP_BITS, s->found.at[i].z, as_uint(s->found.at[i].w));
+            sort_place(&search->sort, bucket & TOP_BITS, search->found.at[i].z,
+                       as_uint(search->found.at[i].w));
     }
     group_barrier();
     FOR_EACH_IN_GROUP (i, partners) {
-        const uint bucket = s->found_buckets[i];
-        if (bucket != NONE) rank_top(s, i, bucket);
+        const uint bucket = search->found_buckets[i];
+        if (bucket != NONE) rank_top(search, i, bucket);
     }
     group_barrier();
-    FOR_EACH_IN_GROUP (i, partners + 1) s->closers[i] = ULONG_MAX;
+    FOR_EACH_IN_GROUP (i, partners + 1) search->closers[i] = ULONG_MAX;
 }
 
 /* Returns where the bottom moves the start of the window, or 0 for nowhere. */
-INLINE uint search_bottom(const search *s, const partner *found)
+INLINE uint search_bottom(const group_search *search, const partner *found)
 {
-    local const middle_state *middle = &s->pack->middles[found->number];
-    const bottom_doublet bottom = bottom_from(s, &found->frame.point, &found->doublet, found->row);
+    local const middle_state *middle = &search->pack->middles[found->number];
+    const bottom_doublet bottom =
+        bottom_from(search, &found->frame.point, &found->doublet, found->row);
     const float reach =
-        reach_of(s->job->cuts, bottom.c, bottom.error,
+        reach_of(search->job->cuts, bottom.c, bottom.error,
                  has_variances(&found->frame.point) ? as_float(middle->largest_error) : 0.0f);
     const bucket_scale scale = middle->scale;
-    const uint first = s->sort.bounds[STRIPS ? scale.first : sort_bucket(scale, bottom.c - reach)];
+    const uint first =
+        search->sort.bounds[STRIPS ? scale.first : sort_bucket(scale, bottom.c - reach)];
     const uint end =
-        s->sort.bounds[(STRIPS ? scale.last : sort_bucket(scale, bottom.c + reach)) + 1];
+        search->sort.bounds[(STRIPS ? scale.last : sort_bucket(scale, bottom.c + reach)) + 1];
     const uint tag = found->number << MIDDLE_SHIFT;
     uint window_start = 0;
-    if (!queue_pairs(s, &found->frame.point, tag, &bottom, found->place, first, end,
+    if (!queue_pairs(search, &found->frame.point, tag, &bottom, found->place, first, end,
                      &window_start)) {
-        if (!pay_once(s, middle, (end - first) / 4)) return 0;
-        ring own = {0, 0, 0};
-        window_start = meet_tops(s, &found->frame, tag, &bottom, first, end, &own);
-        if (own.count) pay_once(s, middle, (ulong)own.count * (end - first));
+        if (!pay_once(search, middle, (end - first) / 4)) return 0;
+        ring pairs = {0, 0, 0};
+        window_start = meet_tops(search, &found->frame, tag, &bottom, first, end, &pairs);
+        if (pairs.count) pay_once(search, middle, (ulong)pairs.count * (end - first));
     }
-    return moved_start(s, middle, window_start);
+    return moved_start(search, middle, window_start);
 }
 
-INLINE void search_bottoms(search *s, local const joined_ranges *ranges, uint partners)
+INLINE void search_bottoms(group_search *search, local const joined_ranges *ranges, uint partners)
 {
     for (uint base = 0; base < partners; base += GROUP) {
         partner bottom;
         uint start = 0;
         ulong closer = 0;
-        if (base + ITEM < partners && find_doublet(s, ranges, base + ITEM, false, &bottom)) {
-            atomic_inc(&s->pack->middles[bottom.number].bottoms);
-            start = search_bottom(s, &bottom);
+        if (base + ITEM < partners && find_doublet(search, ranges, base + ITEM, false, &bottom)) {
+            atomic_inc(&search->pack->middles[bottom.number].bottoms);
+            start = search_bottom(search, &bottom);
             if (start) closer = closer_of(bottom.doublet.c, bottom.row);
         }
-        group_lower(start, &s->closers[start], closer);
+        group_lower(start, &search->closers[start], closer);
     }
     group_barrier();
-    judge_queue(s);
+    judge_queue(search);
 }
 
-/* For the middles of a pack with more candidates than there is room for. */
+/* Hands a middle to the next tier, because its pack has more candidates than there is room for. */
 INLINE void pass_on(const triplet_job *job, uint entry, uint top_partners, uint candidates)
 {
     if (TIER == TIER_PACKED) {
@@ -172,8 +176,8 @@ typedef struct listed_pack {
     uint entries[PACK];
 } listed_pack;
 
-/* For one item. The packs of the fewest and so largest middles come first, which shortens the tail.
- */
+/* Draws the next pack; only one item may call it. The packs of the fewest, and so the largest,
+ * middles come first, so that the launch does not end with a few long ones. */
 INLINE void claim_pack(const triplet_job *job, local listed_pack *out)
 {
     const uint first_list = TIER == TIER_PACKED ? 0 : TIER == TIER_LARGE ? LIST_LARGE : LIST_GLOBAL;
@@ -195,17 +199,17 @@ INLINE void claim_pack(const triplet_job *job, local listed_pack *out)
     for (uint i = 0; i < PACK; i++) out->entries[i] = count ? entries[i < count ? i : 0] : 0;
 }
 
-/* Replaces the pack by the next. */
-INLINE void search_pack(search *s, local listed_pack *listed, uint top_capacity,
+/* Searches the listed pack, and leaves the next pack in its place. */
+INLINE void search_pack(group_search *search, local listed_pack *listed, uint top_capacity,
                         local joined_ranges *ranges, local group_space *space)
 {
-    const triplet_job *job = s->job;
+    const triplet_job *job = search->job;
     const uint number = ITEM / RANGES, range = ITEM % RANGES;
-    local middle_state *middle = &s->pack->middles[number];
+    local middle_state *middle = &search->pack->middles[number];
     const bool present = number < listed->count, leads = range == 0;
     const uint entry = listed->entries[number];
     const middle_point point = job->middles[entry & ~CHARGED];
-    s->charged = TIER != TIER_PACKED && entry & CHARGED;
+    search->charged = TIER != TIER_PACKED && entry & CHARGED;
     const float2 slopes = slope_limits(job->cuts, &point);
     uint begin = 0, end = 0;
     if (present) {
@@ -216,7 +220,7 @@ INLINE void search_pack(search *s, local listed_pack *listed, uint top_capacity,
     const bool is_top = range > slice_of(job->cuts, point.r);
 
     uint top_partners =
-        join_ranges(begin, is_top && !s->pack->spent ? end - begin : 0, ranges, space);
+        join_ranges(begin, is_top && !search->pack->spent ? end - begin : 0, ranges, space);
     /* Only in the last tier can they be too many, and then a larger capacity has been asked for. */
     const bool too_many = top_partners > top_capacity;
     if (too_many) top_partners = 0;
@@ -226,30 +230,31 @@ INLINE void search_pack(search *s, local listed_pack *listed, uint top_capacity,
                      too_many ? 0 : ranges->start[ITEM + RANGES] - before);
     }
     if (ITEM == 0)
-        s->pack->candidates = s->pack->has_lost_candidates = s->pack->queued = 0,
-        s->pack->queue_end = NONE;
+        search->pack->candidates = search->pack->has_lost_candidates = search->pack->queued = 0,
+        search->pack->queue_end = NONE;
     const uint buckets = BUCKETS_PER_TOP * top_partners + PACK;
-    sort_clear(&s->sort, buckets);
+    sort_clear(&search->sort, buckets);
     group_barrier();
-    find_tops(s, ranges, top_partners, buckets, space);
+    find_tops(search, ranges, top_partners, buckets, space);
 
-    const uint2 tops = tops_of(s, middle);
-    const bool searched = !s->pack->spent && has_enough_tops(job->cuts, middle, tops.y - tops.x);
-    search_bottoms(s, ranges,
+    const uint2 tops = tops_of(search, middle);
+    const bool searched =
+        !search->pack->spent && has_enough_tops(job->cuts, middle, tops.y - tops.x);
+    search_bottoms(search, ranges,
                    join_ranges(begin, searched && !is_top ? end - begin : 0, ranges, space));
 
-    const uint candidates = s->pack->spent ? 0 : s->pack->candidates;
-    const bool fits = candidates <= s->candidate_capacity;
+    const uint candidates = search->pack->spent ? 0 : search->pack->candidates;
+    const bool fits = candidates <= search->candidate_capacity;
     if (!fits && present && leads) pass_on(job, entry, top_partners, candidates);
 #ifdef ONE_PACK
     if (ITEM == 0) listed->count = 0;
 #else
-    /* The last items have the least to do now. */
+    /* The last item draws the next pack, since it has the least to do in the steps below. */
     if (ITEM == GROUP - 1) claim_pack(job, listed);
 #endif
-    FOR_EACH_IN_GROUP (i, fits ? candidates : 0) link_candidate(s, i);
-    select_picks(s, fits ? candidates : 0);
-    if (present && leads) store_counts(s, middle, tops.y - tops.x);
+    FOR_EACH_IN_GROUP (i, fits ? candidates : 0) link_candidate(search, i);
+    select_picks(search, fits ? candidates : 0);
+    if (present && leads) store_counts(search, middle, tops.y - tops.x);
     group_barrier();
 }
 
@@ -272,14 +277,14 @@ KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
         scratch + get_group_id(0) * LIST_WORDS(true, (size_t)capacity, (size_t)candidate_capacity);
 #endif
     OPEN_JOB;
-    search s = search_in(job, &pack, words, capacity, candidate_capacity);
+    group_search search = search_in(job, &pack, words, capacity, candidate_capacity);
     if (ITEM == 0) {
         pack.spent = 0;
         claim_pack(job, &listed);
     }
     group_barrier();
     while (listed.count) {
-        s.candidate_capacity = candidate_capacity;
-        search_pack(&s, &listed, top_capacity, &ranges, &space);
+        search.candidate_capacity = candidate_capacity;
+        search_pack(&search, &listed, top_capacity, &ranges, &space);
     }
 }

@@ -1,4 +1,4 @@
-/* Sorts the points into their cells by counting. A layer of groups takes an event. */
+/* Sorts the points into their cells by counting. The second dimension of a launch is the event. */
 
 INLINE global const triplet_z_bin *z_bins_of(global const uchar *grid)
 {
@@ -33,7 +33,7 @@ INLINE uint fault_of(const triplet_job *job, uint row, float4 point, float2 vari
         finite = finite && isfinite(input_column(job, column)[row]);
 #endif
     if (!finite) return LOG_NOT_FINITE;
-    /* Not 0, because devices differ on whether tiny squares vanish. */
+    /* The least r is not 0, because devices differ on whether tiny squares vanish. */
     if (point.w < 1e-12f) return LOG_ON_BEAM_LINE;
     return variances.x < 0.0f || variances.y < 0.0f ? LOG_NEGATIVE_VARIANCE : NONE;
 }
@@ -54,8 +54,9 @@ INLINE uint2 bins_of(const triplet_cuts *cuts, global const uchar *grid, float4 
     return (uint2)(phi_bin == cuts->phi_bins ? 0 : phi_bin, bin_of(z_edges, cuts->z_bins, z));
 }
 
-/* Returns a place in the cell, once the counts have been scanned. The counter is one on, so that
-   when all points are stored cell_bounds[cell] is where the cell starts. */
+/* Counts a point in a cell. After the counts have been scanned, the same call returns the point's
+ * place. The counter is that of the next cell, so that once all points are stored,
+ * cell_bounds[cell] is where the cell starts. */
 INLINE uint count_in_cell(const triplet_job *job, uint cell)
 {
     return layer_increment(&job->cell_bounds[cell + 1]);
@@ -90,7 +91,7 @@ INLINE void file_point(const triplet_job *job, global const uchar *grid, event_c
         slice_of(cuts, point.w) * cells.z_buckets + z_bucket(cuts, point.z, cells.z_buckets);
     const uint reach = cuts->copies / 2;
     uint centre = bins.x >= reach ? bins.x - reach : bins.x + cuts->phi_bins - reach;
-    /* A few at a time, so that their atomics overlap. */
+    /* The copies are filed a few at a time, so that their atomics overlap. */
     enum { AT_ONCE = 3 };
     for (uint copy = 0; copy < cuts->copies; copy += AT_ONCE) {
         uint places[AT_ONCE];
@@ -108,15 +109,15 @@ INLINE void file_point(const triplet_job *job, global const uchar *grid, event_c
     if (store && z_order != NONE) store_entry(&job->index, order_place, row, point, false);
 }
 
-/* Its largest value belongs to the cell's innermost point, and is odd if that lies on the cell's
-   lower edge in z. */
+/* Each point of a cell of Acts' grid raises this word, and the innermost wins. The word is odd if
+ * that point lies on the cell's lower edge in z, which is_middle needs to know. */
 INLINE global uint *innermost_mark(const triplet_job *job, uint event, uint2 bins)
 {
     return job->zeroed + job->layout->innermost +
            (event * job->cuts->phi_bins + bins.x) * job->cuts->z_bins + bins.y;
 }
 
-/* Returns the point's bins. */
+/* Checks a point and counts it in its cells. Returns its bins, or NONE if it takes no part. */
 INLINE uint2 count_point(const triplet_job *job, global const uchar *grid, uint event, uint2 rows,
                          event_cells cells, uint row, float4 point, float phi, event_state *seen)
 {

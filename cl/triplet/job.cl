@@ -1,7 +1,8 @@
 /* The memory of a job, as all triplet kernels get it. Rows count through the whole batch. */
 
-/* Points sorted by cell. The order cells come first, so a place in them is close to a rank; they
-   hold only r and the row. A GPU gets an entry in one load, and a CPU a vector of one field. */
+/* The points, sorted into the cells of cells.cl. The order cells come first, so that a place in
+ * them is close to a middle's rank, and they hold only r and the row. A GPU gets an entry in one
+ * load, and a CPU a vector of one field. */
 typedef struct point_index {
 #if LANES == 1
     global uint4 *entries; /* the bits of x, y and z, or of r thrice, then the row */
@@ -49,7 +50,7 @@ typedef struct pick {
 /* With confirmation, the picks of one middle. */
 typedef struct pick_run {
     uint first, count;
-    uint round; /* the last in which they had to be looked at again */
+    uint round; /* the last round of confirmation that changed which of their points are beaten */
 } pick_run;
 
 typedef struct triplet_job {
@@ -70,8 +71,8 @@ typedef struct triplet_job {
     global middle_point *middles; /* by place in the index */
     global uint *lists;           /* such places, for each list */
     global pick *picks;
-    global uint
-        *seed_places; /* with confirmation: of each pick among its middle's seeds, or NONE */
+    /* With confirmation: the place of each pick among its middle's seeds, or NONE. */
+    global uint *seed_places;
     global pick_run *picks_of; /* by rank */
 } triplet_job;
 
@@ -109,7 +110,8 @@ INLINE global const float *input_column(const triplet_job *job, uint column)
     return hepcl_input_column(job->input, job->input_map, column);
 }
 
-/* A missing column of variances reads as 0. */
+/* A missing column of variances is replaced by x, so that it can be loaded without a branch. The
+ * two functions below then return 0. */
 INLINE global const float *column_or_x(const triplet_job *job, uint column)
 {
     return hepcl_input_column_or(job->input, job->input_map, column, IN_X);
@@ -127,7 +129,7 @@ INLINE float one_variance(const triplet_job *job, uint column, uint row)
     return hepcl_has_column(job->input_map, column) ? value : 0.0f;
 }
 
-/* A search for inputs without those columns has VARIANCES 0. */
+/* The search has a faster build, with VARIANCES 0, for inputs without columns of variances. */
 #define has_variances(middle) (VARIANCES && (middle)->has_variances)
 
 INLINE global uint *list_of(const triplet_job *job, uint list)
@@ -135,7 +137,7 @@ INLINE global uint *list_of(const triplet_job *job, uint list)
     return job->lists + (size_t)list * job->layout->rows;
 }
 
-/* None if they did not all fit. */
+/* The number of picks, or 0 if they did not all fit and the job must run again. */
 INLINE uint stored_picks(const triplet_job *job)
 {
     return job->state->picks <= job->layout->pick_capacity ? job->state->picks : 0;

@@ -1,17 +1,17 @@
-/* One bottom meets the tops within its reach, in one work-item. */
+/* In the GPU shape, one work-item tests a bottom against the tops within its reach. */
 
 #if STRIPS
 
-INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
-                      const bottom_doublet *bottom, uint first, uint end, ring *own)
+INLINE uint meet_tops(const group_search *search, const middle_frame *frame, uint tag,
+                      const bottom_doublet *bottom, uint first, uint end, ring *pairs)
 {
-    const strip_bottom common = strip_bottom_of(s->job, frame, bottom);
+    const strip_bottom common = strip_bottom_of(search->job, frame, bottom);
     for (uint j = first; j < end; j++) {
-        const float4 top = s->tops.at[j];
-        const float2 errors = frame->point.has_variances ? s->tops.errors[j] : (float2)0.0f;
-        const pair_fit fit = fit_strip_pair(s->job, frame, bottom, &common, true, as_uint(top.w),
-                                            top.x, top.y, errors.x, errors.y);
-        if (fit.good) add_candidate(s, bottom, own, tag | j, fit.b, fit.s, fit.impact);
+        const float4 top = search->tops.at[j];
+        const float2 errors = frame->point.has_variances ? search->tops.errors[j] : (float2)0.0f;
+        const pair_fit fit = fit_strip_pair(search->job, frame, bottom, &common, true,
+                                            as_uint(top.w), top.x, top.y, errors.x, errors.y);
+        if (fit.good) add_candidate(search, bottom, pairs, tag | j, fit.b, fit.s, fit.impact);
     }
     return 0;
 }
@@ -23,21 +23,22 @@ INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
 /* Without variances the far tops are the ends of the range, and this drops those below. Returns
    where they move the start of the window, or 0 if that cannot matter: a top that is far by a
    margin is far for all later bottoms too, unless the limit grows as fast as c does. */
-INLINE uint skip_far_tops(const search *s, const bottom_doublet *bottom, uint *first, uint end)
+INLINE uint skip_far_tops(const group_search *search, const bottom_doublet *bottom, uint *first,
+                          uint end)
 {
     uint window_start = 0;
 #pragma unroll 1
     for (; *first < end; ++*first) {
-        const float kink = fmax(bottom->c - top_c(s, *first), 0.0f);
+        const float kink = fmax(bottom->c - top_c(search, *first), 0.0f);
         if (!is_far(bottom, kink * kink, 0.0f)) break;
         if (kink * kink < 1.002f * bottom->kink_limit) window_start = *first + 1;
     }
-    return s->job->cuts->scattering < 0.25f ? window_start : *first;
+    return search->job->cuts->scattering < 0.25f ? window_start : *first;
 }
 
 /* A bit for each of up to 32 tops that may be stiff enough to matter. It reads up to 3 more. */
-INLINE uint mark_stiff(const search *s, const bottom_doublet *bottom, float softness, uint first,
-                       uint end)
+INLINE uint mark_stiff(const group_search *search, const bottom_doublet *bottom, float softness,
+                       uint first, uint end)
 {
     uint marked = 0, done = 0;
     NOT_UNROLLED
@@ -45,7 +46,7 @@ INLINE uint mark_stiff(const search *s, const bottom_doublet *bottom, float soft
         uint four = 0;
 #pragma unroll
         for (uint k = 0; k < 4; k++) {
-            const float2 uv = s->tops.at[lanes_within(first + done + k, end)].xy;
+            const float2 uv = search->tops.at[lanes_within(first + done + k, end)].xy;
             if (!surely_too_soft(bottom, softness, uv.x, uv.y)) four |= 1u << k;
         }
         marked |= four << done;
@@ -54,23 +55,24 @@ INLINE uint mark_stiff(const search *s, const bottom_doublet *bottom, float soft
     return marked & (NONE >> (32 - (end - first)));
 }
 
-INLINE float error_with(const search *s, const middle_point *middle, const bottom_doublet *bottom,
-                        uint j)
+INLINE float error_with(const group_search *search, const middle_point *middle,
+                        const bottom_doublet *bottom, uint j)
 {
-    const float2 errors = s->tops.errors[j];
-    return pair_error(middle, bottom, bottom->c * top_c(s, j), errors.x, errors.y);
+    const float2 errors = search->tops.errors[j];
+    return pair_error(middle, bottom, bottom->c * top_c(search, j), errors.x, errors.y);
 }
 
 /* With variances any top may be far. Returns a bit for each of up to 32 that is not, up to the
    first that ends the window. */
-INLINE uint mark_near(const search *s, const middle_point *middle, const bottom_doublet *bottom,
-                      uint first, uint end, uint *window_start, bool *closed)
+INLINE uint mark_near(const group_search *search, const middle_point *middle,
+                      const bottom_doublet *bottom, uint first, uint end, uint *window_start,
+                      bool *closed)
 {
     uint marked = 0;
 #pragma unroll 1
     for (uint j = first; j < end && !*closed; j++) {
-        const float kink = bottom->c - top_c(s, j);
-        if (!is_far(bottom, kink * kink, error_with(s, middle, bottom, j)))
+        const float kink = bottom->c - top_c(search, j);
+        if (!is_far(bottom, kink * kink, error_with(search, middle, bottom, j)))
             marked |= 1u << (j - first);
         else if (kink >= 0.0f) *window_start = j + 1;
         else *closed = true;
@@ -79,27 +81,29 @@ INLINE uint mark_near(const search *s, const middle_point *middle, const bottom_
 }
 
 /* A bit for each of up to 32 tops that needs the divisions. */
-INLINE uint mark_pairs(const search *s, const middle_point *middle, const bottom_doublet *bottom,
-                       uint first, uint end, uint *window_start, bool *closed)
+INLINE uint mark_pairs(const group_search *search, const middle_point *middle,
+                       const bottom_doublet *bottom, uint first, uint end, uint *window_start,
+                       bool *closed)
 {
-    const uint stiff = mark_stiff(s, bottom, softness_limit(s->job->cuts, bottom), first, end);
+    const uint stiff =
+        mark_stiff(search, bottom, softness_limit(search->job->cuts, bottom), first, end);
     return has_variances(middle)
-               ? stiff & mark_near(s, middle, bottom, first, end, window_start, closed)
+               ? stiff & mark_near(search, middle, bottom, first, end, window_start, closed)
                : stiff;
 }
 
 typedef struct verdict {
     pair_fit fit;
-    bool ends_window; /* else it is good, or a kinked one moves the window's start to it */
+    bool ends_window; /* if not, a kinked pair moves the window's start to its top */
 } verdict;
 
-INLINE verdict judge_pair(const search *s, const middle_point *middle, const bottom_doublet *bottom,
-                          uint j)
+INLINE verdict judge_pair(const group_search *search, const middle_point *middle,
+                          const bottom_doublet *bottom, uint j)
 {
-    const float4 top = s->tops.at[j];
+    const float4 top = search->tops.at[j];
     const float kink = bottom->c - top.z;
-    const float error = has_variances(middle) ? error_with(s, middle, bottom, j) : 0.0f;
-    const pair_fit fit = fit_pair(s->job->cuts, bottom, middle->r, bottom->u, bottom->v, top.x,
+    const float error = has_variances(middle) ? error_with(search, middle, bottom, j) : 0.0f;
+    const pair_fit fit = fit_pair(search->job->cuts, bottom, middle->r, bottom->u, bottom->v, top.x,
                                   top.y, kink * kink, error);
     /* Far tops below the bottom were dropped before. One that rounding makes far only now must not
        end the window, which would hide the pairs above it. */
@@ -107,23 +111,23 @@ INLINE verdict judge_pair(const search *s, const middle_point *middle, const bot
 }
 
 /* Returns where the bottom moves the start of the window. The tops before `first` are far. */
-INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
-                      const bottom_doublet *bottom, uint first, uint end, ring *own)
+INLINE uint meet_tops(const group_search *search, const middle_frame *frame, uint tag,
+                      const bottom_doublet *bottom, uint first, uint end, ring *pairs)
 {
     const middle_point *middle = &frame->point;
-    uint window_start = has_variances(middle) ? first : skip_far_tops(s, bottom, &first, end);
+    uint window_start = has_variances(middle) ? first : skip_far_tops(search, bottom, &first, end);
     for (bool closed = false; first < end && !closed; first += 32) {
         uint marked =
-            mark_pairs(s, middle, bottom, first, min(end, first + 32), &window_start, &closed);
+            mark_pairs(search, middle, bottom, first, min(end, first + 32), &window_start, &closed);
         while (marked) {
             const uint j = first + lowest_bit(marked);
             marked &= marked - 1;
-            const verdict v = judge_pair(s, middle, bottom, j);
+            const verdict v = judge_pair(search, middle, bottom, j);
             if (v.ends_window) {
                 marked = 0;
                 closed = true;
             } else if (v.fit.good) {
-                add_candidate(s, bottom, own, tag | j, v.fit.b, v.fit.s, v.fit.impact);
+                add_candidate(search, bottom, pairs, tag | j, v.fit.b, v.fit.s, v.fit.impact);
             } else if (v.fit.kinked) {
                 window_start = max(window_start, j);
             }
@@ -140,15 +144,18 @@ INLINE uint meet_tops(const search *s, const middle_frame *frame, uint tag,
 
 #endif
 
-INLINE bottom_doublet bottom_from(const search *s, const middle_point *middle, const doublet *d,
-                                  uint row)
+INLINE bottom_doublet bottom_from(const group_search *search, const middle_point *middle,
+                                  const doublet *d, uint row)
 {
-    const float error = has_variances(middle) ? doublet_error(s->job, middle, d, row) : 0.0f;
-    return bottom_of(s->job->cuts, row, d->c, d->u, d->v, d->inverse_chord, error);
+    const float error = has_variances(middle) ? doublet_error(search->job, middle, d, row) : 0.0f;
+    return bottom_of(search->job->cuts, row, d->c, d->u, d->v, d->inverse_chord, error);
 }
 
-/* The place of a middle's first top is also the end of the middle before, so that gives 0. */
-INLINE uint moved_start(const search *s, local const middle_state *middle, uint window_start)
+/* Returns window_start, or 0 if the window has not moved past the middle's first top. That place
+ * must stay unmarked, since it is also the end of the tops of the middle before. */
+INLINE uint moved_start(const group_search *search, local const middle_state *middle,
+                        uint window_start)
 {
-    return window_start && window_start > s->sort.bounds[middle->scale.first] ? window_start : 0;
+    return window_start && window_start > search->sort.bounds[middle->scale.first] ? window_start
+                                                                                   : 0;
 }

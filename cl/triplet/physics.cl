@@ -5,7 +5,7 @@
 typedef struct middle_frame {
     middle_point point;
     float cos_phi, sin_phi;
-    float unused[2]; /* as padding, they would be copied uninitialised */
+    float unused[2]; /* named, since padding would be copied uninitialised */
 } middle_frame;
 
 INLINE middle_frame frame_of(middle_point point)
@@ -14,7 +14,7 @@ INLINE middle_frame frame_of(middle_point point)
     return frame;
 }
 
-/* Outer minus inner. */
+/* The outer point's value minus the inner one's, for a doublet with a top or with a bottom. */
 INLINE real outward(bool top, real other, float middle)
 {
     return top ? other - middle : middle - other;
@@ -63,7 +63,7 @@ INLINE real doublet_error(const triplet_job *job, const middle_point *middle, co
     return d->inverse_chord2 * (var_z + d->c * d->c * var_r);
 }
 
-/* Only with interaction_point_cut. */
+/* The cut of interactionPointCut: whether a track through both points can come from the beam. */
 INLINE mask points_at_beam(const triplet_cuts *cuts, const middle_frame *frame, bool top,
                            const doublet *d, real r)
 {
@@ -100,7 +100,8 @@ INLINE bottom_doublet bottom_of(const triplet_cuts *cuts, uint row, float c, flo
     return bottom;
 }
 
-/* The variance of the kink. c_product is that of the two doublets' c. */
+/* The variance of the kink, which is the difference of the two doublets' c. c_product is the
+ * product of these. */
 INLINE real pair_error(const middle_point *middle, const bottom_doublet *bottom, real c_product,
                        real top_error, real top_inverse_chord)
 {
@@ -109,13 +110,14 @@ INLINE real pair_error(const middle_point *middle, const bottom_doublet *bottom,
                top_inverse_chord;
 }
 
+/* A pair is "far" if its kink is too large for multiple scattering even at the lowest momentum. */
 INLINE mask is_far(const bottom_doublet *bottom, real kink2, real error)
 {
     return kink2 > error + bottom->kink_limit;
 }
 
 /* Every top whose c is further than this from the bottom's is far. The variance of a kink is at
-   most twice the sum of the doublets' own. */
+   most twice the sum of the doublets' variances. */
 INLINE real reach_of(const triplet_cuts *cuts, real c, real error, float largest_top_error)
 {
     const real limit = 2.0f * (error + largest_top_error) + cuts->scattering * (1.0f + c * c);
@@ -125,7 +127,7 @@ INLINE real reach_of(const triplet_cuts *cuts, real c, real error, float largest
 
 /* What a pair that is not far turns out to be. It may be neither kinked nor good. */
 typedef struct pair_fit {
-    mask kinked; /* too much for its own momentum */
+    mask kinked; /* its kink is too large for the pair's momentum */
     mask good;
     real b, s; /* the signed inverse diameter is b / sqrt(s) */
     real impact;

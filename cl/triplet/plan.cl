@@ -1,5 +1,6 @@
-/* Finds the middles that have partners on both sides, ranks them, pays for their search and lists
-   them for the tier that has room for their tops. A layer of groups takes an event. */
+/* Finds the middles that have partners on both sides, ranks them for the output, charges their
+ * search to the event's budget of work, and lists each for the tier that has room for its tops. The
+ * second dimension of a launch is the event. */
 
 INLINE bool is_middle(const triplet_job *job, global const uchar *grid, uint event, uint2 bins,
                       float r)
@@ -48,11 +49,12 @@ INLINE uint count_partners(const triplet_job *job, const middle_point *middle, b
     const float margin = 0.01f * cuts->slice_mm, r = middle->r;
     const float inner = top ? r + cuts->top_dr_min : r - cuts->bottom_dr_max;
     const float outer = top ? r + cuts->top_dr_max : r - cuts->bottom_dr_min;
-    const uint own = slice_of(cuts, r);
+    const uint middle_slice = slice_of(cuts, r);
     const uint first = slice_of(cuts, clamp(inner - margin, 0.0f, cuts->r_max));
     const uint last = slice_of(cuts, clamp(outer + margin, 0.0f, cuts->r_max));
-    return count_in_slices(job, middle, slope_limits(cuts, middle), top ? max(first, own) : first,
-                           (top ? last : min(last, own)) + 1, top);
+    return count_in_slices(job, middle, slope_limits(cuts, middle),
+                           top ? max(first, middle_slice) : first,
+                           (top ? last : min(last, middle_slice)) + 1, top);
 }
 
 INLINE uint row_at(const point_index *index, uint place)
@@ -157,7 +159,8 @@ KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
         const uint at = group_append(list, job->state->listed, LISTS, appended);
         if (list != NONE) list_of(job, list)[at] = place;
 #else
-        /* Cores would fight over the length of a list, so theirs keeps its gaps. */
+        /* Cores would fight over the length of a shared list, so in the CPU shape each middle keeps
+         * its place, and the list has gaps. */
         list_of(job, LIST_GLOBAL)[place] = list == NONE ? NONE : place;
         if (place + 1 == share.y) atomic_max(&job->state->listed[LIST_GLOBAL], share.y);
 #endif

@@ -6,7 +6,7 @@
 typedef struct middle_state {
     middle_frame frame;
     bucket_scale scale; /* of its tops' c */
-    uint largest_error; /* the bits of that of its tops */
+    uint largest_error; /* the bits of the largest variance of c among its tops */
     uint bottoms, visible, alive;
     uint first_pick;
     uint unused[3]; /* as in middle_frame */
@@ -15,10 +15,10 @@ typedef struct middle_state {
 typedef struct pack_state {
     middle_state middles[PACK];
     uint candidates;
-    uint queued,
-        queue_end; /* the pairs that asked for a place in the queue, and the first refused */
+    /* The pairs that asked for a place in the queue, and the first place that was refused. */
+    uint queued, queue_end;
     uint has_lost_candidates;
-    uint spent; /* the budget of work; this one lasts from pack to pack */
+    uint spent; /* set once the budget of work is spent; it lasts from pack to pack */
 } pack_state;
 
 #define HIDDEN 0x80000000u
@@ -49,7 +49,7 @@ typedef struct top_list {
 #endif
 } top_list;
 
-typedef struct search {
+typedef struct group_search {
     const triplet_job *job;
     local pack_state *pack;
     bool charged; /* an earlier tier has paid for the work on these middles */
@@ -58,12 +58,12 @@ typedef struct search {
     SCRATCH uint *found_buckets;
     bucket_sort sort;
     /* For each place among the tops, the first bottom, as closer_of orders them, that moves the
-       start of Acts' window there. They take over the sort's keys and ties. */
+       start of Acts' window there. They reuse the memory of the sort's keys and ties. */
     SCRATCH ulong *closers;
-    SCRATCH float *weights; /* of the living candidates, by middle; they take over the closers */
-    SCRATCH candidate *candidates; /* they take over the found tops */
+    SCRATCH float *weights;        /* of the living candidates, by middle; they reuse the closers */
+    SCRATCH candidate *candidates; /* they reuse the found tops */
     uint candidate_capacity;
-} search;
+} group_search;
 
 /* With variances, a list holds only TOPS_WITH_ERRORS(capacity) tops. */
 INLINE top_list top_list_in(SCRATCH float *words, size_t capacity)
@@ -78,42 +78,44 @@ INLINE top_list top_list_in(SCRATCH float *words, size_t capacity)
     return list;
 }
 
-/* words has LIST_WORDS. */
-INLINE search search_in(const triplet_job *job, local pack_state *pack, SCRATCH uint *words,
-                        uint top_capacity, uint candidate_capacity)
+/* Lays a group's lists out in `words`, which are LIST_WORDS long. */
+INLINE group_search search_in(const triplet_job *job, local pack_state *pack, SCRATCH uint *words,
+                              uint top_capacity, uint candidate_capacity)
 {
     const size_t n = top_capacity + PADDING, list = TOP_WORDS(LANES == 1) * n;
     SCRATCH uint *bounds = words + list, *sorting = bounds + BUCKETS_PER_TOP * n;
     SCRATCH uint *passing = sorting + SORT_WORDS((size_t)top_capacity, (size_t)candidate_capacity);
-    const search s = {job,
-                      pack,
-                      false,
-                      top_list_in((SCRATCH float *)passing, top_capacity),
-                      top_list_in((SCRATCH float *)words, top_capacity),
-                      passing + list,
-                      {bounds, (SCRATCH float *)sorting, sorting + n},
-                      (SCRATCH ulong *)sorting,
-                      (SCRATCH float *)sorting,
-                      (SCRATCH candidate *)passing,
-                      candidate_capacity};
-    return s;
+    const group_search search = {job,
+                                 pack,
+                                 false,
+                                 top_list_in((SCRATCH float *)passing, top_capacity),
+                                 top_list_in((SCRATCH float *)words, top_capacity),
+                                 passing + list,
+                                 {bounds, (SCRATCH float *)sorting, sorting + n},
+                                 (SCRATCH ulong *)sorting,
+                                 (SCRATCH float *)sorting,
+                                 (SCRATCH candidate *)passing,
+                                 candidate_capacity};
+    return search;
 }
 
 #if LANES == 1
-#define top_c(s, j) ((s)->tops.at[j].z)
-#define top_row(s, j) as_uint((s)->tops.at[j].w)
+#define top_c(search, j) ((search)->tops.at[j].z)
+#define top_row(search, j) as_uint((search)->tops.at[j].w)
 #else
-#define top_c(s, j) ((s)->tops.c[j])
-#define top_row(s, j) ((s)->tops.row[j])
+#define top_c(search, j) ((search)->tops.c[j])
+#define top_row(search, j) ((search)->tops.row[j])
 #endif
 
 /* The middle's first top and the one after its last, once they are sorted. */
-INLINE uint2 tops_of(const search *s, local const middle_state *middle)
+INLINE uint2 tops_of(const group_search *search, local const middle_state *middle)
 {
-    return (uint2)(s->sort.bounds[middle->scale.first], s->sort.bounds[middle->scale.last + 1]);
+    return (uint2)(search->sort.bounds[middle->scale.first],
+                   search->sort.bounds[middle->scale.last + 1]);
 }
 
-/* A chord is longer than dr, so c may lie somewhat nearer to 0 than the slopes do. */
+/* Resets a middle's state, and spreads its buckets over the range of c that its tops can have. A
+ * chord is longer than dr, so c may lie somewhat nearer to 0 than the slopes do. */
 INLINE void start_middle(local middle_state *middle, middle_point point, float2 slopes,
                          uint first_bucket, uint top_partners)
 {
@@ -130,27 +132,30 @@ INLINE void start_middle(local middle_state *middle, middle_point point, float2 
     *middle = fresh;
 }
 
-INLINE void store_counts(const search *s, local const middle_state *middle, uint tops)
+INLINE void store_counts(const group_search *search, local const middle_state *middle, uint tops)
 {
-    s->job->searched[middle->frame.point.rank] =
+    search->job->searched[middle->frame.point.rank] =
         (uint4)(tops, middle->bottoms, middle->visible, middle->first_pick);
 }
 
-/* Steps short of a unit are free: the partners that were paid for beforehand bound them. */
-INLINE bool pay(const search *s, local const middle_state *middle, ulong steps)
+/* Charges steps to the event's budget, and returns false if that is spent. Fewer steps than a unit
+ * are free, since their total is bounded by the partners that the plan has charged. */
+INLINE bool pay(const group_search *search, local const middle_state *middle, ulong steps)
 {
     if (steps < WORK_UNIT) return true;
-    if (charge_work(s->job, middle->frame.point.event, steps / WORK_UNIT)) return true;
-    group_raise(&s->pack->spent, 1u);
+    if (charge_work(search->job, middle->frame.point.event, steps / WORK_UNIT)) return true;
+    group_raise(&search->pack->spent, 1u);
     return false;
 }
 
-/* For the steps that a middle repeats when it moves to another tier. */
-INLINE bool pay_once(const search *s, local const middle_state *middle, ulong steps)
+/* The same for steps that a middle repeats when it moves to another tier, which are charged only
+ * the first time. */
+INLINE bool pay_once(const group_search *search, local const middle_state *middle, ulong steps)
 {
-    return steps < WORK_UNIT || s->charged || pay(s, middle, steps);
+    return steps < WORK_UNIT || search->charged || pay(search, middle, steps);
 }
 
+/* A word that orders bottoms as Acts takes them: by c, and then by row. */
 INLINE ulong closer_of(float c, uint row)
 {
     return (ulong)ordered_bits(c) << 32 | row;
@@ -162,22 +167,22 @@ typedef struct ring {
 } ring;
 
 /* b, slope2 and impact are the b, s and impact of a pair_fit. */
-INLINE void add_candidate(const search *s, const bottom_doublet *bottom, ring *own, uint top,
-                          float b, float slope2, float impact)
+INLINE void add_candidate(const group_search *search, const bottom_doublet *bottom, ring *pairs,
+                          uint top, float b, float slope2, float impact)
 {
-    const uint place = group_increment(&s->pack->candidates);
-    if (!own->count++) own->first = own->last = place;
-    if (place < s->candidate_capacity) {
-        const candidate added = {bottom->row, bottom->c, top, own->first, b, impact, slope2};
-        s->candidates[place] = added;
-        s->candidates[own->last].next = place;
+    const uint place = group_increment(&search->pack->candidates);
+    if (!pairs->count++) pairs->first = pairs->last = place;
+    if (place < search->candidate_capacity) {
+        const candidate added = {bottom->row, bottom->c, top, pairs->first, b, impact, slope2};
+        search->candidates[place] = added;
+        search->candidates[pairs->last].next = place;
     } else if (LANES == 1) {
-        group_raise(&s->pack->has_lost_candidates, 1u);
+        group_raise(&search->pack->has_lost_candidates, 1u);
     }
-    own->last = place;
+    pairs->last = place;
 }
 
-/* None if the plan alone was past the budget of work. */
+/* The length of a list, or 0 if the plan alone was past the budget of work. */
 INLINE uint listed_middles(const triplet_job *job, uint list)
 {
     return job->state->planned_too_much ? 0 : job->state->listed[list];

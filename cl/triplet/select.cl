@@ -1,4 +1,5 @@
-/* From a middle's good pairs to its picks: the window, the weights and the order. */
+/* Turns a middle's good pairs into its picks: hides those that Acts' window would miss, weighs the
+ * others, and stores the best in order. */
 
 #define FLAG_SHIFT 30
 #define ROW_BITS ((1u << FLAG_SHIFT) - 1)
@@ -26,57 +27,58 @@ INLINE bool has_enough_tops(const triplet_cuts *cuts, local const middle_state *
     return tops && tops >= tops_required(&region, middle->frame.point.r);
 }
 
-INLINE local middle_state *middle_of(const search *s, SCRATCH const candidate *own)
+INLINE local middle_state *middle_of(const group_search *search, SCRATCH const candidate *pair)
 {
-    return &s->pack->middles[own->top >> MIDDLE_SHIFT & (PACK - 1)];
+    return &search->pack->middles[pair->top >> MIDDLE_SHIFT & (PACK - 1)];
 }
 
 /* Whether an earlier bottom has moved the start of the window past the top. It can only have moved
    it over tops whose c is not above this bottom's. */
-INLINE bool window_has_passed(const search *s, uint top, uint end, float c, uint row)
+INLINE bool window_has_passed(const group_search *search, uint top, uint end, float c, uint row)
 {
-    const ulong own = closer_of(c, row);
-    for (uint j = top; j < end && top_c(s, j) <= c; j++)
-        if (s->closers[j + 1] < own) return true;
+    const ulong bottom_order = closer_of(c, row);
+    for (uint j = top; j < end && top_c(search, j) <= c; j++)
+        if (search->closers[j + 1] < bottom_order) return true;
     return false;
 }
 
-INLINE void place_candidate(const search *s, uint index)
+INLINE void place_candidate(const group_search *search, uint index)
 {
-    SCRATCH candidate *own = &s->candidates[index];
-    local middle_state *middle = middle_of(s, own);
-    const uint j = own->top & TOP_BITS;
-    if (LANES == 1 && own->top & HIDDEN) return;
-    if (!STRIPS && window_has_passed(s, j, tops_of(s, middle).y, own->bottom_c, own->bottom)) {
-        own->top |= HIDDEN;
+    SCRATCH candidate *pair = &search->candidates[index];
+    local middle_state *middle = middle_of(search, pair);
+    const uint j = pair->top & TOP_BITS;
+    if (LANES == 1 && pair->top & HIDDEN) return;
+    if (!STRIPS &&
+        window_has_passed(search, j, tops_of(search, middle).y, pair->bottom_c, pair->bottom)) {
+        pair->top |= HIDDEN;
         return;
     }
     group_increment(&middle->visible);
 
-    /* Alone on its ring, it is never compared by curvature or position. */
-    if (own->next == index) return;
-    const float4 top = s->job->points[top_row(s, j)];
+    /* A candidate that is alone on its ring is never compared by curvature or position. */
+    if (pair->next == index) return;
+    const float4 top = search->job->points[top_row(search, j)];
     const float dr = top.w - middle->frame.point.r, dz = top.z - middle->frame.point.z;
-    own->curvature /= sqrt(own->position);
-    own->position = s->job->cuts->separate_in_rz ? sqrt(dr * dr + dz * dz) : top.w;
+    pair->curvature /= sqrt(pair->position);
+    pair->position = search->job->cuts->separate_in_rz ? sqrt(dr * dr + dz * dz) : top.w;
 }
 
-/* The candidates of the same bottom that look like further hits of the same track. Each trip takes
-   the next one, in order of curvature, that lies apart from all those taken. */
-INLINE uint count_supports(const search *s, uint index)
+/* Counts the candidates of the same bottom that look like further hits of the same track. Each trip
+   of the loop takes the next one, in order of curvature, that lies apart from all those taken. */
+INLINE uint count_supports(const group_search *search, uint index)
 {
-    const triplet_cuts *cuts = s->job->cuts;
-    SCRATCH const candidate *own = &s->candidates[index];
-    if (own->next == index) return 0;
-    const float position = own->position, most = own->curvature + cuts->curvature_window;
+    const triplet_cuts *cuts = search->job->cuts;
+    SCRATCH const candidate *pair = &search->candidates[index];
+    if (pair->next == index) return 0;
+    const float position = pair->position, most = pair->curvature + cuts->curvature_window;
     float taken[SUPPORT_CAPACITY];
-    float least = own->curvature - cuts->curvature_window;
+    float least = pair->curvature - cuts->curvature_window;
     uint least_top = 0, count = 0;
     while (count < cuts->support_limit) {
         float best = most, best_position = 0.0f;
         uint best_top = HIDDEN, eligible = 0;
-        for (uint i = own->next; i != index; i = s->candidates[i].next) {
-            SCRATCH const candidate *other = &s->candidates[i];
+        for (uint i = pair->next; i != index; i = search->candidates[i].next) {
+            SCRATCH const candidate *other = &search->candidates[i];
             const uint top = other->top;
             const float curvature = other->curvature;
             if (top & HIDDEN || curvature > most || sorts_before(curvature, top, least, least_top))
@@ -107,50 +109,51 @@ INLINE uint count_supports(const search *s, uint index)
     return count;
 }
 
-INLINE uint count_visible(const search *s, uint index)
+INLINE uint count_visible(const group_search *search, uint index)
 {
     uint count = 1;
-    for (uint i = s->candidates[index].next; i != index; i = s->candidates[i].next)
-        count += !(s->candidates[i].top & HIDDEN);
+    for (uint i = search->candidates[index].next; i != index; i = search->candidates[i].next)
+        count += !(search->candidates[i].top & HIDDEN);
     return count;
 }
 
 /* The steps of seed confirmation that do not depend on other middles. */
-INLINE float confirmation_weight(const search *s, uint index, uint supports, float weight)
+INLINE float confirmation_weight(const group_search *search, uint index, uint supports,
+                                 float weight)
 {
-    const triplet_cuts *cuts = s->job->cuts;
-    SCRATCH candidate *own = &s->candidates[index];
-    local const middle_point *middle = &middle_of(s, own)->frame.point;
-    const float4 bottom = s->job->points[own->bottom];
+    const triplet_cuts *cuts = search->job->cuts;
+    SCRATCH candidate *pair = &search->candidates[index];
+    local const middle_point *middle = &middle_of(search, pair)->frame.point;
+    const float4 bottom = search->job->points[pair->bottom];
     const uint quota = bottom.w > region_of(cuts, middle->z).r_large ? 1 : 2;
-    const uint visible = count_visible(s, index);
+    const uint visible = count_visible(search, index);
     const confirmation_region region = region_of(cuts, bottom.z);
     const uint required = tops_required(&region, bottom.w);
     if (visible < quota || supports + 1 < required) return -INFINITY;
 
-    const float z_origin = fabs(middle->z - middle->r * own->bottom_c);
+    const float z_origin = fabs(middle->z - middle->r * pair->bottom_c);
     const bool confirmed = supports >= required;
-    if (!confirmed && own->score > region.most_impact &&
+    if (!confirmed && pair->score > region.most_impact &&
         (bottom.w < region.least_bottom_r || z_origin > region.most_z_origin))
         return -INFINITY;
-    own->bottom |= ((confirmed ? PICK_CONFIRMED : 0) | (visible > quota ? PICK_OVER_QUOTA : 0))
-                   << FLAG_SHIFT;
+    pair->bottom |= ((confirmed ? PICK_CONFIRMED : 0) | (visible > quota ? PICK_OVER_QUOTA : 0))
+                    << FLAG_SHIFT;
     return weight + (cuts->support_weight - z_origin * cuts->z_origin_weight);
 }
 
-INLINE float weight_of(const search *s, uint index)
+INLINE float weight_of(const group_search *search, uint index)
 {
-    const triplet_cuts *cuts = s->job->cuts;
-    const uint supports = count_supports(s, index);
-    float weight = -s->candidates[index].score * cuts->impact_weight;
+    const triplet_cuts *cuts = search->job->cuts;
+    const uint supports = count_supports(search, index);
+    float weight = -search->candidates[index].score * cuts->impact_weight;
 
 #pragma unroll 1
     for (uint i = 0; i < supports; i++) weight += cuts->support_weight;
     if ((float)supports > cuts->increment_above) weight += cuts->increment;
-    return cuts->confirmation ? confirmation_weight(s, index, supports, weight) : weight;
+    return cuts->confirmation ? confirmation_weight(search, index, supports, weight) : weight;
 }
 
-/* Among equal weights: by bottom, then by curvature. */
+/* Equal weights are ordered by bottom, and then by curvature. */
 INLINE bool wins_tie(SCRATCH const candidate *a, SCRATCH const candidate *b)
 {
     if ((a->bottom ^ b->bottom) & ROW_BITS)
@@ -166,15 +169,15 @@ INLINE bool wins_tie(SCRATCH const candidate *a, SCRATCH const candidate *b)
 #define WEIGHT_STEP LANES
 #endif
 
-INLINE SCRATCH float *weights_of(const search *s, local const middle_state *middle)
+INLINE SCRATCH float *weights_of(const group_search *search, local const middle_state *middle)
 {
     uint first = 0;
-    for (local const middle_state *earlier = s->pack->middles; earlier < middle; earlier++)
+    for (local const middle_state *earlier = search->pack->middles; earlier < middle; earlier++)
         first += (earlier->visible / WEIGHT_STEP + 2) * WEIGHT_STEP;
-    return s->weights + first;
+    return search->weights + first;
 }
 
-/* The weights above this one, and those not below it. */
+/* Of the next WEIGHT_STEP weights, counts those above this one, and those not below it. */
 INLINE uint2 compare_weights(SCRATCH const float *others, float weight)
 {
 #if LANES == 1
@@ -191,12 +194,12 @@ INLINE uint2 compare_weights(SCRATCH const float *others, float weight)
 }
 
 /* How many candidates of the same middle are better, up to `enough`. */
-INLINE uint count_better(const search *s, uint candidates, SCRATCH const candidate *own,
+INLINE uint count_better(const group_search *search, uint candidates, SCRATCH const candidate *pair,
                          uint enough)
 {
-    local const middle_state *middle = middle_of(s, own);
-    SCRATCH const float *weights = weights_of(s, middle);
-    const float weight = own->score;
+    local const middle_state *middle = middle_of(search, pair);
+    SCRATCH const float *weights = weights_of(search, middle);
+    const float weight = pair->score;
     const uint alive = middle->alive;
     uint2 counts = 0;
 #pragma unroll 1
@@ -206,9 +209,9 @@ INLINE uint count_better(const search *s, uint candidates, SCRATCH const candida
     if (counts.y > counts.x + 1)
 #pragma unroll 1
         for (uint i = 0; i < candidates && better < enough; i++) {
-            SCRATCH const candidate *other = &s->candidates[i];
-            if (other->score == weight && middle_of(s, other) == middle)
-                better += wins_tie(other, own);
+            SCRATCH const candidate *other = &search->candidates[i];
+            if (other->score == weight && middle_of(search, other) == middle)
+                better += wins_tie(other, pair);
         }
     return better;
 }
@@ -218,11 +221,11 @@ INLINE uint picks_kept(const triplet_cuts *cuts, uint alive)
     return cuts->confirmation ? alive : min(alive, min(cuts->most_seeds, cuts->most_ordinary));
 }
 
-INLINE void reserve_picks(const search *s, local middle_state *middle)
+INLINE void reserve_picks(const group_search *search, local middle_state *middle)
 {
-    const triplet_job *job = s->job;
+    const triplet_job *job = search->job;
     const uint count = picks_kept(job->cuts, middle->alive), rank = middle->frame.point.rank;
-    if (!count || !pay(s, middle, (ulong)middle->visible * count / 4)) return;
+    if (!count || !pay(search, middle, (ulong)middle->visible * count / 4)) return;
     const uint first = atomic_add(&job->state->picks, count);
     if (!hepcl_need(job->report, NEED_PICKS, add_sat(first, count), job->layout->pick_capacity))
         return;
@@ -232,46 +235,47 @@ INLINE void reserve_picks(const search *s, local middle_state *middle)
     else job->seed_counts[rank] = count;
 }
 
-INLINE void store_if_picked(const search *s, uint candidates, SCRATCH const candidate *own)
+INLINE void store_if_picked(const group_search *search, uint candidates,
+                            SCRATCH const candidate *pair)
 {
-    const triplet_job *job = s->job;
-    local const middle_state *middle = middle_of(s, own);
-    if (own->score == -INFINITY || middle->first_pick == NONE) return;
+    const triplet_job *job = search->job;
+    local const middle_state *middle = middle_of(search, pair);
+    if (pair->score == -INFINITY || middle->first_pick == NONE) return;
     const uint kept = picks_kept(job->cuts, middle->alive),
-               place = count_better(s, candidates, own, kept);
+               place = count_better(search, candidates, pair, kept);
     if (place >= kept) return;
     local const middle_point *point = &middle->frame.point;
-    const pick chosen = {own->bottom & ROW_BITS,
+    const pick chosen = {pair->bottom & ROW_BITS,
                          point->row,
-                         top_row(s, own->top & TOP_BITS),
+                         top_row(search, pair->top & TOP_BITS),
                          point->rank,
-                         own->score,
-                         own->bottom_c,
-                         own->bottom >> FLAG_SHIFT,
+                         pair->score,
+                         pair->bottom_c,
+                         pair->bottom >> FLAG_SHIFT,
                          point->event};
     job->picks[middle->first_pick + place] = chosen;
     if (job->cuts->confirmation) job->seed_places[middle->first_pick + place] = NONE;
 }
 
 /* Stores the picks of the pack's middles. */
-INLINE void select_picks(const search *s, uint candidates)
+INLINE void select_picks(const group_search *search, uint candidates)
 {
-    FOR_EACH_IN_GROUP (i, candidates) place_candidate(s, i);
+    FOR_EACH_IN_GROUP (i, candidates) place_candidate(search, i);
     group_barrier();
     FOR_EACH_IN_GROUP (i, candidates) {
-        SCRATCH candidate *own = &s->candidates[i];
-        own->score = own->top & HIDDEN ? -INFINITY : weight_of(s, i);
-        local middle_state *middle = middle_of(s, own);
-        if (own->score > -INFINITY)
-            weights_of(s, middle)[group_increment(&middle->alive)] = own->score;
+        SCRATCH candidate *pair = &search->candidates[i];
+        pair->score = pair->top & HIDDEN ? -INFINITY : weight_of(search, i);
+        local middle_state *middle = middle_of(search, pair);
+        if (pair->score > -INFINITY)
+            weights_of(search, middle)[group_increment(&middle->alive)] = pair->score;
     }
     group_barrier();
     FOR_EACH_IN_GROUP (i, PACK) {
-        local middle_state *middle = &s->pack->middles[i];
-        SCRATCH float *end = weights_of(s, middle) + middle->alive;
+        local middle_state *middle = &search->pack->middles[i];
+        SCRATCH float *end = weights_of(search, middle) + middle->alive;
         for (uint k = 0; k < WEIGHT_STEP; k++) end[k] = -INFINITY;
-        reserve_picks(s, middle);
+        reserve_picks(search, middle);
     }
     group_barrier();
-    FOR_EACH_IN_GROUP (i, candidates) store_if_picked(s, candidates, &s->candidates[i]);
+    FOR_EACH_IN_GROUP (i, candidates) store_if_picked(search, candidates, &search->candidates[i]);
 }

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #endif
 
+/* The places of columns, counters and log codes in the declaration, which is in
+ * src/algorithms/triplet/triplet.c. */
 enum triplet_input_column {
     IN_X,
     IN_Y,
@@ -31,7 +33,7 @@ enum triplet_output_column {
 
 enum { SEED_HITS = 3 };
 
-/* The columns of the payload, which has one row. */
+/* The columns of the payload that holds the cuts and the grid, in one row. */
 enum triplet_grid_column { GRID_CUTS, GRID_PHI_EDGES, GRID_Z_EDGES, GRID_Z_BINS };
 
 enum triplet_counter {
@@ -57,11 +59,13 @@ enum triplet_capacity { NEED_PICKS, NEED_LARGE_TIER, NEED_TOPS, NEED_CANDIDATES,
    in global memory. The CPU shape has only the last. */
 enum triplet_tier { TIER_PACKED, TIER_LARGE, TIER_GLOBAL, TIERS };
 
-/* The lists of middles that wait for them. Packed list k has those that fit 2^k to a pack. */
+/* The lists of middles that wait for those kernels. Packed list k has the middles with so few tops
+ * that 2^k of them fit in a pack. */
 enum triplet_list { PACKED_LISTS = 4, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LISTS };
 
-/* The partner index cuts r into SLICES. A middle looks at one range of z in each, and at two in its
-   own slice: ranges up to its slice's number hold bottoms, and the later ones tops. */
+/* The partner index cuts r into SLICES. A middle looks at one range of z in each, and at two in the
+ * slice that it lies in. The ranges up to that slice's number hold bottoms, and the later ones
+ * tops. */
 #define SLICES 31
 #define RANGES 32
 
@@ -69,11 +73,13 @@ enum triplet_list { PACKED_LISTS = 4, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LI
 #define ORDER_CELLS_PER_ROW 2
 #define PARTNER_CELLS_PER_ROW 6
 
+/* The budget of work is counted in units of this many steps. */
 #define WORK_UNIT 256
 
 /* Spare entries behind an array that is read or written a vector at a time. */
 #define PADDING 16
 
+/* The sizes of the kernels' structs and lists, for which the host makes room. */
 #define MIDDLE_BYTES 64
 #define PICK_BYTES 32
 #define PICK_RUN_WORDS 3
@@ -154,7 +160,7 @@ typedef struct event_state {
 typedef struct triplet_layout {
     uint32_t events, rows, index_stride;
     uint32_t work_limit, pick_capacity, rounds;
-    uint32_t most_tops[LISTS - 1]; /* partners above a middle of each list */
+    uint32_t most_tops[LISTS - 1]; /* the most partners above a middle of each list */
     uint32_t large_tier;           /* whether it is launched */
     uint32_t global_tops, global_list_tops, global_candidates;
     uint32_t first_partner_cell;

@@ -31,7 +31,8 @@ typedef struct middle_rows {
     uint first_row[GROUP], first_pick[GROUP];
 } middle_rows;
 
-/* Adjacent items take adjacent rows, from a multiple of 32 on, since they may cross the bus. */
+/* Writes the seeds of a group's middles. Adjacent items take adjacent rows, from a multiple of 32
+ * on, since the table may lie in host memory, where other writes are slow. */
 INLINE void write_rows(const triplet_job *job, hepcl_output output,
                        local const middle_rows *middles, uint end)
 {
@@ -39,16 +40,17 @@ INLINE void write_rows(const triplet_job *job, hepcl_output output,
     FOR_EACH_IN_GROUP (i, end - begin + skipped) {
         if (i < skipped) continue;
         const uint row = begin + i - skipped;
-        uint own = 0;
+        uint member = 0;
 #pragma unroll
         for (uint step = GROUP / 2; step; step /= 2)
-            own += middles->first_row[own + step] <= row ? step : 0;
-        write_seed(job, output, row,
-                   seed_of_middle(job, middles->first_pick[own], row - middles->first_row[own]));
+            member += middles->first_row[member + step] <= row ? step : 0;
+        write_seed(
+            job, output, row,
+            seed_of_middle(job, middles->first_pick[member], row - middles->first_row[member]));
     }
 }
 
-/* The seed counts have been scanned. */
+/* By now the scan has turned each middle's count of seeds into the row of its first. */
 KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map output_map)
 {
     local group_space space;

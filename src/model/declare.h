@@ -30,6 +30,11 @@
     .initial_list = (const double[]){__VA_ARGS__}, \
     .initial_count = sizeof((double[]){__VA_ARGS__}) / sizeof(double)
 
+/* For an algorithm's `check`, with its `settings` and `err` in scope. The kind is WARNING or
+   DERIVED. It returns from that function if the remark cannot be kept. */
+#define REMARK_ON_KEYS(kind, ...) \
+    HEPCL_TRY(hepcl_settings_add_remark(settings, err, HEPCL_REMARK_##kind, __VA_ARGS__))
+
 /* Columns. Types and presences are named without HEPCL_. */
 #define COLUMN(name, type, presence, unit, meaning) \
     {name, HEPCL_##type, 1, HEPCL_##presence, false, false, unit, meaning}

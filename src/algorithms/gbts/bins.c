@@ -1,3 +1,4 @@
+/* Cuts layers into bins in eta, and tests which bins a straight track from the beam can join. */
 #include "algorithms/gbts/bins.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* The seeder's program and its sizes, which change speed and never results. */
+/* Configures GBTS: chooses its launch sizes, which change speed and never results, and compiles its
+ * program. */
 #include "algorithms/gbts/seeder.h"
 
 #include "base/tuning.h"

@@ -1,13 +1,13 @@
-/* From keys to the numbers that kernels compare with. */
+/* Checks GBTS's keys against each other, and turns them into the numbers that kernels compare with.
+ */
 #include "algorithms/gbts/keys.h"
+#include "model/declare.h"
 
 #include <math.h>
 
 #define GET(key) hepcl_settings_get(settings, key)
 #define REAL(key) (float)GET(key)
 #define IS_ON(key) (GET(key) != 0)
-#define REMARK(kind, ...) \
-    HEPCL_TRY(hepcl_settings_add_remark(settings, err, HEPCL_REMARK_##kind, __VA_ARGS__))
 
 #define GEV_PER_TESLA_MM 0.000299792458
 
@@ -49,7 +49,8 @@ static void set_region(const hepcl_settings *settings, gbts_cuts *cuts)
 
 gbts_cuts gbts_cuts_from(const hepcl_settings *settings)
 {
-    /* No edge is so steep, even with the rounding of its slope. */
+    /* Masks are off if edgeMaskMinEta is beyond the steepest edge, with a margin for the rounding
+     * of its slope. */
     const bool masks =
         GET("edgeMaskMinEta") < (GET("maxAbsTau") < 1000 ? asinh(GET("maxAbsTau")) + 1 : 80);
     gbts_cuts cuts = {
@@ -83,7 +84,8 @@ gbts_cuts gbts_cuts_from(const hepcl_settings *settings)
         .least_unmasking = masks ? (float)exp(-GET("edgeMaskMinEta")) : -INFINITY,
         .most_unmasking = masks ? (float)exp(GET("edgeMaskMinEta")) : INFINITY,
         .hit_share = REAL("hitShareThreshold"),
-        /* From the longest perfect chain to the shortest with poor hits. */
+        /* The buckets span the qualities from the longest perfect chain to the shortest with poor
+           hits. */
         .best_quality = -REAL("addHit"),
         .quality_buckets_per_unit =
             (float)(QUALITY_BUCKETS /
@@ -120,17 +122,20 @@ hepcl_status gbts_check_keys(hepcl_settings *settings, hepcl_error *err)
     const double field = fabs(GET("bFieldInZ")),
                  softest = field * GEV_PER_TESLA_MM / GET("maxCurvature");
     if (field > 8 || field < 0.01)
-        REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like %s", field,
-               field > 8 ? "kilogauss" : "Acts' native unit");
-    if (GET("minPt") >= 50) REMARK(WARNING, "minPt is in GeV, and %g looks like MeV", GET("minPt"));
+        REMARK_ON_KEYS(WARNING, "bFieldInZ is in tesla, and %g looks like %s", field,
+                       field > 8 ? "kilogauss" : "Acts' native unit");
+    if (GET("minPt") >= 50)
+        REMARK_ON_KEYS(WARNING, "minPt is in GeV, and %g looks like MeV", GET("minPt"));
     if (softest > GET("minPt"))
-        REMARK(WARNING, "maxCurvature drops tracks below %.3g GeV, which is above minPt", softest);
+        REMARK_ON_KEYS(WARNING, "maxCurvature drops tracks below %.3g GeV, which is above minPt",
+                       softest);
     if (GET("ptCoeff") > 0.01 && (IS_ON("lrtMode") || IS_ON("useOldTunings")))
-        REMARK(WARNING, "ptCoeff is in GeV/mm, and %g looks like Acts' default, which is in MeV/mm",
-               GET("ptCoeff"));
+        REMARK_ON_KEYS(WARNING,
+                       "ptCoeff is in GeV/mm, and %g looks like Acts' default, which is in MeV/mm",
+                       GET("ptCoeff"));
     const gbts_cuts cuts = gbts_cuts_from(settings);
-    REMARK(DERIVED, "largest dphi/dr of an edge: %.6g /mm, and %.6g /mm if it is steep",
-           (double)cuts.most_kappa[0], (double)cuts.most_kappa[1]);
-    REMARK(DERIVED, "lowest pT that the filter passes: %.3g GeV", softest);
+    REMARK_ON_KEYS(DERIVED, "largest dphi/dr of an edge: %.6g /mm, and %.6g /mm if it is steep",
+                   (double)cuts.most_kappa[0], (double)cuts.most_kappa[1]);
+    REMARK_ON_KEYS(DERIVED, "lowest pT that the filter passes: %.3g GeV", softest);
     return HEPCL_OK;
 }

@@ -1,4 +1,4 @@
-/* GBTS as an algorithm: its tables, counters and log. */
+/* Declares GBTS to the runtime: its tables, counters, log codes and help. */
 #include "algorithms/gbts/seeder.h"
 #include "model/declare.h"
 

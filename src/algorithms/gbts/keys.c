@@ -1,5 +1,5 @@
-/* The names and defaults are those of Acts' GraphBasedTrackSeeder and its tracking filter, as far
-   as they have the keys. */
+/* Declares GBTS's keys. The names and defaults are those of Acts' GraphBasedTrackSeeder and its
+   tracking filter, as far as they have the keys. */
 #include "algorithms/gbts/keys.h"
 
 #include "model/declare.h"

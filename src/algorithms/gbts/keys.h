@@ -1,3 +1,4 @@
+/* GBTS's keys and presets, and the cuts that follow from them. */
 #ifndef HEPCL_GBTS_KEYS_H
 #define HEPCL_GBTS_KEYS_H
 
@@ -13,7 +14,7 @@ extern const hepcl_preset gbts_presets[GBTS_PRESETS];
 /* cuts.c */
 
 hepcl_status gbts_check_keys(hepcl_settings *settings, hepcl_error *err);
-/* Of settings that have passed the check. */
+/* The settings must have passed that check. */
 gbts_cuts gbts_cuts_from(const hepcl_settings *settings);
 
 #endif

@@ -1,3 +1,4 @@
+/* Joins the layers by the connections that are in use, and orders them from the outside in. */
 #include "algorithms/gbts/network.h"
 
 #include "base/checks.h"
@@ -17,8 +18,8 @@ static id_list list_from(const hepcl_settings *settings, const char *key)
 geometry_keys geometry_keys_from(const hepcl_settings *settings)
 {
 #define GET(key) hepcl_settings_get(settings, key)
-    /* The precut counts edges that lead nowhere. The gate looks two edges ahead, whatever minLevel.
-     */
+    /* The precut also counts edges that lead to no seed, so it needs all bin pairs. The gate looks
+     * two edges ahead, so chains of three pairs are kept however high minLevel is. */
     const bool keeps_all = GET("searchAllBinPairs") != 0 || GET("matchBeforeCreate") != 0;
     return (geometry_keys){.least_chain = keeps_all             ? 0
                                           : GET("minLevel") < 3 ? 2
@@ -43,21 +44,21 @@ static bool is_listed(const id_list *list, uint32_t id)
 
 static network_layer layer_from(detector_layer layer, const geometry_keys *keys)
 {
-    network_layer own = {.of = layer, .flags = layer.is_endcap ? IS_ENDCAP : 0};
-    if (is_listed(&keys->gate_layers, layer.id)) own.flags |= IS_GATED;
-    if (is_listed(&keys->precut_layers, layer.id)) own.flags |= IS_PRECUT;
-    if (!layer.is_endcap && layer.id >= keys->least_width_id) own.flags |= HAS_WIDTH_TABLE;
-    return own;
+    network_layer node = {.of = layer, .flags = layer.is_endcap ? IS_ENDCAP : 0};
+    if (is_listed(&keys->gate_layers, layer.id)) node.flags |= IS_GATED;
+    if (is_listed(&keys->precut_layers, layer.id)) node.flags |= IS_PRECUT;
+    if (!layer.is_endcap && layer.id >= keys->least_width_id) node.flags |= HAS_WIDTH_TABLE;
+    return node;
 }
 
-/* Past the last if it is unknown or not in use. */
-static size_t layer_named(const layer_network *own, const geometry_keys *keys, uint32_t id)
+/* The place of the layer with this gbts_id, or layer_count if it is unknown or not in use. */
+static size_t layer_named(const layer_network *network, const geometry_keys *keys, uint32_t id)
 {
     size_t index = 0;
-    while (index < own->layer_count && own->layers[index].of.id != id) index++;
+    while (index < network->layer_count && network->layers[index].of.id != id) index++;
     return is_listed(&keys->strip_volumes, id / 1000) == (keys->large_radius != 0)
                ? index
-               : own->layer_count;
+               : network->layer_count;
 }
 
 static int compare_connections(const void *left, const void *right)
@@ -67,24 +68,24 @@ static int compare_connections(const void *left, const void *right)
     return (a->outer > b->outer) - (a->outer < b->outer);
 }
 
-static void connect(layer_network *own, const hepcl_payload *table, const geometry_keys *keys)
+static void connect(layer_network *network, const hepcl_payload *table, const geometry_keys *keys)
 {
     size_t count = 0;
     for (size_t row = 0; row < gbts_rows(table); row++) {
-        const connection found = {layer_named(own, keys, VALUES_OF(uint32_t, table, "dst")[row]),
-                                  layer_named(own, keys, VALUES_OF(uint32_t, table, "src")[row]),
-                                  row};
-        if (found.inner < own->layer_count && found.outer < own->layer_count)
-            own->connections[count++] = found;
+        const connection found = {
+            layer_named(network, keys, VALUES_OF(uint32_t, table, "dst")[row]),
+            layer_named(network, keys, VALUES_OF(uint32_t, table, "src")[row]), row};
+        if (found.inner < network->layer_count && found.outer < network->layer_count)
+            network->connections[count++] = found;
     }
-    qsort(own->connections, count, sizeof *own->connections, compare_connections);
+    qsort(network->connections, count, sizeof *network->connections, compare_connections);
     for (size_t i = 0; i < count; i++) {
-        if (i && !compare_connections(&own->connections[i],
-                                      &own->connections[own->connection_count - 1]))
+        if (i && !compare_connections(&network->connections[i],
+                                      &network->connections[network->connection_count - 1]))
             continue;
-        network_layer *inner = &own->layers[own->connections[i].inner];
-        if (!inner->connections++) inner->first_connection = own->connection_count;
-        own->connections[own->connection_count++] = own->connections[i];
+        network_layer *inner = &network->layers[network->connections[i].inner];
+        if (!inner->connections++) inner->first_connection = network->connection_count;
+        network->connections[network->connection_count++] = network->connections[i];
     }
 }
 
@@ -97,28 +98,29 @@ typedef struct layer_walk {
     size_t done;
 } layer_walk;
 
-/* A layer with a gate or precut needs the edges and links outside it, so it takes the next pass. */
+/* Gives a layer its pass, after all the layers outside it. One with a gate or precut needs their
+ * edges and links, so it takes the next pass. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than there are layers */
 static hepcl_status visit(layer_walk *walk, size_t index, hepcl_error *err)
 {
     if (walk->marks[index] == DONE) return HEPCL_OK;
-    network_layer *own = &walk->network->layers[index];
+    network_layer *inner = &walk->network->layers[index];
     walk->marks[index] = OPEN;
-    for (size_t i = 0; i < own->connections; i++) {
-        const connection *next = &walk->network->connections[own->first_connection + i];
+    for (size_t i = 0; i < inner->connections; i++) {
+        const connection *next = &walk->network->connections[inner->first_connection + i];
         const network_layer *outer = &walk->network->layers[next->outer];
         if (walk->marks[next->outer] == OPEN) {
             hepcl_error_set(err, HEPCL_E_CONDITIONS,
                             "the connection from layer %" PRIu32 " out to %" PRIu32
                             " closes a cycle",
-                            own->of.id, outer->of.id);
+                            inner->of.id, outer->of.id);
             return hepcl_payload_blame(walk->table, "connections", next->row, err);
         }
         HEPCL_TRY(visit(walk, next->outer, err));
-        const uint32_t pass = outer->pass + ((own->flags & (IS_GATED | IS_PRECUT)) != 0);
-        if (pass > own->pass) own->pass = pass;
+        const uint32_t pass = outer->pass + ((inner->flags & (IS_GATED | IS_PRECUT)) != 0);
+        if (pass > inner->pass) inner->pass = pass;
     }
-    if (own->pass >= MAX_PASSES)
+    if (inner->pass >= MAX_PASSES)
         return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
                           "more than %d of the gateLayers and precutLayers follow each other",
                           MAX_PASSES - 1);
@@ -143,9 +145,9 @@ hepcl_status network_make(hepcl_payload *const *tables, const geometry_keys *key
     return HEPCL_OK;
 }
 
-void network_free(layer_network *own)
+void network_free(layer_network *network)
 {
-    free(own->layers);
-    free(own->outside_in);
-    free(own->connections);
+    free(network->layers);
+    free(network->outside_in);
+    free(network->connections);
 }

@@ -10,7 +10,7 @@ typedef struct id_list {
     uint32_t count, ids[MAX_LISTED];
 } id_list;
 
-/* The keys that the geometry depends on. Hashed, so without padding. */
+/* The keys that the geometry depends on. The struct is hashed, so it must have no padding. */
 typedef struct geometry_keys {
     float bin_width, reach;
     uint32_t large_radius, least_width_id;
@@ -40,6 +40,6 @@ typedef struct layer_network {
 /* Refuses a cycle. Call network_free after a failure too. */
 hepcl_status network_make(hepcl_payload *const *tables, const geometry_keys *keys,
                           layer_network *out, hepcl_error *err);
-void network_free(layer_network *own);
+void network_free(layer_network *network);
 
 #endif

@@ -1,3 +1,4 @@
+/* Declares the records of conditions that GBTS takes, and refuses bad rows in them. */
 #include "algorithms/gbts/records.h"
 
 #include "model/declare.h"
@@ -62,15 +63,15 @@ static hepcl_status check_finite(hepcl_payload *const *payloads, size_t record, 
 
 static hepcl_status check_layer(hepcl_payload *const *payloads, size_t row, hepcl_error *err)
 {
-    const detector_layer own = gbts_layer_at(payloads[LAYERS], row);
+    const detector_layer layer = gbts_layer_at(payloads[LAYERS], row);
     if (row == MOST_LAYERS)
         return FAIL_ROW(LAYERS, "a detector has at most %d layers", MOST_LAYERS);
-    if (own.volume > UINT16_MAX || own.layer > UINT16_MAX)
+    if (layer.volume > UINT16_MAX || layer.layer > UINT16_MAX)
         return FAIL_ROW(LAYERS, "volume_id and layer_id may be at most %d", UINT16_MAX);
-    if (own.least > own.most) return FAIL_ROW(LAYERS, "min_bound is above max_bound");
-    if (!own.is_endcap && own.place <= 0)
+    if (layer.least > layer.most) return FAIL_ROW(LAYERS, "min_bound is above max_bound");
+    if (!layer.is_endcap && layer.place <= 0)
         return FAIL_ROW(LAYERS, "ref_coord is a barrel's radius, and must be above 0");
-    if (own.is_endcap && (own.place == 0 || own.least <= 0))
+    if (layer.is_endcap && (layer.place == 0 || layer.least <= 0))
         return FAIL_ROW(
             LAYERS,
             "an endcap's ref_coord is its z, which may not be 0, and its bounds are radii above 0");
@@ -78,11 +79,11 @@ static hepcl_status check_layer(hepcl_payload *const *payloads, size_t row, hepc
     const uint32_t *volumes = VALUES_OF(uint32_t, payloads[LAYERS], "volume_id");
     const uint32_t *layers = VALUES_OF(uint32_t, payloads[LAYERS], "layer_id");
     for (size_t other = 0; other < row; other++) {
-        if (ids[other] == own.id)
-            return FAIL_ROW(LAYERS, "gbts_id %" PRIu32 " is repeated", own.id);
-        if (volumes[other] == own.volume && layers[other] == own.layer)
+        if (ids[other] == layer.id)
+            return FAIL_ROW(LAYERS, "gbts_id %" PRIu32 " is repeated", layer.id);
+        if (volumes[other] == layer.volume && layers[other] == layer.layer)
             return FAIL_ROW(LAYERS, "volume_id %" PRIu32 " with layer_id %" PRIu32 " is repeated",
-                            own.volume, own.layer);
+                            layer.volume, layer.layer);
     }
     return HEPCL_OK;
 }

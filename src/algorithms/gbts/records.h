@@ -11,12 +11,14 @@ extern const hepcl_record_spec gbts_records[GBTS_RECORDS];
 
 hepcl_status gbts_check_records(hepcl_payload *const *payloads, hepcl_error *err);
 
-/* A payload without rows counts as absent. */
+/* 0 for an absent payload, which GBTS treats like one without rows. */
 size_t gbts_rows(const hepcl_payload *payload);
 
+/* A payload's column as an array. */
 #define VALUES_OF(type, payload, name) \
     ((const type *)hepcl_table_find(hepcl_payload_table(payload), name)->data)
 
+/* A row of the record layers. place, least and most are its ref_coord and its bounds. */
 typedef struct detector_layer {
     uint32_t volume, layer, id;
     bool is_endcap;

@@ -1,4 +1,4 @@
-/* A configured GBTS seeder. */
+/* A configured GBTS seeder, and the functions that its declaration names. */
 #ifndef HEPCL_GBTS_SEEDER_H
 #define HEPCL_GBTS_SEEDER_H
 

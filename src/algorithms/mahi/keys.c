@@ -61,8 +61,6 @@ const hepcl_preset mahi_presets[] = {{"run3", run3, HEPCL_LENGTH(run3)},
 const char *const mahi_key_aliases[] = {"activeBXs", "pulseOffsets", NULL};
 
 #define GET(key) hepcl_settings_get(settings, key)
-#define REMARK(kind, ...) \
-    HEPCL_TRY(hepcl_settings_add_remark(settings, err, HEPCL_REMARK_##kind, __VA_ARGS__))
 
 static hepcl_status check_offsets(const hepcl_settings *settings, hepcl_error *err)
 {
@@ -87,14 +85,14 @@ hepcl_status mahi_check_keys(hepcl_settings *settings, hepcl_error *err)
 {
     HEPCL_TRY(check_offsets(settings, err));
     if (GET("nMaxItersNNLS") < 2 * MOST_COLUMNS)
-        REMARK(WARNING,
-               "with nMaxItersNNLS at %g CMSSW may stop short of the minimum; hepcl does not",
-               GET("nMaxItersNNLS"));
+        REMARK_ON_KEYS(
+            WARNING, "with nMaxItersNNLS at %g CMSSW may stop short of the minimum; hepcl does not",
+            GET("nMaxItersNNLS"));
     if (GET("nnlsThresh") > 1e-6)
-        REMARK(WARNING,
-               "with nnlsThresh at %g the amplitudes depend on the solver, and may differ "
-               "from CMSSW's",
-               GET("nnlsThresh"));
+        REMARK_ON_KEYS(WARNING,
+                       "with nnlsThresh at %g the amplitudes depend on the solver, and may differ "
+                       "from CMSSW's",
+                       GET("nnlsThresh"));
     return HEPCL_OK;
 }
 

@@ -1,4 +1,5 @@
-/* The seeder's programs and their launch sizes, which change speed and never results. */
+/* Compiles the triplet seeder's programs, and chooses their launch sizes, which change speed and
+ * never results. */
 #include "algorithms/triplet/seeder.h"
 
 #include "base/drivers.h"
@@ -35,7 +36,8 @@ static tier_size size_of_tier(const tuning *device, int tier)
     return (tier_size){device->group, tops, 1};
 }
 
-/* As many as fit in the room of the found tops, beside a full queue of pairs. */
+/* The candidates reuse the room of the found tops. So many fit there, beside a full queue of pairs.
+ */
 static uint32_t candidates_for(uint32_t tops)
 {
     return (PASSING_WORDS(true, tops) - QUEUE_WORDS(tops)) / CANDIDATE_WORDS / 4 * 4;
@@ -47,7 +49,8 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
     const hepcl_context *context = hepcl_setup_context(setup);
     const tuning device = tuning_for(context);
     const tier_size size = size_of_tier(&device, tier);
-    /* Few distinct sizes, so that a scan over compatSeedLimit seldom compiles. */
+    /* The array of supporting tops has few distinct sizes, so that a scan over compatSeedLimit
+     * seldom compiles. */
     uint32_t supports = 4;
     while (supports < cuts->support_limit) supports *= 16;
     const bool one_pack = cuts_loops(hepcl_context_device(context));

@@ -1,3 +1,4 @@
+/* Turns the triplet seeder's keys into the numbers that its kernels compare with. */
 #include "algorithms/triplet/cuts.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* The triplet seeder's cuts, as they follow from its keys and its grid. */
 #ifndef HEPCL_TRIPLET_CUTS_H
 #define HEPCL_TRIPLET_CUTS_H
 

@@ -1,4 +1,4 @@
-/* The memory and the launches of one attempt. */
+/* The buffers and launches of one attempt at a job of the triplet seeder. */
 #include "algorithms/triplet/seeder.h"
 
 #include "base/tuning.h"
@@ -9,18 +9,17 @@ enum {
     FIRST_ROUNDS = 6,
     FIRST_LIST_CAPACITY = 4096,
     LEAST_ROWS_FOR_A_LIST = 64,
-    MAX_LAYERS = 32768, /* NVIDIA allows 65535 */
+    MAX_LAYERS = 32768, /* of a launch, one for each event; NVIDIA allows 65535 */
 
     PICK_NODE_BYTES = 64
 };
 #define WORD sizeof(uint32_t)
-#define MAX_INDEXED                                                                             \
-    (UINT64_C(1) << 30)                /* kernels keep flags in the high bits of rows and picks \
-                                        */
-#define MAX_LISTED (UINT64_C(1) << 28) /* and in those of places among the tops */
+/* The kernels keep flags in the high bits of rows and picks, and of places among the tops. */
+#define MAX_INDEXED (UINT64_C(1) << 30)
+#define MAX_LISTED (UINT64_C(1) << 28)
 #define GLOBAL_LIST_BYTES (UINT64_C(16) << 20)
 
-typedef struct attempt {
+typedef struct triplet_attempt {
     hepcl_pass *pass;
     const triplet_seeder *seeder;
     const triplet_cuts *cuts;
@@ -28,21 +27,23 @@ typedef struct attempt {
     triplet_layout layout;
     uint32_t cell_words, seed_count_words;
     const hepcl_buffer *zeroed, *points, *index, *middles, *lists, *picks, *seed_places;
-} attempt;
+} triplet_attempt;
 
 /* The JOB_PARAMETERS of job.cl. */
-#define JOB_ARGUMENTS(a)                                                                 \
-    HEPCL_VALUE(*(a)->cuts), HEPCL_VALUE((a)->layout), HEPCL_TABLE((a)->input),          \
-        HEPCL_BUFFER(hepcl_pass_report((a)->pass)), HEPCL_BUFFER((a)->zeroed),           \
-        HEPCL_BUFFER((a)->points), HEPCL_BUFFER((a)->index), HEPCL_BUFFER((a)->middles), \
-        HEPCL_BUFFER((a)->lists), HEPCL_BUFFER((a)->picks), HEPCL_BUFFER((a)->seed_places)
+#define JOB_ARGUMENTS(attempt)                                                                    \
+    HEPCL_VALUE(*(attempt)->cuts), HEPCL_VALUE((attempt)->layout), HEPCL_TABLE((attempt)->input), \
+        HEPCL_BUFFER(hepcl_pass_report((attempt)->pass)), HEPCL_BUFFER((attempt)->zeroed),        \
+        HEPCL_BUFFER((attempt)->points), HEPCL_BUFFER((attempt)->index),                          \
+        HEPCL_BUFFER((attempt)->middles), HEPCL_BUFFER((attempt)->lists),                         \
+        HEPCL_BUFFER((attempt)->picks), HEPCL_BUFFER((attempt)->seed_places)
 
 static uint64_t least(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
 
-/* Returns where the words start. Vector loads need multiples of 4. */
+/* Takes words from a block, and returns where they start. That is a multiple of 4, for vector
+ * loads. */
 static uint32_t carve(uint64_t *used, uint64_t words)
 {
     const uint64_t start = *used;
@@ -55,16 +56,16 @@ static uint32_t multiple_of_4(uint64_t count)
     return (uint32_t)least((count + 3) / 4 * 4, MAX_LISTED);
 }
 
-static bool has_variances(const attempt *a)
+static bool has_variances(const triplet_attempt *attempt)
 {
-    return a->input->widths[IN_VAR_R] || a->input->widths[IN_VAR_Z];
+    return attempt->input->widths[IN_VAR_R] || attempt->input->widths[IN_VAR_Z];
 }
 
-static void choose_list_sizes(attempt *a)
+static void choose_list_sizes(triplet_attempt *attempt)
 {
-    const triplet_seeder *seeder = a->seeder;
-    triplet_layout *layout = &a->layout;
-    const bool shorter = seeder->gpu_shape && has_variances(a);
+    const triplet_seeder *seeder = attempt->seeder;
+    triplet_layout *layout = &attempt->layout;
+    const bool shorter = seeder->gpu_shape && has_variances(attempt);
     for (int list = 0; list <= LIST_LARGE; list++) {
         const search_tier *tier = &seeder->tiers[list < LIST_LARGE ? TIER_PACKED : TIER_LARGE];
         const uint32_t middles = list < LIST_LARGE ? 1U << list : 1;
@@ -72,30 +73,33 @@ static void choose_list_sizes(attempt *a)
         layout->most_tops[list] = (size_t)middles * RANGES <= tier->group_size ? tops / middles : 0;
     }
     /* A GPU launches the later tiers only once a job has needed them. */
-    layout->large_tier = hepcl_pass_capacity(a->pass, NEED_LARGE_TIER, 0);
+    layout->large_tier = hepcl_pass_capacity(attempt->pass, NEED_LARGE_TIER, 0);
     layout->global_tops =
-        hepcl_pass_capacity(a->pass, NEED_TOPS, seeder->gpu_shape ? 0 : FIRST_LIST_CAPACITY);
+        hepcl_pass_capacity(attempt->pass, NEED_TOPS, seeder->gpu_shape ? 0 : FIRST_LIST_CAPACITY);
     layout->global_list_tops =
         multiple_of_4(shorter ? layout->global_tops / 2 * UINT64_C(3) + 3 : layout->global_tops);
     layout->global_candidates =
-        multiple_of_4(hepcl_pass_capacity(a->pass, NEED_CANDIDATES, FIRST_LIST_CAPACITY));
+        multiple_of_4(hepcl_pass_capacity(attempt->pass, NEED_CANDIDATES, FIRST_LIST_CAPACITY));
 }
 
-static void choose_capacities(attempt *a)
+static void choose_capacities(triplet_attempt *attempt)
 {
-    triplet_layout *layout = &a->layout;
-    const uint64_t seeds_per_row = least(least(a->cuts->most_seeds, a->cuts->most_ordinary), 2);
-    layout->pick_capacity = hepcl_pass_capacity(
-        a->pass, NEED_PICKS, (a->cuts->confirmation ? 1 : seeds_per_row) * layout->rows + 256);
-    layout->rounds = hepcl_pass_capacity(a->pass, NEED_ROUNDS, FIRST_ROUNDS);
-    choose_list_sizes(a);
-    layout->work_limit = (uint32_t)least(hepcl_pass_max_work(a->pass) / WORK_UNIT, UINT32_MAX);
+    triplet_layout *layout = &attempt->layout;
+    const uint64_t seeds_per_row =
+        least(least(attempt->cuts->most_seeds, attempt->cuts->most_ordinary), 2);
+    layout->pick_capacity =
+        hepcl_pass_capacity(attempt->pass, NEED_PICKS,
+                            (attempt->cuts->confirmation ? 1 : seeds_per_row) * layout->rows + 256);
+    layout->rounds = hepcl_pass_capacity(attempt->pass, NEED_ROUNDS, FIRST_ROUNDS);
+    choose_list_sizes(attempt);
+    layout->work_limit =
+        (uint32_t)least(hepcl_pass_max_work(attempt->pass) / WORK_UNIT, UINT32_MAX);
 }
 
-static hepcl_status allocate(attempt *a, hepcl_error *err)
+static hepcl_status allocate(triplet_attempt *attempt, hepcl_error *err)
 {
-    const triplet_cuts *cuts = a->cuts;
-    triplet_layout *layout = &a->layout;
+    const triplet_cuts *cuts = attempt->cuts;
+    triplet_layout *layout = &attempt->layout;
     const uint64_t rows = layout->rows, events = layout->events;
     const uint64_t entries = rows * (cuts->copies + 1);
     const uint64_t order_cells =
@@ -123,124 +127,133 @@ static hepcl_status allocate(attempt *a, hepcl_error *err)
                           "one middle is past the limit of 2^28 tops or candidates");
     layout->first_partner_cell = (uint32_t)order_cells;
     layout->index_stride = (uint32_t)(entries + PADDING + 31) / 32 * 32;
-    a->cell_words = layout->seed_counts - layout->cell_bounds;
-    a->seed_count_words = layout->searched - layout->seed_counts;
+    attempt->cell_words = layout->seed_counts - layout->cell_bounds;
+    attempt->seed_count_words = layout->searched - layout->seed_counts;
 
-    hepcl_pass *pass = a->pass;
-    a->zeroed = hepcl_pass_zeroed(pass, words * WORD);
-    a->points = hepcl_pass_scratch(pass, rows * 4 * sizeof(float));
-    a->index =
-        hepcl_pass_scratch(pass, WORD * layout->index_stride * (a->seeder->gpu_shape ? 4 : 5));
-    a->middles = hepcl_pass_scratch(pass, rows * MIDDLE_BYTES);
-    a->lists = hepcl_pass_scratch(pass, rows * LISTS * WORD);
-    a->picks = hepcl_pass_scratch(pass, (uint64_t)layout->pick_capacity * PICK_BYTES);
-    a->seed_places =
+    hepcl_pass *pass = attempt->pass;
+    attempt->zeroed = hepcl_pass_zeroed(pass, words * WORD);
+    attempt->points = hepcl_pass_scratch(pass, rows * 4 * sizeof(float));
+    attempt->index = hepcl_pass_scratch(pass, WORD * layout->index_stride *
+                                                  (attempt->seeder->gpu_shape ? 4 : 5));
+    attempt->middles = hepcl_pass_scratch(pass, rows * MIDDLE_BYTES);
+    attempt->lists = hepcl_pass_scratch(pass, rows * LISTS * WORD);
+    attempt->picks = hepcl_pass_scratch(pass, (uint64_t)layout->pick_capacity * PICK_BYTES);
+    attempt->seed_places =
         hepcl_pass_scratch(pass, cuts->confirmation ? layout->pick_capacity * WORD : 0);
 
     return HEPCL_OK;
 }
 
-static size_t groups_for(const attempt *a, uint64_t items)
+static size_t groups_for(const triplet_attempt *attempt, uint64_t items)
 {
-    if (!a->seeder->gpu_shape &&
-        has_an_event_a_core(a->pass, a->layout.events, a->seeder->compute_units))
+    if (!attempt->seeder->gpu_shape &&
+        has_an_event_a_core(attempt->pass, attempt->layout.events, attempt->seeder->compute_units))
         return 1;
-    const uint64_t per_group = a->seeder->gpu_shape ? a->seeder->group_size : 1024;
-    return least(items / per_group + 1, a->seeder->most_groups);
+    const uint64_t per_group = attempt->seeder->gpu_shape ? attempt->seeder->group_size : 1024;
+    return least(items / per_group + 1, attempt->seeder->most_groups);
 }
 
-static void launch_by_event(const attempt *a, const hepcl_kernel *kernel, const hepcl_buffer *grid,
-                            const hepcl_buffer *bins)
+static void launch_by_event(const triplet_attempt *attempt, const hepcl_kernel *kernel,
+                            const hepcl_buffer *grid, const hepcl_buffer *bins)
 {
-    const uint32_t events = a->layout.events;
+    const uint32_t events = attempt->layout.events;
     for (uint32_t first = 0; first < events; first += MAX_LAYERS)
-        HEPCL_LAUNCH(a->pass, kernel, groups_for(a, a->layout.rows / events),
-                     least(events - first, MAX_LAYERS), JOB_ARGUMENTS(a), HEPCL_BUFFER(grid),
+        HEPCL_LAUNCH(attempt->pass, kernel, groups_for(attempt, attempt->layout.rows / events),
+                     least(events - first, MAX_LAYERS), JOB_ARGUMENTS(attempt), HEPCL_BUFFER(grid),
                      HEPCL_BUFFER(bins), HEPCL_VALUE(first));
 }
 
-static void index_points(const attempt *a)
+static void index_points(const triplet_attempt *attempt)
 {
-    const hepcl_buffer *grid = hepcl_pass_upload(a->pass, a->seeder->grid);
-    const hepcl_buffer *bins = hepcl_pass_scratch(a->pass, (uint64_t)a->layout.rows * 2 * WORD);
-    launch_by_event(a, a->seeder->count, grid, bins);
-    hepcl_pass_scan(a->pass, a->zeroed, a->layout.cell_bounds, a->cell_words);
-    launch_by_event(a, a->seeder->scatter, grid, bins);
-    launch_by_event(a, a->seeder->plan, grid, bins);
+    const hepcl_buffer *grid = hepcl_pass_upload(attempt->pass, attempt->seeder->grid);
+    const hepcl_buffer *bins =
+        hepcl_pass_scratch(attempt->pass, (uint64_t)attempt->layout.rows * 2 * WORD);
+    launch_by_event(attempt, attempt->seeder->count, grid, bins);
+    hepcl_pass_scan(attempt->pass, attempt->zeroed, attempt->layout.cell_bounds,
+                    attempt->cell_words);
+    launch_by_event(attempt, attempt->seeder->scatter, grid, bins);
+    launch_by_event(attempt, attempt->seeder->plan, grid, bins);
 }
 
-static void search_in_local_memory(const attempt *a, const search_tier *tier)
+static void search_in_local_memory(const triplet_attempt *attempt, const search_tier *tier)
 {
-    HEPCL_LAUNCH(a->pass, tier->find, least(tier->groups, a->layout.rows), 1, JOB_ARGUMENTS(a),
-                 HEPCL_BUFFER(NULL));
+    HEPCL_LAUNCH(attempt->pass, tier->find, least(tier->groups, attempt->layout.rows), 1,
+                 JOB_ARGUMENTS(attempt), HEPCL_BUFFER(NULL));
 }
 
-static void search_in_global_memory(const attempt *a, const search_tier *tier)
+static void search_in_global_memory(const triplet_attempt *attempt, const search_tier *tier)
 {
-    const bool gpu = a->seeder->gpu_shape;
-    const uint64_t tops = a->layout.global_list_tops, candidates = a->layout.global_candidates;
+    const bool gpu = attempt->seeder->gpu_shape;
+    const uint64_t tops = attempt->layout.global_list_tops,
+                   candidates = attempt->layout.global_candidates;
     const uint64_t slot_bytes =
         WORD * (LIST_WORDS(gpu, tops, candidates) + (gpu ? 0 : BOTTOM_BATCH_WORDS));
     /* The lists take memory in proportion to the input, so long ones get fewer groups. */
-    const uint64_t allowed = GLOBAL_LIST_BYTES + UINT64_C(128) * a->layout.rows;
-    const uint64_t useful = a->layout.rows / LEAST_ROWS_FOR_A_LIST;
+    const uint64_t allowed = GLOBAL_LIST_BYTES + UINT64_C(128) * attempt->layout.rows;
+    const uint64_t useful = attempt->layout.rows / LEAST_ROWS_FOR_A_LIST;
     const size_t groups = least(tier->groups, least(useful, allowed / slot_bytes) + 1);
-    const hepcl_buffer *slots = hepcl_pass_scratch(a->pass, groups * slot_bytes);
-    /* Where a group takes only one middle, the launches share the lists. */
-    const size_t launches = tier->groups == SIZE_MAX ? a->layout.rows / groups + 1 : 1;
+    const hepcl_buffer *slots = hepcl_pass_scratch(attempt->pass, groups * slot_bytes);
+    /* Where a group takes only one middle, there are not enough lists for all, so several launches
+     * use them in turn. */
+    const size_t launches = tier->groups == SIZE_MAX ? attempt->layout.rows / groups + 1 : 1;
     for (size_t i = 0; i < launches; i++)
-        HEPCL_LAUNCH(a->pass, tier->find, groups, 1, JOB_ARGUMENTS(a), HEPCL_BUFFER(slots));
+        HEPCL_LAUNCH(attempt->pass, tier->find, groups, 1, JOB_ARGUMENTS(attempt),
+                     HEPCL_BUFFER(slots));
 }
 
-static void confirm(const attempt *a)
+static void confirm(const triplet_attempt *attempt)
 {
-    const triplet_seeder *seeder = a->seeder;
-    const uint64_t picks = a->layout.pick_capacity;
-    const hepcl_buffer *beaten = hepcl_pass_scratch(a->pass, picks * WORD);
+    const triplet_seeder *seeder = attempt->seeder;
+    const uint64_t picks = attempt->layout.pick_capacity;
+    const hepcl_buffer *beaten = hepcl_pass_scratch(attempt->pass, picks * WORD);
     if (!seeder->gpu_shape) {
-        HEPCL_LAUNCH(a->pass, seeder->confirm, least(a->layout.events, seeder->most_groups), 1,
-                     JOB_ARGUMENTS(a), HEPCL_BUFFER(beaten));
+        HEPCL_LAUNCH(attempt->pass, seeder->confirm,
+                     least(attempt->layout.events, seeder->most_groups), 1, JOB_ARGUMENTS(attempt),
+                     HEPCL_BUFFER(beaten));
         return;
     }
-    const hepcl_buffer *nodes = hepcl_pass_scratch(a->pass, picks * PICK_NODE_BYTES);
-    for (uint32_t round = 0; round < a->layout.rounds; round++) {
-        const hepcl_argument arguments[] = {JOB_ARGUMENTS(a), HEPCL_BUFFER(beaten),
+    const hepcl_buffer *nodes = hepcl_pass_scratch(attempt->pass, picks * PICK_NODE_BYTES);
+    for (uint32_t round = 0; round < attempt->layout.rounds; round++) {
+        const hepcl_argument arguments[] = {JOB_ARGUMENTS(attempt), HEPCL_BUFFER(beaten),
                                             HEPCL_BUFFER(nodes), HEPCL_VALUE(round)};
-        hepcl_pass_launch(a->pass, seeder->compare, groups_for(a, 2 * picks), 1, arguments,
-                          HEPCL_LENGTH(arguments));
-        hepcl_pass_launch(a->pass, seeder->confirm, groups_for(a, picks / 2), 1, arguments,
-                          HEPCL_LENGTH(arguments));
+        hepcl_pass_launch(attempt->pass, seeder->compare, groups_for(attempt, 2 * picks), 1,
+                          arguments, HEPCL_LENGTH(arguments));
+        hepcl_pass_launch(attempt->pass, seeder->confirm, groups_for(attempt, picks / 2), 1,
+                          arguments, HEPCL_LENGTH(arguments));
     }
 }
 
 hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
 {
     const triplet_seeder *seeder = state;
-    attempt a = {
+    triplet_attempt attempt = {
         .pass = pass,
         .seeder = seeder,
         .cuts = hepcl_table_column(hepcl_payload_table(seeder->grid), GRID_CUTS)->data,
         .input = hepcl_pass_input(pass, 0),
     };
-    a.layout.rows = a.input->rows;
-    a.layout.events = a.input->events;
-    choose_capacities(&a);
-    HEPCL_TRY(allocate(&a, err));
+    attempt.layout.rows = attempt.input->rows;
+    attempt.layout.events = attempt.input->events;
+    choose_capacities(&attempt);
+    HEPCL_TRY(allocate(&attempt, err));
 
-    index_points(&a);
+    index_points(&attempt);
     if (seeder->gpu_shape)
-        search_in_local_memory(&a, has_variances(&a) ? &seeder->tiers[TIER_PACKED]
-                                                     : &seeder->packed_without_variances);
-    if (a.layout.large_tier) search_in_local_memory(&a, &seeder->tiers[TIER_LARGE]);
-    if (a.layout.global_tops) search_in_global_memory(&a, &seeder->tiers[TIER_GLOBAL]);
-    if (a.cuts->confirmation) confirm(&a);
+        search_in_local_memory(&attempt, has_variances(&attempt)
+                                             ? &seeder->tiers[TIER_PACKED]
+                                             : &seeder->packed_without_variances);
+    if (attempt.layout.large_tier) search_in_local_memory(&attempt, &seeder->tiers[TIER_LARGE]);
+    if (attempt.layout.global_tops) search_in_global_memory(&attempt, &seeder->tiers[TIER_GLOBAL]);
+    if (attempt.cuts->confirmation) confirm(&attempt);
 
-    hepcl_pass_scan(pass, a.zeroed, a.layout.seed_counts, a.seed_count_words);
-    const hepcl_bound_table *seeds = hepcl_pass_streamed_output(pass, 0, a.layout.pick_capacity);
+    hepcl_pass_scan(pass, attempt.zeroed, attempt.layout.seed_counts, attempt.seed_count_words);
+    const hepcl_bound_table *seeds =
+        hepcl_pass_streamed_output(pass, 0, attempt.layout.pick_capacity);
     HEPCL_LAUNCH(pass, seeder->write,
                  seeder->gpu_shape
-                     ? groups_for(&a, a.layout.rows)
-                     : a.layout.events * groups_for(&a, a.layout.rows / a.layout.events),
-                 1, JOB_ARGUMENTS(&a), HEPCL_TABLE(seeds));
+                     ? groups_for(&attempt, attempt.layout.rows)
+                     : attempt.layout.events *
+                           groups_for(&attempt, attempt.layout.rows / attempt.layout.events),
+                 1, JOB_ARGUMENTS(&attempt), HEPCL_TABLE(seeds));
     return HEPCL_OK;
 }

@@ -1,3 +1,4 @@
+/* Builds Acts' grid of phi and z bins from the keys, with the rounding that Acts has. */
 #include "algorithms/triplet/grid.h"
 
 #include <math.h>
@@ -83,7 +84,8 @@ static float numbered_float(int64_t number)
     return value;
 }
 
-/* Acts finds the bin in double, which a device may lack, so find where its answer changes. */
+/* Acts finds a point's phi bin in double, which a device may lack. So the edges are the floats at
+ * which that answer changes, found by bisection. */
 static hepcl_status fill_phi_edges(const hepcl_settings *settings, triplet_grid *grid,
                                    hepcl_error *err)
 {
@@ -119,7 +121,7 @@ static hepcl_status fill_z_edges(const hepcl_settings *settings, triplet_grid *g
     return HEPCL_OK;
 }
 
-/* *out is null if the list is empty. */
+/* Gives a key that must have a pair of values for each z bin. *out is null if the list is empty. */
 static hepcl_status pairs_by_z_bin(const hepcl_settings *settings, const char *key, uint32_t z_bins,
                                    const double **out, hepcl_error *err)
 {
@@ -157,11 +159,11 @@ static hepcl_status fill_z_bins(const hepcl_settings *settings, triplet_grid *gr
         const double *above = tops ? &tops[2 * k] : adjacent;
         /* Acts looks a cell up in zBinEdges, so with automatic bins all take the first range. */
         const double *range = ranges ? &ranges[edges ? 2 * k : 0] : one_range;
-        const double own = (double)k;
-        grid->bins[k] = (triplet_z_bin){edge_at(grid, own + below[0]),
-                                        edge_at(grid, own + below[1] + 1),
-                                        edge_at(grid, own + above[0]),
-                                        edge_at(grid, own + above[1] + 1),
+        const double bin = (double)k;
+        grid->bins[k] = (triplet_z_bin){edge_at(grid, bin + below[0]),
+                                        edge_at(grid, bin + below[1] + 1),
+                                        edge_at(grid, bin + above[0]),
+                                        edge_at(grid, bin + above[1] + 1),
                                         (float)range[0],
                                         (float)range[1],
                                         UINT32_MAX};

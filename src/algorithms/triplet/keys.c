@@ -1,4 +1,5 @@
-/* The names are those of Acts' GridTripletSeedingAlgorithm::Config, and so are the defaults. */
+/* Declares the triplet seeder's keys. The names are those of Acts'
+ * GridTripletSeedingAlgorithm::Config, and so are the defaults. */
 #include "algorithms/triplet/keys.h"
 
 #include "model/declare.h"

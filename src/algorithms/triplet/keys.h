@@ -1,3 +1,4 @@
+/* The triplet seeder's keys and presets. */
 #ifndef HEPCL_TRIPLET_KEYS_H
 #define HEPCL_TRIPLET_KEYS_H
 

@@ -1,3 +1,4 @@
+/* The triplet seeder's presets, which are the settings that Acts and traccc publish. */
 #include "algorithms/triplet/keys.h"
 
 #define SET HEPCL_PRESET_VALUE

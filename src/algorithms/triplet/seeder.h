@@ -1,4 +1,4 @@
-/* A configured triplet seeder. */
+/* A configured triplet seeder, and the functions that its declaration names. */
 #ifndef HEPCL_TRIPLET_SEEDER_H
 #define HEPCL_TRIPLET_SEEDER_H
 
@@ -16,14 +16,16 @@ typedef struct triplet_seeder {
     hepcl_payload *grid;
     bool gpu_shape;
     size_t compute_units;
-    size_t group_size, most_groups; /* of the kernels but the searches */
+    size_t group_size, most_groups; /* of all kernels but the searches */
     const hepcl_kernel *count, *scatter, *plan, *compare, *confirm, *write;
     search_tier tiers[TIERS], packed_without_variances;
 } triplet_seeder;
 
+/* compile.c */
 void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
                      triplet_seeder *seeder);
 
+/* enqueue.c */
 hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err);
 
 /* review.c */

@@ -1,4 +1,4 @@
-/* The triplet seeder as an algorithm: its tables, and how it is checked and configured. */
+/* Declares the triplet seeder to the runtime, and checks and configures it. */
 #include "algorithms/triplet/cuts.h"
 #include "algorithms/triplet/keys.h"
 #include "algorithms/triplet/seeder.h"
@@ -74,9 +74,6 @@ static const hepcl_column_role roles[] = {
     IDENTIFIES_ROW("seeds", "top"),
 };
 
-#define REMARK(kind, ...) \
-    HEPCL_TRY(hepcl_settings_add_remark(settings, err, HEPCL_REMARK_##kind, __VA_ARGS__))
-
 /* Without a field the smallest helix is a straight line, and no measured track would pass. */
 static hepcl_status check_field(const hepcl_settings *settings, hepcl_error *err)
 {
@@ -91,10 +88,11 @@ static hepcl_status warn_of_units(hepcl_settings *settings, hepcl_error *err)
     const double field = hepcl_settings_get(settings, "bFieldInZ");
     const double pt = hepcl_settings_get(settings, "minPt");
     if (fabs(field) > 8)
-        REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like kilogauss", field);
+        REMARK_ON_KEYS(WARNING, "bFieldInZ is in tesla, and %g looks like kilogauss", field);
     if (fabs(field) < 0.01)
-        REMARK(WARNING, "bFieldInZ is in tesla, and %g looks like Acts' native unit", field);
-    if (pt >= 50) REMARK(WARNING, "minPt is in GeV, and %g looks like MeV", pt);
+        REMARK_ON_KEYS(WARNING, "bFieldInZ is in tesla, and %g looks like Acts' native unit",
+                       field);
+    if (pt >= 50) REMARK_ON_KEYS(WARNING, "minPt is in GeV, and %g looks like MeV", pt);
     return HEPCL_OK;
 }
 
@@ -108,10 +106,10 @@ static hepcl_status check(hepcl_settings *settings, hepcl_error *err)
     if (status == HEPCL_OK) status = triplet_cuts_make(settings, &grid, &cuts, err);
     triplet_grid_free(&grid);
     HEPCL_TRY(status);
-    REMARK(DERIVED, "grid: %u phi bins by %u z bins", cuts.phi_bins, cuts.z_bins);
-    REMARK(DERIVED, "smallest helix diameter: %.6g mm", sqrtf(cuts.diameter2));
-    REMARK(DERIVED, "largest change of cot(theta) at minPt and eta 0: %.6g",
-           sqrtf(cuts.scattering));
+    REMARK_ON_KEYS(DERIVED, "grid: %u phi bins by %u z bins", cuts.phi_bins, cuts.z_bins);
+    REMARK_ON_KEYS(DERIVED, "smallest helix diameter: %.6g mm", sqrtf(cuts.diameter2));
+    REMARK_ON_KEYS(DERIVED, "largest change of cot(theta) at minPt and eta 0: %.6g",
+                   sqrtf(cuts.scattering));
     return HEPCL_OK;
 }
 

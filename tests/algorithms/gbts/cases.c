@@ -19,7 +19,7 @@ static int compare_hits(const void *a, const void *b)
     return strcmp(((const seed_line *)a)->hits, ((const seed_line *)b)->hits);
 }
 
-/* Of a file with the columns quality and hits. */
+/* Reads a file with the columns quality and hits, and sorts its seeds by their hits. */
 static void read_lines(const char *path, seed_lines *out)
 {
     char *rest = strchr(file_contents(path), '\n') + 1;
@@ -30,22 +30,23 @@ static void read_lines(const char *path, seed_lines *out)
     qsort(out->at, out->count, sizeof *out->at, compare_hits);
 }
 
+/* The share of seeds that cpu.csv and the expected file have in common. */
 static double share_with(const char *expected)
 {
     static seed_lines ours, theirs;
     read_lines(scratch_path("cpu.csv"), &ours);
     read_lines(expected, &theirs);
     double common = 0;
-    for (const seed_line *own = ours.at; own < ours.at + ours.count; own++) {
-        const seed_line *twin = bsearch(own, theirs.at, theirs.count, sizeof *own, compare_hits);
-        if (twin && fabs(twin->quality - own->quality) > 0.02)
-            cr_assert_fail("the quality of %s", own->hits);
-        common += twin != NULL;
+    for (const seed_line *line = ours.at; line < ours.at + ours.count; line++) {
+        const seed_line *match = bsearch(line, theirs.at, theirs.count, sizeof *line, compare_hits);
+        if (match && fabs(match->quality - line->quality) > 0.02)
+            cr_assert_fail("the quality of %s", line->hits);
+        common += match != NULL;
     }
     return common / fmax((double)ours.count, (double)theirs.count);
 }
 
-/* Returns the counts. */
+/* Writes cpu.csv and gpu.csv, which must be equal, and returns the counters. */
 static json_t *run_in_both_shapes(const char *arguments)
 {
     for (int gpu = 0; gpu < 2; gpu++) {
@@ -65,7 +66,7 @@ static json_t *run_in_both_shapes(const char *arguments)
 #define NUMBER(object, key) json_number_value(json_object_get(object, key))
 
 /* Returns the counts of Acts' search, which has every bin pair and must give the same seeds. */
-static json_t *run_both_shapes(const char *arguments, double most_edge_share)
+static json_t *run_with_and_without_all_pairs(const char *arguments, double most_edge_share)
 {
     const json_t *fewer = run_in_both_shapes(arguments);
     succeed("mv cpu.csv fewer.csv");
@@ -75,7 +76,7 @@ static json_t *run_both_shapes(const char *arguments, double most_edge_share)
     return all;
 }
 
-Test(gbts_cases, small)
+Test(gbts_cases, small_inputs_give_the_seeds_and_counts_of_acts)
 {
     const char *const keys[] = {"eta_bins", "bin_pairs", "nodes", "edges",
                                 "links",    "max_level", "seeds"};
@@ -83,7 +84,7 @@ Test(gbts_cases, small)
                              {145, 1149, 1134, 988, 817, 6, 148}};
     for (int forward = 0; forward < 2; forward++) {
         const char *stem = own_data(forward ? "gbts/forward" : "gbts/barrel");
-        const json_t *counts = run_both_shapes(
+        const json_t *counts = run_with_and_without_all_pairs(
             text_of("%s-hits.csv --layers %s-layers.csv --connections %s-connections.txt --config "
                     "%s.json %s",
                     stem, stem, stem, stem, forward ? text_of("--lut %s-widths.txt", stem) : ""),
@@ -104,7 +105,7 @@ static void expect_physics(const char *hits, const json_t *oracle)
     cr_assert_leq(NUMBER(score, "duplicate_rate"), NUMBER(oracle, "duplicate_rate") + 0.003);
 }
 
-Test(gbts_cases, public_events)
+Test(gbts_cases, public_events_agree_with_acts)
 {
     const char *folder = outside_data("gbts");
     const json_t *cases = json_load_file(text_of("%s/cases.json", folder), 0, NULL);
@@ -113,10 +114,10 @@ Test(gbts_cases, public_events)
         const json_t *one = json_array_get(cases, i),
                      *definition = json_object_get(one, "definition");
 #define PATH(key) text_of("%s/%s", folder, json_string_value(json_object_get(one, key)))
-        const json_t *counts =
-            run_both_shapes(text_of("%s --layers %s --connections %s --config %s", PATH("input"),
-                                    PATH("layers"), PATH("connections"), PATH("config")),
-                            strstr(PATH("input"), "trackml") ? 0.6 : 1);
+        const json_t *counts = run_with_and_without_all_pairs(
+            text_of("%s --layers %s --connections %s --config %s", PATH("input"), PATH("layers"),
+                    PATH("connections"), PATH("config")),
+            strstr(PATH("input"), "trackml") ? 0.6 : 1);
         cr_assert(NUMBER(counts, "eta_bins") == NUMBER(one, "eta_bins") &&
                   NUMBER(counts, "bin_pairs") == NUMBER(one, "bin_pairs") &&
                   NUMBER(counts, "nodes") == NUMBER(one, "nodes"));

@@ -21,12 +21,12 @@ TestSuite(gbts_failures, .init = set_up);
 
 static rig rig_with(hepcl_shape shape, const char *keys)
 {
-    rig own = rig_in_shape(shape);
-    rig_configure(&own, settings_from(hepcl_gbts(), keys));
-    return own;
+    rig seeder = rig_in_shape(shape);
+    rig_configure(&seeder, settings_from(hepcl_gbts(), keys));
+    return seeder;
 }
 
-/* On a straight line through the barrel. */
+/* A hit of a straight track from the origin, on one of the five barrels. */
 static plain_point point_on(size_t barrel, double eta)
 {
     const plain_layer *layer = &detector.layers[barrel < 4 ? barrel : detector.layer_count - 1];
@@ -36,70 +36,72 @@ static plain_point point_on(size_t barrel, double eta)
                          .layer_id = layer->layer_id};
 }
 
-TestShapes(gbts_failures, row_9_an_event_may_die_at_any_stage)
+TestShapes(gbts_failures, an_event_may_die_at_any_stage)
 {
-    const rig own = rig_with(shape, "");
+    const rig seeder = rig_with(shape, "");
     for (size_t hits = 0; hits < 4; hits++) points[hits] = point_on(hits + 1, 0.3);
     const size_t edges[] = {0, 0, 1, 3, 6}, links[] = {0, 0, 0, 1, 4};
     for (size_t hits = 0; hits <= 4; hits++) {
-        const gbts_result got = run_gbts(&own, conditions, view_of_points(points, hits));
+        const gbts_result got = run_gbts(&seeder, conditions, view_of_points(points, hits));
         cr_assert(got.edge_count == edges[hits] && hepcl_table_rows(got.links) == links[hits],
                   "%zu hits", hits);
         cr_assert_eq(hepcl_table_rows(got.seeds), hits == 4);
     }
 }
 
-TestShapes(gbts_failures, row_9_most_bins_may_be_empty)
+TestShapes(gbts_failures, most_bins_may_be_empty)
 {
     for (count = 0; count < 25; count++)
         points[count] = point_on(count % 5, 0.4 * floor((double)count / 5) - 0.8);
-    const rig own = rig_with(shape, "etaBinWidthOverride=0.2");
-    cr_assert_eq(hepcl_table_rows(run_gbts(&own, conditions, view_of_points(points, count)).seeds),
-                 5);
+    const rig seeder = rig_with(shape, "etaBinWidthOverride=0.2");
+    cr_assert_eq(
+        hepcl_table_rows(run_gbts(&seeder, conditions, view_of_points(points, count)).seeds), 5);
 }
 
-TestShapes(gbts_failures, row_10_a_full_buffer_loses_nothing)
+TestShapes(gbts_failures, a_full_buffer_loses_nothing)
 {
     const rig roomy = rig_with(shape, "");
     const gbts_result wanted = run_gbts(&roomy, conditions, view_of_points(points, count));
     cr_assert_gt(hepcl_table_rows(wanted.seeds), 50);
     const uint64_t capacities[] = {wanted.edge_count - 1, 1, 0};
     for (size_t i = 0; i < HEPCL_LENGTH(capacities); i++) {
-        const rig own = rig_with(shape, text_of("nMaxEdges=%d", (int)capacities[i]));
-        cr_assert(same_result(wanted, run_gbts(&own, conditions, view_of_points(points, count))));
-        const uint64_t reruns = rig_counts(&own).reruns;
-        run_gbts(&own, conditions, view_of_points(points, count));
-        cr_assert(reruns > 0 && rig_counts(&own).reruns == reruns);
+        const rig seeder = rig_with(shape, text_of("nMaxEdges=%d", (int)capacities[i]));
+        cr_assert(
+            same_result(wanted, run_gbts(&seeder, conditions, view_of_points(points, count))));
+        const uint64_t reruns = rig_counts(&seeder).reruns;
+        run_gbts(&seeder, conditions, view_of_points(points, count));
+        cr_assert(reruns > 0 && rig_counts(&seeder).reruns == reruns);
     }
 }
 
-static void add_clump(size_t each)
+static void add_clump(size_t hits_a_layer)
 {
-    for (size_t i = 0; i < 5 * each; i++) points[count++] = point_on(i % 5, 0.3);
+    for (size_t i = 0; i < 5 * hits_a_layer; i++) points[count++] = point_on(i % 5, 0.3);
 }
 
-TestShapes(gbts_failures, row_10_too_little_memory_is_an_error_with_the_size)
+TestShapes(gbts_failures, too_little_memory_is_an_error_with_the_size)
 {
-    rig own = rig_open((hepcl_context_options){.shape = shape, .memory_limit = 6000000});
-    rig_configure(&own, settings_from(hepcl_gbts(), ""));
+    rig seeder = rig_open((hepcl_context_options){.shape = shape, .memory_limit = 6000000});
+    rig_configure(&seeder, settings_from(hepcl_gbts(), ""));
     const size_t ordinary = count;
     add_clump(40);
     gbts_result result;
-    FAILS(try_gbts(&own, conditions, view_of_points(points, count), 0, &result), HEPCL_E_MEMORY,
+    FAILS(try_gbts(&seeder, conditions, view_of_points(points, count), 0, &result), HEPCL_E_MEMORY,
           "more bytes are needed");
     cr_assert_gt(
-        hepcl_table_rows(run_gbts(&own, conditions, view_of_points(points, ordinary)).seeds), 50);
+        hepcl_table_rows(run_gbts(&seeder, conditions, view_of_points(points, ordinary)).seeds),
+        50);
 }
 
 TestShapes(gbts_failures, hits_in_one_place_end_in_an_error)
 {
-    const rig own = rig_with(shape, "");
+    const rig seeder = rig_with(shape, "");
     const size_t sizes[] = {60, 500, 7000};
     for (size_t i = 0; i < HEPCL_LENGTH(sizes); i++) {
         count = 0;
         add_clump(sizes[i]);
         gbts_result result;
-        FAILS(try_gbts(&own, conditions, view_of_points(points, count), 100000000, &result),
+        FAILS(try_gbts(&seeder, conditions, view_of_points(points, count), 100000000, &result),
               HEPCL_E_LIMIT, "max_work");
     }
 }
@@ -135,16 +137,16 @@ Test(gbts_failures, full_lists_lose_nothing)
 
 TestShapes(gbts_failures, a_batch_gives_each_event_its_own_result)
 {
-    const rig own = rig_with(shape, "");
+    const rig seeder = rig_with(shape, "");
     const uint32_t offsets[] = {
         0, 0, (uint32_t)count, (uint32_t)count + 33, (uint32_t)count + 33, 2 * (uint32_t)count};
     memcpy(points + count, points, count * sizeof *points);
     hepcl_table *batch = view_of_points(points, 2 * count);
     OK(hepcl_table_set_events(batch, offsets, 5, &error));
-    const gbts_result all = run_gbts(&own, conditions, batch);
+    const gbts_result all = run_gbts(&seeder, conditions, batch);
     for (size_t event = 0; event < 5; event++) {
         const gbts_result one =
-            run_gbts(&own, conditions,
+            run_gbts(&seeder, conditions,
                      view_of_points(points + offsets[event], offsets[event + 1] - offsets[event]));
         hepcl_table *const pairs[][2] = {
             {one.seeds, all.seeds}, {one.edges, all.edges}, {one.links, all.links}};
@@ -159,13 +161,13 @@ TestShapes(gbts_failures, a_batch_gives_each_event_its_own_result)
                                   (starts[1] - starts[0]) * column->stride));
         }
     }
-    cr_assert(rig_counts(&own).uploads == 1 && rig_counts(&own).products == 1);
+    cr_assert(rig_counts(&seeder).uploads == 1 && rig_counts(&seeder).products == 1);
 }
 
 TestShapes(gbts_failures, bad_hits_are_left_out_and_logged)
 {
-    const rig own = rig_with(shape, "");
-    const gbts_result wanted = run_gbts(&own, conditions, view_of_points(points, count));
+    const rig seeder = rig_with(shape, "");
+    const gbts_result wanted = run_gbts(&seeder, conditions, view_of_points(points, count));
     points[count] = (plain_point){.x = NAN, .volume_id = 1};
     points[count + 1] = (plain_point){.z = 5, .volume_id = 1};
     points[count + 2] = (plain_point){.x = 1e30F, .z = INFINITY, .volume_id = 2};
@@ -173,8 +175,8 @@ TestShapes(gbts_failures, bad_hits_are_left_out_and_logged)
     const hepcl_job_options options = {.size = sizeof options, .conditions = conditions};
     hepcl_job *job = NULL;
     hepcl_table *seeds = NULL;
-    OK(hepcl_job_submit(own.queue, own.processor, view_of_points(points, count + 4), &options, &job,
-                        &error));
+    OK(hepcl_job_submit(seeder.queue, seeder.processor, view_of_points(points, count + 4), &options,
+                        &job, &error));
     OK(hepcl_job_result(job, NULL, &seeds, &error));
     size_t logged = 0;
     const hepcl_log_entry *log = hepcl_job_log(job, &logged);
@@ -184,26 +186,27 @@ TestShapes(gbts_failures, bad_hits_are_left_out_and_logged)
 
 Test(gbts_failures, an_id_that_does_not_fit_is_refused)
 {
-    const rig own = rig_with(HEPCL_SHAPE_CPU, "");
+    const rig seeder = rig_with(HEPCL_SHAPE_CPU, "");
     points[5].layer_id = 65536;
     gbts_result result;
-    FAILS(try_gbts(&own, conditions, view_of_points(points, count), 0, &result), HEPCL_E_INPUT,
+    FAILS(try_gbts(&seeder, conditions, view_of_points(points, count), 0, &result), HEPCL_E_INPUT,
           "layer_id, row 5: 65536");
 }
 
 Test(gbts_failures, the_graph_can_be_had_without_seeds)
 {
-    const rig own = rig_with(HEPCL_SHAPE_GPU, "");
+    const rig seeder = rig_with(HEPCL_SHAPE_GPU, "");
     const hepcl_job_options options = {.size = sizeof options,
                                        .outputs = &(hepcl_output){.name = "links"},
                                        .output_count = 1,
                                        .conditions = conditions};
     hepcl_job *job = NULL;
     hepcl_table *links = NULL;
-    OK(hepcl_job_submit(own.queue, own.processor, view_of_points(points, count), &options, &job,
-                        &error));
+    OK(hepcl_job_submit(seeder.queue, seeder.processor, view_of_points(points, count), &options,
+                        &job, &error));
     OK(hepcl_job_result(job, "links", &links, &error));
-    cr_assert(same_bytes(links, run_gbts(&own, conditions, view_of_points(points, count)).links));
+    cr_assert(
+        same_bytes(links, run_gbts(&seeder, conditions, view_of_points(points, count)).links));
 }
 
 Test(gbts_failures, small_devices_give_the_same_bytes)
@@ -215,40 +218,41 @@ Test(gbts_failures, small_devices_give_the_same_bytes)
     shim.float_lanes = 8;
     shim.extra_options = "-DPORTABLE";
     for (hepcl_shape shape = HEPCL_SHAPE_CPU; shape <= HEPCL_SHAPE_GPU; shape++) {
-        const rig own = rig_with(shape, "");
-        cr_assert(same_result(wanted, run_gbts(&own, conditions, view_of_points(points, count))));
+        const rig seeder = rig_with(shape, "");
+        cr_assert(
+            same_result(wanted, run_gbts(&seeder, conditions, view_of_points(points, count))));
     }
 }
 
 /* Returns whether some value of the key changes the result. */
-static bool has_effect(rig *own, const char *mode, const hepcl_key *key)
+static bool has_effect(rig *seeder, const char *mode, const hepcl_key *key)
 {
     hepcl_settings *settings = settings_from(hepcl_gbts(), mode);
-    rig_configure(own, settings);
-    const gbts_result before = run_gbts(own, conditions, view_of_points(points, count));
+    rig_configure(seeder, settings);
+    const gbts_result before = run_gbts(seeder, conditions, view_of_points(points, count));
     const double old = key->list_width ? 0 : hepcl_settings_get(settings, key->name);
     const double values[] = {key->list_width ? 82 : !old, old / 10, old * 10, old + 1};
     for (size_t i = 0; i < HEPCL_LENGTH(values); i++) {
         if (hepcl_settings_set(settings, key->name, values[i], NULL) ||
             hepcl_settings_check(settings, NULL))
             continue;
-        rig_configure(own, settings);
-        if (!same_result(before, run_gbts(own, conditions, view_of_points(points, count))))
+        rig_configure(seeder, settings);
+        if (!same_result(before, run_gbts(seeder, conditions, view_of_points(points, count))))
             return true;
     }
     return false;
 }
 
-Test(gbts_failures, row_4_every_key_has_an_effect)
+Test(gbts_failures, every_key_has_an_effect)
 {
     const char *const modes[] = {"useMl=true matchBeforeCreate=true etaMax=2", "useOldTunings=true",
                                  "useEtaBinning=false"};
-    rig own = rig_in_shape(HEPCL_SHAPE_CPU);
+    rig seeder = rig_in_shape(HEPCL_SHAPE_CPU);
     for (const hepcl_key *key = hepcl_gbts()->keys;
          key < hepcl_gbts()->keys + hepcl_gbts()->key_count; key++) {
         bool any = false;
         for (size_t i = 0; !any && i < HEPCL_LENGTH(modes); i++)
-            any = has_effect(&own, modes[i], key);
+            any = has_effect(&seeder, modes[i], key);
         /* These change only a size, count only without conditions, or are implied by the graph. */
         const bool is_idle = !strcmp(key->name, "nMaxEdges") ||
                              !strcmp(key->name, "useTrackmlTables") ||

@@ -76,55 +76,58 @@ static hepcl_settings *random_keys(random_source *random, const char *fixed)
 
 #define AT(table, type, name, row) ((const type *)hepcl_table_data(table, name))[row]
 
-static bool has_link(const plain_gbts *plain, uint32_t inner, uint32_t middle, uint32_t outer,
+static bool has_link(const plain_gbts *reference, uint32_t inner, uint32_t middle, uint32_t outer,
                      int level)
 {
-    for (const plain_link *link = plain->links; link < plain->links + plain->link_count; link++) {
-        const plain_edge *out = &plain->edges[link->outer_edge];
+    for (const plain_link *link = reference->links; link < reference->links + reference->link_count;
+         link++) {
+        const plain_edge *out = &reference->edges[link->outer_edge];
         if (out->outer == outer && out->inner == middle &&
-            plain->edges[link->inner_edge].inner == inner)
-            return plain->levels[link->outer_edge] == level;
+            reference->edges[link->inner_edge].inner == inner)
+            return reference->levels[link->outer_edge] == level;
     }
     return false;
 }
 
-static void expect_graph(gbts_result got, const plain_gbts *plain, uint64_t seed)
+static void expect_graph(gbts_result got, const plain_gbts *reference, uint64_t seed)
 {
-    bool same =
-        got.edge_count == plain->edge_count && hepcl_table_rows(got.links) == plain->link_count;
-    for (uint64_t row = 0, last = 0; same && row < plain->link_count; row++) {
+    bool same = got.edge_count == reference->edge_count &&
+                hepcl_table_rows(got.links) == reference->link_count;
+    for (uint64_t row = 0, last = 0; same && row < reference->link_count; row++) {
         const uint32_t outer = AT(got.links, uint32_t, "outer_edge", row),
                        inner = AT(got.links, uint32_t, "inner_edge", row);
         const uint64_t order = ((uint64_t)outer << 32 | inner) + 1;
         same = order > last &&
                AT(got.edges, uint32_t, "outer", inner) == AT(got.edges, uint32_t, "inner", outer) &&
-               has_link(plain, AT(got.edges, uint32_t, "inner", inner),
+               has_link(reference, AT(got.edges, uint32_t, "inner", inner),
                         AT(got.edges, uint32_t, "inner", outer),
                         AT(got.edges, uint32_t, "outer", outer),
                         AT(got.edges, uint8_t, "level", outer));
         last = order;
     }
     cr_expect(same, "seed %d: %d edges and %d links, wanted %zu and %zu", (int)seed,
-              (int)got.edge_count, (int)got.link_count, plain->edge_count, plain->link_count);
+              (int)got.edge_count, (int)got.link_count, reference->edge_count,
+              reference->link_count);
 }
 
-static bool has_seed(const plain_gbts *plain, const uint32_t *rows, size_t hits, double quality)
+static bool has_seed(const plain_gbts *reference, const uint32_t *rows, size_t hits, double quality)
 {
-    for (const plain_seed *seed = plain->seeds; seed < plain->seeds + plain->seed_count; seed++)
+    for (const plain_seed *seed = reference->seeds; seed < reference->seeds + reference->seed_count;
+         seed++)
         if (seed->hits == hits && !memcmp(seed->rows, rows, hits * sizeof *rows))
             return fabs(seed->quality - quality) < 0.02;
     return false;
 }
 
-static void expect_seeds(hepcl_table *got, const plain_gbts *plain, uint64_t seed)
+static void expect_seeds(hepcl_table *got, const plain_gbts *reference, uint64_t seed)
 {
-    bool same = hepcl_table_rows(got) == plain->seed_count;
-    for (size_t row = 0; same && row < plain->seed_count; row++)
-        same = has_seed(plain, &AT(got, uint32_t, "hits", 17 * row),
+    bool same = hepcl_table_rows(got) == reference->seed_count;
+    for (size_t row = 0; same && row < reference->seed_count; row++)
+        same = has_seed(reference, &AT(got, uint32_t, "hits", 17 * row),
                         AT(got, uint8_t, "hits_count", row), AT(got, float, "quality", row)) &&
                (!row || AT(got, float, "quality", row - 1) <= AT(got, float, "quality", row));
     cr_expect(same, "seed %d: %zu seeds, wanted %zu", (int)seed, hepcl_table_rows(got),
-              plain->seed_count);
+              reference->seed_count);
 }
 
 static bool graphs_agree(void)
@@ -152,17 +155,18 @@ typedef struct scenario {
 } scenario;
 
 /* Returns the most hits of a seed that was compared. */
-static size_t check_scenario(scenario own)
+static size_t check_scenario(scenario given)
 {
     static plain_point points[PLAIN_HITS];
     rig cpu = rig_in_shape(HEPCL_SHAPE_CPU), gpu = rig_in_shape(HEPCL_SHAPE_GPU);
     size_t compared = 0, seeds = 0, longest = 0;
-    for (uint64_t seed = 0; seed < own.events; seed++) {
-        random_source random = random_stream(own.barrels, seed);
-        const plain_detector detector =
-            random_detector(&random, own.barrels, own.spacing, own.discs, own.first_id, own.reach);
-        const size_t count = random_points(&random, &detector, own.tracks, own.most_eta, points);
-        hepcl_settings *settings = random_keys(&random, own.keys);
+    for (uint64_t seed = 0; seed < given.events; seed++) {
+        random_source random = random_stream(given.barrels, seed);
+        const plain_detector detector = random_detector(&random, given.barrels, given.spacing,
+                                                        given.discs, given.first_id, given.reach);
+        const size_t count =
+            random_points(&random, &detector, given.tracks, given.most_eta, points);
+        hepcl_settings *settings = random_keys(&random, given.keys);
         rig_configure(&cpu, settings);
         rig_configure(&gpu, settings);
         const gbts_result got =
@@ -177,9 +181,10 @@ static size_t check_scenario(scenario own)
         OK(hepcl_run(cpu.queue, cpu.processor, view_of_points(points, count), &only_seeds, &alone,
                      &error));
         cr_assert(same_bytes(alone, got.seeds), "seed %d", (int)seed);
-        for (plain_gbts *plain = &narrow; plain; plain = plain == &narrow ? &wide : NULL) {
-            plain_make_graph(plain, settings, only_seeds.conditions, points, count);
-            plain_find_seeds(plain);
+        for (plain_gbts *reference = &narrow; reference;
+             reference = reference == &narrow ? &wide : NULL) {
+            plain_make_graph(reference, settings, only_seeds.conditions, points, count);
+            plain_find_seeds(reference);
         }
         if (graphs_agree()) expect_graph(got, &wide, seed);
         if (!graphs_agree() || !seeds_agree()) continue;
@@ -189,17 +194,17 @@ static size_t check_scenario(scenario own)
         for (size_t i = 0; i < wide.seed_count; i++)
             longest = wide.seeds[i].hits > longest ? wide.seeds[i].hits : longest;
     }
-    cr_assert(2 * compared > own.events && seeds > compared, "%zu events with %zu seeds compared",
+    cr_assert(2 * compared > given.events && seeds > compared, "%zu events with %zu seeds compared",
               compared, seeds);
     return longest;
 }
 
-Test(gbts_property, barrels_and_discs)
+Test(gbts_property, barrels_and_discs_agree_with_the_reference)
 {
     cr_assert_geq(check_scenario((scenario){"", 200, 5, 4, 2, 20, 40, 3.2, 80000}), 6);
 }
 
-Test(gbts_property, large_radius)
+Test(gbts_property, large_radius_tracking_agrees_with_the_reference)
 {
     check_scenario((scenario){"lrtMode=true", 40, 6, 1, 2, 20, 60, 1, 12000});
 }

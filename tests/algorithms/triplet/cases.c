@@ -31,7 +31,7 @@ static void expect_as_acts(const char *name, const char *arguments, const char *
     cr_assert_leq((double)with.imprecise, 0.001 * (double)with.common, "%s: values", name);
 }
 
-Test(cases, small)
+Test(cases, small_inputs_give_the_seeds_of_acts)
 {
     static const char *const cases[][3] = {
         {"pixel", "pixel", ""}, {"pixel-confirm", "pixel", ""}, {"strip", "strip", "--strips"}};
@@ -43,9 +43,9 @@ Test(cases, small)
                        text_of("%s/%s.seeds.csv", folder, cases[i][0]));
 }
 
-/* The expected files count the selected rows. In these inputs those come first, so all rows do too.
- */
-Test(cases, public_events)
+/* The expected files number only the selected rows, and hepcl numbers all. In these inputs the
+ * selected rows come first, so the numbers are equal. */
+Test(cases, public_events_agree_with_acts)
 {
     const char *folder = outside_data("triplet");
     const json_t *cases = json_load_file(text_of("%s/cases.json", folder), 0, NULL);

@@ -15,21 +15,21 @@ static void add_point(double r, double phi, double z)
 
 static rig rig_with(hepcl_shape shape, hepcl_settings *settings)
 {
-    rig own = rig_in_shape(shape);
-    rig_configure(&own, settings);
-    return own;
+    rig seeder = rig_in_shape(shape);
+    rig_configure(&seeder, settings);
+    return seeder;
 }
 
-static void expect_same_on_queues(const rig *own, size_t queue_count, const hepcl_table *wanted)
+static void expect_same_on_queues(const rig *seeder, size_t queue_count, const hepcl_table *wanted)
 {
     hepcl_queue *queues[4];
     hepcl_job *jobs[4];
     hepcl_table *view = points_view(&points, POSITION_COLUMNS);
     for (size_t q = 0; q < queue_count; q++)
-        OK(hepcl_queue_create(own->context, &queues[q], &error));
+        OK(hepcl_queue_create(seeder->context, &queues[q], &error));
     for (size_t run = 0; run < 100; run += queue_count) {
         for (size_t q = 0; q < queue_count; q++)
-            OK(hepcl_job_submit(queues[q], own->processor, view, NULL, &jobs[q], &error));
+            OK(hepcl_job_submit(queues[q], seeder->processor, view, NULL, &jobs[q], &error));
         for (size_t q = 0; q < queue_count; q++) {
             hepcl_table *got = NULL;
             OK(hepcl_job_result(jobs[q], NULL, &got, &error));
@@ -40,7 +40,7 @@ static void expect_same_on_queues(const rig *own, size_t queue_count, const hepc
     }
 }
 
-Test(failures, row_1_r26_equal_weights_give_the_same_bytes)
+Test(failures, equal_weights_give_the_same_bytes)
 {
     add_point(90, 1, 0);
     for (int copy = 0; copy < 12; copy++) {
@@ -62,7 +62,7 @@ Test(failures, row_1_r26_equal_weights_give_the_same_bytes)
     }
 }
 
-TestShapes(failures, row_5_a_track_across_the_seam_gives_one_seed)
+TestShapes(failures, a_track_across_the_seam_gives_one_seed)
 {
     const int bin_counts[] = {1, 2, 3, 4, 10000};
     for (int sign = -1; sign <= 1; sign += 2) {
@@ -73,9 +73,10 @@ TestShapes(failures, row_5_a_track_across_the_seam_gives_one_seed)
         for (size_t i = 0; i < HEPCL_LENGTH(bin_counts); i++) {
             hepcl_settings *settings =
                 settings_from(hepcl_triplet(), text_of("maxPhiBins=%d", bin_counts[i]));
-            rig own = rig_with(shape, settings);
-            cr_assert_eq(expect_as_reference(&own, settings, &points, POSITION_COLUMNS, "seam"), 1);
-            rig_close(&own);
+            rig seeder = rig_with(shape, settings);
+            cr_assert_eq(expect_as_reference(&seeder, settings, &points, POSITION_COLUMNS, "seam"),
+                         1);
+            rig_close(&seeder);
         }
     }
 }
@@ -83,19 +84,21 @@ TestShapes(failures, row_5_a_track_across_the_seam_gives_one_seed)
 static void expect_finite(seed_list seeds)
 {
     for (size_t i = 0; i < seeds.count; i++) {
-        const seed *own = &seeds.at[i];
-        cr_assert(isfinite(own->quality + own->vertex_z + own->phi + own->theta + own->qop));
+        const seed *found = &seeds.at[i];
+        cr_assert(
+            isfinite(found->quality + found->vertex_z + found->phi + found->theta + found->qop));
     }
 }
 
-TestShapes(failures, row_7_degenerate_points_harm_nothing_with_traps_on)
+TestShapes(failures, degenerate_points_leave_other_seeds_unchanged_with_traps_on)
 {
     for (int track = 0; track < 20; track++)
         for (int r = 40; r <= 190; r += 50)
             add_point(r, 1 + 0.05 * track + asin(r / 4000.0), r * 0.1 * track);
     feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
-    const rig own = rig_with(shape, settings_from(hepcl_triplet(), "rMax=250 impactMax=3"));
-    const seed_list clean = seeds_of_table(rig_run(&own, points_view(&points, VARIANCE_COLUMNS)));
+    const rig seeder = rig_with(shape, settings_from(hepcl_triplet(), "rMax=250 impactMax=3"));
+    const seed_list clean =
+        seeds_of_table(rig_run(&seeder, points_view(&points, VARIANCE_COLUMNS)));
     const uint32_t first_bad = (uint32_t)points.count;
     points.at[points.count++] = (space_point){.z = 5};
     points.at[points.count++] = (space_point){.x = NAN, .y = 70};
@@ -108,8 +111,8 @@ TestShapes(failures, row_7_degenerate_points_harm_nothing_with_traps_on)
 
     hepcl_job *job = NULL;
     hepcl_table *result = NULL;
-    OK(hepcl_job_submit(own.queue, own.processor, points_view(&points, VARIANCE_COLUMNS), NULL,
-                        &job, &error));
+    OK(hepcl_job_submit(seeder.queue, seeder.processor, points_view(&points, VARIANCE_COLUMNS),
+                        NULL, &job, &error));
     OK(hepcl_job_result(job, NULL, &result, &error));
     cr_assert_neq(fedisableexcept(FE_ALL_EXCEPT), 0, "the caller's traps must stay on");
     const seed_list seeds = seeds_of_table(result);
@@ -126,7 +129,7 @@ TestShapes(failures, row_7_degenerate_points_harm_nothing_with_traps_on)
         cr_assert(log[i].row == first_bad + i && strstr(log[i].text, causes[i]));
 }
 
-TestShapes(failures, row_8_duplicated_points_give_the_reference_s_sets)
+TestShapes(failures, duplicated_points_give_the_seeds_of_the_reference)
 {
     random_source random = random_stream(10, 0);
     random_event(&random, 40, &points);
@@ -135,21 +138,22 @@ TestShapes(failures, row_8_duplicated_points_give_the_reference_s_sets)
     for (size_t i = 0; i < hepcl_triplet()->preset_count; i++) {
         hepcl_settings *settings = settings_from(hepcl_triplet(), "");
         OK(hepcl_settings_preset(settings, hepcl_triplet()->presets[i].name, &error));
-        const rig own = rig_with(shape, settings);
-        cr_assert_gt(expect_as_reference(&own, settings, &points, VARIANCE_COLUMNS, "twins"), 0);
+        const rig seeder = rig_with(shape, settings);
+        cr_assert_gt(
+            expect_as_reference(&seeder, settings, &points, VARIANCE_COLUMNS, "duplicates"), 0);
     }
 }
 
 TestShapes(failures, tiny_events_succeed)
 {
-    const rig own = rig_with(shape, settings_from(hepcl_triplet(), "seedConfirmation=true"));
+    const rig seeder = rig_with(shape, settings_from(hepcl_triplet(), "seedConfirmation=true"));
     for (int r = 40; r <= 140; r += 50) {
-        cr_assert_eq(hepcl_table_rows(rig_run(&own, points_view(&points, POSITION_COLUMNS))), 0);
+        cr_assert_eq(hepcl_table_rows(rig_run(&seeder, points_view(&points, POSITION_COLUMNS))), 0);
         add_point(r, 0, 0);
     }
 }
 
-TestShapes(failures, r18_stale_memory_changes_nothing)
+TestShapes(failures, stale_memory_changes_nothing)
 {
     static point_list large;
     random_source random = random_stream(11, 0);
@@ -158,36 +162,36 @@ TestShapes(failures, r18_stale_memory_changes_nothing)
     hepcl_settings *settings = settings_from(hepcl_triplet(), "seedConfirmation=true");
     const uint8_t junk[] = {0x00, 0xA5, 0xFF};
     for (size_t i = 0; i <= HEPCL_LENGTH(junk); i++) {
-        rig own = rig_open((hepcl_context_options){.shape = shape,
-                                                   .check_memory = i < HEPCL_LENGTH(junk),
-                                                   .junk_byte = junk[i % HEPCL_LENGTH(junk)]});
-        rig_configure(&own, settings);
-        hepcl_table_release(rig_run(&own, points_view(&large, VARIANCE_COLUMNS)));
-        cr_assert_gt(expect_as_reference(&own, settings, &points, VARIANCE_COLUMNS, "stale"), 0);
+        rig seeder = rig_open((hepcl_context_options){.shape = shape,
+                                                      .check_memory = i < HEPCL_LENGTH(junk),
+                                                      .junk_byte = junk[i % HEPCL_LENGTH(junk)]});
+        rig_configure(&seeder, settings);
+        hepcl_table_release(rig_run(&seeder, points_view(&large, VARIANCE_COLUMNS)));
+        cr_assert_gt(expect_as_reference(&seeder, settings, &points, VARIANCE_COLUMNS, "stale"), 0);
     }
 }
 
-TestShapes(failures, r14_a_warm_job_creates_no_opencl_object)
+TestShapes(failures, a_warm_job_creates_no_opencl_object)
 {
     random_source random = random_stream(12, 0);
     random_event(&random, 200, &points);
-    const rig own = rig_with(shape, settings_from(hepcl_triplet(), "seedConfirmation=true"));
+    const rig seeder = rig_with(shape, settings_from(hepcl_triplet(), "seedConfirmation=true"));
     for (int run = 0; run < 2; run++)
-        hepcl_table_release(rig_run(&own, points_view(&points, VARIANCE_COLUMNS)));
+        hepcl_table_release(rig_run(&seeder, points_view(&points, VARIANCE_COLUMNS)));
     const int created = strict.objects_created;
     for (; points.count > 10; points.count = points.count * 2 / 3)
-        hepcl_table_release(rig_run(&own, points_view(&points, VARIANCE_COLUMNS)));
+        hepcl_table_release(rig_run(&seeder, points_view(&points, VARIANCE_COLUMNS)));
     cr_assert_eq(strict.objects_created, created);
-    cr_assert_eq(rig_counts(&own).uploads, 1);
+    cr_assert_eq(rig_counts(&seeder).uploads, 1);
 }
 
-static hepcl_status run_with_budget(const rig *own, uint64_t max_work)
+static hepcl_status run_with_budget(const rig *seeder, uint64_t max_work)
 {
     const hepcl_job_options options = {.size = sizeof options, .max_work = max_work};
     hepcl_table *result = NULL;
     const hepcl_status status =
-        hepcl_run(own->queue, own->processor, points_view(&points, POSITION_COLUMNS), &options,
-                  &result, &error);
+        hepcl_run(seeder->queue, seeder->processor, points_view(&points, POSITION_COLUMNS),
+                  &options, &result, &error);
     hepcl_table_release(result);
     return status;
 }
@@ -199,12 +203,12 @@ static void fill_one_line(int count)
 
 TestShapes(failures, points_on_one_line_end_in_an_error)
 {
-    const rig own = rig_with(shape, settings_from(hepcl_triplet(), ""));
+    const rig seeder = rig_with(shape, settings_from(hepcl_triplet(), ""));
     fill_one_line(5000);
-    FAILS(run_with_budget(&own, 0), HEPCL_E_LIMIT, "max_work");
+    FAILS(run_with_budget(&seeder, 0), HEPCL_E_LIMIT, "max_work");
     points.count = 0;
     fill_one_line(10);
-    OK(run_with_budget(&own, 0));
+    OK(run_with_budget(&seeder, 0));
 }
 
 Test(failures, the_budget_of_work_is_the_same_in_both_shapes)

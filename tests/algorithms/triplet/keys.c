@@ -1,3 +1,5 @@
+/* The triplet seeder's keys: which are refused, which get a warning, and that each has an effect.
+ */
 #include "support/seeds.h"
 
 #include <math.h>
@@ -31,7 +33,7 @@ Test(keys, tracks_that_do_not_cross_the_grid_get_phi_bins_of_half_a_turn)
     }
 }
 
-Test(keys, row_3_absurd_grids_are_refused_without_a_device)
+Test(keys, absurd_grids_are_refused_without_a_device)
 {
     hepcl_settings *settings = settings_from(hepcl_triplet(), "");
     FAILS(hepcl_settings_set(settings, "maxPhiBins", 0x1p31, &error), HEPCL_E_SETTINGS,
@@ -85,7 +87,7 @@ Test(keys, contradictions_are_refused)
         settings_from(hepcl_triplet(), "rMinMiddle=130 useVariableMiddleSPRange=true"), &error));
 }
 
-Test(keys, row_11_wrong_units_get_a_warning)
+Test(keys, wrong_units_get_a_warning)
 {
     hepcl_settings *settings = settings_from(hepcl_triplet(), "bFieldInZ=20 minPt=500");
     OK(hepcl_settings_check(settings, &error));
@@ -98,8 +100,9 @@ Test(keys, row_11_wrong_units_get_a_warning)
                      "grid: 53 phi bins by 1 z bins");
 }
 
-/* Gives random settings another's value of one key, and says whether that changes the seeds. */
-static bool changes_seeds(rig *own, const hepcl_key *key, uint64_t trial)
+/* Draws two random settings, gives the first the second's value of one key, and returns whether
+ * that changes the seeds. */
+static bool changes_seeds(rig *seeder, const hepcl_key *key, uint64_t trial)
 {
     static point_list points;
     random_source random = random_stream(9, trial);
@@ -108,25 +111,25 @@ static bool changes_seeds(rig *own, const hepcl_key *key, uint64_t trial)
     hepcl_settings *other = random_settings(&random, !strcmp(key->name, "useStripInfo"));
     random_event(&random, 40, &points);
     hepcl_table *view = points_view(&points, STRIP_COLUMNS);
-    rig_configure(own, settings);
-    hepcl_table *before = rig_run(own, view);
+    rig_configure(seeder, settings);
+    hepcl_table *before = rig_run(seeder, view);
     size_t count = 0;
     const double *values = hepcl_settings_get_list(other, key->name, &count);
     OK(hepcl_settings_set_list(settings, key->name, values, count, &error));
     if (hepcl_settings_check(settings, NULL) != HEPCL_OK) return false;
-    rig_configure(own, settings);
-    return !same_bytes(before, rig_run(own, view));
+    rig_configure(seeder, settings);
+    return !same_bytes(before, rig_run(seeder, view));
 }
 
-Test(keys, row_4_every_key_acts_or_says_that_it_does_not)
+Test(keys, every_key_acts_or_says_that_it_does_not)
 {
-    rig own = rig_in_shape(HEPCL_SHAPE_CPU);
+    rig seeder = rig_in_shape(HEPCL_SHAPE_CPU);
     for (size_t i = 0; i < hepcl_triplet()->key_count; i++) {
         const hepcl_key *key = &hepcl_triplet()->keys[i];
         const bool idle = strstr(key->meaning, "no effect");
         bool acts = false;
         for (uint64_t trial = 0; trial < (idle ? 30 : 300) && !acts; trial++)
-            acts = changes_seeds(&own, key, trial);
+            acts = changes_seeds(&seeder, key, trial);
         cr_assert_neq(acts, idle, "%s", key->name);
     }
 }

@@ -11,7 +11,7 @@ static point_list points;
    events are small, because such loose cuts pass a large share of all triplets. */
 static void run_trials(hepcl_shape shape, uint64_t seed, size_t trials, bool strips)
 {
-    rig own = rig_in_shape(shape);
+    rig seeder = rig_in_shape(shape);
     size_t seeds = 0;
     for (size_t trial = 0; trial < trials + trials / 2; trial++) {
         random_source random = random_stream(seed, trial);
@@ -24,58 +24,59 @@ static void run_trials(hepcl_shape shape, uint64_t seed, size_t trials, bool str
             add_soft_and_displaced_tracks(&random, 12, &points);
         }
         if (trial % 2) add_ties(&random, &points);
-        rig_configure(&own, settings);
+        rig_configure(&seeder, settings);
         const size_t columns = strips                   ? STRIP_COLUMNS
                                : points.at[0].var_z > 0 ? VARIANCE_COLUMNS
                                                         : POSITION_COLUMNS;
-        seeds += expect_as_reference(&own, settings, &points, columns, text_of("trial %zu", trial));
+        seeds +=
+            expect_as_reference(&seeder, settings, &points, columns, text_of("trial %zu", trial));
         hepcl_settings_release(settings);
     }
     cr_assert_gt(seeds, 30 * trials);
-    rig_close(&own);
+    rig_close(&seeder);
 }
 
-TestShapes(property, pixels)
+TestShapes(property, pixels_agree_with_the_reference)
 {
     run_trials(shape, 1, 400, false);
 }
 
-TestShapes(property, strips)
+TestShapes(property, strips_agree_with_the_reference)
 {
     run_trials(shape, 2, 100, true);
 }
 
-Test(property, eight_lanes)
+Test(property, eight_lanes_agree_with_the_reference)
 {
     shim.float_lanes = 8;
     run_trials(HEPCL_SHAPE_CPU, 3, 100, false);
 }
 
-Test(property, no_vendor_code)
+Test(property, portable_code_agrees_with_the_reference)
 {
     shim.extra_options = "-DPORTABLE";
     run_trials(HEPCL_SHAPE_CPU, 4, 100, false);
 }
 
 /* Its lists are so short that many middles go on to the later tiers. */
-Test(property, small_device)
+Test(property, a_small_device_agrees_with_the_reference)
 {
     shim.max_group_size = 32;
     strict.local_bytes = 8192;
     run_trials(HEPCL_SHAPE_GPU, 5, 100, false);
 }
 
-static void expect_on_event(rig *own, const char *assignments, size_t tracks, uint64_t stream)
+static void expect_on_event(rig *seeder, const char *assignments, size_t tracks, uint64_t stream)
 {
     random_source random = random_stream(6, stream);
     random_event(&random, tracks, &points);
     add_ties(&random, &points);
     hepcl_settings *settings = settings_from(hepcl_triplet(), assignments);
-    rig_configure(own, settings);
-    cr_assert_gt(expect_as_reference(own, settings, &points, VARIANCE_COLUMNS, assignments), 0);
+    rig_configure(seeder, settings);
+    cr_assert_gt(expect_as_reference(seeder, settings, &points, VARIANCE_COLUMNS, assignments), 0);
 }
 
-TestShapes(property, extreme_settings)
+TestShapes(property, extreme_settings_agree_with_the_reference)
 {
     static const char *const cases[] = {
         "deltaRMin=0 deltaRMinTop=3 deltaRMinBottom=3 compatSeedLimit=4",
@@ -92,16 +93,18 @@ TestShapes(property, extreme_settings)
         "minPt=1e-6 sigmaScattering=1e-5 impactMax=1e9 bFieldInZ=-2",
         "rMax=1e9",
     };
-    rig own = rig_in_shape(shape);
+    rig seeder = rig_in_shape(shape);
     for (size_t i = 0; i < HEPCL_LENGTH(cases); i++)
-        for (uint64_t stream = 0; stream < 3; stream++) expect_on_event(&own, cases[i], 60, stream);
+        for (uint64_t stream = 0; stream < 3; stream++)
+            expect_on_event(&seeder, cases[i], 60, stream);
 }
 
-TestShapes(property, many_supporting_tops)
+TestShapes(property, many_supporting_tops_are_all_counted)
 {
-    rig own = rig_in_shape(shape);
-    expect_on_event(
-        &own, "compatSeedLimit=1000000 rMax=300 deltaRMax=200 deltaInvHelixDiameter=1e-3", 100, 1);
+    rig seeder = rig_in_shape(shape);
+    expect_on_event(&seeder,
+                    "compatSeedLimit=1000000 rMax=300 deltaRMax=200 deltaInvHelixDiameter=1e-3",
+                    100, 1);
 }
 
 /* One middle, with more tops and candidates than any list has room for at first. */
@@ -117,34 +120,34 @@ TestShapes(property, no_list_is_cut)
                      z = i < 400 ? 0 : random_normal(&random, 30);
         points.at[points.count++] = (space_point){.x = (float)r, .y = (float)y + 1, .z = (float)z};
     }
-    rig own = rig_in_shape(shape);
+    rig seeder = rig_in_shape(shape);
     hepcl_settings *settings = settings_from(
         hepcl_triplet(), "sigmaScattering=40 minPt=1 maxSeedsPerSpM=1e6 maxSeedsPerSpMConf=1e6");
-    rig_configure(&own, settings);
-    cr_assert_gt(expect_as_reference(&own, settings, &points, POSITION_COLUMNS, "dense"), 4096);
-    cr_assert_gt(rig_counts(&own).reruns, 0);
+    rig_configure(&seeder, settings);
+    cr_assert_gt(expect_as_reference(&seeder, settings, &points, POSITION_COLUMNS, "dense"), 4096);
+    cr_assert_gt(rig_counts(&seeder).reruns, 0);
 }
 
-TestShapes(property, a_batch_is_its_events)
+TestShapes(property, a_batch_gives_the_seeds_of_its_events)
 {
     enum { EVENTS = 12 };
     static point_list event;
-    rig own = rig_in_shape(shape);
+    rig seeder = rig_in_shape(shape);
     for (uint64_t trial = 0; trial < 10; trial++) {
         random_source random = random_stream(8, trial);
-        rig_configure(&own, random_settings(&random, false));
+        rig_configure(&seeder, random_settings(&random, false));
         uint32_t offsets[EVENTS + 1] = {0};
         seed_list alone[EVENTS];
         points.count = 0;
         for (size_t e = 0; e < EVENTS; e++) {
             random_event(&random, e % 4 ? (size_t)random_uniform(&random, 1, 60) : 0, &event);
-            alone[e] = seeds_of_table(rig_run(&own, points_view(&event, VARIANCE_COLUMNS)));
+            alone[e] = seeds_of_table(rig_run(&seeder, points_view(&event, VARIANCE_COLUMNS)));
             memcpy(&points.at[points.count], event.at, event.count * sizeof *event.at);
             offsets[e + 1] = (uint32_t)(points.count += event.count);
         }
         hepcl_table *batch = points_view(&points, VARIANCE_COLUMNS);
         OK(hepcl_table_set_events(batch, offsets, EVENTS, &error));
-        hepcl_table *result = rig_run(&own, batch);
+        hepcl_table *result = rig_run(&seeder, batch);
         const seed_list together = seeds_of_table(result);
         const uint32_t *starts = hepcl_table_offsets(result);
         for (size_t e = 0; e < EVENTS; e++) {
