@@ -8,7 +8,7 @@
 
 /* A search for an event that the files lack would load all the rest. So once this much waits, the
    files are read through a second time, only to list their events. */
-enum { MOST_WAITING_EVENTS = 1 << 10, MOST_WAITING_ROWS = 1 << 18 };
+enum { MOST_WAITING_EVENTS = 1 << 10, MOST_WAITING_ROWS = 1 << 16 };
 
 /* Goes through the events of the files in their order. */
 typedef struct file_cursor {

@@ -12,32 +12,43 @@
 /* It holds every float, and every whole number of 64 bits, exactly. */
 typedef long double number;
 
+/* One file's rows of an event. Sorting looks at each key many times, so they are copied out. */
+typedef struct event_side {
+    number *keys;
+    size_t *key_starts; /* of each row in `keys`, and then their end */
+    uint32_t *order;    /* the rows, sorted by their keys */
+    size_t rows, next;
+    const hepcl_column *columns[MOST_COMPARED];
+} event_side;
+
+/* As for qsort. Only the values count, so three columns of hits can equal a list of three. */
+static int order_keys(const event_side *a, size_t row_a, const event_side *b, size_t row_b)
+{
+    size_t i = a->key_starts[row_a], k = b->key_starts[row_b];
+    const size_t end_a = a->key_starts[row_a + 1], end_b = b->key_starts[row_b + 1];
+    for (; i < end_a && k < end_b; i++, k++)
+        if (a->keys[i] != b->keys[k]) return a->keys[i] < b->keys[k] ? -1 : 1;
+    return (i < end_a) - (k < end_b);
+}
+
 /* Rows that repeat a key keep their order, so the nth is compared with the other file's nth. */
-static int order_rows(const void *a, const void *b, void *key)
+static int order_rows(const void *a, const void *b, void *side)
 {
     const uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    const int order = order_keys(key, first, key, second);
+    const int order = order_keys(side, first, side, second);
     return order ? order : (first > second) - (first < second);
 }
 
-static row_place place_of(uint64_t event, const row_key *key, size_t row)
+static row_place place_of(uint64_t event, const event_side *side, size_t row)
 {
     row_place place = {.event = event};
-    for (size_t i = 0; i < key_length(key, row); i++) {
+    for (size_t i = side->key_starts[row]; i < side->key_starts[row + 1]; i++) {
         const size_t used = strlen(place.key);
-        snprintf(place.key + used, sizeof place.key - used, "%s%.0Lf", i ? " " : "",
-                 key_value(key, row, i));
+        snprintf(place.key + used, sizeof place.key - used, "%s%.0Lf", used ? " " : "",
+                 side->keys[i]);
     }
     return place;
 }
-
-/* One file's rows of an event, in the order of their keys. */
-typedef struct event_side {
-    row_key key;
-    size_t rows, next;
-    uint32_t *order;
-    const hepcl_column *columns[MOST_COMPARED];
-} event_side;
 
 static double distance(const compared_value *value, number a, number b)
 {
@@ -90,7 +101,7 @@ static void compare_rows(comparison *found, uint64_t event, const event_side sid
         value->largest = apart;
         value->values_at_largest[0] = (double)a;
         value->values_at_largest[1] = (double)b;
-        value->place_of_largest = place_of(event, &sides->key, *rows);
+        value->place_of_largest = place_of(event, sides, *rows);
     }
     found->common++;
     found->outliers += is_outlier;
@@ -104,31 +115,44 @@ static void merge(comparison *found, uint64_t event, event_side sides[2])
         const bool left[] = {sides[0].next < sides[0].rows, sides[1].next < sides[1].rows};
         if (!left[0] && !left[1]) return;
         const size_t rows[] = {sides[0].order[sides[0].next], sides[1].order[sides[1].next]};
-        const int order = left[0] && left[1]
-                              ? order_keys(&sides[0].key, rows[0], &sides[1].key, rows[1])
-                              : left[1] - left[0];
+        const int order = left[0] && left[1] ? order_keys(&sides[0], rows[0], &sides[1], rows[1])
+                                             : left[1] - left[0];
         const size_t side = order > 0;
         if (!order) compare_rows(found, event, sides, rows);
         else if (found->lone_count[side] < MOST_EXAMPLES)
             found->lone_rows[side][found->lone_count[side]++] =
-                place_of(event, &sides[side].key, rows[side]);
+                place_of(event, &sides[side], rows[side]);
         sides[0].next += order <= 0;
         sides[1].next += order >= 0;
     }
 }
 
-/* Returns false if memory ran out. */
+static bool copy_keys(const row_key *key, event_side *side)
+{
+    side->key_starts = calloc(side->rows + 1, sizeof *side->key_starts);
+    if (!side->key_starts) return false;
+    for (size_t row = 0; row < side->rows; row++)
+        side->key_starts[row + 1] = side->key_starts[row] + key_length(key, row);
+    side->keys = calloc(side->key_starts[side->rows] + 1, sizeof *side->keys);
+    for (size_t row = 0; side->keys && row < side->rows; row++)
+        for (size_t i = side->key_starts[row]; i < side->key_starts[row + 1]; i++)
+            side->keys[i] = key_value(key, row, i - side->key_starts[row]);
+    return side->keys;
+}
+
+/* Returns false if memory ran out, as copy_keys does. */
 static bool sort_side(comparison *found, size_t side, const hepcl_table *table, event_side *out)
 {
     out->rows = table ? hepcl_table_rows(table) : 0;
     out->order = calloc(out->rows + 1, sizeof *out->order);
     if (!out->order || !table) return out->order;
     found->rows[side] += out->rows;
-    out->key = row_key_of(found->kinds[side], table);
+    const row_key key = row_key_of(found->kinds[side], table);
+    if (!copy_keys(&key, out)) return false;
     for (size_t i = 0; i < found->value_count; i++)
         out->columns[i] = hepcl_table_find(table, found->values[i].in[side].column);
     for (uint32_t row = 0; row < out->rows; row++) out->order[row] = row;
-    qsort_r(out->order, out->rows, sizeof *out->order, order_rows, &out->key);
+    qsort_r(out->order, out->rows, sizeof *out->order, order_rows, out);
     return true;
 }
 
@@ -140,8 +164,11 @@ static hepcl_status compare_event(comparison *found, uint64_t event,
     const bool sorted =
         sort_side(found, 0, tables[0], &sides[0]) && sort_side(found, 1, tables[1], &sides[1]);
     if (sorted) merge(found, event, sides);
-    free(sides[0].order);
-    free(sides[1].order);
+    for (size_t side = 0; side < 2; side++) {
+        free(sides[side].keys);
+        free(sides[side].key_starts);
+        free(sides[side].order);
+    }
     return sorted ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 

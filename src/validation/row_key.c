@@ -67,16 +67,6 @@ long double key_value(const row_key *key, size_t row, size_t index)
     return column_value(part->values, row, index);
 }
 
-int order_keys(const row_key *a, size_t row_a, const row_key *b, size_t row_b)
-{
-    const size_t length_a = key_length(a, row_a), length_b = key_length(b, row_b);
-    for (size_t i = 0; i < length_a && i < length_b; i++) {
-        const long double first = key_value(a, row_a, i), second = key_value(b, row_b, i);
-        if (first != second) return first < second ? -1 : 1;
-    }
-    return (length_a > length_b) - (length_a < length_b);
-}
-
 bool is_part_of_key(const row_key *key, const hepcl_column *column)
 {
     for (size_t i = 0; i < key->part_count; i++)

@@ -34,9 +34,6 @@ size_t key_length(const row_key *key, size_t row);
 /* A long double holds any id of 64 bits exactly. */
 long double key_value(const row_key *key, size_t row, size_t index);
 
-/* As for qsort. The keys may be of different outputs, so three columns of hits can equal a list. */
-int order_keys(const row_key *a, size_t row_a, const row_key *b, size_t row_b);
-
 bool is_part_of_key(const row_key *key, const hepcl_column *column);
 
 #endif
