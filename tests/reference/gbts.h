@@ -6,52 +6,52 @@
 #include "algorithms/gbts/reference/gbts.h"
 
 enum {
-    PLAIN_LAYERS = 32,
-    PLAIN_HITS = 2000,
-    PLAIN_EDGES = 20000,
-    PLAIN_LINKS = 60000,
-    PLAIN_WIDTHS = 12
+    REFERENCE_LAYERS = 32,
+    REFERENCE_HITS = 2000,
+    REFERENCE_EDGES = 20000,
+    REFERENCE_LINKS = 60000,
+    REFERENCE_WIDTHS = 12
 };
 
-typedef struct plain_connection {
+typedef struct reference_connection {
     uint32_t src, dst;
     float etaBinWidth;
-} plain_connection;
+} reference_connection;
 
 /* A connection must lead to a later layer of the list. */
-typedef struct plain_detector {
-    plain_layer layers[PLAIN_LAYERS];
-    plain_connection connections[PLAIN_LAYERS * PLAIN_LAYERS];
-    float widths[PLAIN_WIDTHS][4];
+typedef struct reference_detector {
+    reference_layer layers[REFERENCE_LAYERS];
+    reference_connection connections[REFERENCE_LAYERS * REFERENCE_LAYERS];
+    float widths[REFERENCE_WIDTHS][4];
     size_t layer_count, connection_count;
-} plain_detector;
+} reference_detector;
 
-typedef struct plain_link {
+typedef struct reference_link {
     uint32_t outer_edge, inner_edge;
-} plain_link;
+} reference_link;
 
-typedef struct plain_seed {
+typedef struct reference_seed {
     double quality;
     uint32_t rows[17];
     size_t hits;
-} plain_seed;
+} reference_seed;
 
-typedef struct plain_gbts {
+typedef struct reference_gbts {
     gbts_model model; /* the caller sets its slack */
-    plain_edge edges[PLAIN_EDGES];
-    int levels[PLAIN_EDGES];
-    bool is_continuation[PLAIN_EDGES];
-    plain_link links[PLAIN_LINKS];
-    plain_seed seeds[PLAIN_EDGES];
+    reference_edge edges[REFERENCE_EDGES];
+    int levels[REFERENCE_EDGES];
+    bool is_continuation[REFERENCE_EDGES];
+    reference_link links[REFERENCE_LINKS];
+    reference_seed seeds[REFERENCE_EDGES];
     size_t edge_count, link_count, seed_count;
     bool has_near_tie; /* of scores or qualities, which rounding could decide */
-} plain_gbts;
+} reference_gbts;
 
 /* gbts_graph.c */
-void plain_make_graph(plain_gbts *seeder, const hepcl_settings *settings,
-                      hepcl_conditions *detector, const plain_point *points, size_t count);
+void reference_make_graph(reference_gbts *seeder, const hepcl_settings *settings,
+                          hepcl_conditions *detector, const reference_point *points, size_t count);
 
 /* gbts_seeds.c */
-void plain_find_seeds(plain_gbts *seeder);
+void reference_find_seeds(reference_gbts *seeder);
 
 #endif

@@ -3,21 +3,22 @@
 
 #include <stdlib.h>
 
-static int cell_of(const plain_gbts *seeder, double z, bool limited)
+static int cell_of(const reference_gbts *seeder, double z, bool limited)
 {
     const interval beam = beam_range(&seeder->model);
     const double place = 16 / (beam.high - beam.low + 1e-6) * (z - beam.low);
     return (int)(limited ? fmin(fmax(place, 0), 15) : fmin(fmax(place, -9), 99));
 }
 
-static bool passes_gate_and_precut(const plain_gbts *seeder, const plain_edge *edge, uint32_t id)
+static bool passes_gate_and_precut(const reference_gbts *seeder, const reference_edge *edge,
+                                   uint32_t id)
 {
     const double tolerance = seeder->model.z0Resolution + seeder->model.slack * 1e-3;
     bool open = !is_listed_in(&seeder->model, "gateLayers", id);
     bool matched =
         !seeder->model.matchBeforeCreate || !is_listed_in(&seeder->model, "precutLayers", id);
     size_t onward = 0;
-    for (const plain_edge *next = seeder->edges; next < seeder->edges + seeder->edge_count;
+    for (const reference_edge *next = seeder->edges; next < seeder->edges + seeder->edge_count;
          next++) {
         if (next->inner != edge->outer) continue;
         onward++;
@@ -32,13 +33,13 @@ static bool passes_gate_and_precut(const plain_gbts *seeder, const plain_edge *e
     return open && (matched || onward <= 2);
 }
 
-static void try_edge(plain_gbts *seeder, uint32_t inner, uint32_t outer)
+static void try_edge(reference_gbts *seeder, uint32_t inner, uint32_t outer)
 {
-    plain_edge edge;
+    reference_edge edge;
     if (!make_edge(&seeder->model, inner, outer, &edge, NULL) ||
         !passes_gate_and_precut(seeder, &edge, seeder->model.nodes[inner].layer->gbts_id))
         return;
-    if (seeder->edge_count == PLAIN_EDGES) abort();
+    if (seeder->edge_count == REFERENCE_EDGES) abort();
     const uint32_t index = (uint32_t)seeder->edge_count++;
     seeder->edges[index] = edge;
     seeder->levels[index] = 1;
@@ -47,8 +48,8 @@ static void try_edge(plain_gbts *seeder, uint32_t inner, uint32_t outer)
         if (seeder->edges[next].inner != outer ||
             !are_linked(&seeder->model, &edge, &seeder->edges[next], NULL))
             continue;
-        if (seeder->link_count == PLAIN_LINKS) abort();
-        seeder->links[seeder->link_count++] = (plain_link){next, index};
+        if (seeder->link_count == REFERENCE_LINKS) abort();
+        seeder->links[seeder->link_count++] = (reference_link){next, index};
         seeder->is_continuation[index] = true;
     }
 }
@@ -62,8 +63,8 @@ static const hepcl_table *table_of(hepcl_conditions *detector, const char *recor
     return table;
 }
 
-void plain_make_graph(plain_gbts *seeder, const hepcl_settings *settings,
-                      hepcl_conditions *detector, const plain_point *points, size_t count)
+void reference_make_graph(reference_gbts *seeder, const hepcl_settings *settings,
+                          hepcl_conditions *detector, const reference_point *points, size_t count)
 {
     gbts_model *model = &seeder->model;
     gbts_model_free(model);
@@ -72,7 +73,7 @@ void plain_make_graph(plain_gbts *seeder, const hepcl_settings *settings,
     if (gbts_model_fill(model, points, NULL, count, NULL) != HEPCL_OK) abort();
     seeder->edge_count = seeder->link_count = 0;
     for (size_t i = model->layer_count; i--;)
-        for (const plain_layer *inner = &model->layers[i], *outer = inner + 1;
+        for (const reference_layer *inner = &model->layers[i], *outer = inner + 1;
              outer < model->layers + model->layer_count; outer++) {
             if (!are_connected(model, inner, outer)) continue;
             for (uint32_t a = 0; a < count; a++)

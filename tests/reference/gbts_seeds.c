@@ -14,17 +14,17 @@ typedef struct chain {
     double score;
 } chain;
 
-static plain_seed seed_of(const plain_gbts *seeder, const chain *path)
+static reference_seed seed_of(const reference_gbts *seeder, const chain *path)
 {
-    plain_seed seed = {.quality = -path->score / (double)(path->length + 1),
-                       .hits = path->length + 1};
+    reference_seed seed = {.quality = -path->score / (double)(path->length + 1),
+                           .hits = path->length + 1};
     for (size_t i = 0; i < path->length; i++)
         seed.rows[i] = seeder->edges[path->edges[path->length - 1 - i]].inner;
     seed.rows[path->length] = seeder->edges[*path->edges].outer;
     return seed;
 }
 
-static int compare_rows(const plain_seed *a, const plain_seed *b)
+static int compare_rows(const reference_seed *a, const reference_seed *b)
 {
     for (size_t i = 0; i < a->hits && i < b->hits; i++)
         if (a->rows[i] != b->rows[i]) return a->rows[i] < b->rows[i] ? -1 : 1;
@@ -32,17 +32,17 @@ static int compare_rows(const plain_seed *a, const plain_seed *b)
 }
 
 typedef struct search {
-    int round, masked_in[PLAIN_EDGES];
+    int round, masked_in[REFERENCE_EDGES];
     chain best;
     double runner_up; /* the best score below the best */
 } search;
 
-static void consider(const plain_gbts *seeder, search *state, chain path)
+static void consider(const reference_gbts *seeder, search *state, chain path)
 {
-    const plain_seed unscored = seed_of(seeder, &path);
+    const reference_seed unscored = seed_of(seeder, &path);
     if (!passes_filter(&seeder->model, unscored.rows, unscored.hits, &path.score, NULL)) return;
-    const plain_seed seed = seed_of(seeder, &path),
-                     best = state->best.length ? seed_of(seeder, &state->best) : seed;
+    const reference_seed seed = seed_of(seeder, &path),
+                         best = state->best.length ? seed_of(seeder, &state->best) : seed;
     if (path.score != state->best.score)
         state->runner_up = fmax(state->runner_up, fmin(path.score, state->best.score));
     if (path.score > state->best.score ||
@@ -50,12 +50,12 @@ static void consider(const plain_gbts *seeder, search *state, chain path)
         state->best = path;
 }
 
-static void follow(const plain_gbts *seeder, search *state,
+static void follow(const reference_gbts *seeder, search *state,
                    chain path) /* NOLINT(misc-no-recursion) */
 {
     const uint32_t last = path.edges[path.length - 1];
     bool ends = true;
-    for (const plain_link *link = seeder->links; link < seeder->links + seeder->link_count;
+    for (const reference_link *link = seeder->links; link < seeder->links + seeder->link_count;
          link++) {
         if (link->outer_edge != last || state->masked_in[link->inner_edge] > state->round ||
             seeder->levels[link->inner_edge] != seeder->levels[last] - 1)
@@ -68,7 +68,7 @@ static void follow(const plain_gbts *seeder, search *state,
     if (ends) consider(seeder, state, path);
 }
 
-static void take_head(plain_gbts *seeder, search *state, uint32_t head)
+static void take_head(reference_gbts *seeder, search *state, uint32_t head)
 {
     state->best = (chain){.score = state->runner_up = -INFINITY};
     follow(seeder, state, (chain){{head}, 1, 0});
@@ -85,17 +85,17 @@ static void take_head(plain_gbts *seeder, search *state, uint32_t head)
 
 static int compare_seeds(const void *left, const void *right)
 {
-    const plain_seed *a = left, *b = right;
+    const reference_seed *a = left, *b = right;
     return a->quality != b->quality ? (a->quality < b->quality ? -1 : 1) : compare_rows(a, b);
 }
 
-static void remove_clones(plain_gbts *seeder)
+static void remove_clones(reference_gbts *seeder)
 {
     qsort(seeder->seeds, seeder->seed_count, sizeof *seeder->seeds, compare_seeds);
-    bool is_owned[PLAIN_HITS] = {false};
-    double owners_quality[PLAIN_HITS] = {0};
+    bool is_owned[REFERENCE_HITS] = {false};
+    double owners_quality[REFERENCE_HITS] = {0};
     size_t kept = 0;
-    for (const plain_seed *seed = seeder->seeds; seed < seeder->seeds + seeder->seed_count;
+    for (const reference_seed *seed = seeder->seeds; seed < seeder->seeds + seeder->seed_count;
          seed++) {
         double lost = 0;
         for (const uint32_t *row = seed->rows; row < seed->rows + seed->hits; row++) {
@@ -111,7 +111,7 @@ static void remove_clones(plain_gbts *seeder)
     seeder->seed_count = kept;
 }
 
-void plain_find_seeds(plain_gbts *seeder)
+void reference_find_seeds(reference_gbts *seeder)
 {
     static search state;
     memset(&state, 0, sizeof state);

@@ -6,11 +6,11 @@
 #include <math.h>
 
 /* Connects the inner layer to each of the layers from `first` to before `end`. */
-static void connect_onward(plain_detector *detector, size_t inner, size_t first, size_t end,
+static void connect_onward(reference_detector *detector, size_t inner, size_t first, size_t end,
                            float width)
 {
     for (size_t outer = first; outer < end; outer++)
-        detector->connections[detector->connection_count++] = (plain_connection){
+        detector->connections[detector->connection_count++] = (reference_connection){
             detector->layers[outer].gbts_id, detector->layers[inner].gbts_id, width};
 }
 
@@ -21,10 +21,10 @@ static size_t lesser(size_t a, size_t b)
 
 /* The outermost barrel is long, encloses the discs and comes last in the list. So connections run
    from barrel to barrel, barrel to disc, disc to disc and disc to barrel. */
-plain_detector random_detector(random_source *random, size_t barrels, double spacing, size_t discs,
-                               uint32_t first_id, size_t reach)
+reference_detector random_detector(random_source *random, size_t barrels, double spacing,
+                                   size_t discs, uint32_t first_id, size_t reach)
 {
-    plain_detector detector = {.layer_count = barrels + 2 * discs};
+    reference_detector detector = {.layer_count = barrels + 2 * discs};
     const size_t last = detector.layer_count - 1;
     const float width = (float)random_uniform(random, 0.1, 0.5);
     for (uint32_t i = 0; i < barrels; i++) {
@@ -32,14 +32,14 @@ plain_detector random_detector(random_source *random, size_t barrels, double spa
                     length = i + 1 < barrels ? 300 : 1200;
         const uint32_t id = first_id + (i < 3 ? 1000 * i : 2000 + i);
         detector.layers[i + 1 < barrels ? i : last] =
-            (plain_layer){1, i, id, 0, radius, -length, length};
+            (reference_layer){1, i, id, 0, radius, -length, length};
     }
     for (uint32_t i = 0; i < 2 * discs; i++) {
         const uint32_t back = i >= discs, rank = i - back * (uint32_t)discs;
         const float z = (float)(340 + 110 * (rank + random_uniform(random, 0, 0.3)));
         detector.layers[barrels - 1 + i] =
-            (plain_layer){2 + back,      rank, (back ? 70000 : 90000) + 1000 * rank, 1,
-                          back ? -z : z, 30,   detector.layers[last].ref_coord - 10};
+            (reference_layer){2 + back,      rank, (back ? 70000 : 90000) + 1000 * rank, 1,
+                              back ? -z : z, 30,   detector.layers[last].ref_coord - 10};
     }
     for (size_t inner = 0; inner < last; inner++) {
         const size_t end = inner < barrels - 1           ? barrels - 1
@@ -53,7 +53,7 @@ plain_detector random_detector(random_source *random, size_t barrels, double spa
     }
     /* One connection is listed twice, as it may be in a user's table. */
     detector.connections[detector.connection_count++] = detector.connections[0];
-    for (size_t line = 0; line < PLAIN_WIDTHS; line++) {
+    for (size_t line = 0; line < REFERENCE_WIDTHS; line++) {
         const float least = 0.3F * (float)line;
         memcpy(detector.widths[line],
                (float[]){least - 0.6F, line % 5 ? least + 1 : -1, least - 1, least + 3},
@@ -77,10 +77,10 @@ static void add_table(hepcl_conditions *conditions, const char *record, const he
 #define WIDTH(name, index) {name, HEPCL_F32, &detector->widths[0][index], sizeof *detector->widths, 1}
 /* clang-format on */
 
-hepcl_conditions *conditions_of(const plain_detector *detector)
+hepcl_conditions *conditions_of(const reference_detector *detector)
 {
-    const plain_layer *layer = detector->layers;
-    const plain_connection *pair = detector->connections;
+    const reference_layer *layer = detector->layers;
+    const reference_connection *pair = detector->connections;
     const hepcl_column layers[] = {MEMBER(layer, volume_id, U32), MEMBER(layer, layer_id, U32),
                                    MEMBER(layer, gbts_id, U32),   MEMBER(layer, type, U32),
                                    MEMBER(layer, ref_coord, F32), MEMBER(layer, min_bound, F32),
@@ -94,16 +94,16 @@ hepcl_conditions *conditions_of(const plain_detector *detector)
     add_table(conditions, "layers", layers, HEPCL_LENGTH(layers), detector->layer_count);
     add_table(conditions, "connections", connections, HEPCL_LENGTH(connections),
               detector->connection_count);
-    add_table(conditions, "clusterWidths", widths, HEPCL_LENGTH(widths), PLAIN_WIDTHS);
+    add_table(conditions, "clusterWidths", widths, HEPCL_LENGTH(widths), REFERENCE_WIDTHS);
     return conditions;
 }
 
 /* Writes the track's hits from `next` on, and returns the place after the last. Each layer that the
    track crosses has a hit with the probability `share`, and a few hits come twice. */
-static plain_point *add_track(random_source *random, const plain_detector *detector,
-                              const helix *track, double share, plain_point *next)
+static reference_point *add_track(random_source *random, const reference_detector *detector,
+                                  const helix *track, double share, reference_point *next)
 {
-    for (const plain_layer *layer = detector->layers;
+    for (const reference_layer *layer = detector->layers;
          layer < detector->layers + detector->layer_count; layer++) {
         const double place = layer->ref_coord + random_uniform(random, -1, 1);
         const double path =
@@ -112,23 +112,23 @@ static plain_point *add_track(random_source *random, const plain_detector *detec
         const helix at = helix_moved(track, path);
         const double along = layer->type ? hypot(at.x, at.y) : at.z;
         if (along < layer->min_bound - 5 || along > layer->max_bound + 5) continue;
-        *next++ = (plain_point){(float)(at.x + random_normal(random, 0.05)),
-                                (float)(at.y + random_normal(random, 0.05)),
-                                (float)(at.z + random_normal(random, 0.15)),
-                                (float)(layer->type ? random_uniform(random, 0, 0.4)
-                                                    : 0.06 + fabs(track->cot_theta) / 6),
-                                (float)random_uniform(random, -10, 10),
-                                layer->volume_id,
-                                layer->layer_id};
+        *next++ = (reference_point){(float)(at.x + random_normal(random, 0.05)),
+                                    (float)(at.y + random_normal(random, 0.05)),
+                                    (float)(at.z + random_normal(random, 0.15)),
+                                    (float)(layer->type ? random_uniform(random, 0, 0.4)
+                                                        : 0.06 + fabs(track->cot_theta) / 6),
+                                    (float)random_uniform(random, -10, 10),
+                                    layer->volume_id,
+                                    layer->layer_id};
         if (random_uniform(random, 0, 1) < 0.04) next[0] = next[-1], next++;
     }
     return next;
 }
 
-size_t random_points(random_source *random, const plain_detector *detector, size_t tracks,
-                     double most_eta, plain_point *out)
+size_t random_points(random_source *random, const reference_detector *detector, size_t tracks,
+                     double most_eta, reference_point *out)
 {
-    plain_point *next = out;
+    reference_point *next = out;
     for (size_t i = 0; i < 2 * tracks; i++) {
         const helix track = {.z = random_normal(random, 50),
                              .phi = M_PI + random_uniform(random, -0.2, 0.2),
@@ -138,17 +138,17 @@ size_t random_points(random_source *random, const plain_detector *detector, size
         next = add_track(random, detector, &track, i % 2 ? 0.2 : 0.98, next);
     }
     /* One hit lies on a layer that the detector lacks. Then all hits are shuffled. */
-    *next++ = (plain_point){.x = 50, .volume_id = 9};
-    for (plain_point *point = out + 1; point < next; point++) {
-        plain_point *other = out + (size_t)random_uniform(random, 0, (double)(point - out + 1));
-        const plain_point moved = *point;
+    *next++ = (reference_point){.x = 50, .volume_id = 9};
+    for (reference_point *point = out + 1; point < next; point++) {
+        reference_point *other = out + (size_t)random_uniform(random, 0, (double)(point - out + 1));
+        const reference_point moved = *point;
         *point = *other;
         *other = moved;
     }
     return (size_t)(next - out);
 }
 
-hepcl_table *view_of_points(const plain_point *points, size_t count)
+hepcl_table *view_of_points(const reference_point *points, size_t count)
 {
     const hepcl_column columns[] = {MEMBER(points, x, F32),
                                     MEMBER(points, y, F32),

@@ -9,15 +9,15 @@
 /* Makes `barrels` barrel layers about `spacing` mm apart, whose ids start at first_id and rise by
    1000 for the first three, and `discs` discs on each side. Each layer connects to the next `reach`
    layers outside it. */
-plain_detector random_detector(random_source *random, size_t barrels, double spacing, size_t discs,
-                               uint32_t first_id, size_t reach);
-hepcl_conditions *conditions_of(const plain_detector *detector);
+reference_detector random_detector(random_source *random, size_t barrels, double spacing,
+                                   size_t discs, uint32_t first_id, size_t reach);
+hepcl_conditions *conditions_of(const reference_detector *detector);
 
 /* Tracks in a wedge across phi = pi, with noise and copies of hits, in random order. Returns the
    number of points. */
-size_t random_points(random_source *random, const plain_detector *detector, size_t tracks,
-                     double most_eta, plain_point *out);
-hepcl_table *view_of_points(const plain_point *points, size_t count);
+size_t random_points(random_source *random, const reference_detector *detector, size_t tracks,
+                     double most_eta, reference_point *out);
+hepcl_table *view_of_points(const reference_point *points, size_t count);
 
 typedef struct gbts_result {
     hepcl_table *seeds, *edges, *links;

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-static plain_detector detector;
+static reference_detector detector;
 static hepcl_conditions *conditions;
-static plain_point points[40000];
+static reference_point points[40000];
 static size_t count;
 
 static void set_up(void)
@@ -27,13 +27,13 @@ static rig rig_with(hepcl_shape shape, const char *keys)
 }
 
 /* A hit of a straight track from the origin, on one of the five barrels. */
-static plain_point point_on(size_t barrel, double eta)
+static reference_point point_on(size_t barrel, double eta)
 {
-    const plain_layer *layer = &detector.layers[barrel < 4 ? barrel : detector.layer_count - 1];
-    return (plain_point){.x = layer->ref_coord,
-                         .z = (float)(layer->ref_coord * sinh(eta)),
-                         .volume_id = 1,
-                         .layer_id = layer->layer_id};
+    const reference_layer *layer = &detector.layers[barrel < 4 ? barrel : detector.layer_count - 1];
+    return (reference_point){.x = layer->ref_coord,
+                             .z = (float)(layer->ref_coord * sinh(eta)),
+                             .volume_id = 1,
+                             .layer_id = layer->layer_id};
 }
 
 TestShapes(gbts_failures, an_event_may_die_at_any_stage)
@@ -168,10 +168,10 @@ TestShapes(gbts_failures, bad_hits_are_left_out_and_logged)
 {
     const rig seeder = rig_with(shape, "");
     const gbts_result wanted = run_gbts(&seeder, conditions, view_of_points(points, count));
-    points[count] = (plain_point){.x = NAN, .volume_id = 1};
-    points[count + 1] = (plain_point){.z = 5, .volume_id = 1};
-    points[count + 2] = (plain_point){.x = 1e30F, .z = INFINITY, .volume_id = 2};
-    points[count + 3] = (plain_point){.x = NAN, .volume_id = 77};
+    points[count] = (reference_point){.x = NAN, .volume_id = 1};
+    points[count + 1] = (reference_point){.z = 5, .volume_id = 1};
+    points[count + 2] = (reference_point){.x = 1e30F, .z = INFINITY, .volume_id = 2};
+    points[count + 3] = (reference_point){.x = NAN, .volume_id = 77};
     const hepcl_job_options options = {.size = sizeof options, .conditions = conditions};
     hepcl_job *job = NULL;
     hepcl_table *seeds = NULL;

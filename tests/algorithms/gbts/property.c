@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static plain_gbts narrow = {.model.slack = -1}, wide = {.model.slack = 1};
+static reference_gbts narrow = {.model.slack = -1}, wide = {.model.slack = 1};
 
 #define UNIFORM(low, high) random_uniform(random, low, high)
 #define CHANCE(share) (UNIFORM(0, 1) < (share))
@@ -76,12 +76,12 @@ static hepcl_settings *random_keys(random_source *random, const char *fixed)
 
 #define AT(table, type, name, row) ((const type *)hepcl_table_data(table, name))[row]
 
-static bool has_link(const plain_gbts *reference, uint32_t inner, uint32_t middle, uint32_t outer,
-                     int level)
+static bool has_link(const reference_gbts *reference, uint32_t inner, uint32_t middle,
+                     uint32_t outer, int level)
 {
-    for (const plain_link *link = reference->links; link < reference->links + reference->link_count;
-         link++) {
-        const plain_edge *out = &reference->edges[link->outer_edge];
+    for (const reference_link *link = reference->links;
+         link < reference->links + reference->link_count; link++) {
+        const reference_edge *out = &reference->edges[link->outer_edge];
         if (out->outer == outer && out->inner == middle &&
             reference->edges[link->inner_edge].inner == inner)
             return reference->levels[link->outer_edge] == level;
@@ -89,7 +89,7 @@ static bool has_link(const plain_gbts *reference, uint32_t inner, uint32_t middl
     return false;
 }
 
-static void expect_graph(gbts_result got, const plain_gbts *reference, uint64_t seed)
+static void expect_graph(gbts_result got, const reference_gbts *reference, uint64_t seed)
 {
     bool same = got.edge_count == reference->edge_count &&
                 hepcl_table_rows(got.links) == reference->link_count;
@@ -110,16 +110,17 @@ static void expect_graph(gbts_result got, const plain_gbts *reference, uint64_t 
               reference->link_count);
 }
 
-static bool has_seed(const plain_gbts *reference, const uint32_t *rows, size_t hits, double quality)
+static bool has_seed(const reference_gbts *reference, const uint32_t *rows, size_t hits,
+                     double quality)
 {
-    for (const plain_seed *seed = reference->seeds; seed < reference->seeds + reference->seed_count;
-         seed++)
+    for (const reference_seed *seed = reference->seeds;
+         seed < reference->seeds + reference->seed_count; seed++)
         if (seed->hits == hits && !memcmp(seed->rows, rows, hits * sizeof *rows))
             return fabs(seed->quality - quality) < 0.02;
     return false;
 }
 
-static void expect_seeds(hepcl_table *got, const plain_gbts *reference, uint64_t seed)
+static void expect_seeds(hepcl_table *got, const reference_gbts *reference, uint64_t seed)
 {
     bool same = hepcl_table_rows(got) == reference->seed_count;
     for (size_t row = 0; same && row < reference->seed_count; row++)
@@ -142,7 +143,8 @@ static bool graphs_agree(void)
 static bool seeds_agree(void)
 {
     bool same = !wide.has_near_tie && narrow.seed_count == wide.seed_count;
-    for (const plain_seed *seed = wide.seeds; same && seed < wide.seeds + wide.seed_count; seed++)
+    for (const reference_seed *seed = wide.seeds; same && seed < wide.seeds + wide.seed_count;
+         seed++)
         same = has_seed(&narrow, seed->rows, seed->hits, seed->quality);
     return same;
 }
@@ -157,13 +159,13 @@ typedef struct scenario {
 /* Returns the most hits of a seed that was compared. */
 static size_t check_scenario(scenario given)
 {
-    static plain_point points[PLAIN_HITS];
+    static reference_point points[REFERENCE_HITS];
     rig cpu = rig_in_shape(HEPCL_SHAPE_CPU), gpu = rig_in_shape(HEPCL_SHAPE_GPU);
     size_t compared = 0, seeds = 0, longest = 0;
     for (uint64_t seed = 0; seed < given.events; seed++) {
         random_source random = random_stream(given.barrels, seed);
-        const plain_detector detector = random_detector(&random, given.barrels, given.spacing,
-                                                        given.discs, given.first_id, given.reach);
+        const reference_detector detector = random_detector(
+            &random, given.barrels, given.spacing, given.discs, given.first_id, given.reach);
         const size_t count =
             random_points(&random, &detector, given.tracks, given.most_eta, points);
         hepcl_settings *settings = random_keys(&random, given.keys);
@@ -181,10 +183,10 @@ static size_t check_scenario(scenario given)
         OK(hepcl_run(cpu.queue, cpu.processor, view_of_points(points, count), &only_seeds, &alone,
                      &error));
         cr_assert(same_bytes(alone, got.seeds), "seed %d", (int)seed);
-        for (plain_gbts *reference = &narrow; reference;
+        for (reference_gbts *reference = &narrow; reference;
              reference = reference == &narrow ? &wide : NULL) {
-            plain_make_graph(reference, settings, only_seeds.conditions, points, count);
-            plain_find_seeds(reference);
+            reference_make_graph(reference, settings, only_seeds.conditions, points, count);
+            reference_find_seeds(reference);
         }
         if (graphs_agree()) expect_graph(got, &wide, seed);
         if (!graphs_agree() || !seeds_agree()) continue;

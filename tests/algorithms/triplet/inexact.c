@@ -86,7 +86,7 @@ static rig inexact_rig(hepcl_shape shape)
     return inexact;
 }
 
-static plain_point hits[4000];
+static reference_point hits[4000];
 
 /* Seeds of `some` whose hits are those of no seed of `all`. */
 static size_t gbts_seeds_not_in(hepcl_table *some, hepcl_table *all)
@@ -107,7 +107,7 @@ static size_t gbts_seeds_not_in(hepcl_table *some, hepcl_table *all)
 TestShapes(inexact, gbts_keeps_its_seeds)
 {
     random_source random = random_stream(20, 0);
-    const plain_detector detector = random_detector(&random, 5, 40, 4, 80000, 2);
+    const reference_detector detector = random_detector(&random, 5, 40, 4, 80000, 2);
     hepcl_conditions *conditions = conditions_of(&detector);
     hepcl_table *event = view_of_points(hits, random_points(&random, &detector, 150, 3, hits));
     rig inexact = inexact_rig(shape), exact = rig_in_shape(shape);
@@ -127,17 +127,17 @@ TestShapes(inexact, gbts_edges_on_a_limit_leave_the_graph_sound)
 {
     enum { INNER = 40, OUTER = 358, LAST = 2, SPREAD = 64 };
     random_source random = random_stream(20, 0);
-    const plain_detector detector = random_detector(&random, 5, 40, 4, 80000, 2);
-    const plain_layer *layers[] = {&detector.layers[2], &detector.layers[3],
-                                   &detector.layers[detector.layer_count - 1]};
+    const reference_detector detector = random_detector(&random, 5, 40, 4, 80000, 2);
+    const reference_layer *layers[] = {&detector.layers[2], &detector.layers[3],
+                                       &detector.layers[detector.layer_count - 1]};
     for (size_t row = 0; row < INNER + OUTER + LAST; row++) {
         const size_t step = (size_t)(row >= INNER) + (row >= INNER + OUTER);
         const double r = layers[step]->ref_coord,
                      shift = step == 1 ? 1e-8 * ((double)(row % SPREAD) - 0.5 * SPREAD) : 0;
-        hits[row] = (plain_point){.x = (float)r,
-                                  .z = (float)(0.5 * r * (1 + shift)),
-                                  .volume_id = 1,
-                                  .layer_id = layers[step]->layer_id};
+        hits[row] = (reference_point){.x = (float)r,
+                                      .z = (float)(0.5 * r * (1 + shift)),
+                                      .volume_id = 1,
+                                      .layer_id = layers[step]->layer_id};
     }
     rig inexact = inexact_rig(shape);
     const char *const limits[] = {"maxAbsTau=0.5", "zMax=0"};

@@ -18,7 +18,7 @@ typedef struct gbts_inquiry {
     hepcl_payload *layers, *connections, *widths;
     hepcl_settings *looser;
     hepcl_table *edges, *links, *candidates, *unmasked;
-    plain_point *points;
+    reference_point *points;
     bool *is_taken; /* by row */
 } gbts_inquiry;
 
@@ -49,7 +49,7 @@ static hepcl_status make_model(gbts_inquiry *state, hepcl_error *err)
     state->points = calloc(asked->rows + 1, sizeof *state->points);
     if (!state->points) return FAIL_HOST_MEMORY(err);
     for (size_t row = 0; row < asked->rows; row++)
-        state->points[row] = (plain_point){
+        state->points[row] = (reference_point){
             COLUMN_OF(hits, float, "x")[row],           COLUMN_OF(hits, float, "y")[row],
             COLUMN_OF(hits, float, "z")[row],           optional_at(hits, "cluster_width", row),
             optional_at(hits, "local_position_y", row), COLUMN_OF(hits, uint16_t, "volume_id")[row],
@@ -106,7 +106,7 @@ static hepcl_status blame_masks(gbts_inquiry *state, hepcl_error *err)
         const size_t owner = matched_track(&state->asked, &masked.hits);
         if (owner == NONE) continue;
         const uint32_t *head = &masked.hits.rows[masked.hits.count - 2];
-        plain_edge edge;
+        reference_edge edge;
         make_edge(&state->model, head[0], head[1], &edge, NULL);
         holds(&masked.why, GBTS_MASKED, false, fabs(log(edge.slope)), state->model.edgeMaskMinEta);
         offer_verdict(&state->asked.event->tracks[owner], &masked);

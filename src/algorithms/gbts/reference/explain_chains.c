@@ -8,12 +8,12 @@ typedef struct chain_search {
     const gbts_model *model;
     const linked_graph *graph;
     const track *lost;
-    plain_edge edges[MOST_SEED_HITS];
+    reference_edge edges[MOST_SEED_HITS];
     verdict best;
     size_t steps;
 } chain_search;
 
-static bool is_in_graph(const linked_graph *graph, const plain_edge *edge)
+static bool is_in_graph(const linked_graph *graph, const reference_edge *edge)
 {
     for (size_t i = first_not_below(graph->inner, graph->edge_count, edge->inner);
          i < graph->edge_count && graph->inner[i] == edge->inner; i++)
@@ -31,12 +31,12 @@ static bool is_continuation(const linked_graph *graph, size_t edge)
 /* The least distance in z0 to an edge from its outer node that continues another; NaN if none does.
  */
 static double gate_distance(const gbts_model *model, const linked_graph *graph,
-                            const plain_edge *edge)
+                            const reference_edge *edge)
 {
     double least = NAN;
     for (size_t i = first_not_below(graph->inner, graph->edge_count, edge->outer);
          i < graph->edge_count && graph->inner[i] == edge->outer; i++) {
-        plain_edge next;
+        reference_edge next;
         make_edge(model, edge->outer, graph->outer[i], &next, NULL);
         if (is_continuation(graph, i)) least = fmin(least, fabs(next.z0 - edge->z0));
     }
@@ -51,7 +51,7 @@ static void test_in_graph(const chain_search *search, verdict *tried)
     objections *why = &tried->why;
     bool is_whole = true;
     for (size_t i = 0; i + 1 < tried->hits.count; i++) {
-        const plain_edge *edge = &search->edges[i];
+        const reference_edge *edge = &search->edges[i];
         if (is_in_graph(search->graph, edge)) continue;
         is_whole = false;
         turn_to(why, (concerned_hits){{edge->inner, edge->outer}, 2});
@@ -76,12 +76,12 @@ static bool extend(chain_search *search, verdict *tried, uint32_t row)
     const size_t before = tried->hits.count++;
     tried->hits.rows[before] = row;
     takes_part(model, row, &tried->why);
-    const plain_layer *layer = model->nodes[row].layer;
+    const reference_layer *layer = model->nodes[row].layer;
     for (size_t i = 0; layer && i < before; i++)
         if (model->nodes[tried->hits.rows[i]].layer == layer) return false;
     if (!layer || !before) return layer;
     const uint32_t last = tried->hits.rows[before - 1];
-    plain_edge *edge = &search->edges[before - 1];
+    reference_edge *edge = &search->edges[before - 1];
     make_edge(model, last, row, edge, &tried->why);
     holds(&tried->why, GBTS_CONNECTIONS, are_connected(model, model->nodes[last].layer, layer), NAN,
           NAN);
@@ -108,7 +108,7 @@ static void object_to_layers(const gbts_model *model, track *lost)
 {
     hit_chain *hits = &lost->outcome.hits;
     for (size_t i = 0; i < lost->count; i++) {
-        const plain_layer *layer = model->nodes[lost->rows[i]].layer;
+        const reference_layer *layer = model->nodes[lost->rows[i]].layer;
         bool is_new = layer;
         for (size_t k = 0; k < hits->count; k++)
             is_new &= model->nodes[hits->rows[k]].layer != layer;

@@ -22,33 +22,33 @@
     X(maxCurvature) X(maxZ0)
 /* clang-format on */
 
-typedef struct plain_layer {
+typedef struct reference_layer {
     uint32_t volume_id, layer_id, gbts_id, type;
     float ref_coord, min_bound, max_bound;
-} plain_layer;
+} reference_layer;
 
-typedef struct plain_point {
+typedef struct reference_point {
     float x, y, z, cluster_width, local_position_y;
     uint32_t volume_id, layer_id;
-} plain_point;
+} reference_point;
 
 typedef struct interval {
     double low, high;
 } interval;
 
-typedef struct plain_node {
-    const plain_layer *layer; /* null if the hit is on no listed layer, or is left out */
+typedef struct reference_node {
+    const reference_layer *layer; /* null if the hit is on no listed layer, or is left out */
     bool takes_part;
     int bin;
     double x, y, z, r, phi, cluster_width;
     interval tau, radii_of_bin;
-} plain_node;
+} reference_node;
 
-typedef struct plain_edge {
+typedef struct reference_edge {
     uint32_t inner, outer;
     double kappa, z0, slope;                 /* dphi/dr, z at r = 0, and exp(-eta) */
     double inner_direction, outer_direction; /* the azimuth of the track at each node */
-} plain_edge;
+} reference_edge;
 
 /* The caller sets the first five members. */
 typedef struct gbts_model {
@@ -61,8 +61,8 @@ typedef struct gbts_model {
 #define DECLARE(key) double key;
     GBTS_KEYS(DECLARE)
 #undef DECLARE
-    plain_layer *layers;
-    plain_node *nodes; /* by row */
+    reference_layer *layers;
+    reference_node *nodes; /* by row */
     size_t layer_count, node_count;
 } gbts_model;
 
@@ -70,28 +70,30 @@ typedef struct gbts_model {
 
 /* is_left_out may be null; the points that it marks take no part. Free the model after a failure
    too. */
-hepcl_status gbts_model_fill(gbts_model *model, const plain_point *points, const bool *is_left_out,
-                             size_t count, hepcl_error *err);
+hepcl_status gbts_model_fill(gbts_model *model, const reference_point *points,
+                             const bool *is_left_out, size_t count, hepcl_error *err);
 void gbts_model_free(gbts_model *model);
 bool is_listed_in(const gbts_model *model, const char *key, uint32_t value);
 bool takes_part(const gbts_model *model, uint32_t row, objections *why);
-bool are_connected(const gbts_model *model, const plain_layer *inner, const plain_layer *outer);
+bool are_connected(const gbts_model *model, const reference_layer *inner,
+                   const reference_layer *outer);
 /* The least |z| at which a line through the bins of both nodes crosses the beam. */
-double nearest_crossing(const gbts_model *model, const plain_node *inner, const plain_node *outer);
+double nearest_crossing(const gbts_model *model, const reference_node *inner,
+                        const reference_node *outer);
 
 /* gbts_edges.c */
 
 interval beam_range(const gbts_model *model);
 /* Returns whether the edge passes its cuts. The nodes must be on connected layers. The gate and the
    precut depend on other edges, and are not tested. */
-bool make_edge(const gbts_model *model, uint32_t inner, uint32_t outer, plain_edge *out,
+bool make_edge(const gbts_model *model, uint32_t inner, uint32_t outer, reference_edge *out,
                objections *why);
-bool slopes_agree(const gbts_model *model, const plain_edge *inner, const plain_edge *outer,
+bool slopes_agree(const gbts_model *model, const reference_edge *inner, const reference_edge *outer,
                   double tolerance);
-bool are_linked(const gbts_model *model, const plain_edge *inner, const plain_edge *outer,
+bool are_linked(const gbts_model *model, const reference_edge *inner, const reference_edge *outer,
                 objections *why);
 
-static inline double slope_change(const plain_edge *inner, const plain_edge *outer)
+static inline double slope_change(const reference_edge *inner, const reference_edge *outer)
 {
     return fabs(outer->slope / inner->slope - 1);
 }

@@ -51,7 +51,7 @@ static bool is_within(const gbts_model *model, double turn, turn_limit limit, ob
                  limit.scaled / (turn - limit.fixed), pt);
 }
 
-static bool passes_in_phi(const gbts_model *model, const plain_node *a, const plain_node *b,
+static bool passes_in_phi(const gbts_model *model, const reference_node *a, const reference_node *b,
                           double turn, double tau, objections *why)
 {
     const bool passes =
@@ -87,7 +87,7 @@ static bool is_in_region(const gbts_model *model, double z0, double tau, objecti
 
 /* exp(-eta). For a forward edge that is a small difference of large numbers, and the rounding of
    single precision then decides links, so it is taken as the seeder takes it. */
-static double slope_of(const plain_node *a, const plain_node *b)
+static double slope_of(const reference_node *a, const reference_node *b)
 {
     const float x[] = {(float)a->x, (float)b->x}, y[] = {(float)a->y, (float)b->y};
     const float dr = sqrtf(x[1] * x[1] + y[1] * y[1]) - sqrtf(x[0] * x[0] + y[0] * y[0]);
@@ -95,20 +95,20 @@ static double slope_of(const plain_node *a, const plain_node *b)
     return sqrtf(1 + tau * tau) - tau;
 }
 
-bool make_edge(const gbts_model *model, uint32_t inner, uint32_t outer, plain_edge *out,
+bool make_edge(const gbts_model *model, uint32_t inner, uint32_t outer, reference_edge *out,
                objections *why)
 {
-    const plain_node *a = &model->nodes[inner], *b = &model->nodes[outer];
+    const reference_node *a = &model->nodes[inner], *b = &model->nodes[outer];
     turn_to(why, (concerned_hits){{inner, outer}, 2});
     const double turn = remainder(b->phi - a->phi, 2 * M_PI), dr = b->r - a->r;
     const double tau = (b->z - a->z) / dr, kappa = turn / dr, rounding = 1e-5 * fabs(tau);
-    *out = (plain_edge){inner,
-                        outer,
-                        kappa,
-                        a->z - a->r * tau,
-                        slope_of(a, b),
-                        a->phi + kappa * a->r,
-                        a->phi + turn + kappa * b->r};
+    *out = (reference_edge){inner,
+                            outer,
+                            kappa,
+                            a->z - a->r * tau,
+                            slope_of(a, b),
+                            a->phi + kappa * a->r,
+                            a->phi + turn + kappa * b->r};
     bool passes = holds_at_least(model, why, GBTS_DELTA_R, dr, model->minDeltaRadius, 1e-4);
     passes &= holds_at_most(model, why, GBTS_TAU, fabs(tau), model->maxAbsTau, rounding);
     passes &=
@@ -122,14 +122,14 @@ bool make_edge(const gbts_model *model, uint32_t inner, uint32_t outer, plain_ed
     return passes_in_phi(model, a, b, fabs(turn), tau, why) && passes;
 }
 
-bool slopes_agree(const gbts_model *model, const plain_edge *inner, const plain_edge *outer,
+bool slopes_agree(const gbts_model *model, const reference_edge *inner, const reference_edge *outer,
                   double tolerance)
 {
     return at_most(model, slope_change(inner, outer), tolerance,
                    1e-5 + 1e-7 / (inner->slope * inner->slope));
 }
 
-bool are_linked(const gbts_model *model, const plain_edge *inner, const plain_edge *outer,
+bool are_linked(const gbts_model *model, const reference_edge *inner, const reference_edge *outer,
                 objections *why)
 {
     turn_to(why, (concerned_hits){{inner->inner, inner->outer, outer->outer}, 3});

@@ -39,7 +39,7 @@ static bool holds_nearly(const gbts_model *model, objections *why, int which, do
 bool passes_filter(const gbts_model *model, const uint32_t *rows, size_t count, double *score,
                    objections *why)
 {
-    const plain_node *a = &model->nodes[rows[count - 2]], *b = &model->nodes[rows[count - 1]];
+    const reference_node *a = &model->nodes[rows[count - 2]], *b = &model->nodes[rows[count - 1]];
     const double angle = atan2(a->y - b->y, a->x - b->x), c = cos(angle), s = sin(angle);
     kalman across = {{b->y * c - b->x * s}, {{0.25}, {0, 0.001}, {0, 0, 0.001}}};
     kalman along = {{b->z, (a->z - b->z) / (a->r - b->r)}, {{1.5}, {0, 0.001}}};

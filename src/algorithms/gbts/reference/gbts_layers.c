@@ -15,7 +15,8 @@ bool is_listed_in(const gbts_model *model, const char *key, uint32_t value)
     return count;
 }
 
-bool are_connected(const gbts_model *model, const plain_layer *inner, const plain_layer *outer)
+bool are_connected(const gbts_model *model, const reference_layer *inner,
+                   const reference_layer *outer)
 {
     const uint32_t *sources = hepcl_table_find(model->connections, "src")->data,
                    *destinations = hepcl_table_find(model->connections, "dst")->data;
@@ -32,7 +33,7 @@ typedef struct eta_range {
     int bins;
 } eta_range;
 
-static eta_range range_of(const gbts_model *model, const plain_layer *layer)
+static eta_range range_of(const gbts_model *model, const reference_layer *layer)
 {
     const double override = model->etaBinWidthOverride, ref = layer->ref_coord;
     const double wanted =
@@ -49,9 +50,9 @@ static interval between(double a, double b)
     return (interval){fmin(a, b), fmax(a, b)};
 }
 
-static interval extent_of_bin(const gbts_model *model, const plain_node *node)
+static interval extent_of_bin(const gbts_model *model, const reference_node *node)
 {
-    const plain_layer *layer = node->layer;
+    const reference_layer *layer = node->layer;
     const eta_range range = range_of(model, layer);
     const double a = sinh(range.first + node->bin * range.width),
                  b = sinh(range.first + (node->bin + 1) * range.width);
@@ -68,7 +69,8 @@ static double nearest(interval z)
     return fmax(z.low, -z.high);
 }
 
-double nearest_crossing(const gbts_model *model, const plain_node *inner, const plain_node *outer)
+double nearest_crossing(const gbts_model *model, const reference_node *inner,
+                        const reference_node *outer)
 {
     const interval one = extent_of_bin(model, inner), two = extent_of_bin(model, outer);
     const double ref1 = inner->layer->ref_coord, ref2 = outer->layer->ref_coord;
@@ -96,7 +98,7 @@ double nearest_crossing(const gbts_model *model, const plain_node *inner, const 
 
 bool takes_part(const gbts_model *model, uint32_t row, objections *why)
 {
-    const plain_node *node = &model->nodes[row];
+    const reference_node *node = &model->nodes[row];
     turn_to(why, (concerned_hits){{row}, 1});
     if (!node->layer) return holds(why, GBTS_LAYERS, false, NAN, NAN);
     if (!node->layer->type || model->useMl == 0) return true;
@@ -104,8 +106,8 @@ bool takes_part(const gbts_model *model, uint32_t row, objections *why)
     return holds(why, GBTS_ENDCAP_WIDTH, node->cluster_width <= most, node->cluster_width, most);
 }
 
-static interval tau_range(const gbts_model *model, const plain_layer *layer,
-                          const plain_point *point)
+static interval tau_range(const gbts_model *model, const reference_layer *layer,
+                          const reference_point *point)
 {
     const double line = floorf(20 * point->cluster_width) - 1.0;
     if (!model->widths || layer->type || model->useMl == 0 ||
@@ -121,25 +123,26 @@ static interval tau_range(const gbts_model *model, const plain_layer *layer,
 }
 
 /* Makes the nodes of one layer. */
-static hepcl_status fill_layer(gbts_model *model, const plain_layer *layer,
-                               const plain_point *points, const bool *is_left_out, hepcl_error *err)
+static hepcl_status fill_layer(gbts_model *model, const reference_layer *layer,
+                               const reference_point *points, const bool *is_left_out,
+                               hepcl_error *err)
 {
     const eta_range range = range_of(model, layer);
     interval *radii = calloc((size_t)range.bins, sizeof *radii);
     if (!radii) return FAIL_HOST_MEMORY(err);
     const float beam_x = (float)model->beamPosX, beam_y = (float)model->beamPosY;
     for (uint32_t row = 0; row < model->node_count; row++) {
-        const plain_point *point = &points[row];
+        const reference_point *point = &points[row];
         if (point->volume_id != layer->volume_id || point->layer_id != layer->layer_id ||
             (is_left_out && is_left_out[row]))
             continue;
-        plain_node *node = &model->nodes[row];
-        *node = (plain_node){.layer = layer,
-                             .x = point->x - beam_x,
-                             .y = point->y - beam_y,
-                             .z = point->z,
-                             .cluster_width = point->cluster_width,
-                             .tau = tau_range(model, layer, point)};
+        reference_node *node = &model->nodes[row];
+        *node = (reference_node){.layer = layer,
+                                 .x = point->x - beam_x,
+                                 .y = point->y - beam_y,
+                                 .z = point->z,
+                                 .cluster_width = point->cluster_width,
+                                 .tau = tau_range(model, layer, point)};
         node->r = hypot(node->x, node->y);
         node->phi = atan2(node->y, node->x);
         node->bin = (int)fmin(fmax((asinh(node->z / node->r) - range.first) / range.width, 0),
@@ -150,15 +153,15 @@ static hepcl_status fill_layer(gbts_model *model, const plain_layer *layer,
             *of_bin = (interval){of_bin->high > 0 ? fmin(of_bin->low, node->r) : node->r,
                                  fmax(of_bin->high, node->r)};
     }
-    for (plain_node *node = model->nodes; node < model->nodes + model->node_count; node++)
+    for (reference_node *node = model->nodes; node < model->nodes + model->node_count; node++)
         if (node->layer == layer)
             node->radii_of_bin = node->takes_part ? radii[node->bin] : (interval){node->r, node->r};
     free(radii);
     return HEPCL_OK;
 }
 
-hepcl_status gbts_model_fill(gbts_model *model, const plain_point *points, const bool *is_left_out,
-                             size_t count, hepcl_error *err)
+hepcl_status gbts_model_fill(gbts_model *model, const reference_point *points,
+                             const bool *is_left_out, size_t count, hepcl_error *err)
 {
 #define READ(key) model->key = hepcl_settings_get(model->settings, #key);
     GBTS_KEYS(READ)
@@ -170,11 +173,11 @@ hepcl_status gbts_model_fill(gbts_model *model, const plain_point *points, const
     model->nodes = calloc(count + 1, sizeof *model->nodes);
     if (!model->layers || !model->nodes) return FAIL_HOST_MEMORY(err);
     for (size_t i = 0; i < model->layer_count; i++) {
-        model->layers[i] =
-            (plain_layer){AT(table, uint32_t, "volume_id", i), AT(table, uint32_t, "layer_id", i),
-                          AT(table, uint32_t, "gbts_id", i),   AT(table, uint32_t, "type", i),
-                          AT(table, float, "ref_coord", i),    AT(table, float, "min_bound", i),
-                          AT(table, float, "max_bound", i)};
+        model->layers[i] = (reference_layer){
+            AT(table, uint32_t, "volume_id", i), AT(table, uint32_t, "layer_id", i),
+            AT(table, uint32_t, "gbts_id", i),   AT(table, uint32_t, "type", i),
+            AT(table, float, "ref_coord", i),    AT(table, float, "min_bound", i),
+            AT(table, float, "max_bound", i)};
         HEPCL_TRY(fill_layer(model, &model->layers[i], points, is_left_out, err));
     }
     return HEPCL_OK;
