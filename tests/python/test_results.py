@@ -178,3 +178,13 @@ def test_score_refuses_what_does_not_belong_together(tracker, seeder):
         hepcl.score(seeds, tracker.hits, tracker.truth.event(1), tracker.particles)
     with pytest.raises(hepcl.InputError, match="not among the hits"):
         hepcl.score(seeds, *tracker, volumes=[8])
+
+
+def test_score_pairs_events_by_the_rules_of_the_command(tracker, seeder):
+    seeds = seeder.run(tracker.hits)
+    backwards = [hepcl.concat([table.event(i) for i in (2, 1, 0)]) for table in (seeds, *tracker)]
+    expected = hepcl.score(seeds, *tracker)
+    assert hepcl.score(backwards[0], tracker.hits, *backwards[2:]) == expected
+    unnumbered = {name: seeds.event(0)[name] for name in ("bottom", "middle", "top")}
+    with pytest.raises(hepcl.InputError, match="cannot tell event 1 from an earlier one"):
+        hepcl.score(unnumbered, *tracker)
