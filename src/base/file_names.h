@@ -1,5 +1,6 @@
-#ifndef HEPCL_UTIL_FILE_NAMES_H
-#define HEPCL_UTIL_FILE_NAMES_H
+/* Questions about a file's name. */
+#ifndef HEPCL_BASE_FILE_NAMES_H
+#define HEPCL_BASE_FILE_NAMES_H
 
 #include <stdbool.h>
 #include <string.h>

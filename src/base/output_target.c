@@ -1,8 +1,7 @@
+/* Follows an output's path to a descriptor or a file, and checks that it may be written. */
 #include "base/output_target.h"
 
 #include "base/file_names.h"
-
-#include <hepcl/algorithm.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,27 +72,4 @@ bool output_is_discarded(const output_target *target)
     struct stat null;
     return target->exists && S_ISCHR(target->about.st_mode) && !stat("/dev/null", &null) &&
            target->about.st_rdev == null.st_rdev;
-}
-
-hepcl_status check_table_file_name(const char *path, hepcl_error *err)
-{
-    /* Any other name gets CSV, since scripts use such endings as .out, .txt and .tmp. */
-    static const char *const others[] = {
-        "parquet", "parq", "pq",  "root",   "arrow",  "arrows", "feather", "ipc", "orc",  "avro",
-        "npy",     "npz",  "pkl", "pickle", "json",   "jsonl",  "ndjson",  "xml", "yaml", "yml",
-        "xlsx",    "xls",  "ods", "tsv",    "hdf",    "hd5",    "he5",     "h5",  "hdf5", "nc",
-        "zarr",    "fits", "mat", "db",     "sqlite", "zip",    "tar",     "tgz", "bz2",  "xz",
-        "zst",     "zstd", "lz4", "lzma",   "7z",     "gzip",   "pdf",     "png", "html"};
-    const size_t length = strlen(path) - (ends_with(path, ".gz") ? strlen(".gz") : 0);
-    const char *dot = memrchr(path, '.', length);
-    const size_t letters = dot ? length - (size_t)(dot + 1 - path) : 0;
-    for (size_t i = 0; dot && !names_hdf5(path) && i < HEPCL_LENGTH(others); i++)
-        if (letters == strlen(others[i]) && !strncasecmp(dot + 1, others[i], letters))
-            return HEPCL_FAIL(
-                err, HEPCL_E_OUTPUT,
-                "%s: hepcl does not write %s; its formats are CSV (.csv, .csv.gz) and HDF5 "
-                "(.h5, .hdf5). In Python, a table's to_arrow, to_awkward and to_pandas lead to "
-                "others",
-                path, dot);
-    return HEPCL_OK;
 }

@@ -1,6 +1,6 @@
 /* What an output's path leads to. */
-#ifndef HEPCL_UTIL_OUTPUT_TARGET_H
-#define HEPCL_UTIL_OUTPUT_TARGET_H
+#ifndef HEPCL_BASE_OUTPUT_TARGET_H
+#define HEPCL_BASE_OUTPUT_TARGET_H
 
 #include <hepcl/status.h>
 
@@ -27,8 +27,5 @@ static inline bool output_is_renamed(const output_target *target)
 
 /* Whether it is /dev/null, by whatever way. */
 bool output_is_discarded(const output_target *target);
-
-/* Refuses a name for a table that promises another format than the writer's. */
-hepcl_status check_table_file_name(const char *path, hepcl_error *err);
 
 #endif

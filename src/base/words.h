@@ -1,6 +1,6 @@
-/* Looks a name up in a short list of words, which ends with null. */
-#ifndef HEPCL_UTIL_WORDS_H
-#define HEPCL_UTIL_WORDS_H
+/* Small helpers for names: lists of words that end with null, endings, and excerpts. */
+#ifndef HEPCL_BASE_WORDS_H
+#define HEPCL_BASE_WORDS_H
 
 #include "base/file_names.h"
 
@@ -25,6 +25,21 @@ static inline bool cut_any_ending(char *text, const char *const *endings)
 {
     while (*endings && !cut_ending(text, *endings)) endings++;
     return *endings;
+}
+
+typedef struct excerpt {
+    char text[64];
+} excerpt;
+
+/* The start of a text from a file, with its control characters replaced, for a message. */
+static inline excerpt excerpt_from(const char *text, size_t length)
+{
+    excerpt start = {""};
+    const size_t room = sizeof start.text - sizeof "...";
+    for (size_t i = 0; i < length && i < room; i++)
+        start.text[i] = (char)((unsigned char)text[i] < ' ' ? '?' : text[i]);
+    if (length > room) memcpy(start.text + room, "...", sizeof "...");
+    return start;
 }
 
 #endif

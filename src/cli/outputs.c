@@ -1,7 +1,7 @@
 #include "cli/outputs.h"
 
 #include "base/output_target.h"
-#include "model/conditions_names.h"
+#include "io/conditions/conditions_names.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "cli/run_options.h"
 
-#include "base/output_target.h"
 #include "cli/outputs.h"
+#include "io/formats.h"
 
 #include <stdio.h>
 #include <stdlib.h>

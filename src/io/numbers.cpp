@@ -1,3 +1,4 @@
+// Wraps std::from_chars and std::to_chars, which C lacks: they are exact and ignore the locale.
 #include "io/numbers.h"
 
 #include <charconv>

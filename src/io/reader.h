@@ -1,30 +1,28 @@
-/* What the readers of both formats share. */
+/* The reader's state and steps that every format shares. */
 #ifndef HEPCL_IO_READER_H
 #define HEPCL_IO_READER_H
 
-#include "io/any_columns.h"
-#include "io/columns.h"
+#include "base/warnings.h"
+#include "io/all_columns.h"
+#include "io/formats.h"
 #include "model/event_columns.h"
 #include "model/event_identity.h"
 
-#include <hepcl/io.h>
-
 #include <stdatomic.h>
 
-enum { MAX_WARNINGS = 5, GEOMETRY_VOLUME_SHIFT = 56 };
+enum { MAX_WARNINGS = 5 };
 
-/* The fields that place a row and are no columns of its table. Each may be NO_FIELD. */
-enum {
-    FIELD_EVENT,
-    FIELD_RUN,
-    FIELD_LUMI,
-    FIELD_SERIES, /* or else the column of ROLE_DOUBTFUL */
-    FIELD_VOLUME,
-    FIELD_GEOMETRY,
-    FIELD_ID,
-    FIELD_SHARD,
-    PLACING_FIELDS
-};
+/* The values that place a row, and need not be columns of its table. */
+typedef enum placing_role {
+    PLACING_EVENT,
+    PLACING_RUN,
+    PLACING_LUMI,
+    PLACING_SERIES, /* or else the column of ROLE_DOUBTFUL */
+    PLACING_VOLUME,
+    PLACING_ID,
+    PLACING_SHARD,
+    PLACING_ROLES
+} placing_role;
 
 typedef struct event_key {
     event_identity identity;
@@ -32,55 +30,65 @@ typedef struct event_key {
 } event_key;
 
 struct hepcl_reader {
-    csv_file csv; /* of an HDF5 file, only the path and a header that names its values */
-    any_columns all;
-    column_reader event; /* its store has the columns of every table, and in CSV the rows so far */
-    size_t name_column, fields[PLACING_FIELDS];
+    const file_format *format;
+    void *state;                  /* the format's */
+    const hepcl_table_spec *spec; /* null if the reader takes all the file's columns */
+    const char *event_column;     /* the user's choice; valid only while the file is being opened */
     uint32_t *volumes;
     size_t volume_count, threads;
     uint64_t max_rows, file_event;
 
-    const char *event_column; /* the user's choice; valid only while the file is being opened */
-    bool doubts_events;       /* FIELD_SERIES has the column of ROLE_DOUBTFUL */
+    field_set fields;
+    all_columns all;
+    table_match match;
+    field_value placing[PLACING_ROLES];
+    unsigned volume_shift; /* turns the value of PLACING_VOLUME into the volume */
+    bool doubts_events;    /* PLACING_SERIES has the column of ROLE_DOUBTFUL */
+
+    size_t next_event; /* for a format that is read by place */
     event_set seen;
     event_identity latest; /* of those seen */
     atomic_uint_least64_t file_rows, selected_rows;
     hepcl_error warnings[MAX_WARNINGS];
     size_t warning_count;
     bool warned_of_selection;
-
-    struct plain_rows *plain;
-    bool has_row, ended; /* the row belongs to the next event */
-    struct h5_input *h5; /* null for CSV */
-    size_t next_event;
 };
 
-/* reader.c */
+/* Whether a field could give the event, since it holds whole numbers up to `most`. */
+typedef bool field_test(const hepcl_reader *reader, size_t field, uint64_t most);
 
-/* Once the header is there. */
-hepcl_status reader_find_columns(hepcl_reader *reader, const hepcl_table_spec *spec,
-                                 const char *id_column, hepcl_error *err);
-/* Whether a field could give the event: it holds a whole number up to `most`. */
-typedef bool field_test(hepcl_reader *reader, size_t field, uint64_t most);
-/* Finds the fields that give the event. `names` is from header_names, and spec may be null. The
-   names of the event's number, run and block become null. */
-hepcl_status reader_find_event_fields(hepcl_reader *reader, const char **names,
-                                      const hepcl_table_spec *spec, const char *id_column,
-                                      field_test *is_whole, hepcl_error *err);
-/* Refuses an event that was there before. */
+/* Fills the roles from PLACING_EVENT to PLACING_SERIES. */
+hepcl_status reader_find_event_fields(hepcl_reader *reader, field_test *is_whole, hepcl_error *err);
+
+/* Whether the field has the event's number, run or block, and so is none of the file's columns. */
+bool reader_takes_for_event(const hepcl_reader *reader, size_t field);
+
+/* Refuses an event that the file has had before. */
 hepcl_status reader_note_event(hepcl_reader *reader, event_key key, uint64_t line,
                                hepcl_error *err);
 hepcl_status reader_fail_max_rows(const hepcl_reader *reader, uint64_t line, uint64_t event,
                                   hepcl_error *err);
-/* A zeroed table with the columns of the store, and row_line. */
+
+/* A zeroed table with the matched columns, and then row_name and row_line. */
 hepcl_status reader_make_table(const hepcl_reader *reader, size_t rows, hepcl_table **out,
                                hepcl_error *err);
 warning_sink reader_warnings(hepcl_reader *reader);
 
-static inline uint64_t largest_in_role(const hepcl_reader *reader, size_t role)
+static inline bool reader_has(const hepcl_reader *reader, placing_role role)
 {
-    if (role == FIELD_ID) return largest_of(reader->event.store.columns[reader->name_column].type);
-    return role == FIELD_RUN || role == FIELD_LUMI ? UINT32_MAX : UINT64_MAX;
+    return reader->placing[role].field != NO_FIELD;
+}
+
+/* A row that is marked as malformed may have a negative id. */
+static inline hepcl_type row_name_type(const hepcl_reader *reader)
+{
+    return reader->match.marks_rows ? HEPCL_I64 : HEPCL_U64;
+}
+
+static inline uint64_t largest_in_role(const hepcl_reader *reader, placing_role role)
+{
+    if (role == PLACING_ID && reader->match.marks_rows) return INT64_MAX;
+    return role == PLACING_RUN || role == PLACING_LUMI ? UINT32_MAX : UINT64_MAX;
 }
 
 static inline bool reader_selects(const hepcl_reader *reader, uint64_t volume)
@@ -94,12 +102,5 @@ static inline bool same_event(const event_key *a, const event_key *b)
 {
     return is_same_event(&a->identity, &b->identity) && a->shard_place == b->shard_place;
 }
-
-/* csv_events.c */
-
-hepcl_status csv_events_open(hepcl_reader *reader, const char *path, const hepcl_table_spec *spec,
-                             const char *id_column, hepcl_error *err);
-hepcl_status csv_events_next(hepcl_reader *reader, hepcl_table **out, hepcl_event_id *event,
-                             hepcl_error *err);
 
 #endif

@@ -1,6 +1,7 @@
+/* Grows all the columns of a store together. */
 #include "io/rows.h"
 
-#include "base/checks.h"
+#include "base/array.h"
 
 #include <stdlib.h>
 
@@ -13,15 +14,13 @@ size_t rows_add_column(row_store *store, const char *name, hepcl_type type, size
 
 hepcl_status rows_grow(row_store *store, size_t more, hepcl_error *err)
 {
-    const size_t capacity = 2 * store->capacity + more + 16;
-    uint64_t *lines = realloc(store->lines, capacity * sizeof *lines);
-    if (!lines) return FAIL_HOST_MEMORY(err);
-    store->lines = lines;
-    for (size_t i = 0; i < store->column_count; i++) {
-        void *grown = realloc((void *)store->columns[i].data, capacity * store->columns[i].stride);
-        if (!grown) return FAIL_HOST_MEMORY(err);
-        store->columns[i].data = grown;
-    }
+    /* Each array starts from the store's capacity, and so ends with the same new one. */
+    const size_t wanted = store->rows + more + 16;
+    size_t capacity = store->capacity;
+    HEPCL_TRY(ARRAY_RESERVE(store->lines, capacity, wanted, err));
+    for (size_t i = 0; i < store->column_count; i++)
+        HEPCL_TRY(array_reserve((void *)&store->columns[i].data, &(size_t){store->capacity}, wanted,
+                                store->columns[i].stride, err));
     store->capacity = capacity;
     return HEPCL_OK;
 }

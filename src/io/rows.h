@@ -8,15 +8,13 @@
 
 #include <string.h>
 
-enum { MAX_STORED_COLUMNS = HEPCL_MAX_SPEC_COLUMNS + 2 };
-
 typedef struct row_store {
-    hepcl_column columns[MAX_STORED_COLUMNS];
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
     uint64_t *lines; /* of each row in its file */
     size_t column_count, rows, capacity;
 } row_store;
 
-/* Before the first row. Returns the column's index. */
+/* Call it before the first row is added. Returns the column's index. */
 size_t rows_add_column(row_store *store, const char *name, hepcl_type type, size_t width);
 
 hepcl_status rows_grow(row_store *store, size_t more, hepcl_error *err);

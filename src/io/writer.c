@@ -1,10 +1,9 @@
 /* The writer's public functions: they match tables to the file's columns, and fill the blocks. */
 #include "io/writer.h"
 
+#include "base/array.h"
 #include "base/checks.h"
 #include "base/column_specs.h"
-#include "base/file_names.h"
-#include "base/output_target.h"
 #include "base/strided.h"
 #include "base/types.h"
 #include "model/event_columns.h"
@@ -39,9 +38,10 @@ static hepcl_status set_attribute(hepcl_writer *writer, const char *name, const 
     while (place < writer->attribute_count && strcmp(writer->attributes[place].name, name) < 0)
         place++;
     if (place == writer->attribute_count || strcmp(writer->attributes[place].name, name) != 0) {
-        attribute *all = realloc(writer->attributes, (writer->attribute_count + 1) * sizeof *all);
-        if (all) writer->attributes = all;
-        char *copy = all ? strdup(name) : NULL;
+        HEPCL_TRY(ARRAY_RESERVE(writer->attributes, writer->attribute_capacity,
+                                writer->attribute_count + 1, err));
+        attribute *all = writer->attributes;
+        char *copy = strdup(name);
         if (!copy) return FAIL_HOST_MEMORY(err);
         memmove(all + place + 1, all + place, (writer->attribute_count++ - place) * sizeof *all);
         all[place] = (attribute){copy, NULL};
@@ -58,14 +58,14 @@ static hepcl_status start(hepcl_writer *writer, const char *path,
 {
     writer->file.descriptor = -1;
     HEPCL_TRY(check_table_file_name(path, err));
+    writer->format = format_of_output(path);
     HEPCL_TRY(atomic_file_open(&writer->file, path, err));
     if (options->algorithm) HEPCL_TRY(set_attribute(writer, "algorithm", options->algorithm, err));
     if (options->settings) HEPCL_TRY(set_attribute(writer, "settings", options->settings, err));
     writer->threads = options->threads;
-    writer->is_zipped = ends_with(path, ".gz");
     for (const char *const *name = options->columns; name && *name; name++)
         HEPCL_TRY(writer_add_column(writer, *name, err));
-    if (names_hdf5(path)) HEPCL_TRY(h5_write_open(writer, err));
+    if (writer->format->writing->open) HEPCL_TRY(writer->format->writing->open(writer, err));
     writer->is_open = true;
     return HEPCL_OK;
 }
@@ -85,24 +85,25 @@ hepcl_status hepcl_writer_open(const char *path, const hepcl_writer_options *opt
     return status;
 }
 
-static hepcl_status describe_column(written_column *own, const hepcl_table *table, hepcl_error *err)
+static hepcl_status describe_column(written_column *column, const hepcl_table *table,
+                                    hepcl_error *err)
 {
     static const char *const parts[] = {[PART_NUMBER] = "event",
                                         [PART_RUN] = "run",
                                         [PART_LUMI] = "lumi",
                                         [PART_SERIES] = SERIES_COLUMN};
-    const hepcl_column *given = hepcl_table_find(table, own->name);
+    const hepcl_column *given = hepcl_table_find(table, column->name);
     for (id_part part = PART_NUMBER; !given && part <= PART_SERIES; part++)
-        if (!strcmp(own->name, parts[part])) own->part = part;
-    if (!given && !own->part)
-        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the table has no column %s", own->name);
-    own->type = given ? given->type : HEPCL_U64;
-    own->width = given ? given->width : 1;
-    own->stride = own->width * hepcl_type_size(own->type);
+        if (!strcmp(column->name, parts[part])) column->part = part;
+    if (!given && !column->part)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the table has no column %s", column->name);
+    column->type = given ? given->type : HEPCL_U64;
+    column->width = given ? given->width : 1;
+    column->stride = column->width * hepcl_type_size(column->type);
     return HEPCL_OK;
 }
 
-/* A list brings its count along. */
+/* If the column is a list, adds its count to the file's columns, unless it is among them. */
 static hepcl_status pair_lists(hepcl_writer *writer, written_column *list, const hepcl_table *table,
                                hepcl_error *err)
 {
@@ -134,21 +135,22 @@ static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table,
     if (!writer->column_count) return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "a file needs a column");
     writer->table_columns = takes_all ? writer->column_count : 0;
     size_t row_bytes = 0;
-    for (written_column *own = writer->columns; own < writer->columns + writer->column_count;
-         own++) {
-        HEPCL_TRY(describe_column(own, table, err));
-        HEPCL_TRY(pair_lists(writer, own, table, err));
-        row_bytes += own->stride;
+    for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
+         column++) {
+        HEPCL_TRY(describe_column(column, table, err));
+        HEPCL_TRY(pair_lists(writer, column, table, err));
+        row_bytes += column->stride;
     }
     writer->could_join_events = writer_could_join_events(writer);
-    size_t rows = writer->h5 ? H5_BLOCK_ROWS : CSV_BLOCK_ROWS;
+    size_t rows = writer->format->writing->block_rows;
     while (rows > 1 && rows * row_bytes > MOST_BLOCK_BYTES) rows /= 2;
     writer->block_rows = rows;
-    for (written_column *own = writer->columns; own < writer->columns + writer->column_count;
-         own++) {
-        if (!(own->part && writer->h5)) HEPCL_TRY(writer_allocate_blocks(writer, own, err));
+    for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
+         column++) {
+        if (!(column->part && writer->format->lists_events))
+            HEPCL_TRY(writer_allocate_blocks(writer, column, err));
     }
-    return writer->h5 ? HEPCL_OK : csv_write_start(writer, err);
+    return writer->format->writing->start(writer, err);
 }
 
 static hepcl_status check_counts(const hepcl_column *counts, size_t rows, size_t width,
@@ -179,52 +181,48 @@ static hepcl_status check_table(const hepcl_writer *writer, const hepcl_table *t
     if (writer->table_columns && hepcl_table_column(table, writer->table_columns))
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
                           "%s: a table has other columns than the first, and more", path);
-    for (const written_column *own = writer->columns; own < writer->columns + writer->column_count;
-         own++) {
-        const hepcl_column *given = hepcl_table_find(table, own->name);
-        if (own->part == PART_SERIES) continue;
-        if (own->part ? given != NULL : !given || !is_same_kind(given, own))
+    for (const written_column *column = writer->columns;
+         column < writer->columns + writer->column_count; column++) {
+        const hepcl_column *given = hepcl_table_find(table, column->name);
+        if (column->part == PART_SERIES) continue;
+        if (column->part ? given != NULL : !given || !is_same_kind(given, column))
             return HEPCL_FAIL(
                 err, HEPCL_E_ARGUMENT,
                 "%s: a table has other columns than the first: %s differs or is missing", path,
-                own->name);
+                column->name);
         if (given && rows && !given->data)
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
                               "the table is on a device, and cannot be written");
     }
-    for (const written_column *own = writer->columns; own < writer->columns + writer->column_count;
-         own++)
-        if (own->counts)
-            HEPCL_TRY(
-                check_counts(hepcl_table_find(table, own->counts->name), rows, own->width, err));
+    for (const written_column *column = writer->columns;
+         column < writer->columns + writer->column_count; column++)
+        if (column->counts)
+            HEPCL_TRY(check_counts(hepcl_table_find(table, column->counts->name), rows,
+                                   column->width, err));
     return HEPCL_OK;
 }
 
 static void append_rows(hepcl_writer *writer, const hepcl_table *table, const hepcl_event_id *event,
                         size_t first, size_t count)
 {
-    for (const written_column *own = writer->columns; own < writer->columns + writer->column_count;
-         own++) {
-        if (!own->next_values) continue;
-        char *to = own->next_values + writer->next_rows * own->stride;
+    for (const written_column *column = writer->columns;
+         column < writer->columns + writer->column_count; column++) {
+        if (!column->next_values) continue;
+        char *to = column->next_values + writer->next_rows * column->stride;
         const uint64_t part =
-            own->part == PART_SERIES ? writer->events.series : part_of(event, own->part);
-        const hepcl_column *given = own->part ? NULL : hepcl_table_find(table, own->name);
+            column->part == PART_SERIES ? writer->events.series : part_of(event, column->part);
+        const hepcl_column *given = column->part ? NULL : hepcl_table_find(table, column->name);
         const size_t stride = given ? given->stride : 0;
         const char *from = given ? (const char *)given->data + first * stride : (const char *)&part;
-        pack_rows(to, from, stride, own->stride, count);
+        pack_rows(to, from, stride, column->stride, count);
     }
     writer->next_rows += count;
 }
 
-static hepcl_status write_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
+static hepcl_status write_in_background(void *data, hepcl_error *err)
 {
-    return writer->h5 ? h5_write_block(writer, is_last, err) : csv_write_block(writer, err);
-}
-
-static hepcl_status write_in_background(void *writer, hepcl_error *err)
-{
-    return write_block(writer, false, err);
+    hepcl_writer *writer = data;
+    return writer->format->writing->write_block(writer, false, err);
 }
 
 hepcl_status writer_await_background(hepcl_writer *writer, hepcl_error *err)
@@ -235,17 +233,18 @@ hepcl_status writer_await_background(hepcl_writer *writer, hepcl_error *err)
 static hepcl_status send_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
 {
     HEPCL_TRY(writer_await_background(writer, err));
-    for (written_column *own = writer->columns; own < writer->columns + writer->column_count;
-         own++) {
-        char *written = own->values;
-        own->values = own->next_values;
-        own->next_values = written;
+    for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
+         column++) {
+        char *written = column->values;
+        column->values = column->next_values;
+        column->next_values = written;
     }
     writer->rows = writer->next_rows;
     writer->next_rows = 0;
     writer->has_sent_block = true;
-    if (is_last || writer->threads < 2) return write_block(writer, is_last, err);
-    workers_start(&writer->pool, writer->h5 ? 1 : writer->threads);
+    if (is_last || writer->threads < 2)
+        return writer->format->writing->write_block(writer, is_last, err);
+    workers_start(&writer->pool, 1);
     writer->background = (task){.run = write_in_background, .data = writer};
     task_queue(&writer->pool, &writer->background, false);
     return HEPCL_OK;
@@ -279,7 +278,8 @@ hepcl_status hepcl_writer_write(hepcl_writer *writer, const hepcl_table *table,
     /* A failure from here on leaves part of the table in the file. */
     writer->is_open = false;
     HEPCL_TRY(writer_settle_signs(writer, table, err));
-    if (event && writer->h5) HEPCL_TRY(h5_write_event(writer->h5, event, rows, err));
+    if (event && writer->format->lists_events)
+        HEPCL_TRY(writer->format->writing->write_event(writer, event, rows, err));
     if (event && rows && writer->could_join_events)
         HEPCL_TRY(writer_keep_event_apart(writer, event, err));
     for (size_t first = 0, count = 0; first < rows; first += count) {
@@ -299,7 +299,7 @@ hepcl_status hepcl_writer_attribute(hepcl_writer *writer, const char *name, cons
     REQUIRE(name);
     if (!*name || !strncmp(name, "hepcl_", strlen("hepcl_")))
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' cannot name an attribute", name);
-    /* Only the last block has them, and that is never written in the background. */
+    /* No lock is needed: attributes go out with the last block, which no worker writes. */
     return set_attribute(writer, name, text, err);
 }
 
@@ -319,8 +319,7 @@ void hepcl_writer_release(hepcl_writer *writer)
     if (!writer) return;
     writer_await_background(writer, NULL);
     workers_stop(&writer->pool);
-    h5_write_close(writer->h5);
-    csv_write_close(writer->csv);
+    if (writer->state) writer->format->writing->close(writer->state);
     atomic_file_close(&writer->file);
     for (size_t i = 0; i < writer->column_count; i++) {
         free(writer->columns[i].name);

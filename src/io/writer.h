@@ -1,13 +1,12 @@
-/* What the writers of both formats share. Rows are gathered into blocks of a fixed size, so that a
-   file's bytes do not depend on how they arrived. */
+/* The writer's state that every format shares. Rows are gathered into blocks of a fixed size, so
+   that a file's bytes do not depend on how they arrived. */
 #ifndef HEPCL_IO_WRITER_H
 #define HEPCL_IO_WRITER_H
 
 #include "base/atomic_file.h"
 #include "base/workers.h"
+#include "io/formats.h"
 #include "model/event_identity.h"
-
-#include <hepcl/io.h>
 
 typedef enum id_part { NO_PART, PART_NUMBER, PART_RUN, PART_LUMI, PART_SERIES } id_part;
 
@@ -19,7 +18,8 @@ typedef struct written_column {
     const struct written_column *counts; /* of a list */
     bool is_count;
     bool has_sure_sign; /* of 64-bit whole numbers: one so far is negative, or from 2^63 on */
-    /* Of the block that is being written, and of the next; null for a part of the event in HDF5. */
+    /* The values in the block that is being written, and in the next. Both are null for a part of
+       the event in a format that lists its events. */
     char *values, *next_values;
 } written_column;
 
@@ -28,22 +28,24 @@ typedef struct attribute {
 } attribute;
 
 struct hepcl_writer {
+    const file_format *format;
+    void *state; /* the format's */
     atomic_file file;
     written_column columns[HEPCL_MAX_COLUMNS];
-    size_t column_count, table_columns;
+    size_t column_count;
+    size_t table_columns; /* of the first table, if the file takes all of them; else 0 */
     size_t block_rows, rows, next_rows; /* block_rows is 0 before the first table */
     size_t threads;
-    bool is_open, is_zipped, has_events, has_loose_rows;
+    bool is_open, has_events;
+    bool has_loose_rows; /* rows have come without an event */
     bool has_sent_block;
     attribute *attributes; /* by name, so that the order of the calls changes no byte */
-    size_t attribute_count;
+    size_t attribute_count, attribute_capacity;
     bool could_join_events;
-    series_counter events; /* of CSV, which knows an event only by the numbers in its rows */
-    /* With threads, one writes a full block while the caller fills the next. */
+    series_counter events; /* for a format that does not list its events */
+    /* If threads are allowed, a worker writes a full block while the caller fills the next. */
     workers pool;
     task background;
-    struct csv_output *csv;
-    struct h5_output *h5;
 };
 
 static inline uint64_t part_of(const hepcl_event_id *event, id_part part)
@@ -67,27 +69,5 @@ hepcl_status writer_settle_signs(hepcl_writer *writer, const hepcl_table *table,
 bool writer_could_join_events(const hepcl_writer *writer);
 hepcl_status writer_keep_event_apart(hepcl_writer *writer, const hepcl_event_id *event,
                                      hepcl_error *err);
-
-/* csv_write.c */
-
-enum { CSV_BLOCK_ROWS = 1 << 17 };
-
-hepcl_status csv_write_start(hepcl_writer *writer, hepcl_error *err);
-/* The header goes out with the first block, and may get more columns until then. */
-hepcl_status csv_write_block(hepcl_writer *writer, hepcl_error *err);
-/* Writes the blocks so far anew, with a last column of zeros. The file must be a draft. */
-hepcl_status csv_write_add_column(hepcl_writer *writer, const char *name, hepcl_error *err);
-void csv_write_close(struct csv_output *own);
-
-/* h5_write.c */
-
-enum { H5_BLOCK_ROWS = 1 << 18 };
-
-hepcl_status h5_write_open(hepcl_writer *writer, hepcl_error *err);
-hepcl_status h5_write_event(struct h5_output *own, const hepcl_event_id *event, size_t rows,
-                            hepcl_error *err);
-/* The last block completes the file. */
-hepcl_status h5_write_block(hepcl_writer *writer, bool is_last, hepcl_error *err);
-void h5_write_close(struct h5_output *own);
 
 #endif

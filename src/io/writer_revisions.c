@@ -12,6 +12,7 @@
    Until some value has needed one of the two types, the file can still take the other. */
 hepcl_status writer_settle_signs(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err)
 {
+    const bool is_fixed = writer->format->writing->stores_types && writer->has_sent_block;
     for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
          column++) {
         if (column->part || !is_64_bit_whole(column->type)) continue;
@@ -20,14 +21,15 @@ hepcl_status writer_settle_signs(hepcl_writer *writer, const hepcl_table *table,
         if ((column->has_sure_sign && !is_other_type) ||
             !any_has_top_bit(given, hepcl_table_rows(table)))
             continue;
-        if (is_other_type && (column->has_sure_sign || (writer->h5 && writer->has_sent_block)))
-            return HEPCL_FAIL(
-                err, HEPCL_E_OUTPUT, "%s: column %s has %s here, and %s", writer->file.path,
-                column->name,
-                given->type == HEPCL_I64 ? "a negative number" : "a number from 2^63 on",
-                column->has_sure_sign ? "no type holds both that and the earlier values"
-                                      : "its type in HDF5 was fixed by the earlier rows; put these "
-                                        "rows first, or write CSV");
+        if (is_other_type && (column->has_sure_sign || is_fixed))
+            return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: column %s has %s here, and %s",
+                              writer->file.path, column->name,
+                              given->type == HEPCL_I64 ? "a negative number"
+                                                       : "a number from 2^63 on",
+                              column->has_sure_sign
+                                  ? "no type holds both that and the earlier values"
+                                  : "its type in this format was fixed by the earlier rows; put "
+                                    "these rows first, or write CSV");
         if (is_other_type) {
             HEPCL_TRY(writer_await_background(writer, err));
             column->type = given->type;
@@ -37,7 +39,8 @@ hepcl_status writer_settle_signs(hepcl_writer *writer, const hepcl_table *table,
     return HEPCL_OK;
 }
 
-/* A shard's events differ in their places, and nobody reads /dev/null. */
+/* Whether two events could look like one in the file. Those of a shard cannot, since they differ in
+   their places, and in /dev/null it does not matter. */
 bool writer_could_join_events(const hepcl_writer *writer)
 {
     bool has_numbers = false, has_places = false;
@@ -45,7 +48,8 @@ bool writer_could_join_events(const hepcl_writer *writer)
         has_numbers |= writer->columns[i].part == PART_NUMBER;
         has_places |= shard_of_column(writer->columns[i].name).count != 0;
     }
-    return !writer->h5 && has_numbers && !has_places && !writer->file.is_discarded;
+    return !writer->format->lists_events && has_numbers && !has_places &&
+           !writer->file.is_discarded;
 }
 
 static hepcl_status add_series_column(hepcl_writer *writer, uint64_t number, hepcl_error *err)
@@ -57,7 +61,8 @@ static hepcl_status add_series_column(hepcl_writer *writer, uint64_t number, hep
                           " that would tell the two apart; write to a regular file",
                           writer->file.path, number);
     HEPCL_TRY(writer_await_background(writer, err));
-    if (writer->has_sent_block) HEPCL_TRY(csv_write_add_column(writer, SERIES_COLUMN, err));
+    if (writer->has_sent_block)
+        HEPCL_TRY(writer->format->writing->add_column(writer, SERIES_COLUMN, err));
     HEPCL_TRY(writer_add_column(writer, SERIES_COLUMN, err));
     written_column *column = writer_column_named(writer, SERIES_COLUMN);
     *column = (written_column){column->name, HEPCL_U64, .width = 1, .stride = sizeof(uint64_t),
@@ -67,7 +72,8 @@ static hepcl_status add_series_column(hepcl_writer *writer, uint64_t number, hep
     return HEPCL_OK;
 }
 
-/* CSV would join two events that have the same values in its columns, so it then gets one more. */
+/* A reader would join two events that have the same number, run and block in their rows. So when
+   the second comes, the file gets the column of the series. */
 hepcl_status writer_keep_event_apart(hepcl_writer *writer, const hepcl_event_id *event,
                                      hepcl_error *err)
 {

@@ -1,3 +1,4 @@
+/* The tables of dialects and aliases, and the comparison of spellings. */
 #include "model/column_names.h"
 
 #include <ctype.h>
@@ -39,13 +40,12 @@ const char *name_in_dialect(size_t dialect, const char *name)
     return name;
 }
 
-const char *plain_name_of(const char *name)
+const char *our_name_for(const char *name)
 {
     for (size_t dialect = 1; dialect < DIALECTS; dialect++)
         for (size_t i = 0; i < DIALECT_NAMES; i++)
-            if (is_same_name(dialects[dialect][i], name) && !is_same_name(dialects[0][i], name))
-                return dialects[0][i];
-    return name;
+            if (is_same_name(dialects[dialect][i], name)) return dialects[0][i];
+    return NULL;
 }
 
 /* clang-format off */
@@ -65,9 +65,9 @@ static const alias aliases[] = {
     /* Acts' particles from version 44 on */
     BITS("particle_id", UINT64_MAX, 0,
          "particle_id_pv", "particle_id_sv", "particle_id_part", "particle_id_gen", "particle_id_subpart"),
-    /* Triplet seeds, and Acts' own files of seeds */
-    BITS("hits", UINT64_MAX, 0, "bottom", "middle", "top"),
-    {"hits", {ACTS_HIT_LIST}, UINT64_MAX, 0, ALIAS_BRACKETED},
+    /* Seeds of three hits, and Acts' files of seeds */
+    {"hits", {"bottom", "middle", "top"}, 0, 0, ALIAS_LIST},
+    {"hits", {ACTS_HIT_LIST}, 0, 0, ALIAS_BRACKETED},
     /* ATLAS's dumps of strips */
     STRIP_VECTOR("top_half_", "sp_topStripDirection", "sp_topHalfStripLength"),
     STRIP_VECTOR("bottom_half_", "sp_bottomStripDirection", "sp_bottomHalfStripLength"),

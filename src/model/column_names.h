@@ -1,4 +1,4 @@
-/* The names that other programs give to our columns. Files and Python's tables both go by these. */
+/* The names that other programs give to our columns. table_match.h applies them. */
 #ifndef HEPCL_MODEL_COLUMN_NAMES_H
 #define HEPCL_MODEL_COLUMN_NAMES_H
 
@@ -14,19 +14,21 @@ bool is_spelling_of(const char *text, size_t length, const char *name);
 bool is_same_name(const char *a, const char *b);
 
 /* A dialect is one program's names for a position and its variances. A table follows one, so that
-   measured and true positions are never mixed. Dialect 0 is ours, and the earlier of two counts. */
+   measured and true positions are never mixed. Dialect 0 is ours, and of two that fit a table the
+   earlier counts. */
 enum { DIALECTS = 4 };
 
-/* The name itself if the dialect has none of its own for it. */
+/* Gives the name itself if the dialect has no other for it. */
 const char *name_in_dialect(size_t dialect, const char *name);
 
-/* Ours for any dialect's name of a column, and else the name itself. */
-const char *plain_name_of(const char *name);
+/* Our name for a column that has this name in another dialect; else null. */
+const char *our_name_for(const char *name);
 
 enum { MOST_PARTS = 5 };
 
 typedef enum alias_kind {
-    ALIAS_BITS,      /* whole numbers: the values of a list, or else hashed into one */
+    ALIAS_BITS,      /* bits of whole numbers; those of several fields are hashed into one */
+    ALIAS_LIST,      /* each field is one value of a list */
     ALIAS_BRACKETED, /* one field with a whole list, such as [4,17,52,] */
     ALIAS_PRODUCT    /* real numbers, multiplied in double precision */
 } alias_kind;
@@ -40,10 +42,8 @@ typedef struct alias {
     alias_kind kind;
 } alias;
 
-/* The column's stand-ins, the preferred one first; null past the last. */
+/* The column's aliases, the preferred one first; null past the last. */
 const alias *alias_for(const char *column, size_t index);
-
-#define ALIAS_HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
 
 /* What to name rows by if a table lacks this column, or null. Since version 44, a space point of
    Acts has two measurements, and its seeds are named by the first. */

@@ -1,3 +1,4 @@
+/* Ranks the names of a table by how surely they mean the event, the run or the block. */
 #include "model/event_columns.h"
 
 #include "base/words.h"
@@ -35,7 +36,7 @@ typedef struct letters {
     char text[64];
 } letters;
 
-/* The letters and digits in lower case. Of a member such as EventInfo.eventNumber, only its own. */
+/* The letters and digits in lower case. Of EventInfo.eventNumber, only those after the dot. */
 static letters letters_of(const char *name)
 {
     letters found = {""};
@@ -47,12 +48,12 @@ static letters letters_of(const char *name)
     return found;
 }
 
-/* Such a name is a prefix, a stem and an ending, as in mc-event-number. */
+/* Takes a name apart into a prefix, a stem and an ending, as in mc-event-number. */
 static name_match match_by_parts(const char *name)
 {
     letters parts = letters_of(name);
     char *rest = parts.text;
-    /* Such a name as event_key is no usual one, but a second value of it means a second event. */
+    /* A name such as event_key is unusual, but a second value of it may mean a second event. */
     letters stem = parts;
     if (cut_any_ending(stem.text, WORDS("counter", "count", "key", "uid", "name", "label", "tag",
                                         "code", "seq", "numbers", "ids", "n", "i", "s")) &&
@@ -77,7 +78,8 @@ static name_match match_by_parts(const char *name)
         return (name_match){role, is_index || *rest ? AN_INDEX : A_NUMBER};
     if (is_among(rest, WORDS("f", "m", "mc", "global", "eventinfo", "eventheader")))
         return (name_match){role, PREFIXED};
-    /* A name such as pileup_event may number the parts of one event, and hits_in_event counts. */
+    /* A name such as pileup_event may number the parts of one event, so it is doubtful. One
+       such as hits_in_event is only a count. */
     const bool is_count = !has_ending && cut_any_ending(rest, WORDS("in", "per"));
     return (name_match){ROLE_DOUBTFUL, role == ROLE_EVENT && !is_count ? PREFIXED : UNLIKE};
 }
@@ -115,8 +117,16 @@ static hepcl_status fail_tie(const char *first, const char *second, event_role r
                                          : "luminosity block; rename the right one to lumi");
 }
 
-hepcl_status event_columns_choose(const char *const *names, size_t count, const char *event_column,
-                                  event_columns *out, hepcl_error *err)
+static bool is_our_name(const char *name)
+{
+    for (const char *const *ours = WORDS("event", "event_id", "run", "lumi", SERIES_COLUMN); *ours;
+         ours++)
+        if (is_same_name(name, *ours)) return true;
+    return false;
+}
+
+hepcl_status event_columns_choose(const char *const *names, const bool *is_in_use, size_t count,
+                                  const char *event_column, event_columns *out, hepcl_error *err)
 {
     bool has_subentry = false;
     for (size_t i = 0; i < count; i++)
@@ -126,7 +136,7 @@ hepcl_status event_columns_choose(const char *const *names, size_t count, const 
     for (size_t role = 0; role < EVENT_ROLES; role++)
         best[role] = UNLIKE, out->place[role] = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
-        if (!names[i]) continue;
+        if (!names[i] || (is_in_use && is_in_use[i] && !is_our_name(names[i]))) continue;
         name_match match = match_of(names[i], has_subentry);
         if (event_column && is_same_name(names[i], event_column))
             match = (name_match){ROLE_EVENT,

@@ -24,10 +24,11 @@ typedef struct event_columns {
     bool is_guess[EVENT_ROLES];
 } event_columns;
 
-/* A name may be null, for a column that is in use otherwise. event_column is the user's choice:
-   null, a name, or "none". Two names that are equally likely are an error. */
-hepcl_status event_columns_choose(const char *const *names, size_t count, const char *event_column,
-                                  event_columns *out, hepcl_error *err);
+/* A null name is passed over. A column that is read for its own sake has its flag in `is_in_use`,
+   which may be null, and gives the event only if it has our name for that. event_column is the
+   user's choice: null, a name, or "none". Two names that are equally likely are an error. */
+hepcl_status event_columns_choose(const char *const *names, const bool *is_in_use, size_t count,
+                                  const char *event_column, event_columns *out, hepcl_error *err);
 
 /* The error for a column of ROLE_DOUBTFUL that has a second value. */
 hepcl_status event_columns_fail_doubt(const char *name, hepcl_error *err);

@@ -1,3 +1,5 @@
+/* A hash table of events with linear probing, and the set and the counter of series on top of it.
+ */
 #include "model/event_identity.h"
 
 #include "base/checks.h"

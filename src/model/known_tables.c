@@ -1,54 +1,79 @@
+/* Compares a list of names with the tables that the catalog's algorithms declare. */
 #include "model/known_tables.h"
 
-#include "base/column_specs.h"
-#include "model/column_names.h"
+#include "base/declarations.h"
 #include "model/event_columns.h"
 #include "model/shard.h"
+#include "model/table_match.h"
 
-#include <hepcl/hepcl.h>
+#include <hepcl/catalog.h>
 
-const hepcl_table_spec *known_table_at(size_t index, bool *is_input)
+known_table known_table_at(size_t index)
 {
-    const hepcl_algorithm *const algorithms[] = {hepcl_triplet(), hepcl_gbts(), hepcl_mahi()};
-    if (index / 2 >= HEPCL_LENGTH(algorithms)) return NULL;
-    *is_input = index % 2 == 0;
-    return *is_input ? algorithms[index / 2]->inputs : algorithms[index / 2]->outputs;
+    const hepcl_algorithm *algorithm = NULL;
+    for (size_t i = 0; (algorithm = hepcl_catalog_at(i)); i++) {
+        if (index < algorithm->input_count)
+            return (known_table){&algorithm->inputs[index], algorithm, true};
+        index -= algorithm->input_count;
+        if (index < algorithm->output_count)
+            return (known_table){&algorithm->outputs[index], algorithm, false};
+        index -= algorithm->output_count;
+    }
+    return (known_table){0};
 }
 
 const hepcl_column_spec *column_of_value(const hepcl_table_spec *table, const char *name)
 {
-    name = plain_name_of(name);
+    const char *ours = our_name_for(name);
     size_t stem = strlen(name);
     while (stem && strchr("0123456789]", name[stem - 1])) stem--;
+    const hepcl_column_spec *other_way = NULL;
     for (const hepcl_column_spec *column = table->columns;
-         column < table->columns + table->column_count; column++)
-        if (is_spelling_of(name, column->numbered ? stem : strlen(name), column->name))
-            return column;
-    return NULL;
+         column < table->columns + table->column_count; column++) {
+        if (is_same_name(name, column->name)) return column;
+        if (!other_way &&
+            ((ours && is_same_name(ours, column->name)) ||
+             (is_spelling_of(name, stem, column->name) && has_numbered_values(table, column))))
+            other_way = column;
+    }
+    return other_way;
 }
 
 bool names_cover(const hepcl_table_spec *table, const char *const *names, size_t count)
 {
-    bool is_named[HEPCL_MAX_SPEC_COLUMNS] = {0};
+    bool is_named[HEPCL_MAX_SPEC_COLUMNS] = {0}, names_any = false;
     for (size_t i = 0; i < count; i++) {
         const hepcl_column_spec *column = names[i] ? column_of_value(table, names[i]) : NULL;
-        if (column) is_named[column - table->columns] = true;
+        if (column) names_any = is_named[column - table->columns] = true;
     }
-    for (size_t i = 0; i < table->column_count; i++) {
-        /* In CSV, a list's count has no field. */
-        const bool is_count = i && is_count_of(table->columns[i].name, table->columns[i - 1].name);
-        if (table->columns[i].presence == HEPCL_REQUIRED && !is_named[i] && !is_count) return false;
-    }
-    return true;
+    /* In CSV, a list's count has no field. */
+    for (size_t i = 0; names_any && i < table->column_count; i++)
+        if (table->columns[i].presence == HEPCL_REQUIRED && !is_named[i] &&
+            !is_count_of_list(table, &table->columns[i]))
+            return false;
+    return names_any;
 }
 
 bool names_cover_a_result(const char *const *names, size_t count)
 {
-    const hepcl_table_spec *table = NULL;
-    bool is_input = false;
-    for (size_t i = 0; (table = known_table_at(i, &is_input)); i++)
-        if (!is_input && names_cover(table, names, count)) return true;
+    known_table table;
+    for (size_t i = 0; (table = known_table_at(i)).spec; i++)
+        if (!table.is_input && names_cover(table.spec, names, count)) return true;
     return false;
+}
+
+size_t width_of_list(const char *const *names, size_t count, const char *list)
+{
+    enum { MOST_HITS_OF_A_SEED = 17 };
+    size_t width = 0;
+    known_table table;
+    for (size_t i = 0; (table = known_table_at(i)).spec; i++) {
+        const hepcl_column_spec *column = table.is_input ? NULL : declared_column(table.spec, list);
+        if (column && column->width > width && count_of_list(table.spec, column) &&
+            names_cover(table.spec, names, count))
+            width = column->width;
+    }
+    return width ? width : MOST_HITS_OF_A_SEED;
 }
 
 bool is_bookkeeping_column(const char *name)

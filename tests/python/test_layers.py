@@ -26,9 +26,9 @@ SOUND_TREE = {
     "src/model/hits.h": source(code='/* its own */ char *owner = "own", quote = \'"\';'),
     "src/algorithms/catalog.c": source("catalog/lists.h"),
     "src/algorithms/alpha/keys.h": source("hepcl/alpha.h", "alpha/types.h", "model/hits.h"),
-    "src/algorithms/alpha/import/text.c": source("io/csv/lines.h"),
-    "src/io/csv/lines.h": source(),
-    "src/io/reader.h": source("io/csv/lines.h"),
+    "src/algorithms/alpha/import/text.c": source("io/text_lines.h"),
+    "src/io/text_lines.h": source(),
+    "src/io/reader.h": source("io/text_lines.h"),
     "src/cli/main.c": source("io/reader.h"),
     "python/hepcl/files.py": '"""Its own files."""\nowner = "own"\n',
 }
@@ -62,7 +62,7 @@ def test_a_sound_tree_passes():
         ("src/algorithms/beta/new.c", "embedded/alpha.h"),
         ("src/algorithms/alpha/reference/new.c", "algorithms/alpha/keys.h"),
         ("src/algorithms/alpha/reference/new.c", "alpha/types.h"),
-        ("src/cli/new.c", "io/csv/lines.h"),
+        ("src/cli/new.c", "io/text_lines.h"),
         ("src/binding/new.c", "runtime/job/job.h"),
     ],
 )
@@ -90,8 +90,8 @@ def test_a_breach_is_reported_with_its_line(path, text, expected):
 
 
 def test_a_cycle_of_headers_is_shown():
-    [line] = report({"src/io/csv/lines.h": source("io/reader.h")})
-    assert "src/io/reader.h -> src/io/csv/lines.h" in line
+    [line] = report({"src/io/text_lines.h": source("io/reader.h")})
+    assert "src/io/reader.h -> src/io/text_lines.h" in line
 
 
 def test_an_algorithms_tool_may_name_only_that_algorithm():

@@ -1,7 +1,8 @@
-/* conditions.json: keys, and small records as lists of objects. */
+/* Reads conditions.json, which has keys, and small records as lists of objects. */
 #include "base/checks.h"
 #include "io/conditions/interval.h"
 #include "io/json/json.h"
+#include "io/numbers.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,31 +11,47 @@
 #define FAIL_ENTRY(format, ...) \
     HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s[%zu]: " format, record->name, row, __VA_ARGS__)
 
+/* Returns false if the value does not fit the type. JSON's numbers arrive as doubles. */
+static bool put_number(double value, hepcl_type type, void *values, size_t index)
+{
+    if (type == HEPCL_F32) ((float *)values)[index] = (float)value;
+    if (type == HEPCL_F64) ((double *)values)[index] = value;
+    if (is_real(type)) return true;
+    const double most = (double)largest_of(type);
+    if (value != floor(value) || fabs(value) >= LEAST_INEXACT_WHOLE || value > most ||
+        value < (is_signed_whole(type) ? -most - 1 : 0))
+        return false;
+    const size_t bytes = hepcl_type_size(type);
+    put_whole((char *)values + index * bytes, bytes, (uint64_t)(int64_t)value);
+    return true;
+}
+
 static hepcl_status take_cell(const hepcl_record_spec *record, size_t row,
                               const hepcl_column_spec *spec, const json_t *cell, size_t width,
                               void *to, hepcl_error *err)
 {
     if (!cell) return FAIL_ENTRY("%s is missing", spec->name);
-    const size_t count = spec->numbered ? json_array_size(cell) : 1;
+    const bool is_wide = spec->numbered || spec->width > 1;
+    const size_t count = is_wide ? json_array_size(cell) : 1;
     if (!count) return FAIL_ENTRY("%s takes a list of numbers", spec->name);
     if (spec->width && count != spec->width)
         return FAIL_ENTRY("%s has %zu values, not %zu", spec->name, count, spec->width);
     memset(to, 0, width * hepcl_type_size(spec->type));
     for (size_t i = 0; i < count; i++) {
-        const json_t *entry = spec->numbered ? json_array_get(cell, i) : cell;
+        const json_t *entry = is_wide ? json_array_get(cell, i) : cell;
         const double value = json_number_value(entry);
         if (!json_is_number(entry))
             return FAIL_ENTRY("value %zu of %s is not a number", i + 1, spec->name);
-        if (spec->type == HEPCL_F32) ((float *)to)[i] = (float)value;
-        else if (spec->type == HEPCL_U32 && value >= 0 && value <= UINT32_MAX &&
-                 value == floor(value))
-            ((uint32_t *)to)[i] = (uint32_t)value;
-        else return FAIL_ENTRY("%s is %.10g, not a whole number of 32 bits", spec->name, value);
+        if (!put_number(value, spec->type, to, i))
+            return FAIL_ENTRY("%s is %.10g, not a whole number of %zu bits%s", spec->name, value,
+                              8 * hepcl_type_size(spec->type),
+                              is_64_bit_whole(spec->type) ? " that JSON holds exactly" : "");
     }
     return HEPCL_OK;
 }
 
-/* Shorter lists are filled up with zeros. 0 for an optional column that no row has. */
+/* The column's width: that of its longest list, unless it is declared. Shorter lists are filled up
+   with zeros. It is 0 for an optional column that no row has. */
 static size_t width_of(const hepcl_column_spec *spec, const json_t *rows)
 {
     size_t width = spec->presence == HEPCL_REQUIRED;
@@ -62,8 +79,8 @@ static hepcl_status check_members(const hepcl_record_spec *record, size_t row, j
 static hepcl_status take_rows(const hepcl_record_spec *record, const json_t *rows, row_store *store,
                               hepcl_error *err)
 {
-    const hepcl_column_spec *specs[MAX_STORED_COLUMNS] = {0};
-    for (size_t i = 0; i < record->column_count && i < MAX_STORED_COLUMNS; i++) {
+    const hepcl_column_spec *specs[HEPCL_MAX_COLUMNS] = {0};
+    for (size_t i = 0; i < record->column_count && i < HEPCL_MAX_COLUMNS; i++) {
         const hepcl_column_spec *spec = &record->columns[i];
         const size_t width = width_of(spec, rows);
         if (width) specs[rows_add_column(store, spec->name, spec->type, width)] = spec;
@@ -77,7 +94,7 @@ static hepcl_status take_rows(const hepcl_record_spec *record, const json_t *row
         json_t *entry = json_array_get(rows, row);
         HEPCL_TRY(check_members(record, row, entry, err));
         HEPCL_TRY(rows_append(store, 0, err));
-        for (size_t i = 0; i < MAX_STORED_COLUMNS && specs[i]; i++)
+        for (size_t i = 0; i < HEPCL_MAX_COLUMNS && specs[i]; i++)
             HEPCL_TRY(take_cell(record, row, specs[i], json_object_get(entry, specs[i]->name),
                                 store->columns[i].width, rows_last(store, i), err));
     }
@@ -85,16 +102,16 @@ static hepcl_status take_rows(const hepcl_record_spec *record, const json_t *row
 }
 
 /* An object alone is a record of one row. */
-static hepcl_status take_record(interval_files *own, size_t record, json_t *value, const char *path,
-                                hepcl_error *err)
+static hepcl_status take_record(interval_files *files, size_t record, json_t *value,
+                                const char *path, hepcl_error *err)
 {
     json_t *rows = json_is_array(value) ? json_incref(value) : json_pack("[O]", value);
     if (!rows) return FAIL_HOST_MEMORY(err);
     row_store store = {0};
-    hepcl_status status =
-        failed_in(take_rows(&own->algorithm->records[record], rows, &store, err), err, "%s", path);
+    hepcl_status status = failed_in(
+        take_rows(&files->algorithm->records[record], rows, &store, err), err, "%s", path);
     if (status == HEPCL_OK)
-        status = interval_put(own, record, store.columns, store.column_count, store.rows, path,
+        status = interval_put(files, record, store.columns, store.column_count, store.rows, path,
                               NULL, err);
     rows_free(&store);
     json_decref(rows);
@@ -117,10 +134,10 @@ static bool names_key(const interval_files *files, json_t *root, const hepcl_key
 }
 
 /* A file that names one key of a record keeps the others as earlier intervals had them. */
-static hepcl_status take_keys(interval_files *own, size_t record, json_t *root, const char *path,
+static hepcl_status take_keys(interval_files *files, size_t record, json_t *root, const char *path,
                               hepcl_error *err)
 {
-    const hepcl_algorithm *algorithm = own->algorithm;
+    const hepcl_algorithm *algorithm = files->algorithm;
     hepcl_column *columns = calloc(algorithm->key_count + 1, sizeof *columns);
     if (!columns) return FAIL_HOST_MEMORY(err);
     size_t count = 0;
@@ -129,47 +146,47 @@ static hepcl_status take_keys(interval_files *own, size_t record, json_t *root, 
     for (size_t i = 0; i < algorithm->key_count; i++) {
         const hepcl_key *key = &algorithm->keys[i];
         if (!key->record || strcmp(key->record, algorithm->records[record].name) != 0) continue;
-        if (names_key(own, root, key)) changed = own->named[i] = true;
-        if (!own->named[i]) continue;
+        if (names_key(files, root, key)) changed = files->named[i] = true;
+        if (!files->named[i]) continue;
         hepcl_column *column = &columns[count++];
         *column = (hepcl_column){.name = key->name, .type = HEPCL_F64};
-        column->data = hepcl_settings_get_list(own->keys, key->name, &column->width);
+        column->data = hepcl_settings_get_list(files->keys, key->name, &column->width);
         if (!column->width)
             status = HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: %s is empty", path, key->name);
     }
     if (status == HEPCL_OK && changed)
-        status = interval_put(own, record, columns, count, 1, path, NULL, err);
+        status = interval_put(files, record, columns, count, 1, path, NULL, err);
     free(columns);
     return status;
 }
 
-static hepcl_status take_object(interval_files *own, json_t *root, const char *path,
+static hepcl_status take_object(interval_files *files, json_t *root, const char *path,
                                 hepcl_error *err)
 {
-    const hepcl_algorithm *algorithm = own->algorithm;
+    const hepcl_algorithm *algorithm = files->algorithm;
     for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
         const char *name = json_object_iter_key(at);
         json_t *value = json_object_iter_value(at);
-        const size_t record = interval_record(own, name);
-        HEPCL_TRY(record != NO_RECORD
-                      ? take_record(own, record, value, path, err)
-                      : failed_in(settings_set_json(own->keys, name, value, err), err, "%s", path));
+        const size_t record = interval_record(files, name);
+        HEPCL_TRY(record != NO_RECORD ? take_record(files, record, value, path, err)
+                                      : failed_in(settings_set_json(files->keys, name, value, err),
+                                                  err, "%s", path));
     }
     for (size_t i = 0; i < algorithm->key_count; i++)
-        if (!algorithm->keys[i].record && names_key(own, root, &algorithm->keys[i]))
+        if (!algorithm->keys[i].record && names_key(files, root, &algorithm->keys[i]))
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                               "%s: %s is a setting that cannot change from run to run", path,
                               algorithm->keys[i].name);
     for (size_t record = 0; record < algorithm->record_count; record++)
-        HEPCL_TRY(take_keys(own, record, root, path, err));
+        HEPCL_TRY(take_keys(files, record, root, path, err));
     return HEPCL_OK;
 }
 
-hepcl_status interval_read_json(interval_files *own, const char *path, hepcl_error *err)
+hepcl_status interval_read_json(interval_files *files, const char *path, hepcl_error *err)
 {
     json_t *root = NULL;
     HEPCL_TRY(json_read_object(path, HEPCL_E_CONDITIONS, &root, err));
-    const hepcl_status status = take_object(own, root, path, err);
+    const hepcl_status status = take_object(files, root, path, err);
     json_decref(root);
     return status;
 }

@@ -5,12 +5,12 @@
 
 #include <stdlib.h>
 
-typedef struct history {
+typedef struct record_history {
     interval_files files;
     hepcl_conditions *conditions;
     hepcl_conditions_source *folders; /* by their start */
     hepcl_payload **latest;           /* of each record */
-} history;
+} record_history;
 
 static int compare_starts(const void *a, const void *b)
 {
@@ -20,11 +20,12 @@ static int compare_starts(const void *a, const void *b)
 }
 
 /* An optional record that only a later folder gives has no rows until then. */
-static hepcl_status add_empty(history *own, const hepcl_record_spec *record, hepcl_error *err)
+static hepcl_status add_empty(record_history *history, const hepcl_record_spec *record,
+                              hepcl_error *err)
 {
-    hepcl_column columns[MAX_STORED_COLUMNS];
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
     size_t count = 0;
-    for (; count < record->column_count && count < MAX_STORED_COLUMNS; count++) {
+    for (; count < record->column_count && count < HEPCL_MAX_COLUMNS; count++) {
         const hepcl_column_spec *spec = &record->columns[count];
         columns[count] =
             (hepcl_column){.name = spec->name, .type = spec->type, .width = spec->width};
@@ -33,20 +34,21 @@ static hepcl_status add_empty(history *own, const hepcl_record_spec *record, hep
     hepcl_payload *payload = NULL;
     hepcl_status status = hepcl_table_view(columns, count, 0, &view, err);
     if (status == HEPCL_OK)
-        status = hepcl_payload_create_with_origin(view, own->folders->path, NULL, &payload, err);
+        status =
+            hepcl_payload_create_with_origin(view, history->folders->path, NULL, &payload, err);
     if (status == HEPCL_OK)
-        status = hepcl_conditions_add(own->conditions, record->name, own->folders->since,
+        status = hepcl_conditions_add(history->conditions, record->name, history->folders->since,
                                       HEPCL_UNTIL_NEXT, payload, err);
     hepcl_payload_release(payload);
     hepcl_table_release(view);
     return status;
 }
 
-static hepcl_status add_record(history *own, size_t index, const hepcl_conditions_source *folder,
-                               hepcl_error *err)
+static hepcl_status add_record(record_history *history, size_t index,
+                               const hepcl_conditions_source *folder, hepcl_error *err)
 {
-    const hepcl_record_spec *record = &own->files.algorithm->records[index];
-    hepcl_payload *given = own->files.payloads[index], **latest = &own->latest[index];
+    const hepcl_record_spec *record = &history->files.algorithm->records[index];
+    hepcl_payload *given = history->files.payloads[index], **latest = &history->latest[index];
     if (!given && !*latest && record->role == HEPCL_RECORD_REQUIRED)
         return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                           "%s: no file gives the record %s, with its column %s; the folder that "
@@ -55,9 +57,10 @@ static hepcl_status add_record(history *own, size_t index, const hepcl_condition
                           record->columns[record->column_count > 1].name);
     /* Keeping the earlier one of two equal payloads saves memory. */
     if (!given || is_same_payload(given, *latest)) return HEPCL_OK;
-    if (!*latest && folder->since != own->folders->since) HEPCL_TRY(add_empty(own, record, err));
+    if (!*latest && folder->since != history->folders->since)
+        HEPCL_TRY(add_empty(history, record, err));
     *latest = given;
-    return hepcl_conditions_add(own->conditions, record->name, folder->since, HEPCL_UNTIL_NEXT,
+    return hepcl_conditions_add(history->conditions, record->name, folder->since, HEPCL_UNTIL_NEXT,
                                 given, err);
 }
 
@@ -69,20 +72,21 @@ static void forget_payloads(interval_files *files)
     }
 }
 
-static hepcl_status read_folders(history *own, size_t count, hepcl_error *err)
+static hepcl_status read_folders(record_history *history, size_t count, hepcl_error *err)
 {
-    const hepcl_algorithm *algorithm = own->files.algorithm;
-    HEPCL_TRY(hepcl_settings_create(algorithm, &own->files.keys, err));
-    HEPCL_TRY(hepcl_conditions_create(&own->conditions, err));
-    for (const hepcl_conditions_source *folder = own->folders; count--; folder++) {
+    const hepcl_algorithm *algorithm = history->files.algorithm;
+    HEPCL_TRY(hepcl_settings_create(algorithm, &history->files.keys, err));
+    HEPCL_TRY(hepcl_conditions_create(&history->conditions, err));
+    for (const hepcl_conditions_source *folder = history->folders; count--; folder++) {
         REQUIRE(folder->path);
-        HEPCL_TRY(folder->record ? folder_read_as(&own->files, folder->path, folder->record, err)
-                                 : folder_read(&own->files, folder->path, err));
+        HEPCL_TRY(folder->record
+                      ? folder_read_as(&history->files, folder->path, folder->record, err)
+                      : folder_read(&history->files, folder->path, err));
         if (count && folder[1].since == folder->since) continue;
         for (size_t i = 0; i < algorithm->record_count; i++)
-            HEPCL_TRY(add_record(own, i, folder, err));
-        forget_payloads(&own->files);
-        HEPCL_TRY(hepcl_conditions_check(own->conditions, folder->since, algorithm, err));
+            HEPCL_TRY(add_record(history, i, folder, err));
+        forget_payloads(&history->files);
+        HEPCL_TRY(hepcl_conditions_check(history->conditions, folder->since, algorithm, err));
     }
     return HEPCL_OK;
 }
@@ -95,26 +99,26 @@ hepcl_status hepcl_conditions_read(const hepcl_algorithm *algorithm,
     REQUIRE_OUT(out);
     REQUIRE(algorithm);
     if (count) REQUIRE(sources);
-    history own = {.files = {.algorithm = algorithm, .warnings = {handler, data}}};
-    own.files.payloads = calloc(algorithm->record_count + 1, sizeof(hepcl_payload *));
-    own.latest = calloc(algorithm->record_count + 1, sizeof(hepcl_payload *));
-    own.files.named = calloc(algorithm->key_count + 1, sizeof *own.files.named);
-    own.folders = calloc(count + 1, sizeof *own.folders);
+    record_history history = {.files = {.algorithm = algorithm, .warnings = {handler, data}}};
+    history.files.payloads = calloc(algorithm->record_count + 1, sizeof(hepcl_payload *));
+    history.latest = calloc(algorithm->record_count + 1, sizeof(hepcl_payload *));
+    history.files.named = calloc(algorithm->key_count + 1, sizeof *history.files.named);
+    history.folders = calloc(count + 1, sizeof *history.folders);
     hepcl_status status = HEPCL_OK;
-    if (own.files.payloads && own.latest && own.files.named && own.folders) {
-        for (size_t i = 0; i < count; i++) own.folders[i] = sources[i];
-        qsort(own.folders, count, sizeof *own.folders, compare_starts);
-        status = read_folders(&own, count, err);
+    if (history.files.payloads && history.latest && history.files.named && history.folders) {
+        for (size_t i = 0; i < count; i++) history.folders[i] = sources[i];
+        qsort(history.folders, count, sizeof *history.folders, compare_starts);
+        status = read_folders(&history, count, err);
     } else {
         status = FAIL_HOST_MEMORY(err);
     }
-    if (status == HEPCL_OK) *out = own.conditions;
-    else hepcl_conditions_release(own.conditions);
-    forget_payloads(&own.files);
-    hepcl_settings_release(own.files.keys);
-    free(own.files.payloads);
-    free(own.files.named);
-    free(own.latest);
-    free(own.folders);
+    if (status == HEPCL_OK) *out = history.conditions;
+    else hepcl_conditions_release(history.conditions);
+    forget_payloads(&history.files);
+    hepcl_settings_release(history.files.keys);
+    free(history.files.payloads);
+    free(history.files.named);
+    free(history.latest);
+    free(history.folders);
     return status;
 }

@@ -1,45 +1,42 @@
+/* Reads the properly named files of a folder, and then judges each of the others. */
 #include "io/conditions/folder.h"
 
 #include "base/checks.h"
 #include "base/column_specs.h"
 #include "base/file_names.h"
-#include "model/conditions_names.h"
+#include "io/conditions/importer.h"
 #include "model/event_columns.h"
-
-#include <hepcl/hepcl.h>
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static hepcl_status read_record(interval_files *own, const char *path, size_t record, bool is_csv,
+static hepcl_status read_record(interval_files *files, const char *path, size_t record, bool is_csv,
                                 hepcl_error *err)
 {
-    const char *name = own->algorithm->records[record].name;
-    /* Another algorithm may have records of the same names, with other columns. */
-    if (own->algorithm == hepcl_gbts() && is_gbts_table(name))
-        return interval_read_gbts_table(own, path, record, err);
-    if (own->algorithm == hepcl_mahi() && !is_csv && is_cms_table(name, path))
-        return interval_read_cms_table(own, path, record, err);
-    return interval_read_csv(own, path, record, err);
+    const conditions_importer *importer = importer_of(files->algorithm);
+    if (importer->takes_table &&
+        importer->takes_table(files->algorithm->records[record].name, path, is_csv))
+        return importer->read_table(files, path, record, err);
+    return interval_read_csv(files, path, record, err);
 }
 
-hepcl_status folder_read_as(interval_files *own, const char *path, const char *record,
+hepcl_status folder_read_as(interval_files *files, const char *path, const char *record,
                             hepcl_error *err)
 {
-    const size_t index = interval_record(own, record);
+    const size_t index = interval_record(files, record);
     if (index == NO_RECORD)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has no record of rows named %s",
-                          own->algorithm->name, record);
-    return read_record(own, path, index, strcasestr(path, ".csv"), err);
+                          files->algorithm->name, record);
+    return read_record(files, path, index, strcasestr(path, ".csv"), err);
 }
 
 static hepcl_status read_file(interval_files *files, const char *path, conditions_name name,
                               hepcl_error *err)
 {
     if (name.gives == GIVES_KEYS) return interval_read_json(files, path, err);
-    if (name.gives == GIVES_CHANNELS) return interval_read_csv(files, path, NO_RECORD, err);
+    if (name.gives == GIVES_JOINT_TABLE) return interval_read_csv(files, path, NO_RECORD, err);
     return read_record(files, path, name.record, name.form == FORM_CSV, err);
 }
 
@@ -77,12 +74,13 @@ static size_t record_by_columns(const listed_folder *folder)
 
 /* A file that is skipped would leave an earlier interval's values in force. So one whose name says
    what it gives is read, and one that only seems to give something is an error. Beside a file with
-   the proper name it is a spare copy. */
+   the proper name, either is taken for a spare copy, and gets only a warning. */
 static hepcl_status read_if_named_otherwise(listed_folder *folder, const char *path,
                                             conditions_name name, hepcl_error *err)
 {
     if (name.match == NAMED_PROPERLY) return HEPCL_OK;
     const hepcl_algorithm *algorithm = folder->files->algorithm;
+    const conditions_importer *importer = importer_of(algorithm);
     size_t record = name.gives == GIVES_RECORD ? name.record : NO_RECORD;
     /* Conditions may lie among thousands of files of events, which need not be opened. */
     const bool is_table =
@@ -90,19 +88,19 @@ static hepcl_status read_if_named_otherwise(listed_folder *folder, const char *p
     if (is_table) csv_find_records(path, algorithm, folder->has_columns);
     if (is_table && (record == NO_RECORD || !folder->has_columns[record])) {
         record = record_by_columns(folder);
-        if (name.gives != GIVES_CHANNELS) name.match = NAMED_DOUBTFULLY;
+        if (name.gives != GIVES_JOINT_TABLE) name.match = NAMED_DOUBTFULLY;
     }
     if (record == NO_RECORD && name.gives != GIVES_KEYS) {
-        const bool may_be_table =
-            name.gives != GIVES_NOTHING || (name.form == FORM_TEXT && algorithm == hepcl_mahi());
+        const bool may_be_table = name.gives != GIVES_NOTHING ||
+                                  (name.form == FORM_TEXT && importer->warns_of_other_text);
         if (may_be_table)
             WARN(folder->files->warnings, "%s: not read, since it is no table that %s uses", path,
                  algorithm->name);
         return HEPCL_OK;
     }
-    const char *what = record == NO_RECORD            ? "conditions"
-                       : name.gives == GIVES_CHANNELS ? "channels"
-                                                      : algorithm->records[record].name;
+    const char *what = record == NO_RECORD               ? "conditions"
+                       : name.gives == GIVES_JOINT_TABLE ? importer->joint_table
+                                                         : algorithm->records[record].name;
     if (record == NO_RECORD ? folder->has_keys : folder->is_given[record]) {
         WARN(folder->files->warnings, "%s: not read, since another file there gives the %s", path,
              what);

@@ -4,11 +4,11 @@
 
 #include "io/conditions/interval.h"
 
-/* A folder with none of them is an error. */
+/* A folder without any file of conditions is an error. */
 hepcl_status folder_read(interval_files *files, const char *path, hepcl_error *err);
 
 /* Reads a file of any name as that record. */
-hepcl_status folder_read_as(interval_files *own, const char *path, const char *record,
+hepcl_status folder_read_as(interval_files *files, const char *path, const char *record,
                             hepcl_error *err);
 
 #endif

@@ -1,3 +1,4 @@
+/* Turns the rows that a file gives into the payload of a record. */
 #include "io/conditions/interval.h"
 
 #include "base/column_specs.h"
@@ -5,30 +6,37 @@
 #include <inttypes.h>
 #include <strings.h>
 
-size_t interval_record(const interval_files *own, const char *name)
+size_t interval_record(const interval_files *files, const char *name)
 {
-    for (size_t i = 0; i < own->algorithm->record_count; i++) {
-        const hepcl_record_spec *record = &own->algorithm->records[i];
+    for (size_t i = 0; i < files->algorithm->record_count; i++) {
+        const hepcl_record_spec *record = &files->algorithm->records[i];
         if (!record_has_keys(record) && !strcasecmp(record->name, name)) return i;
     }
     return NO_RECORD;
 }
 
-hepcl_status interval_put(interval_files *own, size_t record, const hepcl_column *columns,
+hepcl_status interval_put(interval_files *files, size_t record, const hepcl_column *columns,
                           size_t column_count, size_t rows, const char *path, const uint64_t *lines,
                           hepcl_error *err)
 {
-    if (own->payloads[record])
+    if (files->payloads[record])
         return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                           "%s and %s both give the record %s from the same run on; keep one",
-                          hepcl_payload_origin(own->payloads[record]), path,
-                          own->algorithm->records[record].name);
+                          hepcl_payload_origin(files->payloads[record]), path,
+                          files->algorithm->records[record].name);
     hepcl_table *view = NULL;
     HEPCL_TRY(hepcl_table_view(columns, column_count, rows, &view, err));
     const hepcl_status status =
-        hepcl_payload_create_with_origin(view, path, lines, &own->payloads[record], err);
+        hepcl_payload_create_with_origin(view, path, lines, &files->payloads[record], err);
     hepcl_table_release(view);
     return status;
+}
+
+hepcl_status interval_put_rows(interval_files *files, size_t record, const row_store *store,
+                               const char *path, hepcl_error *err)
+{
+    return interval_put(files, record, store->columns, store->column_count, store->rows, path,
+                        store->lines, err);
 }
 
 hepcl_status interval_check_size(const line_source *source, size_t rows, size_t values_a_row,

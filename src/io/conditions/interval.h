@@ -3,8 +3,8 @@
 #define HEPCL_IO_INTERVAL_H
 
 #include "base/warnings.h"
-#include "io/csv/lines.h"
 #include "io/rows.h"
+#include "io/text_lines.h"
 
 #define NO_RECORD SIZE_MAX
 
@@ -18,12 +18,14 @@ typedef struct interval_files {
 } interval_files;
 
 /* The record of rows with this name, in any case; else NO_RECORD. */
-size_t interval_record(const interval_files *own, const char *name);
+size_t interval_record(const interval_files *files, const char *name);
 
-/* A record that another file has given is an error. lines may be null. */
-hepcl_status interval_put(interval_files *own, size_t record, const hepcl_column *columns,
+/* Makes the payload of a record. One that another file has given is an error. lines may be null. */
+hepcl_status interval_put(interval_files *files, size_t record, const hepcl_column *columns,
                           size_t column_count, size_t rows, const char *path, const uint64_t *lines,
                           hepcl_error *err);
+hepcl_status interval_put_rows(interval_files *files, size_t record, const row_store *store,
+                               const char *path, hepcl_error *err);
 
 enum { MOST_RECORD_ROWS = 1 << 24, MOST_RECORD_VALUES = 1 << 26 };
 
@@ -32,23 +34,22 @@ hepcl_status interval_check_size(const line_source *source, size_t rows, size_t 
                                  hepcl_error *err);
 
 /* conditions_json.c */
-hepcl_status interval_read_json(interval_files *own, const char *path, hepcl_error *err);
+hepcl_status interval_read_json(interval_files *files, const char *path, hepcl_error *err);
 
-/* conditions_csv.c. With NO_RECORD, the file gives every record whose columns it has. */
-hepcl_status interval_read_csv(interval_files *own, const char *path, size_t record,
+/* The rest is in csv/csv_records.c. */
+
+/* With NO_RECORD, the file is the importer's joint table. */
+hepcl_status interval_read_csv(interval_files *files, const char *path, size_t record,
                                hepcl_error *err);
 
 /* Tells for each record whether a CSV file has its columns; false for all if it cannot be read. */
 void csv_find_records(const char *path, const hepcl_algorithm *algorithm, bool *has_record);
 
-/* cms_tables.c */
-bool is_cms_table(const char *record, const char *path);
-hepcl_status interval_read_cms_table(interval_files *own, const char *path, size_t record,
-                                     hepcl_error *err);
-
-/* gbts_tables.c */
-bool is_gbts_table(const char *record);
-hepcl_status interval_read_gbts_table(interval_files *own, const char *path, size_t record,
-                                      hepcl_error *err);
+/* Reads the rest of an open file into an empty store, and closes the file. The record's last column
+   is written as one of two words, which become 0 and 1. Columns that the record lacks are ignored.
+ */
+hepcl_status csv_read_record_with_choice(line_source *source, const hepcl_record_spec *record,
+                                         const char *const words[2], warning_sink warnings,
+                                         row_store *store, hepcl_error *err);
 
 #endif

@@ -1,5 +1,7 @@
+/* Checks the shape of each row, and parses its numbers in either convention of decimal marks. */
 #include "io/csv/csv.h"
 
+#include "base/types.h"
 #include "io/numbers.h"
 
 #include <inttypes.h>
@@ -12,8 +14,13 @@
 
 #define FAIL_FIELD(csv, field, format, ...)                                          \
     FAIL_AT(csv, (csv)->source.number, "column %zu (%s): '%s' " format, (field) + 1, \
-            excerpt_of((csv)->header.names.at[field]).text,                          \
-            excerpt_of((csv)->fields.at[field]).text, __VA_ARGS__)
+            name_of_field(csv, field).text, excerpt_of((csv)->fields.at[field]).text, __VA_ARGS__)
+
+static excerpt name_of_field(const csv_file *csv, size_t field)
+{
+    const char *name = csv->header.fields.names[field];
+    return excerpt_from(name, strlen(name));
+}
 
 hepcl_status csv_open(csv_file *csv, const char *path, const hepcl_table_spec *spec,
                       hepcl_error *err)
@@ -30,29 +37,20 @@ void csv_close(csv_file *csv)
     free(csv->fields.at);
 }
 
-/* Spreadsheets leave delimiters behind the last column. */
-static size_t count_without_padding(const field_list *fields, size_t least)
-{
-    size_t count = fields->count;
-    while (count > least && fields->at[count - 1].begin == fields->at[count - 1].end) count--;
-    return count;
-}
-
 static hepcl_status check_field_count(const csv_file *csv, text_span line, hepcl_error *err)
 {
-    const field_list *names = &csv->header.names;
-    const size_t expected = count_without_padding(names, 1);
-    const size_t count = count_without_padding(&csv->fields, expected);
+    const size_t expected = csv->header.named_count;
+    const size_t count = fields_without_padding(&csv->fields, expected);
     if (csv->fields.open_quote)
         return FAIL_AT(csv, csv->source.number, "column %zu: a quote is never closed",
                        csv->fields.count);
     if (count < expected)
         return FAIL_AT(csv, csv->source.number,
                        "column %zu (%s) is missing%s: '%s' has %zu of the header's %zu fields",
-                       count + 1, excerpt_of(names->at[count]).text,
+                       count + 1, name_of_field(csv, count).text,
                        csv->source.lacks_newline ? ", and the file seems cut off" : "",
                        excerpt_of(line).text, count, expected);
-    if (count > names->count)
+    if (count > csv->header.fields.count)
         return FAIL_AT(csv, csv->source.number, "'%s' has %zu fields, and the header has %zu",
                        excerpt_of(line).text, count, expected);
     return HEPCL_OK;
@@ -61,7 +59,7 @@ static hepcl_status check_field_count(const csv_file *csv, text_span line, hepcl
 hepcl_status csv_next(csv_file *csv, bool *found, hepcl_error *err)
 {
     *found = false;
-    while (csv->header.text) {
+    while (!csv->header.fields.is_blank) {
         text_span line;
         HEPCL_TRY(lines_next(&csv->source, csv->header.delimiter, &line, err));
         if (!line.begin) break;
@@ -70,10 +68,10 @@ hepcl_status csv_next(csv_file *csv, bool *found, hepcl_error *err)
         *found = !line_comment(line).begin;
         if (*found) return check_field_count(csv, line, err);
         if (!csv->row_like_comment && csv->header.delimiter != ' ' &&
-            csv->fields.count == csv->header.names.count)
+            csv->fields.count == csv->header.fields.count)
             csv->row_like_comment = csv->source.number;
     }
-    /* Semicolons are there because the comma is the decimal mark. */
+    /* A file uses semicolons because its decimal mark is the comma, so there is no doubt then. */
     if (csv->doubtful_comma && !csv->decimal_comma && csv->header.delimiter != ';')
         return FAIL_AT(csv, csv->doubtful_comma, "%s",
                        "a comma in a number could mark decimals or thousands; save the numbers "
@@ -119,7 +117,7 @@ static hepcl_status check_one_decimal_mark(const csv_file *csv, size_t field, he
                       csv->decimal_point, comma);
 }
 
-/* To `narrow` unless that is null, and else to `wide`. */
+/* Stores the number in `narrow`, or if that is null in `wide`. */
 static bool parse_either(text_span text, float *narrow, double *wide)
 {
     return narrow ? parse_float(text.begin, text.end, narrow)
@@ -178,7 +176,7 @@ hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *
         parsed = parse_unsigned(text.begin, text.end, out);
         if (parsed) HEPCL_TRY(check_one_decimal_mark(csv, field, err));
     }
-    /* pandas writes a flag so. */
+    /* pandas writes a flag as True or False. */
     if (!parsed && (parsed = field_is(text, "true") || field_is(text, "false")))
         *out = field_is(text, "true");
     if (parsed && *out <= most) return HEPCL_OK;
@@ -218,18 +216,16 @@ hepcl_status csv_fail_sign(const csv_file *csv, size_t field, hepcl_error *err)
                       "and numbers from 2^63 on");
 }
 
-hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_error *err)
+hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_type type,
+                           hepcl_error *err)
 {
-    return FAIL_FIELD(csv, field,
-                      "is not a list of up to %zu whole numbers with blanks between them", most);
+    return FAIL_FIELD(csv, field, "is not a list of up to %zu %snumbers with blanks between them",
+                      most, is_real(type) ? "" : "whole ");
 }
 
 void csv_warn(const csv_file *csv, bool used_last_field, warning_sink warnings)
 {
-    if (csv->source.lacks_newline && used_last_field)
-        WARN(warnings,
-             "%s:%" PRIu64 ": the last line has no line end, so its last number may be cut off",
-             csv->source.path, csv->source.number);
+    if (used_last_field) lines_warn_if_cut_off(&csv->source, warnings);
     if (csv->row_like_comment)
         WARN(warnings, "%s:%" PRIu64 ": skipped as a comment, though it has the fields of a row",
              csv->source.path, csv->row_like_comment);

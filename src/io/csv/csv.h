@@ -9,16 +9,16 @@ typedef struct csv_file {
     line_source source;
     csv_header header;
     field_list fields; /* of the present row */
-    /* The first line with each; 0 if none. 1,234 could be either a decimal or a thousands mark. */
+    /* The first line with each of these marks; 0 if there is none. A comma is doubtful in 1,234,
+       where it could mark decimals or thousands. */
     uint64_t decimal_point, decimal_comma, doubtful_comma;
-    /* Likewise 1.234 between semicolons, unless another point is surely decimal or all reals have
-     * one. */
+    /* Between semicolons, the point in 1.234 is doubtful too. It counts as decimal if another point
+       surely is, or if no real number lacks a point. */
     bool has_sure_point, has_whole_real;
     uint64_t row_like_comment; /* the first comment that has the fields of a row */
 } csv_file;
 
-/* Without a spec, any column that an algorithm reads or writes marks the header. Call csv_close
- * after a failure too. */
+/* Opens the file and reads its header; see header_read. Call csv_close after a failure too. */
 hepcl_status csv_open(csv_file *csv, const char *path, const hepcl_table_spec *spec,
                       hepcl_error *err);
 void csv_close(csv_file *csv);
@@ -33,7 +33,7 @@ hepcl_status csv_unsigned(csv_file *csv, size_t field, uint64_t most, uint64_t *
                           hepcl_error *err);
 hepcl_status csv_signed(csv_file *csv, size_t field, uint64_t most, int64_t *out, hepcl_error *err);
 
-/* From -2^63 to 2^64 - 1, with a negative number in two's complement. */
+/* Reads a number from -2^63 to 2^64 - 1, with a negative number in two's complement. */
 hepcl_status csv_whole(csv_file *csv, size_t field, uint64_t *bits, bool *is_negative,
                        hepcl_error *err);
 
@@ -41,7 +41,8 @@ hepcl_status csv_whole(csv_file *csv, size_t field, uint64_t *bits, bool *is_neg
 hepcl_status csv_fail_sign(const csv_file *csv, size_t field, hepcl_error *err);
 
 /* The error for a field that should be a list. */
-hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_error *err);
+hepcl_status csv_fail_list(const csv_file *csv, size_t field, size_t most, hepcl_type type,
+                           hepcl_error *err);
 
 /* Reports what was doubtful, after the last row. */
 void csv_warn(const csv_file *csv, bool used_last_field, warning_sink warnings);

@@ -1,3 +1,4 @@
+/* Notes the kinds of values in the first rows of a file, without consuming those rows. */
 #include "io/csv/csv_sample.h"
 
 #include "io/numbers.h"
@@ -9,7 +10,7 @@
 
 enum { SAMPLED_LINES = 100 };
 
-/* A number with a decimal comma is no text. */
+/* Commas do not count, since a number may have a decimal comma. */
 static bool has_letters(text_span text)
 {
     for (const char *at = text.begin; at < text.end; at++)
@@ -53,7 +54,7 @@ static void note_row(const field_list *fields, size_t header_fields, field_sampl
 
 hepcl_status csv_sample(const csv_file *csv, field_sample *out, hepcl_error *err)
 {
-    note_row(&csv->fields, csv->header.names.count, out);
+    note_row(&csv->fields, csv->header.fields.count, out);
     field_list fields = {0};
     hepcl_status status = HEPCL_OK;
     text_span rest = csv->source.unread;
@@ -67,7 +68,7 @@ hepcl_status csv_sample(const csv_file *csv, field_sample *out, hepcl_error *err
         status = fields_split(&fields, line, csv->header.delimiter, err);
         /* The lines that follow would be the rest of a quoted text. */
         if (fields.open_quote) break;
-        if (status == HEPCL_OK) note_row(&fields, csv->header.names.count, out);
+        if (status == HEPCL_OK) note_row(&fields, csv->header.fields.count, out);
     }
     free(fields.at);
     return status;

@@ -1,6 +1,7 @@
-/* A block's rows as text. Its slices are formatted, and gzipped as members of their own, on several
- * threads. */
+/* Writes CSV. A block is cut into slices, which are formatted on several threads. With gzip, each
+   slice is packed there too, as a separate member of the file. */
 #include "base/checks.h"
+#include "base/file_names.h"
 #include "base/printable.h"
 #include "base/workers.h"
 #include "io/numbers.h"
@@ -23,32 +24,37 @@ typedef struct csv_output {
     text_slice slices[MOST_FILE_THREADS];
 } csv_output;
 
+static bool is_zipped(const hepcl_writer *writer)
+{
+    return ends_with(writer->file.path, ".gz");
+}
+
 static size_t zipped_room(size_t length)
 {
     return compressBound(length) + GZIP_FRAME_BYTES;
 }
 
 /* Leaves the length 0 if there is no memory. */
-static void zip(text_slice *own, size_t room)
+static void zip(text_slice *slice, size_t room)
 {
-    if (!own->zipped) own->zipped = malloc(zipped_room(room));
-    z_stream stream = {.next_in = (Bytef *)own->text,
-                       .avail_in = (uInt)own->length,
-                       .next_out = (Bytef *)own->zipped,
+    if (!slice->zipped) slice->zipped = malloc(zipped_room(room));
+    z_stream stream = {.next_in = (Bytef *)slice->text,
+                       .avail_in = (uInt)slice->length,
+                       .next_out = (Bytef *)slice->zipped,
                        .avail_out = (uInt)zipped_room(room)};
-    own->length = 0;
-    if (!own->zipped ||
+    slice->length = 0;
+    if (!slice->zipped ||
         deflateInit2(&stream, 1, Z_DEFLATED, GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         return;
-    if (deflate(&stream, Z_FINISH) == Z_STREAM_END) own->length = stream.total_out;
+    if (deflate(&stream, Z_FINISH) == Z_STREAM_END) slice->length = stream.total_out;
     deflateEnd(&stream);
 }
 
-static hepcl_status put_slice(const hepcl_writer *writer, const text_slice *own, hepcl_error *err)
+static hepcl_status put_slice(const hepcl_writer *writer, const text_slice *slice, hepcl_error *err)
 {
-    if (!own->length) return FAIL_HOST_MEMORY(err);
-    return atomic_file_write(&writer->file, writer->is_zipped ? own->zipped : own->text,
-                             own->length, err);
+    if (!slice->length) return FAIL_HOST_MEMORY(err);
+    return atomic_file_write(&writer->file, is_zipped(writer) ? slice->zipped : slice->text,
+                             slice->length, err);
 }
 
 static hepcl_status put_header(const hepcl_writer *writer, hepcl_error *err)
@@ -57,57 +63,58 @@ static hepcl_status put_header(const hepcl_writer *writer, hepcl_error *err)
     FILE *stream = open_memstream(&header.text, &header.length);
     if (!stream) return FAIL_HOST_MEMORY(err);
     const char *separator = "";
-    for (const written_column *own = writer->columns; own < writer->columns + writer->column_count;
-         own++) {
-        const size_t fields = own->is_count ? 0 : own->counts ? 1 : own->width;
+    for (const written_column *column = writer->columns;
+         column < writer->columns + writer->column_count; column++) {
+        const size_t fields = column->is_count ? 0 : column->counts ? 1 : column->width;
         for (size_t k = 0; k < fields; k++, separator = ",") {
-            fprintf(stream, "%s%s", separator, own->name);
+            fprintf(stream, "%s%s", separator, column->name);
             if (fields > 1) fprintf(stream, "%zu", k);
         }
     }
     fputc('\n', stream);
     if (fclose(stream) || !header.text) header.length = 0;
-    else if (writer->is_zipped) zip(&header, header.length);
+    else if (is_zipped(writer)) zip(&header, header.length);
     const hepcl_status status = put_slice(writer, &header, err);
     free(header.text);
     free(header.zipped);
     return status;
 }
 
-/* Any other would need quotes, be run as a formula by a spreadsheet, or steer a terminal. */
-static bool is_plain_name(const char *name)
+/* Any other name would need quotes, be run as a formula by a spreadsheet, or steer a terminal. */
+static bool is_safe_name(const char *name)
 {
     for (const char *at = name; *at; at++)
         if (control_character_bytes(at) || strchr(",;\"", *at)) return false;
     return !strchr("=+-@#", *name);
 }
 
-hepcl_status csv_write_start(hepcl_writer *writer, hepcl_error *err)
+static hepcl_status start(hepcl_writer *writer, hepcl_error *err)
 {
     size_t values = 1; /* for the column of the series, which may come later */
-    for (const written_column *own = writer->columns; own < writer->columns + writer->column_count;
-         own++) {
-        if (!is_plain_name(own->name))
-            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' cannot name a CSV column", own->name);
-        values += own->width;
+    for (const written_column *column = writer->columns;
+         column < writer->columns + writer->column_count; column++) {
+        if (!is_safe_name(column->name))
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' cannot name a CSV column", column->name);
+        values += column->width;
     }
-    writer->csv = calloc(1, sizeof *writer->csv);
-    if (!writer->csv) return FAIL_HOST_MEMORY(err);
-    writer->csv->writer = writer;
-    writer->csv->room = (writer->block_rows < SLICE_ROWS ? writer->block_rows : SLICE_ROWS) *
-                        values * (NUMBER_TEXT_MAX + 1);
+    csv_output *output = calloc(1, sizeof *output);
+    if (!output) return FAIL_HOST_MEMORY(err);
+    writer->state = output;
+    output->writer = writer;
+    output->room = (writer->block_rows < SLICE_ROWS ? writer->block_rows : SLICE_ROWS) * values *
+                   (NUMBER_TEXT_MAX + 1);
     return HEPCL_OK;
 }
 
-/* Ends with a comma. */
-static char *format_cell(char *to, const written_column *own, size_t row)
+/* Writes a cell and a comma behind it, and returns their end. */
+static char *format_cell(char *to, const written_column *column, size_t row)
 {
-    const size_t count = own->counts ? (uint8_t)own->counts->values[row] : own->width;
-    const char *value = own->values + row * own->stride;
+    const size_t count = column->counts ? (uint8_t)column->counts->values[row] : column->width;
+    const char *value = column->values + row * column->stride;
     for (size_t k = 0; k < count; k++) {
-        if (k) *to++ = own->counts ? ' ' : ',';
-        if (k) value += hepcl_type_size(own->type);
-        to = format_number(to, value, own->type);
+        if (k) *to++ = column->counts ? ' ' : ',';
+        if (k) value += hepcl_type_size(column->type);
+        to = format_number(to, value, column->type);
     }
     *to = ',';
     return to + 1;
@@ -117,11 +124,11 @@ static void format_slice(void *data, size_t index)
 {
     csv_output *output = data;
     const hepcl_writer *writer = output->writer;
-    text_slice *own = &output->slices[index];
-    if (!own->text) own->text = malloc(output->room);
-    own->length = 0;
-    if (!own->text) return;
-    char *to = own->text;
+    text_slice *slice = &output->slices[index];
+    if (!slice->text) slice->text = malloc(output->room);
+    slice->length = 0;
+    if (!slice->text) return;
+    char *to = slice->text;
     const size_t first = (output->first_slice + index) * SLICE_ROWS;
     for (size_t row = first; row < first + SLICE_ROWS && row < writer->rows; row++) {
         for (const written_column *column = writer->columns;
@@ -129,21 +136,25 @@ static void format_slice(void *data, size_t index)
             if (!column->is_count) to = format_cell(to, column, row);
         to[-1] = '\n';
     }
-    own->length = (size_t)(to - own->text);
-    if (writer->is_zipped) zip(own, output->room);
+    slice->length = (size_t)(to - slice->text);
+    if (is_zipped(writer)) zip(slice, output->room);
 }
 
-hepcl_status csv_write_block(hepcl_writer *writer, hepcl_error *err)
+/* The header goes out with the first block, and may get more columns until then. */
+static hepcl_status write_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
 {
-    csv_output *own = writer->csv;
-    if (!own->has_header) HEPCL_TRY(put_header(writer, err));
-    own->has_header = true;
+    csv_output *output = writer->state;
+    /* All blocks but the last come on a thread of the pool, which needs the others beside it. */
+    if (!is_last && writer->threads > 1) workers_start(&writer->pool, writer->threads);
+    if (!output->has_header) HEPCL_TRY(put_header(writer, err));
+    output->has_header = true;
     const size_t slices = (writer->rows + SLICE_ROWS - 1) / SLICE_ROWS;
-    for (own->first_slice = 0; own->first_slice < slices; own->first_slice += MOST_FILE_THREADS) {
-        const size_t left = slices - own->first_slice,
+    for (output->first_slice = 0; output->first_slice < slices;
+         output->first_slice += MOST_FILE_THREADS) {
+        const size_t left = slices - output->first_slice,
                      count = left < MOST_FILE_THREADS ? left : MOST_FILE_THREADS;
-        workers_for_each(&writer->pool, writer->threads, count, format_slice, own);
-        for (size_t i = 0; i < count; i++) HEPCL_TRY(put_slice(writer, &own->slices[i], err));
+        workers_for_each(&writer->pool, writer->threads, count, format_slice, output);
+        for (size_t i = 0; i < count; i++) HEPCL_TRY(put_slice(writer, &output->slices[i], err));
     }
     return HEPCL_OK;
 }
@@ -154,12 +165,13 @@ enum { COPIED_BYTES = 1 << 18 };
 static hepcl_status copy_with_column(const hepcl_writer *writer, gzFile earlier, const char *name,
                                      text_slice *slice, size_t room, hepcl_error *err)
 {
-    /* Read into the end of the room, from where the longer lines never catch up with it. */
+    /* The text is read into the end of the room and copied to its start. The room is so large that
+       the longer lines never overwrite text that is still to be copied. */
     char *const part = slice->text + room - COPIED_BYTES;
     const char *added = name;
     for (int count = 0; (count = gzread(earlier, part, COPIED_BYTES));) {
         if (count < 0)
-            return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot read its draft back",
+            return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot read its earlier rows back",
                               writer->file.path);
         char *to = slice->text;
         for (int i = 0; i < count; i++) {
@@ -172,13 +184,13 @@ static hepcl_status copy_with_column(const hepcl_writer *writer, gzFile earlier,
             *to++ = letter;
         }
         slice->length = (size_t)(to - slice->text);
-        if (writer->is_zipped) zip(slice, room);
+        if (is_zipped(writer)) zip(slice, room);
         HEPCL_TRY(put_slice(writer, slice, err));
     }
     return HEPCL_OK;
 }
 
-hepcl_status csv_write_add_column(hepcl_writer *writer, const char *name, hepcl_error *err)
+static hepcl_status add_column(hepcl_writer *writer, const char *name, hepcl_error *err)
 {
     atomic_file earlier = writer->file;
     const size_t room = 4 * (size_t)COPIED_BYTES + strlen(name);
@@ -201,11 +213,18 @@ hepcl_status csv_write_add_column(hepcl_writer *writer, const char *name, hepcl_
     return status;
 }
 
-void csv_write_close(csv_output *own)
+static void close_output(void *state)
 {
-    for (size_t i = 0; own && i < MOST_FILE_THREADS; i++) {
-        free(own->slices[i].text);
-        free(own->slices[i].zipped);
+    csv_output *output = state;
+    for (size_t i = 0; i < MOST_FILE_THREADS; i++) {
+        free(output->slices[i].text);
+        free(output->slices[i].zipped);
     }
-    free(own);
+    free(output);
 }
+
+const format_writing csv_writing = {.block_rows = 1 << 17,
+                                    .start = start,
+                                    .add_column = add_column,
+                                    .write_block = write_block,
+                                    .close = close_output};

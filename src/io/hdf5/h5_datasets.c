@@ -1,3 +1,4 @@
+/* Lists the members of a file's top group, and reads rows of them, past the library if it can. */
 #include "io/hdf5/h5_datasets.h"
 
 #include "base/checks.h"
@@ -21,13 +22,13 @@ static hepcl_type type_of_integer(hid_t stored)
     return bytes == 1 ? HEPCL_U8 : bytes == 2 ? HEPCL_U16 : bytes <= 4 ? HEPCL_U32 : HEPCL_U64;
 }
 
-/* 0 if it is no number. */
+/* The type that holds every value of a stored one; 0 if those are no numbers. */
 static hepcl_type type_for(hid_t stored)
 {
     const size_t bytes = H5Tget_size(stored);
     const H5T_class_t kind = H5Tget_class(stored);
     if (kind == H5T_ENUM) {
-        /* h5py stores booleans so. */
+        /* h5py stores booleans as an enumeration of one byte. */
         const hid_t numbers = H5Tget_super(stored);
         const hepcl_type type =
             bytes == 1 && H5Tget_nmembers(stored) <= 2 ? HEPCL_U8 : type_of_integer(numbers);
@@ -38,19 +39,19 @@ static hepcl_type type_for(hid_t stored)
     return kind == H5T_INTEGER ? type_of_integer(stored) : 0;
 }
 
-static void find_pieces(h5_dataset *own, hid_t stored)
+static void find_pieces(h5_dataset *dataset, hid_t stored)
 {
-    const hid_t creation = H5Dget_create_plist(own->id);
+    const hid_t creation = H5Dget_create_plist(dataset->id);
     const H5D_layout_t layout = H5Pget_layout(creation);
     hsize_t chunk[] = {0, 1};
-    own->has_chunks = layout == H5D_CHUNKED && H5Pget_chunk(creation, 2, chunk) > 0;
-    if (H5Tequal(stored, h5_type_of(own->type)) > 0 && !H5Pget_nfilters(creation) &&
+    dataset->has_chunks = layout == H5D_CHUNKED && H5Pget_chunk(creation, 2, chunk) > 0;
+    if (H5Tequal(stored, h5_type_of(dataset->type)) > 0 && !H5Pget_nfilters(creation) &&
         !H5Pget_external_count(creation)) {
-        /* The library finds a chunk by going through all before it, so small ones are left to it.
-         */
-        if (own->has_chunks && chunk[1] == own->width && chunk[0] >= 1 << 16)
-            own->piece_rows = chunk[0];
-        if (layout == H5D_CONTIGUOUS) own->piece_rows = own->rows;
+        /* Asking for a chunk's address takes a walk through all chunks before it. So a dataset of
+           small chunks is left to the library. */
+        if (dataset->has_chunks && chunk[1] == dataset->width && chunk[0] >= 1 << 16)
+            dataset->piece_rows = chunk[0];
+        if (layout == H5D_CONTIGUOUS) dataset->piece_rows = dataset->rows;
     }
     h5_close(creation);
 }
@@ -86,43 +87,43 @@ const char *h5_member_text(h5_member kind)
     return texts[kind];
 }
 
-static void describe(h5_dataset *own, hid_t file, bool allows_pieces)
+static void describe(h5_dataset *dataset, hid_t file, bool allows_pieces)
 {
     const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
     H5Pset_chunk_cache(access, CACHE_SLOTS, CACHE_BYTES, H5D_CHUNK_CACHE_W0_DEFAULT);
-    own->id = H5Dopen2(file, own->name, access);
-    const hid_t stored = H5Dget_type(own->id), space = H5Dget_space(own->id);
+    dataset->id = H5Dopen2(file, dataset->name, access);
+    const hid_t stored = H5Dget_type(dataset->id), space = H5Dget_space(dataset->id);
     const int rank = H5Sget_simple_extent_ndims(space);
     hsize_t extent[] = {0, 1};
     if (rank == 1 || rank == 2) H5Sget_simple_extent_dims(space, extent, NULL);
-    own->type = own->id > 0 ? type_for(stored) : 0;
-    own->rows = extent[0];
-    own->width = extent[1];
-    own->kind =
-        own->id > 0 ? kind_of_dataset(own, stored, rank) : kind_of_unopened(file, own->name);
-    if (own->kind != MEMBER_COLUMN) {
-        own->width = 1;
-        h5_close(own->id);
-        own->id = 0;
+    dataset->type = dataset->id > 0 ? type_for(stored) : 0;
+    dataset->rows = extent[0];
+    dataset->width = extent[1];
+    dataset->kind = dataset->id > 0 ? kind_of_dataset(dataset, stored, rank)
+                                    : kind_of_unopened(file, dataset->name);
+    if (dataset->kind != MEMBER_COLUMN) {
+        dataset->width = 1;
+        h5_close(dataset->id);
+        dataset->id = 0;
     } else if (allows_pieces) {
-        find_pieces(own, stored);
+        find_pieces(dataset, stored);
     }
     h5_close(stored);
     h5_close(space);
     h5_close(access);
 }
 
-static hepcl_status list_datasets(h5_file *own, hepcl_error *err)
+static hepcl_status list_datasets(h5_file *file, hepcl_error *err)
 {
     H5G_info_t group;
-    if (H5Gget_info(own->id, &group) < 0) return h5_fail(HEPCL_E_INPUT, own->path, "read", err);
+    if (H5Gget_info(file->id, &group) < 0) return h5_fail(HEPCL_E_INPUT, file->path, "read", err);
     if (group.nlinks > MOST_DATASETS)
         return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s: the top group is past the limit of %d members",
-                          own->path, MOST_DATASETS);
-    own->datasets = calloc(group.nlinks + 1, sizeof *own->datasets);
-    if (!own->datasets) return FAIL_HOST_MEMORY(err);
-    const hid_t top = H5Gopen2(own->id, "/", H5P_DEFAULT), grouping = H5Gget_create_plist(top),
-                creation = H5Fget_create_plist(own->id);
+                          file->path, MOST_DATASETS);
+    file->datasets = calloc(group.nlinks + 1, sizeof *file->datasets);
+    if (!file->datasets) return FAIL_HOST_MEMORY(err);
+    const hid_t top = H5Gopen2(file->id, "/", H5P_DEFAULT), grouping = H5Gget_create_plist(top),
+                creation = H5Fget_create_plist(file->id);
     unsigned order = 0;
     hsize_t user_block = 0;
     H5Pget_link_creation_order(grouping, &order);
@@ -130,27 +131,27 @@ static hepcl_status list_datasets(h5_file *own, hepcl_error *err)
     h5_close(top);
     h5_close(grouping);
     h5_close(creation);
-    while (own->count < group.nlinks) {
+    while (file->count < group.nlinks) {
         char name[256];
-        if (H5Lget_name_by_idx(own->id, ".", order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME,
-                               H5_ITER_INC, own->count, name, sizeof name, H5P_DEFAULT) < 0)
-            return h5_fail(HEPCL_E_INPUT, own->path, "read", err);
-        h5_dataset *dataset = &own->datasets[own->count++];
+        if (H5Lget_name_by_idx(file->id, ".", order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME,
+                               H5_ITER_INC, file->count, name, sizeof name, H5P_DEFAULT) < 0)
+            return h5_fail(HEPCL_E_INPUT, file->path, "read", err);
+        h5_dataset *dataset = &file->datasets[file->count++];
         dataset->name = strdup(name);
         if (!dataset->name) return FAIL_HOST_MEMORY(err);
         /* Through a link, the values may be in another file. */
         H5L_info_t link;
-        describe(dataset, own->id,
-                 !user_block && H5Lget_info(own->id, name, &link, H5P_DEFAULT) >= 0 &&
+        describe(dataset, file->id,
+                 !user_block && H5Lget_info(file->id, name, &link, H5P_DEFAULT) >= 0 &&
                      link.type == H5L_TYPE_HARD);
     }
     return HEPCL_OK;
 }
 
-static hepcl_status check_version(const h5_file *own, hepcl_error *err)
+static hepcl_status check_version(const h5_file *file, hepcl_error *err)
 {
-    if (H5Aexists(own->id, FORMAT_ATTRIBUTE) <= 0) return HEPCL_OK;
-    const hid_t attribute = H5Aopen(own->id, FORMAT_ATTRIBUTE, H5P_DEFAULT),
+    if (H5Aexists(file->id, FORMAT_ATTRIBUTE) <= 0) return HEPCL_OK;
+    const hid_t attribute = H5Aopen(file->id, FORMAT_ATTRIBUTE, H5P_DEFAULT),
                 space = H5Aget_space(attribute);
     int version = 0;
     if (H5Sget_simple_extent_npoints(space) == 1) H5Aread(attribute, H5T_NATIVE_INT, &version);
@@ -158,43 +159,44 @@ static hepcl_status check_version(const h5_file *own, hepcl_error *err)
     h5_close(attribute);
     if (version == FORMAT_VERSION) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                      "%s: its " FORMAT_ATTRIBUTE " is %d, and hepcl %s reads %d", own->path,
+                      "%s: its " FORMAT_ATTRIBUTE " is %d, and hepcl %s reads %d", file->path,
                       version, hepcl_version(), FORMAT_VERSION);
 }
 
-hepcl_status h5_file_open(h5_file *own, const char *path, hepcl_error *err)
+hepcl_status h5_file_open(h5_file *file, const char *path, hepcl_error *err)
 {
-    *own = (h5_file){.path = path, .descriptor = open(path, O_RDONLY | O_CLOEXEC)};
-    if (own->descriptor < 0)
+    *file = (h5_file){.path = path, .descriptor = open(path, O_RDONLY | O_CLOEXEC)};
+    if (file->descriptor < 0)
         return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: cannot open: %s", path, strerror(errno));
     h5_enter();
     const hid_t access = h5_file_access();
-    own->id = H5Fopen(path, H5F_ACC_RDONLY, access);
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, access);
     h5_close(access);
     hepcl_status status =
-        own->id < 0 ? h5_fail(HEPCL_E_INPUT, path, "open", err) : check_version(own, err);
-    if (status == HEPCL_OK) status = list_datasets(own, err);
+        file->id < 0 ? h5_fail(HEPCL_E_INPUT, path, "open", err) : check_version(file, err);
+    if (status == HEPCL_OK) status = list_datasets(file, err);
     h5_leave();
     return status;
 }
 
-void h5_file_close(h5_file *own)
+void h5_file_close(h5_file *file)
 {
     h5_enter();
-    for (size_t i = 0; i < own->count; i++) {
-        h5_close(own->datasets[i].id);
-        free(own->datasets[i].name);
+    for (size_t i = 0; i < file->count; i++) {
+        h5_close(file->datasets[i].id);
+        free(file->datasets[i].name);
     }
-    h5_close(own->id);
+    h5_close(file->id);
     h5_leave();
-    if (own->descriptor >= 0) close(own->descriptor);
-    free(own->datasets);
+    if (file->descriptor >= 0) close(file->descriptor);
+    free(file->datasets);
 }
 
-const h5_dataset *h5_file_find(const h5_file *own, const char *name)
+const h5_dataset *h5_file_find(const h5_file *file, const char *name)
 {
-    for (size_t i = 0; i < own->count; i++)
-        if (own->datasets[i].id && !strcmp(own->datasets[i].name, name)) return &own->datasets[i];
+    for (size_t i = 0; i < file->count; i++)
+        if (file->datasets[i].id && !strcmp(file->datasets[i].name, name))
+            return &file->datasets[i];
     return NULL;
 }
 
@@ -210,9 +212,10 @@ static haddr_t address_of_piece(const h5_dataset *dataset, uint64_t first_row)
     return address;
 }
 
-/* The library reads on one thread at a time, which is too slow for a GPU. Returns false if it has
-   to all the same, or to say what is wrong. */
-static bool read_directly(const h5_file *own, const h5_dataset *dataset, uint64_t first,
+/* The library reads on one thread at a time, which is too slow for a GPU. So this reads the bytes
+   from the file itself. Returns false if it cannot; the library then reads them, or says why not.
+ */
+static bool read_directly(const h5_file *file, const h5_dataset *dataset, uint64_t first,
                           size_t rows, char *to)
 {
     const size_t stride = dataset->width * hepcl_type_size(dataset->type);
@@ -221,7 +224,7 @@ static bool read_directly(const h5_file *own, const h5_dataset *dataset, uint64_
         const size_t count = rows < left ? rows : left;
         const haddr_t address = address_of_piece(dataset, first - within);
         if (address == HADDR_UNDEF ||
-            pread(own->descriptor, to, count * stride, (off_t)(address + within * stride)) !=
+            pread(file->descriptor, to, count * stride, (off_t)(address + within * stride)) !=
                 (ssize_t)(count * stride))
             return false;
         to += count * stride;
@@ -231,10 +234,10 @@ static bool read_directly(const h5_file *own, const h5_dataset *dataset, uint64_
     return !rows;
 }
 
-hepcl_status h5_file_read(const h5_file *own, const h5_dataset *dataset, uint64_t first,
+hepcl_status h5_file_read(const h5_file *file, const h5_dataset *dataset, uint64_t first,
                           size_t rows, void *to, hepcl_error *err)
 {
-    if (read_directly(own, dataset, first, rows, to)) return HEPCL_OK;
+    if (read_directly(file, dataset, first, rows, to)) return HEPCL_OK;
     h5_enter();
     const h5_rows place = h5_select_rows(dataset->id, first, rows, dataset->width);
     const bool done = H5Dread(dataset->id, h5_type_of(dataset->type), place.in_memory,
@@ -243,13 +246,13 @@ hepcl_status h5_file_read(const h5_file *own, const h5_dataset *dataset, uint64_
         done ? HEPCL_OK : h5_fail(HEPCL_E_INPUT, dataset->name, "read", err);
     h5_drop_rows(place);
     h5_leave();
-    return failed_in(status, err, "%s", own->path);
+    return failed_in(status, err, "%s", file->path);
 }
 
-hepcl_status h5_file_text(const h5_file *own, const char *name, char **out, hepcl_error *err)
+hepcl_status h5_file_text(const h5_file *file, const char *name, char **out, hepcl_error *err)
 {
     h5_enter();
-    const hid_t attribute = H5Aopen(own->id, name, H5P_DEFAULT), type = H5Aget_type(attribute),
+    const hid_t attribute = H5Aopen(file->id, name, H5P_DEFAULT), type = H5Aget_type(attribute),
                 space = H5Aget_space(attribute);
     char *text = NULL;
     if (H5Tis_variable_str(type) > 0 && H5Sget_simple_extent_npoints(space) == 1)

@@ -38,17 +38,17 @@ typedef struct h5_file {
 } h5_file;
 
 /* The path must outlive it. Call h5_file_close after a failure too. */
-hepcl_status h5_file_open(h5_file *own, const char *path, hepcl_error *err);
-void h5_file_close(h5_file *own);
+hepcl_status h5_file_open(h5_file *file, const char *path, hepcl_error *err);
+void h5_file_close(h5_file *file);
 
 /* Null if there is none, or it has no numbers. */
-const h5_dataset *h5_file_find(const h5_file *own, const char *name);
+const h5_dataset *h5_file_find(const h5_file *file, const char *name);
 
-/* Values of the dataset's type. Any thread may call it. */
-hepcl_status h5_file_read(const h5_file *own, const h5_dataset *dataset, uint64_t first,
+/* Reads whole rows, in the dataset's type. Any thread may call it. */
+hepcl_status h5_file_read(const h5_file *file, const h5_dataset *dataset, uint64_t first,
                           size_t rows, void *to, hepcl_error *err);
 
-/* Leaves *out null if there is no such text. */
-hepcl_status h5_file_text(const h5_file *own, const char *name, char **out, hepcl_error *err);
+/* Reads an attribute of text. Leaves *out null if there is none. */
+hepcl_status h5_file_text(const h5_file *file, const char *name, char **out, hepcl_error *err);
 
 #endif

@@ -1,3 +1,4 @@
+/* Serialises the calls to libhdf5, and catches its errors. */
 #include "io/hdf5/h5_library.h"
 
 #include <pthread.h>
@@ -25,7 +26,8 @@ static herr_t note_cause(unsigned depth, const H5E_error2_t *entry, void *data)
     return 0;
 }
 
-/* In place of the printer. The next call, even one that only cleans up, clears the stack. */
+/* Replaces the library's printer of errors. The cause must be kept at once, since the next call
+   clears the stack, even one that only cleans up. */
 static herr_t note_failure(hid_t stack, void *data)
 {
     return *first_cause ? 0 : H5Ewalk2(stack, H5E_WALK_UPWARD, note_cause, data);

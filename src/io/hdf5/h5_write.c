@@ -1,4 +1,5 @@
-/* A dataset for each column, with a chunk for each block. A file of one block has no chunks. */
+/* Writes HDF5: a dataset for each column, with a chunk for each block. A file of one block has no
+ * chunks. */
 #include "base/checks.h"
 #include "io/hdf5/h5_library.h"
 #include "io/rows.h"
@@ -8,7 +9,7 @@
 #include <unistd.h>
 
 /* A file that the library fails to close crashes it when the process ends. So room on the disk is
-   claimed before it writes, with so much more for its own records. */
+   claimed before it writes, with these spare bytes for its metadata. */
 enum { SPARE_BYTES = 1 << 15, SPARE_BYTES_A_COLUMN = 1 << 13 };
 
 typedef struct h5_output {
@@ -18,7 +19,7 @@ typedef struct h5_output {
 } h5_output;
 
 _Static_assert((int)EVENT_NUMBERS == PART_NUMBER && (int)EVENT_LUMIS == PART_LUMI,
-               "parts index them");
+               "an id_part is the index of its dataset");
 
 static bool put_attribute(hid_t file, const char *name, hid_t type, const void *value)
 {
@@ -41,51 +42,53 @@ static bool put_text(hid_t file, const char *name, const char *text)
     return done;
 }
 
-static bool create_file(h5_output *own, const char *path)
+static bool create_file(h5_output *output, const char *path)
 {
     const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = h5_file_access();
-    /* Times would make equal results differ. */
+    /* Times of creation would make the files of equal results differ. */
     H5Pset_obj_track_times(creation, false);
     H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
-    own->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
+    output->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
     h5_close(creation);
     h5_close(access);
-    return own->file >= 0 &&
-           put_attribute(own->file, FORMAT_ATTRIBUTE, H5T_NATIVE_INT, &(int){FORMAT_VERSION}) &&
-           put_text(own->file, "hepcl_version", hepcl_version());
+    return output->file >= 0 &&
+           put_attribute(output->file, FORMAT_ATTRIBUTE, H5T_NATIVE_INT, &(int){FORMAT_VERSION}) &&
+           put_text(output->file, "hepcl_version", hepcl_version());
 }
 
-hepcl_status h5_write_open(hepcl_writer *writer, hepcl_error *err)
+static hepcl_status open_output(hepcl_writer *writer, hepcl_error *err)
 {
     const atomic_file *file = &writer->file;
     if (!file->temporary)
         return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: HDF5 needs a regular file", file->path);
-    writer->h5 = calloc(1, sizeof *writer->h5);
-    if (!writer->h5) return FAIL_HOST_MEMORY(err);
+    h5_output *output = calloc(1, sizeof *output);
+    if (!output) return FAIL_HOST_MEMORY(err);
+    writer->state = output;
     for (size_t i = 0; i < EVENT_DATASETS; i++)
-        rows_add_column(&writer->h5->events, event_dataset_names[i], HEPCL_U64, 1);
+        rows_add_column(&output->events, event_dataset_names[i], HEPCL_U64, 1);
     HEPCL_TRY(atomic_file_reserve(file, 0, SPARE_BYTES, err));
     h5_enter();
-    const hepcl_status status = create_file(writer->h5, file->temporary)
+    const hepcl_status status = create_file(output, file->temporary)
                                     ? HEPCL_OK
                                     : h5_fail(HEPCL_E_OUTPUT, file->path, "write", err);
     h5_leave();
-    /* Creating it has emptied it. */
+    /* H5Fcreate has emptied the file, so its room must be claimed again. */
     return status == HEPCL_OK ? atomic_file_reserve(file, 0, SPARE_BYTES, err) : status;
 }
 
-hepcl_status h5_write_event(h5_output *own, const hepcl_event_id *event, size_t rows,
-                            hepcl_error *err)
+static hepcl_status write_event(hepcl_writer *writer, const hepcl_event_id *event, size_t rows,
+                                hepcl_error *err)
 {
-    HEPCL_TRY(rows_append(&own->events, 0, err));
-    *(uint64_t *)rows_last(&own->events, EVENT_OFFSETS) = own->rows_of_events;
+    h5_output *output = writer->state;
+    HEPCL_TRY(rows_append(&output->events, 0, err));
+    *(uint64_t *)rows_last(&output->events, EVENT_OFFSETS) = output->rows_of_events;
     for (id_part part = PART_NUMBER; part <= PART_LUMI; part++)
-        *(uint64_t *)rows_last(&own->events, part) = part_of(event, part);
-    own->rows_of_events += rows;
+        *(uint64_t *)rows_last(&output->events, part) = part_of(event, part);
+    output->rows_of_events += rows;
     return HEPCL_OK;
 }
 
-/* With chunks of `rows` if it grows. */
+/* A dataset that grows gets chunks of `rows` rows. */
 static hid_t create_dataset(hid_t file, const written_column *column, uint64_t rows, bool grows)
 {
     const int rank = column->width > 1 || column->counts ? 2 : 1;
@@ -105,7 +108,7 @@ static hid_t create_dataset(hid_t file, const written_column *column, uint64_t r
     return dataset;
 }
 
-/* Creates the dataset if there is none. */
+/* Writes rows from `first` on. The first rows create the dataset. */
 static bool append(hid_t file, hid_t *dataset, const written_column *column, uint64_t first,
                    uint64_t rows, bool is_last)
 {
@@ -123,7 +126,7 @@ static bool append(hid_t file, hid_t *dataset, const written_column *column, uin
 
 static bool put_events(const hepcl_writer *writer)
 {
-    const h5_output *own = writer->h5;
+    const h5_output *output = writer->state;
     bool wanted[EVENT_DATASETS] = {writer->has_events, writer->has_events}, done = true;
     for (size_t i = 0; i < writer->column_count && !writer->has_loose_rows; i++)
         if (writer->columns[i].part && writer->columns[i].part != PART_SERIES)
@@ -132,51 +135,52 @@ static bool put_events(const hepcl_writer *writer)
         const written_column column = {.name = (char *)event_dataset_names[i],
                                        .type = HEPCL_U64,
                                        .width = 1,
-                                       .values = (char *)own->events.columns[i].data};
+                                       .values = (char *)output->events.columns[i].data};
         hid_t dataset = 0;
-        done = !wanted[i] || append(own->file, &dataset, &column, 0,
-                                    own->events.rows - (i != EVENT_OFFSETS), true);
+        done = !wanted[i] || append(output->file, &dataset, &column, 0,
+                                    output->events.rows - (i != EVENT_OFFSETS), true);
         h5_close(dataset);
     }
     return done;
 }
 
-static void close_datasets(h5_output *own)
+static void close_datasets(h5_output *output)
 {
     for (size_t i = 0; i < HEPCL_MAX_COLUMNS; i++) {
-        h5_close(own->datasets[i]);
-        own->datasets[i] = 0;
+        h5_close(output->datasets[i]);
+        output->datasets[i] = 0;
     }
 }
 
 static bool put_block(const hepcl_writer *writer, bool is_last)
 {
-    h5_output *own = writer->h5;
+    h5_output *output = writer->state;
     for (size_t i = 0; i < writer->column_count; i++)
-        if (!writer->columns[i].part && !append(own->file, &own->datasets[i], &writer->columns[i],
-                                                own->rows_written, writer->rows, is_last))
+        if (!writer->columns[i].part &&
+            !append(output->file, &output->datasets[i], &writer->columns[i], output->rows_written,
+                    writer->rows, is_last))
             return false;
-    own->rows_written += writer->rows;
+    output->rows_written += writer->rows;
     if (!is_last) return true;
     for (size_t i = 0; i < writer->attribute_count; i++)
-        if (!put_text(own->file, writer->attributes[i].name, writer->attributes[i].text))
+        if (!put_text(output->file, writer->attributes[i].name, writer->attributes[i].text))
             return false;
     hsize_t size = 0;
-    if (!put_events(writer) || H5Fflush(own->file, H5F_SCOPE_LOCAL) < 0 ||
-        H5Fget_filesize(own->file, &size) < 0 || ftruncate(writer->file.descriptor, (off_t)size))
+    if (!put_events(writer) || H5Fflush(output->file, H5F_SCOPE_LOCAL) < 0 ||
+        H5Fget_filesize(output->file, &size) < 0 || ftruncate(writer->file.descriptor, (off_t)size))
         return false;
-    close_datasets(own);
-    const herr_t closed = H5Fclose(own->file);
-    own->file = 0;
+    close_datasets(output);
+    const herr_t closed = H5Fclose(output->file);
+    output->file = 0;
     return closed >= 0;
 }
 
 static hepcl_status reserve_block(const hepcl_writer *writer, bool is_last, hepcl_error *err)
 {
-    const h5_output *own = writer->h5;
-    const uint64_t rows = own->rows_written ? writer->block_rows : writer->rows;
+    const h5_output *output = writer->state;
+    const uint64_t rows = output->rows_written ? writer->block_rows : writer->rows;
     uint64_t bytes =
-        SPARE_BYTES + (is_last ? own->events.rows * EVENT_DATASETS * sizeof(uint64_t) : 0);
+        SPARE_BYTES + (is_last ? output->events.rows * EVENT_DATASETS * sizeof(uint64_t) : 0);
     for (size_t i = 0; i < writer->column_count; i++)
         bytes +=
             SPARE_BYTES_A_COLUMN + (writer->columns[i].part ? 0 : rows * writer->columns[i].stride);
@@ -184,7 +188,7 @@ static hepcl_status reserve_block(const hepcl_writer *writer, bool is_last, hepc
         bytes += SPARE_BYTES_A_COLUMN +
                  (writer->attributes[i].text ? strlen(writer->attributes[i].text) : 0);
     hsize_t size = 0;
-    H5Fget_filesize(own->file, &size);
+    H5Fget_filesize(output->file, &size);
     return atomic_file_reserve(&writer->file, size, bytes, err);
 }
 
@@ -197,12 +201,17 @@ static hepcl_status check_name(const char *name, hepcl_error *err)
                    : HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' cannot name an HDF5 column", name);
 }
 
-hepcl_status h5_write_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
+static hepcl_status check_names(hepcl_writer *writer, hepcl_error *err)
 {
     for (size_t i = 0; i < writer->column_count; i++)
         HEPCL_TRY(check_name(writer->columns[i].name, err));
-    /* One more gives the last offset. */
-    if (is_last) HEPCL_TRY(h5_write_event(writer->h5, NULL, 0, err));
+    return HEPCL_OK;
+}
+
+static hepcl_status write_block(hepcl_writer *writer, bool is_last, hepcl_error *err)
+{
+    /* The offset of one more, empty event ends the last real one. */
+    if (is_last) HEPCL_TRY(write_event(writer, NULL, 0, err));
     h5_enter();
     hepcl_status status = reserve_block(writer, is_last, err);
     if (status == HEPCL_OK && !put_block(writer, is_last))
@@ -211,13 +220,21 @@ hepcl_status h5_write_block(hepcl_writer *writer, bool is_last, hepcl_error *err
     return status;
 }
 
-void h5_write_close(h5_output *own)
+static void close_output(void *state)
 {
-    if (!own) return;
+    h5_output *output = state;
     h5_enter();
-    close_datasets(own);
-    h5_close(own->file);
+    close_datasets(output);
+    h5_close(output->file);
     h5_leave();
-    rows_free(&own->events);
-    free(own);
+    rows_free(&output->events);
+    free(output);
 }
+
+const format_writing hdf5_writing = {.block_rows = 1 << 18,
+                                     .stores_types = true,
+                                     .open = open_output,
+                                     .start = check_names,
+                                     .write_event = write_event,
+                                     .write_block = write_block,
+                                     .close = close_output};

@@ -1,3 +1,4 @@
+/* Loads a file of JSON, within a limit on its size. */
 #include "io/json/json.h"
 
 #include "base/checks.h"

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* A file's top-level object. A bad file fails with `failure`. */
+/* Reads a file's top-level object. A bad file fails with `failure`. */
 hepcl_status json_read_object(const char *path, hepcl_status failure, json_t **out,
                               hepcl_error *err);
 
@@ -16,7 +16,8 @@ hepcl_status json_read_object(const char *path, hepcl_status failure, json_t **o
 hepcl_status settings_set_json(hepcl_settings *settings, const char *name, json_t *value,
                                hepcl_error *err);
 
-/* Reals hold Acts' largest size_t, which Jansson's integers do not. */
+/* Integers are decoded as reals, since Acts' settings have the largest size_t, which Jansson's
+   integers cannot hold. */
 #define JSON_FLAGS (JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY)
 
 #endif

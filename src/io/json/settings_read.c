@@ -1,4 +1,4 @@
-/* Settings from JSON and from KEY=VALUE. */
+/* Reads settings from JSON and from KEY=VALUE. */
 #include "base/checks.h"
 #include "io/json/json.h"
 #include "io/numbers.h"
@@ -110,7 +110,7 @@ hepcl_status hepcl_settings_read_json(hepcl_settings *settings, const char *path
     return failed_in(status, err, "%s", path);
 }
 
-/* JSON, else a list without its brackets, else a string. */
+/* Parses the text as JSON, or else as a list without its brackets, or else takes it as a string. */
 static json_t *value_from(const char *text)
 {
     json_t *value = json_loads(text, JSON_FLAGS, NULL);

@@ -1,4 +1,5 @@
-/* Settings as JSON, a key to a line. Jansson would print 0.4 as 0.40000000000000002. */
+/* Writes settings as JSON, with a key on each line. Jansson is not used, since it would print 0.4
+ * as 0.40000000000000002. */
 #include "base/checks.h"
 #include "io/numbers.h"
 
@@ -26,7 +27,7 @@ static void print_value(FILE *stream, const hepcl_settings *settings, const hepc
     size_t count = 0;
     const double *values = hepcl_settings_get_list(settings, key->name, &count);
     const size_t width = key->list_width;
-    /* Left to follow the other key, so that changing that one later has the same effect. */
+    /* A key that follows another is written as null, so that it still follows when that changes. */
     if (key->fallback && !hepcl_settings_is_set(settings, key->name)) {
         fputs("null", stream);
         return;

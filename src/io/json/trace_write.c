@@ -1,4 +1,5 @@
-/* Chrome's trace format, with the host and the device as processes and each queue as a thread. */
+/* Writes Chrome's trace format, with the host and the device as processes and each queue as a
+ * thread. */
 #include "base/atomic_file.h"
 #include "base/checks.h"
 
@@ -18,18 +19,18 @@ typedef struct trace_file {
     bool failed;
 } trace_file;
 
-static void put(trace_file *own, json_t *event)
+static void put(trace_file *trace, json_t *event)
 {
-    fputs(own->separator, own->stream);
-    own->separator = ",\n";
-    own->failed |= json_dumpf(event, own->stream, JSON_COMPACT | JSON_REAL_PRECISION(16)) != 0;
+    fputs(trace->separator, trace->stream);
+    trace->separator = ",\n";
+    trace->failed |= json_dumpf(event, trace->stream, JSON_COMPACT | JSON_REAL_PRECISION(16)) != 0;
     json_decref(event);
 }
 
-static void put_name(trace_file *own, const char *kind, int process, uint64_t queue, json_t *name)
+static void put_name(trace_file *trace, const char *kind, int process, uint64_t queue, json_t *name)
 {
-    put(own, json_pack("{ss ss si sI s{so}}", "ph", "M", "name", kind, "pid", process, "tid",
-                       (json_int_t)queue, "args", "name", name));
+    put(trace, json_pack("{ss ss si sI s{so}}", "ph", "M", "name", kind, "pid", process, "tid",
+                         (json_int_t)queue, "args", "name", name));
 }
 
 static json_t *event_of(const hepcl_span *span, const char *phase, int process, uint64_t time)
@@ -45,52 +46,53 @@ static json_t *event_of(const hepcl_span *span, const char *phase, int process, 
     return event;
 }
 
-static void put_interval(trace_file *own, const hepcl_span *span, int process, uint64_t start,
+static void put_interval(trace_file *trace, const hepcl_span *span, int process, uint64_t start,
                          uint64_t end)
 {
     json_t *event = event_of(span, "X", process, start);
-    own->failed |= json_object_set_new(event, "dur", json_real((double)(end - start) / 1e3)) != 0;
-    put(own, event);
+    trace->failed |= json_object_set_new(event, "dur", json_real((double)(end - start) / 1e3)) != 0;
+    put(trace, event);
 }
 
 /* The jobs of a queue overlap without nesting, which only asynchronous events may do. */
-static void put_job_edge(trace_file *own, const hepcl_span *span, const char *phase, uint64_t time)
+static void put_job_edge(trace_file *trace, const hepcl_span *span, const char *phase,
+                         uint64_t time)
 {
     json_t *event = event_of(span, phase, HOST, time);
-    own->failed |= json_object_update_new(
-                       event, json_pack("{ss sI}", "cat", "job", "id", (json_int_t)span->job)) != 0;
-    put(own, event);
+    trace->failed |= json_object_update_new(event, json_pack("{ss sI}", "cat", "job", "id",
+                                                             (json_int_t)span->job)) != 0;
+    put(trace, event);
 }
 
-static void put_span(trace_file *own, const hepcl_span *span)
+static void put_span(trace_file *trace, const hepcl_span *span)
 {
-    while (own->queues_named < span->queue) {
-        const unsigned long long queue = ++own->queues_named;
+    while (trace->queues_named < span->queue) {
+        const unsigned long long queue = ++trace->queues_named;
         for (int process = HOST; process <= DEVICE; process++)
-            put_name(own, "thread_name", process, queue, json_sprintf("queue %llu", queue));
+            put_name(trace, "thread_name", process, queue, json_sprintf("queue %llu", queue));
     }
     if (span->kind == HEPCL_SPAN_JOB) {
-        put_job_edge(own, span, "b", span->host_start);
-        put_job_edge(own, span, "e", span->host_end);
+        put_job_edge(trace, span, "b", span->host_start);
+        put_job_edge(trace, span, "e", span->host_end);
         return;
     }
-    put_interval(own, span, HOST, span->host_start, span->host_end);
-    if (span->device_end) put_interval(own, span, DEVICE, span->device_start, span->device_end);
+    put_interval(trace, span, HOST, span->host_start, span->host_end);
+    if (span->device_end) put_interval(trace, span, DEVICE, span->device_start, span->device_end);
 }
 
-static void put_trace(trace_file *own, hepcl_context *context)
+static void put_trace(trace_file *trace, hepcl_context *context)
 {
     hepcl_context_counts counts = {.size = sizeof counts};
     hepcl_context_get_counts(context, &counts);
-    fprintf(own->stream, "{\"otherData\":{\"spans_dropped\":%llu},\"traceEvents\":[\n",
+    fprintf(trace->stream, "{\"otherData\":{\"spans_dropped\":%llu},\"traceEvents\":[\n",
             (unsigned long long)counts.spans_dropped);
-    put_name(own, "process_name", HOST, 0, json_string("host"));
-    put_name(own, "process_name", DEVICE, 0,
+    put_name(trace, "process_name", HOST, 0, json_string("host"));
+    put_name(trace, "process_name", DEVICE, 0,
              json_sprintf("device: %s", hepcl_context_device(context)->name));
-    put_name(own, "thread_name", HOST, 0, json_string("compiler"));
+    put_name(trace, "thread_name", HOST, 0, json_string("compiler"));
     for (hepcl_span span = {.size = sizeof span}; hepcl_trace_take(context, &span);)
-        put_span(own, &span);
-    fputs("\n]}\n", own->stream);
+        put_span(trace, &span);
+    fputs("\n]}\n", trace->stream);
 }
 
 hepcl_status hepcl_trace_write(hepcl_context *context, const char *path, hepcl_error *err)
@@ -99,11 +101,11 @@ hepcl_status hepcl_trace_write(hepcl_context *context, const char *path, hepcl_e
     REQUIRE(path);
     atomic_file file;
     hepcl_status status = atomic_file_open_text(&file, path, err);
-    trace_file own = {.stream = file.stream, .separator = ""};
-    if (status == HEPCL_OK) put_trace(&own, context);
+    trace_file trace = {.stream = file.stream, .separator = ""};
+    if (status == HEPCL_OK) put_trace(&trace, context);
     if (status == HEPCL_OK) status = atomic_file_flush(&file, err);
     if (status == HEPCL_OK)
-        status = own.failed ? FAIL_HOST_MEMORY(err) : atomic_file_finish(&file, err);
+        status = trace.failed ? FAIL_HOST_MEMORY(err) : atomic_file_finish(&file, err);
     atomic_file_close(&file);
     return status;
 }

@@ -1,3 +1,4 @@
+/* Splits the lines of a CMS table, and turns a channel's place into its id. */
 #include "algorithms/mahi/import/cms_row.h"
 
 #include "io/numbers.h"
@@ -15,30 +16,30 @@ static size_t first_value(const cms_rows *rows)
     return rows->has_no_channels ? 0 : FIRST_VALUE;
 }
 
-static hepcl_status fail_field(const cms_rows *own, size_t field, const char *problem,
+static hepcl_status fail_field(const cms_rows *rows, size_t field, const char *problem,
                                hepcl_error *err)
 {
     return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s:%" PRIu64 ": column %zu: '%s' %s",
-                      own->source.path, own->source.number, field + 1,
-                      excerpt_of(own->fields.at[field]).text, problem);
+                      rows->source.path, rows->source.number, field + 1,
+                      excerpt_of(rows->fields.at[field]).text, problem);
 }
 
-hepcl_status cms_fail_value(const cms_rows *own, size_t index, const char *problem,
+hepcl_status cms_fail_value(const cms_rows *rows, size_t index, const char *problem,
                             hepcl_error *err)
 {
-    return fail_field(own, first_value(own) + index, problem, err);
+    return fail_field(rows, first_value(rows) + index, problem, err);
 }
 
-text_span cms_value(const cms_rows *own, size_t index)
+text_span cms_value(const cms_rows *rows, size_t index)
 {
-    return own->fields.at[first_value(own) + index];
+    return rows->fields.at[first_value(rows) + index];
 }
 
-hepcl_status cms_real(const cms_rows *own, size_t index, double *out, hepcl_error *err)
+hepcl_status cms_real(const cms_rows *rows, size_t index, double *out, hepcl_error *err)
 {
-    const text_span text = cms_value(own, index);
+    const text_span text = cms_value(rows, index);
     if (parse_double(text.begin, text.end, out) && isfinite(*out)) return HEPCL_OK;
-    return cms_fail_value(own, index, "is not a finite number", err);
+    return cms_fail_value(rows, index, "is not a finite number", err);
 }
 
 static bool parse_word(text_span text, int base, uint32_t *out)
@@ -52,13 +53,14 @@ static bool parse_word(text_span text, int base, uint32_t *out)
     return parsed && value <= UINT32_MAX;
 }
 
-hepcl_status cms_whole(const cms_rows *own, size_t index, int base, uint32_t *out, hepcl_error *err)
+hepcl_status cms_whole(const cms_rows *rows, size_t index, int base, uint32_t *out,
+                       hepcl_error *err)
 {
-    if (parse_word(cms_value(own, index), base, out)) return HEPCL_OK;
-    return cms_fail_value(own, index, "is not a whole number of 32 bits", err);
+    if (parse_word(cms_value(rows, index), base, out)) return HEPCL_OK;
+    return cms_fail_value(rows, index, "is not a whole number of 32 bits", err);
 }
 
-static hepcl_status read_id(cms_rows *own, uint32_t detector, hepcl_error *err)
+static hepcl_status read_id(cms_rows *rows, uint32_t detector, hepcl_error *err)
 {
     static const struct {
         uint32_t most, shift;
@@ -66,32 +68,32 @@ static hepcl_status read_id(cms_rows *own, uint32_t detector, hepcl_error *err)
     } parts[] = {[ETA] = {511, 10, "is no eta"},
                  [PHI] = {1023, 0, "is no phi"},
                  [DEPTH] = {15, 20, "is no depth"}};
-    const bool backward = *own->fields.at[ETA].begin == '-';
-    own->id = 0x41000000U | detector << 25 | (uint32_t)!backward << 19;
+    const bool backward = *rows->fields.at[ETA].begin == '-';
+    rows->id = 0x41000000U | detector << 25 | (uint32_t)!backward << 19;
     for (size_t i = ETA; i <= DEPTH; i++) {
-        text_span text = own->fields.at[i];
+        text_span text = rows->fields.at[i];
         text.begin += i == ETA && backward;
         uint32_t value = 0;
         if (!parse_word(text, 10, &value) || !value || value > parts[i].most)
-            return fail_field(own, i, parts[i].problem, err);
-        own->id |= value << parts[i].shift;
+            return fail_field(rows, i, parts[i].problem, err);
+        rows->id |= value << parts[i].shift;
     }
     uint32_t last = 0;
-    own->ends_in_id = own->fields.count > FIRST_VALUE &&
-                      parse_word(own->fields.at[own->fields.count - 1], 16, &last) &&
-                      last == own->id;
-    own->value_count = own->fields.count - FIRST_VALUE - own->ends_in_id;
+    rows->ends_in_id = rows->fields.count > FIRST_VALUE &&
+                       parse_word(rows->fields.at[rows->fields.count - 1], 16, &last) &&
+                       last == rows->id;
+    rows->value_count = rows->fields.count - FIRST_VALUE - rows->ends_in_id;
     return HEPCL_OK;
 }
 
-static hepcl_status read_unit(cms_rows *own, text_span comment, hepcl_error *err)
+static hepcl_status read_unit(cms_rows *rows, text_span comment, hepcl_error *err)
 {
-    HEPCL_TRY(fields_split(&own->fields, comment, ' ', err));
-    if (*comment.begin != 'U' || !field_is(own->fields.at[0], "U")) return HEPCL_OK;
-    const size_t last = own->fields.count > 1;
-    if (field_is(own->fields.at[last], "fC")) own->unit = UNIT_FC;
-    else if (field_is(own->fields.at[last], "ADC")) own->unit = UNIT_ADC;
-    else return fail_field(own, last, "is no unit; #U takes fC or ADC", err);
+    HEPCL_TRY(fields_split(&rows->fields, comment, ' ', err));
+    if (*comment.begin != 'U' || !field_is(rows->fields.at[0], "U")) return HEPCL_OK;
+    const size_t last = rows->fields.count > 1;
+    if (field_is(rows->fields.at[last], "fC")) rows->unit = UNIT_FC;
+    else if (field_is(rows->fields.at[last], "ADC")) rows->unit = UNIT_ADC;
+    else return fail_field(rows, last, "is no unit; #U takes fC or ADC", err);
     return HEPCL_OK;
 }
 
@@ -112,29 +114,29 @@ static bool is_calibration_channel(const field_list *fields)
     return false;
 }
 
-hepcl_status cms_next(cms_rows *own, bool *found, hepcl_error *err)
+hepcl_status cms_next(cms_rows *rows, bool *found, hepcl_error *err)
 {
     for (*found = false;;) {
         text_span line;
-        HEPCL_TRY(lines_next(&own->source, 0, &line, err));
+        HEPCL_TRY(lines_next(&rows->source, 0, &line, err));
         if (!line.begin) return HEPCL_OK;
         const text_span comment = line_comment(line);
-        if (comment.begin != comment.end) HEPCL_TRY(read_unit(own, comment, err));
+        if (comment.begin != comment.end) HEPCL_TRY(read_unit(rows, comment, err));
         if (comment.begin || line_is_blank(line)) continue;
         char *remark = memchr(line.begin, '#', (size_t)(line.end - line.begin));
         if (remark) line.end = remark;
-        HEPCL_TRY(fields_split(&own->fields, line, ' ', err));
-        const text_span *fields = own->fields.at;
-        own->value_count = own->fields.count;
-        if ((*found = own->has_no_channels)) return HEPCL_OK;
-        if (is_calibration_channel(&own->fields)) continue;
-        if (own->fields.count <= DETECTOR ||
+        HEPCL_TRY(fields_split(&rows->fields, line, ' ', err));
+        const text_span *fields = rows->fields.at;
+        rows->value_count = rows->fields.count;
+        if ((*found = rows->has_no_channels)) return HEPCL_OK;
+        if (is_calibration_channel(&rows->fields)) continue;
+        if (rows->fields.count <= DETECTOR ||
             (is_number(fields[ETA]) && is_number(fields[DETECTOR])))
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                               "%s:%" PRIu64 ": '%s' does not begin with eta, phi, depth and "
                               "detector, with blanks between them",
-                              own->source.path, own->source.number, excerpt_of(line).text);
+                              rows->source.path, rows->source.number, excerpt_of(line).text);
         *found = field_is(fields[DETECTOR], "HB") || field_is(fields[DETECTOR], "HE");
-        if (*found) return read_id(own, field_is(fields[DETECTOR], "HB") ? 1 : 2, err);
+        if (*found) return read_id(rows, field_is(fields[DETECTOR], "HB") ? 1 : 2, err);
     }
 }

@@ -1,8 +1,8 @@
 /* The rows of a calibration table in the text form of CMSSW's HcalDbASCIIIO. */
-#ifndef HEPCL_IO_CMS_ROW_H
-#define HEPCL_IO_CMS_ROW_H
+#ifndef HEPCL_MAHI_CMS_ROW_H
+#define HEPCL_MAHI_CMS_ROW_H
 
-#include "io/csv/fields.h"
+#include "io/text_fields.h"
 
 typedef enum cms_unit { UNIT_UNSTATED, UNIT_FC, UNIT_ADC } cms_unit;
 
@@ -18,15 +18,15 @@ typedef struct cms_rows {
 } cms_rows;
 
 /* Moves to the next row of the barrel or endcap, if there is one. */
-hepcl_status cms_next(cms_rows *own, bool *found, hepcl_error *err);
+hepcl_status cms_next(cms_rows *rows, bool *found, hepcl_error *err);
 
-text_span cms_value(const cms_rows *own, size_t index);
-hepcl_status cms_real(const cms_rows *own, size_t index, double *out, hepcl_error *err);
-/* In the base given, unless it starts with 0x. */
-hepcl_status cms_whole(const cms_rows *own, size_t index, int base, uint32_t *out,
+text_span cms_value(const cms_rows *rows, size_t index);
+hepcl_status cms_real(const cms_rows *rows, size_t index, double *out, hepcl_error *err);
+/* Reads a number in the base given, unless it starts with 0x. */
+hepcl_status cms_whole(const cms_rows *rows, size_t index, int base, uint32_t *out,
                        hepcl_error *err);
 
-hepcl_status cms_fail_value(const cms_rows *own, size_t index, const char *problem,
+hepcl_status cms_fail_value(const cms_rows *rows, size_t index, const char *problem,
                             hepcl_error *err);
 
 #endif

@@ -1,13 +1,14 @@
 /* Turns CMS's text tables into MAHI's records. */
+#include "algorithms/mahi/import/cms_tables.h"
+
 #include "algorithms/mahi/import/cms_row.h"
-#include "base/checks.h"
-#include "io/conditions/interval.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* Each fills the columns of the last row that follow the id, in the order of the record's spec. */
+/* Fills the columns of the store's last row that follow the id, in the order of the record's spec.
+ */
 typedef hepcl_status row_taker(const cms_rows *row, const row_store *store, hepcl_error *err);
 
 static hepcl_status take_reals(const cms_rows *row, size_t first, const row_store *store,
@@ -30,14 +31,14 @@ static hepcl_status take_unit(const cms_rows *row, const row_store *store, hepcl
                       row->source.path, row->source.number);
 }
 
-static hepcl_status take_plain(const cms_rows *row, const row_store *store, hepcl_error *err)
+static hepcl_status take_values(const cms_rows *row, const row_store *store, hepcl_error *err)
 {
     return take_reals(row, 0, store, 1, err);
 }
 
 static hepcl_status take_pedestals(const cms_rows *row, const row_store *store, hepcl_error *err)
 {
-    HEPCL_TRY(take_plain(row, store, err));
+    HEPCL_TRY(take_values(row, store, err));
     return take_unit(row, store, err);
 }
 
@@ -55,7 +56,7 @@ static hepcl_status take_widths(const cms_rows *row, const row_store *store, hep
 
 static hepcl_status take_qie_data(const cms_rows *row, const row_store *store, hepcl_error *err)
 {
-    HEPCL_TRY(take_plain(row, store, err));
+    HEPCL_TRY(take_values(row, store, err));
     return take_reals(row, 16, store, 2, err);
 }
 
@@ -123,8 +124,8 @@ static const table_form forms[] = {
     {"effectivePedestals", take_pedestals, 3, {4, 8}},
     {"pedestalWidths", take_widths, 3, {10, 16}},
     {"effectivePedestalWidths", take_widths, 3, {10, 16}},
-    {"gains", take_plain, 2, {4, 4}},
-    {"respCorrs", take_plain, 2, {1, 1}},
+    {"gains", take_values, 2, {4, 4}},
+    {"respCorrs", take_values, 2, {1, 1}},
     {"qieData", take_qie_data, 3, {32, 32}},
     {"qieTypes", take_type, 2, {1, 1}},
     {"recoParams", take_reco_params, 3, {2, SIZE_MAX}},
@@ -141,9 +142,9 @@ static const table_form *form_of(const char *record)
 }
 
 /* A file of characteristics may also be CSV under the same name, with a header and four values. */
-bool is_cms_table(const char *record, const char *path)
+bool is_cms_table(const char *record, const char *path, bool is_named_as_csv)
 {
-    const table_form *form = form_of(record);
+    const table_form *form = is_named_as_csv ? NULL : form_of(record);
     if (!form || form->take != take_characteristics) return form;
     cms_rows row = {.has_no_channels = true};
     bool found = false;
@@ -156,7 +157,7 @@ bool is_cms_table(const char *record, const char *path)
     return is_cms;
 }
 
-/* Older dumps end a row with an id of another scheme. */
+/* A row may have one value more, since older dumps end it with an id of another scheme. */
 static hepcl_status check_count(const cms_rows *row, const table_form *form, hepcl_error *err)
 {
     const size_t count = row->value_count;
@@ -174,7 +175,7 @@ static hepcl_status check_count(const cms_rows *row, const table_form *form, hep
     return HEPCL_E_CONDITIONS;
 }
 
-static hepcl_status read_rows(const interval_files *own, cms_rows *row,
+static hepcl_status read_rows(const interval_files *files, cms_rows *row,
                               const hepcl_record_spec *record, row_store *store, hepcl_error *err)
 {
     const table_form *form = form_of(record->name);
@@ -190,27 +191,23 @@ static hepcl_status read_rows(const interval_files *own, cms_rows *row,
         HEPCL_TRY(rows_append(store, row->source.number, err));
         *(uint32_t *)rows_last(store, 0) = row->id;
         HEPCL_TRY(form->take(row, store, err));
-        if (row->source.lacks_newline && !row->ends_in_id && !row->has_no_channels)
-            WARN(own->warnings,
-                 "%s:%" PRIu64 ": the last line has no line end, so its last number may be cut off",
-                 row->source.path, row->source.number);
+        if (!row->ends_in_id && !row->has_no_channels)
+            lines_warn_if_cut_off(&row->source, files->warnings);
     }
     if (store->rows || form->take == take_quality) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: no row is of the detector HB or HE",
                       row->source.path);
 }
 
-hepcl_status interval_read_cms_table(interval_files *own, const char *path, size_t record,
-                                     hepcl_error *err)
+hepcl_status read_cms_table(interval_files *files, const char *path, size_t record,
+                            hepcl_error *err)
 {
     cms_rows row = {0};
     row_store store = {0};
     hepcl_status status = lines_open(&row.source, path, err);
     if (status == HEPCL_OK)
-        status = read_rows(own, &row, &own->algorithm->records[record], &store, err);
-    if (status == HEPCL_OK)
-        status = interval_put(own, record, store.columns, store.column_count, store.rows, path,
-                              store.lines, err);
+        status = read_rows(files, &row, &files->algorithm->records[record], &store, err);
+    if (status == HEPCL_OK) status = interval_put_rows(files, record, &store, path, err);
     lines_close(&row.source);
     free(row.fields.at);
     rows_free(&store);

@@ -1,8 +1,8 @@
 /* The lines of a text file, plain or gzipped. */
-#ifndef HEPCL_IO_LINES_H
-#define HEPCL_IO_LINES_H
+#ifndef HEPCL_IO_TEXT_LINES_H
+#define HEPCL_IO_TEXT_LINES_H
 
-#include <hepcl/status.h>
+#include "base/warnings.h"
 
 #include <zlib.h>
 
@@ -12,13 +12,18 @@ typedef struct text_span {
     char *begin, *end;
 } text_span;
 
+static inline size_t span_length(text_span span)
+{
+    return (size_t)(span.end - span.begin);
+}
+
 typedef struct line_source {
     char *path;
     gzFile file;
     char *buffer;
-    size_t read_bytes; /* at a time */
+    size_t read_bytes; /* the size of each read */
     text_span unread;
-    bool drained;
+    bool drained; /* the file has nothing more than what is unread */
     char newline;
     uint64_t number; /* of the line last given, from 1 */
     uint64_t lines_taken;
@@ -33,10 +38,13 @@ void lines_close(line_source *source);
    With a delimiter, a line break inside a quoted field does not end the line. */
 hepcl_status lines_next(line_source *source, char delimiter, text_span *line, hepcl_error *err);
 
-/* Unless a whole line is unread, reads on, so many bytes at a time from now on. */
+/* Reads on unless a whole line is still unread. This and all later reads take at least `bytes`. */
 hepcl_status lines_read_ahead(line_source *source, size_t bytes, hepcl_error *err);
 
 /* Undoes the last lines_next, whose line must be unchanged. */
 void lines_put_back(line_source *source, text_span line);
+
+/* Warns if the last line has no line end. Call it if that line's last number is in use. */
+void lines_warn_if_cut_off(const line_source *source, warning_sink warnings);
 
 #endif

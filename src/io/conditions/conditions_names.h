@@ -1,11 +1,11 @@
 /* What the name of a file in a folder of conditions says of its contents. */
-#ifndef HEPCL_MODEL_CONDITIONS_NAMES_H
-#define HEPCL_MODEL_CONDITIONS_NAMES_H
+#ifndef HEPCL_IO_CONDITIONS_NAMES_H
+#define HEPCL_IO_CONDITIONS_NAMES_H
 
 #include <hepcl/algorithm.h>
 
 typedef struct conditions_name {
-    enum { GIVES_NOTHING, GIVES_KEYS, GIVES_CHANNELS, GIVES_RECORD } gives;
+    enum { GIVES_NOTHING, GIVES_KEYS, GIVES_JOINT_TABLE, GIVES_RECORD } gives;
     size_t record; /* with GIVES_RECORD, its place in the algorithm's declaration */
     enum {
         NAMED_DOUBTFULLY, /* with a slip in it, or the ending of a format that cannot be read */
@@ -16,5 +16,17 @@ typedef struct conditions_name {
 } conditions_name;
 
 conditions_name conditions_name_of(const hepcl_algorithm *algorithm, const char *file_name);
+
+enum { LONGEST_NAME = 256 };
+
+/* The words of a name in lower case, run together, and where each begins. A word ends at anything
+   but a letter, and before a capital that follows a small letter. */
+typedef struct name_words {
+    char letters[LONGEST_NAME];
+    bool is_boundary[LONGEST_NAME];
+} name_words;
+
+/* Whether whole words spell the subject, or its singular. */
+bool has_words(const name_words *words, const char *subject);
 
 #endif

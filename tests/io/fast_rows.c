@@ -54,7 +54,7 @@ static size_t expect_same_events(hepcl_reader *fast, hepcl_reader *slow)
     }
 }
 
-Test(plain_rows, give_the_tables_of_the_slow_way)
+Test(fast_rows, give_the_tables_of_the_slow_way)
 {
     const double odd_shares[] = {0, 2e-5, 0.1};
     for (size_t i = 0; i < HEPCL_LENGTH(odd_shares); i++) {
@@ -69,7 +69,7 @@ Test(plain_rows, give_the_tables_of_the_slow_way)
     }
 }
 
-Test(plain_rows, an_error_in_a_later_slice_has_its_line)
+Test(fast_rows, an_error_in_a_later_slice_has_its_line)
 {
     write_file(scratch_path("fast.csv"), "", 0, 45000);
     hepcl_reader *reader = open_file("fast.csv", 5, NULL);
@@ -81,7 +81,7 @@ Test(plain_rows, an_error_in_a_later_slice_has_its_line)
     FAILS(status, HEPCL_E_INPUT, "fast.csv:45002: column 4 (y): '1x'");
 }
 
-Test(plain_rows, short_floats_round_as_strtof_does_even_next_to_a_tie)
+Test(fast_rows, short_floats_round_as_strtof_does_even_next_to_a_tie)
 {
     random_source random = random_stream(4, 0);
     size_t wrong = 0;

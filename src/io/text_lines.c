@@ -1,6 +1,8 @@
-#include "io/csv/lines.h"
+/* Reads a file through zlib into one buffer, and cuts that into lines. */
+#include "io/text_lines.h"
 
 #include "base/checks.h"
+#include "io/formats.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,14 +12,9 @@
 
 enum { FIRST_READ_BYTES = 1 << 17, KEPT_BYTES = LINE_LIMIT + 2 };
 
-static size_t length_of(text_span span)
-{
-    return (size_t)(span.end - span.begin);
-}
-
 static hepcl_status refill(line_source *source, hepcl_error *err)
 {
-    const size_t kept = length_of(source->unread);
+    const size_t kept = span_length(source->unread);
     memmove(source->buffer, source->unread.begin, kept);
     const int got = gzread(source->file, source->buffer + kept, (unsigned)source->read_bytes);
     int code = Z_OK;
@@ -30,35 +27,6 @@ static hepcl_status refill(line_source *source, hepcl_error *err)
     source->unread = (text_span){source->buffer, source->buffer + kept + got};
     source->drained = !got;
     return HEPCL_OK;
-}
-
-static hepcl_status fail_binary(const line_source *source, hepcl_error *err)
-{
-#define IN_PYTHON(call) \
-    "load it in Python with " call ", and give that to an algorithm or to hepcl.write"
-    static const struct {
-        const char *signature, *format, *remedy;
-    } formats[] = {
-        {"PAR1", "a Parquet file", IN_PYTHON("pyarrow.parquet.read_table(PATH)")},
-        {"root", "a ROOT file", IN_PYTHON("uproot.open(PATH)[TREE].arrays()")},
-        {"ARROW1", "an Arrow file", IN_PYTHON("pyarrow.feather.read_table(PATH)")},
-        {"\x93NUMPY", "a numpy file", IN_PYTHON("numpy.load(PATH)")},
-        {"PK\3\4", "a zip archive, as .xlsx and .npz are", "save it as CSV, or unpack it"},
-        {"BZh", "packed with bzip2", "unpack it, or pack it with gzip"},
-        {"\xFD"
-         "7zXZ",
-         "packed with xz", "unpack it, or pack it with gzip"},
-        {"\x28\xB5\x2F\xFD", "packed with zstd", "unpack it, or pack it with gzip"},
-        {"\x89HDF", "HDF5 where text is needed",
-         "HDF5 can be neither gzipped, nor piped, nor conditions"}};
-#undef IN_PYTHON
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
-        if (!strncmp(source->buffer, formats[i].signature, strlen(formats[i].signature)))
-            return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: this is %s, which hepcl does not read; %s",
-                              source->path, formats[i].format, formats[i].remedy);
-    return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                      "%s: not UTF-8 text, but UTF-16 or a binary format; save it as CSV in UTF-8",
-                      source->path);
 }
 
 hepcl_status lines_open(line_source *source, const char *path, hepcl_error *err)
@@ -74,8 +42,9 @@ hepcl_status lines_open(line_source *source, const char *path, hepcl_error *err)
         return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: cannot open: %s", source->path, strerror(errno));
     HEPCL_TRY(refill(source, err));
 
-    const size_t length = length_of(source->unread);
-    if (memchr(source->buffer, '\0', length)) return fail_binary(source, err);
+    const size_t length = span_length(source->unread);
+    if (memchr(source->buffer, '\0', length))
+        return fail_binary_file(source->path, source->buffer, err);
     if (length >= 3 && !memcmp(source->buffer, "\xEF\xBB\xBF", 3)) source->unread.begin += 3;
     const bool only_returns =
         !memchr(source->buffer, '\n', length) && memchr(source->buffer, '\r', length);
@@ -111,7 +80,7 @@ static char *quoted_line_end(const line_source *source, char delimiter, uint64_t
 static char *line_end(const line_source *source, char delimiter, uint64_t *inner_breaks)
 {
     char *begin = source->unread.begin;
-    char *end = memchr(begin, source->newline, length_of(source->unread));
+    char *end = memchr(begin, source->newline, span_length(source->unread));
     *inner_breaks = 0;
     const bool may_span =
         end && delimiter && *begin != '#' && memchr(begin, '"', (size_t)(end - begin));
@@ -122,7 +91,7 @@ hepcl_status lines_next(line_source *source, char delimiter, text_span *line, he
 {
     uint64_t inner_breaks = 0;
     char *end = line_end(source, delimiter, &inner_breaks);
-    while (!end && !source->drained && length_of(source->unread) <= LINE_LIMIT + 1) {
+    while (!end && !source->drained && span_length(source->unread) <= LINE_LIMIT + 1) {
         HEPCL_TRY(refill(source, err));
         end = line_end(source, delimiter, &inner_breaks);
     }
@@ -136,7 +105,7 @@ hepcl_status lines_next(line_source *source, char delimiter, text_span *line, he
     source->number = source->lines_taken + 1;
     source->lines_taken += 1 + inner_breaks;
     while (line->end > line->begin && line->end[-1] == '\r') line->end--;
-    if (length_of(*line) <= LINE_LIMIT) return HEPCL_OK;
+    if (span_length(*line) <= LINE_LIMIT) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s:%" PRIu64 ": the line is past the limit of 1 MiB%s",
                       source->path, source->number,
                       inner_breaks ? "; a quote is never closed" : "");
@@ -144,7 +113,7 @@ hepcl_status lines_next(line_source *source, char delimiter, text_span *line, he
 
 hepcl_status lines_read_ahead(line_source *source, size_t bytes, hepcl_error *err)
 {
-    const size_t kept = length_of(source->unread);
+    const size_t kept = span_length(source->unread);
     if (source->drained || kept > LINE_LIMIT || memchr(source->unread.begin, source->newline, kept))
         return HEPCL_OK;
     if (bytes > source->read_bytes) {
@@ -162,4 +131,12 @@ void lines_put_back(line_source *source, text_span line)
 {
     source->unread.begin = line.begin;
     source->lines_taken = source->number - 1;
+}
+
+void lines_warn_if_cut_off(const line_source *source, warning_sink warnings)
+{
+    if (source->lacks_newline)
+        WARN(warnings,
+             "%s:%" PRIu64 ": the last line has no line end, so its last number may be cut off",
+             source->path, source->number);
 }

@@ -1,6 +1,7 @@
-#include "io/csv/fields.h"
+/* Splits lines at delimiters outside quotes, and tells comments and missing values from data. */
+#include "io/text_fields.h"
 
-#include "base/checks.h"
+#include "base/array.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -44,23 +45,13 @@ static char *field_end(char *at, const char *end, char delimiter)
     return at;
 }
 
-static hepcl_status make_room(field_list *fields, hepcl_error *err)
-{
-    const size_t capacity = 2 * fields->capacity + 32;
-    text_span *grown = realloc(fields->at, capacity * sizeof *grown);
-    if (!grown) return FAIL_HOST_MEMORY(err);
-    fields->at = grown;
-    fields->capacity = capacity;
-    return HEPCL_OK;
-}
-
 hepcl_status fields_split(field_list *fields, text_span line, char delimiter, hepcl_error *err)
 {
     fields->count = 0;
     fields->open_quote = false;
     if (delimiter == ' ') line = trimmed(line);
     for (char *at = line.begin;; at++) {
-        if (fields->count == fields->capacity) HEPCL_TRY(make_room(fields, err));
+        HEPCL_TRY(ARRAY_RESERVE(fields->at, fields->capacity, fields->count + 1, err));
         char *begin = skip_blanks(at, line.end, delimiter);
         const bool quoted = begin < line.end && *begin == '"';
         char *closing = quoted ? closing_quote(begin, line.end) : begin;
@@ -71,6 +62,13 @@ hepcl_status fields_split(field_list *fields, text_span line, char delimiter, he
         fields->at[fields->count++] = field;
         if (at == line.end) return HEPCL_OK;
     }
+}
+
+size_t fields_without_padding(const field_list *fields, size_t least)
+{
+    size_t count = fields->count;
+    while (count > least && !span_length(fields->at[count - 1])) count--;
+    return count;
 }
 
 bool line_is_blank(text_span line)
@@ -103,7 +101,8 @@ bool field_is_missing(text_span field)
     return field.begin == field.end || spreadsheet_error_end(field.begin, field.end) == field.end;
 }
 
-/* A remark such as #NOTE! goes on with words, and a row with a delimiter or a number. */
+/* Tells a row that begins with a failed formula from a comment such as #NOTE! by what follows: a
+   row goes on with a delimiter or a number, and a comment with words. */
 static bool begins_with_failed_cell(char *at, const char *end)
 {
     const char *after = spreadsheet_error_end(at, end);
@@ -126,15 +125,4 @@ bool field_is(text_span field, const char *name)
 {
     const size_t length = (size_t)(field.end - field.begin);
     return length == strlen(name) && !strncasecmp(field.begin, name, length);
-}
-
-field_excerpt excerpt_of(text_span field)
-{
-    field_excerpt excerpt = {""};
-    const size_t length = (size_t)(field.end - field.begin),
-                 room = sizeof excerpt.text - sizeof "...";
-    for (size_t i = 0; i < length && i < room; i++)
-        excerpt.text[i] = (char)((unsigned char)field.begin[i] < ' ' ? '?' : field.begin[i]);
-    if (length > room) memcpy(excerpt.text + room, "...", sizeof "...");
-    return excerpt;
 }

@@ -1,43 +1,33 @@
-#include "model/conditions_names.h"
+/* Compares a file's name with those of an algorithm's records, exactly, by words and for slips. */
+#include "io/conditions/conditions_names.h"
 
 #include "base/column_specs.h"
 #include "base/spelling.h"
 #include "base/words.h"
-
-#include <hepcl/mahi.h>
+#include "io/conditions/importer.h"
 
 #include <ctype.h>
 
-enum { LONGEST_NAME = 256 };
-
-/* CMSSW's dumps have names such as DumpGains_Run1.txt. */
-static const char *without_cms_prefixes(const char *name)
+static const char *without_prefix(const char *name, const char *prefix)
 {
-    if (!strncasecmp(name, "Dump", 4)) name += 4;
-    return strncasecmp(name, "Hcal", 4) != 0 ? name : name + 4;
+    return prefix && !strncasecmp(name, prefix, strlen(prefix)) ? name + strlen(prefix) : name;
 }
 
-/* What a file may be named for: each record of rows, then the channels, then the keys. */
+/* What a file may be named for: each record of rows, then the joint table, then the keys. Null if
+   the algorithm has nothing at that index. */
 static const char *subject_at(const hepcl_algorithm *algorithm, size_t index,
                               conditions_name *meaning)
 {
     const size_t records = algorithm->record_count;
     meaning->gives = index < records    ? GIVES_RECORD
-                     : index == records ? GIVES_CHANNELS
+                     : index == records ? GIVES_JOINT_TABLE
                                         : GIVES_KEYS;
     meaning->record = index;
     if (index < records)
         return record_has_keys(&algorithm->records[index]) ? NULL : algorithm->records[index].name;
-    if (index == records) return algorithm == hepcl_mahi() ? "channels" : NULL;
+    if (index == records) return importer_of(algorithm)->joint_table;
     return "conditions";
 }
-
-/* The words of a name in lower case, run together, and where each begins. A word ends at anything
-   but a letter, and before a capital that follows a small letter. */
-typedef struct name_words {
-    char letters[LONGEST_NAME];
-    bool is_boundary[LONGEST_NAME];
-} name_words;
 
 static name_words words_of(const char *name)
 {
@@ -51,8 +41,7 @@ static name_words words_of(const char *name)
     return words;
 }
 
-/* Whether whole words spell the subject, or its singular. */
-static bool has_words(const name_words *words, const char *subject)
+bool has_words(const name_words *words, const char *subject)
 {
     const size_t length = strlen(subject), stem = length - (subject[length - 1] == 's');
     for (size_t start = 0; words->letters[start]; start++) {
@@ -65,47 +54,25 @@ static bool has_words(const name_words *words, const char *subject)
     return false;
 }
 
-static bool has_any_words(const name_words *words, const char *const *subjects)
-{
-    while (*subjects && !has_words(words, *subjects)) subjects++;
-    return *subjects;
-}
-
-/* CMS has many tables whose names differ by a word, and shortens them in many ways. */
-static bool names_cms_subject(const name_words *words, const char *subject)
-{
-    const bool has_pedestals =
-        has_any_words(words, WORDS("pedestals", "peds", "pedestalWidths", "pedWidths",
-                                   "effectivePedestals", "effectivePedestalWidths"));
-    const bool has_widths = strstr(words->letters, "width");
-    const bool is_effective = has_words(words, "eff") || strstr(words->letters, "effective");
-    if (strcasestr(subject, "pedestal"))
-        return has_pedestals && has_widths == (strstr(subject, "Widths") != NULL) &&
-               is_effective == (strstr(subject, "effective") != NULL);
-    if (has_widths || has_any_words(words, WORDS("long", "zdc", "castor", "tp", "extended")))
-        return false;
-    if (!strcmp(subject, "channelQuality"))
-        return has_any_words(words, WORDS(subject, "chanQual", "chanQuality", "channelStatus"));
-    return has_words(words, subject);
-}
-
 static conditions_name nearest_subject(const hepcl_algorithm *algorithm, const char *stem,
                                        conditions_name meaning)
 {
+    const conditions_importer *importer = importer_of(algorithm);
     const name_words words = words_of(stem);
     conditions_name best = {.gives = GIVES_NOTHING, .form = meaning.form};
     size_t best_merit = 0;
     for (size_t i = 0; i < algorithm->record_count + 2; i++) {
         const char *subject = subject_at(algorithm, i, &meaning);
-        /* Only JSON gives the keys, and only CSV the channels. */
+        /* Only JSON gives the keys, and only CSV the joint table. */
         if (!subject || (meaning.gives == GIVES_KEYS && meaning.form != FORM_JSON) ||
-            (meaning.gives == GIVES_CHANNELS && meaning.form != FORM_CSV))
+            (meaning.gives == GIVES_JOINT_TABLE && meaning.form != FORM_CSV))
             continue;
-        const bool is_near = algorithm == hepcl_mahi() ? names_cms_subject(&words, subject)
-                                                       : has_words(&words, subject);
+        const bool is_near = importer->names_subject ? importer->names_subject(&words, subject)
+                                                     : has_words(&words, subject);
         const bool is_slip =
             strlen(stem) >= 5 && spelling_distance(stem, subject) <= most_slips_in(stem);
-        /* A record's name says more than the word channels or conditions beside it. */
+        /* A record's name says more than the joint table's name or the word conditions beside it.
+         */
         const size_t merit =
             is_near ? 2 + (meaning.gives == GIVES_RECORD ? strlen(subject) : 0) : is_slip;
         if (merit <= best_merit) continue;
@@ -142,9 +109,11 @@ conditions_name conditions_name_of(const hepcl_algorithm *algorithm, const char 
     if (strcasestr(name, "readme") || strcasestr(name, "notes"))
         return (conditions_name){.gives = GIVES_NOTHING};
 
+    /* A dump of a database has a name such as DumpGains_Run1.txt. */
     char *run = strcasestr(name, "_Run");
     if (run) *run = '\0';
-    const char *stem = without_cms_prefixes(name);
+    const char *stem =
+        without_prefix(without_prefix(name, "Dump"), importer_of(algorithm)->name_prefix);
     for (size_t i = 0; meaning.match == NAMED_PROPERLY && i <= algorithm->record_count; i++) {
         const char *subject = subject_at(algorithm, i, &meaning);
         if (subject && !strcasecmp(stem, subject) &&
