@@ -31,19 +31,19 @@ class ColumnSpec(NamedTuple):
 
 def column_specs(spec: Handle) -> dict[str, ColumnSpec]:
     """The columns in use, of a table's or a record's declaration."""
-    specs = (
+    columns = (
         ColumnSpec(
-            text(own.name),
-            DTYPES[own.type],
-            own.width,
-            own.presence == lib.HEPCL_REQUIRED,
-            own.numbered,
-            own.names_input_row,
+            text(declared.name),
+            DTYPES[declared.type],
+            declared.width,
+            declared.presence == lib.HEPCL_REQUIRED,
+            declared.numbered,
+            declared.names_input_row,
         )
-        for own in (spec.columns[i] for i in range(spec.column_count))
-        if own.presence != lib.HEPCL_UNUSED
+        for declared in (spec.columns[i] for i in range(spec.column_count))
+        if declared.presence != lib.HEPCL_UNUSED
     )
-    return {own.name: own for own in specs}
+    return {column.name: column for column in columns}
 
 
 def width_of(array: Array) -> int:

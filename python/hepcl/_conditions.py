@@ -8,8 +8,8 @@ import numpy as np
 
 from ._arrays import Array, column_specs, payload_columns, view
 from ._errors import ArgumentError, ConditionsError, InputError, Warn
-from ._foreign import NamedColumns, flat_columns, is_wanted
-from ._names import bare, spelling_among
+from ._foreign import NamedColumns, flat_columns
+from ._names import names_for, spelling_among
 from ._native import Handle, c_text, call, ffi, lib, make, text, whole
 from ._numbers import exactly
 from ._review import handler_for, name_of
@@ -114,8 +114,7 @@ def _key_columns(algorithm: Handle, data: Any, earlier: Interval | None) -> dict
 
 def _row_columns(record: Handle, data: Any, origin: str, doubt: Warn) -> dict[str, Array]:
     specs, named = column_specs(record), NamedColumns(data)
-    wanted = set(map(bare, specs))
-    given, _ = flat_columns({name: named[name] for name in named if is_wanted(name, wanted)})
+    given, _ = flat_columns({name: named[name] for name in names_for(named, specs)})
     # A misspelt column would otherwise count as absent unnoticed. Every Table has an event.
     if unused := [name for name in named if name not in {*given, *named.levels, "event"}]:
         doubt(f"{origin}: columns not used: {', '.join(unused)}")

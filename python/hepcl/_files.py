@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import NativeColumns, view
+from ._arrays import Array, NativeColumns, view
 from ._errors import ArgumentError, InputError, Warn, warn
 from ._foreign import ID_TYPES
 from ._names import SERIES
@@ -16,10 +16,12 @@ from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, siz
 from ._table import Table, attributes_with, concat, id_columns_in_files, series_of, spread, table_of
 
 ATTRIBUTES = ("algorithm", "settings", "conditions", "id_column")
+# The limit of a file, less the four columns that may name the event.
+MOST_SPREAD_COLUMNS = 56
 
 
 class Selection(NamedTuple):
-    """Which rows count, what names them, and what tells their events."""
+    """Which rows are read, and which columns name them and number their events."""
 
     volumes: tuple[int, ...] = ()
     id_column: str | None = None
@@ -30,7 +32,7 @@ class Selection(NamedTuple):
 def volumes_of(volumes: Iterable[int] | None) -> tuple[int, ...]:
     if volumes is None:
         return ()
-    chosen = tuple(whole("volumes", each, 2**32 - 1) for each in volumes)
+    chosen = tuple(whole("volumes", volume, 2**32 - 1) for volume in volumes)
     if not chosen:
         raise ArgumentError("volumes names none")
     return chosen
@@ -51,14 +53,16 @@ def files_in(data: object) -> list[FilePart] | None:
         data = [data]
     if not isinstance(data, list | tuple):
         return None
-    if not data or not all(isinstance(each, str | os.PathLike) for each in data):
+    if not data or not all(isinstance(path, str | os.PathLike) for path in data):
         raise ArgumentError(
             "a list must name one or more files; hepcl.concat joins tables that are in memory"
         )
-    return [FilePart(os.fsdecode(each), place) for place, each in enumerate(data)]
+    return [FilePart(os.fsdecode(path), place) for place, path in enumerate(data)]
 
 
 class Reader:
+    """A part of a file, opened for a declaration's columns, or with a null one for all."""
+
     def __init__(self, part: FilePart, spec: Handle, selection: Selection) -> None:
         volumes, id_column = ffi.new("uint32_t[]", selection.volumes), c_text(selection.id_column)
         event_column = c_text(selection.event_column)
@@ -102,14 +106,14 @@ class Reader:
         table = ffi.gc(out[0], lib.hepcl_table_release)
         known = {"event": event.number}
         known |= {
-            own: getattr(event, own) for own in ("run", "lumi") if getattr(event, f"has_{own}")
+            name: getattr(event, name) for name in ("run", "lumi") if getattr(event, f"has_{name}")
         }
         ids = {name: np.array([value], ID_TYPES[name]) for name, value in known.items()}
         columns = NativeColumns(table, table)
         return table_of(columns, np.array((0, columns.rows)), ids)
 
     def events(self, warn: Warn) -> Iterator[Table]:
-        """Each has the reader's row_name and row_line. Closes the file at the end."""
+        """Each event has the columns row_name and row_line. Closes the file at the end."""
         with self.handle:
             if self.part.events is None:
                 yield from iter(lambda: self._event(lib.hepcl_reader_next), None)
@@ -144,31 +148,38 @@ def read_parts(parts: list[FilePart], event_column: str | None) -> Table:
         table = concat(blocks or [empty])
         columns = table._columns
         table._columns = {
-            own: columns[own] for own in columns if own not in ("row_name", "row_line", SERIES)
+            name: columns[name] for name in columns if name not in ("row_name", "row_line", SERIES)
         }
         table.attributes = attributes
         tables.append(table)
     return concat([table for table in tables if len(table.offsets) > 1] or tables[:1])
 
 
+def _columns_in_files(table: Table) -> dict[str, Array]:
+    """A result has a column for each of its numbered values, if a file has room for so many."""
+    columns = spread(table) if table.attributes else dict(table._columns)
+    return columns if len(columns) <= MOST_SPREAD_COLUMNS else dict(table._columns)
+
+
 def _write_table(writer: Handle, table: Table, first_number: int) -> None:
     ids = {name: values.tolist() for name, values in table._ids.items()}
-    # In files, a result has a column for each of its numbered values.
-    columns = spread(table) if table.attributes else dict(table._columns)
+    columns = _columns_in_files(table)
     offsets = table.offsets.tolist()
     for place, (first, end) in enumerate(zip(offsets, offsets[1:], strict=False)):
         event = {"number": ids["event"][place] if "event" in ids else first_number + place}
         for name in ids.keys() - {"event"}:
             event |= {name: ids[name][place], f"has_{name}": True}
-        with view({name: own[first:end] for name, own in columns.items()}, end - first) as rows:
+        with view(
+            {name: values[first:end] for name, values in columns.items()}, end - first
+        ) as rows:
             call(lib.hepcl_writer_write, writer, rows, ffi.new("hepcl_event_id *", event))
-    with view({name: own[:0] for name, own in columns.items()}, 0) as no_rows:
+    with view({name: values[:0] for name, values in columns.items()}, 0) as no_rows:
         call(lib.hepcl_writer_write, writer, no_rows, ffi.NULL)
 
 
 def _open_writer(path: FilePath, table: Table) -> Handle:
-    columns = spread(table) if table.attributes else table._columns
-    # A list brings its count along.
+    columns = _columns_in_files(table)
+    # The writer adds a list's count by itself.
     counts = {
         f"{name}_count" for name in columns if f"{name}_count" in columns and columns[name].ndim > 1
     }
@@ -200,7 +211,7 @@ def write(tables: Any, path: FilePath) -> None:
     with _open_writer(path, first) as writer:
         _write_table(writer, first, 0)
         events, attributes = len(first.offsets) - 1, first.attributes
-        for table in (each for each in parts if len(each.offsets) > 1):
+        for table in (part for part in parts if len(part.offsets) > 1):
             attributes = attributes_with(first, attributes, table)
             _write_table(writer, table, events)
             events += len(table.offsets) - 1

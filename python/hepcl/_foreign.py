@@ -1,13 +1,13 @@
 """Takes dicts, frames, Arrow tables and awkward arrays apart, into flat columns and events."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from ._arrays import TYPES, Array
 from ._errors import ArgumentError, InputError
-from ._names import DIGITS, DOUBTFUL, SERIES, EventColumn, bare, doubt_about_events, event_columns
+from ._names import DOUBTFUL, SERIES, EventColumn, doubt_about_events, event_columns
 from ._numbers import arrow_storage, as_array, exactly, library_of, numbers, of_one_type
 
 ID_TYPES: dict[str, np.dtype[Any]] = {
@@ -16,6 +16,7 @@ ID_TYPES: dict[str, np.dtype[Any]] = {
     "lumi": np.dtype(np.uint32),
 }
 ROLE_TYPES = ID_TYPES | {SERIES: np.dtype(np.uint64), DOUBTFUL: np.dtype(np.uint64)}
+# Without a declaration, only these columns may have lists of varying length in their rows.
 LIST_WIDTHS = {"hits": 17}
 # What pandas calls the keys that pandas.concat was given for its parts.
 UNNAMED_LEVEL = "level_0"
@@ -77,12 +78,10 @@ class NamedColumns(Mapping[str, Any]):
         return len(self._keys) + len(self.levels)
 
     def event_columns(
-        self, chosen: str | None, in_use: Container[str] = ()
+        self, chosen: str | None, in_use: frozenset[str] = frozenset()
     ) -> dict[str, EventColumn]:
-        """By their roles. `in_use` has the bare names of those read for their own sake."""
-        ours = {"event", "eventid", "run", "lumi", bare(SERIES)}
-        names = tuple(name for name in self if bare(name) not in in_use or bare(name) in ours)
-        roles = dict(event_columns(names, chosen))
+        """As the function of this name. The unnamed first level of an index is doubtful too."""
+        roles = dict(event_columns(tuple(self), chosen, in_use))
         if UNNAMED_LEVEL in self.levels and chosen is None and "event" not in roles:
             roles.setdefault(DOUBTFUL, EventColumn(UNNAMED_LEVEL, True))
         return roles
@@ -117,9 +116,8 @@ def _unnest(name: str, column: Any) -> tuple[Array, Any] | None:
     return np.array([len(part) for part in parts]), np.concatenate(of_one_type(name, filled))
 
 
-def _pad(name: str, counts: Array, values: Array) -> dict[str, Array]:
-    """A column with a list in each row."""
-    width = LIST_WIDTHS.get(name)
+def _pad(name: str, counts: Array, values: Array, width: int | None) -> dict[str, Array]:
+    """Makes a wide column of lists. Without a width, they must be equally long."""
     if width is None:
         if len(counts) and counts.min() != counts.max():
             raise InputError(
@@ -140,7 +138,7 @@ def starts_of(ids: Iterable[Array]) -> Array:
 
 
 def check_one_value_an_event(name: str, values: Array, offsets: Array) -> None:
-    """For a column that might number the events, though something else was taken for that."""
+    """Refuses a second value within an event, in a column that might be the true event number."""
     within = np.setdiff1d(starts_of([values]), offsets)
     if len(within):
         raise doubt_about_events(name, int(within[0]))
@@ -162,7 +160,7 @@ def _split_events(ids: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
 
 
 def _id_of_events(name: str, column: Any, offsets: Array) -> Array:
-    """One value an event, though awkward.zip repeats it in each row."""
+    """Gives one value for each event, even if awkward.zip has repeated it in each row."""
     nested = _unnest(name, column)
     if nested is None:
         return numbers(name, column)
@@ -176,12 +174,12 @@ def _id_of_events(name: str, column: Any, offsets: Array) -> Array:
     return firsts
 
 
-def _offsets_of_jagged(columns: dict[str, Any]) -> Array | None:
-    """If every column is a list for each event, flattens them."""
+def _offsets_of_jagged(columns: dict[str, Any], lists: Mapping[str, int]) -> Array | None:
+    """If every column has a list for each event, flattens them in place and gives the offsets."""
     flattened, counts = {}, None
     for name, column in columns.items():
         nested = _unnest(name, column)
-        if nested is None or name in LIST_WIDTHS and _unnest(name, nested[1]) is None:
+        if nested is None or name in lists and _unnest(name, nested[1]) is None:
             return None
         if counts is not None and not np.array_equal(counts, nested[0]):
             first = next(iter(columns))
@@ -191,26 +189,23 @@ def _offsets_of_jagged(columns: dict[str, Any]) -> Array | None:
     return None if counts is None else np.r_[0, np.cumsum(counts, dtype=np.int64)]
 
 
-def flat_columns(given: Mapping[str, Any]) -> tuple[dict[str, Array], int]:
-    """The columns as arrays, and their rows."""
+def flat_columns(
+    given: Mapping[str, Any], lists: Mapping[str, int] = LIST_WIDTHS
+) -> tuple[dict[str, Array], int]:
+    """The columns as arrays, and their number of rows. `lists` has the width of each list."""
     columns = {}
     for name, column in given.items():
         nested = _unnest(name, column)
         if nested is None:
             columns[name] = numbers(name, column)
         else:
-            columns.update(_pad(name, nested[0], numbers(name, nested[1])))
+            columns.update(_pad(name, nested[0], numbers(name, nested[1]), lists.get(name)))
     lengths = {name: len(array) if array.ndim else None for name, array in columns.items()}
     distinct = set(lengths.values())
     if len(distinct) > 1 or None in distinct:
         listing = ", ".join(f"{name} {'none' if n is None else n}" for name, n in lengths.items())
         raise InputError(f"the columns differ in their rows: {listing}")
     return columns, next(iter(distinct), 0) or 0
-
-
-def is_wanted(name: str, wanted: Container[str]) -> bool:
-    """`wanted` has bare names, each of which stands for its numbered values too."""
-    return bare(name) in wanted or bare(name).rstrip(DIGITS) in wanted
 
 
 def _values_in_role(role: str, name: str, column: Any, offsets: Array | None, rows: int) -> Array:
@@ -223,32 +218,32 @@ def _values_in_role(role: str, name: str, column: Any, offsets: Array | None, ro
 
 
 def take_apart(
-    data: Any, wanted: Container[str] | None, event_column: str | None = None
+    data: Any,
+    wanted: frozenset[str] | None,
+    event_column: str | None = None,
+    lists: Mapping[str, int] = LIST_WIDTHS,
 ) -> tuple[dict[str, Array], Array, dict[str, Array]]:
     """The wanted columns, the offsets of the events, and their numbers and runs if given.
 
-    `wanted` has bare names, or is None for all columns. No other column is touched.
+    `wanted` has exact names, or is None for all columns. No other column is touched.
     """
-    named = NamedColumns(data)
-    roles = named.event_columns(event_column, wanted or ())
+    named = data if isinstance(data, NamedColumns) else NamedColumns(data)
+    roles = named.event_columns(event_column, wanted or frozenset())
     placing = {column.name for role, column in roles.items() if role != DOUBTFUL}
     given = {
         name: named[name]
         for name in named
-        if (
-            name not in placing and name not in named.levels
-            if wanted is None
-            else is_wanted(name, wanted)
-        )
+        if (name not in placing and name not in named.levels if wanted is None else name in wanted)
     }
-    offsets = _offsets_of_jagged(given)
-    columns, rows = flat_columns(given)
+    offsets = _offsets_of_jagged(given, lists)
+    columns, rows = flat_columns(given, lists)
     ids = {}
     for role, (name, is_guess) in roles.items() if columns else ():
         try:
             ids[role] = _values_in_role(role, name, named[name], offsets, rows)
         except InputError:
-            # Where lists give the events, a column of another name than ours need not.
+            # A column is ordinary data if its role was a guess, or if the lists already give
+            # the events and its name is not ours.
             if not (is_guess or offsets is not None and name not in ID_TYPES):
                 raise
             if wanted is None and name not in columns and name not in named.levels:

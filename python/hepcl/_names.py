@@ -1,36 +1,122 @@
-"""Finds columns by their names, by the rules that the C library has for files."""
+"""Finds columns by their names. It asks the C library's matcher, which serves files too.
+
+The answers are cached by the tuple of names, so that a loop over events asks only once.
+"""
 
 import functools
-import re
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
 from ._errors import InputError
-from ._native import c_text, call, ffi, lib, make, text
+from ._native import Handle, c_text, call, ffi, lib, make, text
 
-DIGITS = "0123456789"
 SERIES = "event_series"
 DOUBTFUL = "doubtful"
 # In the order of event_role.
 ROLES = ("event", "run", "lumi", SERIES, DOUBTFUL)
 
 
-@functools.lru_cache(maxsize=4096)
-def bare(name: str) -> str:
-    """What two spellings of a name have in common."""
-    return re.sub(r"[_ \[\]]", "", name).lower()
+class Alias(NamedTuple):
+    """How a column is made from other fields; see src/model/column_names.h."""
+
+    kind: int
+    mask: int
+    shift: int
+
+
+class MatchedColumn(NamedTuple):
+    name: str
+    fields: tuple[str, ...]
+    alias: Alias | None
+    width: int
+    is_list: bool  # the next column is its count
+    is_count: bool
+
+
+class Match(NamedTuple):
+    """Where a table has the declared columns, the names of its rows and their volumes."""
+
+    columns: tuple[MatchedColumn, ...]
+    row_names: str | None
+    volumes: str | None
+    volume_shift: int
+    used: frozenset[str]
+
+
+def _call_on_fields(function: Handle, names: tuple[str, ...], *arguments: object) -> None:
+    # The shapes are left unknown, since a column is not loaded before it is known to be needed.
+    texts, holder = [c_text(name) for name in names], c_text("input")
+    listing, shapes = ffi.new("char *[]", texts), ffi.new("field_shape[]", len(names) + 1)
+    fields = {"names": listing, "shapes": shapes, "count": len(names), "holder": holder}
+    call(function, ffi.new("field_set *", fields), *arguments)
+
+
+def match_table(
+    spec: Handle, names: tuple[str, ...], id_column: str | None = None, wants_volumes: bool = False
+) -> Match:
+    """Raises InputError if a required column is lacking. The caller caches the answer."""
+    found = ffi.new("hepcl_binding_match *")
+
+    def matched(column: Handle) -> MatchedColumn:
+        values = (found.table.values[column.first_value + i] for i in range(column.value_count))
+        alias = column.made_from
+        return MatchedColumn(
+            text(column.name),
+            tuple(names[value.field] for value in values),
+            Alias(alias.kind, alias.mask, alias.shift) if alias else None,
+            column.width,
+            column.is_list,
+            column.is_count,
+        )
+
+    try:
+        arguments = spec, c_text(id_column), wants_volumes, found
+        _call_on_fields(lib.hepcl_binding_match_table, names, *arguments)
+        columns = tuple(map(matched, found.table.columns[0 : found.table.column_count]))
+    finally:
+        lib.free(found.table.values)
+    row_names = None if id_column is None else names[found.row_names.field]
+    volumes = names[found.volumes.field] if wants_volumes else None
+    used = {field for column in columns for field in column.fields}
+    used |= {name for name in (row_names, volumes) if name is not None}
+    return Match(columns, row_names, volumes, found.volume_shift, frozenset(used))
+
+
+@functools.lru_cache(maxsize=1024)
+def _spelling_among(names: tuple[str, ...], name: str) -> str | None:
+    place = ffi.new("size_t *")
+    _call_on_fields(lib.hepcl_binding_find_field, names, c_text(name), place)
+    return names[place[0]] if place[0] < len(names) else None
 
 
 def spelling_among(names: Iterable[str], name: str) -> str | None:
     """The name itself if it is there, else one that differs in case, else any other spelling."""
-    alike = [each for each in names if bare(each) == bare(name)]
-    if name in alike:
-        return name
-    best = [each for each in alike if each.lower() == name.lower()] or alike
-    if len(best) > 1:
-        raise InputError(f"the columns {best[0]} and {best[1]} could both be {name}")
-    return best[0] if best else None
+    return _spelling_among(tuple(names), name)
+
+
+@functools.lru_cache(maxsize=1024)
+def _values_among(names: tuple[str, ...], name: str) -> tuple[str, ...]:
+    c_name, whole_column = c_text(name), _spelling_among(names, name)
+    column = ffi.new("hepcl_column_spec *", {"name": c_name, "type": lib.HEPCL_F64})
+    column.numbered, column.presence = True, lib.HEPCL_OPTIONAL
+    spec = ffi.new("hepcl_table_spec *", (c_name, column, 1))
+    found = match_table(spec, tuple(other for other in names if other != whole_column)).columns
+    return found[0].fields if found else ()
+
+
+def values_among(names: Iterable[str], name: str) -> tuple[str, ...]:
+    """The names of a numbered column's values in order; none if it has none."""
+    return _values_among(tuple(names), name)
+
+
+def names_for(names: Iterable[str], columns: Iterable[str]) -> list[str]:
+    """Those of the names that give the columns: in any spelling, or else as numbered values."""
+    present, found = tuple(names), []
+    for column in columns:
+        spelling = _spelling_among(present, column)
+        found += _values_among(present, column) if spelling is None else [spelling]
+    return found
 
 
 def value_names(name: str, width: int) -> list[str]:
@@ -43,34 +129,22 @@ def square_names(name: str) -> list[str]:
     return [f"{name}{i // 4}{i % 4}" for i in range(16)]
 
 
-def values_among(names: Iterable[str], name: str) -> list[str]:
-    """The names of a numbered column's values in order; none if it has none."""
-    present = [each for each in names if bare(each) != bare(name) == bare(each).rstrip(DIGITS)]
-    is_square = spelling_among(present, f"{name}00") is not None
-    found = []
-    for wanted in square_names(name) if is_square else value_names(name, len(present)):
-        spelling = spelling_among(present, wanted)
-        if spelling is None:
-            raise InputError(f"there is no column {wanted}, only {', '.join(sorted(present))}")
-        found.append(spelling)
-    return found
-
-
-def name_in_dialect(dialect: int, name: str) -> str:
-    asked = c_text(name)  # The answer may be this very string.
-    return text(lib.hepcl_binding_name_in_dialect(dialect, asked))
-
-
 class EventColumn(NamedTuple):
     name: str
     is_guess: bool  # it has its role only if it holds whole numbers
 
 
 @functools.lru_cache(maxsize=256)
-def event_columns(names: tuple[str, ...], chosen: str | None = None) -> Mapping[str, EventColumn]:
-    """The columns that say which event a row belongs to, by their roles."""
+def event_columns(
+    names: tuple[str, ...], chosen: str | None = None, in_use: frozenset[str] = frozenset()
+) -> Mapping[str, EventColumn]:
+    """The columns that say which event a row belongs to, by their roles.
+
+    `in_use` has the names of those that are read for their own sake.
+    """
     texts, found = [c_text(name) for name in names], ffi.new("event_columns *")
-    call(lib.hepcl_binding_event_columns, texts, len(texts), c_text(chosen), found)
+    flags = [name in in_use for name in names]
+    call(lib.hepcl_binding_event_columns, texts, flags, len(texts), c_text(chosen), found)
     places = zip(ROLES, found.place, found.is_guess, strict=True)
     return MappingProxyType(
         {role: EventColumn(names[at], guess) for role, at, guess in places if at < len(names)}

@@ -10,7 +10,7 @@ from ._arrays import TYPES, Array
 from ._errors import InputError
 
 LEAST_INEXACT_WHOLE = 2**53
-# A type may derive from several of them. The first one counts.
+# A type may derive from classes of several libraries. The first of these then counts.
 LIBRARIES = ("dask", "pyarrow", "pandas", "awkward", "numpy")
 
 

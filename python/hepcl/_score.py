@@ -16,7 +16,6 @@ from ._files import FilePart, Reader, Selection, files_in, read_parts, volumes_o
 from ._foreign import take_apart
 from ._inputs import InputSpec
 from ._matching import UNNUMBERED, MatchedEvents, events_of
-from ._names import bare
 from ._native import Handle, c_text, call, ffi, lib, make, text, whole
 from ._numbers import exactly, labels, of_one_type
 from ._review import handler_for
@@ -43,7 +42,7 @@ def hit_lists(seeds: Any, event_column: str | None = None) -> Table:
     def load(chosen: str | None) -> Table:
         if files := files_in(seeds):
             return read_parts(files, chosen)
-        wanted = set(map(bare, (*SEEDS.columns, *THREE_HITS)))
+        wanted = frozenset((*SEEDS.columns, *THREE_HITS))
         return table_of(*take_apart(seeds, wanted, chosen))
 
     table = seeds if isinstance(seeds, Table) else _with_optional_event_column(load, event_column)

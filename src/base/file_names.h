@@ -12,11 +12,6 @@ static inline bool ends_with(const char *text, const char *ending)
     return length >= tail && !strcasecmp(text + length - tail, ending);
 }
 
-static inline bool names_hdf5(const char *path)
-{
-    return ends_with(path, ".h5") || ends_with(path, ".hdf5");
-}
-
 /* As an input's name, "-" is standard input. */
 static inline bool is_regular_input(const char *path, struct stat *about)
 {

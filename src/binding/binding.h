@@ -2,8 +2,8 @@
 #ifndef HEPCL_BINDING_BINDING_H
 #define HEPCL_BINDING_BINDING_H
 
-#include "model/column_names.h"
 #include "model/event_columns.h"
+#include "model/table_match.h"
 #include "stream/outcome.h"
 #include "stream/provenance.h"
 
@@ -44,14 +44,24 @@ HEPCL_API void hepcl_binding_pad_with_zeros(uint32_t *rows, size_t count);
 
 /* naming.c. These are the functions of src/model. */
 
-HEPCL_API const char *hepcl_binding_name_in_dialect(size_t dialect, const char *name);
-HEPCL_API const alias *hepcl_binding_alias(const char *column, size_t index);
+typedef struct hepcl_binding_match {
+    table_match table;
+    field_value row_names, volumes; /* only those that were asked for are set */
+    unsigned volume_shift;
+} hepcl_binding_match;
+
+/* `out` starts as zeros, and id_column may be null. Free out->table.values after a failure too. */
+HEPCL_API hepcl_status hepcl_binding_match_table(const field_set *fields,
+                                                 const hepcl_table_spec *spec,
+                                                 const char *id_column, bool wants_volumes,
+                                                 hepcl_binding_match *out, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_find_field(const field_set *fields, const char *name,
+                                                size_t *field, hepcl_error *err);
 HEPCL_API uint64_t hepcl_binding_hash_factor(void);
-HEPCL_API const char *hepcl_binding_other_id_column(const char *id_column);
 HEPCL_API bool hepcl_binding_names_a_result(const char *const *names, size_t count);
-HEPCL_API hepcl_status hepcl_binding_event_columns(const char *const *names, size_t count,
-                                                   const char *event_column, event_columns *out,
-                                                   hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_event_columns(const char *const *names, const bool *is_in_use,
+                                                   size_t count, const char *event_column,
+                                                   event_columns *out, hepcl_error *err);
 HEPCL_API hepcl_status hepcl_binding_fail_doubt(const char *name, hepcl_error *err);
 
 struct series_counter;

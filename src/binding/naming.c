@@ -1,19 +1,25 @@
 /* Gives Python the code of src/model, so that a table in memory is understood as a file is. */
 #include "base/checks.h"
 #include "binding/binding.h"
+#include "model/alias_hash.h"
 #include "model/event_identity.h"
 #include "model/known_tables.h"
 
 #include <stdlib.h>
 
-const char *hepcl_binding_name_in_dialect(size_t dialect, const char *name)
+hepcl_status hepcl_binding_match_table(const field_set *fields, const hepcl_table_spec *spec,
+                                       const char *id_column, bool wants_volumes,
+                                       hepcl_binding_match *out, hepcl_error *err)
 {
-    return name_in_dialect(dialect, name);
+    HEPCL_TRY(table_match_find(fields, spec, &out->table, err));
+    if (id_column) HEPCL_TRY(match_row_names(fields, id_column, &out->row_names, err));
+    return wants_volumes ? match_volumes(fields, &out->volumes, &out->volume_shift, err) : HEPCL_OK;
 }
 
-const alias *hepcl_binding_alias(const char *column, size_t index)
+hepcl_status hepcl_binding_find_field(const field_set *fields, const char *name, size_t *field,
+                                      hepcl_error *err)
 {
-    return alias_for(column, index);
+    return field_set_find(fields, name, field, err);
 }
 
 uint64_t hepcl_binding_hash_factor(void)
@@ -21,21 +27,16 @@ uint64_t hepcl_binding_hash_factor(void)
     return ALIAS_HASH_FACTOR;
 }
 
-const char *hepcl_binding_other_id_column(const char *id_column)
-{
-    return other_id_column(id_column);
-}
-
 bool hepcl_binding_names_a_result(const char *const *names, size_t count)
 {
     return names_cover_a_result(names, count);
 }
 
-hepcl_status hepcl_binding_event_columns(const char *const *names, size_t count,
-                                         const char *event_column, event_columns *out,
+hepcl_status hepcl_binding_event_columns(const char *const *names, const bool *is_in_use,
+                                         size_t count, const char *event_column, event_columns *out,
                                          hepcl_error *err)
 {
-    return event_columns_choose(names, count, event_column, out, err);
+    return event_columns_choose(names, is_in_use, count, event_column, out, err);
 }
 
 hepcl_status hepcl_binding_fail_doubt(const char *name, hepcl_error *err)

@@ -4,6 +4,7 @@
 #include "base/file_names.h"
 #include "base/output_target.h"
 #include "base/words.h"
+#include "io/formats.h"
 #include "model/event_columns.h"
 #include "model/event_identity.h"
 
@@ -64,7 +65,7 @@ static bool search_file(repeat_search *search, size_t index)
     const bool is_sole_csv_file =
         events == SIZE_MAX && source->file_count == 1 && !has_series_column(path, &reading);
     const bool goes_on =
-        events == 1 && !names_hdf5(path)
+        events == 1 && !format_of_input(path)->lists_events
             ? note_event(search, (hepcl_event_id){.number = event_in_file_name(path, index)})
             : search_events(search, reader, is_sole_csv_file);
     hepcl_reader_release(reader);

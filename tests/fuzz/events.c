@@ -34,17 +34,17 @@ static long read_all(const char *path, const hepcl_table_spec *spec, hepcl_reade
 
 void fuzz_read_events(const char *path, const char *folder)
 {
-    const hepcl_reader_options plain = {0};
+    const hepcl_reader_options defaults = {0};
     const hepcl_reader_options some = {
         .volumes = (uint32_t[]){7, 8}, .volume_count = 2, .id_column = "hit_id"};
     hepcl_table_spec positions = *hepcl_triplet()->inputs;
     positions.column_count = 5;
-    const long all = read_all(path, &positions, plain, NULL);
+    const long all = read_all(path, &positions, defaults, NULL);
     const long selected = read_all(path, &positions, some, NULL);
     fuzz_expect(all < 0 || selected <= all, "a selection adds no row");
-    read_all(path, hepcl_gbts()->inputs, plain, NULL);
+    read_all(path, hepcl_gbts()->inputs, defaults, NULL);
     read_all(path, hepcl_mahi()->inputs, (hepcl_reader_options){.id_column = "id"}, NULL);
-    read_all(path, NULL, plain, fuzz_path_in(folder, "copy.csv").text);
+    read_all(path, NULL, defaults, fuzz_path_in(folder, "copy.csv").text);
 }
 
 void fuzz_csv(fuzz_input input)

@@ -1,3 +1,4 @@
+/* The reader on CSV: the forms that it takes, its events and rows, and its errors. */
 #include "support/fixture.h"
 
 #include <inttypes.h>
@@ -39,7 +40,7 @@ static hepcl_status status_of(const char *path)
     return read_all(path, (hepcl_reader_options){0}, &got);
 }
 
-#define PLAIN              \
+#define DEFAULTS           \
     (hepcl_reader_options) \
     {                      \
         0                  \
@@ -68,7 +69,7 @@ Test(reader, files_as_people_save_them)
         "sp_x,sp_y,sp_z,sp_covr\n1.5,-2,30,1e-50\n4,5.25,6,0\n",
     };
     for (size_t i = 0; i < HEPCL_LENGTH(files); i++)
-        expect_read(files[i], PLAIN, "0: 0@1.5,-2,30 1@4,5.25,6\n");
+        expect_read(files[i], DEFAULTS, "0: 0@1.5,-2,30 1@4,5.25,6\n");
 }
 
 Test(reader, bad_files_are_refused_with_line_and_column)
@@ -104,7 +105,7 @@ Test(reader, limits_are_named)
 {
     FAILS(status_of(scratch_file("long.csv", text_of("x,y,z\n1,2,%*d\n", 1 << 20, 3))),
           HEPCL_E_LIMIT, "long.csv:2: the line is past the limit of 1 MiB");
-    expect_read(text_of("x,y,z\n1,2,%*d\n", (1 << 20) - 4, 3), PLAIN, "0: 0@1,2,3\n");
+    expect_read(text_of("x,y,z\n1,2,%*d\n", (1 << 20) - 4, 3), DEFAULTS, "0: 0@1,2,3\n");
     const char *got = NULL, *path = scratch_file("three.csv", "x,y,z\n1,2,3\n1,2,3\n1,2,3\n");
     OK(read_all(path, (hepcl_reader_options){.max_rows = 3}, &got));
     FAILS(read_all(path, (hepcl_reader_options){.max_rows = 2}, &got), HEPCL_E_LIMIT,
@@ -113,10 +114,10 @@ Test(reader, limits_are_named)
 
 Test(reader, events_come_from_a_column_then_the_name_then_the_caller)
 {
-    expect_read("event,x,y,z\n7,1,2,3\n7.0,4,5,6\n2,7,8,9\n", PLAIN,
+    expect_read("event,x,y,z\n7,1,2,3\n7.0,4,5,6\n2,7,8,9\n", DEFAULTS,
                 "7: 0@1,2,3 1@4,5,6\n2: 0@7,8,9\n");
-    expect_read("run,event,x,y,z\n1,7,1,2,3\n2,7,4,5,6\n", PLAIN, "7: 0@1,2,3\n7: 0@4,5,6\n");
-    expect_read("event,x,y,z\n", PLAIN, "");
+    expect_read("run,event,x,y,z\n1,7,1,2,3\n2,7,4,5,6\n", DEFAULTS, "7: 0@1,2,3\n7: 0@4,5,6\n");
+    expect_read("event,x,y,z\n", DEFAULTS, "");
     expect_read("x,y,z\n", (hepcl_reader_options){.event = 4}, "4:\n");
     const char *got = NULL;
     OK(read_all(scratch_file("event000021000-hits.csv", "x,y,z\n1,,3\n"),
@@ -164,7 +165,7 @@ Test(reader, public_files)
     };
     for (size_t i = 0; i < HEPCL_LENGTH(readable); i++) {
         const char *got = NULL;
-        OK(read_all(outside_data(text_of("tracking/%s.csv.gz", readable[i][0])), PLAIN, &got));
+        OK(read_all(outside_data(text_of("tracking/%s.csv.gz", readable[i][0])), DEFAULTS, &got));
         cr_assert_eq(strstr(got, readable[i][1]), got, "%s", got);
     }
     FAILS(status_of(outside_data("tracking/wild/merge-conflict/event000001000-hits.csv.gz")),

@@ -1,3 +1,4 @@
+/* The writer: exact numbers, atomic files, lists, and what it refuses. */
 #include "simulation/random.h"
 #include "support/fixture.h"
 

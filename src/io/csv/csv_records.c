@@ -25,8 +25,10 @@ typedef struct record_file {
 static bool gives_record(const csv_file *csv, const hepcl_record_spec *record, const char *key)
 {
     if (record_has_keys(record) || strcmp(record->columns->name, key) != 0) return false;
+    /* A column without a declared width does not count. It has a name such as `values`, which a
+       stray column could have too. */
     for (size_t i = 1; i < record->column_count; i++)
-        if (record->columns[i].presence == HEPCL_REQUIRED &&
+        if (record->columns[i].presence == HEPCL_REQUIRED && record->columns[i].width &&
             has_declared_column(&csv->header.fields, &record->columns[i]))
             return true;
     return false;

@@ -146,16 +146,18 @@ static hepcl_status add_declared(const sampled_file *file, size_t field, known_t
     if (!is_numbered &&
         field_set_find(&file->reader->fields, declared->name, &best_spelling, NULL) != HEPCL_OK)
         best_spelling = field;
-    /* The file's name stays for a value of an output's numbered column, for a dialect's column, and
-       for a second spelling beside the first. */
-    if (is_numbered ? !table.is_input : best_spelling != field)
+    /* An output's numbered values stay separate columns, as long as a table has room for them. A
+       dialect's column keeps its name, and so does a second spelling beside the first. */
+    const bool stays_separate = !table.is_input && file->count <= MOST_MATCHED_COLUMNS;
+    if (is_numbered ? stays_separate : best_spelling != field)
         return add_column(file, (hepcl_column_spec){.name = file->names[field], .type = type}, err);
-    return add_column(file,
-                      (hepcl_column_spec){.name = declared->name,
-                                          .type = type,
-                                          .width = declared->width,
-                                          .numbered = is_numbered},
-                      err);
+    return add_column(
+        file,
+        (hepcl_column_spec){.name = declared->name,
+                            .type = type,
+                            .width = is_numbered && !table.is_input ? 0 : declared->width,
+                            .numbered = is_numbered},
+        err);
 }
 
 static hepcl_status add_field(const sampled_file *file, size_t field, hepcl_error *err)

@@ -1,10 +1,11 @@
-#include "cli/shards.h"
+/* Checks that a set of shards is complete, and merges their events by their places. */
+#include "stream/shards.h"
 
+#include "base/checks.h"
 #include "base/file_names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 struct shard_file {
@@ -23,48 +24,49 @@ const char *shard_column_of(const hepcl_table *table)
     return NULL;
 }
 
-/* HDF5 has the events without rows too, and those have no value to give their place. */
-static hepcl_status advance(shard_file *own, hepcl_error *err)
+/* Reads the file's next event. One without rows, as HDF5 can have, has no value that gives its
+   place, and takes the shard's next one. */
+static hepcl_status advance(const event_source *whole, shard_file *file, hepcl_error *err)
 {
-    file_event *next = &own->next;
-    const uint64_t least = own->events_read ? next->place + own->which.count : own->which.index;
-    HEPCL_TRY(hepcl_reader_next(own->reader, &next->rows, &next->id, err));
-    next->is_first_of_file = !own->events_read++;
+    file_event *next = &file->next;
+    const uint64_t least = file->events_read ? next->place + file->which.count : file->which.index;
+    HEPCL_TRY(hepcl_reader_next(file->reader, &next->rows, &next->id, err));
+    next->is_first_of_file = !file->events_read++;
     if (!next->rows) {
-        print_reader_warnings(own->reader);
+        pass_on_reader_warnings(file->reader, whole->doubts);
         next->place = UINT64_MAX;
         return HEPCL_OK;
     }
     const uint64_t *places = hepcl_table_data(next->rows, shard_column_of(next->rows));
     next->place = hepcl_table_rows(next->rows) ? *places : least;
-    if (next->place >= least && next->place % own->which.count == own->which.index &&
+    if (next->place >= least && next->place % file->which.count == file->which.index &&
         next->place != UINT64_MAX)
         return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_INPUT,
-                      "%s: event %" PRIu64 " has the place %" PRIu64
-                      ", which cannot come next in shard %zu/%zu",
-                      next->file, next->id.number, next->place, own->which.index, own->which.count);
+    return HEPCL_FAIL(
+        err, HEPCL_E_INPUT,
+        "%s: event %" PRIu64 " has the place %" PRIu64 ", which cannot come next in shard %zu/%zu",
+        next->file, next->id.number, next->place, file->which.index, file->which.count);
 }
 
-static hepcl_status open_file(const event_source *whole, shard_file *own, hepcl_error *err)
+static hepcl_status open_file(const event_source *whole, shard_file *file, hepcl_error *err)
 {
-    /* Each thread of each reader would have its own buffers. */
+    /* With more threads, each of the many readers would have buffers for each of them. */
     hepcl_reader_options options = whole->reading;
     options.threads = 1;
     struct stat about;
-    if (!is_regular_input(own->next.file, &about) &&
-        (!strcmp(own->next.file, "-") || !access(own->next.file, F_OK)))
-        return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: shards must be regular files", own->next.file);
-    HEPCL_TRY(hepcl_reader_open(own->next.file, NULL, &options, &own->reader, err));
+    if (!is_regular_input(file->next.file, &about) &&
+        (!strcmp(file->next.file, "-") || !access(file->next.file, F_OK)))
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: shards must be regular files", file->next.file);
+    HEPCL_TRY(hepcl_reader_open(file->next.file, NULL, &options, &file->reader, err));
     hepcl_table *columns = NULL;
-    HEPCL_TRY(hepcl_reader_columns(own->reader, &columns, err));
-    if (shard_column_of(columns)) own->which = shard_of_column(shard_column_of(columns));
+    HEPCL_TRY(hepcl_reader_columns(file->reader, &columns, err));
+    if (shard_column_of(columns)) file->which = shard_of_column(shard_column_of(columns));
     const hepcl_column *column = NULL;
     for (size_t i = 0; (column = hepcl_table_column(columns, i)); i++)
-        if (is_job_column(column->name)) snprintf(own->job, sizeof own->job, "%s", column->name);
+        if (is_job_column(column->name)) snprintf(file->job, sizeof file->job, "%s", column->name);
     hepcl_table_release(columns);
-    if (own->which.count) return advance(own, err);
-    return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s is no shard, and other files are", own->next.file);
+    if (file->which.count) return advance(whole, file, err);
+    return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s is no shard, and other files are", file->next.file);
 }
 
 static int by_index(const void *left, const void *right)
@@ -73,11 +75,11 @@ static int by_index(const void *left, const void *right)
     return (a->which.index > b->which.index) - (a->which.index < b->which.index);
 }
 
-static hepcl_status check_complete(const shard_set *own, hepcl_error *err)
+static hepcl_status check_complete(const shard_set *set, hepcl_error *err)
 {
-    const shard_file *files = own->files;
+    const shard_file *files = set->files;
     const size_t wanted = files->which.count;
-    for (size_t i = 1; i < own->count; i++) {
+    for (size_t i = 1; i < set->count; i++) {
         if (files[i].which.count != wanted)
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s is one of %zu shards, and %s one of %zu",
                               files->next.file, wanted, files[i].next.file, files[i].which.count);
@@ -87,22 +89,22 @@ static hepcl_status check_complete(const shard_set *own, hepcl_error *err)
                               wanted);
     }
     size_t missing = 0;
-    while (missing < own->count && files[missing].which.index == missing) missing++;
+    while (missing < set->count && files[missing].which.index == missing) missing++;
     if (missing == wanted) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_INPUT, "shard %zu/%zu is missing; %zu of the %zu are there",
-                      missing, wanted, own->count, wanted);
+                      missing, wanted, set->count, wanted);
 }
 
 /* Shards of one input have equally many events, or the first few one more. */
-static hepcl_status check_sizes(const shard_set *own, hepcl_error *err)
+static hepcl_status check_sizes(const shard_set *set, hepcl_error *err)
 {
-    const size_t most = hepcl_reader_events(own->files->reader);
-    for (const shard_file *file = own->files + 1; file < own->files + own->count; file++) {
+    const size_t most = hepcl_reader_events(set->files->reader);
+    for (const shard_file *file = set->files + 1; file < set->files + set->count; file++) {
         const size_t events = hepcl_reader_events(file->reader),
                      before = hepcl_reader_events(file[-1].reader);
         if ((events == SIZE_MAX) != (most == SIZE_MAX))
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "only one of the shards %s and %s is HDF5",
-                              own->files->next.file, file->next.file);
+                              set->files->next.file, file->next.file);
         if (events > before || most - events > 1)
             return HEPCL_FAIL(err, HEPCL_E_INPUT,
                               "%s has %zu events, which does not fit the other shards; was it made "
@@ -124,11 +126,11 @@ static hepcl_status check_one_job(const shard_set *set, hepcl_error *err)
     return HEPCL_OK;
 }
 
-static void sift_down(shard_set *own, size_t at)
+static void sift_down(shard_set *set, size_t at)
 {
-    shard_file *files = own->files;
-    for (size_t child = 0; (child = 2 * at + 1) < own->count; at = child) {
-        child += child + 1 < own->count && files[child + 1].next.place < files[child].next.place;
+    shard_file *files = set->files;
+    for (size_t child = 0; (child = 2 * at + 1) < set->count; at = child) {
+        child += child + 1 < set->count && files[child + 1].next.place < files[child].next.place;
         if (files[at].next.place <= files[child].next.place) return;
         const shard_file above = files[at];
         files[at] = files[child];
@@ -138,12 +140,8 @@ static void sift_down(shard_set *own, size_t at)
 
 hepcl_status shards_open(const event_source *whole, shard_set *out, hepcl_error *err)
 {
-    *out = (shard_set){.files = calloc(whole->file_count, sizeof *out->files)};
-    if (!out->files) return FAIL_MEMORY();
-    /* All are open at once. */
-    struct rlimit open_files;
-    if (!getrlimit(RLIMIT_NOFILE, &open_files))
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){open_files.rlim_max, open_files.rlim_max});
+    *out = (shard_set){.whole = whole, .files = calloc(whole->file_count, sizeof *out->files)};
+    if (!out->files) return FAIL_HOST_MEMORY(err);
     while (out->count < whole->file_count) {
         shard_file *file = &out->files[out->count];
         file->next.file = whole->files[out->count++];
@@ -157,22 +155,22 @@ hepcl_status shards_open(const event_source *whole, shard_set *out, hepcl_error 
     return HEPCL_OK;
 }
 
-hepcl_status shards_next(shard_set *own, file_event *out, hepcl_reader **reader, hepcl_error *err)
+hepcl_status shards_next(shard_set *set, file_event *out, hepcl_reader **reader, hepcl_error *err)
 {
-    shard_file *first = own->files;
+    shard_file *first = set->files;
     *reader = first->reader;
     *out = first->next;
     if (!out->rows) return HEPCL_OK;
-    HEPCL_TRY(advance(first, err));
-    sift_down(own, 0);
-    return check_interrupt(err);
+    HEPCL_TRY(advance(set->whole, first, err));
+    sift_down(set, 0);
+    return events_check_interrupt(set->whole, err);
 }
 
-void shards_close(shard_set *own)
+void shards_close(shard_set *set)
 {
-    for (size_t i = 0; i < own->count; i++) {
-        hepcl_table_release(own->files[i].next.rows);
-        hepcl_reader_release(own->files[i].reader);
+    for (size_t i = 0; i < set->count; i++) {
+        hepcl_table_release(set->files[i].next.rows);
+        hepcl_reader_release(set->files[i].reader);
     }
-    free(own->files);
+    free(set->files);
 }
