@@ -23,7 +23,7 @@ endfunction()
 
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
 list(FILTER fuzz_targets EXCLUDE REGEX "/(fuzzer|replay)\\.c$")
-add_library(hepcl_fuzz_targets OBJECT ${fuzz_targets} ../src/cli/arguments.c ../src/cli/option_values.c)
+add_library(hepcl_fuzz_targets OBJECT ${fuzz_targets} ../src/cli/option_values.c)
 target_link_libraries(hepcl_fuzz_targets PUBLIC HDF5::HDF5)
 
 hepcl_suite(hepcl-tests algorithms/*/*.c cli/*.c common/*.c cpp/*.cpp fuzz/replay.c io/*.c oclgrind/checks.c

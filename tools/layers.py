@@ -155,7 +155,8 @@ def named_algorithms(tree: Tree) -> Iterator[Problem]:
         for name in sorted(set(tree.algorithms) - served):
             if name in path:
                 yield Problem(path, 1, f"the name of a generic file has {name} in it")
-            for match in re.finditer(rf"^.*{name}", text, re.I | re.M):
+            # The program's table of commands has a line for an algorithm's own trainer.
+            for match in re.finditer(rf"^(?!.*command_train_{name}).*{name}", text, re.I | re.M):
                 yield Problem(path, line_of(match), f"generic code names {name}")
 
 

@@ -1,16 +1,18 @@
 """LHC reconstruction algorithms on any OpenCL device.
 
-    seeds = hepcl.Triplet(preset="generic", minPt=0.5).run({"x": x, "y": y, "z": z})
-    seeds["bottom"]
+Each algorithm of the catalog is a class here, whose help lists its columns and keys. Make one once,
+and call its `run` or `iterate` on arrays, frames or files.
 
 hepcl.plot and hepcl.dask need matplotlib and Dask, and are loaded when first used.
 """
 
 import importlib
-from types import ModuleType
+from typing import Any
 
 from . import _native, simulate
-from ._algorithms import Algorithm, Gbts, Mahi, Triplet
+from ._algorithm import Algorithm
+from ._catalog import BUILT_IN, load
+from ._chain import Chain
 from ._context import Context, Device, devices
 from ._errors import (
     ArgumentError,
@@ -34,30 +36,32 @@ __version__ = _native.text(_native.lib.hepcl_version())
 __all__ = [
     "Algorithm",
     "ArgumentError",
+    "Chain",
     "ConditionsError",
     "Context",
     "DataWarning",
     "Device",
     "DeviceError",
     "Error",
-    "Gbts",
     "InputError",
     "Key",
     "LimitError",
     "LostError",
-    "Mahi",
     "OutOfMemoryError",
     "OutputError",
     "SettingsError",
     "Table",
-    "Triplet",
     "concat",
     "devices",
+    "load",
     "read",
     "score",
     "simulate",
     "write",
 ]
+
+globals().update(BUILT_IN)
+__all__ = sorted([*__all__, *BUILT_IN])
 
 # Pickles and tracebacks then name no private module, which a later release may move.
 for _name in __all__:
@@ -65,7 +69,7 @@ for _name in __all__:
         globals()[_name].__module__ = __name__
 
 
-def __getattr__(name: str) -> ModuleType:
+def __getattr__(name: str) -> Any:
     if name in ("dask", "plot"):
         return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

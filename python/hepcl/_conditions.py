@@ -10,9 +10,8 @@ from ._arrays import Array, column_specs, payload_columns, view
 from ._errors import ArgumentError, ConditionsError, InputError, Warn
 from ._foreign import NamedColumns, flat_columns
 from ._names import names_for, spelling_among
-from ._native import Handle, c_text, call, ffi, lib, make, text, whole
+from ._native import Handle, c_text, call, ffi, handler_for, items, lib, make, text, whole
 from ._numbers import exactly
-from ._review import handler_for, name_of
 from ._settings import create as create_settings
 from ._settings import key_named, keys_of
 from ._table import stacked
@@ -27,13 +26,21 @@ class Interval(NamedTuple):
     columns: dict[str, Array]
 
 
+class Source(NamedTuple):
+    since: int
+    record: str | None  # None for a folder
+    data: Any  # a path or a table
+
+
 def key_of(start: Any) -> int:
     run, lumi = start if isinstance(start, tuple) else (start, 0)
     return whole("run", run, 2**32 - 1) << 32 | whole("lumi", lumi, 2**32 - 1)
 
 
 def records_of(algorithm: Handle) -> dict[str, Handle]:
-    return {text(own.name): own for own in algorithm.records[0 : algorithm.record_count]}
+    return {
+        text(record.name): record for record in items(algorithm.records, algorithm.record_count)
+    }
 
 
 def find(conditions: Handle, record: str, key: int) -> Handle:
@@ -59,15 +66,14 @@ def intervals_in(conditions: Handle, algorithm: Handle, starts: list[int]) -> li
     return intervals
 
 
-def _sources(given: Any) -> Iterator[tuple[int, str | None, Any]]:
-    """The start, the record unless it is a folder, and the path or table."""
-    has_starts = isinstance(given, Mapping) and not any(isinstance(each, str) for each in given)
+def _sources(given: Any) -> Iterator[Source]:
+    has_starts = isinstance(given, Mapping) and not any(isinstance(start, str) for start in given)
     for start, sources in given.items() if has_starts else [(0, given)]:
         for source in sources if isinstance(sources, list) else [sources]:
             if isinstance(source, str | os.PathLike):
-                yield key_of(start), None, source
-            elif isinstance(source, Mapping) and all(isinstance(each, str) for each in source):
-                yield from ((key_of(start), record, own) for record, own in source.items())
+                yield Source(key_of(start), None, source)
+            elif isinstance(source, Mapping) and all(isinstance(name, str) for name in source):
+                yield from (Source(key_of(start), record, data) for record, data in source.items())
             else:
                 raise ArgumentError(
                     "conditions are a folder, a dict of records, a list of those, or a dict from "
@@ -75,9 +81,7 @@ def _sources(given: Any) -> Iterator[tuple[int, str | None, Any]]:
                 )
 
 
-def _read(
-    algorithm: Handle, files: list[tuple[int, str | None, Any]], doubt: Warn
-) -> list[Interval]:
+def _read(algorithm: Handle, files: list[Source], doubt: Warn) -> list[Interval]:
     messages: list[str] = []
     handler = handler_for(messages)
     sources = [(c_text(path), since, c_text(record)) for since, record, path in files]
@@ -100,7 +104,9 @@ def _key_columns(algorithm: Handle, data: Any, earlier: Interval | None) -> dict
     for name in (name for name in data if name != "event"):
         members = data[name] if isinstance(data[name], Mapping) else None
         given |= (
-            {f"{name}.{each}": members[each] for each in members} if members else {name: data[name]}
+            {f"{name}.{member}": members[member] for member in members}
+            if members
+            else {name: data[name]}
         )
     columns = dict(earlier.columns) if earlier else {}
     for name, value in given.items():
@@ -129,20 +135,25 @@ def _row_columns(record: Handle, data: Any, origin: str, doubt: Warn) -> dict[st
 
 def gather(algorithm: Handle, given: Any, doubt: Warn) -> list[Interval]:
     sources, records = list(_sources(given)), records_of(algorithm)
-    files = [each for each in sources if isinstance(each[2], str | os.PathLike)]
-    tables = [each for each in sources if not isinstance(each[2], str | os.PathLike)]
-    if files and tables and min(own[0] for own in tables) < max(own[0] for own in files):
+    files = [source for source in sources if isinstance(source.data, str | os.PathLike)]
+    tables = [source for source in sources if not isinstance(source.data, str | os.PathLike)]
+    if (
+        files
+        and tables
+        and min(table.since for table in tables) < max(file.since for file in files)
+    ):
         # A file's record that equals the last file's gets no interval, which would end a table's.
         raise ArgumentError("conditions in memory may not start before the last folder or file")
     intervals = {
-        (own.record, own.since): own for own in (_read(algorithm, files, doubt) if files else [])
+        (interval.record, interval.since): interval
+        for interval in (_read(algorithm, files, doubt) if files else [])
     }
     latest = {interval.record: interval for interval in intervals.values()}
-    first = min((own[0] for own in sources), default=0)
-    for since, name, data in sorted(tables, key=lambda own: own[0]):
+    first = min((source.since for source in sources), default=0)
+    for since, name, data in sorted(tables, key=lambda table: table.since):
         if name not in records:
             raise ConditionsError(f"there is no record {name}, only {', '.join(records)}")
-        origin = f"the table {name} from {name_of(since)}"
+        origin = f"the table {name} from run {since >> 32}, block {since & 0xFFFFFFFF}"
         try:
             if _has_keys(records[name]):
                 columns = _key_columns(algorithm, data, latest.get(name))
@@ -151,8 +162,13 @@ def gather(algorithm: Handle, given: Any, doubt: Warn) -> list[Interval]:
         except InputError as error:
             raise ConditionsError(f"{origin}: {error}") from None
         latest[name] = intervals[name, since] = Interval(name, since, origin, columns)
+        # An optional record that only a later table gives has no rows until then.
         if (name, first) not in intervals and records[name].role != lib.HEPCL_RECORD_REQUIRED:
-            empty = {own: columns[own][:0] for own in column_specs(records[name]) if own in columns}
+            empty = {
+                column: columns[column][:0]
+                for column in column_specs(records[name])
+                if column in columns
+            }
             intervals[name, first] = Interval(name, first, origin, empty)
     return list(intervals.values())
 

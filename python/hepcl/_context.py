@@ -1,7 +1,6 @@
 """Devices, and each process's contexts on them."""
 
 import dataclasses
-import os
 import threading
 from typing import Literal
 
@@ -23,16 +22,16 @@ class Device:
     rounds_correctly: bool
 
 
-def _device_from(own: Handle) -> Device:
+def _device_from(device: Handle) -> Device:
     return Device(
-        text(own.name),
-        "gpu" if own.is_gpu else "cpu" if own.is_cpu else "other",
-        text(own.platform),
-        text(own.driver),
-        own.compute_units,
-        own.memory_bytes,
-        own.local_bytes,
-        own.rounds_correctly,
+        text(device.name),
+        "gpu" if device.is_gpu else "cpu" if device.is_cpu else "other",
+        text(device.platform),
+        text(device.driver),
+        device.compute_units,
+        device.memory_bytes,
+        device.local_bytes,
+        device.rounds_correctly,
     )
 
 
@@ -48,10 +47,10 @@ def _start_drivers() -> int:
 
 def devices() -> list[Device]:
     """All OpenCL devices. A place in this list can serve as `device`."""
-    found, own = [], sized("hepcl_device")
+    found, described = [], sized("hepcl_device")
     for index in range(_start_drivers()):
-        call(lib.hepcl_device_describe, index, own)
-        found.append(_device_from(own))
+        call(lib.hepcl_device_describe, index, described)
+        found.append(_device_from(described))
     return found
 
 
@@ -63,7 +62,7 @@ class Context:
 
     Args:
         device: "gpu", "cpu", an index or part of a name. Default: $HEPCL_DEVICE, else the best.
-        threads: The most cores that a CPU device uses, and the most threads that copy batches.
+        threads: The most cores that a CPU device uses, and the most threads that read and copy.
         memory_limit: Bytes of device memory.
         conditions_limit: Bytes of conditions that stay on the device.
         wait: "driver" is quickest, but spins on a core while a GPU works; "sleep" does not.
@@ -89,6 +88,8 @@ class Context:
 
 
 class OpenContext:
+    """The C context that a Context stands for in this process."""
+
     def __init__(self, wanted: Context) -> None:
         if wanted.wait not in ("driver", "sleep"):
             raise ArgumentError(f'wait takes "driver" or "sleep", not {wanted.wait!r}')
@@ -105,19 +106,10 @@ class OpenContext:
         release = lib.hepcl_context_release
         self.handle = make("hepcl_context", release, lib.hepcl_context_create, options)
         self.is_lost = False
-        self.copying_threads = min(8, wanted.threads or len(os.sched_getaffinity(0)))
-        self._of_thread = threading.local()
-        own = lib.hepcl_context_device(self.handle)
-        if caveat := lib.hepcl_binding_caveat(own, options):
-            warn(f"{text(own.name)} {text(caveat)}")
-
-    def queue(self, index: int) -> Handle:
-        """One of the calling thread's own."""
-        queues = vars(self._of_thread).setdefault("queues", [])
-        while len(queues) <= index:
-            release = lib.hepcl_queue_release
-            queues.append(make("hepcl_queue", release, lib.hepcl_queue_create, self.handle))
-        return queues[index]
+        self.threads = options.threads
+        chosen = lib.hepcl_context_device(self.handle)
+        if caveat := lib.hepcl_binding_caveat(chosen, options):
+            warn(f"{text(chosen.name)} {text(caveat)}")
 
 
 _opened: dict[Context, OpenContext] = {}

@@ -64,3 +64,15 @@ def whole(name: str, value: float, most: int = 2**64 - 1) -> int:
     if not 0 <= value <= most or value != int(value):
         raise ArgumentError(f"{name} takes whole numbers from 0 to {most}, not {value}")
     return int(value)
+
+
+def items(array: Handle, count: int) -> list[Handle]:
+    """The first items of a C array, which may be null if there are none."""
+    return [array[index] for index in range(count)]
+
+
+def handler_for(messages: list[str]) -> Handle:
+    """A hepcl_warning_handler that appends to the list."""
+    return ffi.callback(
+        "hepcl_warning_handler *", lambda message, _: messages.append(text(message))
+    )

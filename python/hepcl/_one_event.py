@@ -1,20 +1,23 @@
-"""The short way for an event loop: one event of plain numpy arrays, in one call into C."""
+"""The short way for an event loop: describes one event of plain numpy arrays, without a Table."""
 
-from bisect import bisect
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import TYPES, Array, NativeColumns, view
-from ._errors import BY_STATUS, LostError
+from ._arrays import TYPES, Array
 from ._foreign import ID_TYPES
-from ._jobs import BadRows, Batch, Options
-from ._native import ffi, lib, text
-from ._processor import Processor
-from ._review import Outcome, Yield
-from ._table import Table, table_of
+from ._inputs import InputSpec
+from ._native import Handle, c_text, ffi
+from ._table import Table
 
-OUTCOME = ffi.typeof("hepcl_binding_outcome *")
+EVENT_ID_POINTER = ffi.typeof("hepcl_event_id *")
+
+
+class OneEvent(NamedTuple):
+    columns: list[tuple[Any, ...]]  # each has the members of a hepcl_column
+    rows: int
+    ids: dict[str, Array]
+    c_id: Handle
 
 
 def _scalar_ids(data: dict[Any, Any]) -> dict[str, Array] | None:
@@ -28,71 +31,61 @@ def _scalar_ids(data: dict[Any, Any]) -> dict[str, Array] | None:
     return ids
 
 
-def _key_for(ids: dict[str, Array], starts: list[int]) -> int | None:
-    """The start of the event's interval."""
-    if not starts or not starts[-1]:
-        return 0
-    if "run" not in ids or "lumi" not in ids and any(since & 0xFFFFFFFF for since in starts):
-        return None
-    key = int(ids["run"][0]) << 32 | (int(ids["lumi"][0]) if "lumi" in ids else 0)
-    return starts[bisect(starts, key) - 1] if key >= starts[0] else None
+def _c_id(ids: dict[str, Array]) -> Handle:
+    event = ffi.new(EVENT_ID_POINTER)
+    if "event" in ids:
+        event.number = ids["event"].item()
+    if "run" in ids:
+        event.run, event.has_run = ids["run"].item(), True
+    if "lumi" in ids:
+        event.lumi, event.has_lumi = ids["lumi"].item(), True
+    return event
 
 
-def run_one_event(processor: Processor, data: Any, options: Options) -> Table | None:
-    """None for input that needs more: a conversion, a warning or a message."""
-    ids: dict[str, Array] | None
-    if type(data) is dict:
-        ids = {} if ID_TYPES.keys().isdisjoint(data) else _scalar_ids(data)
-    elif type(data) is Table and len(data.offsets) == 2:
-        data, ids = data._columns, data._ids
-    else:
-        return None
-    if not processor.input.has_only_our_names(tuple(data)):
-        return None
-    if ids is None or (key := _key_for(ids, processor.starts)) is None:
-        return None
+class OneEventReader:
+    """Recognises input that C can take as it is, for one declared table."""
 
-    described, rows = [], -1
-    for name, c_name, dimensions, types, is_required in processor.plain_columns:
-        array = data.get(name)
-        if array is None and not is_required:
-            continue
-        if type(array) is not np.ndarray or array.ndim != dimensions or array.dtype not in types:
+    def __init__(self, spec: InputSpec) -> None:
+        self._spec = spec
+        # A value that does not fit must then be marked, which C's conversion would not do.
+        needs_exact_types = "malformed" in spec.columns
+        self._columns = [
+            (
+                name,
+                c_text(name),
+                1 + column.is_numbered,
+                {column.dtype} if needs_exact_types else TYPES,
+                column.is_required,
+            )
+            for name, column in spec.columns.items()
+        ]
+
+    def describe(self, data: Any) -> OneEvent | None:
+        """None for input that needs more: a conversion, a warning or a message."""
+        ids: dict[str, Array] | None
+        if type(data) is dict:
+            ids = {} if ID_TYPES.keys().isdisjoint(data) else _scalar_ids(data)
+        elif type(data) is Table and len(data.offsets) == 2:
+            data, ids = data._columns, data._ids
+        else:
             return None
-        if not array.flags.c_contiguous or -1 != rows != len(array):
+        if ids is None or not self._spec.has_only_our_names(tuple(data)):
             return None
-        rows, width = len(array), array.shape[1] if dimensions == 2 else 1
-        described.append((c_name, TYPES[array.dtype], ffi.from_buffer(array), 0, width))
-
-    outcome, request = ffi.new(OUTCOME), options.request
-    status = lib.hepcl_binding_run(
-        processor.algorithm,
-        processor.context.queue(0),
-        processor.handle,
-        described,
-        len(described),
-        rows,
-        options.for_job(processor.conditions, key),
-        outcome,
-    )
-    if status:
-        processor.context.is_lost |= BY_STATUS[status] is LostError
-        raise BY_STATUS[status](text(outcome.error.message))
-    table = ffi.gc(outcome.result, lib.hepcl_table_release)
-    if outcome.job_with_log:
-        with ffi.gc(outcome.job_with_log, lib.hepcl_job_release) as job:
-            bad_rows = BadRows(options)
-            bad_rows.take(Batch(table_of({}, np.array((0, rows)), ids), key, None), job)
-            bad_rows.warn()
-    columns = NativeColumns(table, table, request.adapt)
-    result = table_of(columns, np.array((0, columns.rows)), ids)
-    result.counters = dict(zip(processor.counters, outcome.counters, strict=False))
-    result.attributes = processor.setup.attributes(frozenset((key,))).copy()
-    if outcome.is_review_due:
-        review = Outcome(processor.setup)
-        with view(
-            {name: data[name] for name in processor.input.columns if name in data}, rows
-        ) as given:
-            review.survey(key, given)
-        review.tell(Yield(rows, len(result), result.counters), options.doubt, options.warn)
-    return result
+        described, rows = [], -1
+        for name, c_name, dimensions, types, is_required in self._columns:
+            array = data.get(name)
+            if array is None and not is_required:
+                continue
+            if (
+                type(array) is not np.ndarray
+                or array.ndim != dimensions
+                or array.dtype not in types
+            ):
+                return None
+            if not array.flags.c_contiguous or -1 != rows != len(array):
+                return None
+            rows, width = len(array), array.shape[1] if dimensions == 2 else 1
+            described.append((c_name, TYPES[array.dtype], ffi.from_buffer(array), 0, width))
+        return (
+            OneEvent(described, rows, ids, _c_id(ids) if ids else ffi.NULL) if described else None
+        )

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._algorithms import Mahi
+from ._algorithm import Algorithm
 from ._arrays import Array
 from ._errors import ConditionsError
 
@@ -23,7 +23,7 @@ class Fit(NamedTuple):
 
 
 class _Channel:
-    def __init__(self, fitter: Mahi, channel: int, run: int | None, lumi: int) -> None:
+    def __init__(self, fitter: Algorithm, channel: int, run: int | None, lumi: int) -> None:
         self._fitter, self._id, self._when = fitter, channel, (run, lumi)
         self.is_sipm = bool(self.row("qieTypes")["qieType"])
         self._edges = fitter.record("qieShapes", run, lumi)["qie11" if self.is_sipm else "qie8"][0]
@@ -79,7 +79,7 @@ class _Channel:
 
 
 def reconstruct(
-    fitter: Mahi, digi: dict[str, Any], hit: dict[str, Any], run: int | None, lumi: int
+    fitter: Algorithm, digi: dict[str, Any], hit: dict[str, Any], run: int | None, lumi: int
 ) -> Fit:
     """`hit` is the digi's rec hit, with amp and ampPedestal."""
     keys, channel = fitter.settings(run, lumi), _Channel(fitter, digi["id"], run, lumi)

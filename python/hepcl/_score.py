@@ -16,9 +16,8 @@ from ._files import FilePart, Reader, Selection, files_in, read_parts, volumes_o
 from ._foreign import take_apart
 from ._inputs import InputSpec
 from ._matching import UNNUMBERED, MatchedEvents, events_of
-from ._native import Handle, c_text, call, ffi, lib, make, text, whole
+from ._native import Handle, c_text, call, ffi, handler_for, lib, make, text, whole
 from ._numbers import exactly, labels, of_one_type
-from ._review import handler_for
 from ._table import Table, table_of
 
 SEEDS, HITS, TRUTH, PARTICLES = (

@@ -23,6 +23,7 @@ class Key:
 
 
 def _as_json(value: Any) -> Any:
+    """Infinity becomes a text, since JSON has no number for it."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):

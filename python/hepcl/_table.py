@@ -10,7 +10,7 @@ from ._errors import ArgumentError, InputError, printable
 from ._foreign import ID_TYPES, take_apart
 from ._names import SERIES, SeriesCounter, names_a_result, square_names, value_names, values_among
 from ._numbers import of_one_type
-from ._review import joined_attributes
+from ._provenance import joined_attributes
 
 
 def stacked(columns: Columns, name: str) -> Array | None:
@@ -47,7 +47,7 @@ class Table:
     @property
     def events(self) -> dict[str, Array]:
         """`event`, and `run` and `lumi` if known, with one value for each event."""
-        return _ids_between(self, 0, len(self.offsets) - 1)
+        return ids_between(self, 0, len(self.offsets) - 1)
 
     def event(self, place: int) -> "Table":
         """The event at that place, from 0, without a copy."""
@@ -145,7 +145,7 @@ def table_of(columns: Columns, offsets: Array, ids: dict[str, Array]) -> Table:
     return table
 
 
-def _ids_between(table: Table, first: int, end: int) -> dict[str, Array]:
+def ids_between(table: Table, first: int, end: int) -> dict[str, Array]:
     ids = {name: values[first:end] for name, values in table._ids.items()}
     return ids if "event" in ids else {"event": np.arange(first, end, dtype=np.uint64), **ids}
 
@@ -212,7 +212,7 @@ def events_between(table: Table, first: int, end: int) -> Table:
     part = table_of(
         {name: values[rows] for name, values in table._columns.items()},
         offsets - offsets[0],
-        _ids_between(table, first, end),
+        ids_between(table, first, end),
     )
     part.attributes = table.attributes
     return part

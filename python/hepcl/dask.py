@@ -1,4 +1,4 @@
-"""Runs an algorithm on Dask's workers. Each opens a device once, and uploads conditions once."""
+"""Runs on Dask's workers, each of which opens a device once and uploads conditions once."""
 
 import inspect
 from collections import deque
@@ -13,12 +13,12 @@ from dask.delayed import delayed
 from dask.sizeof import sizeof
 
 from . import _files
-from ._algorithms import Algorithm
 from ._errors import ArgumentError, DataWarning, printable
 from ._files import FilePart, Reader, Selection, files_in
 from ._foreign import NamedColumns, starts_of
 from ._names import DOUBTFUL
 from ._native import FilePath, ffi, lib
+from ._runner import Runner
 from ._table import Table
 
 __all__ = ["run", "write"]
@@ -26,23 +26,23 @@ __all__ = ["run", "write"]
 
 @sizeof.register(Table)  # type: ignore[untyped-decorator]
 def _bytes_of(table: Table) -> int:
-    return sum(own.nbytes for own in table._columns.values())
+    return sum(values.nbytes for values in table._columns.values())
 
 
 def _warn_client(message: str) -> None:
     distributed.warn(printable(message), DataWarning)
 
 
-def _run_each(algorithm: Algorithm, inputs: Any, options: dict[str, Any]) -> list[Table]:
+def _run_each(algorithm: Runner, inputs: Any, options: dict[str, Any]) -> list[Any]:
     return [algorithm._run(data, _warn_client, **options) for data in inputs]
 
 
-def _run_one(algorithm: Algorithm, data: Any, options: dict[str, Any]) -> list[Table]:
+def _run_one(algorithm: Runner, data: Any, options: dict[str, Any]) -> list[Any]:
     return _run_each(algorithm, [data], options)
 
 
 def _split(part: FilePart, events: int, event_column: str | None) -> list[FilePart]:
-    """Only HDF5 can be entered in the middle."""
+    """Cuts a file into tasks if it is HDF5, the only format that can be entered in the middle."""
     if not part.path.lower().endswith((".h5", ".hdf5")):
         return [part]
     reader = Reader(part, ffi.NULL, Selection(event_column=event_column))
@@ -54,7 +54,7 @@ def _split(part: FilePart, events: int, event_column: str | None) -> list[FilePa
 
 
 def _last_event(frame: Any, names: list[str]) -> int:
-    """Its first row."""
+    """The first row of the frame's last event."""
     starts = starts_of(np.asarray(NamedColumns(frame)[name]) for name in names)
     return int(starts[-1]) if len(starts) else 0
 
@@ -66,6 +66,7 @@ def _joined(tail: Any, frame: Any) -> Any:
 
 
 def _tail(before: Any, frame: Any, names: list[str]) -> Any:
+    """The last event so far, which may have begun in the tail of the partition before."""
     start = _last_event(frame, names)
     frame = frame.iloc[start:] if start else _joined(before, frame)
     return frame.iloc[_last_event(frame, names) :].copy()
@@ -89,18 +90,24 @@ def _whole_events(frame: Any, event_column: str | None) -> list[Any]:
     return bodies
 
 
-def run(algorithm: Algorithm, data: Any, *, events_per_task: int = 100, **options: Any) -> Any:
+def run(algorithm: Runner, data: Any, *, events_per_task: int = 100, **options: Any) -> Any:
     """A lazy Dask bag of Tables, whose events are those of one run, in order.
 
     Args:
-        algorithm: It travels with its conditions.
+        algorithm: An algorithm or a chain. It travels with its conditions. Workers must find a
+            plugin under the path that it has here.
         data: Paths that all workers can read; a Dask frame with a column event; a bag, or a list
             of delayed objects, of anything that `Algorithm.run` takes; or another collection
             whose partitions are such, as dask-awkward's are.
         events_per_task: For HDF5 files. A CSV file is one task.
-        **options: Those of `Algorithm.run`.
+        **options: Those of `Algorithm.run`, but for `inputs`. With `outputs`, the bag has dicts of
+            Tables, from which its `pluck` takes one output.
     """
     inspect.signature(algorithm.run).bind(data, **options)
+    if options.get("inputs"):
+        raise ArgumentError(
+            "on Dask there is only one input; let a step of a chain make the others"
+        )
     if events_per_task < 1:
         raise ArgumentError(f"events_per_task must be 1 or more, not {events_per_task}")
     event_column = options.get("event_column")
@@ -110,7 +117,7 @@ def run(algorithm: Algorithm, data: Any, *, events_per_task: int = 100, **option
     elif isinstance(data, list | tuple) and data and all(map(is_dask_collection, data)):
         parts = data
     elif files := files_in(data):
-        parts = [own for file in files for own in _split(file, events_per_task, event_column)]
+        parts = [part for file in files for part in _split(file, events_per_task, event_column)]
     else:
         raise ArgumentError(f"{type(data).__name__} is neither paths nor a Dask collection")
     # As one node of the graph, it goes to each worker only once.

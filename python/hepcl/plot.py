@@ -14,7 +14,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from ._algorithms import Mahi
+from ._algorithm import Algorithm
 from ._arrays import Array
 from ._errors import ArgumentError, InputError
 from ._files import Selection, volumes_of
@@ -181,7 +181,7 @@ def efficiency(scores: Mapping[str, Any]) -> Figure:
     return figure
 
 
-def digi(fitter: Mahi, digis: Any, row: int, *, place: int = 0) -> Figure:
+def digi(fitter: Algorithm, digis: Any, row: int, *, place: int = 0) -> Figure:
     """Fits one digi, and draws its charges with the pulses stacked under them.
 
     Args:
@@ -190,7 +190,7 @@ def digi(fitter: Mahi, digis: Any, row: int, *, place: int = 0) -> Figure:
         row: Of the digi within its event.
         place: Of that event, from 0.
     """
-    spec = fitter._compiled().input
+    spec = fitter._compiled().first_input
     own = deque(_events_up_to(digis, spec, Selection(), place), maxlen=1).pop()
     if not 0 <= row < len(own):
         raise ArgumentError(f"the event has {len(own)} digis, so no row {row}")

@@ -32,4 +32,12 @@ static inline const hepcl_column_spec *declared_column(const hepcl_table_spec *t
     return NULL;
 }
 
+/* Whether no job of the algorithm can run without conditions. */
+static inline bool requires_records(const hepcl_algorithm *algorithm)
+{
+    for (size_t i = 0; i < algorithm->record_count; i++)
+        if (algorithm->records[i].role == HEPCL_RECORD_REQUIRED) return true;
+    return false;
+}
+
 #endif

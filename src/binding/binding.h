@@ -4,43 +4,76 @@
 
 #include "model/event_columns.h"
 #include "model/table_match.h"
-#include "stream/outcome.h"
+#include "stream/chain_recipe.h"
 #include "stream/provenance.h"
 
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>
 #include <hepcl/io.h>
 
-/* running.c */
+/* devices.c */
 
-typedef struct hepcl_binding_load {
-    uint64_t batch_events, batch_rows, queues, rows_in_flight;
-} hepcl_binding_load;
-
-HEPCL_API hepcl_binding_load hepcl_binding_default_load(const hepcl_algorithm *algorithm,
-                                                        const hepcl_context *context);
 /* hepcl_device_count, which starts the drivers, but without letting them take over signals. */
 HEPCL_API hepcl_status hepcl_binding_start_drivers(size_t *devices, hepcl_error *err);
 HEPCL_API const char *hepcl_binding_caveat(const hepcl_device *device,
                                            const hepcl_context_options *options);
 
-typedef struct hepcl_binding_outcome {
-    hepcl_table *result;
-    hepcl_job *job_with_log; /* null if there is nothing in its log */
-    uint64_t counters[HEPCL_MAX_COUNTERS];
-    bool is_review_due;
+/* streaming.c. The `data` of each handler points to the warning_kind of its text. */
+
+HEPCL_API hepcl_algorithm hepcl_binding_full_declaration(const hepcl_algorithm *algorithm);
+HEPCL_API hepcl_status hepcl_binding_recipe_read(chain_recipe *recipe, const char *path,
+                                                 hepcl_error *err);
+HEPCL_API void hepcl_binding_recipe_clear(chain_recipe *recipe);
+HEPCL_API hepcl_status hepcl_binding_review_conditions(const hepcl_chain *chain,
+                                                       hepcl_warning_handler *handler,
+                                                       hepcl_error *err);
+
+/* A stream whose chain's conditions have been reviewed, and that can gather its results. */
+typedef struct hepcl_binding_stream hepcl_binding_stream;
+
+/* What Python reads of some results, so that it need not make a call for each. */
+typedef struct hepcl_binding_results {
+    hepcl_results *results; /* null if there are none yet, or no more */
+    const hepcl_table *first_table;
+    const hepcl_event_id *ids;
+    size_t event_count, interval;
+    const uint64_t *counters;
     hepcl_error error;
-} hepcl_binding_outcome;
+} hepcl_binding_results;
 
-/* A whole job on one event, since each call from Python costs about a microsecond. */
-HEPCL_API hepcl_status hepcl_binding_run(const hepcl_algorithm *algorithm, hepcl_queue *queue,
-                                         hepcl_processor *processor, const hepcl_column *columns,
-                                         size_t column_count, size_t rows,
-                                         const hepcl_job_options *options,
-                                         hepcl_binding_outcome *out);
+HEPCL_API hepcl_status hepcl_binding_stream_create(hepcl_chain *chain,
+                                                   const hepcl_stream_options *options,
+                                                   hepcl_binding_stream **out, hepcl_error *err);
+HEPCL_API void hepcl_binding_stream_release(hepcl_binding_stream *wrapper);
+HEPCL_API const hepcl_stream *hepcl_binding_stream_handle(const hepcl_binding_stream *wrapper);
+HEPCL_API const run_conditions *
+hepcl_binding_stream_conditions(const hepcl_binding_stream *wrapper);
+/* `piece` has the members of an input_piece. With `gathers`, only the last call of next gives
+   results, which are those of the whole run. Stop the stream before the next start. */
+HEPCL_API hepcl_status hepcl_binding_stream_start(hepcl_binding_stream *wrapper,
+                                                  const hepcl_stream_input *inputs, size_t count,
+                                                  const size_t piece[3], bool gathers,
+                                                  hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_stream_next(hepcl_binding_stream *wrapper,
+                                                 hepcl_binding_results *out);
+HEPCL_API hepcl_status hepcl_binding_stream_no_events(hepcl_binding_stream *wrapper,
+                                                      hepcl_binding_results *out);
+HEPCL_API void hepcl_binding_stream_stop(hepcl_binding_stream *wrapper);
 
-/* A job fills lists of rows up with UINT32_MAX, and files do so with 0. */
-HEPCL_API void hepcl_binding_pad_with_zeros(uint32_t *rows, size_t count);
+/* A whole run over one event whose rows have no names, since each call from Python costs about a
+   microsecond. Complete each column of the results before it is read. */
+HEPCL_API hepcl_status hepcl_binding_run_event(hepcl_binding_stream *wrapper,
+                                               const hepcl_column *columns, size_t column_count,
+                                               size_t rows, const hepcl_event_id *id,
+                                               hepcl_binding_results *out);
+HEPCL_API void hepcl_binding_complete_column(hepcl_results *results, size_t table, size_t column);
+
+HEPCL_API const char *hepcl_binding_algorithm_attribute(const hepcl_chain *chain);
+HEPCL_API hepcl_status hepcl_binding_provenance(const run_conditions *conditions,
+                                                const bool *is_used, provenance *out,
+                                                hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_provenance_join(provenance *whole, const provenance *part,
+                                                     bool *fits, hepcl_error *err);
 
 /* naming.c. These are the functions of src/model. */
 
@@ -71,24 +104,6 @@ HEPCL_API hepcl_status hepcl_binding_series_next(struct series_counter *counter,
                                                  uint64_t run, uint64_t lumi, uint64_t *series,
                                                  hepcl_error *err);
 HEPCL_API void hepcl_binding_series_release(struct series_counter *counter);
-
-/* reviewing.c. These are the functions of src/review. */
-
-HEPCL_API hepcl_status hepcl_binding_review_intervals(const run_setup *setup,
-                                                      const review_listener *listener,
-                                                      hepcl_error *err);
-HEPCL_API bool hepcl_binding_review_is_due(const hepcl_algorithm *algorithm,
-                                           const run_yield *yield);
-HEPCL_API hepcl_status hepcl_binding_review_survey(hit_survey *survey, const run_setup *setup,
-                                                   uint64_t key, const hepcl_table *input,
-                                                   hepcl_error *err);
-HEPCL_API void hepcl_binding_review_outcome(const hit_survey *survey, const run_setup *setup,
-                                            const run_yield *yield,
-                                            const review_listener *listener);
-HEPCL_API hepcl_status hepcl_binding_provenance(const run_setup *setup, const bool *is_used,
-                                                provenance *out, hepcl_error *err);
-HEPCL_API hepcl_status hepcl_binding_provenance_join(provenance *whole, const provenance *part,
-                                                     bool *fits, hepcl_error *err);
 
 /* scoring.c */
 

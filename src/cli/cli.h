@@ -2,19 +2,15 @@
 #ifndef HEPCL_CLI_CLI_H
 #define HEPCL_CLI_CLI_H
 
+#include "base/clock.h"
 #include "cli/options.h"
-#include "stream/setup.h"
 
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>
 #include <hepcl/io.h>
 
-#include <getopt.h>
-
 hepcl_status command_devices(int argc, char **argv, hepcl_error *err);
-hepcl_status command_triplet(int argc, char **argv, hepcl_error *err);
-hepcl_status command_gbts(int argc, char **argv, hepcl_error *err);
-hepcl_status command_mahi(int argc, char **argv, hepcl_error *err);
+hepcl_status command_run(int argc, char **argv, hepcl_error *err);
 hepcl_status command_convert(int argc, char **argv, hepcl_error *err);
 hepcl_status command_score(int argc, char **argv, hepcl_error *err);
 hepcl_status command_explain(int argc, char **argv, hepcl_error *err);
@@ -23,27 +19,23 @@ hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
 hepcl_status command_compare(int argc, char **argv, hepcl_error *err);
 hepcl_status command_selftest(int argc, char **argv, hepcl_error *err);
 
+/* The command of each algorithm in the catalog. */
+hepcl_status command_algorithm(const hepcl_algorithm *algorithm, int argc, char **argv,
+                               hepcl_error *err);
+
+enum { MOST_PLUGINS = 64 };
+
+/* The libraries that --plugin has named, which no output may replace. */
+extern struct plugin_paths {
+    const char *paths[MOST_PLUGINS];
+    size_t count;
+} loaded_plugins;
+
 /* A command that succeeds with this set ends the program with status 1, as cmp does. */
 extern bool files_differ;
 
 #define FAIL_USAGE(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
 #define FAIL_MEMORY() HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory")
-
-/* arguments.c */
-
-/* getopt_long with -h and -o, and with its errors as ours. *code is -1 after the last option. */
-hepcl_status next_option(int argc, char **argv, const struct option *options, int *code,
-                         const char **name, hepcl_error *err);
-
-/* Every command that reads events has the option --event-column. Its code is above those of their
- * own options. */
-enum { EVENT_COLUMN = 1024 };
-#define EVENT_COLUMN_OPTION                   \
-    {                                         \
-        "event-column", 1, NULL, EVENT_COLUMN \
-    }
-#define EVENT_COLUMN_HELP \
-    "  --event-column NAME  the column that numbers the events, or none (one with a usual name)\n"
 
 /* devices.c */
 
@@ -60,7 +52,6 @@ hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **o
 
 /* terminal.c */
 
-double seconds_now(void);
 /* A line on standard error. */
 void say(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* As printf, for text that has names from the user's files in it. */
@@ -69,13 +60,8 @@ void print_text(const char *format, ...) HEPCL_PRINTF(1, 2);
 void show_progress(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Before a report on standard output. */
 void end_progress(void);
-/* Prints both doubts and remarks as warnings. After refuse_doubts, it keeps the first doubt for
-   check_doubts to fail with. Only the main thread may use them. */
-extern const review_listener to_terminal;
-void refuse_doubts(void);
-hepcl_status check_doubts(hepcl_error *err);
-/* A reader's warnings count as doubts. */
-void print_reader_warnings(hepcl_reader *reader);
+/* A hepcl_warning_handler. Only the main thread may call it. */
+void print_warning(const char *text, void *unused);
 /* The ending of a noun. */
 const char *plural(uint64_t count);
 

@@ -2,8 +2,8 @@
 #include "base/cores.h"
 #include "cli/feedback.h"
 #include "cli/options.h"
-#include "cli/outputs.h"
 #include "stream/conversion.h"
+#include "stream/output_checks.h"
 
 #include <inttypes.h>
 #include <string.h>

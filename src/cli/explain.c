@@ -1,7 +1,8 @@
 /* hepcl explain: its options, and the setup of the seeder whose losses it explains. */
-#include "cli/calendar.h"
 #include "cli/explain_report.h"
+#include "cli/step_options.h"
 #include "cli/truth_options.h"
+#include "stream/run_conditions.h"
 #include "validation/reference.h"
 
 #include <inttypes.h>
@@ -23,9 +24,11 @@ typedef struct explain_command {
     explanation task;
     explain_report report;
     /* The seeder's options, and what they lead to. */
-    run_options seeder;
+    step_options seeder;
+    const char *device, *id_column;
+    uint64_t threads;
     hepcl_settings *settings;
-    calendar conditions;
+    run_conditions conditions;
 } explain_command;
 
 typedef struct name_list {
@@ -84,60 +87,53 @@ static void add_explain_options(explain_command *command)
     add_counting_options(&command->line, &command->truth.choice);
 }
 
-/* The next three functions are all that explain shares with the algorithms' commands. */
-
-enum { FIRST_ROW = 2048 };
-
-static hepcl_status take_row(int code, const char *name, void *data, hepcl_error *err)
+/* The help refers to the seeder's own for these. */
+static void add_seeder_options(explain_command *command, const hepcl_algorithm *algorithm)
 {
-    (void)name;
-    if (code < FIRST_ROW) return HEPCL_OK;
-    const option_row *row = &((command_line *)data)->rows[code - FIRST_ROW];
-    if (row->given) *row->given = true;
-    return row->parse(row, optarg, err);
+    command_line *line = &command->line;
+    const size_t first = line->row_count;
+    add_conditions_options(line, &command->seeder, algorithm);
+    add_settings_options(line, &command->seeder, algorithm);
+    ADD_OPTIONS(line, id_column_option(&command->id_column), device_option(&command->device),
+                threads_option(&command->threads),
+                max_work_option(&command->task.job.options.max_work));
+    for (size_t i = first; i < line->row_count; i++)
+        line->rows[i].help = line->rows[i].heading = NULL;
 }
 
-/* Parses the command line with the seeder's options added, and sets the task's job and the files.
-   With --help, it only parses. */
+/* Reads the seeder's conditions, opens the device, and sets the task's job and the files. */
 static hepcl_status set_up_seeder(explain_command *command, const hepcl_algorithm *algorithm,
-                                  int argc, char **argv, hit_files *files, hepcl_error *err)
+                                  hit_files *files, hepcl_error *err)
 {
-    static run_command seeder;
-    seeder = algorithm == gbts_command().algorithm ? gbts_command() : triplet_command();
-    struct option table[MAX_OPTIONS] = {SEEDING_OPTIONS}, *next = table;
-    while (next->name && next->val != EVENT_COLUMN) next++;
-    for (size_t i = 0; i < command->line.row_count; i++)
-        *next++ = (struct option){command->line.rows[i].name, command->line.rows[i].value != NULL,
-                                  NULL, FIRST_ROW + (int)i};
-    run_options *options = &command->seeder;
-    HEPCL_TRY(hepcl_settings_create(algorithm, &command->settings, err));
-    HEPCL_TRY(parse_run_options(&seeder, &(other_options){table, take_row, &command->line}, argc,
-                                argv, command->settings, options, err));
-    command->line.wants_help = options->wants_help;
-    if (options->wants_help) return HEPCL_OK;
-    HEPCL_TRY(calendar_open(options, &command->settings, &command->conditions, err));
-    options->volumes = command->truth.volumes;
-    if (seeder.prepare)
-        HEPCL_TRY(seeder.prepare(options, &command->conditions, command->settings, err));
-    command->truth.volumes = options->volumes;
+    if (!command->line.operand_count) return FAIL_USAGE("name at least one input file");
+    step_options *seeder = &command->seeder;
+    step_recipe *only_step = NULL;
+    volume_list used_volumes = {0};
+    HEPCL_TRY(recipe_add_step(&seeder->recipe, algorithm, &only_step, err));
+    HEPCL_TRY(step_options_apply(seeder, err));
+    HEPCL_TRY(step_options_build(seeder, err));
+    HEPCL_TRY(step_options_check_runnable(seeder, &used_volumes, err));
+    HEPCL_TRY(run_conditions_open(seeder->chain, &command->conditions, err));
+    const hepcl_step *step = hepcl_chain_step(seeder->chain, 0);
+    HEPCL_TRY(earliest_settings(step, &command->settings, err));
+    if (!command->truth.volumes.count) command->truth.volumes = used_volumes;
 
-    *files = hit_files_of(&command->truth, options->files, options->file_count);
-    files->reading.id_column = options->id_column;
+    *files = hit_files_of(&command->truth, command->line.operands, command->line.operand_count);
+    files->reading.id_column = command->id_column;
     explained_event *job = &command->task.job;
     job->settings = command->settings;
-    job->options.conditions = command->conditions.conditions;
-    job->options.max_work = options->max_work;
-    return open_context(&(hepcl_context_options){.size = sizeof(hepcl_context_options),
-                                                 .device = options->device,
-                                                 .threads = (uint32_t)options->threads},
-                        &job->context, err);
+    job->options.conditions = step->conditions;
+    const hepcl_context_options device = {
+        .size = sizeof device, .device = command->device, .threads = (uint32_t)command->threads};
+    return open_context(&device, &job->context, err);
 }
 
-static hepcl_status check_conditions(void *conditions, const hit_event *event, hepcl_error *err)
+static hepcl_status check_conditions(void *data, const hit_event *event, hepcl_error *err)
 {
-    uint64_t key = 0;
-    hepcl_identity identity;
-    return calendar_place(conditions, event->path, &event->id, &key, &identity, err);
+    explain_command *command = data;
+    conditions_place place;
+    return run_conditions_place(&command->conditions, event->path, &event->id,
+                                &command->seeder.listener, &place, err);
 }
 
 static hepcl_status run(explain_command *command, const algorithm_reference *reference, int argc,
@@ -145,17 +141,19 @@ static hepcl_status run(explain_command *command, const algorithm_reference *ref
 {
     explanation *task = &command->task;
     hit_files files;
-    HEPCL_TRY(set_up_seeder(command, reference->algorithm(), argc, argv, &files, err));
+    add_seeder_options(command, reference->algorithm());
+    HEPCL_TRY(parse_options(&command->line, argc, argv, err));
     if (command->line.wants_help) return print_explain_help(&command->line);
     if (task->hit_count && task->has_particle)
         return FAIL_USAGE("give --hits or --particle, not both");
+    HEPCL_TRY(set_up_seeder(command, reference->algorithm(), &files, err));
 
     task->seeder = reference->explainer;
     task->choice = command->truth.choice;
     task->on_verdict = report_track;
     task->verdict_data = &command->report;
     task->check_event = check_conditions;
-    task->check_data = &command->conditions;
+    task->check_data = command;
     command->report.cuts = task->seeder->cuts;
     command->report.settings = task->job.settings;
     command->report.ranks = !task->hit_count && !task->has_particle;
@@ -176,8 +174,8 @@ hepcl_status command_explain(int argc, char **argv, hepcl_error *err)
     const hepcl_status status = run(&command, reference, argc - 1, argv + 1, err);
     report_free(&command.report);
     hepcl_context_release(command.task.job.context);
-    calendar_close(&command.conditions);
+    run_conditions_close(&command.conditions);
     hepcl_settings_release(command.settings);
-    free_run_options(&command.seeder);
+    step_options_free(&command.seeder);
     return status;
 }

@@ -18,7 +18,7 @@ static inline hepcl_status show_step(const char *noun, uint64_t number, uint64_t
 /* It also ends the task after an interrupt, once catch_interrupts has been called. */
 static inline feedback terminal_feedback(void)
 {
-    return (feedback){{to_terminal.remark, NULL}, show_step};
+    return (feedback){{print_warning, NULL}, show_step};
 }
 
 #endif

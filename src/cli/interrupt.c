@@ -1,3 +1,4 @@
+/* Turns signals into errors, so that the command can remove its unfinished files before it ends. */
 #include "cli/cli.h"
 
 #include <signal.h>

@@ -1,3 +1,6 @@
+/* The program's entry: loads the plugins, finds the subcommand, and turns its status into an exit.
+ */
+#include "base/declarations.h"
 #include "cli/cli.h"
 
 #include <malloc.h>
@@ -10,9 +13,7 @@ static const struct command {
     hepcl_status (*run)(int argc, char **argv, hepcl_error *err);
 } commands[] = {
     {"devices", "list the OpenCL devices", command_devices},
-    {"triplet", "find track seeds as Acts' triplet seeder does", command_triplet},
-    {"gbts", "find track seeds as ATLAS's graph-based seeder does", command_gbts},
-    {"mahi", "fit calorimeter pulses as CMS's MAHI does", command_mahi},
+    {"run", "run a chain of algorithms", command_run},
     {"convert", "join files, and convert between CSV and HDF5", command_convert},
     {"train-gbts", "make the tables of gbts for a detector", command_train_gbts},
     {"score", "rate seeds against truth", command_score},
@@ -23,16 +24,23 @@ static const struct command {
 };
 
 bool files_differ;
+struct plugin_paths loaded_plugins;
 
 static void print_usage(FILE *stream)
 {
     fputs("usage: hepcl COMMAND [OPTION]...\n"
           "LHC reconstruction algorithms on any OpenCL device.\n\n",
           stream);
+    const hepcl_algorithm *algorithm = NULL;
+    for (size_t i = 0; (algorithm = hepcl_catalog_at(i)); i++) {
+        const char *summary = full_declaration(algorithm).summary;
+        fprintf(stream, "  %-11s  %s\n", algorithm->name, summary ? summary : "run this algorithm");
+    }
     for (size_t i = 0; i < HEPCL_LENGTH(commands); i++)
-        fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-11s  %s\n", commands[i].name, commands[i].summary);
     fputs(
-        "\n'hepcl COMMAND --help' describes a command, and 'hepcl --version' prints the version.\n",
+        "\n'hepcl COMMAND --help' describes a command, and 'hepcl --version' prints the version.\n"
+        "With --plugin LIBRARY, the algorithms of a shared library are commands and steps too.\n",
         stream);
 }
 
@@ -49,7 +57,8 @@ static int exit_status(hepcl_status status)
     }
 }
 
-/* Else each event would get new pages from the kernel, which takes longer than filling them. */
+/* Keeps freed memory for the next event, which would otherwise get new pages from the kernel, which
+ * takes longer than filling them. */
 static void keep_freed_memory(void)
 {
 #ifdef M_MMAP_THRESHOLD
@@ -58,13 +67,56 @@ static void keep_freed_memory(void)
 #endif
 }
 
-static hepcl_status dispatch(int argc, char **argv, const char **command, hepcl_error *err)
+static const struct command *command_named(const char *name)
 {
     for (size_t i = 0; i < HEPCL_LENGTH(commands); i++)
-        if (!strcmp(argv[0], commands[i].name)) {
-            *command = argv[0];
-            return commands[i].run(argc, argv, err);
-        }
+        if (!strcmp(name, commands[i].name)) return &commands[i];
+    return NULL;
+}
+
+static hepcl_status load_plugin(const char *path, hepcl_error *err)
+{
+    if (!path || !*path) return FAIL_USAGE("--plugin needs a value");
+    if (loaded_plugins.count == MOST_PLUGINS)
+        return FAIL_USAGE("there may be at most %d plugins", MOST_PLUGINS);
+    loaded_plugins.paths[loaded_plugins.count++] = path;
+    size_t first = 0, count = 0;
+    HEPCL_TRY(hepcl_catalog_load(path, &first, &count, err));
+    for (size_t i = first; i < first + count; i++)
+        if (command_named(hepcl_catalog_at(i)->name))
+            return HEPCL_FAIL(err, HEPCL_E_INPUT, "the plugin %s: a command is already named %s",
+                              path, hepcl_catalog_at(i)->name);
+    return HEPCL_OK;
+}
+
+/* Takes each --plugin out of the arguments. Plugins decide which commands and options there are, so
+   they are loaded before anything else is parsed. */
+static hepcl_status load_plugins(int *argc, char **argv, hepcl_error *err)
+{
+    static const char option[] = "--plugin=";
+    int kept = 1;
+    bool has_options = true;
+    for (int i = 1; i < *argc; i++) {
+        has_options &= strcmp(argv[i], "--") != 0;
+        if (has_options && !strcmp(argv[i], "--plugin")) HEPCL_TRY(load_plugin(argv[++i], err));
+        else if (has_options && !strncmp(argv[i], option, strlen(option)))
+            HEPCL_TRY(load_plugin(argv[i] + strlen(option), err));
+        else argv[kept++] = argv[i];
+    }
+    argv[ *argc = kept] = NULL;
+    return HEPCL_OK;
+}
+
+/* *name becomes that of the command, if there is one. */
+static hepcl_status dispatch(int argc, char **argv, const char **name, hepcl_error *err)
+{
+    const struct command *command = command_named(argv[0]);
+    const hepcl_algorithm *algorithm = NULL;
+    if (command || hepcl_catalog_find(argv[0], &algorithm, NULL) == HEPCL_OK) {
+        *name = argv[0];
+        return command ? command->run(argc, argv, err)
+                       : command_algorithm(algorithm, argc, argv, err);
+    }
     if (!strcmp(argv[0], "--version")) printf("hepcl %s\n", hepcl_version());
     else if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
         print_usage(stdout);
@@ -74,14 +126,15 @@ static hepcl_status dispatch(int argc, char **argv, const char **command, hepcl_
 
 int main(int argc, char **argv)
 {
-    if (argc < 2) {
-        print_usage(stderr);
-        return exit_status(HEPCL_E_ARGUMENT);
-    }
     keep_freed_memory();
     hepcl_error err;
     const char *command = "";
-    hepcl_status status = dispatch(argc - 1, argv + 1, &command, &err);
+    hepcl_status status = load_plugins(&argc, argv, &err);
+    if (status == HEPCL_OK && argc < 2) {
+        print_usage(stderr);
+        return exit_status(HEPCL_E_ARGUMENT);
+    }
+    if (status == HEPCL_OK) status = dispatch(argc - 1, argv + 1, &command, &err);
     if (status == HEPCL_OK && (fflush(stdout) || ferror(stdout)))
         status = HEPCL_FAIL(&err, HEPCL_E_OUTPUT, "standard output: cannot write");
     if (status != HEPCL_OK) say("hepcl: error: %s", err.message);

@@ -108,6 +108,9 @@ option_row event_column_option(const char **name);
 option_row volumes_option(volume_list *volumes);
 option_row device_option(const char **spec);
 option_row max_rows_option(uint64_t *rows);
+option_row max_work_option(uint64_t *steps);
+option_row id_column_option(const char **name);
+option_row threads_option(uint64_t *threads);
 option_row json_option(bool *wants_json);
 /* -o, for a command that fills a folder. */
 option_row folder_option(const char **folder);

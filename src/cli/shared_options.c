@@ -32,6 +32,26 @@ option_row max_rows_option(uint64_t *rows)
                         TO_COUNT(rows, 1, UINT64_MAX)};
 }
 
+option_row max_work_option(uint64_t *steps)
+{
+    return (option_row){"max-work", "N", "limit on the steps of an event (4e9)",
+                        TO_COUNT(steps, 1, UINT64_MAX)};
+}
+
+option_row id_column_option(const char **name)
+{
+    return (option_row){"id-column", "NAME",
+                        "name hits by this input column, not by their row in the event",
+                        TO_TEXT(name)};
+}
+
+option_row threads_option(uint64_t *threads)
+{
+    return (option_row){"threads", "N",
+                        "the most cores for files and a CPU device (those of the affinity mask)",
+                        TO_COUNT(threads, 1, 1000000)};
+}
+
 option_row json_option(bool *wants_json)
 {
     return (option_row){"json", NULL, "print JSON, not a table", TO_FLAG(wants_json)};

@@ -1,4 +1,7 @@
+/* Prints messages and progress, without letting a name from a file steer the terminal. */
 #include "base/printable.h"
+/* Prints messages and the line of progress, without letting a name from a file steer the terminal.
+ */
 #include "cli/cli.h"
 
 #include <stdarg.h>
@@ -9,13 +12,6 @@
 #define CLEAR_LINE "\r\033[K"
 
 static bool progress_is_shown;
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 void end_progress(void)
 {
@@ -66,40 +62,10 @@ void show_progress(const char *format, ...)
     progress_is_shown = true;
 }
 
-static bool is_strict;
-static hepcl_error first_doubt;
-
-static void say_remark(const char *text, void *unused)
+void print_warning(const char *text, void *unused)
 {
     (void)unused;
     say("hepcl: warning: %s", text);
-}
-
-static void say_doubt(const char *text, void *unused)
-{
-    if (!is_strict) say_remark(text, unused);
-    else if (first_doubt.status == HEPCL_OK)
-        hepcl_error_set(&first_doubt, HEPCL_E_INPUT, "%s (without --strict, this is a warning)",
-                        text);
-}
-
-const review_listener to_terminal = {say_doubt, say_remark};
-
-void refuse_doubts(void)
-{
-    is_strict = true;
-}
-
-hepcl_status check_doubts(hepcl_error *err)
-{
-    if (first_doubt.status != HEPCL_OK && err) *err = first_doubt;
-    return first_doubt.status;
-}
-
-void print_reader_warnings(hepcl_reader *reader)
-{
-    const char *warning = NULL;
-    for (size_t i = 0; (warning = hepcl_reader_warning(reader, i)); i++) say_doubt(warning, NULL);
 }
 
 const char *plural(uint64_t count)

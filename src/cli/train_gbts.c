@@ -1,7 +1,8 @@
 /* hepcl train-gbts: its options, and the files that it writes. */
 #include "base/folders.h"
-#include "cli/outputs.h"
+#include "cli/cli.h"
 #include "cli/truth_options.h"
+#include "stream/output_checks.h"
 #include "training/gbts_tables.h"
 
 #include <inttypes.h>

@@ -6,7 +6,6 @@
 #include "model/known_tables.h"
 #include "stream/provenance.h"
 #include "stream/repeats.h"
-#include "stream/review.h"
 #include "stream/shards.h"
 
 #include <inttypes.h>

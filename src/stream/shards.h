@@ -2,7 +2,6 @@
 #ifndef HEPCL_STREAM_SHARDS_H
 #define HEPCL_STREAM_SHARDS_H
 
-#include "cli/cli.h"
 #include "stream/file_events.h"
 
 typedef struct shard_file shard_file;

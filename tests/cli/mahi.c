@@ -34,7 +34,8 @@ Test(mahi_command, columns_can_be_chosen_and_wrong_usage_is_refused)
     expect_failure("hepcl mahi base/digis.csv --conditions base --columns amp8 -o out.csv", 2,
                    "no column 'amp8'");
     expect_failure("hepcl mahi base/digis.csv -o out.csv", 2, "--conditions DIR");
-    expect_failure("hepcl mahi base/digis.csv --conditions base --strips", 2, "no option --strips");
+    expect_failure("hepcl mahi base/digis.csv --conditions base --strips", 2,
+                   "unknown option --strips");
 }
 
 Test(mahi_command, a_corrupt_row_keeps_its_id_and_gets_a_status)
@@ -116,7 +117,7 @@ Test(mahi_command, conditions_come_between_the_preset_and_the_users_keys)
     cr_assert(strstr(CONFIG("--preset run2"), "\"chiSqSwitch\": -1,"));
     cr_assert(strstr(CONFIG("--set chiSqSwitch=4"), "\"chiSqSwitch\": 4,"));
     expect_failure("hepcl mahi base/digis.csv --conditions base --set dynamicPed=true", 3,
-                   "with the conditions of base: 8 pulseOffsets");
+                   "with the conditions of base/conditions.json: 8 pulseOffsets");
 }
 
 Test(mahi_command, files_of_8_and_10_samples_share_a_run)

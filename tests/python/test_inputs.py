@@ -121,7 +121,7 @@ def test_missing_values_are_left_out_with_a_warning(tracker, seeder, kind):
     make = MISSING[kind]
     points["y"] = make(points["y"], mask=lacks) if kind == "masked" else make(points["y"], lacks)
     with pytest.warns(
-        hepcl.DataWarning, match="(?s)event 0, row 7: row left out.*and 2 more"
+        hepcl.DataWarning, match="(?s)event 0, row 7: row left out.*12 rows left out in all"
     ) as caught:
         assert len(seeder.run(points))
     assert [warning.filename for warning in caught] == [__file__]
@@ -176,7 +176,7 @@ def test_bad_input_names_its_cause(seeder, data, message):
 
 def test_a_limit_names_the_event(tracker, seeder):
     largest = np.argmax(np.diff(tracker.hits.offsets))
-    with pytest.raises(hepcl.LimitError, match=f"in event {largest}: .*max_rows"):
+    with pytest.raises(hepcl.LimitError, match=f"^event {largest} has .*max_rows"):
         seeder.run(tracker.hits, max_rows=len(tracker.hits.event(largest)) - 1)
     with pytest.raises(hepcl.LimitError, match="work"):
         seeder.run(points_of(tracker.hits.event(0)), max_work=10)

@@ -110,7 +110,7 @@ def test_a_batch_that_does_not_fit_runs_event_by_event(seeder):
     hepcl.Triplet("generic", device=roomy).run(hits.event(0))
     tight = hepcl.Context(memory_limit=roomy.counts()["peak_device_bytes"])
     assert_same(hepcl.Triplet("generic", device=tight).run(hits), seeder.run(hits))
-    with pytest.raises(MemoryError, match="in event 0"):
+    with pytest.raises(MemoryError, match="^event 0: "):
         hepcl.Triplet("generic", device=hepcl.Context(memory_limit=10_000)).run(hits)
 
 
@@ -118,7 +118,7 @@ def test_columns_can_be_chosen(tracker, seeder):
     seeds = seeder.run(tracker.hits, columns=["top", "phi"])
     assert seeds.keys() == ["event", "top", "phi"]
     assert np.array_equal(seeds["phi"], seeder.run(tracker.hits)["phi"])
-    with pytest.raises(hepcl.ArgumentError, match="no column pt, only bottom"):
+    with pytest.raises(hepcl.ArgumentError, match="no column 'pt' in seeds, only .*bottom"):
         seeder.run(tracker.hits, columns=["pt"])
 
 

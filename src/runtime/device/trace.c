@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/checks.h"
-#include "runtime/device/clock.h"
+#include "base/clock.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "runtime/device/waiting.h"
 
 #include "base/checks.h"
-#include "runtime/device/clock.h"
+#include "base/clock.h"
 
 enum { SHORTEST_NAP_NS = 20000, LONGEST_NAP_NS = 1000000 };
 

@@ -1,0 +1,96 @@
+/* Prints the help of hepcl run, and that of an algorithm from its declaration. */
+#include "base/declarations.h"
+#include "cli/run_options.h"
+
+#include <ctype.h>
+
+static const char chain_introduction[] =
+    "usage: hepcl run CHAIN.json INPUT... [--plugin LIBRARY]... [OPTION]...\n"
+    "Runs a chain of algorithms, whose tables stay on the device between its steps. INPUT are "
+    "files\n"
+    "of CSV or HDF5 for the chain's first input; - is standard input. A chain's file is like "
+    "this:\n\n"
+    "{\"steps\": [{\"name\": STEP, \"algorithm\": NAME, \"preset\": NAME, \"settings\": {KEY: "
+    "VALUE},\n"
+    "\"conditions\": DIR, \"inputs\": {INPUT: SOURCE}}, ...], \"outputs\": {NAME: STEP.OUTPUT}}\n\n"
+    "A step needs only its algorithm. A SOURCE is STEP.OUTPUT, or else names an input of the "
+    "chain.\n";
+
+static void print_introduction(const hepcl_algorithm *algorithm)
+{
+    printf("usage: hepcl %s ", algorithm->name);
+    for (const char *letter = algorithm->inputs->name; *letter; letter++)
+        putchar(toupper((unsigned char)*letter));
+    fputs("...", stdout);
+    for (size_t i = 1; i < algorithm->input_count; i++)
+        printf(" --input %s=FILE", algorithm->inputs[i].name);
+    printf("%s [OPTION]...\n", requires_records(algorithm) ? " --conditions DIR" : "");
+    if (algorithm->summary && *algorithm->summary)
+        printf("%c%s.\n", toupper((unsigned char)*algorithm->summary), algorithm->summary + 1);
+    printf("Its inputs are files of CSV or HDF5; - is standard input.\n%s",
+           algorithm->help ? algorithm->help : "");
+}
+
+/* Ends the line of a key or column with its unit, and puts its meaning below. */
+static void print_unit_and_meaning(const char *unit, const char *meaning)
+{
+    if (unit && *unit) printf(" %s", unit);
+    putchar('\n');
+    if (meaning && *meaning) printf("      %s\n", meaning);
+}
+
+static void print_key(const hepcl_key *key)
+{
+    printf("  %s = ", key->name);
+    if (key->fallback) {
+        fputs(key->fallback, stdout);
+    } else if (key->list_width) {
+        putchar('[');
+        for (size_t i = 0; i < key->initial_count; i++)
+            printf("%s%.7g", i ? ", " : "", key->initial_list[i]);
+        putchar(']');
+    } else if (key->type == HEPCL_KEY_FLAG) {
+        fputs(key->initial != 0 ? "true" : "false", stdout);
+    } else {
+        printf("%.7g", key->initial);
+    }
+    if (key->mode) printf(" (with %s, %.7g)", key->mode, key->mode_initial);
+    print_unit_and_meaning(key->unit, key->meaning);
+}
+
+static void print_columns(const char *kind, const char *name, const hepcl_column_spec *columns,
+                          size_t count)
+{
+    printf("\nColumns of the %s %s:\n", kind, name);
+    for (const hepcl_column_spec *column = columns; column < columns + count; column++) {
+        printf("  %s%s", column->name, column->numbered ? "0, ..." : "");
+        if (column->presence != HEPCL_REQUIRED)
+            printf(" (%s)", column->presence == HEPCL_OPTIONAL ? "optional" : "with some settings");
+        if (column->unit && *column->unit) fputs(" in", stdout);
+        print_unit_and_meaning(column->unit, column->meaning);
+    }
+}
+
+hepcl_status print_run_help(const hepcl_algorithm *algorithm, command_line *line)
+{
+    line->introduction = algorithm ? "" : chain_introduction;
+    if (!algorithm) return print_help(line);
+    const hepcl_algorithm declaration = full_declaration(algorithm);
+    print_introduction(&declaration);
+    print_help(line);
+    for (const hepcl_table_spec *table = algorithm->inputs;
+         table < algorithm->inputs + algorithm->input_count; table++)
+        print_columns("input", table->name, table->columns, table->column_count);
+    for (const hepcl_table_spec *table = algorithm->outputs;
+         table < algorithm->outputs + algorithm->output_count; table++)
+        print_columns("output", table->name, table->columns, table->column_count);
+    for (size_t i = 0; i < algorithm->record_count; i++)
+        printf("%s %s%s", i ? "," : "\nRecords of conditions:", algorithm->records[i].name,
+               i + 1 < algorithm->record_count ? "" : "\n");
+    if (algorithm->preset_count) fputs("\nPresets:", stdout);
+    for (size_t i = 0; i < algorithm->preset_count; i++)
+        printf(" %s%s", algorithm->presets[i].name, i + 1 < algorithm->preset_count ? "" : "\n");
+    if (algorithm->key_count) puts("\nKeys, with their defaults:");
+    for (size_t i = 0; i < algorithm->key_count; i++) print_key(&algorithm->keys[i]);
+    return HEPCL_OK;
+}

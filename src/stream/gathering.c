@@ -1,0 +1,239 @@
+/* Joins all results of a run into one. Workers copy, since the first touch of new memory is slower
+   than a GPU makes rows. */
+#include "stream/gathering.h"
+
+#include "base/array.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_COPIES = 8, MOST_GROWTH = 32 };
+
+typedef struct growing_table {
+    size_t rows, room;
+    uint32_t *offsets;
+    size_t offset_capacity;
+} growing_table;
+
+typedef struct part_copy {
+    task copying;
+    const gathering *joined;
+    hepcl_results *part;  /* null while the slot is free */
+    uint32_t *first_rows; /* for each table */
+} part_copy;
+
+struct gathering {
+    hepcl_stream *stream;
+    hepcl_results *only_part; /* while there has been just one */
+    hepcl_results *whole;
+    size_t id_capacity, parts;
+    part_copy copies[MOST_COPIES];
+    growing_table tables[];
+};
+
+static size_t row_bytes(const planned_column *column)
+{
+    return column->width * hepcl_type_size(column->type);
+}
+
+hepcl_status gathering_create(hepcl_stream *stream, gathering **out, hepcl_error *err)
+{
+    *out = calloc(1, sizeof **out + stream->output_count * sizeof(growing_table));
+    if (!*out) return FAIL_HOST_MEMORY(err);
+    (*out)->stream = stream;
+    return HEPCL_OK;
+}
+
+static hepcl_status copy_part(void *data, hepcl_error *err)
+{
+    (void)err;
+    const part_copy *copy = data;
+    results_complete(copy->part);
+    for (size_t i = 0; i < copy->part->table_count; i++) {
+        const hepcl_table *part = copy->part->tables[i].view;
+        const hepcl_column *column = NULL;
+        for (size_t k = 0; hepcl_table_rows(part) && (column = hepcl_table_column(part, k)); k++)
+            memcpy((char *)copy->joined->whole->tables[i].buffers[k] +
+                       copy->first_rows[i] * column->stride,
+                   column->data, hepcl_table_rows(part) * column->stride);
+    }
+    return HEPCL_OK;
+}
+
+static void finish_copy(gathering *joined, part_copy *copy)
+{
+    if (!copy->part) return;
+    task_finish(&joined->stream->workers, &copy->copying, NULL);
+    hepcl_results_release(copy->part);
+    copy->part = NULL;
+}
+
+static void finish_copies(gathering *joined)
+{
+    for (size_t i = 0; i < MOST_COPIES; i++) finish_copy(joined, &joined->copies[i]);
+}
+
+/* A huge page costs one fault where small ones cost 512. */
+static void ask_for_huge_pages(char *memory, size_t bytes)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), lead = (uintptr_t)memory % page;
+    /* Advice for only a part would split the mapping, which realloc could then no longer move. */
+    if (bytes >= 1 << 22) madvise(memory - lead, bytes + lead, MADV_HUGEPAGE);
+}
+
+/* The rows to make room for. A table in memory tells how much of the run is done, and so spares
+   most reallocations, each of which has to wait for the workers. */
+static size_t expected_rows(const hepcl_stream *stream, size_t rows)
+{
+    const hepcl_table *input = stream->source.events.inputs[0].table;
+    const double growth =
+        input ? (double)hepcl_table_events(input) / (double)stream->totals.events : 2;
+    return (size_t)(1.25 * (double)rows * (growth < MOST_GROWTH ? growth : MOST_GROWTH));
+}
+
+static hepcl_status make_room(gathering *joined, size_t index, size_t rows, hepcl_error *err)
+{
+    const output_plan *plan = &joined->stream->plans[index];
+    growing_table *table = &joined->tables[index];
+    if (rows > INT32_MAX)
+        return HEPCL_FAIL(err, HEPCL_E_LIMIT,
+                          "output %s has more rows than one table holds; iterate over the results",
+                          plan->output->spec.name);
+    if (rows <= table->room) return HEPCL_OK;
+    finish_copies(joined);
+    const size_t room = expected_rows(joined->stream, rows);
+    for (size_t i = 0; i < plan->column_count; i++) {
+        void **buffer = &joined->whole->tables[index].buffers[i],
+             *grown = realloc(*buffer, room * row_bytes(&plan->columns[i]));
+        if (!grown) return FAIL_HOST_MEMORY(err);
+        ask_for_huge_pages(*buffer = grown, room * row_bytes(&plan->columns[i]));
+    }
+    table->room = room;
+    return HEPCL_OK;
+}
+
+static hepcl_status reserve_for(gathering *joined, const hepcl_results *part, part_copy *copy,
+                                hepcl_error *err)
+{
+    hepcl_results *whole = joined->whole;
+    const size_t events = whole->event_count + part->event_count;
+    if (!copy->first_rows &&
+        !(copy->first_rows = calloc(part->table_count, sizeof *copy->first_rows)))
+        return FAIL_HOST_MEMORY(err);
+    HEPCL_TRY(ARRAY_RESERVE(whole->ids, joined->id_capacity, events, err));
+    memcpy(whole->ids + whole->event_count, part->ids, part->event_count * sizeof *part->ids);
+    for (size_t i = 0; i < part->table_count; i++) {
+        growing_table *table = &joined->tables[i];
+        const hepcl_table *added = part->tables[i].view;
+        HEPCL_TRY(make_room(joined, i, table->rows + hepcl_table_rows(added), err));
+        HEPCL_TRY(ARRAY_RESERVE(table->offsets, table->offset_capacity, events + 1, err));
+        for (size_t k = 0; k <= part->event_count; k++)
+            table->offsets[whole->event_count + k] =
+                (uint32_t)table->rows + hepcl_table_offsets(added)[k];
+        copy->first_rows[i] = (uint32_t)table->rows;
+        table->rows += hepcl_table_rows(added);
+    }
+    whole->event_count = events;
+    return HEPCL_OK;
+}
+
+/* Takes the part over. */
+static hepcl_status append_part(gathering *joined, hepcl_results *part, hepcl_error *err)
+{
+    hepcl_stream *stream = joined->stream;
+    /* Each part that waits holds pinned memory, so no more wait than there are workers. */
+    const size_t threads = stream->workers.count,
+                 slots = threads < MOST_COPIES ? threads + 1 : MOST_COPIES;
+    part_copy *copy = &joined->copies[joined->parts++ % slots];
+    finish_copy(joined, copy);
+    hepcl_status status = joined->whole
+                              ? HEPCL_OK
+                              : results_allocate(stream->output_count, 0,
+                                                 stream->totals.counter_count, &joined->whole, err);
+    if (status == HEPCL_OK) status = reserve_for(joined, part, copy, err);
+    if (status != HEPCL_OK) {
+        hepcl_results_release(part);
+        return status;
+    }
+    copy->copying = (task){.run = copy_part, .data = copy};
+    copy->joined = joined;
+    copy->part = part;
+    task_queue(&stream->workers, &copy->copying, false);
+    return HEPCL_OK;
+}
+
+static hepcl_status show_buffers(const output_plan *plan, result_table *table, size_t rows,
+                                 hepcl_error *err)
+{
+    hepcl_column columns[MOST_PLANNED_COLUMNS];
+    for (size_t i = 0; i < plan->column_count; i++) {
+        const planned_column *column = &plan->columns[i];
+        /* This gives back the room that was not needed. */
+        void *trimmed = realloc(table->buffers[i], rows * row_bytes(column) + 1);
+        if (!trimmed) return FAIL_HOST_MEMORY(err);
+        columns[i] = (hepcl_column){column->name, column->type, table->buffers[i] = trimmed, 0,
+                                    column->width};
+    }
+    return hepcl_table_view(columns, plan->column_count, rows, &table->view, err);
+}
+
+hepcl_status results_without_events(const hepcl_stream *stream, hepcl_results **out,
+                                    hepcl_error *err)
+{
+    hepcl_status status =
+        results_allocate(stream->output_count, 0, stream->totals.counter_count, out, err);
+    for (size_t i = 0; status == HEPCL_OK && i < stream->output_count; i++)
+        status = show_buffers(&stream->plans[i], &(*out)->tables[i], 0, err);
+    if (status == HEPCL_OK) return status;
+    hepcl_results_release(*out);
+    *out = NULL;
+    return status;
+}
+
+static hepcl_status give_whole(gathering *joined, hepcl_results **out, hepcl_error *err)
+{
+    const hepcl_stream *stream = joined->stream;
+    if (joined->only_part) {
+        results_complete(*out = joined->only_part);
+        joined->only_part = NULL;
+        return HEPCL_OK;
+    }
+    hepcl_results *whole = joined->whole;
+    if (!whole) return results_without_events(stream, out, err);
+    finish_copies(joined);
+    for (size_t i = 0; i < stream->output_count; i++) {
+        HEPCL_TRY(show_buffers(&stream->plans[i], &whole->tables[i], joined->tables[i].rows, err));
+        HEPCL_TRY(hepcl_table_set_events(whole->tables[i].view, joined->tables[i].offsets,
+                                         whole->event_count, err));
+    }
+    memcpy(whole->counters, stream->totals.counters,
+           stream->totals.counter_count * sizeof *whole->counters);
+    *out = whole;
+    joined->whole = NULL;
+    return HEPCL_OK;
+}
+
+hepcl_status gathering_step(gathering *joined, hepcl_results **out, hepcl_error *err)
+{
+    *out = NULL;
+    hepcl_results *part = NULL, *first = joined->only_part;
+    HEPCL_TRY(stream_take(joined->stream, &part, err));
+    if (!part) return give_whole(joined, out, err);
+    joined->only_part = first || joined->whole ? NULL : part;
+    if (joined->only_part) return HEPCL_OK;
+    const hepcl_status status = first ? append_part(joined, first, err) : HEPCL_OK;
+    if (status == HEPCL_OK) return append_part(joined, part, err);
+    hepcl_results_release(part);
+    return status;
+}
+
+void gathering_release(gathering *joined)
+{
+    if (!joined) return;
+    finish_copies(joined);
+    for (size_t i = 0; i < MOST_COPIES; i++) free(joined->copies[i].first_rows);
+    for (size_t i = 0; i < joined->stream->output_count; i++) free(joined->tables[i].offsets);
+    hepcl_results_release(joined->only_part);
+    hepcl_results_release(joined->whole);
+    free(joined);
+}
