@@ -3,6 +3,10 @@
    the fit only the amplitudes. It is compiled with the first stage that fits. */
 #if STAGE == ONLY_FIT || STAGE == ONE_PULSE_FIT
 
+/* Every processor compiles this kernel and few run it, so its loops stay rolled, unlike the fit's.
+ */
+#define EACH_SAMPLE(i) _Pragma("unroll 1") for (int i = 0; i < N; i++)
+
 /* Writes the values of a window as those of a whole digi, with 0 outside the window. `place` counts
    such digis in the column. */
 INLINE void put_window(hepcl_output output, uint column, ulong place, uint start,
@@ -28,7 +32,7 @@ INLINE void draw_pulse(const mahi_job *job, const digi *measured, uint j, float 
     real shares[N];
     template_at(job->templates, (whole)(measured->channel->first_template - SAMPLE_NS * peak),
                 pulse_delay(job->settings, (real)measured->y[peak]), 0, shares);
-    EACH (i, 0, N) pulse[i] = (uint)i + soi - peak < N ? charge * first_lane(shares[i]) : 0.0f;
+    EACH_SAMPLE (i) pulse[i] = (uint)i + soi - peak < N ? charge * first_lane(shares[i]) : 0.0f;
 }
 
 INLINE void write_samples(const mahi_job *job, hepcl_output output, uint row,
@@ -38,14 +42,14 @@ INLINE void write_samples(const mahi_job *job, hepcl_output output, uint row,
     const bool is_good = check_digi(job, row, channel_of(job, row), &measured) == DIGI_GOOD &&
                          measure(job, &measured) == DIGI_GOOD;
     float charges[N], variances[N], fitted[N], gain = 0.0f;
-    EACH (i, 0, N) charges[i] = variances[i] = fitted[i] = 0.0f;
+    EACH_SAMPLE (i) charges[i] = variances[i] = fitted[i] = 0.0f;
     uint start = 0;
     int first_offset = 0;
     if (is_good) {
         const uint soi = measured.soi - measured.skipped;
         const float common = common_noise(&measured);
         const float baseline = charge_of(amplitudes[OFFSETS], &measured);
-        EACH (i, 0, N) {
+        EACH_SAMPLE (i) {
             charges[i] = measured.y[i];
             variances[i] = noise_variance(&measured, i, common);
             fitted[i] = baseline;
@@ -57,11 +61,11 @@ INLINE void write_samples(const mahi_job *job, hepcl_output output, uint row,
 #pragma unroll 1
     for (uint j = 0; j < OFFSETS; j++) {
         float pulse[N];
-        EACH (i, 0, N) pulse[i] = 0.0f;
+        EACH_SAMPLE (i) pulse[i] = 0.0f;
         /* Only a good digi has an amplitude. */
         if (amplitudes[j] != 0.0f)
             draw_pulse(job, &measured, j, charge_of(amplitudes[j], &measured), pulse);
-        EACH (i, 0, N) fitted[i] += pulse[i];
+        EACH_SAMPLE (i) fitted[i] += pulse[i];
         put_window(output, SAMPLES_PULSE, (ulong)row * OFFSETS + j, start, pulse);
     }
     HEPCL_PUT(output, uint, SAMPLES_ID, row, job->ids[row]);
