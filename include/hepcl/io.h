@@ -47,14 +47,15 @@ typedef struct hepcl_reader_options {
     const char *id_column; /* of whole numbers, to name the rows by */
     uint64_t event;        /* its number, if neither a column nor the file's name gives one */
     uint64_t max_rows;     /* of an event, selected or not; HEPCL_DEFAULT_MAX_ROWS */
-    uint32_t threads;      /* the most that parse CSV during a call, with the caller's; 1 */
+    uint32_t threads; /* the most that parse CSV, with the caller's; 1. They rest between calls. */
     /* The column that numbers the events, or "none"; default: one with a usual name for that. */
     const char *event_column;
 } hepcl_reader_options;
 
-/* Opens a file of CSV, plain or gzipped, or of HDF5, for the columns of a processor's input. "-" is
+/* Opens a file of CSV, plain or gzipped, or of HDF5, for the columns of any declared table. "-" is
    standard input. spec must outlive the reader; null stands for all the file's columns of numbers.
-   options may be null. Threads: any. Errors: HEPCL_E_INPUT, HEPCL_E_LIMIT. */
+   A list of width 0 gets the file's width. options may be null. Threads: any. Errors:
+   HEPCL_E_INPUT, HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_reader_open(const char *path, const hepcl_table_spec *spec,
                                          const hepcl_reader_options *options, hepcl_reader **out,
                                          hepcl_error *err);
@@ -65,12 +66,12 @@ typedef struct hepcl_event_id {
     bool has_run, has_lumi;
 } hepcl_event_id;
 
-/* The next event, or null after the last. It has the columns of the spec
-   that the file has, and two more of HEPCL_U64: "row_name", the value of id_column or else the
-   row's place among all those of its event in the file, and "row_line", its line, or in HDF5 its
-   row, counted from 1. If the spec has a column "malformed", a row with a whole number that is
-   missing or out of range is marked there and is no error, and "row_name" is HEPCL_I64. Threads:
-   reader. Errors: HEPCL_E_INPUT with file, line and column, HEPCL_E_LIMIT. */
+/* Gives the next event, or null after the last. It has the columns of the spec that the file has,
+   and two more of HEPCL_U64: "row_name", the value of id_column or else the row's place among all
+   those of its event in the file, and "row_line", its line, or in HDF5 its row, counted from 1. If
+   the spec has a column "malformed", a row with a whole number that is missing or out of range is
+   marked there and is no error, and "row_name" is HEPCL_I64. Threads: reader. Errors: HEPCL_E_INPUT
+   with file, line and column, HEPCL_E_LIMIT. */
 HEPCL_API hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out,
                                          hepcl_event_id *event, hepcl_error *err);
 
@@ -108,8 +109,8 @@ typedef struct hepcl_writer_options {
        "lumi" come from the hepcl_event_id where the tables lack them. */
     const char *const *columns;
     const char *algorithm, *settings; /* texts for an HDF5 file's attributes of these names */
-    /* The most that format and write; 1. With more, they may work on between calls, and an error
-       may come from a later call. */
+    /* The most threads that format and write; 1. With more, a block may be written between calls,
+       and its error then comes from a later call. */
     uint32_t threads;
 } hepcl_writer_options;
 

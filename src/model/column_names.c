@@ -42,9 +42,10 @@ const char *name_in_dialect(size_t dialect, const char *name)
 
 const char *our_name_for(const char *name)
 {
+    const size_t length = strlen(name);
     for (size_t dialect = 1; dialect < DIALECTS; dialect++)
         for (size_t i = 0; i < DIALECT_NAMES; i++)
-            if (is_same_name(dialects[dialect][i], name)) return dialects[0][i];
+            if (is_spelling_of(name, length, dialects[dialect][i])) return dialects[0][i];
     return NULL;
 }
 

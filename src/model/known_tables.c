@@ -24,19 +24,17 @@ known_table known_table_at(size_t index)
 
 const hepcl_column_spec *column_of_value(const hepcl_table_spec *table, const char *name)
 {
-    const char *ours = our_name_for(name);
-    size_t stem = strlen(name);
+    const hepcl_column_spec *const end = table->columns + table->column_count;
+    const size_t length = strlen(name);
+    for (const hepcl_column_spec *column = table->columns; column < end; column++)
+        if (is_spelling_of(name, length, column->name)) return column;
+    size_t stem = length;
     while (stem && strchr("0123456789]", name[stem - 1])) stem--;
-    const hepcl_column_spec *other_way = NULL;
-    for (const hepcl_column_spec *column = table->columns;
-         column < table->columns + table->column_count; column++) {
-        if (is_same_name(name, column->name)) return column;
-        if (!other_way &&
-            ((ours && is_same_name(ours, column->name)) ||
-             (is_spelling_of(name, stem, column->name) && has_numbered_values(table, column))))
-            other_way = column;
-    }
-    return other_way;
+    for (const hepcl_column_spec *column = table->columns; stem < length && column < end; column++)
+        if (is_spelling_of(name, stem, column->name) && has_numbered_values(table, column))
+            return column;
+    const char *ours = our_name_for(name);
+    return ours ? declared_column(table, ours) : NULL;
 }
 
 bool names_cover(const hepcl_table_spec *table, const char *const *names, size_t count)

@@ -1,3 +1,4 @@
+/* The fuzzing target for a folder of conditions. */
 #include "fuzz/targets.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The fuzzing target for a CSV file of events. */
 #include "fuzz/targets.h"
 
 #include <hepcl/algorithm.h>

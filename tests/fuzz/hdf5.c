@@ -1,4 +1,5 @@
-/* The bytes of the format are the HDF5 library's to parse. What they may hold is ours. */
+/* The fuzzing target for HDF5. It varies what a sound file holds and not its bytes, since parsing
+   those is the HDF5 library's job. */
 #include "fuzz/targets.h"
 
 #include <hdf5.h>

@@ -1,3 +1,4 @@
+/* The fuzzing target for the value of a command's option. */
 #include "cli/cli.h"
 #include "fuzz/targets.h"
 

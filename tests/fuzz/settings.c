@@ -1,3 +1,4 @@
+/* The fuzzing target for a JSON file of settings. */
 #include "fuzz/targets.h"
 
 #include <stdio.h>

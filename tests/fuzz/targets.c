@@ -1,3 +1,4 @@
+/* The list of fuzzing targets, and the helpers that they share. */
 #include "fuzz/targets.h"
 
 #include <stdio.h>

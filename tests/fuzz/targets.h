@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-/* It ends with a zero that its size does not count, and a target may change it. */
+/* A case ends with a zero that its size does not count, and a target may change it. */
 typedef struct fuzz_input {
     char *bytes;
     size_t size;
@@ -37,12 +37,13 @@ void fuzz_cms_tables(fuzz_input input);
 /* The value of an option. */
 void fuzz_option(fuzz_input input);
 
-/* For the targets. */
+/* The rest are helpers for the targets. */
 
 extern hepcl_error fuzz_error;
 
 void fuzz_expect(bool holds, const char *promise);
-/* Whether a call succeeded. Else its message must name the cause, and that is not the caller. */
+/* Returns whether a call succeeded. A failure must have a message, and must not blame the caller.
+ */
 bool fuzz_accepted(hepcl_status status);
 
 typedef struct fuzz_path {

@@ -1,5 +1,5 @@
-/* The fast way through CSV must give what the slow one does, which a blank before each line forces.
- */
+/* The fast way through CSV must give what the slow one does, which a blank before each line
+   forces. */
 #include "io/csv/short_numbers.h"
 #include "simulation/random.h"
 #include "support/fixture.h"
@@ -39,7 +39,7 @@ static hepcl_reader *open_file(const char *name, uint32_t threads, const char *i
     return reader;
 }
 
-/* Returns the rows. */
+/* Returns the number of rows. */
 static size_t expect_same_events(hepcl_reader *fast, hepcl_reader *slow)
 {
     for (size_t rows = 0;;) {

@@ -1,3 +1,4 @@
+/* Settings from JSON and from KEY=VALUE, and back. */
 #include "support/events.h"
 
 #include <math.h>

@@ -50,7 +50,7 @@ static bool is_part_of_output(const sampled_file *file, known_table table)
              !count_of_list(table.spec, column)))
             return false;
     }
-    return !table.is_input;
+    return true;
 }
 
 /* An output that fits exactly goes first, since it may have the columns of some input in other
@@ -60,8 +60,8 @@ static hepcl_status recognise(sampled_file *file, hepcl_error *err)
     size_t exact_count = 0;
     known_table table;
     for (size_t i = 0; (table = known_table_at(i)).spec; i++) {
-        const bool is_covered = names_cover(table.spec, file->names, file->count),
-                   is_part = is_part_of_output(file, table);
+        const bool is_part = !table.is_input && is_part_of_output(file, table);
+        const bool is_covered = names_cover(table.spec, file->names, file->count);
         if (!is_covered && !(is_part && table.spec == table.algorithm->outputs)) continue;
         HEPCL_TRY(ARRAY_RESERVE(file->tables, file->table_capacity, file->table_count + 1, err));
         const size_t place = is_covered && is_part ? exact_count++ : file->table_count;

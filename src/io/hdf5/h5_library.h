@@ -13,12 +13,13 @@ enum { FORMAT_VERSION = 1 };
 enum { EVENT_OFFSETS, EVENT_NUMBERS, EVENT_RUNS, EVENT_LUMIS, EVENT_DATASETS };
 extern const char *const event_dataset_names[EVENT_DATASETS];
 
-/* All calls go between these, because the library may be built without locks and prints its errors.
- */
+/* Every call to the library goes between these two, because it may be built without locks, and
+   would print its errors. */
 void h5_enter(void);
 void h5_leave(void);
 
-/* "path: cannot verb: ", with the first cause on the library's error stack since h5_enter. */
+/* Fails with "path: cannot verb: " and the first cause on the library's error stack since h5_enter.
+ */
 hepcl_status h5_fail(hepcl_status status, const char *path, const char *verb, hepcl_error *err);
 
 hid_t h5_type_of(hepcl_type type);
@@ -26,10 +27,10 @@ hid_t h5_type_of(hepcl_type type);
 /* Closes any kind of identifier, if it is one. */
 void h5_close(hid_t id);
 
-/* For opening and creating files. */
+/* The list of properties with which files are opened and created. The caller closes it. */
 hid_t h5_file_access(void);
 
-/* Of a dataset of one or two dimensions: a selection of rows, and a space in memory for them. */
+/* A selection of rows in a dataset of one or two dimensions, and a space in memory for them. */
 typedef struct h5_rows {
     hid_t in_file, in_memory;
 } h5_rows;

@@ -24,9 +24,9 @@ _Static_assert((int)EVENT_NUMBERS == PART_NUMBER && (int)EVENT_LUMIS == PART_LUM
 static bool put_attribute(hid_t file, const char *name, hid_t type, const void *value)
 {
     const hid_t scalar = H5Screate(H5S_SCALAR),
-                attribute = H5Acreate2(file, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT);
-    const bool done = attribute >= 0 && H5Awrite(attribute, type, value) >= 0;
-    h5_close(attribute);
+                created = H5Acreate2(file, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT);
+    const bool done = created >= 0 && H5Awrite(created, type, value) >= 0;
+    h5_close(created);
     h5_close(scalar);
     return done;
 }
