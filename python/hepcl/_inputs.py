@@ -108,7 +108,7 @@ class InputSpec:
         return all(role in ID_TYPES and column.name == role for role, column in roles)
 
     def _declared_columns(self, match: Match, given: Columns) -> dict[str, Array]:
-        columns = {}
+        columns: dict[str, Array] = {}
         for place, column in enumerate(match.columns):
             if column.is_list:
                 spec = self.columns[column.name]

@@ -112,7 +112,8 @@ def values_among(names: Iterable[str], name: str) -> tuple[str, ...]:
 
 def names_for(names: Iterable[str], columns: Iterable[str]) -> list[str]:
     """Those of the names that give the columns: in any spelling, or else as numbered values."""
-    present, found = tuple(names), []
+    present = tuple(names)
+    found: list[str] = []
     for column in columns:
         spelling = _spelling_among(present, column)
         found += _values_among(present, column) if spelling is None else [spelling]

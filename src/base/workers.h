@@ -17,8 +17,8 @@ typedef enum task_state { TASK_HELD, TASK_QUEUED, TASK_RUNNING, TASK_DONE } task
 typedef struct task {
     hepcl_status (*run)(void *data, hepcl_error *err);
     void *data;
-    task_state state;
     struct task *next;
+    task_state state;
     hepcl_error error;
 } task;
 

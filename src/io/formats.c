@@ -24,16 +24,16 @@ static const file_format *const formats[] = {&csv_format};
 
 const file_format *format_of_input(const char *path)
 {
-    const file_format *const *format = formats;
-    while ((*format)->recognises_input && !(*format)->recognises_input(path)) format++;
-    return *format;
+    size_t place = 0;
+    while (place + 1 < HEPCL_LENGTH(formats) && !formats[place]->recognises_input(path)) place++;
+    return formats[place];
 }
 
 const file_format *format_of_output(const char *path)
 {
-    const file_format *const *format = formats;
-    while ((*format)->recognises_output && !(*format)->recognises_output(path)) format++;
-    return *format;
+    size_t place = 0;
+    while (place + 1 < HEPCL_LENGTH(formats) && !formats[place]->recognises_output(path)) place++;
+    return formats[place];
 }
 
 static hepcl_status fail_ending(const char *path, const char *ending, hepcl_error *err)
