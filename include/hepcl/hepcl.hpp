@@ -11,6 +11,7 @@
 
 #include <hepcl/hepcl.h>
 #include <hepcl/io.h>
+#include <hepcl/stream.h>
 
 #include <cstdlib>
 #include <memory>
@@ -58,6 +59,8 @@ template <> inline constexpr auto release<hepcl_chain> = hepcl_chain_release;
 template <> inline constexpr auto release<hepcl_chain_job> = hepcl_chain_job_release;
 template <> inline constexpr auto release<hepcl_reader> = hepcl_reader_release;
 template <> inline constexpr auto release<hepcl_writer> = hepcl_writer_release;
+template <> inline constexpr auto release<hepcl_stream> = hepcl_stream_release;
+template <> inline constexpr auto release<hepcl_results> = hepcl_results_release;
 template <> inline constexpr auto release<char> = std::free;
 
 template <typename Object> struct Releaser {
@@ -95,6 +98,8 @@ using Chain = Handle<hepcl_chain>;
 using ChainJob = Handle<hepcl_chain_job>;
 using Reader = Handle<hepcl_reader>;
 using Writer = Handle<hepcl_writer>;
+using Stream = Handle<hepcl_stream>;
+using Results = Handle<hepcl_results>;
 using Text = Handle<char>;
 
 namespace detail
@@ -182,20 +187,20 @@ template <typename Struct> constexpr Struct sized() noexcept
     return value;
 }
 
-// A column's values, as hepcl_table_data gives them. Throws an Error with HEPCL_E_ARGUMENT if the
-// table has no such column in its own memory, or has it with another type.
-template <typename Value> Value *data(hepcl_table *table, const char *name)
+// A column's values, row after row, which last as long as the table. Throws an Error with
+// HEPCL_E_ARGUMENT unless the column exists, has this type, and is packed in the host's memory.
+template <typename Value> const Value *data(const hepcl_table *table, const char *name)
 {
     const auto refusal = [name](const char *cause) {
         return Error(HEPCL_E_ARGUMENT, "the column '" + std::string(name) + "' " + cause);
     };
     const hepcl_column *column = hepcl_table_find(table, name);
     if (!column) throw refusal("is not in the table");
-    if (column->type != detail::type_of<std::remove_const_t<Value>>)
+    if (column->type != detail::type_of<Value>)
         throw refusal("has another type than the one asked for");
-    void *values = hepcl_table_data(table, name);
-    if (!values) throw refusal("belongs to a view, or to a table on the device");
-    return static_cast<Value *>(values);
+    if (column->stride != column->width * sizeof(Value)) throw refusal("has gaps between its rows");
+    if (!column->data && hepcl_table_rows(table)) throw refusal("is on the device");
+    return static_cast<const Value *>(column->data);
 }
 
 } // namespace hepcl

@@ -64,6 +64,18 @@ void make_everything_and_fail()
     hepcl::call<hepcl_chain_compile>(chain, context);
     const hepcl::ChainJob chain_job =
         hepcl::make<hepcl_chain_submit>(queue, chain, points, nullptr);
+
+    hepcl_stream_input input{};
+    input.table = points;
+    auto options = hepcl::sized<hepcl_stream_options>();
+    options.threads = 1; // the count of allocations sees only this thread
+    const hepcl::Stream stream = hepcl::make<hepcl_stream_create>(chain, &options);
+    hepcl::call<hepcl_stream_start>(stream, &input, 1);
+    const hepcl::Results results = hepcl::make<hepcl_stream_next>(stream);
+    cr_assert(results && !hepcl::make<hepcl_stream_next>(stream));
+    cr_assert(hepcl::data<float>(hepcl_results_table(results, 0), "qop")[0] ==
+              hepcl::data<float>(seeds, "qop")[0]);
+
     hepcl::make<hepcl_job_result>(job, "tracks");
 }
 
@@ -118,18 +130,19 @@ Test(handles, a_reader_gives_an_empty_handle_after_its_last_event)
     cr_assert(!hepcl::make<hepcl_reader_next>(reader, &event));
 }
 
-Test(handles, a_column_is_given_only_with_its_type_and_from_the_tables_memory)
+Test(handles, a_column_is_given_only_with_its_type_and_without_gaps)
 {
     const auto table = hepcl::make<hepcl_table_create>(nullptr, one_track, 3, 3, 1);
     const auto empty = hepcl::make<hepcl_table_create>(nullptr, one_track, 3, 0, 1);
-    const auto view = hepcl::make<hepcl_table_view>(one_track, 3, 3);
+    const hepcl_column first_and_last = {"y", HEPCL_F32, ys, 2 * sizeof(float), 0};
+    const auto view = hepcl::make<hepcl_table_view>(&first_and_last, 1, 2);
     cr_assert(hepcl::data<float>(table, "y") == hepcl_table_data(table, "y"));
-    cr_assert(error_of([&] { hepcl::data<const float>(empty, "y"); }).status() == HEPCL_OK);
+    cr_assert(error_of([&] { hepcl::data<float>(empty, "y"); }).status() == HEPCL_OK);
 
     const auto refuses = [](const hepcl::Error &error, const char *words) {
         return error.status() == HEPCL_E_ARGUMENT && std::strstr(error.what(), words);
     };
     cr_assert(refuses(error_of([&] { hepcl::data<float>(table, "w"); }), "'w' is not in"));
     cr_assert(refuses(error_of([&] { hepcl::data<double>(table, "y"); }), "'y' has another type"));
-    cr_assert(refuses(error_of([&] { hepcl::data<float>(view, "y"); }), "'y' belongs to a view"));
+    cr_assert(refuses(error_of([&] { hepcl::data<float>(view, "y"); }), "'y' has gaps"));
 }
