@@ -7,7 +7,7 @@
 
 static const hepcl_context_options gpu_shape = {.shape = HEPCL_SHAPE_GPU};
 
-Test(drivers, groups_shrink_to_what_a_kernel_allows)
+Test(small_devices, groups_shrink_to_what_a_kernel_allows)
 {
     const char *const kernels[SAMPLES] = {"triplet_find", "gbts_follow", "mahi_reconstruct"};
     skip_optimizer();
@@ -73,7 +73,7 @@ Test(drivers, llvmpipe_gets_only_the_shape_with_short_loops)
     FAILS(context_create_with(shim_table(), &forced, &context, &error), HEPCL_E_DEVICE, "65,535");
 }
 
-Test(drivers, a_smaller_device_gives_the_same_file)
+Test(small_devices, a_smaller_device_gives_the_same_file)
 {
     const char *const commands[] = {
         "triplet triplet/pixel.csv --config triplet/pixel-confirm.json",

@@ -209,7 +209,7 @@ Test(gbts_failures, the_graph_can_be_had_without_seeds)
         same_bytes(links, run_gbts(&seeder, conditions, view_of_points(points, count)).links));
 }
 
-Test(gbts_failures, small_devices_give_the_same_bytes)
+Test(small_devices, gbts_gives_the_same_bytes, .init = set_up)
 {
     const rig usual = rig_with(HEPCL_SHAPE_CPU, "");
     const gbts_result wanted = run_gbts(&usual, conditions, view_of_points(points, count));

@@ -221,7 +221,7 @@ Test(mahi_failures, bad_conditions_and_keys_are_refused)
               HEPCL_E_SETTINGS, keys[i][1]);
 }
 
-Test(mahi_failures, every_key_has_an_effect)
+Test(mahi_keys, every_key_has_an_effect, .init = set_up)
 {
     /* nMaxItersNNLS is left out: it ends only a cycle of the solver that the growing threshold has
      * not ended. */
