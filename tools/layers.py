@@ -47,7 +47,6 @@ ALGORITHMS_TOOLS = {
     "src/training/": "gbts",  # learns the tables of GBTS from simulated hits
     "src/cli/train_gbts.c": "gbts",  # the command for that
     "python/hepcl/simulate.py": "mahi",  # gives the calorimeter's conditions as records of MAHI
-    "python/hepcl/_pulses.py": "mahi",  # gives the pulses that MAHI has fitted
 }
 
 C_SUFFIXES = (".c", ".h", ".cl", ".cpp", ".hpp")

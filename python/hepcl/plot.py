@@ -19,14 +19,13 @@ from ._arrays import Array
 from ._errors import ArgumentError, InputError
 from ._files import Selection, volumes_of
 from ._inputs import InputSpec
-from ._pulses import reconstruct
 from ._score import HITS, events_in, hit_lists, seeded_events
 from ._table import Table, events_between
 
 __all__ = ["digi", "efficiency", "event"]
 
 GEV_PER_TESLA_MM = 0.000299792458
-MASKED = 5
+MASKED = 5  # the status of a digi whose channel the conditions mask
 BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
 
 
@@ -54,7 +53,7 @@ def _rows_of_seeds(lists: Table, hits: Table) -> tuple[Array, Array]:
 
 
 def _pt_of(seeds: Table, x: Array, y: Array, counts: Array, field: float | None) -> Array:
-    """The seeds' own, or else that of the circle through their first, middle and last hit."""
+    """The seeds' pT from theta and qop, or else from the circle through three of their hits."""
     if {"theta", "qop"} <= seeds._columns.keys():
         with np.errstate(divide="ignore"):
             return np.array(np.abs(np.sin(seeds["theta"]) / seeds["qop"]))
@@ -94,9 +93,9 @@ def event(
     if lists is not None:
         id_column, seeded = id_column or lists.attributes.get("id_column"), seeded_events(lists)
     selection = Selection(volumes_of(volumes), id_column, 0, event_column)
-    for earlier, own in enumerate(_events_up_to(hits, HITS, selection, place)):
-        its_seeds = None if lists is None else seeded.take(own, earlier)
-    x, y, z = (own[name] for name in "xyz")
+    for earlier, shown in enumerate(_events_up_to(hits, HITS, selection, place)):
+        shown_seeds = None if lists is None else seeded.take(shown, earlier)
+    x, y, z = (shown[name] for name in "xyz")
     figure, axes = pyplot.subplots(
         1, 2, figsize=(13, 4.6), width_ratios=(1, 2), layout="constrained"
     )
@@ -107,12 +106,12 @@ def event(
         )
         ax.set(xlabel=f"{across_name} [mm]", ylabel=f"{up_name} [mm]")
     axes[0].set_aspect("equal")
-    title = f"Event {own._ids.get('event', [place])[0]}: {len(own):,} hits"
+    title = f"Event {shown._ids.get('event', [place])[0]}: {len(shown):,} hits"
     if lists is not None:
-        its_seeds = events_between(lists, 0, 0) if its_seeds is None else its_seeds
-        rows, counts = _rows_of_seeds(its_seeds, own)
-        pt = _pt_of(its_seeds, x[rows], y[rows], counts, field)
-        # The hardest are drawn last, on top.
+        shown_seeds = events_between(lists, 0, 0) if shown_seeds is None else shown_seeds
+        rows, counts = _rows_of_seeds(shown_seeds, shown)
+        pt = _pt_of(shown_seeds, x[rows], y[rows], counts, field)
+        # The seeds with the highest pT are drawn last, so that they lie on top.
         drawn = np.argsort(pt)[np.count_nonzero(pt < min_pt) :]
         title += f", {len(drawn):,} seeds" + (f" above {min_pt:g} GeV" if min_pt else "")
         least = max(min_pt, 0.5)
@@ -132,15 +131,15 @@ def event(
 def _draw_shares(
     ax: Axes, bins: list[dict[str, Any]], part: str, whole: str, marker: str
 ) -> list[float]:
-    """Draws them with Wilson's intervals of one sigma, and returns them."""
-    low, high = (np.array([own[side] for own in bins], float) for side in ("from", "to"))
-    # Bins without an end, and that from pT = 0, need one to be drawn.
+    """Draws part / whole of each bin in percent, with Wilson's intervals, and returns them."""
+    low, high = (np.array([entry[side] for entry in bins], float) for side in ("from", "to"))
+    # The outer bins are open, or start at pT = 0 on a logarithmic axis, so they get finite ends.
     if ax.get_xscale() == "log":
         low[0], high[-1] = high[0] / 2, low[-1] * 2
     else:
         low[0], high[-1] = high[0] - 1, low[-1] + 1
-    passed, total = (np.array([own[name] for own in bins], float) for name in (part, whole))
-    low, high, passed, total = (own[total > 0] for own in (low, high, passed, total))
+    passed, total = (np.array([entry[name] for entry in bins], float) for name in (part, whole))
+    low, high, passed, total = (values[total > 0] for values in (low, high, passed, total))
     share, centre = 100 * passed / total, 100 * (passed + 0.5) / (total + 1)
     reach = 100 * np.sqrt(passed * (1 - passed / total) + 0.25) / (total + 1)
     errors = np.maximum([share - centre + reach, centre + reach - share], 0)
@@ -169,7 +168,7 @@ def efficiency(scores: Mapping[str, Any]) -> Figure:
             for score, marker in zip(labelled.values(), itertools.cycle("os^vD")):
                 shares += _draw_shares(ax, score[binning], part, whole, marker)
             ax.grid(alpha=0.3)
-        # Else the error of a bin with one entry would set the scale.
+        # The limits follow the shares, or the error of a bin with one entry would set the scale.
         least, most = min(shares, default=0), max(shares, default=100)
         margin = 0.5 + (most - least) / 10
         row[0].set(ylabel=f"{name} [%]", ylim=(least - margin, most + margin))
@@ -181,6 +180,42 @@ def efficiency(scores: Mapping[str, Any]) -> Figure:
     return figure
 
 
+def _fit_of(
+    fitter: Algorithm, digis: Any, row: int, place: int
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """One digi's rows of the outputs rechits and samples."""
+    spec = fitter._compiled().first_input
+    found = deque(_events_up_to(digis, spec, Selection(), place), maxlen=1).pop()
+    if not 0 <= row < len(found):
+        raise ArgumentError(f"the event has {len(found)} digis, so no row {row}")
+    # The event's run and luminosity block choose its conditions.
+    ids = {name: int(values[0]) for name, values in found._ids.items()}
+    alone = {name: found[name][row : row + 1] for name in spec.columns if name in found._columns}
+    outputs = {
+        "rechits": ["id", "status", "energy", "time", "chi2", "fit", "amp", "ampPedestal"],
+        "samples": ["windowStart", "windowLength", "firstOffset", "gain", "charge", "pulse"],
+    }
+    messages: list[str] = []
+    tables = fitter._run(alone | ids, messages.append, outputs=outputs)
+    hit, samples = (
+        {name: tables[output][name][0] for name in columns} for output, columns in outputs.items()
+    )
+    if hit["status"]:
+        masked = f"the conditions mask channel {hit['id']}, so it has no fit"
+        raise InputError(masked if hit["status"] == MASKED else messages[-1])
+    return hit, samples
+
+
+def _title_of(hit: dict[str, Any]) -> str:
+    if not hit["fit"]:
+        return f"Channel {hit['id']}: not fitted"
+    title = rf"Channel {hit['id']}: {hit['energy']:.3g} GeV, $\chi^2$ = {hit['chi2']:.2f}"
+    if hit["energy"] and hit["time"] > -999:
+        # Adding 0 turns -0.0 into 0.0.
+        title += f", time {round(float(hit['time']), 1) + 0:.1f} ns"
+    return title
+
+
 def digi(fitter: Algorithm, digis: Any, row: int, *, place: int = 0) -> Figure:
     """Fits one digi, and draws its charges with the pulses stacked under them.
 
@@ -190,45 +225,26 @@ def digi(fitter: Algorithm, digis: Any, row: int, *, place: int = 0) -> Figure:
         row: Of the digi within its event.
         place: Of that event, from 0.
     """
-    spec = fitter._compiled().first_input
-    own = deque(_events_up_to(digis, spec, Selection(), place), maxlen=1).pop()
-    if not 0 <= row < len(own):
-        raise ArgumentError(f"the event has {len(own)} digis, so no row {row}")
-    ids = {name: int(values[0]) for name, values in own._ids.items()}
-    one = {name: own[name][row : row + 1] for name in spec.columns if name in own._columns}
-    names = ["status", "energy", "time", "chi2", "fit", "amp", "ampPedestal"]
-    messages: list[str] = []
-    result = fitter._run(one | ids, messages.append, columns=names)
-    hit = {name: result[name][0] for name in names}
-    if hit["status"]:
-        masked = f"the conditions mask channel {one['id'][0]}, so it has no fit"
-        raise InputError(masked if hit["status"] == MASKED else messages[-1])
-    values = {name: column[0] for name, column in one.items()}
-    fit = reconstruct(fitter, values, hit, ids.get("run", 0), ids.get("lumi", 0))
+    hit, samples = _fit_of(fitter, digis, row, place)
+    window = int(samples["windowStart"]) + np.arange(int(samples["windowLength"]))
+    pulses = samples["gain"] * samples["pulse"].reshape(-1, len(samples["charge"]))[:, window]
+    offsets = samples["firstOffset"] + np.arange(len(pulses))
 
     figure, ax = pyplot.subplots(figsize=(9, 4.5), layout="constrained")
     ax.use_sticky_edges = False
-    total = np.full(len(fit.samples), fit.baseline)
-    if fit.baseline:
-        ax.bar(fit.samples, total, 1, color="0.8", label=f"Baseline: {fit.baseline:.3g} GeV")
-    for index, (offset, pulse) in enumerate(
-        sorted(fit.pulses.items(), key=lambda own: abs(own[0]))
-    ):
-        if pulse.any():
-            name = f"Offset {offset:+d}" if offset else "In time"
-            label = f"{name}: {hit['amp'][offset - min(fit.pulses)]:.3g} GeV"
-            ax.bar(fit.samples, pulse, 1, total, color=f"C{index}", alpha=0.8, label=label)
-            total = total + pulse
-    ax.plot(fit.samples, fit.charges, "ko", label="Charge above the pedestal")
-    outcome = (
-        rf"{hit['energy']:.3g} GeV, $\chi^2$ = {hit['chi2']:.2f}" if hit["fit"] else "not fitted"
-    )
-    outcome += (
-        f", time {round(float(hit['time']), 1) + 0:.1f} ns"
-        if hit["energy"] and hit["time"] > -999
-        else ""
-    )
-    ax.set(xlabel="Sample of 25 ns", ylabel="Energy [GeV]", xticks=fit.samples)
-    ax.set_title(f"Channel {values['id']}: {outcome}")
+    baseline = float(hit["ampPedestal"])
+    total = np.full(len(window), baseline)
+    if baseline:
+        ax.bar(window, total, 1, color="0.8", label=f"Baseline: {baseline:.3g} GeV")
+    # The pulse in time lies at the bottom, and the others on it by their distance in time.
+    for level, index in enumerate(np.argsort(np.abs(offsets), kind="stable")):
+        if pulses[index].any():
+            name = f"Offset {offsets[index]:+d}" if offsets[index] else "In time"
+            label = f"{name}: {np.ravel(hit['amp'])[index]:.3g} GeV"
+            ax.bar(window, pulses[index], 1, total, color=f"C{level}", alpha=0.8, label=label)
+            total = total + pulses[index]
+    charges = samples["gain"] * samples["charge"][window]
+    ax.plot(window, charges, "ko", label="Charge above the pedestal")
+    ax.set(xlabel="Sample of 25 ns", ylabel="Energy [GeV]", xticks=window, title=_title_of(hit))
     ax.legend(**BESIDE)
     return figure

@@ -95,7 +95,9 @@ Test(oclgrind, mahi_with_odd_digis_and_a_switch_of_fits)
     succeed("id=$(sed -n 2p mahi/run3/digis.csv | cut -d, -f2); { head -9 mahi/run3/digis.csv; "
             "echo 0,$id,0,3,0,0,0,70,40,30,30,30; echo 0,$id,0,3,0,0,0,30,0,0,0,0; "
             "echo 0,1,0,3,9,9,9,9,9,9,9,9; } >digis.csv");
-    expect_clean("--uniform-writes", "mahi digis.csv --conditions mahi/run3 --set chiSqSwitch=5");
+    expect_clean(
+        "--uniform-writes",
+        "mahi digis.csv --conditions mahi/run3 --set chiSqSwitch=5 --output samples=samples.csv");
 }
 
 Test(oclgrind, mahi_with_ten_samples_and_a_pedestal)

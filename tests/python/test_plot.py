@@ -85,3 +85,20 @@ def test_charges_are_those_of_the_fit_with_pedestals_in_adc_counts():
     rechits = fitter.run(hcal.digis)
     row = np.argmax(np.where(rechits["amp"].all(axis=1), rechits["energy"], 0))
     np.testing.assert_allclose(*drawn(fitter, hcal.digis, row), rtol=1e-3)
+
+
+def test_a_digi_is_drawn_in_its_window_with_the_offsets_that_it_got():
+    folder = DATA / "mahi" / "shifted_window"
+    fitter = hepcl.Mahi(conditions=folder)
+    digis = hepcl.read(folder / "digis.csv").to_pandas().drop(columns="event")
+    tables = fitter.run(digis, outputs=["rechits", "samples"])
+    rechits, samples = tables["rechits"], tables["samples"]
+    row = np.argmax(np.where(samples["windowStart"] == 2, rechits["energy"], 0))
+    ax = hepcl.plot.digi(fitter, digis, row).axes[0]
+    assert list(ax.lines[0].get_xdata()) == list(range(2, 10))
+    np.testing.assert_allclose(
+        sum(np.array(bars.datavalues) for bars in ax.containers),
+        samples["gain"][row] * samples["fitted"][row, 2:],
+        rtol=1e-5,
+    )
+    assert f"In time: {rechits['energy'][row]:.3g} GeV" in ax.get_legend_handles_labels()[1]
