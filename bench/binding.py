@@ -14,7 +14,7 @@ import numpy as np
 
 import hepcl
 from hepcl._arrays import view
-from hepcl._native import ffi, lib, sized
+from hepcl._native import ffi, lib, make, sized
 
 
 def microseconds(calls: list[Callable[[], object]], seconds: float) -> list[float]:
@@ -33,11 +33,15 @@ def microseconds(calls: list[Callable[[], object]], seconds: float) -> list[floa
 
 def compare(algorithm: hepcl.Algorithm, columns: dict[str, Any], seconds: float) -> list[float]:
     wanted = list(algorithm.run(columns))[2]
-    processor = algorithm._compiled()
+    compiled = algorithm._compiled()
+    context, step = compiled.context.handle, lib.hepcl_chain_step(compiled.handle, 0)
+    queue = make("hepcl_queue", lib.hepcl_queue_release, lib.hepcl_queue_create, context)
+    release = lib.hepcl_processor_release
+    processor = make("hepcl_processor", release, lib.hepcl_processor_create, context, step.settings)
     rows = view(columns, len(next(iter(columns.values()))))
-    options = sized("hepcl_job_options", conditions=processor.conditions)
+    options = sized("hepcl_job_options", conditions=step.conditions)
     out = ffi.new("hepcl_table **")
-    arguments = (processor.context.queue(0), processor.handle, rows, options, out, ffi.NULL)
+    arguments = (queue, processor, rows, options, out, ffi.NULL)
 
     def in_c() -> None:
         if lib.hepcl_run(*arguments):
@@ -48,10 +52,12 @@ def compare(algorithm: hepcl.Algorithm, columns: dict[str, Any], seconds: float)
     return microseconds([in_c, *in_python], seconds)
 
 
-def events_a_second(algorithm: hepcl.Algorithm, event: hepcl.Table, seconds: float) -> float:
+def events_a_second(algorithm: hepcl.Algorithm, event: hepcl.Table, seconds: float) -> list[float]:
+    """Returns the rates of `run` and of `iterate`, on many events in one table."""
     events = 100 if algorithm.context.describe().type == "gpu" else 4
     many = hepcl.concat([event] * events)
-    return 1e6 * events / microseconds([lambda: algorithm.run(many)], seconds)[0]
+    calls = [lambda: algorithm.run(many), lambda: sum(map(len, algorithm.iterate(many)))]
+    return [1e6 * events / microseconds([call], seconds)[0] for call in calls]
 
 
 def main() -> None:
@@ -68,12 +74,13 @@ def main() -> None:
         "MAHI": (hepcl.Mahi(conditions=hcal.conditions), digis),
     }
     print(f"\nPython on {hepcl.Context().describe().name}, microseconds")
-    print("job                rows         C  Python, more  with a column  events/s, many a call")
+    print("job                rows         C  Python, more  with a column  events/s: run  iterate")
     for name, (algorithm, columns) in jobs.items():
         for event in ({column: columns[column][:0] for column in columns}, columns):
             table = hepcl.Table(event)
             c, call, used = compare(algorithm, event, seconds)
-            rate = f"{events_a_second(algorithm, table, seconds):23.0f}" if len(table) else ""
+            rates = events_a_second(algorithm, table, seconds) if len(table) else []
+            rate = "{:15.0f}{:9.0f}".format(*rates) if rates else ""
             print(f"{name:16}{len(table):7}{c:10.1f}{call - c:14.1f}{used - c:15.1f}{rate}")
 
 

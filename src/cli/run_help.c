@@ -1,6 +1,7 @@
 /* Prints the help of hepcl run, and that of an algorithm from its declaration. */
 #include "base/declarations.h"
 #include "cli/run_options.h"
+#include "model/table_match.h"
 
 #include <ctype.h>
 
@@ -58,12 +59,12 @@ static void print_key(const hepcl_key *key)
     print_unit_and_meaning(key->unit, key->meaning);
 }
 
-static void print_columns(const char *kind, const char *name, const hepcl_column_spec *columns,
-                          size_t count)
+static void print_columns(const char *kind, const hepcl_table_spec *table)
 {
-    printf("\nColumns of the %s %s:\n", kind, name);
-    for (const hepcl_column_spec *column = columns; column < columns + count; column++) {
-        printf("  %s%s", column->name, column->numbered ? "0, ..." : "");
+    printf("\nColumns of the %s %s:\n", kind, table->name);
+    for (const hepcl_column_spec *column = table->columns;
+         column < table->columns + table->column_count; column++) {
+        printf("  %s%s", column->name, has_numbered_values(table, column) ? "0, ..." : "");
         if (column->presence != HEPCL_REQUIRED)
             printf(" (%s)", column->presence == HEPCL_OPTIONAL ? "optional" : "with some settings");
         if (column->unit && *column->unit) fputs(" in", stdout);
@@ -80,10 +81,10 @@ hepcl_status print_run_help(const hepcl_algorithm *algorithm, command_line *line
     print_help(line);
     for (const hepcl_table_spec *table = algorithm->inputs;
          table < algorithm->inputs + algorithm->input_count; table++)
-        print_columns("input", table->name, table->columns, table->column_count);
+        print_columns("input", table);
     for (const hepcl_table_spec *table = algorithm->outputs;
          table < algorithm->outputs + algorithm->output_count; table++)
-        print_columns("output", table->name, table->columns, table->column_count);
+        print_columns("output", table);
     for (size_t i = 0; i < algorithm->record_count; i++)
         printf("%s %s%s", i ? "," : "\nRecords of conditions:", algorithm->records[i].name,
                i + 1 < algorithm->record_count ? "" : "\n");

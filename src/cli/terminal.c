@@ -1,7 +1,5 @@
 /* Prints messages and progress, without letting a name from a file steer the terminal. */
 #include "base/printable.h"
-/* Prints messages and the line of progress, without letting a name from a file steer the terminal.
- */
 #include "cli/cli.h"
 
 #include <stdarg.h>

@@ -16,7 +16,8 @@ typedef struct batch {
 
     /* The pipeline's. */
     hepcl_chain_job *job;
-    bool is_last_try; /* it is one event of a batch that failed */
+    hepcl_error refusal; /* why it got no job; reported when the batches before it have ended */
+    bool is_last_try;    /* it is one event of a batch that failed */
     struct batch *next;
 } batch;
 

@@ -44,8 +44,7 @@ void pipeline_start(pipeline *line, batch *next)
      */
     if (!line->running.count) line->next_queue = 0;
     next->is_last_try = false;
-    /* A batch without a job is submitted again when it is the oldest, and shows its error then. */
-    submit(line, next, NULL);
+    next->refusal.status = submit(line, next, &next->refusal);
     batch_list_append(&line->running, next);
 }
 
@@ -87,19 +86,32 @@ static hepcl_status split_oldest(pipeline *line, hepcl_error *err)
     batch_release(failed);
     for (batch *later = NULL; (later = batch_list_pop(&line->running));) {
         batch_release_job(later);
+        if (later->refusal.status == HEPCL_E_MEMORY) later->refusal.status = HEPCL_OK;
         batch_list_append(&again, later);
     }
     line->running = again;
     return status;
 }
 
+static hepcl_status await_batch(pipeline *line, batch *oldest, hepcl_error *err)
+{
+    if (oldest->refusal.status != HEPCL_OK) {
+        if (err) *err = oldest->refusal;
+        return oldest->refusal.status;
+    }
+    /* After a split, a batch is submitted only now, when it has the device to itself. */
+    if (!oldest->job) {
+        line->next_queue = 0;
+        HEPCL_TRY(submit(line, oldest, err));
+    }
+    return hepcl_chain_job_wait(oldest->job, err);
+}
+
 hepcl_status pipeline_finish(pipeline *line, batch **out, hepcl_error *err)
 {
     for (;;) {
         batch *oldest = line->running.first;
-        if (!oldest->job) line->next_queue = 0;
-        hepcl_status status = oldest->job ? HEPCL_OK : submit(line, oldest, err);
-        if (status == HEPCL_OK) status = hepcl_chain_job_wait(oldest->job, err);
+        const hepcl_status status = await_batch(line, oldest, err);
         if (status == HEPCL_OK) *out = batch_list_pop(&line->running);
         if (status == HEPCL_OK || status == HEPCL_E_LOST || status == HEPCL_E_DEVICE) return status;
         size_t step = 0;

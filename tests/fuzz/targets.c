@@ -15,7 +15,8 @@ const fuzz_target *fuzz_target_at(size_t index)
                                           {"gbts_tables", fuzz_gbts_tables},
                                           {"mahi_channels", fuzz_mahi_channels},
                                           {"cms_tables", fuzz_cms_tables},
-                                          {"option", fuzz_option}};
+                                          {"option", fuzz_option},
+                                          {"chain", fuzz_chain}};
     return index < sizeof targets / sizeof *targets ? &targets[index] : NULL;
 }
 

@@ -34,6 +34,8 @@ void fuzz_gbts_tables(fuzz_input input);
 void fuzz_mahi_channels(fuzz_input input);
 /* The same, as changes to a sound folder. */
 void fuzz_cms_tables(fuzz_input input);
+/* The JSON file of a chain. */
+void fuzz_chain(fuzz_input input);
 /* The value of an option. */
 void fuzz_option(fuzz_input input);
 

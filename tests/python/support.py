@@ -39,3 +39,10 @@ def digis_by_run(runs, lumis=0):
         {**one, "event": event, "run": run, "lumi": lumi}
         for event, (run, lumi) in enumerate(zip(runs, lumis, strict=True))
     )
+
+
+def failure(line, status):
+    """Runs hepcl with these arguments, asserts this exit status, and returns its messages."""
+    ended = subprocess.run(f"hepcl {line}", shell=True, capture_output=True, text=True)
+    assert ended.returncode == status, ended.stderr
+    return ended.stderr

@@ -5,6 +5,7 @@
 #include "support/samples.h"
 
 #include <hepcl/hepcl.h>
+#include <hepcl/stream.h>
 
 #include <pthread.h>
 #include <stdio.h>
@@ -169,6 +170,51 @@ static void work_out_expected(void)
     close_shared(&alone);
 }
 
+/* Each stream has workers of its own, and all share the chain and its context. */
+static void *stream_files(void *chain)
+{
+    enum { FILES = 12 };
+    const char *paths[FILES];
+    for (size_t i = 0; i < FILES; i++) paths[i] = SOURCE_FOLDER "/tests/data/triplet/pixel.csv";
+    const hepcl_stream_input input = {.files = paths, .file_count = FILES};
+    hepcl_stream *stream = NULL;
+    hepcl_results *first = NULL, *results = NULL;
+    OK(hepcl_stream_create(
+        chain, &(hepcl_stream_options){.size = sizeof(hepcl_stream_options), .batch_events = 2},
+        &stream, &error));
+    OK(hepcl_stream_start(stream, &input, 1, &error));
+    OK(hepcl_stream_next(stream, &first, &error));
+    for (size_t batch = 1; batch < FILES / 2; batch++) {
+        OK(hepcl_stream_next(stream, &results, &error));
+        EXPECT(same_bytes(hepcl_results_table(first, 0), hepcl_results_table(results, 0)));
+        hepcl_results_release(results);
+    }
+    OK(hepcl_stream_start(stream, &input, 1, &error));
+    OK(hepcl_stream_write(stream, (const char *[]){"/dev/null"}, 1, &error));
+    hepcl_stream_release(stream);
+    hepcl_results_release(first);
+    return NULL;
+}
+
+static void run_streams_at_once(void)
+{
+    hepcl_context *context = NULL;
+    hepcl_chain *chain = NULL;
+    OK(hepcl_context_create(NULL, &context, &error));
+    OK(hepcl_chain_create(&chain, &error));
+    OK(hepcl_chain_add_step(
+        chain,
+        &(hepcl_step){.size = sizeof(hepcl_step), .settings = samples[SAMPLE_TRIPLET].settings},
+        &error));
+    OK(hepcl_chain_compile(chain, context, &error));
+    pthread_t threads[2];
+    for (size_t i = 0; i < HEPCL_LENGTH(threads); i++)
+        EXPECT(!pthread_create(&threads[i], NULL, stream_files, chain));
+    for (size_t i = 0; i < HEPCL_LENGTH(threads); i++) pthread_join(threads[i], NULL);
+    hepcl_chain_release(chain);
+    hepcl_context_release(context);
+}
+
 int main(void)
 {
     for (size_t i = 0; i < SAMPLES; i++) OK(sample_open(i, &samples[i], &error));
@@ -193,6 +239,7 @@ int main(void)
     }
     for (size_t i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
 
+    run_streams_at_once();
     for (size_t i = 0; i < CONTEXTS; i++) close_shared(&shared_by_context[i]);
     for (size_t which = 0; which < SAMPLES; which++) {
         for (size_t run = 0; run < RUNS; run++) hepcl_table_release(expected[which][run]);
