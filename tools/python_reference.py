@@ -25,8 +25,8 @@ def _paragraphs(described: Any) -> Iterator[str]:
         title, _, body = paragraph.partition(":\n")
         if title.startswith("Args") and described in hepcl.Algorithm.__subclasses__():
             return
-        if title in ("Args", "Attributes"):
-            yield from ["Attributes:"] * (title == "Attributes")
+        if title in ("Args", "Attributes", "Inputs", "Outputs"):
+            yield from [f"{title}:"] * (title != "Args")
             entries = re.findall(r"^    (\S+): (.*(?:\n {8}.*)*)", body, re.M)
             yield "\n".join(f"- `{name}`: {plain(text)}" for name, text in entries)
         else:
@@ -37,7 +37,11 @@ def _entry(name: str, described: Any) -> Iterator[str]:
     is_algorithm = described in hepcl.Algorithm.__subclasses__()
     yield f"### `{_call(name, hepcl.Algorithm if is_algorithm else described)}`"
     yield from _paragraphs(described)
-    for name, member in vars(described).items() if inspect.isclass(described) else ():
+    members = dict(vars(described)) if inspect.isclass(described) else {}
+    # A chain has the same methods from this private base, and its text says so.
+    if described is hepcl.Algorithm:
+        members = dict(vars(hepcl.Algorithm.__base__)) | members
+    for name, member in members.items():
         is_property = isinstance(member, property)
         if not name.startswith("_") and (is_property or inspect.isfunction(member)):
             yield f"#### `.{name if is_property else _call(name, member)}`"

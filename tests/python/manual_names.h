@@ -2,6 +2,7 @@
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>
 #include <hepcl/opencl.h>
+#include <hepcl/stream.h>
 
 extern hepcl_error err;
 extern hepcl_context *context;
@@ -16,6 +17,12 @@ extern struct {
     double x, y, z;
 } * hits;
 extern size_t hit_count, room, groups;
+extern hepcl_settings *settings, *more_settings;
+extern hepcl_chain *chain;
+extern hepcl_stream *stream;
+extern hepcl_table *lengths;
+extern const char *const *paths;
+extern size_t path_count;
 extern cl_mem hit_buffer, end_buffer;
 
 extern hepcl_setup *setup;
