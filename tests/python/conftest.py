@@ -4,7 +4,6 @@ import os
 import sys
 from pathlib import Path
 
-import matplotlib
 import pytest
 
 import hepcl
@@ -12,7 +11,7 @@ import hepcl
 os.environ.setdefault("HEPCL_DEVICE", "cpu")
 # The tests must run the hepcl command that came with the wheel under test, and no other.
 os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-matplotlib.use("Agg")
+os.environ["MPLBACKEND"] = "Agg"
 
 
 @pytest.fixture(autouse=True)

@@ -28,6 +28,7 @@ SOUND_TREE = {
     "src/algorithms/alpha/keys.h": source("hepcl/alpha.h", "alpha/types.h", "model/hits.h"),
     "src/algorithms/alpha/import/text.c": source("io/text_lines.h"),
     "src/io/text_lines.h": source(),
+    "src/io/csv/csv.h": source("io/text_lines.h"),
     "src/io/reader.h": source("io/text_lines.h"),
     "src/cli/main.c": source("io/reader.h"),
     "python/hepcl/files.py": '"""Its own files."""\nowner = "own"\n',
@@ -62,7 +63,7 @@ def test_a_sound_tree_passes():
         ("src/algorithms/beta/new.c", "embedded/alpha.h"),
         ("src/algorithms/alpha/reference/new.c", "algorithms/alpha/keys.h"),
         ("src/algorithms/alpha/reference/new.c", "alpha/types.h"),
-        ("src/cli/new.c", "io/text_lines.h"),
+        ("src/cli/new.c", "io/csv/csv.h"),
         ("src/binding/new.c", "runtime/job/job.h"),
     ],
 )

@@ -9,11 +9,13 @@ import re
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
-from matplotlib import pyplot
 from support import DATA, ROOT
+
+import hepcl
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.M | re.S)
@@ -26,6 +28,24 @@ def shell(script, **options):
     )
     assert ended.returncode == 0, script + ended.stderr
     return ended.stdout
+
+
+def run_blocks(page):
+    warnings.simplefilter("error", hepcl.DataWarning)
+    names, printed = {"__name__": "__main__"}, ""
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "sh":
+            printed = shell(code)
+        elif language == "text":
+            assert set(code.splitlines()) - {"…"} <= set(printed.splitlines()), printed
+        elif language == "python":
+            exec(compile(code, page.name, "exec"), names)
+        elif language == "c":
+            flags = f"-std=c11 -Werror -fsyntax-only -include {HERE}/manual_names.h"
+            shell(f"cc {flags} $(hepcl-config --cflags) -x c -", input=f"void f(void) {{{code}}}")
+        else:
+            # tests/install has the same lines of CMake, and the examples those of OpenCL C.
+            assert language in ("cmake", "opencl")
 
 
 @pytest.fixture(scope="module")
@@ -42,21 +62,8 @@ def user_files(tmp_path_factory):
 def test_examples_work(page, user_files):
     shutil.copytree(user_files, ".", dirs_exist_ok=True)
     Path("examples").symlink_to(ROOT / "examples")
-    names, printed = {"__name__": "__main__"}, ""
-    for language, code in BLOCK.findall(page.read_text()):
-        if language == "sh":
-            printed = shell(code)
-        elif language == "text":
-            assert set(code.splitlines()) - {"…"} <= set(printed.splitlines()), printed
-        elif language == "python":
-            exec(compile(code, page.name, "exec"), names)
-        elif language == "c":
-            flags = f"-std=c11 -Werror -fsyntax-only -include {HERE}/manual_names.h"
-            shell(f"cc {flags} $(hepcl-config --cflags) -x c -", input=f"void f(void) {{{code}}}")
-        else:
-            # tests/install has the same lines of CMake, and the examples those of OpenCL C.
-            assert language in ("cmake", "opencl")
-    pyplot.close("all")
+    # A page has a process of its own, since a plugin that it loads stays in the catalog for good.
+    shell(f"{sys.executable} {__file__} {page}")
 
 
 def test_no_example_escapes_by_being_indented():
@@ -77,3 +84,7 @@ def test_links_lead_somewhere():
 
 def test_the_pages_made_from_the_code_are_current():
     shell(f"{sys.executable} {ROOT}/tools/manual.py --check")
+
+
+if __name__ == "__main__":
+    run_blocks(Path(sys.argv[1]))
