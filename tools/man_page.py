@@ -8,6 +8,8 @@ from pathlib import Path
 
 # The help of an algorithm, and of no other command, ends with its keys.
 KEYS = "\nKeys, "
+# A list of an algorithm's columns has such a heading, without which its items would mean nothing.
+COLUMNS = "Columns of "
 # An item of the help is a name, whose words have single blanks, and its meaning beside or below.
 ITEM = re.compile(r"^  (\S+(?: \S+)*)\s+(.*(?:\n {6,}.*)*)", re.M)
 Item = tuple[str, str]
@@ -32,7 +34,10 @@ def _command(name: str, text: str, described_later: list[Item]) -> Iterator[str]
     usage, _, rest = text.removeprefix("usage: ").partition("\n")
     yield from (f".SS {_roff(name)}", rf"\fB{_roff(usage)}\fR")
     for paragraph in rest.split("\n\n"):
-        if items := ITEM.findall(paragraph):
+        if paragraph.startswith(COLUMNS):
+            heading = paragraph.partition("\n")[0]
+            yield from (".PP", _roff(heading), ".RS", *_list(ITEM.findall(paragraph)), ".RE")
+        elif items := ITEM.findall(paragraph):
             yield from _list(item for item in items if item not in described_later)
         else:
             yield from (".PP", _roff(paragraph))
@@ -48,7 +53,7 @@ def describe(command_line_page: str) -> str:
     helps = {name: _help(name) for name, _ in ITEM.findall(_help())}
     texts = {name: text.partition(KEYS)[0] for name, text in helps.items()}
     algorithms = [name for name, text in helps.items() if KEYS in text]
-    first, *others = (ITEM.findall(texts[name]) for name in algorithms)
+    first, *others = (ITEM.findall(texts[name].partition(COLUMNS)[0]) for name in algorithms)
     shared = [item for item in first if all(item in items for items in others)]
     lines = [
         r".\" Made by ./dev manual",
