@@ -191,8 +191,13 @@ class Runner:
             outputs: A list of names, or a dict from names to their columns or None. The result is
                 then a dict from these names to Tables.
         """
-        is_default = outputs is volumes is id_column is columns is event_column is None and not (
-            strict or max_rows or max_work
+        is_default = (
+            outputs is None
+            and columns is None
+            and volumes is None
+            and id_column is None
+            and event_column is None
+            and not (strict or max_rows or max_work)
         )
         wanted = (
             DEFAULT_OPTIONS
