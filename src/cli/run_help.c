@@ -26,10 +26,11 @@ static void print_introduction(const hepcl_algorithm *algorithm)
     for (size_t i = 1; i < algorithm->input_count; i++)
         printf(" --input %s=FILE", algorithm->inputs[i].name);
     printf("%s [OPTION]...\n", requires_records(algorithm) ? " --conditions DIR" : "");
-    if (algorithm->summary && *algorithm->summary)
-        printf("%c%s.\n", toupper((unsigned char)*algorithm->summary), algorithm->summary + 1);
+    const hepcl_algorithm full = full_declaration(algorithm);
+    if (full.summary && *full.summary)
+        printf("%c%s.\n", toupper((unsigned char)*full.summary), full.summary + 1);
     printf("Its inputs are files of CSV or HDF5; - is standard input.\n%s",
-           algorithm->help ? algorithm->help : "");
+           full.help ? full.help : "");
 }
 
 /* Ends the line of a key or column with its unit, and puts its meaning below. */
@@ -76,8 +77,7 @@ hepcl_status print_run_help(const hepcl_algorithm *algorithm, command_line *line
 {
     line->introduction = algorithm ? "" : chain_introduction;
     if (!algorithm) return print_help(line);
-    const hepcl_algorithm declaration = full_declaration(algorithm);
-    print_introduction(&declaration);
+    print_introduction(algorithm);
     print_help(line);
     for (const hepcl_table_spec *table = algorithm->inputs;
          table < algorithm->inputs + algorithm->input_count; table++)

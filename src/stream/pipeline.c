@@ -95,6 +95,7 @@ static hepcl_status split_oldest(pipeline *line, hepcl_error *err)
 
 static hepcl_status await_batch(pipeline *line, batch *oldest, hepcl_error *err)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a split leaves at least one batch */
     if (oldest->refusal.status != HEPCL_OK) {
         if (err) *err = oldest->refusal;
         return oldest->refusal.status;

@@ -42,6 +42,7 @@ hepcl_status run_conditions_open(const hepcl_chain *chain, run_conditions *out, 
         out->starts[out->count++] = start;
         out->has_start_within_run |= (uint32_t)start != 0;
     } while (next_change(chain, &start));
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): the loop has added a start */
     out->is_used = calloc(out->count, sizeof *out->is_used);
     return out->is_used ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }

@@ -50,8 +50,8 @@ static void consider(const reference_gbts *seeder, search *state, chain path)
         state->best = path;
 }
 
-static void follow(const reference_gbts *seeder, search *state,
-                   chain path) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than a chain is long */
+static void follow(const reference_gbts *seeder, search *state, chain path)
 {
     const uint32_t last = path.edges[path.length - 1];
     bool ends = true;

@@ -309,7 +309,7 @@ hepcl_status hepcl_chain_find_output(const hepcl_chain *chain, const char *name,
     REQUIRE(chain);
     if (!chain->step_count) return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the chain has no step");
     const step_output *output = name ? output_named(chain, name) : chain->outputs[0];
-    if (!output)
+    if (name && !output)
         return with_outputs_listed(
             chain, false, HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no output %s", name), err);
     *out = &output->shown;

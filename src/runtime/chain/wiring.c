@@ -33,12 +33,13 @@ static void merge_output(hepcl_column_spec *merged, const hepcl_table_spec *tabl
 static void note_columns(chain_step *step, const hepcl_processor *processor, bool is_first,
                          input_columns taken)
 {
-    const hepcl_table_spec *table = NULL;
-    for (size_t i = 0; (table = hepcl_processor_input(processor, i)); i++) {
+    for (size_t i = 0; i < step->algorithm->input_count; i++) {
+        const hepcl_table_spec *table = hepcl_processor_input(processor, i);
         if (is_first) memcpy(taken[i], table->columns, table->column_count * sizeof **taken);
         merge_input(taken[i], table);
     }
-    for (size_t i = 0; (table = hepcl_processor_output(processor, i)); i++) {
+    for (size_t i = 0; i < step->algorithm->output_count; i++) {
+        const hepcl_table_spec *table = hepcl_processor_output(processor, i);
         step_output *output = &step->outputs[i];
         output->shown.spec.column_count = table->column_count;
         if (is_first)
@@ -157,8 +158,9 @@ hepcl_status hepcl_chain_compile(hepcl_chain *chain, hepcl_context *context, hep
     hepcl_status status = HEPCL_OK;
     for (size_t i = 0; status == HEPCL_OK && i < chain->step_count; i++) {
         input_columns taken = {0};
-        status = failed_in_step(chain, i, compile_step(chain->steps[i], context, taken, err), err);
-        if (status == HEPCL_OK) status = wire_step(chain, chain->steps[i], taken, err);
+        status = compile_step(chain->steps[i], context, taken, err);
+        status = status == HEPCL_OK ? wire_step(chain, chain->steps[i], taken, err)
+                                    : failed_in_step(chain, i, status, err);
     }
     if (status == HEPCL_OK) chain->context = context;
     else undo_compilation(chain);
