@@ -1,11 +1,13 @@
 /* Sorts the files of a command line to the inputs and outputs of its chain. */
 #include "cli/run_files.h"
 
+#include "base/output_target.h"
 #include "io/formats.h"
 #include "stream/output_checks.h"
 #include "stream/steps.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Cuts NAME=VALUE apart, and returns the name. It is null if the text is only a value, as a path
    with an = in a folder's name is. */
@@ -74,7 +76,9 @@ static hepcl_status choose_outputs(const run_options *options, run_files *files,
         files->output_count += place == files->output_count;
         files->outputs[place].name = name;
         files->paths[place] = path;
-        is_stdout_taken |= !strcmp(path, "-");
+        output_target target;
+        HEPCL_TRY(output_target_find(path, &target, err));
+        is_stdout_taken |= target.descriptor == STDOUT_FILENO;
     }
     if (files->paths[0]) return HEPCL_OK;
     files->paths[0] = "-";
@@ -127,6 +131,7 @@ static hepcl_status check_outputs(const run_options *options, const run_files *f
         paths[count] = files->paths[count];
         HEPCL_TRY(check_table_file_name(paths[count], err));
     }
+    HEPCL_TRY(check_tables_apart(names, paths, count, err));
     names[count] = "--stats";
     paths[count++] = options->stats;
     names[count] = "--trace";

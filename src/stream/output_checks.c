@@ -64,8 +64,16 @@ static bool would_collide(const output_target *a, const output_target *b)
     return a->exists && b->exists ? is_same_file(&a->about, &b->about) : !strcmp(a->path, b->path);
 }
 
-hepcl_status check_outputs_apart(const char *const *options, const char *const *paths, size_t count,
-                                 hepcl_error *err)
+/* A device, such as /dev/null or a terminal, keeps nothing that a program would read again. */
+static bool would_mix(const output_target *a, const output_target *b)
+{
+    return would_collide(a, b) || (a->exists && b->exists && !S_ISCHR(a->about.st_mode) &&
+                                   is_same_file(&a->about, &b->about));
+}
+
+static hepcl_status check_pairs(bool (*conflict)(const output_target *, const output_target *),
+                                const char *const *options, const char *const *paths, size_t count,
+                                hepcl_error *err)
 {
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; paths[i] && k < i; k++) {
@@ -73,10 +81,21 @@ hepcl_status check_outputs_apart(const char *const *options, const char *const *
             output_target later, earlier;
             HEPCL_TRY(output_target_find(paths[i], &later, err));
             HEPCL_TRY(output_target_find(paths[k], &earlier, err));
-            if (would_collide(&later, &earlier) ||
-                (!strcmp(paths[i], "-") && !strcmp(paths[k], "-")))
+            if (conflict(&later, &earlier) || (!strcmp(paths[i], "-") && !strcmp(paths[k], "-")))
                 return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s and %s both name %s", options[i],
                                   options[k], paths[i]);
         }
     return HEPCL_OK;
+}
+
+hepcl_status check_outputs_apart(const char *const *options, const char *const *paths, size_t count,
+                                 hepcl_error *err)
+{
+    return check_pairs(would_collide, options, paths, count, err);
+}
+
+hepcl_status check_tables_apart(const char *const *options, const char *const *paths, size_t count,
+                                hepcl_error *err)
+{
+    return check_pairs(would_mix, options, paths, count, err);
 }

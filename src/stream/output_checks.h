@@ -17,4 +17,9 @@ hepcl_status check_folder_not_overwritten(const hepcl_algorithm *algorithm, cons
 hepcl_status check_outputs_apart(const char *const *options, const char *const *paths, size_t count,
                                  hepcl_error *err);
 
+/* The same for tables. They are written side by side, so their rows would also mix in a pipe or an
+   open file that they share. */
+hepcl_status check_tables_apart(const char *const *options, const char *const *paths, size_t count,
+                                hepcl_error *err);
+
 #endif

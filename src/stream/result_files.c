@@ -176,7 +176,7 @@ static hepcl_status check_paths(const hepcl_stream *stream, const char *const *p
              input < events->inputs + events->input_count; input++)
             HEPCL_TRY(check_not_overwritten(input->files, input->file_count, paths[i], err));
     }
-    return check_outputs_apart(names, paths, count, err);
+    return check_tables_apart(names, paths, count, err);
 }
 
 hepcl_status hepcl_stream_write(hepcl_stream *stream, const char *const *paths, size_t count,

@@ -71,6 +71,15 @@ Test(run_command, outputs_are_chosen_by_name, .init = make_files)
                    "would be overwritten");
 }
 
+Test(run_command, two_tables_never_mix_on_standard_output, .init = make_files)
+{
+    succeed(GBTS " --output edges=- >edges.csv");
+    succeed(GBTS " --output edges=/dev/stdout | cmp - edges.csv");
+    expect_failure(GBTS " -o - --output edges=/dev/stdout >both.csv", 2, "both name");
+    expect_failure(GBTS " --output edges=/dev/fd/3 >both.csv 3>&1", 2, "both name");
+    succeed(GBTS " -o /dev/null --output edges=/dev/null");
+}
+
 Test(run_command, shards_of_every_output_merge, .init = make_files)
 {
     succeed(RUN " -o whole.h5 --output edges=whole-edges.h5");
