@@ -1,0 +1,57 @@
+/* Configures the follower: chooses its launch sizes, which change speed and never results, and
+   compiles its program. */
+#include "algorithms/follow/follower.h"
+
+#include "base/tuning.h"
+
+#include "embedded/follow.h"
+
+/* The items for each compute unit up to which the sweeps leave items idle; see seed_turns in
+   job.cl. More than these would not all be resident, for the many registers that they need. */
+static const uint32_t spread_items_by_kind[DEVICE_KINDS] = {
+    [KIND_NVIDIA_GPU] = 272, [KIND_AMD_GPU] = 256, [KIND_INTEL_GPU] = 64, [KIND_OTHER_GPU] = 64};
+
+static const char *const kernel_names[STAGES] = {
+    [COUNT_CELLS] = "follow_count",     [START_CELLS] = "follow_start_cells",
+    [FILL_CELLS] = "follow_fill_cells", [SWEEP_OUTWARDS] = "follow_outwards",
+    [BREAK_TIES] = "follow_break_ties", [JUDGE] = "follow_judge",
+    [SWEEP_INWARDS] = "follow_inwards", [WRITE_RESULTS] = "follow_write"};
+
+static void compile(hepcl_setup *setup, follower *follower)
+{
+    const hepcl_context *context = hepcl_setup_context(setup);
+    const tuning device = tuning_for(context);
+    follower->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
+    follower->group_size = hepcl_setup_group_size(setup, device.group);
+    follower->compute_units = hepcl_context_device(context)->compute_units;
+    follower->resident_groups = resident_groups(context, follower->group_size);
+    follower->most_spread_items =
+        (uint32_t)follower->compute_units * spread_items_by_kind[device.kind];
+
+    const hepcl_source *const sources[] = {
+        &follow_types_h,   &follow_lanes_cl,  &follow_job_cl,    &follow_index_cl,
+        &follow_helix_cl,  &follow_filter_cl, &follow_search_cl, &follow_votes_cl,
+        &follow_outwards_cl, &follow_inwards_cl, &follow_write_cl, NULL};
+    hepcl_program *program = hepcl_setup_program(setup, sources, follower->group_size, NULL);
+    for (size_t stage = 0; stage < STAGES; stage++)
+        follower->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);
+}
+
+hepcl_status follow_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
+                              hepcl_error *err)
+{
+    follower *follower = state;
+    follower->cuts = follow_cuts_from(settings);
+    if (follower->cuts.pass > 1)
+        hepcl_setup_input_columns(setup, IN_HITS)[HIT_ROW].presence = HEPCL_REQUIRED;
+    HEPCL_TRY(follow_preset_tables(settings, follower->preset_tables, err));
+    compile(setup, follower);
+    return HEPCL_OK;
+}
+
+void follow_release(void *state)
+{
+    follower *follower = state;
+    for (size_t record = 0; record < FOLLOW_TABLES; record++)
+        hepcl_payload_release(follower->preset_tables[record]);
+}

@@ -1,0 +1,174 @@
+/* The buffers and launches of one attempt. Counts stay on the device, so the grids are sized by the
+   inputs' upper bounds. */
+#include "algorithms/follow/follower.h"
+
+#include "base/tuning.h"
+#include "model/payloads.h"
+
+typedef struct follow_attempt {
+    hepcl_pass *pass;
+    const follower *follower;
+    const hepcl_bound_table *hits, *seeds, *earlier;
+    const hepcl_buffer *detector, *zeroed, *scratch;
+    follow_layout layout;
+    bool has_a_core_an_event;
+} follow_attempt;
+
+static hepcl_status find_detector(follow_attempt *attempt, hepcl_error *err)
+{
+    hepcl_payload *tables[FOLLOW_TABLES];
+    HEPCL_TRY(follow_choose_tables(hepcl_pass_payloads(attempt->pass),
+                                   attempt->follower->preset_tables, tables, err));
+    const hepcl_recipe recipe = {
+        .name = "layers, modules and field", .inputs = tables, .input_count = FOLLOW_TABLES};
+    hepcl_payload *detector = hepcl_pass_derive(attempt->pass, follow_make_detector, &recipe);
+    if (detector) attempt->layout.detector = *VALUES_OF(detector_sizes, detector, "sizes");
+    attempt->detector = hepcl_pass_upload(attempt->pass, detector);
+    return HEPCL_OK;
+}
+
+static hepcl_status measure_seeds(follow_attempt *attempt, hepcl_error *err)
+{
+    follow_layout *layout = &attempt->layout;
+    const uint32_t *widths = attempt->seeds->widths;
+    layout->seed_width = widths[SEED_HITS];
+    const bool has_triples = widths[SEED_BOTTOM] && widths[SEED_MIDDLE] && widths[SEED_TOP];
+    if (!layout->seed_width && !has_triples && attempt->seeds->rows)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                          "seeds need the column hits, or else bottom, middle and top");
+    /* A seeder's bound on its rows can be far above the truth, and a seed takes much room here. */
+    const uint32_t room = hepcl_pass_capacity(attempt->pass, NEED_SEEDS,
+                                              layout->rows / 8 + (uint64_t)256 * layout->events);
+    layout->seed_room = room < attempt->seeds->rows ? room : attempt->seeds->rows;
+    return HEPCL_OK;
+}
+
+static uint64_t count_places(const follow_layout *layout)
+{
+    return (uint64_t)layout->seed_room + layout->rows + 1;
+}
+
+static hepcl_status allocate(follow_attempt *attempt, hepcl_error *err)
+{
+    follow_layout *layout = &attempt->layout;
+    const uint64_t rows = layout->rows, seeds = layout->seed_room, word = sizeof(uint32_t);
+    const uint64_t lines = (uint64_t)layout->events * layout->detector.layers * BANDS;
+    const uint64_t bytes[ARRAYS] = {
+        [AT_PLACES] = word * count_places(layout),
+        [AT_STATES] = layout->events * sizeof(event_state),
+        [AT_CELLS] = word * (lines * (LEAST_CELLS + 1) + CELLS_A_HIT * rows),
+        [AT_BUCKETS] = word * seeds,
+        [AT_HITS] = 16 * word * rows,
+        [AT_NOTES] = 4 * word * (rows + seeds),
+        [AT_BIDS] = 4 * word * rows,
+        [AT_SORTED_PHI] = word * (rows + SORTED_PADDING),
+        [AT_SORTED_V] = word * (rows + SORTED_PADDING),
+        [AT_SORTED_ROWS] = word * rows,
+        [AT_SEED_ORDER] = word * seeds,
+        [AT_SURVIVORS] = word * seeds,
+        [AT_CANDIDATES] = seeds * sizeof(candidate)};
+    uint64_t units[2] = {0};
+    for (size_t array = 0; array < ARRAYS; array++) {
+        uint64_t *used = &units[array >= ZEROED_ARRAYS];
+        layout->at[array] = (uint32_t)*used;
+        *used += bytes[array] / ARRAY_ALIGNMENT + 1;
+    }
+    /* The kernels count a job's cells and places in 32 bits. */
+    if (units[0] > UINT32_MAX / ARRAY_ALIGNMENT * word || units[1] > UINT32_MAX)
+        return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of device memory: the job is too large");
+    attempt->scratch = hepcl_pass_scratch(attempt->pass, units[1] * ARRAY_ALIGNMENT);
+    attempt->zeroed = hepcl_pass_zeroed(attempt->pass, units[0] * ARRAY_ALIGNMENT);
+    return HEPCL_OK;
+}
+
+/* The groups that each event gets for its share of `count` pieces of work in the job. A group on a
+   CPU should have `per_core` of them. */
+static size_t groups_for(const follow_attempt *attempt, uint64_t count, uint64_t per_core)
+{
+    const follower *follower = attempt->follower;
+    if (attempt->has_a_core_an_event) return 1;
+    const uint64_t most = (follower->gpu_shape ? 2 : 1) * follower->resident_groups;
+    const uint64_t wanted = count / (follower->gpu_shape ? follower->group_size : per_core);
+    return (wanted < most ? wanted : most) / attempt->layout.events + 1;
+}
+
+/* Launches a stage with the JOB_PARAMETERS of job.cl, and then `count` more arguments. */
+static void launch(const follow_attempt *attempt, follow_stage stage, size_t groups,
+                   const hepcl_argument *more, size_t count)
+{
+    enum { SHARED = 10, MOST_FURTHER = 7 };
+    hepcl_argument arguments[SHARED + MOST_FURTHER] = {
+        HEPCL_VALUE(attempt->follower->cuts), HEPCL_VALUE(attempt->layout),
+        HEPCL_TABLE(attempt->hits),           HEPCL_TABLE(attempt->seeds),
+        HEPCL_BUFFER(attempt->detector),      HEPCL_BUFFER(attempt->zeroed),
+        HEPCL_BUFFER(attempt->scratch),       HEPCL_BUFFER(hepcl_pass_report(attempt->pass))};
+    for (size_t i = 0; i < count; i++) arguments[SHARED + i] = more[i];
+    hepcl_pass_launch(attempt->pass, attempt->follower->kernels[stage], groups,
+                      attempt->layout.events, arguments, SHARED + count);
+}
+
+static void index_hits(const follow_attempt *attempt)
+{
+    const follow_layout *layout = &attempt->layout;
+    const size_t groups = groups_for(attempt, layout->rows, 2048);
+    const size_t line_groups = (size_t)layout->detector.layers * BANDS / LINES_A_GROUP;
+    launch(attempt, COUNT_CELLS, groups, NULL, 0);
+    launch(attempt, START_CELLS, attempt->follower->gpu_shape ? line_groups : groups, NULL, 0);
+    launch(attempt, FILL_CELLS, groups, NULL, 0);
+}
+
+static void sweep_and_vote(const follow_attempt *attempt, uint32_t vote)
+{
+    const follow_layout *layout = &attempt->layout;
+    const uint64_t seeds = layout->seed_room, spread = layout->most_spread_items;
+    const uint64_t items = seeds > spread ? seeds : 8 * seeds < spread ? 8 * seeds : spread;
+    const hepcl_argument which = HEPCL_VALUE(vote);
+    launch(attempt, vote ? SWEEP_INWARDS : SWEEP_OUTWARDS, groups_for(attempt, items, 64), NULL, 0);
+    if (!attempt->follower->cuts.fits_only)
+        launch(attempt, BREAK_TIES, groups_for(attempt, seeds, 1024), &which, 1);
+    launch(attempt, JUDGE, groups_for(attempt, seeds, 1024), &which, 1);
+}
+
+static hepcl_status write_results(const follow_attempt *attempt, hepcl_error *err)
+{
+    const follow_layout *layout = &attempt->layout;
+    const uint32_t has_earlier = attempt->earlier != NULL;
+    /* A kernel may load from a table behind a test that should prevent it, so it needs some table.
+     */
+    const hepcl_bound_table *earlier = has_earlier ? attempt->earlier : attempt->hits;
+    const uint64_t most_tracks = layout->seed_room + (uint64_t)(has_earlier ? earlier->rows : 0);
+    if (most_tracks > UINT32_MAX)
+        return HEPCL_FAIL(err, HEPCL_E_LIMIT, "a job has at most %u tracks", UINT32_MAX);
+    const hepcl_bound_table *tracks =
+        hepcl_pass_output(attempt->pass, OUT_TRACKS, (uint32_t)most_tracks);
+    const hepcl_bound_table *rest = hepcl_pass_output(attempt->pass, OUT_REST, layout->rows);
+    hepcl_pass_scan(attempt->pass, attempt->zeroed, 0, (uint32_t)count_places(layout));
+    const hepcl_argument more[] = {HEPCL_TABLE(earlier), HEPCL_VALUE(has_earlier),
+                                   HEPCL_TABLE(tracks), HEPCL_TABLE(rest)};
+    launch(attempt, WRITE_RESULTS, groups_for(attempt, layout->rows + most_tracks, 4096), more,
+           HEPCL_LENGTH(more));
+    return HEPCL_OK;
+}
+
+hepcl_status follow_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
+{
+    follow_attempt attempt = {.pass = pass,
+                              .follower = state,
+                              .hits = hepcl_pass_input(pass, IN_HITS),
+                              .seeds = hepcl_pass_input(pass, IN_SEEDS)};
+    const uint64_t most_work = hepcl_pass_max_work(pass) / WORK_UNIT;
+    attempt.layout =
+        (follow_layout){.rows = attempt.hits->rows,
+                        .events = attempt.hits->events,
+                        .most_spread_items = attempt.follower->most_spread_items,
+                        .most_work = most_work < INT32_MAX ? (uint32_t)most_work : INT32_MAX};
+    attempt.has_a_core_an_event =
+        !attempt.follower->gpu_shape &&
+        has_an_event_a_core(pass, attempt.layout.events, attempt.follower->compute_units);
+    HEPCL_TRY(find_detector(&attempt, err));
+    HEPCL_TRY(measure_seeds(&attempt, err));
+    HEPCL_TRY(allocate(&attempt, err));
+    index_hits(&attempt);
+    for (uint32_t vote = 0; vote < 2; vote++) sweep_and_vote(&attempt, vote);
+    return write_results(&attempt, err);
+}
