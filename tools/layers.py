@@ -42,12 +42,20 @@ MAY_INCLUDE: dict[str, set[str]] = {
 # Every other folder of src/io holds one format of events.
 IO_FOLDERS_WITHOUT_EVENTS = ("json", "conditions")
 
-# The tools that serve one algorithm, and so may name it, by the start of their paths.
+# The tools that serve some algorithms, and so may name them, by the start of their paths. They may
+# also include those algorithms' references, and the declarations of their records.
+TRACKING = {"triplet", "gbts", "follow"}
 ALGORITHMS_TOOLS = {
-    "src/training/": "gbts",  # learns the tables of GBTS from simulated hits
-    "src/cli/train_gbts.c": "gbts",  # the command for that
-    "python/hepcl/simulate.py": "mahi",  # gives the calorimeter's conditions as records of MAHI
+    "src/training/": {"gbts", "follow"},  # learns their tables from simulated hits
+    "src/cli/train_gbts.c": {"gbts"},  # the commands for that
+    "src/cli/train_tracks.c": {"gbts", "follow"},
+    "src/stream/tracks_": TRACKING,  # the files of the chain that finds tracks
+    "src/cli/tracks.c": TRACKING,  # its command
+    "python/hepcl/_tracks.py": TRACKING,  # and its class
+    "python/hepcl/simulate.py": {"mahi"},  # gives the calorimeter's conditions as records of MAHI
 }
+# A name that is also an everyday word counts only where it is written as a name.
+EVERYDAY_WORDS = {"follow"}
 
 C_SUFFIXES = (".c", ".h", ".cl", ".cpp", ".hpp")
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">]+)[">]', re.M)
@@ -124,6 +132,23 @@ def may_include(user: Layer, used: Layer) -> bool:
     return user == used or used.name in {"public", "base", *MAY_INCLUDE[user.name]}
 
 
+def served_by(path: str) -> set[str]:
+    """The algorithms that a file is a tool of."""
+    return {
+        name
+        for start, names in ALGORITHMS_TOOLS.items()
+        for name in names
+        if path.startswith(start)
+    }
+
+
+def is_open_to_tool(path: str, header: str) -> bool:
+    return any(
+        header.startswith((f"src/algorithms/{name}/reference/", f"src/algorithms/{name}/records.h"))
+        for name in served_by(path)
+    )
+
+
 def wrong_includes(tree: Tree) -> Iterator[Problem]:
     for path in tree.texts:
         if not path.endswith(C_SUFFIXES):
@@ -133,7 +158,7 @@ def wrong_includes(tree: Tree) -> Iterator[Problem]:
             yield Problem(path, 1, "its folder belongs to no layer")
             continue
         for line, header in tree.includes(path):
-            if not may_include(layer, tree.layer(header)):
+            if not may_include(layer, tree.layer(header)) and not is_open_to_tool(path, header):
                 yield Problem(path, line, f"the layer {layer.name} may not include {header}")
 
 
@@ -146,16 +171,22 @@ def header_cycle(tree: Tree) -> Iterator[Problem]:
         yield Problem(cycle[0], 1, f"headers include each other: {' -> '.join(cycle)}")
 
 
+def pattern_of(name: str) -> str:
+    if name not in EVERYDAY_WORDS:
+        return name
+    return rf"""hepcl[_./ ]{name}\b|["'`]{name}["'`]|\b{name}/"""
+
+
 def named_algorithms(tree: Tree) -> Iterator[Problem]:
     for path, text in tree.texts.items():
         if path.startswith("include/") or tree.layer(path).algorithm:
             continue
-        served = {name for start, name in ALGORITHMS_TOOLS.items() if path.startswith(start)}
-        for name in sorted(set(tree.algorithms) - served):
+        for name in sorted(set(tree.algorithms) - served_by(path)):
             if name in path:
                 yield Problem(path, 1, f"the name of a generic file has {name} in it")
             # The program's table of commands has a line for an algorithm's own trainer.
-            for match in re.finditer(rf"^(?!.*command_train_{name}).*{name}", text, re.I | re.M):
+            line = rf"^(?!.*command_train_{name}).*({pattern_of(name)})"
+            for match in re.finditer(line, text, re.I | re.M):
                 yield Problem(path, line_of(match), f"generic code names {name}")
 
 

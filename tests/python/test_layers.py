@@ -103,6 +103,29 @@ def test_an_algorithms_tool_may_name_only_that_algorithm():
     assert report(changes) == ["src/training/new.c:3: generic code names beta"]
 
 
+def test_an_algorithms_tool_may_include_its_reference_but_not_its_host_code():
+    changes = {
+        "CMakeLists.txt": "set(algorithms alpha beta follow)\n",
+        "src/algorithms/follow/keys.h": source(),
+        "src/algorithms/follow/reference/fit.h": source(),
+        "src/training/new.c": source(
+            "algorithms/follow/reference/fit.h", "algorithms/follow/keys.h"
+        ),
+    }
+    [line] = report(changes)
+    assert line.startswith("src/training/new.c:3: the layer training may not include")
+
+
+def test_an_everyday_word_counts_only_as_a_name():
+    changes = {
+        "CMakeLists.txt": "set(algorithms alpha beta follow)\n",
+        "src/io/new.c": source(
+            code='queue_follow(); /* Rows follow. */\nhepcl_follow();\nf("follow");'
+        ),
+    }
+    assert report(changes) == [f"src/io/new.c:{line}: generic code names follow" for line in (3, 4)]
+
+
 def test_paths_narrow_the_report():
     changes = {"src/io/new.c": "", "src/cli/new.c": ""}
     assert [line.split(":")[0] for line in report(changes, "src/cli")] == ["src/cli/new.c"]

@@ -1,5 +1,6 @@
 /* Reads conditions.json, which has keys, and small records as lists of objects. */
 #include "base/checks.h"
+#include "io/conditions/conditions_names.h"
 #include "io/conditions/interval.h"
 #include "io/json/json.h"
 #include "io/numbers.h"
@@ -160,6 +161,20 @@ static hepcl_status take_keys(interval_files *files, size_t record, json_t *root
     return status;
 }
 
+/* Whether the member is a record, or a key of one, that only a sharer of the folder has. */
+static bool is_for_a_sharer(const interval_files *files, const char *name)
+{
+    const hepcl_key *key = NULL;
+    if (hepcl_settings_find(files->keys, name, &key, NULL) == HEPCL_OK) return false;
+    const hepcl_algorithm *other = NULL;
+    for (size_t i = 0; (other = folder_sharer_at(files->algorithm, i)); i++) {
+        for (key = other->keys; key < other->keys + other->key_count; key++)
+            if (key->record && !strcmp(key->name, name)) return true;
+        if (interval_record(&(interval_files){.algorithm = other}, name) != NO_RECORD) return true;
+    }
+    return false;
+}
+
 static hepcl_status take_object(interval_files *files, json_t *root, const char *path,
                                 hepcl_error *err)
 {
@@ -168,6 +183,7 @@ static hepcl_status take_object(interval_files *files, json_t *root, const char 
         const char *name = json_object_iter_key(at);
         json_t *value = json_object_iter_value(at);
         const size_t record = interval_record(files, name);
+        if (record == NO_RECORD && is_for_a_sharer(files, name)) continue;
         HEPCL_TRY(record != NO_RECORD ? take_record(files, record, value, path, err)
                                       : failed_in(settings_set_json(files->keys, name, value, err),
                                                   err, "%s", path));

@@ -6,6 +6,8 @@
 #include "base/words.h"
 #include "io/conditions/importer.h"
 
+#include <hepcl/catalog.h>
+
 #include <ctype.h>
 
 static const char *without_prefix(const char *name, const char *prefix)
@@ -127,4 +129,20 @@ conditions_name conditions_name_of(const hepcl_algorithm *algorithm, const char 
         meaning.match != NAMED_PROPERLY)
         nearest.form = FORM_OTHER;
     return nearest;
+}
+
+static bool have_a_record_in_common(const hepcl_algorithm *first, const hepcl_algorithm *second)
+{
+    for (size_t i = 0; i < first->record_count; i++)
+        for (size_t k = 0; k < second->record_count; k++)
+            if (!strcmp(first->records[i].name, second->records[k].name)) return true;
+    return false;
+}
+
+const hepcl_algorithm *folder_sharer_at(const hepcl_algorithm *algorithm, size_t index)
+{
+    const hepcl_algorithm *other = NULL;
+    for (size_t i = 0; (other = hepcl_catalog_at(i)); i++)
+        if (other != algorithm && have_a_record_in_common(algorithm, other) && !index--) break;
+    return other;
 }

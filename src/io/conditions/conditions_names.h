@@ -17,6 +17,10 @@ typedef struct conditions_name {
 
 conditions_name conditions_name_of(const hepcl_algorithm *algorithm, const char *file_name);
 
+/* Algorithms of the catalog that have a record in common can share a folder, in which each passes
+   over what only the others take. Returns the index-th of those others, or null past the last. */
+const hepcl_algorithm *folder_sharer_at(const hepcl_algorithm *algorithm, size_t index);
+
 enum { LONGEST_NAME = 256 };
 
 /* The words of a name in lower case, run together, and where each begins. A word ends at anything

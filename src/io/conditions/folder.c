@@ -72,6 +72,16 @@ static size_t record_by_columns(const listed_folder *folder)
     return found;
 }
 
+static bool is_named_for_a_sharer(const hepcl_algorithm *algorithm, const char *path)
+{
+    const hepcl_algorithm *other = NULL;
+    for (size_t i = 0; (other = folder_sharer_at(algorithm, i)); i++) {
+        const conditions_name name = conditions_name_of(other, strrchr(path, '/') + 1);
+        if (name.gives == GIVES_RECORD && name.match == NAMED_PROPERLY) return true;
+    }
+    return false;
+}
+
 /* A file that is skipped would leave an earlier interval's values in force. So one whose name says
    what it gives is read, and one that only seems to give something is an error. Beside a file with
    the proper name, either is taken for a spare copy, and gets only a warning. */
@@ -93,7 +103,7 @@ static hepcl_status read_if_named_otherwise(listed_folder *folder, const char *p
     if (record == NO_RECORD && name.gives != GIVES_KEYS) {
         const bool may_be_table = name.gives != GIVES_NOTHING ||
                                   (name.form == FORM_TEXT && importer->warns_of_other_text);
-        if (may_be_table)
+        if (may_be_table && !is_named_for_a_sharer(algorithm, path))
             WARN(folder->files->warnings, "%s: not read, since it is no table that %s uses", path,
                  algorithm->name);
         return HEPCL_OK;

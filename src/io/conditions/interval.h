@@ -45,11 +45,17 @@ hepcl_status interval_read_csv(interval_files *files, const char *path, size_t r
 /* Tells for each record whether a CSV file has its columns; false for all if it cannot be read. */
 void csv_find_records(const char *path, const hepcl_algorithm *algorithm, bool *has_record);
 
-/* Reads the rest of an open file into an empty store, and closes the file. The record's last column
-   is written as one of two words, which become 0 and 1. Columns that the record lacks are ignored.
- */
+/* A column that may be written as one of two words, which stand for 0 and 1. */
+typedef struct column_choice {
+    const char *column, *words[2];
+} column_choice;
+
+#define LAYER_TYPES (&(const column_choice){"type", {"barrel", "endcap"}})
+
+/* Reads the rest of an open file into an empty store, and closes the file. Columns that the record
+   lacks are ignored. choice may be null. */
 hepcl_status csv_read_record_with_choice(line_source *source, const hepcl_record_spec *record,
-                                         const char *const words[2], warning_sink warnings,
+                                         const column_choice *choice, warning_sink warnings,
                                          row_store *store, hepcl_error *err);
 
 #endif

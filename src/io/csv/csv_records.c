@@ -171,42 +171,53 @@ hepcl_status interval_read_csv(interval_files *files, const char *path, size_t r
     return status;
 }
 
+static hepcl_status read_choice(const csv_file *csv, size_t field, const column_choice *choice,
+                                uint32_t *out, hepcl_error *err)
+{
+    const text_span word = csv->fields.at[field];
+    *out = field_is(word, choice->words[1]) || field_is(word, "1");
+    if (*out || field_is(word, choice->words[0]) || field_is(word, "0")) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
+                      "%s:%" PRIu64 ": column %zu (%s): '%s' is neither %s nor %s",
+                      csv->source.path, csv->source.number, field + 1, choice->column,
+                      excerpt_of(word).text, choice->words[0], choice->words[1]);
+}
+
 static hepcl_status read_rows_with_choice(csv_file *csv, record_reader *reader,
-                                          const hepcl_record_spec *record,
-                                          const char *const words[2], row_store *store,
+                                          const hepcl_table_spec *numbers,
+                                          const column_choice *choice, row_store *store,
                                           hepcl_error *err)
 {
-    const hepcl_table_spec numbers = {"", record->columns, record->column_count - 1};
-    const char *name = record->columns[numbers.column_count].name;
-    size_t field = NO_FIELD;
-    HEPCL_TRY(header_read(&csv->source, &numbers, &csv->header, err));
-    HEPCL_TRY(start_record(reader, csv, &numbers, store, err));
-    HEPCL_TRY(field_set_find(&csv->header.fields, name, &field, err));
-    if (field == NO_FIELD) HEPCL_TRY(field_set_lack(&csv->header.fields, name, "", err));
-    const size_t column = rows_add_column(store, name, HEPCL_U32, 1);
+    size_t field = NO_FIELD, column = 0;
+    HEPCL_TRY(header_read(&csv->source, numbers, &csv->header, err));
+    HEPCL_TRY(start_record(reader, csv, numbers, store, err));
+    if (choice) {
+        HEPCL_TRY(field_set_find(&csv->header.fields, choice->column, &field, err));
+        if (field == NO_FIELD) return field_set_lack(&csv->header.fields, choice->column, "", err);
+        column = rows_add_column(store, choice->column, HEPCL_U32, 1);
+    }
     for (bool found = false;;) {
         HEPCL_TRY(csv_next(csv, &found, err));
         if (!found) return HEPCL_OK;
-        HEPCL_TRY(interval_check_size(&csv->source, store->rows + 1, record->column_count, err));
+        HEPCL_TRY(interval_check_size(&csv->source, store->rows + 1, store->column_count, err));
         HEPCL_TRY(columns_read(&reader->columns, csv, err));
-        const text_span word = csv->fields.at[field];
-        if (!field_is(word, words[0]) && !field_is(word, words[1]))
-            return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
-                              "%s:%" PRIu64 ": column %zu (%s): '%s' is neither %s nor %s",
-                              csv->source.path, csv->source.number, field + 1, name,
-                              excerpt_of(word).text, words[0], words[1]);
-        *(uint32_t *)rows_last(store, column) = field_is(word, words[1]);
+        if (choice) HEPCL_TRY(read_choice(csv, field, choice, rows_last(store, column), err));
     }
 }
 
 hepcl_status csv_read_record_with_choice(line_source *source, const hepcl_record_spec *record,
-                                         const char *const words[2], warning_sink warnings,
+                                         const column_choice *choice, warning_sink warnings,
                                          row_store *store, hepcl_error *err)
 {
+    hepcl_column_spec columns[HEPCL_MAX_SPEC_COLUMNS];
+    hepcl_table_spec numbers = {"", columns, 0};
+    for (size_t i = 0; i < record->column_count; i++)
+        if (!choice || strcmp(record->columns[i].name, choice->column) != 0)
+            columns[numbers.column_count++] = record->columns[i];
     csv_file csv = {.source = *source};
     record_reader reader = {0};
     *source = (line_source){0};
-    const hepcl_status status = read_rows_with_choice(&csv, &reader, record, words, store, err);
+    const hepcl_status status = read_rows_with_choice(&csv, &reader, &numbers, choice, store, err);
     if (status == HEPCL_OK && store->rows) csv_warn(&csv, true, warnings);
     free_record(&reader);
     csv_close(&csv);

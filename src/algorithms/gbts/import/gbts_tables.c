@@ -122,8 +122,8 @@ static hepcl_status read_layers(table_file *file, hepcl_error *err)
     for (size_t i = 0; i < fields->count; i++)
         has_boxes &= parse_double(fields->at[i].begin, fields->at[i].end, &any);
     if (has_boxes) return read_layer_boxes(file, err);
-    return csv_read_record_with_choice(&file->source, file->record, WORDS("barrel", "endcap"),
-                                       file->warnings, &file->store, err);
+    return csv_read_record_with_choice(&file->source, file->record, LAYER_TYPES, file->warnings,
+                                       &file->store, err);
 }
 
 static hepcl_status append_connection(table_file *file, double outer, double inner,

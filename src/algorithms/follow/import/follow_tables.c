@@ -1,0 +1,43 @@
+/* Reads the follower's layers, whose type is a word, and its modules from a file with more columns,
+   such as TrackML's detectors.csv. All their columns are required, so no slip can pass unseen. */
+#include "io/conditions/importer.h"
+
+#include <hepcl/follow.h>
+
+static bool takes_table(const char *record, const char *path, bool is_named_as_csv)
+{
+    (void)path, (void)is_named_as_csv;
+    return !strcmp(record, "trackLayers") || !strcmp(record, "modules");
+}
+
+static hepcl_status read_table(interval_files *files, const char *path, size_t index,
+                               hepcl_error *err)
+{
+    const hepcl_record_spec *record = &files->algorithm->records[index];
+    const bool has_layers = !strcmp(record->name, "trackLayers");
+    line_source source = {0};
+    row_store store = {0};
+    hepcl_status status = lines_open(&source, path, err);
+    if (status == HEPCL_OK)
+        status = csv_read_record_with_choice(&source, record, has_layers ? LAYER_TYPES : NULL,
+                                             files->warnings, &store, err);
+    if (status == HEPCL_OK && !store.rows)
+        status = HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: the file has no %s", path, record->name);
+    if (status == HEPCL_OK) status = interval_put_rows(files, index, &store, path, err);
+    lines_close(&source);
+    rows_free(&store);
+    return status;
+}
+
+/* People call a map field.csv, and TrackML calls its modules detectors.csv. */
+static bool names_subject(const name_words *words, const char *subject)
+{
+    return has_words(words, subject) ||
+           (!strcmp(subject, "fieldMap") && !strcmp(words->letters, "field")) ||
+           (!strcmp(subject, "modules") && !strcmp(words->letters, "detectors"));
+}
+
+const conditions_importer follow_importer = {.algorithm = hepcl_follow,
+                                             .takes_table = takes_table,
+                                             .read_table = read_table,
+                                             .names_subject = names_subject};
