@@ -125,7 +125,7 @@ typedef struct module_slot {
     float u[3], v[3];
 } module_slot;
 
-#define SLOT_HASH(first, second) (((first) + (second) * 0x632BE5ABU) * 0x9E3779B1U >> 7)
+#define SLOT_HASH(first, second) (((first) + (second)*0x632BE5ABU) * 0x9E3779B1U >> 7)
 
 /* A cell of the field map has Br and Bz at its four corners, as bends, with r running fastest. */
 enum { FIELD_CELL_FLOATS = 8 };

@@ -1,4 +1,4 @@
-"""Rates seeds against truth, with the code of `hepcl score`."""
+"""Rates seeds and tracks against truth, with the code of `hepcl score`."""
 
 import json
 import math
@@ -36,7 +36,7 @@ def _with_optional_event_column(load: Callable[[str | None], T], event_column: s
 
 
 def hit_lists(seeds: Any, event_column: str | None = None) -> Table:
-    """The seeds of any seeder as hits and hits_count, with theta and qop if they have those."""
+    """Seeds or tracks as hits and hits_count, with the parameters and errors that they have."""
 
     def load(chosen: str | None) -> Table:
         if files := files_in(seeds):
@@ -165,39 +165,45 @@ def score(
     *,
     volumes: Iterable[int] | None = None,
     id_column: str | None = None,
-    min_pt: float = 1,
-    max_vertex_r: float = 1,
-    min_layers: int = 3,
+    min_pt: float | None = None,
+    max_vertex_r: float | None = None,
+    min_layers: int | None = None,
     field: float | None = None,
     beam: tuple[float, float] | None = None,
     event_column: str | None = None,
 ) -> dict[str, Any]:
     """Efficiency, fakes and duplicates, in total and by pT and eta, as `hepcl score --json`.
 
+    Tracks also get their scores, resolutions and pulls.
+
     Args:
-        seeds: The result of any seeder.
+        seeds: Seeds or tracks, ours or another program's.
         hits: What the seeder had. Each of the first four arguments may be in memory or files.
         truth: hit_id and particle_id. Default: the hits' own, or the file beside them.
         particles: particle_id, vx, vy, vz, px, py and pz. Default: the file beside the hits.
         volumes: As the seeder had.
         id_column: As the seeder had. Default: the one that the seeds record.
-        min_pt: Count only particles above this, in GeV,
-        max_vertex_r: that start this near the beam, in mm,
-        min_layers: and have hits on so many layers.
-        field: In tesla, to bin seeds without qop by pT. Default: as the seeds record, else 2.
+        min_pt: Count only particles above this, in GeV. Default: 1, for tracks 0.
+        max_vertex_r: Count only those that start this near the beam, in mm. Default: 1.
+        min_layers: Count only those with hits on so many layers. Default: 3, for tracks 7 hits.
+        field: In tesla. Default: as the seeds record, else 2; for tracks, as the truth shows.
         beam: Its x and y in mm. Default: where most of an event's particles start.
         event_column: As the seeder had.
     """
     lists = hit_lists(seeds, event_column)
-    total = make(
-        "seed_score",
-        lib.free,
-        lib.hepcl_binding_score_create,
-        *(min_pt, max_vertex_r, whole("min_layers", min_layers)),
-        ffi.NULL if beam is None else ffi.new("double[2]", _beam_position(beam)),
-        math.nan if field is None else field,
-        c_text(lists.attributes.get("settings")),
-    )
+    no_rows = {name: array[:0] for name, array in lists._columns.items()}
+    with _as_read(no_rows, SEEDS) as columns:
+        total = make(
+            "score_sheet",
+            lib.hepcl_binding_score_release,
+            lib.hepcl_binding_score_create,
+            *(math.nan if cut is None else cut for cut in (min_pt, max_vertex_r)),
+            0 if min_layers is None else max(whole("min_layers", min_layers), 1),
+            ffi.NULL if beam is None else ffi.new("double[2]", _beam_position(beam)),
+            math.nan if field is None else field,
+            columns,
+            c_text(lists.attributes.get("settings")),
+        )
     id_column = id_column or lists.attributes.get("id_column")
     seeded = seeded_events(lists)
     selection = Selection(volumes_of(volumes), id_column, 0, event_column)
@@ -213,7 +219,7 @@ def score(
             call(lib.hepcl_binding_score_add, total, *views)
     seeded.check_all_taken()
     messages: list[str] = []
-    call(lib.hepcl_binding_score_review, total, handler_for(messages))
+    call(lib.hepcl_binding_score_finish, total, handler_for(messages))
     for message in messages:
         warn(message)
     return dict(json.loads(text(make("char", lib.free, lib.hepcl_binding_score_json, total))))

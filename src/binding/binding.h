@@ -107,28 +107,29 @@ HEPCL_API void hepcl_binding_series_release(struct series_counter *counter);
 
 /* scoring.c */
 
-typedef struct seed_score seed_score;
+typedef struct score_sheet score_sheet;
 
 /* That of "seeds", "hits", "truth" or "particles". */
 HEPCL_API const hepcl_table_spec *hepcl_binding_spec(const char *name);
 /* Null if there is none. Release it with free. */
 HEPCL_API char *hepcl_binding_file_beside(const char *hits, const hepcl_table_spec *spec);
 
-/* beam is x and y, or null. field may be NaN. settings are those that the seeds record, or null.
-   Release it with free. */
+/* beam is x and y, or null. The rest is as for score_start. */
 HEPCL_API hepcl_status hepcl_binding_score_create(double least_pt, double most_vertex_r,
                                                   uint64_t least_layers, const double *beam,
-                                                  double field, const char *settings,
-                                                  seed_score **out, hepcl_error *err);
-/* The tables are as a reader gives them. links and seeds may be null. */
-HEPCL_API hepcl_status hepcl_binding_score_add(seed_score *score, const hepcl_table *hits,
+                                                  double field, const hepcl_table *columns,
+                                                  const char *settings, score_sheet **out,
+                                                  hepcl_error *err);
+HEPCL_API void hepcl_binding_score_release(score_sheet *score);
+/* The tables are as a reader gives them. links and candidates may be null. */
+HEPCL_API hepcl_status hepcl_binding_score_add(score_sheet *score, const hepcl_table *hits,
                                                const hepcl_table *links,
                                                const hepcl_table *particles,
-                                               const hepcl_table *seeds, hepcl_error *err);
-HEPCL_API hepcl_status hepcl_binding_score_review(const seed_score *score,
+                                               const hepcl_table *candidates, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_score_finish(score_sheet *score,
                                                   hepcl_warning_handler *handler, hepcl_error *err);
 /* Release it with free. */
-HEPCL_API hepcl_status hepcl_binding_score_json(const seed_score *score, char **out,
+HEPCL_API hepcl_status hepcl_binding_score_json(const score_sheet *score, char **out,
                                                 hepcl_error *err);
 
 /* The functions of stream/event_queue.h, with the hits as the leader. The name must outlive the

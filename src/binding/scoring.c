@@ -2,6 +2,7 @@
 #include "base/checks.h"
 #include "binding/binding.h"
 #include "stream/event_queue.h"
+#include "validation/candidates.h"
 #include "validation/score_json.h"
 #include "validation/truth_files.h"
 
@@ -10,7 +11,7 @@
 
 const hepcl_table_spec *hepcl_binding_spec(const char *name)
 {
-    const hepcl_table_spec *const specs[] = {&score_seeds_spec, &truth_hits_spec, &truth_links_spec,
+    const hepcl_table_spec *const specs[] = {&candidates_spec, &truth_hits_spec, &truth_links_spec,
                                              &truth_particles_spec};
     for (size_t i = 0; i < HEPCL_LENGTH(specs); i++)
         if (!strcmp(specs[i]->name, name)) return specs[i];
@@ -24,35 +25,42 @@ char *hepcl_binding_file_beside(const char *hits, const hepcl_table_spec *spec)
 
 hepcl_status hepcl_binding_score_create(double least_pt, double most_vertex_r,
                                         uint64_t least_layers, const double *beam, double field,
-                                        const char *settings, seed_score **out, hepcl_error *err)
+                                        const hepcl_table *columns, const char *settings,
+                                        score_sheet **out, hepcl_error *err)
 {
     *out = malloc(sizeof **out);
     if (!*out) return FAIL_HOST_MEMORY(err);
-    **out = (seed_score){{least_pt, most_vertex_r, least_layers, beam ? beam[0] : 0,
-                          beam ? beam[1] : 0, beam != NULL},
-                         .field = field};
-    score_assume_settings(*out, settings);
+    **out = (score_sheet){{least_pt, most_vertex_r, least_layers, beam ? beam[0] : 0,
+                           beam ? beam[1] : 0, .is_beam_given = beam != NULL},
+                          .field = field};
+    score_start(*out, columns, settings);
     return HEPCL_OK;
 }
 
-hepcl_status hepcl_binding_score_add(seed_score *score, const hepcl_table *hits,
+void hepcl_binding_score_release(score_sheet *score)
+{
+    if (score) score_free(score);
+    free(score);
+}
+
+hepcl_status hepcl_binding_score_add(score_sheet *score, const hepcl_table *hits,
                                      const hepcl_table *links, const hepcl_table *particles,
-                                     const hepcl_table *seeds, hepcl_error *err)
+                                     const hepcl_table *candidates, hepcl_error *err)
 {
     true_event event;
     hepcl_status status = truth_join(hits, links, particles, &event, err);
-    if (status == HEPCL_OK) status = score_event(score, &event, seeds, err);
+    if (status == HEPCL_OK) status = score_event(score, &event, candidates, err);
     truth_free(&event);
     return status;
 }
 
-hepcl_status hepcl_binding_score_review(const seed_score *score, hepcl_warning_handler *handler,
+hepcl_status hepcl_binding_score_finish(score_sheet *score, hepcl_warning_handler *handler,
                                         hepcl_error *err)
 {
-    return score_review(score, (warning_sink){handler, NULL}, err);
+    return score_finish(score, (warning_sink){handler, NULL}, err);
 }
 
-hepcl_status hepcl_binding_score_json(const seed_score *score, char **out, hepcl_error *err)
+hepcl_status hepcl_binding_score_json(const score_sheet *score, char **out, hepcl_error *err)
 {
     json_t *root = score_json(score);
     *out = root ? json_dumps(root, 0) : NULL;

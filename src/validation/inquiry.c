@@ -2,7 +2,7 @@
 #include "validation/inquiry.h"
 
 #include "base/checks.h"
-#include "validation/score.h"
+#include "validation/seed_score.h"
 
 #include <stdlib.h>
 

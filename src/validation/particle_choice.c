@@ -45,6 +45,15 @@ static transverse_point find_beam(const true_event *event, transverse_point assu
                : assumed;
 }
 
+static bool starts_at_collision(const true_particle *particle, particle_choice choice,
+                                transverse_point beam)
+{
+    if (!particle->is_listed) return false;
+    if (choice.trusts_primary_marks && !isnan(particle->primary_mark))
+        return particle->primary_mark > 0;
+    return hypot(particle->vx - beam.x, particle->vy - beam.y) < choice.most_vertex_r;
+}
+
 hepcl_status choose_particles(true_event *event, particle_choice choice, particle_tally *tally,
                               hepcl_error *err)
 {
@@ -65,8 +74,8 @@ hepcl_status choose_particles(true_event *event, particle_choice choice, particl
         tally->hard += passes;
         passes &= particle->layers >= choice.least_layers;
         tally->with_layers += passes;
-        passes &= is_unknown ||
-                  hypot(particle->vx - beam.x, particle->vy - beam.y) < choice.most_vertex_r;
+        particle->is_primary = starts_at_collision(particle, choice, beam);
+        passes &= is_unknown || particle->is_primary;
         tally->chosen += passes;
         particle->is_chosen = passes;
     }

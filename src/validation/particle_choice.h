@@ -11,6 +11,7 @@ typedef struct particle_choice {
     /* Unless is_beam_given, this place is an assumption that an event's vertices may overrule. */
     double beam_x, beam_y;
     bool is_beam_given;
+    bool trusts_primary_marks; /* where the particles have them, they replace most_vertex_r */
 } particle_choice;
 
 /* The particles that are left after each cut in turn. */
@@ -18,8 +19,8 @@ typedef struct particle_tally {
     uint64_t with_hits, listed, hard, with_layers, chosen;
 } particle_tally;
 
-/* Sets is_chosen of each particle, and adds to the tally. Without a file of particles, only the
-   layers count. */
+/* Sets is_primary and is_chosen of each particle, and adds to the tally. Without a file of
+   particles, only the layers count. */
 hepcl_status choose_particles(true_event *event, particle_choice choice, particle_tally *tally,
                               hepcl_error *err);
 

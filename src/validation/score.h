@@ -1,45 +1,65 @@
-/* Rates seeds against truth; docs/new-detector.md defines the measures. */
+/* Rates seeds or tracks against truth; docs/score.md defines the measures. */
 #ifndef HEPCL_VALIDATION_SCORE_H
 #define HEPCL_VALIDATION_SCORE_H
 
 #include "validation/particle_choice.h"
+#include "validation/resolution.h"
 
-enum { PT_BINS = 8, ETA_BINS = 10 };
+/* The mean of a number that only some events have. */
+typedef struct event_mean {
+    double sum;
+    uint64_t events;
+} event_mean;
 
-extern const double score_pt_edges[PT_BINS + 1], score_eta_edges[ETA_BINS + 1];
-extern const hepcl_table_spec score_seeds_spec;
+/* NaN if no event had the number. */
+double mean_of(event_mean mean);
 
-typedef struct score_counts {
-    uint64_t particles, found, seeds, fakes, duplicates;
-} score_counts;
+/* What a rule for the particles that count leads to. */
+typedef struct particle_sample {
+    score_table table;
+    deviation *deviations; /* of the tracks that found those particles */
+    size_t deviation_count, capacity;
+} particle_sample;
 
-typedef struct seed_score {
+/* What only tracks have. */
+typedef struct track_sheet {
+    /* Unless the caller asks for some layers, particles need LONG_TRACK_HITS. Only the last event
+       shows whether the detector gives that many, so both rules are followed until then. */
+    particle_sample on_layers, with_many_hits;
+    bool counts_hits;
+    event_mean event_score, trackml_score, field;
+    uint64_t hits, hits_without_truth;
+    uint64_t unjudged;                           /* tracks that have no hit with truth */
+    uint64_t without_parameters, without_charge; /* found particles that are in no width */
+    resolution_table resolutions;                /* after score_finish */
+} track_sheet;
+
+typedef struct score_sheet {
     particle_choice choice;
-    double field; /* in tesla, for the pT of a seed without qop; NaN until it is known */
+    double field; /* in tesla */
 
-    score_counts total, by_pt[PT_BINS], by_eta[ETA_BINS];
+    bool is_of_tracks;
+    score_table table; /* for tracks, after score_finish */
+    track_sheet tracks;
     uint64_t events, seeds_without_truth;
-    uint64_t seeds_astray; /* seeds whose theta is not that of the hits that they name */
+    uint64_t astray; /* candidates whose direction is not that of the hits that they name */
     particle_tally particles;
     bool lacks_layers;
-} seed_score;
+} score_sheet;
 
-/* Whether a seed of so many hits matches a particle that made `shared` of them. */
-static inline bool is_match(size_t shared, size_t hits)
-{
-    return 4 * shared >= 3 * hits;
-}
+/* The caller sets the score's choice and field, and zeroes the rest. A real number that is NaN, and
+   least_layers if it is 0, gets the default for seeds or for tracks. `columns` is a table that a
+   reader gave for candidates_spec. `settings` are those that its file records, or null. */
+void score_start(score_sheet *score, const hepcl_table *columns, const char *settings);
 
-/* Takes the field and the beam that the user has left open from the settings that the seeds record,
-   which may be null. */
-void score_assume_settings(seed_score *score, const char *settings);
-
-/* `seeds` is as a reader gives it for score_seeds_spec, or null if the event has none. */
-hepcl_status score_event(seed_score *score, true_event *event, const hepcl_table *seeds,
+/* `candidates` has those columns, or is null if the event has none. */
+hepcl_status score_event(score_sheet *score, true_event *event, const hepcl_table *candidates,
                          hepcl_error *err);
 
-/* Call it after the last event. It warns of what may distort the score, and refuses seeds that
+/* Call it after the last event. It warns of what may distort the score, and refuses candidates that
    were not made of these hits. */
-hepcl_status score_review(const seed_score *score, warning_sink warnings, hepcl_error *err);
+hepcl_status score_finish(score_sheet *score, warning_sink warnings, hepcl_error *err);
+
+void score_free(score_sheet *score);
 
 #endif

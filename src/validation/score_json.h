@@ -7,6 +7,6 @@
 #include <jansson.h>
 
 /* Null if memory ran out. */
-json_t *score_json(const seed_score *score);
+json_t *score_json(const score_sheet *score);
 
 #endif

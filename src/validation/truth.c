@@ -16,17 +16,19 @@
 const hepcl_table_spec truth_hits_spec = SPEC("hits",
     COLUMN("x", F32, REQUIRED), COLUMN("y", F32, REQUIRED), COLUMN("z", F32, REQUIRED),
     COLUMN("volume_id", U16, OPTIONAL), COLUMN("layer_id", U16, OPTIONAL), COLUMN("hit_id", U64, OPTIONAL),
-    COLUMN("geometry_id", U64, OPTIONAL), COLUMN("particle_id", U64, OPTIONAL));
+    COLUMN("geometry_id", U64, OPTIONAL), COLUMN("particle_id", U64, OPTIONAL), COLUMN("weight", F32, OPTIONAL));
 const hepcl_table_spec truth_links_spec = SPEC("truth",
     COLUMN("particle_id", U64, REQUIRED), COLUMN("hit_id", U64, OPTIONAL), COLUMN("geometry_id", U64, OPTIONAL),
-    COLUMN("tx", F32, OPTIONAL), COLUMN("ty", F32, OPTIONAL), COLUMN("tz", F32, OPTIONAL));
+    COLUMN("tx", F32, OPTIONAL), COLUMN("ty", F32, OPTIONAL), COLUMN("tz", F32, OPTIONAL), COLUMN("weight", F32, OPTIONAL));
 const hepcl_table_spec truth_particles_spec = SPEC("particles",
     COLUMN("particle_id", U64, REQUIRED), COLUMN("vx", F32, REQUIRED), COLUMN("vy", F32, REQUIRED),
-    COLUMN("vz", F32, REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED));
+    COLUMN("vz", F32, REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED),
+    COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", F32, OPTIONAL));
 /* clang-format on */
 
 #define AT(table, type, name, row) (((const type *)hepcl_table_find(table, name)->data)[row])
 #define HAS(table, name) (hepcl_table_find(table, name) != NULL)
+#define REAL_OR_NAN(table, name, row) (HAS(table, name) ? AT(table, float, name, row) : NAN)
 
 /* Like true_hit and true_particle it begins with its key, so compare_keys serves all three. */
 typedef struct keyed {
@@ -140,6 +142,17 @@ static bool is_noise(uint64_t label, claimed_labels particles)
            (is_negative_label(label) && !particles.negative);
 }
 
+/* Each hit's `particle` must still be its row of `labels`. */
+static void weigh_hits(const hepcl_table *labels, true_event *event)
+{
+    const hepcl_column *weights = hepcl_table_find(labels, "weight");
+    for (true_hit *hit = event->hits; hit < event->hits + event->hit_count; hit++) {
+        event->hits_without_truth += hit->particle == NO_TRUTH;
+        if (weights && hit->particle != NO_TRUTH)
+            hit->weight = fmaxf(((const float *)weights->data)[hit->particle], 0);
+    }
+}
+
 /* Gives each hit the index of its particle in place of its row of `labels`. */
 static void find_particles(const hepcl_table *labels, claimed_labels claimed, true_event *event)
 {
@@ -171,15 +184,18 @@ static hepcl_status describe_particles(const hepcl_table *table, true_event *eve
         const double pt = hypotf(AT(table, float, "px", row), AT(table, float, "py", row)),
                      pz = AT(table, float, "pz", row);
         const bool repeated = particle->is_listed;
-        *particle = (true_particle){particle->id,
-                                    true,
-                                    AT(table, float, "vx", row),
-                                    AT(table, float, "vy", row),
-                                    AT(table, float, "vz", row),
-                                    pt,
-                                    asinh(pz / pt),
-                                    0,
-                                    false};
+        *particle = (true_particle){
+            .id = particle->id,
+            .is_listed = true,
+            .vx = AT(table, float, "vx", row),
+            .vy = AT(table, float, "vy", row),
+            .vz = AT(table, float, "vz", row),
+            .pt = pt,
+            .eta = asinh(pz / pt),
+            .phi = atan2((double)AT(table, float, "py", row), AT(table, float, "px", row)),
+            .charge = REAL_OR_NAN(table, "q", row),
+            .listed_hits = REAL_OR_NAN(table, "nhits", row),
+            .primary_mark = REAL_OR_NAN(table, "primary", row)};
         if (repeated || !isfinite(particle->vx + particle->vy + particle->vz + pt + pz))
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "line %" PRIu64 " of the particles %s",
                               AT(table, uint64_t, "row_line", row),
@@ -201,8 +217,10 @@ static void count_layers(true_event *event, keyed *pairs)
             pairs[count++] = (keyed){event->hits[row].particle,
                                      event->has_layers ? event->hits[row].layer : row};
     qsort(pairs, count, sizeof *pairs, compare_pairs);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        event->particles[pairs[i].key].hits++;
         event->particles[pairs[i].key].layers += !i || compare_pairs(&pairs[i], &pairs[i - 1]);
+    }
 }
 
 static hepcl_status join(const hepcl_table *hits, const hepcl_table *links,
@@ -211,19 +229,19 @@ static hepcl_status join(const hepcl_table *hits, const hepcl_table *links,
 {
     for (size_t row = 0; row < out->hit_count; row++) {
         true_hit *hit = &out->hits[row];
-        *hit = (true_hit){AT(hits, uint64_t, "row_name", row),
-                          AT(hits, float, "x", row),
-                          AT(hits, float, "y", row),
-                          AT(hits, float, "z", row),
-                          0,
-                          row,
-                          row};
+        *hit = (true_hit){.name = AT(hits, uint64_t, "row_name", row),
+                          .x = AT(hits, float, "x", row),
+                          .y = AT(hits, float, "y", row),
+                          .z = AT(hits, float, "z", row),
+                          .particle = row,
+                          .row = row};
         if (out->has_layers)
             hit->layer = (uint32_t)AT(hits, uint16_t, "volume_id", row) << 16 |
                          AT(hits, uint16_t, "layer_id", row);
     }
     if (links) HEPCL_TRY(match_links(hits, links, out, scratch, err));
     const hepcl_table *labels = links ? links : hits;
+    weigh_hits(labels, out);
     find_particles(labels, find_claimed_labels(labels, particles), out);
     if (particles) HEPCL_TRY(describe_particles(particles, out, err));
     count_layers(out, scratch);

@@ -14,20 +14,25 @@ typedef struct true_hit {
     uint32_t layer;  /* volume_id * 2^16 + layer_id */
     size_t particle; /* a place among the particles, or NOISE or NO_TRUTH */
     size_t row;      /* in the table of hits */
+    double weight;   /* its share of TrackML's score; 0 if the truth gives none */
 } true_hit;
 
 typedef struct true_particle {
     uint64_t id;
-    bool is_listed; /* in the file of particles; if not, the next five are 0 */
-    double vx, vy, vz, pt, eta;
-    size_t layers;  /* the layers that it has hits on; without layer ids, the hits */
-    bool is_chosen; /* by choose_particles */
+    bool is_listed; /* in the file of particles; if not, what that gives is 0 */
+    double vx, vy, vz, pt, eta, phi;
+    /* The file's q, nhits and primary. Each is NaN if the file lacks it. */
+    double charge, listed_hits, primary_mark;
+    size_t hits;                /* those that the truth gives it */
+    size_t layers;              /* the layers that it has hits on; without layer ids, the hits */
+    bool is_primary, is_chosen; /* by choose_particles */
 } true_particle;
 
 typedef struct true_event {
     true_hit *hits;           /* sorted by name */
     true_particle *particles; /* sorted by id */
     size_t hit_count, particle_count;
+    size_t hits_without_truth;
     bool has_layers, has_particle_file;
 } true_event;
 

@@ -53,20 +53,20 @@ static hepcl_status allocate(follow_attempt *attempt, hepcl_error *err)
     follow_layout *layout = &attempt->layout;
     const uint64_t rows = layout->rows, seeds = layout->seed_room, word = sizeof(uint32_t);
     const uint64_t lines = (uint64_t)layout->events * layout->detector.layers * BANDS;
-    const uint64_t bytes[ARRAYS] = {
-        [AT_PLACES] = word * count_places(layout),
-        [AT_STATES] = layout->events * sizeof(event_state),
-        [AT_CELLS] = word * (lines * (LEAST_CELLS + 1) + CELLS_A_HIT * rows),
-        [AT_BUCKETS] = word * seeds,
-        [AT_HITS] = 16 * word * rows,
-        [AT_NOTES] = 4 * word * (rows + seeds),
-        [AT_BIDS] = 4 * word * rows,
-        [AT_SORTED_PHI] = word * (rows + SORTED_PADDING),
-        [AT_SORTED_V] = word * (rows + SORTED_PADDING),
-        [AT_SORTED_ROWS] = word * rows,
-        [AT_SEED_ORDER] = word * seeds,
-        [AT_SURVIVORS] = word * seeds,
-        [AT_CANDIDATES] = seeds * sizeof(candidate)};
+    const uint64_t bytes[ARRAYS] = {[AT_PLACES] = word * count_places(layout),
+                                    [AT_STATES] = layout->events * sizeof(event_state),
+                                    [AT_CELLS] =
+                                        word * (lines * (LEAST_CELLS + 1) + CELLS_A_HIT * rows),
+                                    [AT_BUCKETS] = word * seeds,
+                                    [AT_HITS] = 16 * word * rows,
+                                    [AT_NOTES] = 4 * word * (rows + seeds),
+                                    [AT_BIDS] = 4 * word * rows,
+                                    [AT_SORTED_PHI] = word * (rows + SORTED_PADDING),
+                                    [AT_SORTED_V] = word * (rows + SORTED_PADDING),
+                                    [AT_SORTED_ROWS] = word * rows,
+                                    [AT_SEED_ORDER] = word * seeds,
+                                    [AT_SURVIVORS] = word * seeds,
+                                    [AT_CANDIDATES] = seeds * sizeof(candidate)};
     uint64_t units[2] = {0};
     for (size_t array = 0; array < ARRAYS; array++) {
         uint64_t *used = &units[array >= ZEROED_ARRAYS];

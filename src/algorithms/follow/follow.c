@@ -110,8 +110,8 @@ static const hepcl_column_role roles[] = {
 
 const hepcl_algorithm *hepcl_follow(void)
 {
-    static const hepcl_table_spec inputs[] = {[IN_HITS] = TABLE("hits", hit_columns),
-                                              [IN_SEEDS] = TABLE("seeds", seed_columns)};
+    static const hepcl_table_spec inputs[] = {
+        [IN_HITS] = TABLE("hits", hit_columns), [IN_SEEDS] = TABLE("seeds", seed_columns)};
     static const hepcl_table_spec outputs[] = {
         [OUT_TRACKS] = TABLE("tracks", track_columns), [OUT_REST] = TABLE("rest", rest_columns)};
     static const hepcl_algorithm algorithm = {

@@ -51,25 +51,24 @@ hepcl_status follow_check_keys(hepcl_settings *settings, hepcl_error *err)
 follow_cuts follow_cuts_from(const hepcl_settings *settings)
 {
 #define KEY(name) hepcl_settings_get(settings, name)
-    return (follow_cuts){
-        .uniform_bend = (float)(-BEND_OF_A_TESLA * KEY("bFieldInZ")),
-        .field_centre_x = (float)KEY("fieldCentreX"),
-        .field_centre_y = (float)KEY("fieldCentreY"),
-        .beam_x = (float)KEY("beamPosX"),
-        .beam_y = (float)KEY("beamPosY"),
-        .beam_variance = (float)(KEY("beamSigma") * KEY("beamSigma")),
-        .mass2 = (float)(KEY("mass") * KEY("mass")),
-        .energy_loss = (float)KEY("energyLoss"),
-        .loss_spread = (float)KEY("lossSpread"),
-        .most_chi2 = (float)KEY("chi2Max"),
-        .window_sigmas = (float)KEY("windowSigmas"),
-        .hole_cost = (float)KEY("holeCost"),
-        .least_gap = (float)KEY("minGap"),
-        .least_score = (float)KEY("minScore"),
-        .most_shared = {(float)KEY("maxSharedFollowed"), (float)KEY("maxShared")},
-        .least_hits = (uint32_t)KEY("minHits"),
-        .is_displaced = KEY("displaced") != 0,
-        .fits_only = KEY("fitOnly") != 0,
-        .pass = (uint32_t)KEY("pass")};
+    return (follow_cuts){.uniform_bend = (float)(-BEND_OF_A_TESLA * KEY("bFieldInZ")),
+                         .field_centre_x = (float)KEY("fieldCentreX"),
+                         .field_centre_y = (float)KEY("fieldCentreY"),
+                         .beam_x = (float)KEY("beamPosX"),
+                         .beam_y = (float)KEY("beamPosY"),
+                         .beam_variance = (float)(KEY("beamSigma") * KEY("beamSigma")),
+                         .mass2 = (float)(KEY("mass") * KEY("mass")),
+                         .energy_loss = (float)KEY("energyLoss"),
+                         .loss_spread = (float)KEY("lossSpread"),
+                         .most_chi2 = (float)KEY("chi2Max"),
+                         .window_sigmas = (float)KEY("windowSigmas"),
+                         .hole_cost = (float)KEY("holeCost"),
+                         .least_gap = (float)KEY("minGap"),
+                         .least_score = (float)KEY("minScore"),
+                         .most_shared = {(float)KEY("maxSharedFollowed"), (float)KEY("maxShared")},
+                         .least_hits = (uint32_t)KEY("minHits"),
+                         .is_displaced = KEY("displaced") != 0,
+                         .fits_only = KEY("fitOnly") != 0,
+                         .pass = (uint32_t)KEY("pass")};
 #undef KEY
 }

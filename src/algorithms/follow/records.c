@@ -139,7 +139,8 @@ static hepcl_status check_modules(const hepcl_payload *modules, hepcl_error *err
             uu += u * u, vv += v * v, uv += u * v;
         }
         if (!(fabsf(uu - 1) < 0.02F && fabsf(vv - 1) < 0.02F && fabsf(uv) < 0.02F))
-            return FAIL_ROW(MODULES, modules, "the axes u and v must be unit vectors at 90 degrees");
+            return FAIL_ROW(MODULES, modules,
+                            "the axes u and v must be unit vectors at 90 degrees");
     }
     return check_modules_differ(modules, err);
 }

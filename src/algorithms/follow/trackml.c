@@ -74,7 +74,13 @@ static const char origin[] = "the preset trackml";
 
 static hepcl_status make_field_map(hepcl_payload **out, hepcl_error *err)
 {
-    enum { STEP = 50, R_POINTS = 28, Z_POINTS = 129, Z_START = -3200, POINTS = R_POINTS * Z_POINTS };
+    enum {
+        STEP = 50,
+        R_POINTS = 28,
+        Z_POINTS = 129,
+        Z_START = -3200,
+        POINTS = R_POINTS * Z_POINTS
+    };
     field_point *points = calloc(POINTS, sizeof *points);
     if (!points) return FAIL_HOST_MEMORY(err);
     for (int z = 0, place = 0; z < Z_POINTS; z++)
