@@ -8,6 +8,7 @@
 #include <hepcl/chain.h>
 #include <hepcl/conditions.h>
 #include <hepcl/context.h>
+#include <hepcl/follow.h>
 #include <hepcl/gbts.h>
 #include <hepcl/job.h>
 #include <hepcl/mahi.h>

@@ -1,0 +1,123 @@
+/* The two votes, after the outward and after the inward sweep. Each hit goes to the best track that
+   has it, and a track that loses too many is a clone. Atomics have 32 bits, so the sweep bids with
+   the score, and a launch of its own then breaks the ties by the seed. */
+
+enum { BID_SCORE, BID_SEED };
+
+INLINE global uint *bid_for(const job *job, uint row, uint vote)
+{
+    return job->bids + (ulong)4 * row + 2 * vote;
+}
+
+INLINE global const uint *hits_in_vote(global const candidate *track, uint vote)
+{
+    return track->hits + (vote ? MOST_TRACK_HITS - track->hit_count : 0);
+}
+
+INLINE void bid_with_score(const job *job, global const candidate *track, uint vote)
+{
+    if (job->cuts->fits_only) return;
+    global const uint *rows = hits_in_vote(track, vote);
+    const uint score = ordered_bits(track->score), count = track->hit_count;
+    ROLLED
+    for (uint i = 0; i < count; i++) layer_raise(bid_for(job, rows[i], vote) + BID_SCORE, score);
+}
+
+/* An event that is past its budget has candidates that no sweep has written. */
+INLINE uint2 voters_of_group(const job *job, uint vote)
+{
+    return group_share(0, is_past_budget(job) ? 0 : vote ? job->state->survivors : job->seeds);
+}
+
+INLINE uint slot_of_voter(const job *job, uint vote, uint voter)
+{
+    return vote ? job->survivors[voter] : voter;
+}
+
+KERNEL follow_break_ties(JOB_PARAMETERS, uint vote)
+{
+    const job job = THIS_JOB;
+    const uint2 voters = voters_of_group(&job, vote);
+    FOR_EACH_IN_GROUP (voter, voters.y - voters.x) {
+        global const candidate *track =
+            job.candidates + slot_of_voter(&job, vote, voters.x + voter);
+        if (track->fate != COUNT_TRACKS) continue;
+        global const uint *rows = hits_in_vote(track, vote);
+        const uint score = ordered_bits(track->score), seed = track->seed, count = track->hit_count;
+        for (uint i = 0; i < count; i++) {
+            global uint *bid = bid_for(&job, rows[i], vote);
+            if (bid[BID_SCORE] == score) layer_raise(bid + BID_SEED, ~seed);
+        }
+    }
+}
+
+INLINE bool is_clone(const job *job, global const candidate *track, uint vote)
+{
+    if (job->cuts->fits_only) return false;
+    global const uint *rows = hits_in_vote(track, vote);
+    const uint seed = track->seed, count = track->hit_count;
+    uint lost = 0;
+    for (uint i = 0; i < count; i++) lost += bid_for(job, rows[i], vote)[BID_SEED] != ~seed;
+    /* The margin keeps 0.7 of 10 hits from being rounded down to 6. */
+    const float share = vote ? job->cuts->most_shared[1] : job->cuts->most_shared[0];
+    return (float)lost > fma(share, (float)count, 1e-4f);
+}
+
+/* Tracks are put in order through as many buckets as the event has seeds. The buckets fall with the
+   bits of 64 + score, which rise by 2^25 from a score of 0 to one of 960. Tracks that are only
+   fitted keep the order of their seeds. */
+INLINE uint bucket_of(const job *job, global const candidate *track)
+{
+    if (job->cuts->fits_only) return track->seed;
+    const float score = track->score;
+    const uint bits = as_uint(64.0f + (score > 0.0f ? (score < 959.0f ? score : 959.0f) : 0.0f));
+    return mul_hi(~((bits - as_uint(64.0f)) << 7), job->seeds);
+}
+
+INLINE void accept_track(const job *job, uint slot)
+{
+    global candidate *track = job->candidates + slot;
+    const uint bucket = bucket_of(job, track);
+    track->next_in_bucket = layer_exchange(&job->buckets[bucket], slot + 1);
+    /* Each track is ranked by a walk through its bucket, which only equal scores make long. A step
+       of that walk is worth 16 looks at a hit. */
+    const uint units = layer_increment(&job->bucket_places[bucket]) / (WORK_UNIT / 16);
+    if (units) charge_work(job, units);
+    global const uint *rows = hits_in_vote(track, 1);
+    for (uint i = 0, count = track->hit_count; i < count; i++)
+        shared_store(&job->hit_places[rows[i]], 1u);
+}
+
+INLINE void judge_track(const job *job, uint slot, uint vote, local uint *tallies)
+{
+    global candidate *track = job->candidates + slot;
+    tally(tallies, COUNT_STEPS, track->steps_taken);
+    tally(tallies, COUNT_CROWDED, track->crowded_windows);
+    uint fate = track->fate;
+    if (fate == COUNT_TRACKS && is_clone(job, track, vote)) track->fate = fate = COUNT_CLONES;
+    if (fate == COUNT_TRACKS && !vote) {
+        job->survivors[layer_increment(&job->state->survivors)] = slot;
+        return;
+    }
+    tally(tallies, fate, 1);
+    if (fate != COUNT_TRACKS) return;
+    tally(tallies, COUNT_TRACK_HITS, track->hit_count);
+    /* The cap keeps a few bad fits from hiding what the others say about the tables. */
+    tally(tallies, COUNT_CHI2, (uint)(fmin(track->chi2, 16.0f * track->hit_count) + 0.5f));
+    accept_track(job, slot);
+}
+
+KERNEL follow_judge(JOB_PARAMETERS, uint vote)
+{
+    local uint tallies[COUNTERS], range[2];
+    const job job = THIS_JOB;
+    /* This launch charges work too, so its items might not agree on whether the budget is spent. */
+    if (ITEM == 0) {
+        const uint2 voters = voters_of_group(&job, vote);
+        range[0] = voters.x, range[1] = voters.y;
+    }
+    open_tallies(tallies);
+    FOR_EACH_IN_GROUP (voter, range[1] - range[0])
+        judge_track(&job, slot_of_voter(&job, vote, range[0] + voter), vote, tallies);
+    close_tallies(&job, tallies);
+}

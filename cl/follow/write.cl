@@ -1,0 +1,128 @@
+/* Writes the outputs: an event's earlier tracks, its new ones in order, and the hits left over. By
+   now the scan has summed the buckets' tracks and the hits that leave, over all events. */
+
+/* After the first pass, results name a hit by its row in that pass. */
+INLINE uint input_row_of(const job *job, uint row)
+{
+    return job->cuts->pass > 1 ? HIT_VALUE(uint, job, HIT_ROW, row) : row;
+}
+
+INLINE uint rank_in_bucket(const job *job, global const candidate *track, uint bucket)
+{
+    const float score = track->score;
+    const uint seed = track->seed;
+    uint rank = 0;
+    for (uint next = job->buckets[bucket]; next; next = job->candidates[next - 1].next_in_bucket) {
+        global const candidate *other = job->candidates + next - 1;
+        rank += other->score > score || (other->score == score && other->seed < seed);
+    }
+    return rank;
+}
+
+INLINE void write_track(const job *job, global const candidate *track, hepcl_output tracks,
+                        uint place)
+{
+    const uint count = track->hit_count;
+    UNROLLED
+    for (uint i = 0; i < PARAMETERS; i++)
+        HEPCL_PUT(tracks, float, TRACK_PARAMETERS + i, place, track->values[i]);
+    UNROLLED
+    for (uint i = 0; i < TRIANGLE; i++)
+        HEPCL_PUT(tracks, float, TRACK_COVARIANCE + i, place, track->values[PARAMETERS + i]);
+    HEPCL_PUT(tracks, float, TRACK_CHI2, place, track->chi2);
+    HEPCL_PUT(tracks, uint, TRACK_NDF, place, 2 * count - PARAMETERS);
+    HEPCL_PUT(tracks, uint, TRACK_HOLES, place, track->holes);
+    HEPCL_PUT(tracks, uchar, TRACK_HIT_COUNT, place, (uchar)count);
+    HEPCL_PUT(tracks, float, TRACK_SCORE, place, track->score);
+    HEPCL_PUT(tracks, uint, TRACK_SEED, place, track->seed);
+    HEPCL_PUT(tracks, uint, TRACK_PASS, place, job->cuts->pass);
+    global uint4 *lists = hepcl_output_column(tracks, TRACK_HITS);
+    if (!lists) return;
+    global const uint *rows = hits_in_vote(track, 1);
+    for (uint i = 0; i < MOST_TRACK_HITS; i += 4) {
+        uint four[4] = {NONE, NONE, NONE, NONE};
+        if (i < count) {
+            UNROLLED
+            for (uint k = 0; k < 4; k++) {
+                const uint row = input_row_of(job, rows[min(i + k, count - 1)]);
+                four[k] = i + k < count ? row : NONE;
+            }
+        }
+        lists[((ulong)place * MOST_TRACK_HITS + i) / 4] =
+            (uint4)(four[0], four[1], four[2], four[3]);
+    }
+}
+
+INLINE void copy_track(global const uchar *earlier, const hepcl_map *map, uint row,
+                       hepcl_output tracks, uint place)
+{
+#define EARLIER(type, column) ((global const type *)hepcl_input_column_or(earlier, map, column, 0))
+    UNROLLED
+    for (uint column = 0; column < TRACK_COLUMNS; column++)
+        if (column != TRACK_HITS && column != TRACK_HIT_COUNT)
+            HEPCL_PUT(tracks, uint, column, place, EARLIER(uint, column)[row]);
+    HEPCL_PUT(tracks, uchar, TRACK_HIT_COUNT, place, EARLIER(uchar, TRACK_HIT_COUNT)[row]);
+    UNROLLED
+    for (uint i = 0; i < MOST_TRACK_HITS / 4; i++)
+        HEPCL_PUT(tracks, uint4, TRACK_HITS, (ulong)place * (MOST_TRACK_HITS / 4) + i,
+                  EARLIER(uint4, TRACK_HITS)[(ulong)row * (MOST_TRACK_HITS / 4) + i]);
+#undef EARLIER
+}
+
+INLINE void write_hit(const job *job, uint row, hepcl_output rest, uint place)
+{
+    UNROLLED
+    for (uint column = HIT_X; column <= HIT_Z; column++)
+        HEPCL_PUT(rest, float, column, place, HIT_VALUE(float, job, column, row));
+    HEPCL_PUT(rest, ushort, HIT_VOLUME, place, HIT_VALUE(ushort, job, HIT_VOLUME, row));
+    HEPCL_PUT(rest, ushort, HIT_LAYER, place, HIT_VALUE(ushort, job, HIT_LAYER, row));
+    HEPCL_PUT(rest, uint, HIT_MODULE, place, module_of_hit(job, row));
+    HEPCL_PUT(rest, float, HIT_VAR_U, place, hit_at(job, row)[OF_VARIANCES]);
+    HEPCL_PUT(rest, float, HIT_VAR_V, place, hit_at(job, row)[OF_VARIANCES + 4]);
+    HEPCL_PUT(rest, uint, HIT_ROW, place, input_row_of(job, row));
+}
+
+/* Returns the place in the output rest of the hit at a row of the whole job, or of the next hit
+   that stays. */
+INLINE uint place_in_rest(const job *job, uint job_row)
+{
+    global const uint *leaving = job->hit_places - job->first_row;
+    return job_row - (leaving[job_row] - leaving[0]);
+}
+
+KERNEL follow_write(JOB_PARAMETERS, global const uchar *earlier, const hepcl_map earlier_map,
+                    uint has_earlier, global uchar *track_table, const hepcl_map track_map,
+                    global uchar *rest_table, const hepcl_map rest_map)
+{
+    const job job = THIS_JOB;
+    const uint2 copied = has_earlier ? hepcl_event_rows(earlier, job.event) : (uint2)0;
+    const uint all_earlier = has_earlier ? hepcl_table_rows(earlier) : 0;
+    const uint all_new = (job.bucket_places - job.first_seed)[job.job_seeds];
+    const hepcl_output tracks = hepcl_output_of(track_table, &track_map, all_earlier + all_new);
+    const hepcl_output rest =
+        hepcl_output_of(rest_table, &rest_map, place_in_rest(&job, hepcl_table_rows(hit_table)));
+    if (get_global_id(0) == 0) {
+        hepcl_output_end_event(tracks, job.event, copied.y + job.bucket_places[job.seeds]);
+        hepcl_output_end_event(rest, job.event, place_in_rest(&job, job.first_row + job.rows));
+        if (job.event == 0)
+            hepcl_output_publish(tracks, report), hepcl_output_publish(rest, report);
+    }
+
+    const uint2 voters = track_table ? voters_of_group(&job, 1) : (uint2)0;
+    FOR_EACH_IN_GROUP (i, voters.y - voters.x) {
+        global const candidate *track = job.candidates + job.survivors[voters.x + i];
+        if (track->fate != COUNT_TRACKS) continue;
+        const uint bucket = bucket_of(&job, track);
+        write_track(&job, track, tracks,
+                    copied.y + job.bucket_places[bucket] + rank_in_bucket(&job, track, bucket));
+    }
+    const uint2 old = track_table ? group_share(copied.x, copied.y) : (uint2)0;
+    FOR_EACH_IN_GROUP (i, old.y - old.x)
+        copy_track(earlier, &earlier_map, old.x + i, tracks, old.x + i + job.bucket_places[0]);
+    const uint2 rows = group_share(0, rest_table ? job.rows : 0);
+    FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
+        const uint row = rows.x + i;
+        if (job.hit_places[row + 1] == job.hit_places[row])
+            write_hit(&job, row, rest, place_in_rest(&job, job.first_row + row));
+    }
+}
