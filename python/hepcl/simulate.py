@@ -54,10 +54,28 @@ def _events(function: Handle, before: tuple[Handle, ...], count: int, pileup: in
     return [concat(tables) for tables in zip(*events, strict=True)]
 
 
-def tracker(events: int = 1, *, pileup: int = 200, seed: int = 1) -> TrackerEvents:
-    """Collisions in a pixel detector like TrackML's. The same seed gives the same events."""
-    function = lib.hepcl_binding_tracker_event
-    return TrackerEvents(*_events(function, (whole("seed", seed),), events, pileup))
+def tracker(
+    events: int = 1,
+    *,
+    pileup: int = 200,
+    seed: int = 1,
+    strips: bool = False,
+    k0s: int = 0,
+    jpsi: int = 0,
+) -> TrackerEvents:
+    """Collisions in a tracker like TrackML's. The same seed gives the same events.
+
+    Args:
+        events: Their number.
+        pileup: Soft collisions beside the hard one.
+        seed: Of the random numbers.
+        strips: Add strips outside the pixels.
+        k0s: Decays of K0S into two pions, in each event.
+        jpsi: Decays of J/psi into two muons, in each event.
+    """
+    decays = (whole("k0s", k0s, 100_000), whole("jpsi", jpsi, 100_000))
+    model = (whole("seed", seed), bool(strips), *decays)
+    return TrackerEvents(*_events(lib.hepcl_binding_tracker_event, model, events, pileup))
 
 
 def hcal(events: int = 1, *, pileup: int = 60, seed: int = 1) -> HcalEvents:

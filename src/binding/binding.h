@@ -156,7 +156,8 @@ HEPCL_API void hepcl_binding_queue_release(struct event_queue *queue);
 typedef struct hcal_detector hcal_detector;
 
 /* Gives hits, truth and particles. */
-HEPCL_API hepcl_status hepcl_binding_tracker_event(uint64_t seed, uint32_t event, uint32_t pileup,
+HEPCL_API hepcl_status hepcl_binding_tracker_event(uint64_t seed, bool has_strips, uint32_t k0s,
+                                                   uint32_t jpsi, uint32_t event, uint32_t pileup,
                                                    hepcl_payload **out, hepcl_error *err);
 
 /* Release it with free. */

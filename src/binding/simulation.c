@@ -13,11 +13,13 @@ static hepcl_status keep(hepcl_table *view, hepcl_payload **out, hepcl_error *er
     return status;
 }
 
-hepcl_status hepcl_binding_tracker_event(uint64_t seed, uint32_t event, uint32_t pileup,
+hepcl_status hepcl_binding_tracker_event(uint64_t seed, bool has_strips, uint32_t k0s,
+                                         uint32_t jpsi, uint32_t event, uint32_t pileup,
                                          hepcl_payload **out, hepcl_error *err)
 {
+    const tracker_model model = {pileup, has_strips, k0s, jpsi};
     tracker_event made;
-    hepcl_status status = tracker_simulate(seed, event, pileup, &made, err);
+    hepcl_status status = tracker_simulate_model(&model, seed, event, &made, err);
     for (int file = TRACKER_HITS; status == HEPCL_OK && file <= TRACKER_PARTICLES; file++) {
         hepcl_table *view = NULL;
         status = tracker_view(&made, (tracker_file)file, &view, err);

@@ -3,6 +3,8 @@
 #include "base/json_file.h"
 #include "cli/feedback.h"
 
+#include <math.h>
+
 static const char introduction[] =
     "usage: hepcl compare A B [OPTION]...\n"
     "Tells how two files of an algorithm's results differ, ours or a peer's. Rows are matched in "
@@ -85,6 +87,25 @@ static hepcl_status print_comparison_json(const comparison *found,
     return write_json(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9), "-", err);
 }
 
+static hepcl_status parse_tolerance(const char *text, tolerance *out, hepcl_error *err)
+{
+    for (const char *part = text;; part++) {
+        char *end = NULL;
+        const double value = strtod(part, &end);
+        if (end == part || !(value >= 0)) break;
+        const size_t unit_length = strcspn(end, "+");
+        if (!unit_length) out->absolute += value;
+        else if (unit_length == 1 && *end == '%') out->relative += value / 100;
+        else if (unit_length == 5 && !strncmp(end, "sigma", 5) && isfinite(value))
+            out->sigmas += value;
+        else break;
+        part = end + unit_length;
+        if (!*part) return HEPCL_OK;
+    }
+    return FAIL_USAGE(
+        "--tolerance takes a value such as 0.01, 0.1%%, 2sigma or 0.01+0.1%%, not '%s'", text);
+}
+
 static hepcl_status store_tolerance(const option_row *row, char *text, hepcl_error *err)
 {
     comparison_request *request = row->to.data;
@@ -92,7 +113,7 @@ static hepcl_status store_tolerance(const option_row *row, char *text, hepcl_err
         return FAIL_USAGE("--tolerance may be given %d times", MOST_COMPARED);
     column_tolerance *added = &request->tolerances[request->tolerance_count++];
     if (strchr(text, '=')) added->column = strsep(&text, "=");
-    return parse_tolerance(text, &added->allowed.absolute, &added->allowed.relative, err);
+    return parse_tolerance(text, &added->allowed, err);
 }
 
 hepcl_status command_compare(int argc, char **argv, hepcl_error *err)
@@ -100,19 +121,20 @@ hepcl_status command_compare(int argc, char **argv, hepcl_error *err)
     comparison_request request = {.least_overlap = 1, .caller = terminal_feedback()};
     bool wants_json = false;
     command_line line = {.introduction = introduction, .closing = closing};
-    ADD_OPTIONS(
-        &line,
-        {"tolerance", "[COLUMN=]T",
-         "how far values may differ: 0.01, 0.1% or 0.01+0.1%. Without a column, it is for all real "
-         "numbers. May be repeated",
-         TO_FUNCTION(store_tolerance, &request)},
-        {"min-overlap", "SHARE", "of all rows, those that both files must have (1)",
-         TO_REAL(&request.least_overlap, 0, 1)},
-        {"max-outliers", "SHARE", "of the common rows, those that may be beyond the tolerance (0)",
-         TO_REAL(&request.most_outliers, 0, 1)},
-        {"columns", "A,B,...", "compare only the values of these columns",
-         TO_TEXT(&request.columns)},
-        event_column_option(&request.event_column), json_option(&wants_json));
+    ADD_OPTIONS(&line,
+                {"tolerance", "[COLUMN=]T",
+                 "how far values may differ: 0.01, 0.1%, 2sigma (by the columns var_ or sigma_), "
+                 "or a sum such as 0.01+0.1%. Without a column, it is for all real "
+                 "numbers. May be repeated",
+                 TO_FUNCTION(store_tolerance, &request)},
+                {"min-overlap", "SHARE", "of all rows, those that both files must have (1)",
+                 TO_REAL(&request.least_overlap, 0, 1)},
+                {"max-outliers", "SHARE",
+                 "of the common rows, those that may be beyond the tolerance (0)",
+                 TO_REAL(&request.most_outliers, 0, 1)},
+                {"columns", "A,B,...", "compare only the values of these columns",
+                 TO_TEXT(&request.columns)},
+                event_column_option(&request.event_column), json_option(&wants_json));
     HEPCL_TRY(parse_options(&line, argc, argv, err));
     if (line.wants_help) return print_help(&line);
     if (line.operand_count != 2) return FAIL_USAGE("name two files");

@@ -47,23 +47,6 @@ hepcl_status parse_real(const char *option, const char *text, double least, doub
     return FAIL_USAGE("--%s takes a number from %g to %g, not '%s'", option, least, most, text);
 }
 
-hepcl_status parse_tolerance(const char *text, double *absolute, double *relative, hepcl_error *err)
-{
-    *absolute = *relative = 0;
-    for (const char *part = text;; part++) {
-        char *end = NULL;
-        const double value = strtod(part, &end);
-        if (end == part || !(value >= 0)) break;
-        if (*end == '%') *relative += value / 100;
-        else *absolute += value;
-        part = end + (*end == '%');
-        if (!*part) return HEPCL_OK;
-        if (*part != '+') break;
-    }
-    return FAIL_USAGE("--tolerance takes a value such as 0.01, 0.1%% or 0.01+0.1%%, not '%s'",
-                      text);
-}
-
 hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err)
 {
     do {

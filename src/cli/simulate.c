@@ -3,13 +3,14 @@
 #include "cli/feedback.h"
 #include "simulation/files.h"
 #include "simulation/hcal.h"
+#include "simulation/tracker.h"
 
 #include <string.h>
 
 static const char introduction[] =
     "usage: hepcl simulate tracker|hcal [OPTION]... -o DIR\n"
     "Simulates collisions, and writes what a detector reads out and the truth.\n\n"
-    "  tracker      a TrackML-like pixel detector: eventNNNNNNNNN-hits.csv, -truth.csv and\n"
+    "  tracker      a tracker like TrackML's: eventNNNNNNNNN-hits.csv, -truth.csv and\n"
     "               -particles.csv for each event\n"
     "  hcal         a calorimeter like CMS's: digis.csv, truth.csv, and the conditions in\n"
     "               channels.csv and conditions.json\n";
@@ -47,13 +48,21 @@ hepcl_status command_simulate(int argc, char **argv, hepcl_error *err)
                 {"pileup", "N", "soft collisions beside the hard one (tracker: 200, hcal: 60)",
                  TO_COUNT(&wanted.pileup, 0, 100000), .given = &has_pileup},
                 {"seed", "N", "the same seed gives the same events (1)",
-                 TO_COUNT(&wanted.seed, 0, UINT64_MAX)});
+                 TO_COUNT(&wanted.seed, 0, UINT64_MAX)},
+                {"strips", NULL, "add strips outside the pixels, up to r = 1020 mm",
+                 TO_FLAG(&wanted.has_strips), .heading = "Only for the tracker:"},
+                {"k0s", "N", "decays of K0S into two pions, in each event (0)",
+                 TO_COUNT(&wanted.k0s, 0, MOST_DECAYS)},
+                {"jpsi", "N", "decays of J/psi into two muons, in each event (0)",
+                 TO_COUNT(&wanted.jpsi, 0, MOST_DECAYS)});
     HEPCL_TRY(parse_options(&line, argc, argv, err));
     if (line.wants_help) return print_help(&line);
     const struct detector *detector = NULL;
     for (size_t i = 0; line.operand_count == 1 && i < HEPCL_LENGTH(detectors); i++)
         if (!strcmp(*line.operands, detectors[i].name)) detector = &detectors[i];
     if (!detector) return FAIL_USAGE("name one detector to simulate: tracker or hcal");
+    if (detector->simulate != simulate_tracker && (wanted.has_strips || wanted.k0s || wanted.jpsi))
+        return FAIL_USAGE("--strips, --k0s and --jpsi are only for the tracker");
     if (!*wanted.folder) return FAIL_USAGE("name a folder with -o DIR");
 
     if (!has_pileup) wanted.pileup = detector->pileup;

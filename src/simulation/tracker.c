@@ -1,8 +1,8 @@
 /* Follows the particles of each collision through the layers, and adds noise. */
 #include "simulation/tracker.h"
 
-#include "simulation/helix.h"
-#include "simulation/random.h"
+#include "simulation/decay.h"
+#include "simulation/tracker_layers.h"
 
 #include <hepcl/algorithm.h>
 
@@ -10,97 +10,72 @@
 #include <stdlib.h>
 
 #define FIELD (2 * 0.000299792458) /* GeV/mm */
-#define PION_MASS 0.13957
 #define BEAM_WIDTH 0.015
 #define BEAM_LENGTH 55.0
 #define ETA_MAX 4.0
+#define PARENT_ETA_MAX 2.5
 #define PT_MIN 0.15
 #define SOFT_PARTICLES 55.0 /* on average, in one collision */
 #define HARD_PARTICLES 80.0
 #define SOFT_PT_SCALE 2.4
 #define HARD_PT_SCALE 15.0
+#define K0S_PT_SCALE 5.0
 #define PT_POWER 6.0
-#define THICKNESS 0.015  /* of a layer, in radiation lengths */
-#define RESOLUTION 0.015 /* mm, both ways along a sensor */
+#define THICKNESS 0.015 /* of a layer, in radiation lengths */
 #define EFFICIENCY 0.99
 #define NOISE_SHARE 0.06
 #define STAGGER 0.8 /* mm by which neighbouring modules lie before and behind their layer */
 
-#define BARREL_HALF_LENGTH 491.0
-#define DISC_INNER_R 30.0
-#define DISC_OUTER_R 176.0
-enum { BARRELS = 4, DISCS = 7, LAYERS = BARRELS + 2 * DISCS, DISC_SECTORS = 40 };
-
-static const double barrel_radii[BARRELS] = {32, 72, 116, 172};
-static const uint32_t barrel_sectors[BARRELS] = {16, 32, 52, 78};
-static const double disc_places[DISCS] = {600, 700, 820, 960, 1100, 1300, 1500};
-
-typedef struct layer {
-    bool is_barrel;
-    double place; /* r or z */
-    uint32_t volume_id, layer_id, sectors;
-} layer;
-
-/* TrackML numbers the layers of each volume 2, 4, ... by rising r or z. */
-static layer layer_at(uint32_t index)
-{
-    if (index < BARRELS)
-        return (layer){true, barrel_radii[index], 8, 2 * index + 2, barrel_sectors[index]};
-    const uint32_t disc = (index - BARRELS) % DISCS;
-    if (index < BARRELS + DISCS)
-        return (layer){false, disc_places[disc], 9, 2 * disc + 2, DISC_SECTORS};
-    return (layer){false, -disc_places[disc], 7, 2 * (DISCS - disc), DISC_SECTORS};
-}
-
-static uint32_t sector_at(const layer *surface, double x, double y)
+static uint32_t sector_at(const tracker_layer *surface, double x, double y)
 {
     return (uint32_t)((atan2(y, x) + M_PI) / (2 * M_PI) * surface->sectors) % surface->sectors;
 }
 
-static double sensor_place(const layer *surface, uint32_t sector)
+static double sensor_place(const tracker_layer *surface, uint32_t sector)
 {
     return surface->place + (sector % 2 ? STAGGER : -STAGGER);
 }
 
-static double path_to(const helix *track, const layer *surface, double place)
+static double path_to(const helix *track, const tracker_layer *surface, double place)
 {
     return surface->is_barrel ? helix_path_to_radius(track, place) : helix_path_to_z(track, place);
 }
 
-static bool is_on(const layer *surface, const helix *at)
+static bool is_on(const tracker_layer *surface, const helix *at)
 {
-    const double r = hypot(at->x, at->y);
-    return surface->is_barrel ? fabs(at->z) < BARREL_HALF_LENGTH
-                              : r > DISC_INNER_R && r < DISC_OUTER_R;
+    const double along = surface->is_barrel ? at->z : hypot(at->x, at->y);
+    return along > surface->from && along < surface->to;
 }
 
-/* The first layer that the track has yet to cross, or LAYERS; it gives up after half a turn. */
-static uint32_t next_layer(const helix *track, uint32_t crossed, double *path)
+/* The first layer that the track has yet to cross, or null if none lies within `path`. It cuts the
+   path to that layer, and adds the layer to those crossed. */
+static const tracker_layer *next_layer(const tracker_layers *layers, const helix *track,
+                                       uint64_t *crossed, double *path)
 {
-    uint32_t next = LAYERS;
-    *path = M_PI * track->pt / FIELD;
-    for (uint32_t index = 0; index < LAYERS; index++) {
-        const layer surface = layer_at(index);
+    const tracker_layer *next = NULL;
+    for (uint32_t index = 0; index < layers->count; index++) {
+        const tracker_layer *surface = &layers->at[index];
         const double distance =
-            crossed >> index & 1 ? INFINITY : path_to(track, &surface, surface.place);
+            *crossed >> index & 1 ? INFINITY : path_to(track, surface, surface->place);
         if (distance >= *path) continue;
         const helix there = helix_moved(track, distance);
-        if (!is_on(&surface, &there)) continue;
-        next = index;
+        if (!is_on(surface, &there)) continue;
+        next = surface;
         *path = distance;
     }
+    if (next) *crossed |= UINT64_C(1) << (next - layers->at);
     return next;
 }
 
 /* Highland's formula, for the material along the track. */
-static void scatter(random_source *random, const layer *surface, helix *track)
+static void scatter(random_source *random, const tracker_layer *surface, double mass, helix *track)
 {
     const double inverse_sin = hypot(1, track->cot_theta), momentum = track->pt * inverse_sin;
     const double normal =
         surface->is_barrel ? cos(track->phi - atan2(track->y, track->x)) : track->cot_theta;
     const double material = THICKNESS * fmin(inverse_sin / fabs(normal), 30);
-    const double angle = 0.0136 * hypot(momentum, PION_MASS) / (momentum * momentum) *
-                         sqrt(material) * (1 + 0.038 * log(material));
+    const double angle = 0.0136 * hypot(momentum, mass) / (momentum * momentum) * sqrt(material) *
+                         (1 + 0.038 * log(material));
     const double theta =
         fmin(fmax(atan2(1, track->cot_theta) + random_normal(random, angle), 1e-3), M_PI - 1e-3);
     track->phi += random_normal(random, angle * inverse_sin);
@@ -108,11 +83,11 @@ static void scatter(random_source *random, const layer *surface, helix *track)
     track->pt = momentum * sin(theta);
 }
 
-static tracker_hit hit_at(random_source *random, const layer *surface, uint32_t sector,
+static tracker_hit hit_at(random_source *random, const tracker_layer *surface, uint32_t sector,
                           const helix *at)
 {
-    const double r = hypot(at->x, at->y), along = random_normal(random, RESOLUTION);
-    const double phi = atan2(at->y, at->x) + random_normal(random, RESOLUTION) / r;
+    const double r = hypot(at->x, at->y), along = random_normal(random, surface->sigma_v);
+    const double phi = atan2(at->y, at->x) + random_normal(random, surface->sigma_u) / r;
     const double measured_r = surface->is_barrel ? r : r + along;
     return (tracker_hit){
         .volume_id = surface->volume_id,
@@ -130,69 +105,107 @@ static tracker_hit hit_at(random_source *random, const layer *surface, uint32_t 
     };
 }
 
-/* Writes at most LAYERS hits, and returns their number. */
-static uint32_t follow(random_source *random, helix track, tracker_hit *hits)
+/* Follows a track for half a turn. It writes at most a hit a layer, and returns their number. */
+static uint32_t follow(random_source *random, const tracker_layers *layers, helix track,
+                       double mass, tracker_hit *hits)
 {
-    uint32_t count = 0, crossed = 0;
-    double path = 0;
-    for (uint32_t index; (index = next_layer(&track, crossed, &path)) < LAYERS;) {
-        crossed |= 1U << index;
-        const layer surface = layer_at(index);
+    uint32_t count = 0;
+    uint64_t crossed = 0;
+    for (double travelled = 0;;) {
+        double path = M_PI * track.pt / FIELD - travelled;
+        const tracker_layer *surface = next_layer(layers, &track, &crossed, &path);
+        if (!surface) return count;
         const helix nominal = helix_moved(&track, path);
-        const uint32_t sector = sector_at(&surface, nominal.x, nominal.y);
-        path = path_to(&track, &surface, sensor_place(&surface, sector));
+        const uint32_t sector = sector_at(surface, nominal.x, nominal.y);
+        path = path_to(&track, surface, sensor_place(surface, sector));
         if (isinf(path)) continue;
         track = helix_moved(&track, path);
+        travelled += path;
         if (random_uniform(random, 0, 1) < EFFICIENCY)
-            hits[count++] = hit_at(random, &surface, sector, &track);
-        scatter(random, &surface, &track);
+            hits[count++] = hit_at(random, surface, sector, &track);
+        scatter(random, surface, mass, &track);
     }
-    return count;
 }
 
 /* The share of particles above pt falls as (1 + pt / scale) ^ -PT_POWER. */
-static helix random_track(random_source *random, const double vertex[3], double pt_scale)
+static helix random_track(random_source *random, const double vertex[3], double pt_scale,
+                          double eta_max)
 {
     helix track = {.x = vertex[0], .y = vertex[1], .z = vertex[2]};
     track.phi = random_uniform(random, -M_PI, M_PI);
-    track.cot_theta = sinh(random_uniform(random, -ETA_MAX, ETA_MAX));
+    track.cot_theta = sinh(random_uniform(random, -eta_max, eta_max));
     track.pt = PT_MIN + pt_scale * (pow(1 - random_uniform(random, 0, 1), -1 / PT_POWER) - 1);
     track.charge_field = random_uniform(random, 0, 1) < 0.5 ? FIELD : -FIELD;
     return track;
 }
 
-static void add_collision(random_source *random, uint64_t collision, uint64_t particles,
-                          tracker_event *event)
+/* An event while it is being made. */
+typedef struct event_maker {
+    random_source random;
+    tracker_layers layers;
+    tracker_event *event;
+    double vertex[3]; /* of the present collision */
+    uint64_t
+        last_id; /* the collision's number plus one, and below it 32 bits that count particles */
+} event_maker;
+
+static tracker_particle *add_particle(event_maker *maker, const helix *track, double mass,
+                                      int32_t positive_type)
 {
-    double vertex[3];
+    tracker_event *event = maker->event;
+    const uint64_t id = ++maker->last_id;
+    const uint32_t hits =
+        follow(&maker->random, &maker->layers, *track, mass, &event->hits[event->hit_count]);
+    for (uint32_t k = 0; k < hits; k++) event->hits[event->hit_count++].particle_id = id;
+    const int32_t charge = track->charge_field > 0 ? 1 : -1;
+    event->particles[event->particle_count] =
+        (tracker_particle){id,
+                           (float)track->x,
+                           (float)track->y,
+                           (float)track->z,
+                           (float)(track->pt * cos(track->phi)),
+                           (float)(track->pt * sin(track->phi)),
+                           (float)(track->pt * track->cot_theta),
+                           charge,
+                           hits,
+                           .particle_type = charge * positive_type};
+    return &event->particles[event->particle_count++];
+}
+
+static void add_collision(event_maker *maker, uint64_t collision, uint64_t particles)
+{
     for (int axis = 0; axis < 3; axis++)
-        vertex[axis] = random_normal(random, axis < 2 ? BEAM_WIDTH : BEAM_LENGTH);
+        maker->vertex[axis] = random_normal(&maker->random, axis < 2 ? BEAM_WIDTH : BEAM_LENGTH);
+    maker->last_id = (collision + 1) << 32;
     for (uint64_t i = 0; i < particles; i++) {
-        const helix track = random_track(random, vertex, collision ? SOFT_PT_SCALE : HARD_PT_SCALE);
-        const uint64_t id = (collision + 1) << 32 | (i + 1);
-        const uint32_t hits = follow(random, track, &event->hits[event->hit_count]);
-        for (uint32_t k = 0; k < hits; k++) event->hits[event->hit_count++].particle_id = id;
-        event->particles[event->particle_count++] =
-            (tracker_particle){id,
-                               (float)track.x,
-                               (float)track.y,
-                               (float)track.z,
-                               (float)(track.pt * cos(track.phi)),
-                               (float)(track.pt * sin(track.phi)),
-                               (float)(track.pt * track.cot_theta),
-                               track.charge_field > 0 ? 1 : -1,
-                               hits};
+        const helix track = random_track(&maker->random, maker->vertex,
+                                         collision ? SOFT_PT_SCALE : HARD_PT_SCALE, ETA_MAX);
+        add_particle(maker, &track, PION_MASS, PION_TYPE);
     }
 }
 
-static tracker_hit noise_hit(random_source *random)
+static void add_decays(event_maker *maker, const decay_mode *mode, uint32_t count, double pt_scale)
 {
-    const layer surface = layer_at((uint32_t)random_uniform(random, 0, LAYERS));
+    for (uint32_t i = 0; i < count; i++) {
+        const helix parent = random_track(&maker->random, maker->vertex, pt_scale, PARENT_ETA_MAX);
+        const uint64_t parent_id = ++maker->last_id;
+        helix daughters[2];
+        decay(&maker->random, mode, &parent, FIELD, daughters);
+        for (size_t k = 0; k < HEPCL_LENGTH(daughters); k++) {
+            tracker_particle *daughter = add_particle(maker, &daughters[k], mode->daughter_mass,
+                                                      mode->positive_daughter_type);
+            daughter->parent_id = parent_id;
+            daughter->parent_type = mode->type;
+        }
+    }
+}
+
+static tracker_hit noise_hit(random_source *random, const tracker_layers *layers)
+{
+    const tracker_layer surface = layers->at[(uint32_t)random_uniform(random, 0, layers->count)];
     const double phi = random_uniform(random, -M_PI, M_PI);
     const uint32_t sector = sector_at(&surface, cos(phi), sin(phi));
-    const double free_place = surface.is_barrel
-                                  ? random_uniform(random, -BARREL_HALF_LENGTH, BARREL_HALF_LENGTH)
-                                  : random_uniform(random, DISC_INNER_R, DISC_OUTER_R);
+    const double free_place = random_uniform(random, surface.from, surface.to);
     const double r = surface.is_barrel ? sensor_place(&surface, sector) : free_place;
     const helix at = {.x = r * cos(phi),
                       .y = r * sin(phi),
@@ -219,31 +232,43 @@ static uint64_t draw_multiplicity(random_source *random, uint64_t collision)
     return random_poisson(random, collision ? SOFT_PARTICLES : HARD_PARTICLES);
 }
 
-hepcl_status tracker_simulate(uint64_t seed, uint64_t event, uint32_t pileup, tracker_event *out,
-                              hepcl_error *err)
+hepcl_status tracker_simulate_model(const tracker_model *model, uint64_t seed, uint64_t event,
+                                    tracker_event *out, hepcl_error *err)
 {
-    random_source random = random_stream(seed, 2 * event),
-                  sizes = random_stream(seed, 2 * event + 1);
+    event_maker maker = {.random = random_stream(seed, 2 * event),
+                         .layers = tracker_layers_of(model->has_strips),
+                         .event = out};
+    random_source sizes = random_stream(seed, 2 * event + 1);
     /* A copy of the generator draws the same multiplicities, which tells how much to allocate. */
     random_source preview = sizes;
-    size_t particles = 1;
-    for (uint64_t collision = 0; collision <= pileup; collision++)
+    size_t particles = 1 + 2 * ((size_t)model->k0s + model->jpsi);
+    for (uint64_t collision = 0; collision <= model->pileup; collision++)
         particles += draw_multiplicity(&preview, collision);
-    /* A track reaches the discs of one side only, so LAYERS hits for each leave room for noise. */
-    *out = (tracker_event){.hits = calloc(particles * LAYERS, sizeof *out->hits),
-                           .particles = calloc(particles, sizeof *out->particles)};
+    /* A track reaches the discs of one side only, so a hit a layer leaves room for noise. */
+    *out = (tracker_event){.hits = calloc(particles * maker.layers.count, sizeof *out->hits),
+                           .particles = calloc(particles, sizeof *out->particles),
+                           .has_decays = model->k0s || model->jpsi};
     if (!out->hits || !out->particles)
         return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of host memory for %zu particles", particles);
-    for (uint64_t collision = 0; collision <= pileup; collision++)
-        add_collision(&random, collision, draw_multiplicity(&sizes, collision), out);
+    add_collision(&maker, 0, draw_multiplicity(&sizes, 0));
+    add_decays(&maker, &k0s_to_pions, model->k0s, K0S_PT_SCALE);
+    add_decays(&maker, &jpsi_to_muons, model->jpsi, HARD_PT_SCALE);
+    for (uint64_t collision = 1; collision <= model->pileup; collision++)
+        add_collision(&maker, collision, draw_multiplicity(&sizes, collision));
 
     const size_t real_hits = out->hit_count;
     for (size_t i = 0; i < real_hits; i++) out->hits[i].weight = 1 / (float)real_hits;
     for (size_t i = 0; i < (size_t)(NOISE_SHARE * (double)real_hits); i++)
-        out->hits[out->hit_count++] = noise_hit(&random);
+        out->hits[out->hit_count++] = noise_hit(&maker.random, &maker.layers);
     qsort(out->hits, out->hit_count, sizeof *out->hits, compare_hits);
     for (size_t i = 0; i < out->hit_count; i++) out->hits[i].hit_id = (uint32_t)i + 1;
     return HEPCL_OK;
+}
+
+hepcl_status tracker_simulate(uint64_t seed, uint64_t event, uint32_t pileup, tracker_event *out,
+                              hepcl_error *err)
+{
+    return tracker_simulate_model(&(tracker_model){.pileup = pileup}, seed, event, out, err);
 }
 
 void tracker_event_free(tracker_event *event)
@@ -265,15 +290,20 @@ hepcl_status tracker_view(const tracker_event *event, tracker_file file, hepcl_t
     const hepcl_column truth[] = {HIT(hit_id, U32), HIT(particle_id, U64), HIT(tx, F32),
                                   HIT(ty, F32),     HIT(tz, F32),          HIT(tpx, F32),
                                   HIT(tpy, F32),    HIT(tpz, F32),         HIT(weight, F32)};
-    const hepcl_column particles[] = {
-        PARTICLE(particle_id, U64), PARTICLE(vx, F32), PARTICLE(vy, F32),
-        PARTICLE(vz, F32),          PARTICLE(px, F32), PARTICLE(py, F32),
-        PARTICLE(pz, F32),          PARTICLE(q, I32),  PARTICLE(nhits, U32)};
+    const hepcl_column particles[] = {PARTICLE(particle_id, U64), PARTICLE(vx, F32),
+                                      PARTICLE(vy, F32),          PARTICLE(vz, F32),
+                                      PARTICLE(px, F32),          PARTICLE(py, F32),
+                                      PARTICLE(pz, F32),          PARTICLE(q, I32),
+                                      PARTICLE(nhits, U32),       PARTICLE(particle_type, I32),
+                                      PARTICLE(parent_id, U64),   PARTICLE(parent_type, I32)};
+    const size_t columns_of_decays = 3;
 #undef HIT
 #undef PARTICLE
     if (file == TRACKER_HITS)
         return hepcl_table_view(hits, HEPCL_LENGTH(hits), event->hit_count, out, err);
     if (file == TRACKER_TRUTH)
         return hepcl_table_view(truth, HEPCL_LENGTH(truth), event->hit_count, out, err);
-    return hepcl_table_view(particles, HEPCL_LENGTH(particles), event->particle_count, out, err);
+    return hepcl_table_view(particles,
+                            HEPCL_LENGTH(particles) - (event->has_decays ? 0 : columns_of_decays),
+                            event->particle_count, out, err);
 }

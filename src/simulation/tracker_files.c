@@ -22,12 +22,13 @@ static hepcl_status write_file(const simulation *wanted, uint64_t number,
 hepcl_status write_tracker_events(const simulation *wanted, size_t *particles, size_t *hits,
                                   hepcl_error *err)
 {
+    const tracker_model model = {(uint32_t)wanted->pileup, wanted->has_strips,
+                                 (uint32_t)wanted->k0s, (uint32_t)wanted->jpsi};
     *particles = *hits = 0;
     for (uint64_t number = 0; number < wanted->events; number++) {
         HEPCL_TRY(report_progress(wanted->caller, "event", number + 1, wanted->events, err));
         tracker_event event;
-        hepcl_status status =
-            tracker_simulate(wanted->seed, number, (uint32_t)wanted->pileup, &event, err);
+        hepcl_status status = tracker_simulate_model(&model, wanted->seed, number, &event, err);
         for (int file = TRACKER_HITS; status == HEPCL_OK && file <= TRACKER_PARTICLES; file++)
             status = write_file(wanted, number, &event, (tracker_file)file, err);
         *hits += event.hit_count;

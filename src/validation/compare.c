@@ -18,7 +18,7 @@ typedef struct event_side {
     size_t *key_starts; /* of each row in `keys`, and then their end */
     uint32_t *order;    /* the rows, sorted by their keys */
     size_t rows, next;
-    const hepcl_column *columns[MOST_COMPARED];
+    const hepcl_column *columns[MOST_COMPARED], *errors[MOST_COMPARED];
 } event_side;
 
 /* As for qsort. Only the values count, so three columns of hits can equal a list of three. */
@@ -55,7 +55,7 @@ static double distance(const compared_value *value, number a, number b)
     if (a == b || (isnan(a) && isnan(b))) return 0;
     if (!isfinite(a - b)) return INFINITY;
     const double straight = (double)fabsl(a - b);
-    return is_same_name(value->name, "phi") ? fmin(straight, fabs(straight - 2 * M_PI)) : straight;
+    return is_same_name(value->name, "phi") ? fabs(remainder(straight, 2 * M_PI)) : straight;
 }
 
 /* Whether the value is a float as programs print it: exactly, or with 7 to 9 digits. */
@@ -76,6 +76,22 @@ static bool are_texts_of_one_float(number a, number b)
            is_text_of_float((double)b);
 }
 
+/* The larger of the errors that the two rows state for a value, or 0 if neither has a finite one.
+ */
+static double larger_error(const comparison *found, size_t value, const event_side sides[2],
+                           const size_t rows[2])
+{
+    double larger = 0;
+    for (size_t side = 0; side < 2; side++) {
+        if (!sides[side].errors[value]) continue;
+        const double stated = (double)column_value(sides[side].errors[value], rows[side], 0);
+        const double sigma =
+            found->values[value].in[side].error_is_variance ? sqrt(stated) : stated;
+        if (isfinite(sigma)) larger = fmax(larger, sigma);
+    }
+    return larger;
+}
+
 static void compare_rows(comparison *found, uint64_t event, const event_side sides[2],
                          const size_t rows[2])
 {
@@ -92,8 +108,9 @@ static void compare_rows(comparison *found, uint64_t event, const event_side sid
         const double apart = distance(value, a, b);
         if (apart == 0) continue;
         const bool is_beyond =
-            isinf(apart) ||
-            apart > value->allowed.absolute + value->allowed.relative * fmaxl(fabsl(a), fabsl(b));
+            isinf(apart) || apart > value->allowed.absolute +
+                                        value->allowed.relative * fmaxl(fabsl(a), fabsl(b)) +
+                                        value->allowed.sigmas * larger_error(found, i, sides, rows);
         value->differing++;
         value->beyond += is_beyond;
         is_outlier |= is_beyond;
@@ -149,8 +166,10 @@ static bool sort_side(comparison *found, size_t side, const hepcl_table *table, 
     found->rows[side] += out->rows;
     const row_key key = row_key_of(found->kinds[side], table);
     if (!copy_keys(&key, out)) return false;
-    for (size_t i = 0; i < found->value_count; i++)
+    for (size_t i = 0; i < found->value_count; i++) {
         out->columns[i] = hepcl_table_find(table, found->values[i].in[side].column);
+        out->errors[i] = hepcl_table_find(table, found->values[i].in[side].error_column);
+    }
     for (uint32_t row = 0; row < out->rows; row++) out->order[row] = row;
     qsort_r(out->order, out->rows, sizeof *out->order, order_rows, out);
     return true;

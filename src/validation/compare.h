@@ -7,9 +7,10 @@
 
 enum { MOST_EXAMPLES = 5, MOST_COMPARED = 128 };
 
-/* Two values agree if they differ by at most absolute + relative * the larger. */
+/* Two values agree if they differ by at most absolute + relative * the larger + sigmas * the larger
+   of their errors. */
 typedef struct tolerance {
-    double absolute, relative;
+    double absolute, relative, sigmas;
 } tolerance;
 
 typedef struct column_tolerance {
@@ -41,6 +42,8 @@ typedef struct compared_value {
     struct {
         char column[96];
         size_t index;
+        char error_column[104]; /* var_NAME or sigma_NAME; empty if the file has neither */
+        bool error_is_variance;
     } in[2];
     bool is_whole;
     tolerance allowed;

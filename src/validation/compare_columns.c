@@ -118,6 +118,18 @@ static bool holds_values(result_kind kind, const hepcl_table *table, const hepcl
            strcmp(column->name, SERIES_COLUMN) != 0 && !is_job_column(column->name);
 }
 
+static void find_error_column(const hepcl_table *table, compared_value *value)
+{
+    char *name = value->in->error_column;
+    for (int is_variance = 0; is_variance < 2; is_variance++) {
+        snprintf(name, sizeof value->in->error_column, "%s_%.95s", is_variance ? "var" : "sigma",
+                 value->name);
+        value->in->error_is_variance = is_variance;
+        if (hepcl_table_find(table, name)) return;
+    }
+    *name = '\0';
+}
+
 /* Lists the values of a row under the names that they have in CSV, with their places in in[0]. */
 static hepcl_status list_values(result_kind kind, const hepcl_table *table, const char *file,
                                 compared_value *out, size_t *count, hepcl_error *err)
@@ -137,6 +149,7 @@ static hepcl_status list_values(result_kind kind, const hepcl_table *table, cons
             const hepcl_column_spec *declared = column_of_value(kind.output, value->name);
             value->is_whole |= declared && !is_real(declared->type);
             snprintf(value->in->column, sizeof value->in->column, "%s", column->name);
+            find_error_column(table, value);
         }
     return HEPCL_OK;
 }
@@ -205,6 +218,23 @@ static hepcl_status check_name(const comparison *plan, const char *option, const
                       option, name, *shared ? "; they share " : "", shared);
 }
 
+static hepcl_status apply_tolerance(const column_tolerance *given, comparison *plan,
+                                    hepcl_error *err)
+{
+    bool has_error = false;
+    for (compared_value *value = plan->values; value < plan->values + plan->value_count; value++) {
+        if (given->column ? !is_named(value, given->column) : value->is_whole) continue;
+        value->allowed = given->allowed;
+        has_error |= *value->in[0].error_column || *value->in[1].error_column;
+    }
+    if (has_error || given->allowed.sigmas == 0) return HEPCL_OK;
+    const char *name = given->column ? given->column : "NAME";
+    return HEPCL_FAIL(
+        err, HEPCL_E_ARGUMENT,
+        "--tolerance in sigma needs a column var_%s or sigma_%s, and neither file has one", name,
+        name);
+}
+
 /* A tolerance for a column overrides one for all, in whatever order they were given. */
 static hepcl_status apply_tolerances(const comparison_request *request, comparison *plan,
                                      hepcl_error *err)
@@ -214,10 +244,7 @@ static hepcl_status apply_tolerances(const comparison_request *request, comparis
             const column_tolerance *given = &request->tolerances[k];
             if (named != (given->column != NULL)) continue;
             if (named) HEPCL_TRY(check_name(plan, "tolerance", given->column, err));
-            for (compared_value *value = plan->values; value < plan->values + plan->value_count;
-                 value++)
-                if (named ? is_named(value, given->column) : !value->is_whole)
-                    value->allowed = given->allowed;
+            HEPCL_TRY(apply_tolerance(given, plan, err));
         }
     return HEPCL_OK;
 }
