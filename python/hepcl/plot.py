@@ -18,14 +18,23 @@ from ._algorithm import Algorithm
 from ._arrays import Array
 from ._errors import ArgumentError, InputError
 from ._files import Selection, volumes_of
+from ._helix import GEV_PER_TESLA_MM, PARAMETERS, curves_of, field_of
 from ._inputs import InputSpec
 from ._score import HITS, events_in, hit_lists, seeded_events
 from ._table import Table, events_between
 
-__all__ = ["digi", "efficiency", "event"]
+__all__ = ["digi", "efficiency", "event", "resolution"]
 
-GEV_PER_TESLA_MM = 0.000299792458
 MASKED = 5  # the status of a digi whose channel the conditions mask
+MARKERS = "os^vD"
+# The name, the unit and the factor to that unit of each parameter's width.
+WIDTHS = {
+    "d0": ("$d_0$", "µm", 1e3),
+    "z0": ("$z_0$", "µm", 1e3),
+    "phi": (r"$\phi$", "mrad", 1e3),
+    "theta": (r"$\theta$", "mrad", 1e3),
+    "qop": ("$q/p$", "%", 100),
+}
 BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
 
 
@@ -66,6 +75,43 @@ def _pt_of(seeds: Table, x: Array, y: Array, counts: Array, field: float | None)
     return np.array(GEV_PER_TESLA_MM * abs(field) * radius)
 
 
+def _views(points: Array, z: Array) -> list[tuple[Array, Array]]:
+    """The coordinates across and up, in x-y and in r-z."""
+    return [(points.real, points.imag), (z, np.abs(points))]
+
+
+def _draw_paths(figure: Figure, points: Array, z: Array, pt: Array, min_pt: float) -> int:
+    """Draws a line through each row of points in both views, and returns how many it drew."""
+    # Those with the highest pT are drawn last, so that they lie on top.
+    drawn = np.argsort(pt)[np.count_nonzero(pt < min_pt) :]
+    least = max(min_pt, 0.5)
+    width = float(np.clip(15 / np.sqrt(len(drawn) + 1), 0.15, 1.5))
+    for ax, view in zip(figure.axes, _views(points[drawn], z[drawn]), strict=True):
+        paths = list(np.stack(view, axis=-1))
+        lines = LineCollection(paths, linewidths=width, norm=LogNorm(least, 10 * least))
+        lines.set_array(np.minimum(pt[drawn], 10 * least))
+        ax.add_collection(lines)
+    ticks = [least * step for step in (1, 2, 5, 10)]
+    bar = figure.colorbar(lines, label="$p_T$ [GeV]", ticks=ticks, format="%g", extend="max")
+    bar.minorticks_off()
+    return len(drawn)
+
+
+def _draw_result(
+    figure: Figure, result: Table, hits: Table, min_pt: float, field: float | None
+) -> str:
+    """Draws an event's seeds or tracks, and returns their part of the title."""
+    rows, counts = _rows_of_seeds(result, hits)
+    x, y, z = (hits[name][rows] for name in "xyz")
+    points, pt = x + 1j * y, _pt_of(result, x, y, counts, field)
+    has_tracks = set(PARAMETERS) <= result._columns.keys()
+    if has_tracks:
+        points, z = curves_of(result, points, field_of(result, points) if field is None else field)
+    count = _draw_paths(figure, points, z, pt, min_pt)
+    above = f" above {min_pt:g} GeV" if min_pt else ""
+    return f", {count:,} {'tracks' if has_tracks else 'seeds'}{above}"
+
+
 def event(
     hits: Any,
     seeds: Any = None,
@@ -77,16 +123,17 @@ def event(
     field: float | None = None,
     event_column: str | None = None,
 ) -> Figure:
-    """An event's hits in x-y and r-z, with its seeds coloured by their pT.
+    """An event's hits in x-y and r-z, with its tracks or seeds coloured by their pT.
 
     Args:
         hits: What the seeder had.
-        seeds: The result of either seeder.
+        seeds: Tracks, which are drawn as their helices, or seeds.
         place: Of the event among the hits' events, from 0.
         volumes: Draw only the hits of these volumes.
         id_column: As the seeder had. Default: the one that the seeds record.
-        min_pt: Draw only seeds above this, in GeV.
-        field: In tesla, for the pT of seeds without qop. Default: as they record, else 2.
+        min_pt: Draw only tracks or seeds above this, in GeV.
+        field: In tesla. Default: the one that takes the tracks through their hits. For the pT of
+            seeds without qop, it is the one that they record, else 2.
         event_column: As the seeder had.
     """
     lists = None if seeds is None else hit_lists(seeds, event_column)
@@ -99,8 +146,10 @@ def event(
     figure, axes = pyplot.subplots(
         1, 2, figsize=(13, 4.6), width_ratios=(1, 2), layout="constrained"
     )
-    views = [(x, y, "x", "y"), (z, np.hypot(x, y), "z", "r")]
-    for ax, (across, up, across_name, up_name) in zip(axes, views, strict=True):
+    labels = [("x", "y"), ("z", "r")]
+    for ax, (across, up), (across_name, up_name) in zip(
+        axes, _views(x + 1j * y, z), labels, strict=True
+    ):
         ax.plot(
             across, up, ".", markersize=1.5 if len(x) > 5000 else 4, mew=0, color="0.55", zorder=1
         )
@@ -109,35 +158,38 @@ def event(
     title = f"Event {shown._ids.get('event', [place])[0]}: {len(shown):,} hits"
     if lists is not None:
         shown_seeds = events_between(lists, 0, 0) if shown_seeds is None else shown_seeds
-        rows, counts = _rows_of_seeds(shown_seeds, shown)
-        pt = _pt_of(shown_seeds, x[rows], y[rows], counts, field)
-        # The seeds with the highest pT are drawn last, so that they lie on top.
-        drawn = np.argsort(pt)[np.count_nonzero(pt < min_pt) :]
-        title += f", {len(drawn):,} seeds" + (f" above {min_pt:g} GeV" if min_pt else "")
-        least = max(min_pt, 0.5)
-        for ax, (across, up, _, _) in zip(axes, views, strict=True):
-            paths = np.stack([across[rows[drawn]], up[rows[drawn]]], axis=-1)
-            width = float(np.clip(15 / np.sqrt(len(drawn) + 1), 0.15, 1.5))
-            lines = LineCollection(list(paths), linewidths=width, norm=LogNorm(least, 10 * least))
-            lines.set_array(np.minimum(pt[drawn], 10 * least))
-            ax.add_collection(lines)
-        ticks = [least * step for step in (1, 2, 5, 10)]
-        bar = figure.colorbar(lines, label="$p_T$ [GeV]", ticks=ticks, format="%g", extend="max")
-        bar.minorticks_off()
+        title += _draw_result(figure, shown_seeds, shown, min_pt, field)
     figure.suptitle(title)
     return figure
+
+
+def _edges_of(ax: Axes, bins: list[dict[str, Any]]) -> tuple[Array, Array]:
+    """The outer bins are open, or start at 0 on a logarithmic axis, so they get finite ends."""
+    low, high = (np.array([entry[side] for entry in bins], float) for side in ("from", "to"))
+    if ax.get_xscale() == "log":
+        low[0], high[-1] = high[0] / 2, low[-1] * 2
+    else:
+        low[0], high[-1] = high[0] - 1, low[-1] + 1
+    return low, high
+
+
+def _label_pt_axis(ax: Axes) -> None:
+    ax.set(xlabel="$p_T$ [GeV]", xscale="log")
+    ax.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}")
+    ax.xaxis.set_minor_formatter("")
+
+
+def _add_legend(ax: Axes, labels: Iterable[Any]) -> None:
+    legend = ax.legend(ax.containers, [str(label) for label in labels], **BESIDE)
+    for entry in legend.get_texts():
+        entry.set_parse_math(False)
 
 
 def _draw_shares(
     ax: Axes, bins: list[dict[str, Any]], part: str, whole: str, marker: str
 ) -> list[float]:
     """Draws part / whole of each bin in percent, with Wilson's intervals, and returns them."""
-    low, high = (np.array([entry[side] for entry in bins], float) for side in ("from", "to"))
-    # The outer bins are open, or start at pT = 0 on a logarithmic axis, so they get finite ends.
-    if ax.get_xscale() == "log":
-        low[0], high[-1] = high[0] / 2, low[-1] * 2
-    else:
-        low[0], high[-1] = high[0] - 1, low[-1] + 1
+    low, high = _edges_of(ax, bins)
     passed, total = (np.array([entry[name] for entry in bins], float) for name in (part, whole))
     low, high, passed, total = (values[total > 0] for values in (low, high, passed, total))
     share, centre = 100 * passed / total, 100 * (passed + 0.5) / (total + 1)
@@ -157,26 +209,62 @@ def efficiency(scores: Mapping[str, Any]) -> Figure:
     figure, axes = pyplot.subplots(
         2, 2, figsize=(10, 6), sharex="col", sharey="row", layout="constrained"
     )
-    axes[1, 0].set(xlabel="$p_T$ [GeV]", xscale="log")
-    axes[1, 0].xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}")
-    axes[1, 0].xaxis.set_minor_formatter("")
+    _label_pt_axis(axes[1, 0])
     axes[1, 1].set_xlabel(r"$\eta$")
     measures = [("found", "particles", "Efficiency"), ("fakes", "seeds", "Fake rate")]
     for row, (part, whole, name) in zip(axes, measures, strict=True):
         shares = []
         for ax, binning in zip(row, ("by_pt", "by_eta"), strict=True):
-            for score, marker in zip(labelled.values(), itertools.cycle("os^vD")):
-                shares += _draw_shares(ax, score[binning], part, whole, marker)
+            for score, marker in zip(labelled.values(), itertools.cycle(MARKERS)):
+                counted = whole if whole in score else "tracks"
+                shares += _draw_shares(ax, score[binning], part, counted, marker)
             ax.grid(alpha=0.3)
         # The limits follow the shares, or the error of a bin with one entry would set the scale.
         least, most = min(shares, default=0), max(shares, default=100)
         margin = 0.5 + (most - least) / 10
         row[0].set(ylabel=f"{name} [%]", ylim=(least - margin, most + margin))
     if labelled is scores:
-        names = [str(label) for label in labelled]
-        legend = axes[0, 1].legend(axes[0, 1].containers, names, **BESIDE)
-        for entry in legend.get_texts():
-            entry.set_parse_math(False)
+        _add_legend(axes[0, 1], labelled)
+    return figure
+
+
+def _draw_widths(ax: Axes, bins: list[dict[str, Any]], widths: Array, marker: str) -> None:
+    low, high = _edges_of(ax, bins)
+    tracks = np.array([entry["tracks"] for entry in bins])
+    low, high, tracks, widths = (values[widths > 0] for values in (low, high, tracks, widths))
+    # This is the error of half the central 68 % of a normal distribution.
+    errors = 0.96 * widths / np.sqrt(tracks)
+    ax.errorbar((low + high) / 2, widths, errors, (high - low) / 2, marker, ms=5, lw=1, mfc="none")
+
+
+def resolution(scores: Mapping[str, Any], *, pulls: bool = False) -> Figure:
+    """The widths of the five parameters of tracks, against pT and |eta|.
+
+    Args:
+        scores: What `hepcl.score` gave for tracks, or a dict from labels to several such.
+        pulls: Draw the widths of the pulls, which are 1 if the tracks' errors are right.
+    """
+    labelled = {"": scores} if "by_pt" in scores else scores
+    if not all("resolutions" in score for score in labelled.values()):
+        raise ArgumentError("only a score of tracks has resolutions, and this is one of seeds")
+    figure, axes = pyplot.subplots(
+        2, len(WIDTHS), figsize=(13, 5.2), sharex="row", sharey=pulls, layout="constrained"
+    )
+    for column, (parameter, (name, unit, factor)) in zip(axes.T, WIDTHS.items(), strict=True):
+        _label_pt_axis(column[0])
+        column[0].set_title(f"Pull of {name}" if pulls else f"{name} [{unit}]")
+        column[1].set_xlabel(r"$|\eta|$")
+        measure, scale = ("pull_width", 1) if pulls else ("width", factor)
+        for ax, binning in zip(column, ("by_pt", "by_abs_eta"), strict=True):
+            for score, marker in zip(labelled.values(), itertools.cycle(MARKERS)):
+                bins = score["resolutions"][binning]
+                widths = scale * np.array([entry[parameter][measure] for entry in bins], float)
+                _draw_widths(ax, bins, widths, marker)
+            ax.grid(alpha=0.3)
+            ax.axhline(1 if pulls else 0, color="0.4", lw=0.8)
+    figure.supylabel("Half the central 68 %", fontsize="medium")
+    if labelled is scores:
+        _add_legend(axes[0, -1], labelled)
     return figure
 
 

@@ -60,18 +60,29 @@ bool names_cover_a_result(const char *const *names, size_t count)
     return false;
 }
 
+static size_t count_names_in(const hepcl_table_spec *table, const char *const *names, size_t count)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) found += names[i] && column_of_value(table, names[i]);
+    return found;
+}
+
 size_t width_of_list(const char *const *names, size_t count, const char *list)
 {
     enum { MOST_HITS_OF_A_SEED = 17 };
-    size_t width = 0;
+    size_t covered_width = 0, likest_width = 0, most_shared = 0;
     known_table table;
     for (size_t i = 0; (table = known_table_at(i)).spec; i++) {
         const hepcl_column_spec *column = table.is_input ? NULL : declared_column(table.spec, list);
-        if (column && column->width > width && count_of_list(table.spec, column) &&
-            names_cover(table.spec, names, count))
-            width = column->width;
+        if (!column || !count_of_list(table.spec, column)) continue;
+        if (column->width > covered_width && names_cover(table.spec, names, count))
+            covered_width = column->width;
+        const size_t shared = count_names_in(table.spec, names, count);
+        if (shared > most_shared || (shared == most_shared && column->width < likest_width))
+            most_shared = shared, likest_width = column->width;
     }
-    return width ? width : MOST_HITS_OF_A_SEED;
+    if (covered_width) return covered_width;
+    return likest_width > MOST_HITS_OF_A_SEED ? likest_width : MOST_HITS_OF_A_SEED;
 }
 
 bool is_bookkeeping_column(const char *name)
