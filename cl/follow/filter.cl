@@ -113,8 +113,7 @@ INLINE tested_hit test_hit(const job *job, const track_state *state, const cross
     const real way[] = {multiply_add(square, -0.5f, 1.0f), angle, state->slope};
     const real by_approach = inverse_of(DOT(normal, way)), off_plane = DOT(normal, miss);
     const real blur = here->layer[LAYER_BLUR] * here->scattering2 * here->secant2 * arc * arc;
-    UNROLLED
-    for (int i = 0; i < 2; i++) {
+    UNROLLED_FOR (int i = 0; i < 2; i++) {
         const real *given = hit + OF_AXES + 4 * i;
         const real axis[] = IN_FRAME(given[0], given[1], given[2]);
         /* A miss along the normal slides the crossing along the track, and so along this axis. */
@@ -176,24 +175,19 @@ INLINE void add_measurement(track_state *state, const measurement *measured, rea
     multiply_add(measured->by_shift, values[SHIFT], \
                  dot3(by_phi, values[PHI], measured->by_z, values[Z], by_slope, values[SLOPE]))
     real rows[PARAMETERS][PARAMETERS], shared[PARAMETERS], gain[PARAMETERS];
-    UNROLLED
-    for (int i = 0; i < PARAMETERS; i++) {
-        UNROLLED
-        for (int j = 0; j < PARAMETERS; j++) rows[i][j] = COV(state, i, j);
+    UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) {
+        UNROLLED_FOR (int j = 0; j < PARAMETERS; j++) rows[i][j] = COV(state, i, j);
         shared[i] = PROJECTED(rows[i]);
     }
     const real weight = inverse_of_positive(PROJECTED(shared) + measured->variance);
     const real residual = measured->residual - PROJECTED(change);
-    UNROLLED
-    for (int i = 0; i < PARAMETERS; i++) {
+    UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) {
         gain[i] = shared[i] * weight;
         change[i] = multiply_add(gain[i], residual, change[i]);
-        UNROLLED
-        for (int j = 0; j < PARAMETERS; j++)
+        UNROLLED_FOR (int j = 0; j < PARAMETERS; j++)
             rows[i][j] = multiply_add(-gain[i], shared[j], rows[i][j]);
         const real lost = multiply_add(gain[i], measured->variance, -PROJECTED(rows[i]));
-        UNROLLED
-        for (int j = 0; j < PARAMETERS; j++)
+        UNROLLED_FOR (int j = 0; j < PARAMETERS; j++)
             if (j <= i) COV(state, i, j) = multiply_add(lost, gain[j], rows[i][j]);
     }
 #undef PROJECTED
@@ -205,8 +199,7 @@ INLINE void update_with(track_state *state, const measurement *measured, int cou
 {
     track_state updated = *state;
     real change[PARAMETERS] = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
-    UNROLLED
-    for (int i = 0; i < 2; i++)
+    UNROLLED_FOR (int i = 0; i < 2; i++)
         if (i < count) add_measurement(&updated, &measured[i], arc, change);
     updated.x = multiply_add(-change[SHIFT], state->sin_phi, state->x);
     updated.y = multiply_add(change[SHIFT], state->cos_phi, state->y);
@@ -222,7 +215,6 @@ INLINE void update_with(track_state *state, const measurement *measured, int cou
 INLINE mask is_sound(const track_state *state)
 {
     mask sound = lanes_abs(state->charge) < 20.0f;
-    UNROLLED
-    for (int i = 0; i < PARAMETERS; i++) sound &= COV(state, i, i) > 0.0f;
+    UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) sound &= COV(state, i, i) > 0.0f;
     return sound;
 }

@@ -22,8 +22,7 @@ INLINE void assign_state(track_state *to, const track_state *from, mask on)
 #define ASSIGN(member) to->member = on ? from->member : to->member
     ASSIGN(x), ASSIGN(y), ASSIGN(z), ASSIGN(cos_phi), ASSIGN(sin_phi);
     ASSIGN(slope), ASSIGN(charge), ASSIGN(bend);
-    UNROLLED
-    for (int i = 0; i < TRIANGLE; i++) ASSIGN(covariance[i]);
+    UNROLLED_FOR (int i = 0; i < TRIANGLE; i++) ASSIGN(covariance[i]);
 #undef ASSIGN
 }
 
@@ -77,8 +76,7 @@ INLINE field_bends mapped_field(const job *job, real x, real y, real z)
     real corners[FIELD_CELL_FLOATS], bends[2];
     lanes_gather8(hepcl_column_at(job->detector, DETECTOR_FIELD), z_cell * map->r_cells + r_cell,
                   corners);
-    UNROLLED
-    for (int i = 0; i < 2; i++) {
+    UNROLLED_FOR (int i = 0; i < 2; i++) {
         const real low = multiply_add(r_part, corners[2 + i] - corners[i], corners[i]);
         const real high = multiply_add(r_part, corners[6 + i] - corners[4 + i], corners[4 + i]);
         bends[i] = multiply_add(z_part, high - low, low);
@@ -145,11 +143,9 @@ INLINE void follow_helix(track_state *state, real arc)
     dot3(row[0], values[SHIFT], row[1], values[PHI], row[2], values[CHARGE])
 #define ALONG_Z(values) (TRANSVERSE(to_z, values) + multiply_add(arc, values[SLOPE], values[Z]))
     real shift[PARAMETERS], phi[PARAMETERS], z[PARAMETERS];
-    UNROLLED
-    for (int j = 0; j < PARAMETERS; j++) {
+    UNROLLED_FOR (int j = 0; j < PARAMETERS; j++) {
         real column[PARAMETERS];
-        UNROLLED
-        for (int i = 0; i < PARAMETERS; i++) column[i] = COV(state, i, j);
+        UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) column[i] = COV(state, i, j);
         shift[j] = TRANSVERSE(to_shift, column);
         phi[j] = TRANSVERSE(to_phi, column);
         z[j] = ALONG_Z(column);
@@ -160,8 +156,7 @@ INLINE void follow_helix(track_state *state, real arc)
     COV(state, Z, SHIFT) = TRANSVERSE(to_shift, z);
     COV(state, Z, PHI) = TRANSVERSE(to_phi, z);
     COV(state, Z, Z) = ALONG_Z(z);
-    UNROLLED
-    for (int kept = CHARGE; kept <= SLOPE; kept += SLOPE - CHARGE) {
+    UNROLLED_FOR (int kept = CHARGE; kept <= SLOPE; kept += SLOPE - CHARGE) {
         COV(state, SHIFT, kept) = shift[kept];
         COV(state, PHI, kept) = phi[kept];
         COV(state, Z, kept) = z[kept];
@@ -212,8 +207,7 @@ INLINE void move_by(const job *job, track_state *state, real arc, mask on)
         pieces += to_whole(lesser(lanes_abs(arc) * root_of(secant2_of(state)) * 0.005f, 15.0f));
         arc *= ordinary_reciprocal(to_real(pieces));
     }
-    ROLLED
-    for (uint piece = 1; any_lane(on); on &= piece++ < pieces) {
+    ROLLED_FOR (uint piece = 1; any_lane(on); on &= piece++ < pieces) {
         track_state moved = *state;
         tilt tilt = {0.0f, 1.0f};
         if (has_map) tilt = enter_field(job, &moved, arc);
@@ -253,8 +247,7 @@ INLINE real arc_to_barrel(const track_state *state, real radius)
    up for the field's change during the first. */
 INLINE mask move_to_perigee(const job *job, track_state *state, mask on)
 {
-    ROLLED
-    for (int round = 0; round < 2; round++) {
+    ROLLED_FOR (int round = 0; round < 2; round++) {
         const real curvature = curvature_of(state);
         const real tangent =
             -ahead_of(state, state->x, state->y) *

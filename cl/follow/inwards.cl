@@ -21,8 +21,7 @@ INLINE global candidate *candidate_in(const job *job, whole slots, uint lane)
 INLINE uint find_innermost_step(const job *job, global const candidate *track)
 {
     uint step = 0;
-    ROLLED
-    for (; step + 1 < track->step_count; step++) {
+    ROLLED_FOR (; step + 1 < track->step_count; step++) {
         const uint word = track->steps[step];
         const bool is_active =
             job->layers[STEP_LAYER(word) * LAYER_FLOATS + LAYER_IS_PASSIVE] == 0.0f;
@@ -37,13 +36,11 @@ INLINE void load_tracks(const job *job, uint first, mask on, inward_track *track
 {
     real values[KEPT_VALUES], score = 0.0f;
     whole slot = 0, step_count = 0, hit_count = 0, innermost_step = 0;
-    UNROLLED
-    for (int i = 0; i < KEPT_VALUES; i++) values[i] = 1.0f;
+    UNROLLED_FOR (int i = 0; i < KEPT_VALUES; i++) values[i] = 1.0f;
     FOR_EACH_LANE (lane, on) {
         WHOLE_LANE(slot, lane) = job->survivors[first + lane];
         global const candidate *kept = job->candidates + job->survivors[first + lane];
-        UNROLLED
-        for (int i = 0; i < KEPT_VALUES; i++) REAL_LANE(values[i], lane) = kept->values[i];
+        UNROLLED_FOR (int i = 0; i < KEPT_VALUES; i++) REAL_LANE(values[i], lane) = kept->values[i];
         REAL_LANE(score, lane) = kept->score;
         WHOLE_LANE(step_count, lane) = kept->step_count;
         WHOLE_LANE(hit_count, lane) = kept->hit_count;
@@ -52,8 +49,8 @@ INLINE void load_tracks(const job *job, uint first, mask on, inward_track *track
     const track_state loaded = {values[0], values[1], values[2], values[3],
                                 values[4], values[5], values[6], values[7]};
     *state = loaded;
-    UNROLLED
-    for (int i = 0; i < PARAMETERS; i++) COV(state, i, i) = 100.0f * values[KEPT_STATE + i];
+    UNROLLED_FOR (int i = 0; i < PARAMETERS; i++)
+        COV(state, i, i) = 100.0f * values[KEPT_STATE + i];
     const inward_track begun = {.slot = slot,
                                 .step_count = step_count,
                                 .hits_to_come = hit_count,
@@ -78,8 +75,7 @@ INLINE void load_step_hits(const job *job, inward_track *track, whole word, laye
     FOR_EACH_LANE (lane, count > 0) {
         global const uint *rows =
             candidate_in(job, track->slot, lane)->hits + WHOLE_LANE(first, lane);
-        ROLLED
-        for (uint n = 0; n < WHOLE_LANE(count, lane); n++) {
+        ROLLED_FOR (uint n = 0; n < WHOLE_LANE(count, lane); n++) {
             WHOLE_LANE(hits->rows[n], lane) = rows[n];
             fetch_ahead(hit_at(job, rows[n]));
         }
@@ -99,12 +95,10 @@ INLINE void store_step_hits(const job *job, inward_track *track, const track_sta
         global uint *rows =
             candidate_in(job, track->slot, lane)->hits + MOST_TRACK_HITS - WHOLE_LANE(found, lane);
         rows[0] = WHOLE_LANE(hits->rows[0], lane);
-        ROLLED
-        for (uint n = 1; n < WHOLE_LANE(count, lane); n++) {
+        ROLLED_FOR (uint n = 1; n < WHOLE_LANE(count, lane); n++) {
             const uint row = WHOLE_LANE(hits->rows[n], lane);
             uint place = n;
-            ROLLED
-            for (; place; place--) {
+            ROLLED_FOR (; place; place--) {
                 const float4 apart = *(global const float4 *)hit_at(job, row) -
                                      *(global const float4 *)hit_at(job, rows[place - 1]);
                 if (fma(apart.x, REAL_LANE(way[0], lane),
@@ -125,8 +119,7 @@ INLINE void guide_by_beam(const job *job, const inward_track *track, uint step, 
                           crossing *here, mask on)
 {
     real variance = job->cuts->beam_variance;
-    ROLLED
-    for (uint inner = 0; inner < step; inner++) {
+    ROLLED_FOR (uint inner = 0; inner < step; inner++) {
         crossing passive;
         load_layer(job, STEP_LAYER(load_step(job, track, inner, on)), &passive);
         const mask counts = on & !passive.is_active;
@@ -164,8 +157,7 @@ INLINE void choose_innermost(const job *job, track_state *guided, const crossing
     const given_rule none_given = {0.0f, true};
     use_hits(job, guided, here, window, listed, &chosen, most, none_given, on, &sums);
     const mask replaces = on & (chosen.count > 0) & (!has_old | (sums.gain > old_gain));
-    UNROLLED
-    for (int n = 0; n < MOST_LAYER_HITS; n++)
+    UNROLLED_FOR (int n = 0; n < MOST_LAYER_HITS; n++)
         hits->rows[n] = replaces ? chosen.rows[n] : hits->rows[n];
     hits->count = replaces ? chosen.count : hits->count;
     *score = replaces ? *score + (sums.gain - old_gain) : *score;
@@ -274,20 +266,15 @@ INLINE void perigee_values(const track_state *state, real *values)
     {from[SHIFT], multiply_add(z0_by_phi, from[PHI], from[Z]), lean * from[PHI], \
      -by_secant2 * from[SLOPE], dot2(by_secant, from[CHARGE], qop_by_slope, from[SLOPE])}
     real halfway[PARAMETERS][PARAMETERS];
-    UNROLLED
-    for (int j = 0; j < PARAMETERS; j++) {
+    UNROLLED_FOR (int j = 0; j < PARAMETERS; j++) {
         real column[PARAMETERS];
-        UNROLLED
-        for (int i = 0; i < PARAMETERS; i++) column[i] = COV(state, i, j);
+        UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) column[i] = COV(state, i, j);
         const real changed[] = AT_PERIGEE(column);
-        UNROLLED
-        for (int i = 0; i < PARAMETERS; i++) halfway[i][j] = changed[i];
+        UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) halfway[i][j] = changed[i];
     }
-    UNROLLED
-    for (int i = 0; i < PARAMETERS; i++) {
+    UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) {
         const real changed[] = AT_PERIGEE(halfway[i]);
-        UNROLLED
-        for (int j = 0; j < PARAMETERS; j++)
+        UNROLLED_FOR (int j = 0; j < PARAMETERS; j++)
             if (j <= i) values[PARAMETERS + TRIANGLE_AT(i, j)] = changed[j];
     }
 #undef AT_PERIGEE
@@ -299,18 +286,14 @@ INLINE mask can_be_written(const real *values)
 {
     mask is_good = ALL_LANES;
     real left[TRIANGLE];
-    UNROLLED
-    for (int i = 0; i < PARAMETERS + TRIANGLE; i++) is_good &= lanes_abs(values[i]) < 1e18f;
-    UNROLLED
-    for (int i = 0; i < TRIANGLE; i++) left[i] = values[PARAMETERS + i];
-    UNROLLED
-    for (int k = 0; k < PARAMETERS; k++) {
+    UNROLLED_FOR (int i = 0; i < PARAMETERS + TRIANGLE; i++)
+        is_good &= lanes_abs(values[i]) < 1e18f;
+    UNROLLED_FOR (int i = 0; i < TRIANGLE; i++) left[i] = values[PARAMETERS + i];
+    UNROLLED_FOR (int k = 0; k < PARAMETERS; k++) {
         const real pivot = left[TRIANGLE_AT(k, k)], by_pivot = inverse_of_positive(pivot);
         is_good &= (pivot > 1e-5f * values[PARAMETERS + TRIANGLE_AT(k, k)]) & (pivot > 1e-30f);
-        UNROLLED
-        for (int i = 0; i < PARAMETERS; i++) {
-            UNROLLED
-            for (int j = 0; j < PARAMETERS; j++)
+        UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) {
+            UNROLLED_FOR (int j = 0; j < PARAMETERS; j++)
                 if (k < j && j <= i)
                     left[TRIANGLE_AT(i, j)] =
                         multiply_add(-left[TRIANGLE_AT(i, k)] * by_pivot, left[TRIANGLE_AT(j, k)],
@@ -332,8 +315,7 @@ INLINE void sweep_inwards(const job *job, uint first, mask on)
     mask alive = on;
     uint step = COMMON_STEPS;
     while (any_lane(step < track.step_count)) step++;
-    ROLLED
-    while (step--) {
+    ROLLED_FOR (; step--;) {
         const mask has_step = alive & (step < track.step_count);
         if (any_lane(has_step))
             alive &= !step_inwards(job, &track, &state, step, has_step, &fates, &spent);
@@ -359,8 +341,7 @@ INLINE void sweep_inwards(const job *job, uint first, mask on)
         fitted->holes = WHOLE_LANE(ended.holes, lane);
         fitted->score = REAL_LANE(ended.sums.gain, lane);
         fitted->chi2 = REAL_LANE(ended.sums.chi2, lane);
-        UNROLLED
-        for (int i = 0; i < PARAMETERS + TRIANGLE; i++)
+        UNROLLED_FOR (int i = 0; i < PARAMETERS + TRIANGLE; i++)
             fitted->values[i] = REAL_LANE(values[i], lane);
         bid_with_score(job, fitted, 1);
     }
@@ -370,8 +351,7 @@ KERNEL follow_inwards(JOB_PARAMETERS)
 {
     const job job = THIS_JOB;
     const turns turns = seed_turns(&job, job.state->survivors);
-    ROLLED
-    for (uint first = turns.first; first < turns.end && !is_past_budget(&job);
-         first += turns.stride)
+    ROLLED_FOR (uint first = turns.first; first < turns.end && !is_past_budget(&job);
+                first += turns.stride)
         sweep_inwards(&job, first, first + LANE_NUMBERS < turns.end);
 }

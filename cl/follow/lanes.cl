@@ -19,8 +19,8 @@
 #define WHOLE_LANE(values, lane) (((uint *)&(values))[lane])
 #define REAL_LANE(values, lane) (((float *)&(values))[lane])
 
-#define UNROLLED _Pragma("unroll")
-#define ROLLED _Pragma("unroll 1")
+#define UNROLLED_FOR _Pragma("unroll") for
+#define ROLLED_FOR _Pragma("unroll 1") for
 
 /* Unlike fma itself, this takes constants beside vectors. */
 INLINE real multiply_add(real a, real b, real c)

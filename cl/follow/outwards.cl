@@ -13,15 +13,13 @@ INLINE void load_seed(const job *job, uint seed, uint lane, seed_hits *hits)
     const uint count = seed_length(job, seed);
     if (count < LEAST_SEED_HITS || count > MOST_TRACK_HITS) return;
     uint layer_bits = 0;
-    ROLLED
-    for (uint i = 0; i < count; i++) {
+    ROLLED_FOR (uint i = 0; i < count; i++) {
         const uint row = seed_row(job, seed, i);
         const uint layer = row == NONE ? NONE : as_uint(hit_at(job, row)[OF_LAYER]);
         if (layer == NONE) return;
         if (layer_bits >> layer % 32 & 1) {
             uint on_layer = 0;
-            ROLLED
-            for (uint k = 0; k < i; k++) {
+            ROLLED_FOR (uint k = 0; k < i; k++) {
                 if (WHOLE_LANE(hits->rows[k], lane) == row) return;
                 on_layer += WHOLE_LANE(hits->layers[k], lane) == layer;
             }
@@ -34,8 +32,7 @@ INLINE void load_seed(const job *job, uint seed, uint lane, seed_hits *hits)
     }
     WHOLE_LANE(hits->count, lane) = count;
     WHOLE_LANE(hits->layer_bits, lane) = layer_bits;
-    UNROLLED
-    for (uint i = 0; i < 3; i++)
+    UNROLLED_FOR (uint i = 0; i < 3; i++)
         WHOLE_LANE(hits->corners[i], lane) = WHOLE_LANE(hits->rows[i * (count - 1) / 2], lane);
 }
 
@@ -44,12 +41,10 @@ INLINE whole seed_hits_on(const seed_hits *seed, whole layer, mask on, layer_hit
 {
     on &= (seed->layer_bits >> layer % 32 & 1) != 0;
     whole count = 0;
-    ROLLED
-    for (uint i = 0; any_lane(on &= i < seed->count); i++) {
+    ROLLED_FOR (uint i = 0; any_lane(on &= i < seed->count); i++) {
         const mask is_here = on & ((on ? seed->layers[i] : (whole)NONE) == layer);
         if (!any_lane(is_here)) continue;
-        UNROLLED
-        for (uint n = 0; n < MOST_LAYER_HITS; n++)
+        UNROLLED_FOR (uint n = 0; n < MOST_LAYER_HITS; n++)
             hits->rows[n] = is_here & (count == n) ? seed->rows[i] : hits->rows[n];
         count += ones(is_here);
     }
@@ -95,14 +90,12 @@ INLINE mask start_track(const job *job, const seed_hits *seed, mask on, track_st
     state->bend = axial_bend(job, state->x, state->y, state->z);
     on &= (lanes_abs(state->slope) < 100.0f) & (lanes_abs(first_sine) < 0.99f) &
           (lanes_abs(last_sine) < 0.99f) & (sides > 1e-9f) & (to_last > 1e-9f);
-    UNROLLED
-    for (int i = 0; i < TRIANGLE; i++) state->covariance[i] = 0.0f;
+    UNROLLED_FOR (int i = 0; i < TRIANGLE; i++) state->covariance[i] = 0.0f;
     if (cuts->is_displaced) on = move_to_perigee(job, state, on);
 
     /* But for the beam's width, these are so wide that the seed's hits decide. */
     const real secant2 = secant2_of(state);
-    UNROLLED
-    for (int i = 0; i < TRIANGLE; i++) state->covariance[i] = 0.0f;
+    UNROLLED_FOR (int i = 0; i < TRIANGLE; i++) state->covariance[i] = 0.0f;
     COV(state, SHIFT, SHIFT) = cuts->is_displaced ? 1.0f : cuts->beam_variance;
     COV(state, PHI, PHI) = 0.001f;
     COV(state, CHARGE, CHARGE) = multiply_add(0.04f * state->charge, state->charge, 0.25f);
@@ -125,8 +118,7 @@ INLINE real place_of_layer(const job *job, whole layer)
 INLINE whole first_layer_from(const job *job, uint first, uint count, real place)
 {
     whole layer = first;
-    ROLLED
-    for (; count; count /= 2)
+    ROLLED_FOR (; count; count /= 2)
         layer +=
             place_of_layer(job, layer + count / 2) < place ? (whole)(count - count / 2) : (whole)0;
     return layer;
@@ -176,8 +168,7 @@ INLINE next_layer find_next_layer(const job *job, const track_state *state, cons
     next_layer next = {0, 0.0f, NO_LANES};
     real barrel_arc = OUT_OF_REACH, disc_arc = OUT_OF_REACH;
     mask has_new_barrel = on, has_new_disc = on;
-    ROLLED
-    while (any_lane(on)) {
+    ROLLED_FOR (; any_lane(on);) {
         if (any_lane(has_new_barrel))
             barrel_arc = arc_to_barrel(state, place_of_layer(job, queues->barrel));
         if (any_lane(has_new_disc))
@@ -214,8 +205,7 @@ INLINE void keep_step(best_step *best, const track_state *state, real score, uin
 {
     const real values[KEPT_STATE] = {state->x,       state->y,     state->z,      state->cos_phi,
                                      state->sin_phi, state->slope, state->charge, state->bend};
-    UNROLLED
-    for (int i = 0; i < KEPT_VALUES; i++) {
+    UNROLLED_FOR (int i = 0; i < KEPT_VALUES; i++) {
         const int k = i < KEPT_STATE ? 0 : i - KEPT_STATE;
         best->values[i] =
             on ? (i < KEPT_STATE ? values[i % KEPT_STATE] : COV(state, k, k)) : best->values[i];
@@ -230,8 +220,7 @@ INLINE void record_step(global candidate *tracks, uint step, whole word, const l
 {
     FOR_EACH_LANE (lane, on) {
         tracks[lane].steps[step] = WHOLE_LANE(word, lane);
-        ROLLED
-        for (uint n = 0; n < STEP_HITS(WHOLE_LANE(word, lane)); n++)
+        ROLLED_FOR (uint n = 0; n < STEP_HITS(WHOLE_LANE(word, lane)); n++)
             tracks[lane].hits[WHOLE_LANE(hits_before, lane) + n] = WHOLE_LANE(hits->rows[n], lane);
     }
 }
@@ -247,8 +236,7 @@ INLINE whole take_steps_outwards(const job *job, track_state *state, const seed_
     whole fates = COUNT_UNREACHED, seed_left = seed->count, hit_count = 0, holes_in_a_row = 0;
     hit_sums sums = {0.0f, 0.0f};
     layer_hits hits = {0};
-    ROLLED
-    for (uint step = 0; step < MOST_STEPS && any_lane(alive); step++) {
+    ROLLED_FOR (uint step = 0; step < MOST_STEPS && any_lane(alive); step++) {
         const mask is_of_seed = seed_left > 0;
         const next_layer next = find_next_layer(job, state, seed, is_of_seed, &queues, alive);
         alive &= next.exists;
@@ -321,8 +309,8 @@ INLINE void sweep_outwards(const job *job, uint first, mask on)
         track->hit_count = WHOLE_LANE(kept.hit_count, lane);
         track->step_count = WHOLE_LANE(kept.step_count, lane);
         track->score = REAL_LANE(kept.score, lane);
-        UNROLLED
-        for (int i = 0; i < KEPT_VALUES; i++) track->values[i] = REAL_LANE(kept.values[i], lane);
+        UNROLLED_FOR (int i = 0; i < KEPT_VALUES; i++)
+            track->values[i] = REAL_LANE(kept.values[i], lane);
         bid_with_score(job, track, 0);
     }
 }
@@ -331,8 +319,7 @@ KERNEL follow_outwards(JOB_PARAMETERS)
 {
     const job job = THIS_JOB;
     const turns turns = seed_turns(&job, job.seeds);
-    ROLLED
-    for (uint first = turns.first; first < turns.end && !is_past_budget(&job);
-         first += turns.stride)
+    ROLLED_FOR (uint first = turns.first; first < turns.end && !is_past_budget(&job);
+                first += turns.stride)
         sweep_outwards(&job, first, first + LANE_NUMBERS < turns.end);
 }

@@ -100,8 +100,7 @@ INLINE void list_range(const job *job, lane_window *window, uint at, uint end, c
         if (!charge_work(job, window->looks / WORK_UNIT)) window->count = MOST_WINDOW_HITS + 1;
         window->looks %= WORK_UNIT;
     }
-    ROLLED
-    for (; at < end && window->count <= MOST_WINDOW_HITS; at += LANES) {
+    ROLLED_FOR (; at < end && window->count <= MOST_WINDOW_HITS; at += LANES) {
         const real apart = lanes_abs(lanes_load(job->sorted_phi + at) - window->phi);
         const real v = lanes_load(job->sorted_v + at);
         const mask is_near =
@@ -151,10 +150,9 @@ INLINE void list_choices(const job *job, const track_state *state, const crossin
         const uint first = WHOLE_LANE(first_cell, lane), last = WHOLE_LANE(last_cell, lane);
         /* A window across phi = pi has two ranges in each line. */
         const uint wraps = last < first;
-        ROLLED
-        for (uint part = WHOLE_LANE(first_line, lane) << wraps;
-             part >> wraps <= WHOLE_LANE(last_line, lane) && one.count <= MOST_WINDOW_HITS;
-             part++) {
+        ROLLED_FOR (uint part = WHOLE_LANE(first_line, lane) << wraps;
+                    part >> wraps <= WHOLE_LANE(last_line, lane) && one.count <= MOST_WINDOW_HITS;
+                    part++) {
             global const uint *line = job->cells + line_start(job, 0, part >> wraps);
             list_range(job, &one, line[part & wraps ? 0 : first],
                        line[~part & wraps ? job->line_cells : last + 1], listed);
@@ -176,8 +174,7 @@ INLINE void narrow_choices(const job *job, choices *listed, whole taken_rows, ma
         const uint taken_row = WHOLE_LANE(taken_rows, lane);
         global const float *taken = hit_at(job, taken_row);
         uint kept = 0;
-        ROLLED
-        for (uint i = 0; i < WHOLE_LANE(listed->count, lane); i++) {
+        ROLLED_FOR (uint i = 0; i < WHOLE_LANE(listed->count, lane); i++) {
             const uint row = WHOLE_LANE(listed->rows[i], lane);
             if (row == NONE || row == taken_row) continue;
             const float4 apart =
@@ -195,8 +192,7 @@ INLINE void narrow_choices(const job *job, choices *listed, whole taken_rows, ma
 INLINE void assign_test(tested_hit *to, const tested_hit *from, mask on)
 {
 #define ASSIGN(member) to->member = on ? from->member : to->member
-    UNROLLED
-    for (int i = 0; i < 2; i++)
+    UNROLLED_FOR (int i = 0; i < 2; i++)
         ASSIGN(axes[i].residual), ASSIGN(axes[i].by_shift), ASSIGN(axes[i].by_z),
             ASSIGN(axes[i].variance);
     ASSIGN(arc), ASSIGN(chi2);
@@ -221,8 +217,7 @@ INLINE mask use_hits(const job *job, track_state *state, const crossing *here, c
                      hit_sums *sums)
 {
     mask failed = NO_LANES;
-    ROLLED
-    for (uint n = 0; n < MOST_LAYER_HITS; n++) {
+    ROLLED_FOR (uint n = 0; n < MOST_LAYER_HITS; n++) {
         const mask is_given = on & (n < hits->count);
         const mask searches = on & !is_given & (n < most) & (listed->count > 0);
         if (!any_lane(is_given | searches)) break;
@@ -232,8 +227,7 @@ INLINE mask use_hits(const job *job, track_state *state, const crossing *here, c
         real best_gain =
             n == 0 ? (window->is_due ? (real)-job->cuts->hole_cost : (real)0.0f) : (real)0.0f;
         whole best_row = NONE;
-        ROLLED
-        for (uint i = 0; any_lane(i < tests); i++) {
+        ROLLED_FOR (uint i = 0; any_lane(i < tests); i++) {
             const whole row = is_given ? hits->rows[n] : searches ? listed->rows[i] : (whole)0;
             const tested_hit test = test_hit(job, state, here, row, i < tests);
             const mask passes = (i < tests) & (test.chi2 < most_chi2);

@@ -19,8 +19,8 @@ INLINE void bid_with_score(const job *job, global const candidate *track, uint v
     if (job->cuts->fits_only) return;
     global const uint *rows = hits_in_vote(track, vote);
     const uint score = ordered_bits(track->score), count = track->hit_count;
-    ROLLED
-    for (uint i = 0; i < count; i++) layer_raise(bid_for(job, rows[i], vote) + BID_SCORE, score);
+    ROLLED_FOR (uint i = 0; i < count; i++)
+        layer_raise(bid_for(job, rows[i], vote) + BID_SCORE, score);
 }
 
 /* An event that is past its budget has candidates that no sweep has written. */

@@ -23,11 +23,9 @@ INLINE void write_track(const job *job, global const candidate *track, hepcl_out
                         uint place)
 {
     const uint count = track->hit_count;
-    UNROLLED
-    for (uint i = 0; i < PARAMETERS; i++)
+    UNROLLED_FOR (uint i = 0; i < PARAMETERS; i++)
         HEPCL_PUT(tracks, float, TRACK_PARAMETERS + i, place, track->values[i]);
-    UNROLLED
-    for (uint i = 0; i < TRIANGLE; i++)
+    UNROLLED_FOR (uint i = 0; i < TRIANGLE; i++)
         HEPCL_PUT(tracks, float, TRACK_COVARIANCE + i, place, track->values[PARAMETERS + i]);
     HEPCL_PUT(tracks, float, TRACK_CHI2, place, track->chi2);
     HEPCL_PUT(tracks, uint, TRACK_NDF, place, 2 * count - PARAMETERS);
@@ -42,8 +40,7 @@ INLINE void write_track(const job *job, global const candidate *track, hepcl_out
     for (uint i = 0; i < MOST_TRACK_HITS; i += 4) {
         uint four[4] = {NONE, NONE, NONE, NONE};
         if (i < count) {
-            UNROLLED
-            for (uint k = 0; k < 4; k++) {
+            UNROLLED_FOR (uint k = 0; k < 4; k++) {
                 const uint row = input_row_of(job, rows[min(i + k, count - 1)]);
                 four[k] = i + k < count ? row : NONE;
             }
@@ -57,13 +54,11 @@ INLINE void copy_track(global const uchar *earlier, const hepcl_map *map, uint r
                        hepcl_output tracks, uint place)
 {
 #define EARLIER(type, column) ((global const type *)hepcl_input_column_or(earlier, map, column, 0))
-    UNROLLED
-    for (uint column = 0; column < TRACK_COLUMNS; column++)
+    UNROLLED_FOR (uint column = 0; column < TRACK_COLUMNS; column++)
         if (column != TRACK_HITS && column != TRACK_HIT_COUNT)
             HEPCL_PUT(tracks, uint, column, place, EARLIER(uint, column)[row]);
     HEPCL_PUT(tracks, uchar, TRACK_HIT_COUNT, place, EARLIER(uchar, TRACK_HIT_COUNT)[row]);
-    UNROLLED
-    for (uint i = 0; i < MOST_TRACK_HITS / 4; i++)
+    UNROLLED_FOR (uint i = 0; i < MOST_TRACK_HITS / 4; i++)
         HEPCL_PUT(tracks, uint4, TRACK_HITS, (ulong)place * (MOST_TRACK_HITS / 4) + i,
                   EARLIER(uint4, TRACK_HITS)[(ulong)row * (MOST_TRACK_HITS / 4) + i]);
 #undef EARLIER
@@ -71,8 +66,7 @@ INLINE void copy_track(global const uchar *earlier, const hepcl_map *map, uint r
 
 INLINE void write_hit(const job *job, uint row, hepcl_output rest, uint place)
 {
-    UNROLLED
-    for (uint column = HIT_X; column <= HIT_Z; column++)
+    UNROLLED_FOR (uint column = HIT_X; column <= HIT_Z; column++)
         HEPCL_PUT(rest, float, column, place, HIT_VALUE(float, job, column, row));
     HEPCL_PUT(rest, ushort, HIT_VOLUME, place, HIT_VALUE(ushort, job, HIT_VOLUME, row));
     HEPCL_PUT(rest, ushort, HIT_LAYER, place, HIT_VALUE(ushort, job, HIT_LAYER, row));
