@@ -21,15 +21,21 @@ INLINE uint4 enter_cell(const job *job, uint layer, float band, float phi, float
     return (uint4)(as_uint(phi), as_uint(v), cell, layer_increment(&job->cells[cell]));
 }
 
-INLINE uint layer_of_hit(const job *job, uint row)
+INLINE name_slot slot_of_hit(const job *job, uint row)
 {
     global const name_slot *slots = hepcl_column_at(job->detector, DETECTOR_NAMES);
     const uint name = (uint)HIT_VALUE(ushort, job, HIT_VOLUME, row) << 16 |
                       HIT_VALUE(ushort, job, HIT_LAYER, row);
-    for (uint at = SLOT_HASH(name, 0u);; at++) {
+    for (uint at = NAME_HASH(name);; at++) {
         const name_slot slot = slots[at & job->layout->detector.name_mask];
-        if (slot.layer == NONE || slot.name == name) return slot.layer;
+        if (slot.layer == NONE || slot.name == name) return slot;
     }
+}
+
+/* A hit on no listed layer gets the last stop, whose values are zeros. */
+INLINE global const float *layer_values(const job *job, uint layer)
+{
+    return job->layers + LAYER_FLOATS * min(layer, job->layout->detector.layers - 1);
 }
 
 INLINE uint module_of_hit(const job *job, uint row)
@@ -38,23 +44,32 @@ INLINE uint module_of_hit(const job *job, uint row)
                                                       : NONE;
 }
 
-/* Replaces the axes by those of the hit's module, and returns whether the table has it. */
-INLINE bool take_module_axes(const job *job, uint layer, uint module, float3 *u, float3 *v)
+/* Replaces the axes by those of the hit's module, and returns whether the table has it. Ids are
+   mostly consecutive, so the bisection first looks where that would put the module. */
+INLINE bool take_module_axes(const job *job, name_slot slot, uint id, float3 *u, float3 *v)
 {
-    global const module_slot *slots = hepcl_column_at(job->detector, DETECTOR_MODULES);
-    for (uint at = SLOT_HASH(module, layer);; at++) {
-        global const module_slot *slot = &slots[at & job->layout->detector.module_mask];
-        if (slot->layer == NONE) return false;
-        if (slot->layer != layer || slot->module != module) continue;
-        *u = (float3)(slot->u[0], slot->u[1], slot->u[2]);
-        *v = (float3)(slot->v[0], slot->v[1], slot->v[2]);
-        return true;
+    global const module_axes *modules = hepcl_column_at(job->detector, DETECTOR_MODULES);
+    uint first = slot.first_module, end = first + slot.modules;
+    for (uint at = first + min(id - modules[first].id, slot.modules - 1); first < end;
+         at = (first + end) / 2) {
+        global const module_axes *module = &modules[at];
+        if (module->id == id) {
+            *u = (float3)(module->u[0], module->u[1], module->u[2]);
+            *v = (float3)(module->v[0], module->v[1], module->v[2]);
+            return true;
+        }
+        if (module->id < id) first = at + 1;
+        else end = at;
     }
+    return false;
 }
 
-INLINE float variance_of_hit(const job *job, uint row, uint column, float of_layer)
+INLINE float2 variances_of_hit(const job *job, uint row, global const float *layer)
 {
-    return hepcl_has_column(job->hit_map, column) ? HIT_VALUE(float, job, column, row) : of_layer;
+#define GIVEN_OR(column, of_layer) \
+    (hepcl_has_column(job->hit_map, column) ? HIT_VALUE(float, job, column, row) : layer[of_layer])
+    return (float2)(GIVEN_OR(HIT_VAR_U, LAYER_VARIANCE_U), GIVEN_OR(HIT_VAR_V, LAYER_VARIANCE_V));
+#undef GIVEN_OR
 }
 
 /* Logs a hit that no track may have, and keeps it out of the output rest too. */
@@ -75,12 +90,10 @@ INLINE uint3 enter_hit(const job *job, uint row)
 {
     const float3 at = (float3)(HIT_VALUE(float, job, HIT_X, row), HIT_VALUE(float, job, HIT_Y, row),
                                HIT_VALUE(float, job, HIT_Z, row));
-    const uint layer = layer_of_hit(job, row);
-    global const float *about =
-        job->layers + LAYER_FLOATS * min(layer, job->layout->detector.layers - 1);
-    const float2 variances =
-        (float2)(variance_of_hit(job, row, HIT_VAR_U, about[LAYER_VARIANCE_U]),
-                 variance_of_hit(job, row, HIT_VAR_V, about[LAYER_VARIANCE_V]));
+    const name_slot slot = slot_of_hit(job, row);
+    const uint layer = slot.layer;
+    global const float *about = layer_values(job, layer);
+    const float2 variances = variances_of_hit(job, row, about);
     const bool takes_part = is_usable(job, row, at, variances) && layer != NONE;
 
     const bool is_disc = about[LAYER_IS_DISC] != 0.0f;
@@ -89,7 +102,7 @@ INLINE uint3 enter_hit(const job *job, uint row)
     float3 u = (float3)(-sin_phi, cos_phi, 0.0f);
     float3 v = is_disc ? (float3)(cos_phi, sin_phi, 0.0f) : (float3)(0.0f, 0.0f, 1.0f);
     const bool lacks_module = takes_part && job->layout->detector.has_modules &&
-                              !take_module_axes(job, layer, module_of_hit(job, row), &u, &v);
+                              !take_module_axes(job, slot, module_of_hit(job, row), &u, &v);
     const float3 normal = u.yzx * v.zxy - u.zxy * v.yzx;
     global float4 *hit = (global float4 *)hit_at(job, row);
     hit[0] = (float4)(at, as_float(takes_part ? layer : NONE));

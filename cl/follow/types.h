@@ -87,8 +87,7 @@ typedef struct detector_sizes {
     /* The table of layers has the barrels by radius, a stop, the discs by z, and another stop. A
        stop's place is NaN, so no track reaches it. */
     uint32_t barrels, layers;
-    /* The hash tables have a power of two of slots, and these are one less. */
-    uint32_t name_mask, module_mask;
+    uint32_t name_mask; /* one less than the slots of the hash table, which are a power of two */
     uint32_t has_modules, has_map;
     /* The field map has so many cells in r and z. A scale is the cells in one mm. */
     uint32_t r_cells, z_cells;
@@ -114,18 +113,20 @@ enum {
     LAYER_FLOATS = 16
 };
 
-/* Both hash tables are at most half full. An empty slot has the layer UINT32_MAX. */
+/* A hash table, at most half full, leads from a hit's ids to its layer and that layer's modules. An
+   empty slot has the layer UINT32_MAX. */
 typedef struct name_slot {
     uint32_t name; /* volume_id * 65536 + layer_id */
-    uint32_t layer;
+    uint32_t layer, first_module, modules;
 } name_slot;
 
-typedef struct module_slot {
-    uint32_t module, layer;
-    float u[3], v[3];
-} module_slot;
+#define NAME_HASH(name) ((name)*0x9E3779B1U >> 16)
 
-#define SLOT_HASH(first, second) (((first) + (second)*0x632BE5ABU) * 0x9E3779B1U >> 7)
+/* The modules are sorted by layer, and then by id. */
+typedef struct module_axes {
+    uint32_t id, layer;
+    float u[3], v[3];
+} module_axes;
 
 /* A cell of the field map has Br and Bz at its four corners, as bends, with r running fastest. */
 enum { FIELD_CELL_FLOATS = 8 };
@@ -134,11 +135,11 @@ enum { FIELD_CELL_FLOATS = 8 };
    front, and the inward one from the back. */
 typedef struct candidate {
     uint32_t seed, fate, hit_count, step_count;
-    uint32_t steps_taken, crowded_windows, holes, next_in_bucket;
+    uint32_t steps_taken, crowded_windows, holes;
     float score, chi2;
     /* After the outward sweep, the state with its variances. After the inward one, the perigee's
        parameters and their covariance. */
-    float values[PARAMETERS + TRIANGLE + 2];
+    float values[PARAMETERS + TRIANGLE];
     uint32_t hits[MOST_TRACK_HITS];
     uint32_t steps[MOST_STEPS];
 } candidate;

@@ -78,7 +78,9 @@ INLINE void accept_track(const job *job, uint slot)
 {
     global candidate *track = job->candidates + slot;
     const uint bucket = bucket_of(job, track);
-    track->next_in_bucket = layer_exchange(&job->buckets[bucket], slot + 1);
+    /* The seeds' notes are free by now, and become the bucket's list: score, seed and next slot. */
+    job->seed_notes[slot] = (uint4)(ordered_bits(track->score), track->seed,
+                                    layer_exchange(&job->buckets[bucket], slot + 1), 0);
     /* Each track is ranked by a walk through its bucket, which only equal scores make long. A step
        of that walk is worth 16 looks at a hit. */
     const uint units = layer_increment(&job->bucket_places[bucket]) / (WORK_UNIT / 16);

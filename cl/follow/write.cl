@@ -9,12 +9,12 @@ INLINE uint input_row_of(const job *job, uint row)
 
 INLINE uint rank_in_bucket(const job *job, global const candidate *track, uint bucket)
 {
-    const float score = track->score;
-    const uint seed = track->seed;
+    const uint score = ordered_bits(track->score), seed = track->seed;
     uint rank = 0;
-    for (uint next = job->buckets[bucket]; next; next = job->candidates[next - 1].next_in_bucket) {
-        global const candidate *other = job->candidates + next - 1;
-        rank += other->score > score || (other->score == score && other->seed < seed);
+    for (uint next = job->buckets[bucket]; next;) {
+        const uint4 other = job->seed_notes[next - 1];
+        rank += other.x > score || (other.x == score && other.y < seed);
+        next = other.z;
     }
     return rank;
 }
@@ -71,8 +71,11 @@ INLINE void write_hit(const job *job, uint row, hepcl_output rest, uint place)
     HEPCL_PUT(rest, ushort, HIT_VOLUME, place, HIT_VALUE(ushort, job, HIT_VOLUME, row));
     HEPCL_PUT(rest, ushort, HIT_LAYER, place, HIT_VALUE(ushort, job, HIT_LAYER, row));
     HEPCL_PUT(rest, uint, HIT_MODULE, place, module_of_hit(job, row));
-    HEPCL_PUT(rest, float, HIT_VAR_U, place, hit_at(job, row)[OF_VARIANCES]);
-    HEPCL_PUT(rest, float, HIT_VAR_V, place, hit_at(job, row)[OF_VARIANCES + 4]);
+    /* The prepared hit has these too, but is no longer in the cache. */
+    const float2 variances =
+        variances_of_hit(job, row, layer_values(job, slot_of_hit(job, row).layer));
+    HEPCL_PUT(rest, float, HIT_VAR_U, place, variances.x);
+    HEPCL_PUT(rest, float, HIT_VAR_V, place, variances.y);
     HEPCL_PUT(rest, uint, HIT_ROW, place, input_row_of(job, row));
 }
 

@@ -1,5 +1,5 @@
 /* Derives the kernels' view of the detector from the records: the layers in the order in which
-   tracks meet them, hash tables from a hit's ids to its layer and axes, and the field's cells. */
+   tracks meet them, the way from a hit's ids to its layer and axes, and the field's cells. */
 #include "algorithms/follow/follower.h"
 
 #include "base/checks.h"
@@ -11,7 +11,8 @@ typedef struct detector_parts {
     detector_sizes sizes;
     float (*layers)[LAYER_FLOATS];
     name_slot *names;
-    module_slot *modules;
+    module_axes *modules;
+    size_t module_count;
     float (*field)[FIELD_CELL_FLOATS];
 } detector_parts;
 
@@ -27,20 +28,17 @@ static int by_kind_and_place(const void *first, const void *second)
     return memcmp(first, second, sizeof *a); /* NOLINT(bugprone-suspicious-memory-comparison) */
 }
 
-/* Makes a hash table of empty slots for so many entries. */
-static void *empty_slots(size_t entries, size_t slot_bytes, uint32_t *mask)
+static int by_layer_and_id(const void *first, const void *second)
 {
-    size_t slots = 1;
-    while (slots <= 2 * entries) slots *= 2;
-    *mask = (uint32_t)(slots - 1);
-    void *table = malloc(slots * slot_bytes);
-    return table ? memset(table, 0xFF, slots * slot_bytes) : NULL;
+    const module_axes *a = first, *b = second;
+    if (a->layer != b->layer) return a->layer > b->layer ? 1 : -1;
+    return (a->id > b->id) - (a->id < b->id);
 }
 
 /* Returns the slot that has the name, or the empty one where it belongs. */
 static name_slot *slot_of_name(const detector_parts *detector, uint32_t name)
 {
-    for (uint32_t at = SLOT_HASH(name, 0U);; at++) {
+    for (uint32_t at = NAME_HASH(name);; at++) {
         name_slot *slot = &detector->names[at & detector->sizes.name_mask];
         if (slot->layer == UINT32_MAX || slot->name == name) return slot;
     }
@@ -65,7 +63,7 @@ static void put_layer(detector_parts *detector, const track_layer *layer, uint32
                                         [LAYER_BLUR] = layer->blur};
     memcpy(detector->layers[index], values, sizeof values);
     const uint32_t name = layer->volume << 16 | layer->layer;
-    if (!layer->is_passive) *slot_of_name(detector, name) = (name_slot){name, index};
+    if (!layer->is_passive) *slot_of_name(detector, name) = (name_slot){name, index, 0, 0};
 }
 
 static hepcl_status make_layers(detector_parts *detector, const hepcl_payload *record,
@@ -75,10 +73,12 @@ static hepcl_status make_layers(detector_parts *detector, const hepcl_payload *r
     detector_sizes *sizes = &detector->sizes;
     sizes->layers = (uint32_t)count + 2;
     detector->layers = calloc(sizes->layers, sizeof *detector->layers);
-    detector->names = empty_slots(count, sizeof(name_slot), &sizes->name_mask);
+    while (sizes->name_mask < 2 * count) sizes->name_mask = 2 * sizes->name_mask + 1;
+    detector->names = calloc(sizes->name_mask + 1, sizeof *detector->names);
     track_layer *sorted =
         detector->layers && detector->names ? calloc(count + 1, sizeof *sorted) : NULL;
     if (!sorted) return FAIL_HOST_MEMORY(err);
+    for (uint32_t i = 0; i <= sizes->name_mask; i++) detector->names[i].layer = UINT32_MAX;
     for (size_t row = 0; row < count; row++) sorted[row] = track_layer_at(record, row);
     qsort(sorted, count, sizeof *sorted, by_kind_and_place);
     for (uint32_t i = 0; i < count; i++) {
@@ -96,7 +96,7 @@ static hepcl_status make_modules(detector_parts *detector, const hepcl_payload *
 {
     const size_t count = payload_rows(record);
     detector->sizes.has_modules = count > 0;
-    detector->modules = empty_slots(count, sizeof(module_slot), &detector->sizes.module_mask);
+    detector->modules = calloc(count + 1, sizeof *detector->modules);
     if (!detector->modules) return FAIL_HOST_MEMORY(err);
     if (!count) return HEPCL_OK;
     const uint32_t *volumes = VALUES_OF(uint32_t, record, "volume_id"),
@@ -108,13 +108,20 @@ static hepcl_status make_modules(detector_parts *detector, const hepcl_payload *
                         VALUES_OF(float, record, "rot_zv")};
     for (size_t row = 0; row < count; row++) {
         if (volumes[row] > UINT16_MAX || layers[row] > UINT16_MAX) continue;
-        const uint32_t layer = slot_of_name(detector, volumes[row] << 16 | layers[row])->layer;
-        if (layer == UINT32_MAX) continue;
-        uint32_t at = SLOT_HASH(ids[row], layer);
-        while (detector->modules[at & detector->sizes.module_mask].layer != UINT32_MAX) at++;
-        detector->modules[at & detector->sizes.module_mask] = (module_slot){
-            ids[row], layer, {u[0][row], u[1][row], u[2][row]}, {v[0][row], v[1][row], v[2][row]}};
+        name_slot *slot = slot_of_name(detector, volumes[row] << 16 | layers[row]);
+        if (slot->layer == UINT32_MAX) continue;
+        slot->modules++;
+        detector->modules[detector->module_count++] =
+            (module_axes){ids[row],
+                          slot->layer,
+                          {u[0][row], u[1][row], u[2][row]},
+                          {v[0][row], v[1][row], v[2][row]}};
     }
+    qsort(detector->modules, detector->module_count, sizeof *detector->modules, by_layer_and_id);
+    name_slot *const end = detector->names + detector->sizes.name_mask + 1;
+    for (name_slot *slot = detector->names; slot < end; slot++)
+        for (const name_slot *other = detector->names; slot->modules && other < end; other++)
+            if (other->layer < slot->layer) slot->first_module += other->modules;
     return HEPCL_OK;
 }
 
@@ -157,7 +164,7 @@ static hepcl_status build(detector_parts *detector, hepcl_payload *const *tables
         [DETECTOR_NAMES] = {"names", HEPCL_U8, detector->names, 0,
                             (sizes->name_mask + (size_t)1) * sizeof(name_slot)},
         [DETECTOR_MODULES] = {"modules", HEPCL_U8, detector->modules, 0,
-                              (sizes->module_mask + (size_t)1) * sizeof(module_slot)},
+                              (detector->module_count + 1) * sizeof(module_axes)},
         [DETECTOR_FIELD] = {"field", HEPCL_U8, detector->field, 0,
                             sizeof *detector->field * sizes->r_cells * sizes->z_cells}};
     return payload_of_columns(columns, HEPCL_LENGTH(columns), 1, NULL, out, err);
