@@ -44,14 +44,11 @@ IO_FOLDERS_WITHOUT_EVENTS = ("json", "conditions")
 
 # The tools that serve some algorithms, and so may name them, by the start of their paths. They may
 # also include those algorithms' references, and the declarations of their records.
-TRACKING = {"triplet", "gbts", "follow"}
 ALGORITHMS_TOOLS = {
     "src/training/": {"gbts", "follow"},  # learns their tables from simulated hits
     "src/cli/train_gbts.c": {"gbts"},  # the commands for that
     "src/cli/train_tracks.c": {"gbts", "follow"},
-    "src/stream/tracks_": TRACKING,  # the files of the chain that finds tracks
-    "src/cli/tracks.c": TRACKING,  # its command
-    "python/hepcl/_tracks.py": TRACKING,  # and its class
+    "python/hepcl/_tracks.py": {"triplet", "gbts", "follow"},  # the chain that finds tracks
     "python/hepcl/simulate.py": {"mahi"},  # gives the calorimeter's conditions as records of MAHI
 }
 # A name that is also an everyday word counts only where it is written as a name.

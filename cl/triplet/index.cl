@@ -22,6 +22,19 @@ INLINE uint even_bin_of(global const float *edges, uint count, float value, floa
     return bin_of(edges, count, value);
 }
 
+/* Searches the rising names of the chosen layers, which have the volume in their upper half. */
+INLINE bool is_on_chosen_layer(const triplet_job *job, global const uchar *grid, uint row)
+{
+    global const ushort *volumes = (global const ushort *)column_or_x(job, IN_VOLUME);
+    global const ushort *layers = (global const ushort *)column_or_x(job, IN_LAYER);
+    global const uint *chosen = hepcl_column_at(grid, GRID_LAYERS);
+    const uint name = (uint)volumes[row] << 16 | layers[row];
+    uint place = 0;
+    for (uint left = job->cuts->layer_count; left > 1; left -= left / 2)
+        place += chosen[place + left / 2] <= name ? left / 2 : 0;
+    return chosen[place] == name;
+}
+
 /* The log code of what is wrong with a row, or NONE. */
 INLINE uint fault_of(const triplet_job *job, uint row, float4 point, float2 variances)
 {
@@ -29,7 +42,7 @@ INLINE uint fault_of(const triplet_job *job, uint row, float4 point, float2 vari
                   isfinite(variances.x) && isfinite(variances.y);
 #if STRIPS
 #pragma unroll
-    for (uint column = IN_STRIP; column < IN_END; column++)
+    for (uint column = IN_STRIP; column < IN_STRIP_END; column++)
         finite = finite && isfinite(input_column(job, column)[row]);
 #endif
     if (!finite) return LOG_NOT_FINITE;
@@ -125,6 +138,7 @@ INLINE uint2 count_point(const triplet_job *job, global const uchar *grid, uint 
     const float2 variances =
         (float2)(one_variance(job, IN_VAR_R, row), one_variance(job, IN_VAR_Z, row));
     job->points[row] = point;
+    if (cuts->layer_count && !is_on_chosen_layer(job, grid, row)) return (uint2)NONE;
     const uint fault = fault_of(job, row, point, variances);
     if (fault != NONE) {
         hepcl_log(job->report, fault, event, row - rows.x, 0);

@@ -111,25 +111,30 @@ INLINE global const float *input_column(const triplet_job *job, uint column)
 }
 
 /* A missing column of variances is replaced by x, so that it can be loaded without a branch. The
- * two functions below then return 0. */
+ * two functions below then return the default of the settings. */
 INLINE global const float *column_or_x(const triplet_job *job, uint column)
 {
     return hepcl_input_column_or(job->input, job->input_map, column, IN_X);
 }
 
+INLINE float default_variance(const triplet_job *job, uint column)
+{
+    return column == IN_VAR_R ? job->cuts->var_r : job->cuts->var_z;
+}
+
 INLINE real input_variance(const triplet_job *job, uint column, whole rows)
 {
     const real values = lanes_gather(column_or_x(job, column), rows);
-    return hepcl_has_column(job->input_map, column) ? values : (real)0.0f;
+    return hepcl_has_column(job->input_map, column) ? values : (real)default_variance(job, column);
 }
 
 INLINE float one_variance(const triplet_job *job, uint column, uint row)
 {
     const float value = column_or_x(job, column)[row];
-    return hepcl_has_column(job->input_map, column) ? value : 0.0f;
+    return hepcl_has_column(job->input_map, column) ? value : default_variance(job, column);
 }
 
-/* The search has a faster build, with VARIANCES 0, for inputs without columns of variances. */
+/* The search has a faster build, with VARIANCES 0, for inputs without variances. */
 #define has_variances(middle) (VARIANCES && (middle)->has_variances)
 
 INLINE global uint *list_of(const triplet_job *job, uint list)

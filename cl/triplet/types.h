@@ -15,7 +15,10 @@ enum triplet_input_column {
     IN_VAR_R,
     IN_VAR_Z,
     IN_STRIP,
-    IN_END = IN_STRIP + 12
+    IN_STRIP_END = IN_STRIP + 12,
+    IN_VOLUME = IN_STRIP_END,
+    IN_LAYER,
+    IN_END
 };
 
 enum triplet_output_column {
@@ -34,7 +37,7 @@ enum triplet_output_column {
 enum { SEED_HITS = 3 };
 
 /* The columns of the payload that holds the cuts and the grid, in one row. */
-enum triplet_grid_column { GRID_CUTS, GRID_PHI_EDGES, GRID_Z_EDGES, GRID_Z_BINS };
+enum triplet_grid_column { GRID_CUTS, GRID_PHI_EDGES, GRID_Z_EDGES, GRID_Z_BINS, GRID_LAYERS };
 
 enum triplet_counter {
     COUNT_POINTS,
@@ -110,6 +113,8 @@ typedef struct confirmation_region {
 /* The settings, as the kernels use them. */
 typedef struct triplet_cuts {
     float beam_x, beam_y, field; /* the field in GeV/mm, whose sign matters only to q/p */
+    float var_r, var_z;          /* for input without those columns */
+    uint32_t layer_count;        /* of GRID_LAYERS; 0 if points on any layer take part */
 
     uint32_t phi_bins, z_bins, middle_z_bins;
     /* A point is filed under each neighbourhood in phi that it belongs to. */

@@ -40,7 +40,7 @@ typedef struct hepcl_log_code {
 
 /* A record is either data for the kernels or values for keys of the settings. A record of keys is
    always optional. Its payload has one row, with a column of HEPCL_F64 for any of the keys whose
-   `record` names it. */
+   `record` names it. One that no key names may give any key, and has no file. */
 typedef enum hepcl_record_role {
     HEPCL_RECORD_REQUIRED = 0,
     HEPCL_RECORD_OPTIONAL = 1,       /* conditions may lack it, but not leave a gap in it */
@@ -60,6 +60,11 @@ typedef struct hepcl_column_role {
     const char *output, *column;
     bool identifies_row; /* results are matched by all such columns of the output, in this order */
     const char *rows_of; /* with names_input_row, the input that is meant; null for the first */
+    /* A column of that input, which numbers its rows as an earlier table did. Where the settings
+       use it, the values are taken from it. An output that has this very column is a selection of
+       the input's rows, whose faults have been reported, so a step that takes it gives no warnings.
+     */
+    const char *through;
 } hepcl_column_role;
 
 /* An option of the command that stands for a flag among the keys, or names a record's file. */
@@ -148,6 +153,8 @@ struct hepcl_algorithm {
        conditions that no job could run with. */
     hepcl_status (*list_volumes)(const hepcl_review *review, uint32_t *volumes, size_t room,
                                  size_t *count, hepcl_error *err);
+    /* So many of the last inputs may be absent from a job. The first never may. */
+    size_t optional_input_count;
 };
 
 /* For `check`: adds a text for hepcl_settings_remark. Threads: settings. */
@@ -206,7 +213,7 @@ typedef struct hepcl_map {
 
 /* A table for kernels, which get it through HEPCL_TABLE. */
 typedef struct hepcl_bound_table {
-    const hepcl_buffer *buffer; /* null for an output that nobody wants, and an absent record */
+    const hepcl_buffer *buffer; /* null for an unwanted output, and an absent input or record */
     hepcl_map map;
     uint32_t widths[HEPCL_MAX_SPEC_COLUMNS]; /* 0 for a column that is absent or unwanted */
     uint32_t events;

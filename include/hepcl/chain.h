@@ -24,7 +24,7 @@ typedef struct hepcl_step {
     const hepcl_settings *settings; /* they also say which algorithm it is */
     hepcl_conditions *conditions;   /* may be null */
     /* An input without a wire takes the nearest earlier output of its own name, or else the chain's
-       input of that name. */
+       input of that name. An optional one then stays absent instead. */
     const hepcl_wire *wires;
     size_t wire_count;
 } hepcl_step;
@@ -57,13 +57,17 @@ HEPCL_API hepcl_status hepcl_chain_name_output(hepcl_chain *chain, const char *n
 HEPCL_API hepcl_status hepcl_chain_compile(hepcl_chain *chain, hepcl_context *context,
                                            hepcl_error *err);
 
-/* What the next five calls give is owned by the chain. Threads: any, once it is compiled. */
+/* What the next six calls give is owned by the chain. Threads: any, once it is compiled. */
 
 /* Null until it is compiled. */
 HEPCL_API hepcl_context *hepcl_chain_context(const hepcl_chain *chain);
 
-/* With its name, and a wire for each input in the algorithm's order; null past the last. */
+/* With its name, and a wire for each input in the algorithm's order, whose source is null if the
+ * input is absent; null past the last. */
 HEPCL_API const hepcl_step *hepcl_chain_step(const hepcl_chain *chain, size_t index);
+
+/* That of a step, for its earliest conditions; null past the last, and until it is compiled. */
+HEPCL_API const hepcl_processor *hepcl_chain_processor(const hepcl_chain *chain, size_t index);
 
 /* In the order in which the steps first take them; null past the last. Once the chain is compiled,
    each has the columns of all the steps that take it. */

@@ -18,6 +18,7 @@
 #include <hepcl/status.h>
 #include <hepcl/table.h>
 #include <hepcl/trace.h>
+#include <hepcl/tracks.h>
 #include <hepcl/triplet.h>
 
 #endif

@@ -30,6 +30,7 @@ def _docstring(declaration: Handle, cls: type[Algorithm]) -> str:
         items(declaration.inputs, declaration.input_count),
         items(declaration.outputs, declaration.output_count),
     )
+    needed = len(inputs) - declaration.optional_input_count
     keys = [
         f"    {key.name} = {key.follows or key.default} {key.unit}".rstrip() + f": {key.meaning}"
         for key in cls.keys.values()
@@ -37,7 +38,9 @@ def _docstring(declaration: Handle, cls: type[Algorithm]) -> str:
     paragraphs = [
         f"{summary[0].upper()}{summary[1:]}.",
         text(declaration.help).strip(),
-        "\n".join(["Inputs:", *map(_columns_of, inputs)]),
+        "\n".join(["Inputs:", *map(_columns_of, inputs[:needed])]),
+        "\n".join(["Optional inputs, for a step of a chain:", *map(_columns_of, inputs[needed:])])
+        * (needed < len(inputs)),
         "\n".join(["Outputs:", *map(_columns_of, outputs)]),
         (inspect.getdoc(Algorithm) or "").partition("\n\n")[2],
         f"Presets: {', '.join(cls.presets)}" if cls.presets else "",

@@ -32,6 +32,11 @@ static inline const hepcl_column_spec *declared_column(const hepcl_table_spec *t
     return NULL;
 }
 
+static inline bool is_optional_input(const hepcl_algorithm *algorithm, size_t index)
+{
+    return index + full_declaration(algorithm).optional_input_count >= algorithm->input_count;
+}
+
 /* Whether no job of the algorithm can run without conditions. */
 static inline bool requires_records(const hepcl_algorithm *algorithm)
 {

@@ -11,6 +11,7 @@
 
 hepcl_status command_devices(int argc, char **argv, hepcl_error *err);
 hepcl_status command_run(int argc, char **argv, hepcl_error *err);
+hepcl_status command_tracks(int argc, char **argv, hepcl_error *err);
 hepcl_status command_convert(int argc, char **argv, hepcl_error *err);
 hepcl_status command_score(int argc, char **argv, hepcl_error *err);
 hepcl_status command_explain(int argc, char **argv, hepcl_error *err);

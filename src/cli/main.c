@@ -12,6 +12,7 @@ static const struct command {
     const char *name, *summary;
     hepcl_status (*run)(int argc, char **argv, hepcl_error *err);
 } commands[] = {
+    {"tracks", "find the tracks among hits, and fit them", command_tracks},
     {"devices", "list the OpenCL devices", command_devices},
     {"run", "run a chain of algorithms", command_run},
     {"convert", "join files, and convert between CSV and HDF5", command_convert},

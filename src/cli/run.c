@@ -185,6 +185,7 @@ static hepcl_status parse_and_run(const hepcl_algorithm *algorithm, int argc, ch
     HEPCL_TRY(parse_run_options(algorithm, argc, argv, options, err));
     if (options->line.wants_help) return print_run_help(algorithm, &options->line);
     HEPCL_TRY(step_options_build(&options->steps, err));
+    if (options->tracks.wants_chain) return print_chain_file(options->steps.chain, err);
     if (options->wants_config) return print_settings(options->steps.chain, err);
     HEPCL_TRY(step_options_check_runnable(&options->steps, &(volume_list){0}, err));
     HEPCL_TRY(run_files_choose(options, &run->files, err));

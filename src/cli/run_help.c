@@ -23,7 +23,7 @@ static void print_introduction(const hepcl_algorithm *algorithm)
     for (const char *letter = algorithm->inputs->name; *letter; letter++)
         putchar(toupper((unsigned char)*letter));
     fputs("...", stdout);
-    for (size_t i = 1; i < algorithm->input_count; i++)
+    for (size_t i = 1; i < algorithm->input_count && !is_optional_input(algorithm, i); i++)
         printf(" --input %s=FILE", algorithm->inputs[i].name);
     printf("%s [OPTION]...\n", requires_records(algorithm) ? " --conditions DIR" : "");
     const hepcl_algorithm full = full_declaration(algorithm);
@@ -81,7 +81,10 @@ hepcl_status print_run_help(const hepcl_algorithm *algorithm, command_line *line
     print_help(line);
     for (const hepcl_table_spec *table = algorithm->inputs;
          table < algorithm->inputs + algorithm->input_count; table++)
-        print_columns("input", table);
+        print_columns(is_optional_input(algorithm, (size_t)(table - algorithm->inputs))
+                          ? "optional input, for a step of a chain,"
+                          : "input",
+                      table);
     for (const hepcl_table_spec *table = algorithm->outputs;
          table < algorithm->outputs + algorithm->output_count; table++)
         print_columns("output", table);

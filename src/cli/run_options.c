@@ -86,10 +86,12 @@ hepcl_status parse_run_options(const hepcl_algorithm *algorithm, int argc, char 
 {
     command_line *line = &out->line;
     add_file_options(algorithm, out);
+    if (algorithm == hepcl_tracks()) out->steps.tracks = &out->tracks;
     add_conditions_options(line, &out->steps, algorithm);
     add_settings_options(line, &out->steps, algorithm);
     ADD_OPTIONS(line, {"print-config", NULL, "print the settings as JSON, and stop",
                        TO_FLAG(&out->wants_config)});
+    if (out->steps.tracks) add_tracks_options(line, &out->tracks);
     add_speed_options(out);
     ADD_OPTIONS(line,
                 {"strict", NULL, "make every doubt about the input or the conditions an error",
@@ -105,7 +107,7 @@ hepcl_status parse_run_options(const hepcl_algorithm *algorithm, int argc, char 
         out->chain_file = *out->files++;
         out->file_count--;
     }
-    if (!out->file_count && !out->inputs.count && !out->wants_config)
+    if (!out->file_count && !out->inputs.count && !out->wants_config && !out->tracks.wants_chain)
         return FAIL_USAGE("name at least one input file");
     step_recipe *only_step = NULL;
     HEPCL_TRY(algorithm ? recipe_add_step(&out->steps.recipe, algorithm, &only_step, err)
@@ -116,6 +118,7 @@ hepcl_status parse_run_options(const hepcl_algorithm *algorithm, int argc, char 
 void free_run_options(run_options *options)
 {
     step_options_free(&options->steps);
+    key_list_clear(&options->tracks.keys);
     free((void *)options->inputs.texts);
     free((void *)options->outputs.texts);
     free((void *)options->columns.texts);

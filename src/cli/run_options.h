@@ -14,6 +14,7 @@ typedef struct text_list {
 typedef struct run_options {
     command_line line;
     step_options steps;
+    tracks_request tracks;
     const char *chain_file; /* null for an algorithm's command */
     char **files;           /* of the first input */
     size_t file_count;

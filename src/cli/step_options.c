@@ -70,16 +70,17 @@ void add_conditions_options(command_line *line, step_options *options,
 void add_settings_options(command_line *line, step_options *options,
                           const hepcl_algorithm *algorithm)
 {
+    const bool has_one_step = algorithm && !options->tracks;
     ADD_OPTIONS(
         line,
         {"preset", algorithm ? "NAME" : "[STEP=]NAME",
          algorithm ? "one of the algorithm's presets" : "a preset, for every step that has it",
          TO_KIND(PRESET), .heading = "Settings, each overriding the one before:"},
         {"config", "JSON",
-         algorithm ? "a file of keys" : "a file of keys, or of an object of keys for each step",
+         has_one_step ? "a file of keys" : "a file of keys, or of an object of keys for each step",
          TO_KIND(CONFIG)},
-        {"set", algorithm ? "KEY=VALUE" : "[STEP.]KEY=VALUE",
-         algorithm ? "one key" : "one key, for every step that has it", TO_KIND(SET)});
+        {"set", has_one_step ? "KEY=VALUE" : "[STEP.]KEY=VALUE",
+         has_one_step ? "one key" : "one key, for every step that has it", TO_KIND(SET)});
 }
 
 /* Cuts the text at its separators. A folder's own name may hold an @. */
@@ -118,12 +119,18 @@ static hepcl_status add_folder(chain_recipe *recipe, char *text, hepcl_error *er
     return recipe_add_conditions(step, source, err);
 }
 
-static hepcl_status apply_option(chain_recipe *recipe, const given_option *given, hepcl_error *err)
+static hepcl_status apply_option(step_options *options, const given_option *given, hepcl_error *err)
 {
+    chain_recipe *recipe = &options->recipe;
+    key_list *keys = options->tracks ? &options->tracks->keys : NULL;
     switch (given->kind) {
     case PRESET: return recipe_apply_preset(recipe, given->text, err);
-    case CONFIG: return recipe_read_keys(recipe, given->text, err);
-    case SET: return recipe_assign(recipe, given->text, err);
+    case CONFIG:
+        return keys ? key_list_read(keys, hepcl_tracks(), given->text, err)
+                    : recipe_read_keys(recipe, given->text, err);
+    case SET:
+        return keys ? key_list_assign(keys, hepcl_tracks(), given->text, err)
+                    : recipe_assign(recipe, given->text, err);
     case FLAG_SHORTCUT:
         return hepcl_settings_set(recipe->steps->settings, given->shortcut->key, 1, err);
     default:
@@ -138,7 +145,7 @@ hepcl_status step_options_apply(step_options *options, hepcl_error *err)
     for (option_kind kind = 0; kind < OPTION_KINDS; kind++)
         for (size_t i = 0; i < options->given_count; i++)
             if (options->given[i].kind == kind)
-                HEPCL_TRY(apply_option(&options->recipe, &options->given[i], err));
+                HEPCL_TRY(apply_option(options, &options->given[i], err));
     return HEPCL_OK;
 }
 
@@ -164,8 +171,10 @@ hepcl_status step_options_build(step_options *options, hepcl_error *err)
 {
     options->listener.handler = print_warning;
     options->listener.speaks_of_options = true;
-    HEPCL_TRY(recipe_build(&options->recipe, listener_take_doubt, &options->listener,
-                           &options->chain, err));
+    HEPCL_TRY(options->tracks ? tracks_request_build(options->tracks, options->recipe.steps,
+                                                     &options->listener, &options->chain, err)
+                              : recipe_build(&options->recipe, listener_take_doubt,
+                                             &options->listener, &options->chain, err));
     return chain_review_conditions(options->chain, &options->listener, err);
 }
 

@@ -4,6 +4,7 @@
 #define HEPCL_CLI_STEP_OPTIONS_H
 
 #include "cli/cli.h"
+#include "cli/tracks.h"
 #include "stream/chain_recipe.h"
 #include "stream/listener.h"
 
@@ -12,6 +13,8 @@ typedef struct step_options {
     chain_recipe recipe;
     struct given_option *given; /* in the order of the command line */
     size_t given_count, given_capacity;
+    /* Not null if the recipe's only step stands for that whole chain. It then takes the keys. */
+    tracks_request *tracks;
 
     run_listener listener; /* prints the warnings; the caller may make it strict */
     hepcl_chain *chain;

@@ -5,6 +5,7 @@
 #include "stream/step_review.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static bool has_same_value(const hepcl_settings *first, const hepcl_settings *second,
                            const char *key)
@@ -145,14 +146,21 @@ static hepcl_status named_for_step(const hepcl_chain *chain, size_t step, hepcl_
 hepcl_status chain_review_conditions(const hepcl_chain *chain, run_listener *listener,
                                      hepcl_error *err)
 {
-    for (size_t i = 0; hepcl_chain_step(chain, i); i++) {
+    /* Steps often share their keys and tables, so what one has said is not said again. */
+    warning_list told = {0};
+    hepcl_status status = HEPCL_OK;
+    for (size_t i = 0; status == HEPCL_OK && hepcl_chain_step(chain, i); i++) {
         step_review review;
-        hepcl_status status = step_review_open(chain, i, listener, &review, err);
+        status = step_review_open(chain, i, listener, &review, err);
+        review.told = told;
         if (status == HEPCL_OK) status = review_intervals(&review, err);
+        told = review.told;
+        review.told = (warning_list){0};
         step_review_close(&review);
-        HEPCL_TRY(named_for_step(chain, i, status, err));
+        status = named_for_step(chain, i, status, err);
     }
-    return listener_check(listener, err);
+    free(told.hashes);
+    return status == HEPCL_OK ? listener_check(listener, err) : status;
 }
 
 typedef struct volume_union {

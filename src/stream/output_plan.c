@@ -52,7 +52,7 @@ static planned_column plan_column(const hepcl_chain *chain, const hepcl_chain_ou
     const char *id_column = full_declaration(algorithm_of(step)).id_column;
     if (column->names_input_row && column->type == HEPCL_U32) {
         planned.making = ROWS_NAMED;
-        planned.input = input_named_by_output(chain, output, column);
+        planned.input = input_named_by_output(chain, output, column->name);
         if (planned.input == 0 && has_id_column) planned.type = HEPCL_U64;
     } else if (!output->index && id_column && !strcmp(column->name, id_column) &&
                !is_real(column->type) && column->width == 1) {

@@ -37,8 +37,9 @@ static hepcl_status describe_step(const hepcl_step *step, uint64_t key, json_t *
     free(text);
     int failed = 0;
     for (size_t i = 0; i < step->wire_count; i++)
-        failed |= json_object_set_new(json_object_get(entry, "inputs"), step->wires[i].input,
-                                      json_string(step->wires[i].source));
+        if (step->wires[i].source)
+            failed |= json_object_set_new(json_object_get(entry, "inputs"), step->wires[i].input,
+                                          json_string(step->wires[i].source));
     return json_object_set_new(steps, step->name, entry) || failed ? FAIL_HOST_MEMORY(err)
                                                                    : HEPCL_OK;
 }

@@ -7,19 +7,50 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* Whether the role is about this output. */
+static bool is_role_of(const hepcl_column_role *role, const hepcl_algorithm *algorithm,
+                       const hepcl_chain_output *output)
+{
+    return !strcmp(role->output, algorithm->outputs[output->index].name);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each call goes back by a step. */
 size_t input_named_by_output(const hepcl_chain *chain, const hepcl_chain_output *output,
-                             const hepcl_column_spec *column)
+                             const char *column)
 {
     const hepcl_step *step = hepcl_chain_step(chain, output->step);
     const hepcl_algorithm algorithm = full_declaration(algorithm_of(step));
     size_t input = 0;
+    const char *through = NULL;
     for (size_t i = 0; i < algorithm.role_count; i++) {
         const hepcl_column_role *role = &algorithm.roles[i];
-        if (role->rows_of && !strcmp(role->column, column->name) &&
-            !strcmp(role->output, algorithm.outputs[output->index].name))
+        if (!is_role_of(role, &algorithm, output) || strcmp(role->column, column) != 0) continue;
+        if (role->rows_of)
             input = table_named(algorithm.inputs, algorithm.input_count, role->rows_of);
+        if (role->through) through = role->through;
     }
-    return source_of(chain, step, input);
+    const hepcl_table_spec *taken =
+        hepcl_processor_input(hepcl_chain_processor(chain, output->step), input);
+    if (!through || declared_column(taken, through)->presence == HEPCL_UNUSED)
+        return source_of(chain, step, input);
+    /* In an input of the chain, that column has names already. */
+    const hepcl_chain_output *producer = producer_of(chain, step, input);
+    return producer ? input_named_by_output(chain, producer, through) : FROM_A_STEP;
+}
+
+bool takes_selected_rows(const hepcl_chain *chain, const hepcl_step *step)
+{
+    const hepcl_chain_output *source = producer_of(chain, step, 0);
+    if (!source) return false;
+    const hepcl_algorithm maker =
+        full_declaration(algorithm_of(hepcl_chain_step(chain, source->step)));
+    for (size_t i = 0; i < maker.role_count; i++) {
+        const hepcl_column_role *role = &maker.roles[i];
+        if (role->through && is_role_of(role, &maker, source) &&
+            !strcmp(role->column, role->through))
+            return true;
+    }
+    return false;
 }
 
 size_t input_named_by(const hepcl_chain *chain, size_t input, const hepcl_column_spec *column)

@@ -7,7 +7,10 @@
 
 /* For an output's column, the input of the chain whose rows its values are; else FROM_A_STEP. */
 size_t input_named_by_output(const hepcl_chain *chain, const hepcl_chain_output *output,
-                             const hepcl_column_spec *column);
+                             const char *column);
+
+/* Whether a step's first input is what an earlier step has selected from its own. */
+bool takes_selected_rows(const hepcl_chain *chain, const hepcl_step *step);
 
 /* The same for a column of one of the chain's inputs. */
 size_t input_named_by(const hepcl_chain *chain, size_t input, const hepcl_column_spec *column);

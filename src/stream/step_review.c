@@ -9,14 +9,13 @@
 #include <xxhash.h>
 
 /* Returns whether the text is new. Without the memory to note it, it may come again. */
-static bool note_warning(step_review *review, const char *text)
+static bool note_warning(warning_list *told, const char *text)
 {
     const uint64_t hash = XXH3_64bits(text, strlen(text));
-    for (size_t i = review->told_count; i--;)
-        if (review->told[i] == hash) return false;
-    if (ARRAY_RESERVE(review->told, review->told_capacity, review->told_count + 1, NULL) ==
-        HEPCL_OK)
-        review->told[review->told_count++] = hash;
+    for (size_t i = told->count; i--;)
+        if (told->hashes[i] == hash) return false;
+    if (ARRAY_RESERVE(told->hashes, told->capacity, told->count + 1, NULL) == HEPCL_OK)
+        told->hashes[told->count++] = hash;
     return true;
 }
 
@@ -27,7 +26,7 @@ void step_review_tell(step_review *review, warning_kind kind, const char *format
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (review->listener && note_warning(review, text))
+    if (review->listener && note_warning(&review->told, text))
         listener_tell(review->listener, kind, "%s%s", MESSAGE_PREFIX(review->chain, review->place),
                       text);
 }
@@ -72,7 +71,7 @@ void step_review_close(step_review *review)
     unload(review);
     free((void *)review->shown.payloads);
     hepcl_settings_release((hepcl_settings *)review->shown.preset);
-    free(review->told);
+    free(review->told.hashes);
 }
 
 hepcl_status step_review_load(step_review *review, uint64_t key, hepcl_error *err)

@@ -5,6 +5,12 @@
 #include "stream/listener.h"
 #include "stream/steps.h"
 
+/* The warnings so far, which are not given twice. */
+typedef struct warning_list {
+    uint64_t *hashes;
+    size_t count, capacity;
+} warning_list;
+
 typedef struct step_review {
     hepcl_review shown; /* first, so that its `warn` can find the rest */
     const hepcl_chain *chain;
@@ -13,8 +19,7 @@ typedef struct step_review {
     hepcl_algorithm declaration; /* with all fields */
     run_listener *listener;
     hepcl_identity identity; /* of the payloads that are loaded, if shown.settings is not null */
-    uint64_t *told;          /* hashes of the warnings so far, which are not given twice */
-    size_t told_count, told_capacity;
+    warning_list told;
 } step_review;
 
 /* Close it after a failure too. */

@@ -42,10 +42,22 @@ static inline hepcl_status find_chain_input(const hepcl_chain *chain, const char
     return HEPCL_E_ARGUMENT;
 }
 
-/* The place of the chain's input that one input of a step takes, or FROM_A_STEP. */
+/* The place of the chain's input that one input of a step takes, or FROM_A_STEP, which an absent
+ * input gives too. */
 static inline size_t source_of(const hepcl_chain *chain, const hepcl_step *step, size_t input)
 {
-    return chain_input_named(chain, step->wires[input].source);
+    const char *source = step->wires[input].source;
+    return source ? chain_input_named(chain, source) : FROM_A_STEP;
+}
+
+/* The output of an earlier step that one input of a step takes, or null. */
+static inline const hepcl_chain_output *producer_of(const hepcl_chain *chain,
+                                                    const hepcl_step *step, size_t input)
+{
+    const hepcl_chain_output *output = NULL;
+    if (step->wires[input].source && source_of(chain, step, input) == FROM_A_STEP)
+        hepcl_chain_find_output(chain, step->wires[input].source, &output, NULL);
+    return output;
 }
 
 typedef struct step_prefix {

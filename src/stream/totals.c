@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/identities.h"
+#include "stream/row_names.h"
 
 #include <inttypes.h>
 
@@ -35,6 +36,7 @@ hepcl_status totals_open(const hepcl_chain *chain, run_listener *listener, run_t
     while (out->step_count < steps) {
         const size_t step = out->step_count++;
         HEPCL_TRY(step_review_open(chain, step, listener, &out->reviews[step], err));
+        out->is_silent[step] = takes_selected_rows(chain, out->reviews[step].step);
     }
     HEPCL_TRY(name_counters(out, err));
     out->counters = calloc(out->counter_count + 1, sizeof *out->counters);
@@ -58,7 +60,7 @@ void totals_restart(run_totals *totals)
     totals->events = totals->output_rows = totals->set_count = 0;
     memset(totals->counters, 0, totals->counter_count * sizeof *totals->counters);
     memset(totals->steps, 0, totals->step_count * sizeof *totals->steps);
-    for (size_t i = 0; i < totals->step_count; i++) totals->reviews[i].told_count = 0;
+    for (size_t i = 0; i < totals->step_count; i++) totals->reviews[i].told.count = 0;
     stream_event_release(&totals->largest);
 }
 
@@ -87,13 +89,38 @@ static void locate_row(const step_review *review, const stream_event *event, siz
                         line, input ? " of " : "", input ? review->step->wires->source : "");
 }
 
+static int by_event_and_row(const void *first, const void *second)
+{
+    const hepcl_log_entry *a = first, *b = second;
+    if (a->event != b->event) return a->event < b->event ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* Whether an earlier step with the same first input has found the same fault in the row. */
+static bool was_logged_before(const run_totals *totals, size_t step, const batch *ended,
+                              const hepcl_log_entry *entry)
+{
+    const char *source = totals->reviews[step].step->wires->source;
+    for (size_t earlier = 0; earlier < step; earlier++) {
+        const hepcl_job *job = hepcl_chain_job_step(ended->job, earlier);
+        if (!job || strcmp(totals->reviews[earlier].step->wires->source, source) != 0) continue;
+        size_t count = 0;
+        const hepcl_log_entry *log = hepcl_job_log(job, &count);
+        const hepcl_log_entry *found =
+            count ? bsearch(entry, log, count, sizeof *log, by_event_and_row) : NULL;
+        if (found && !strcmp(found->text, entry->text)) return true;
+    }
+    return false;
+}
+
 static hepcl_status take_log(run_totals *totals, size_t step, const batch *ended, hepcl_error *err)
 {
     const step_review *review = &totals->reviews[step];
-    uint64_t *bad_rows = &totals->steps[step].bad_rows;
     size_t count = 0;
     const hepcl_log_entry *log = hepcl_job_log(hepcl_chain_job_step(ended->job, step), &count);
-    for (size_t i = 0; i < count && *bad_rows + i < MOST_ROW_WARNINGS; i++) {
+    for (size_t i = 0; i < count && !totals->is_silent[step]; i++) {
+        if (was_logged_before(totals, step, ended, &log[i])) continue;
+        if (++totals->steps[step].bad_rows > MOST_ROW_WARNINGS) continue;
         hepcl_error place;
         /* A kernel's slip in the event of an entry must not lead past the batch. */
         locate_row(review, &ended->events[log[i].event < ended->count ? log[i].event : 0],
@@ -105,7 +132,6 @@ static hepcl_status take_log(run_totals *totals, size_t step, const batch *ended
                       MESSAGE_PREFIX(totals->chain, step), row_noun(review), bad_row_fate(review),
                       log[i].text);
     }
-    *bad_rows += count;
     return HEPCL_OK;
 }
 
@@ -121,10 +147,9 @@ static size_t count_input_rows(const batch *ended, const hepcl_step *step)
 {
     const size_t input = source_of(ended->chain, step, 0);
     if (input != FROM_A_STEP) return hepcl_table_rows(ended->inputs[input]);
-    const hepcl_chain_output *source = NULL;
+    const hepcl_chain_output *source = producer_of(ended->chain, step, 0);
     size_t rows = 0;
-    if (hepcl_chain_find_output(ended->chain, step->wires->source, &source, NULL) == HEPCL_OK)
-        count_output_rows(ended, source->step, source->index, &rows);
+    if (source) count_output_rows(ended, source->step, source->index, &rows);
     return rows;
 }
 
@@ -183,7 +208,9 @@ static hepcl_status review_step(run_totals *totals, size_t step, const uint64_t 
         listener_tell(totals->listener, WARNING_BAD_ROW, "%s%" PRIu64 " %s%s %s in all",
                       MESSAGE_PREFIX(totals->chain, step), tally->bad_rows, row_noun(review),
                       tally->bad_rows == 1 ? "" : "s", bad_row_fate(review));
-    if (!tally->gives_first_output || !review->declaration.review_results) return HEPCL_OK;
+    if (totals->is_silent[step] || !tally->gives_first_output ||
+        !review->declaration.review_results)
+        return HEPCL_OK;
     HEPCL_TRY(step_review_load(review, totals->largest.conditions.key, err));
     const size_t input = source_of(totals->chain, review->step, 0);
     hepcl_table *event = NULL;

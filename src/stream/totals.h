@@ -23,7 +23,8 @@ typedef struct run_totals {
     run_listener *listener;
     step_review *reviews; /* for each step */
     size_t step_count;
-    char **counter_names; /* of all steps, in their order */
+    bool is_silent[HEPCL_MAX_STEPS]; /* about rows and results, since it takes selected rows */
+    char **counter_names;            /* of all steps, in their order */
     size_t counter_count;
 
     /* Of the present run. */

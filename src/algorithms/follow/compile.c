@@ -42,8 +42,10 @@ hepcl_status follow_configure(hepcl_setup *setup, const hepcl_settings *settings
 {
     follower *follower = state;
     follower->cuts = follow_cuts_from(settings);
-    if (follower->cuts.pass > 1)
+    if (follower->cuts.pass > 1) {
         hepcl_setup_input_columns(setup, IN_HITS)[HIT_ROW].presence = HEPCL_REQUIRED;
+        hepcl_setup_input_columns(setup, IN_EARLIER)[TRACK_HITS].names_input_row = false;
+    }
     HEPCL_TRY(follow_preset_tables(settings, follower->preset_tables, err));
     compile(setup, follower);
     return HEPCL_OK;

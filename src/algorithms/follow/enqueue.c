@@ -156,6 +156,8 @@ hepcl_status follow_enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
                               .follower = state,
                               .hits = hepcl_pass_input(pass, IN_HITS),
                               .seeds = hepcl_pass_input(pass, IN_SEEDS)};
+    const hepcl_bound_table *earlier = hepcl_pass_input(pass, IN_EARLIER);
+    if (earlier->buffer) attempt.earlier = earlier;
     const uint64_t most_work = hepcl_pass_max_work(pass) / WORK_UNIT;
     attempt.layout =
         (follow_layout){.rows = attempt.hits->rows,

@@ -104,14 +104,15 @@ static const hepcl_shortcut shortcuts[] = {
 };
 
 static const hepcl_column_role roles[] = {
-    IDENTIFIES_ROW("tracks", "hits"),
-    IDENTIFIES_ROW("rest", "input_row"),
+    {"tracks", "hits", .identifies_row = true, .through = "input_row"},
+    {"rest", "input_row", .identifies_row = true, .through = "input_row"},
 };
 
 const hepcl_algorithm *hepcl_follow(void)
 {
-    static const hepcl_table_spec inputs[] = {
-        [IN_HITS] = TABLE("hits", hit_columns), [IN_SEEDS] = TABLE("seeds", seed_columns)};
+    static const hepcl_table_spec inputs[] = {[IN_HITS] = TABLE("hits", hit_columns),
+                                              [IN_SEEDS] = TABLE("seeds", seed_columns),
+                                              [IN_EARLIER] = TABLE("earlier", track_columns)};
     static const hepcl_table_spec outputs[] = {
         [OUT_TRACKS] = TABLE("tracks", track_columns), [OUT_REST] = TABLE("rest", rest_columns)};
     static const hepcl_algorithm algorithm = {
@@ -123,6 +124,7 @@ const hepcl_algorithm *hepcl_follow(void)
         .preset_count = FOLLOW_PRESETS,
         .inputs = inputs,
         .input_count = HEPCL_LENGTH(inputs),
+        .optional_input_count = 1,
         .outputs = outputs,
         .output_count = HEPCL_LENGTH(outputs),
         .records = follow_records,

@@ -42,6 +42,7 @@ const hepcl_record_spec follow_records[] = {
     RECORD_OF_KEYS("beamSpot", MEASURED),
     RECORD_OF_KEYS("field", SUGGESTED),
     RECORD_OF_KEYS("trainedKeys", SUGGESTED),
+    RECORD_OF_KEYS(DERIVED_KEYS, SUGGESTED),
 };
 /* clang-format on */
 

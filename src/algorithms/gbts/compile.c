@@ -86,7 +86,7 @@ static hepcl_status keep_preset_table(hepcl_setup *setup, size_t record, gbts_se
     HEPCL_TRY(hepcl_gbts_trackml_payload(gbts_records[record].name, &payload, err));
     seeder->preset_tables[record] =
         hepcl_setup_payload(setup, hepcl_table_column(hepcl_payload_table(payload), 0),
-                            gbts_records[record].column_count, gbts_rows(payload));
+                            gbts_records[record].column_count, payload_rows(payload));
     hepcl_payload_release(payload);
     return HEPCL_OK;
 }

@@ -24,7 +24,7 @@ static hepcl_status find_geometry(gbts_attempt *attempt, hepcl_error *err)
     hepcl_payload *tables[GBTS_TABLES];
     for (size_t record = 0; record < GBTS_TABLES; record++) {
         hepcl_payload *given = hepcl_pass_payloads(attempt->pass)[record];
-        tables[record] = gbts_rows(given) ? given : attempt->seeder->preset_tables[record];
+        tables[record] = payload_rows(given) ? given : attempt->seeder->preset_tables[record];
         if (!tables[record] && record != CLUSTER_WIDTHS)
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
                               "gbts needs conditions with the record %s, or the preset trackml",

@@ -112,10 +112,10 @@ static hepcl_status make_slots(geometry_parts *geometry, hepcl_error *err)
 static hepcl_status make_widths(geometry_parts *geometry, const hepcl_payload *table,
                                 hepcl_error *err)
 {
-    geometry->sizes.width_lines = (uint32_t)gbts_rows(table);
-    geometry->widths = calloc(gbts_rows(table) + 1, sizeof *geometry->widths);
+    geometry->sizes.width_lines = (uint32_t)payload_rows(table);
+    geometry->widths = calloc(payload_rows(table) + 1, sizeof *geometry->widths);
     if (!geometry->widths) return FAIL_HOST_MEMORY(err);
-    for (size_t row = 0; row < gbts_rows(table); row++)
+    for (size_t row = 0; row < payload_rows(table); row++)
         for (size_t i = 0; i < 4; i++)
             geometry->widths[row][i] =
                 VALUES_OF(float, table, gbts_records[CLUSTER_WIDTHS].columns[i].name)[row];
@@ -136,11 +136,7 @@ static hepcl_status pack(const geometry_parts *geometry, hepcl_payload **out, he
         [GEOMETRY_PAIRS] = {"pairs", HEPCL_U32, geometry->pairs, 0, sizes->pairs},
         [GEOMETRY_WIDTHS] = {"widths", HEPCL_F32, geometry->widths, 0,
                              4 * (size_t)sizes->width_lines}};
-    hepcl_table *view = NULL;
-    HEPCL_TRY(hepcl_table_view(columns, HEPCL_LENGTH(columns), 1, &view, err));
-    const hepcl_status status = hepcl_payload_create(view, out, err);
-    hepcl_table_release(view);
-    return status;
+    return payload_of_columns(columns, HEPCL_LENGTH(columns), 1, NULL, out, err);
 }
 
 static hepcl_status build(geometry_parts *geometry, hepcl_payload *const *tables,

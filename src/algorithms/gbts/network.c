@@ -71,7 +71,7 @@ static int compare_connections(const void *left, const void *right)
 static void connect(layer_network *network, const hepcl_payload *table, const geometry_keys *keys)
 {
     size_t count = 0;
-    for (size_t row = 0; row < gbts_rows(table); row++) {
+    for (size_t row = 0; row < payload_rows(table); row++) {
         const connection found = {
             layer_named(network, keys, VALUES_OF(uint32_t, table, "dst")[row]),
             layer_named(network, keys, VALUES_OF(uint32_t, table, "src")[row]), row};
@@ -132,10 +132,10 @@ static hepcl_status visit(layer_walk *walk, size_t index, hepcl_error *err)
 hepcl_status network_make(hepcl_payload *const *tables, const geometry_keys *keys,
                           layer_network *out, hepcl_error *err)
 {
-    *out = (layer_network){.layer_count = gbts_rows(tables[LAYERS])};
+    *out = (layer_network){.layer_count = payload_rows(tables[LAYERS])};
     out->layers = calloc(out->layer_count + 1, sizeof *out->layers);
     out->outside_in = calloc(out->layer_count + 1, sizeof *out->outside_in);
-    out->connections = calloc(gbts_rows(tables[CONNECTIONS]) + 1, sizeof *out->connections);
+    out->connections = calloc(payload_rows(tables[CONNECTIONS]) + 1, sizeof *out->connections);
     if (!out->layers || !out->outside_in || !out->connections) return FAIL_HOST_MEMORY(err);
     for (size_t row = 0; row < out->layer_count; row++)
         out->layers[row] = layer_from(gbts_layer_at(tables[LAYERS], row), keys);

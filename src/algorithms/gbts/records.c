@@ -4,7 +4,6 @@
 #include "model/declare.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 /* clang-format off */
 const hepcl_record_spec gbts_records[] = {
@@ -27,13 +26,9 @@ const hepcl_record_spec gbts_records[] = {
         COLUMN("maxTauNearEdge", F32, REQUIRED, "", "the same near the module's end")),
     RECORD_OF_KEYS("beamSpot", MEASURED),
     RECORD_OF_KEYS("field", MEASURED),
+    RECORD_OF_KEYS(DERIVED_KEYS, SUGGESTED),
 };
 /* clang-format on */
-
-size_t gbts_rows(const hepcl_payload *payload)
-{
-    return payload ? hepcl_table_rows(hepcl_payload_table(payload)) : 0;
-}
 
 detector_layer gbts_layer_at(const hepcl_payload *layers, size_t row)
 {
@@ -49,17 +44,6 @@ detector_layer gbts_layer_at(const hepcl_payload *layers, size_t row)
 #define FAIL_ROW(record, ...)                               \
     (hepcl_error_set(err, HEPCL_E_CONDITIONS, __VA_ARGS__), \
      hepcl_payload_blame(payloads[record], gbts_records[record].name, row, err))
-
-static hepcl_status check_finite(hepcl_payload *const *payloads, size_t record, hepcl_error *err)
-{
-    for (size_t i = 0; i < gbts_records[record].column_count; i++) {
-        const hepcl_column_spec *column = &gbts_records[record].columns[i];
-        for (size_t row = 0; column->type == HEPCL_F32 && row < gbts_rows(payloads[record]); row++)
-            if (!isfinite(VALUES_OF(float, payloads[record], column->name)[row]))
-                return FAIL_ROW(record, "%s must be a finite number", column->name);
-    }
-    return HEPCL_OK;
-}
 
 static hepcl_status check_layer(hepcl_payload *const *payloads, size_t row, hepcl_error *err)
 {
@@ -91,10 +75,10 @@ static hepcl_status check_layer(hepcl_payload *const *payloads, size_t row, hepc
 hepcl_status gbts_check_records(hepcl_payload *const *payloads, hepcl_error *err)
 {
     for (size_t record = 0; record < GBTS_TABLES; record++)
-        HEPCL_TRY(check_finite(payloads, record, err));
-    for (size_t row = 0; row < gbts_rows(payloads[LAYERS]); row++)
+        HEPCL_TRY(payload_check_finite(&gbts_records[record], payloads[record], err));
+    for (size_t row = 0; row < payload_rows(payloads[LAYERS]); row++)
         HEPCL_TRY(check_layer(payloads, row, err));
-    for (size_t row = 0; row < gbts_rows(payloads[CONNECTIONS]); row++) {
+    for (size_t row = 0; row < payload_rows(payloads[CONNECTIONS]); row++) {
         const float *widths = VALUES_OF(float, payloads[CONNECTIONS], "etaBinWidth");
         if (widths[row] <= 0 || widths[row] != *widths)
             return FAIL_ROW(CONNECTIONS,

@@ -2,21 +2,14 @@
 #ifndef HEPCL_GBTS_RECORDS_H
 #define HEPCL_GBTS_RECORDS_H
 
-#include <hepcl/algorithm.h>
+#include "model/payloads.h"
 
-enum { LAYERS, CONNECTIONS, CLUSTER_WIDTHS, GBTS_TABLES, GBTS_RECORDS = GBTS_TABLES + 2 };
+enum { LAYERS, CONNECTIONS, CLUSTER_WIDTHS, GBTS_TABLES, GBTS_RECORDS = GBTS_TABLES + 3 };
 enum { MOST_LAYERS = 4096 };
 
 extern const hepcl_record_spec gbts_records[GBTS_RECORDS];
 
 hepcl_status gbts_check_records(hepcl_payload *const *payloads, hepcl_error *err);
-
-/* 0 for an absent payload, which GBTS treats like one without rows. */
-size_t gbts_rows(const hepcl_payload *payload);
-
-/* A payload's column as an array. */
-#define VALUES_OF(type, payload, name) \
-    ((const type *)hepcl_table_find(hepcl_payload_table(payload), name)->data)
 
 /* A row of the record layers. place, least and most are its ref_coord and its bounds. */
 typedef struct detector_layer {

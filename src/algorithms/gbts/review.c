@@ -13,7 +13,7 @@ static hepcl_status table_in_force(const hepcl_review *review, size_t record, he
                                    hepcl_error *err)
 {
     const char *name = gbts_records[record].name;
-    if (gbts_rows(review->payloads[record])) {
+    if (payload_rows(review->payloads[record])) {
         *out = hepcl_payload_retain(review->payloads[record]);
         return HEPCL_OK;
     }
@@ -35,7 +35,7 @@ static const char *origin_of(const hepcl_payload *table, size_t record)
 static size_t layer_with_id(const hepcl_payload *layers, uint32_t id)
 {
     const uint32_t *ids = VALUES_OF(uint32_t, layers, "gbts_id");
-    const size_t count = gbts_rows(layers);
+    const size_t count = payload_rows(layers);
     for (size_t row = 0; row < count; row++)
         if (ids[row] == id) return row;
     return SIZE_MAX;
@@ -59,7 +59,7 @@ static void review_connections(const hepcl_review *review, const hepcl_payload *
     uint32_t unknown_id = 0;
     const uint32_t *types = VALUES_OF(uint32_t, layers, "type");
     const float *places = VALUES_OF(float, layers, "ref_coord");
-    for (size_t row = 0; row < gbts_rows(connections); row++) {
+    for (size_t row = 0; row < payload_rows(connections); row++) {
         const uint32_t src = VALUES_OF(uint32_t, connections, "src")[row],
                        dst = VALUES_OF(uint32_t, connections, "dst")[row];
         if (!is_in_use(review->settings, src) || !is_in_use(review->settings, dst)) continue;
@@ -110,7 +110,7 @@ void gbts_review_conditions(const hepcl_review *review)
 static size_t list_distinct_volumes(const hepcl_payload *layers, uint32_t *volumes, size_t room)
 {
     size_t count = 0;
-    for (size_t row = 0; row < gbts_rows(layers); row++) {
+    for (size_t row = 0; row < payload_rows(layers); row++) {
         const uint32_t volume = VALUES_OF(uint32_t, layers, "volume_id")[row];
         size_t place = 0;
         while (place < count && volumes[place] != volume) place++;
@@ -156,7 +156,7 @@ static layer_tally tally_layers(hit_survey *survey, const hepcl_table *event,
                    *numbers = VALUES_OF(uint32_t, layers, "layer_id"),
                    *is_endcap = VALUES_OF(uint32_t, layers, "type");
     const float *places = VALUES_OF(float, layers, "ref_coord");
-    const size_t layer_count = gbts_rows(layers);
+    const size_t layer_count = payload_rows(layers);
     layer_tally tally = {0};
     while (survey_next(survey)) {
         const double volume = surveyed_value(survey, hit_volumes),

@@ -39,30 +39,17 @@ static const struct connection_row {
     {95000, 94000, WIDTH}, {96000, 94000, WIDTH}, {96000, 95000, WIDTH},
 };
 
-static hepcl_status payload_of(size_t record, const void *first, size_t stride, size_t rows,
-                               hepcl_payload **out, hepcl_error *err)
-{
-    const hepcl_record_spec *spec = &gbts_records[record];
-    hepcl_column columns[HEPCL_MAX_SPEC_COLUMNS];
-    for (size_t i = 0; i < spec->column_count; i++)
-        columns[i] = (hepcl_column){spec->columns[i].name, spec->columns[i].type,
-                                    (const uint32_t *)first + i, stride, 1};
-    hepcl_table *view = NULL;
-    HEPCL_TRY(hepcl_table_view(columns, spec->column_count, rows, &view, err));
-    const hepcl_status status =
-        hepcl_payload_create_with_origin(view, "the preset trackml", NULL, out, err);
-    hepcl_table_release(view);
-    return status;
-}
+static const char origin[] = "the preset trackml";
 
 hepcl_status hepcl_gbts_trackml_payload(const char *record, hepcl_payload **out, hepcl_error *err)
 {
     REQUIRE_OUT(out);
     REQUIRE(record);
     if (!strcmp(record, gbts_records[LAYERS].name))
-        return payload_of(LAYERS, layers, sizeof *layers, HEPCL_LENGTH(layers), out, err);
+        return payload_of_structs(&gbts_records[LAYERS], layers, HEPCL_LENGTH(layers), origin, out,
+                                  err);
     if (!strcmp(record, gbts_records[CONNECTIONS].name))
-        return payload_of(CONNECTIONS, connections, sizeof *connections, HEPCL_LENGTH(connections),
-                          out, err);
+        return payload_of_structs(&gbts_records[CONNECTIONS], connections,
+                                  HEPCL_LENGTH(connections), origin, out, err);
     return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the preset trackml has no record %s", record);
 }

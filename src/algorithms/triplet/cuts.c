@@ -125,6 +125,8 @@ hepcl_status triplet_cuts_make(const hepcl_settings *settings, const triplet_gri
         .beam_x = REAL("beamPosX"),
         .beam_y = REAL("beamPosY"),
         .field = triplet_field(settings),
+        .var_r = REAL("defaultVarR"),
+        .var_z = REAL("defaultVarZ"),
         .bottom_dr_min = REAL("deltaRMinBottom"),
         .bottom_dr_max = REAL("deltaRMaxBottom"),
         .top_dr_min = REAL("deltaRMinTop"),

@@ -58,7 +58,8 @@ static uint32_t multiple_of_4(uint64_t count)
 
 static bool has_variances(const triplet_attempt *attempt)
 {
-    return attempt->input->widths[IN_VAR_R] || attempt->input->widths[IN_VAR_Z];
+    return attempt->input->widths[IN_VAR_R] || attempt->input->widths[IN_VAR_Z] ||
+           attempt->cuts->var_r != 0 || attempt->cuts->var_z != 0;
 }
 
 static void choose_list_sizes(triplet_attempt *attempt)

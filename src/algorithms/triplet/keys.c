@@ -81,6 +81,11 @@ const hepcl_key triplet_keys[] = {
     REGION("centralSeedConfirmationRange", "extent of the central region"),
     REGION("forwardSeedConfirmationRange", "no effect, as in Acts"),
     FLAG_KEY("useExtraCuts", 0, "the fixed cuts of ITk fast tracking"),
+
+    /* Acts leaves these to the code that makes its space points. */
+    LIST_KEY(INTEGER, "seedingLayers", 2, 0, UINT16_MAX, "", "volume_id and layer_id of the points that take part; empty: all"),
+    SIZE_KEY("defaultVarR", 0, "mm^2", "var_r of input without that column"),
+    SIZE_KEY("defaultVarZ", 0, "mm^2", "var_z of input without that column"),
 };
 /* clang-format on */
 

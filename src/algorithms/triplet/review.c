@@ -4,7 +4,7 @@
 #include "algorithms/triplet/seeder.h"
 
 static const seeding_stage stages[] = {
-    {COUNT_POINTS, "no hit is inside the grid (rMax, zMin, zMax, phiMin, phiMax)"},
+    {COUNT_POINTS, "no hit is inside the grid (rMax, zMin, zMax, phiMin, phiMax, seedingLayers)"},
     {COUNT_MIDDLES, "no hit has partners both inside and outside it (deltaRMin, deltaRMax)"},
     {COUNT_TOPS, "no pair of a middle and an outer hit passes (minPt, deltaRMax, cotThetaMax, "
                  "collisionRegionMin and Max)"},

@@ -2,11 +2,13 @@
 #include "algorithms/triplet/cuts.h"
 #include "algorithms/triplet/keys.h"
 #include "algorithms/triplet/seeder.h"
+#include "base/checks.h"
 #include "model/declare.h"
 
 #include <hepcl/triplet.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 /* clang-format off */
 #define STRIP_VECTOR(prefix, meaning) \
@@ -25,6 +27,8 @@ static const hepcl_column_spec point_columns[IN_END] = {
     STRIP_VECTOR("bottom_half_", "direction of the inner strip times half its length"),
     STRIP_VECTOR("separation_", "centre of the outer strip minus that of the inner one"),
     STRIP_VECTOR("top_centre_", "centre of the outer strip"),
+    COLUMN("volume_id", U16, UNUSED, "", "with layer_id, names the layer, for seedingLayers"),
+    COLUMN("layer_id", U16, UNUSED, "", "within the volume"),
 };
 
 static const hepcl_column_spec seed_columns[] = {
@@ -44,6 +48,7 @@ static const hepcl_column_spec seed_columns[] = {
 static const hepcl_record_spec records[] = {
     RECORD_OF_KEYS("beamSpot", MEASURED),
     RECORD_OF_KEYS("field", MEASURED),
+    RECORD_OF_KEYS(DERIVED_KEYS, SUGGESTED),
 };
 
 static const char *const counters[] = {
@@ -113,14 +118,37 @@ static hepcl_status check(hepcl_settings *settings, hepcl_error *err)
     return HEPCL_OK;
 }
 
+static int in_rising_order(const void *first, const void *second)
+{
+    const uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* Gives the names that is_on_chosen_layer in index.cl searches, and a spare one, since no column
+   may be empty. The caller frees them. */
+static hepcl_status list_layers(const hepcl_settings *settings, triplet_cuts *cuts, uint32_t **out,
+                                hepcl_error *err)
+{
+    size_t count = 0;
+    const double *pairs = hepcl_settings_get_list(settings, "seedingLayers", &count);
+    cuts->layer_count = (uint32_t)(count / 2);
+    uint32_t *names = *out = calloc(cuts->layer_count + 1, sizeof *names);
+    if (!names) return FAIL_HOST_MEMORY(err);
+    for (size_t i = 0; i < cuts->layer_count; i++)
+        names[i] = (uint32_t)pairs[2 * i] << 16 | (uint32_t)pairs[2 * i + 1];
+    qsort(names, cuts->layer_count, sizeof *names, in_rising_order);
+    return HEPCL_OK;
+}
+
 static hepcl_payload *grid_payload(hepcl_setup *setup, const triplet_grid *grid,
-                                   const triplet_cuts *cuts)
+                                   const triplet_cuts *cuts, const uint32_t *layers)
 {
     const hepcl_column columns[] = {
         [GRID_CUTS] = {"cuts", HEPCL_U8, cuts, 0, sizeof *cuts},
         [GRID_PHI_EDGES] = {"phi_edges", HEPCL_F32, grid->phi_edges, 0, grid->phi_bins + 2},
         [GRID_Z_EDGES] = {"z_edges", HEPCL_F32, grid->z_edges, 0, grid->z_bins + 1},
         [GRID_Z_BINS] = {"z_bins", HEPCL_U8, grid->bins, 0, grid->z_bins * sizeof *grid->bins},
+        [GRID_LAYERS] = {"layers", HEPCL_U32, layers, 0, cuts->layer_count + 1},
     };
     return hepcl_setup_payload(setup, columns, HEPCL_LENGTH(columns), 1);
 }
@@ -130,16 +158,21 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
 {
     triplet_seeder *seeder = state;
     const bool strips = hepcl_settings_get(settings, "useStripInfo") != 0;
-    for (size_t column = IN_STRIP; strips && column < IN_END; column++)
+    for (size_t column = IN_STRIP; strips && column < IN_STRIP_END; column++)
         hepcl_setup_input_columns(setup, 0)[column].presence = HEPCL_REQUIRED;
     triplet_grid grid;
     triplet_cuts cuts;
     hepcl_status status = triplet_grid_make(settings, &grid, err);
     if (status == HEPCL_OK) status = triplet_cuts_make(settings, &grid, &cuts, err);
+    uint32_t *layers = NULL;
+    if (status == HEPCL_OK) status = list_layers(settings, &cuts, &layers, err);
     if (status == HEPCL_OK) {
-        seeder->grid = grid_payload(setup, &grid, &cuts);
+        for (size_t column = IN_VOLUME; cuts.layer_count && column <= IN_LAYER; column++)
+            hepcl_setup_input_columns(setup, 0)[column].presence = HEPCL_REQUIRED;
+        seeder->grid = grid_payload(setup, &grid, &cuts, layers);
         triplet_compile(setup, &cuts, strips, seeder);
     }
+    free(layers);
     triplet_grid_free(&grid);
     return status;
 }

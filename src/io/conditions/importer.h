@@ -10,6 +10,8 @@
 /* All but `algorithm` may be left zero. */
 typedef struct conditions_importer {
     const hepcl_algorithm *(*algorithm)(void);
+    /* The declaration of a whole chain, whose folders it reads too. */
+    const hepcl_algorithm *(*chain)(void);
 
     /* Whether read_table is to read this file of a record, which is otherwise read as CSV. */
     bool (*takes_table)(const char *record, const char *path, bool is_named_as_csv);

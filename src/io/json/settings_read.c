@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_LIMIT = 256 };
-
 static hepcl_status number_from(const hepcl_key *key, const json_t *value, double *out,
                                 hepcl_error *err)
 {
@@ -124,17 +122,24 @@ static json_t *value_from(const char *text)
     return value ? value : json_string_nocheck(text);
 }
 
+hepcl_status parse_assignment(const char *assignment, char name[KEY_LIMIT], json_t **value,
+                              hepcl_error *err)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals) return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' is not KEY=VALUE", assignment);
+    snprintf(name, KEY_LIMIT, "%.*s", (int)(equals - assignment), assignment);
+    *value = value_from(equals + 1);
+    return *value ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+}
+
 hepcl_status hepcl_settings_assign(hepcl_settings *settings, const char *assignment,
                                    hepcl_error *err)
 {
     REQUIRE(settings);
     REQUIRE(assignment);
-    const char *equals = strchr(assignment, '=');
-    if (!equals) return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "'%s' is not KEY=VALUE", assignment);
     char name[KEY_LIMIT];
-    snprintf(name, sizeof name, "%.*s", (int)(equals - assignment), assignment);
-    json_t *value = value_from(equals + 1);
-    if (!value) return FAIL_HOST_MEMORY(err);
+    json_t *value = NULL;
+    HEPCL_TRY(parse_assignment(assignment, name, &value, err));
     const hepcl_status status = settings_set_json(settings, name, value, err);
     json_decref(value);
     return status;

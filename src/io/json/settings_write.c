@@ -1,6 +1,7 @@
 /* Writes settings as JSON, with a key on each line. Jansson is not used, since it would print 0.4
  * as 0.40000000000000002. */
 #include "base/checks.h"
+#include "io/json/json.h"
 #include "io/numbers.h"
 
 #include <hepcl/io.h>
@@ -53,13 +54,8 @@ static bool same_object(const hepcl_key *key, const hepcl_key *other)
     return other && !strncmp(key->name, other->name, (size_t)object_length(key));
 }
 
-hepcl_status hepcl_settings_to_json(const hepcl_settings *settings, char **out, hepcl_error *err)
+static void print_all_keys(FILE *stream, const hepcl_settings *settings)
 {
-    REQUIRE_OUT(out);
-    REQUIRE(settings);
-    size_t length = 0;
-    FILE *stream = open_memstream(out, &length);
-    if (!stream) return FAIL_HOST_MEMORY(err);
     fputs("{\n", stream);
     const hepcl_key *key = NULL, *previous = NULL;
     for (size_t i = 0; (key = hepcl_settings_key(settings, i)); i++, previous = key) {
@@ -73,9 +69,42 @@ hepcl_status hepcl_settings_to_json(const hepcl_settings *settings, char **out, 
         fputs(next ? ",\n" : "\n", stream);
     }
     fputs("}\n", stream);
+}
+
+static void print_set_keys(FILE *stream, const hepcl_settings *settings)
+{
+    const hepcl_key *key = NULL;
+    fputc('{', stream);
+    for (size_t i = 0, printed = 0; (key = hepcl_settings_key(settings, i)); i++) {
+        if (!hepcl_settings_is_set(settings, key->name)) continue;
+        fprintf(stream, "%s\"%s\": ", printed++ ? ", " : "", key->name);
+        print_value(stream, settings, key);
+    }
+    fputc('}', stream);
+}
+
+static hepcl_status print_to_text(void (*print)(FILE *, const hepcl_settings *),
+                                  const hepcl_settings *settings, char **out, hepcl_error *err)
+{
+    size_t length = 0;
+    FILE *stream = open_memstream(out, &length);
+    if (!stream) return FAIL_HOST_MEMORY(err);
+    print(stream, settings);
     const bool written = !ferror(stream);
     if (!fclose(stream) && written) return HEPCL_OK;
     free(*out);
     *out = NULL;
     return FAIL_HOST_MEMORY(err);
+}
+
+hepcl_status hepcl_settings_to_json(const hepcl_settings *settings, char **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(settings);
+    return print_to_text(print_all_keys, settings, out, err);
+}
+
+hepcl_status settings_set_keys_to_json(const hepcl_settings *settings, char **out, hepcl_error *err)
+{
+    return print_to_text(print_set_keys, settings, out, err);
 }

@@ -152,11 +152,12 @@ static hepcl_status connect_input(hepcl_chain *chain, chain_step *step, size_t i
         return with_outputs_listed(chain, true,
                                    FAIL_WIRING("no earlier step has an output %s", source), err);
     if (!source) input->producer = nearest_output_declared_as(chain, name);
+    step->wires[index] = (hepcl_wire){name, NULL};
+    if (!source && !input->producer && is_optional_input(step->algorithm, index)) return HEPCL_OK;
     if (!input->producer)
         HEPCL_TRY(place_input(chain, source ? source : name, &input->chain_input, err));
-    step->wires[index] =
-        (hepcl_wire){name, input->producer ? input->producer->full_name
-                                           : chain->inputs[input->chain_input].spec.name};
+    step->wires[index].source =
+        input->producer ? input->producer->full_name : chain->inputs[input->chain_input].spec.name;
     return HEPCL_OK;
 }
 
@@ -290,6 +291,11 @@ hepcl_context *hepcl_chain_context(const hepcl_chain *chain)
 const hepcl_step *hepcl_chain_step(const hepcl_chain *chain, size_t index)
 {
     return index < chain->step_count ? &chain->steps[index]->shown : NULL;
+}
+
+const hepcl_processor *hepcl_chain_processor(const hepcl_chain *chain, size_t index)
+{
+    return index < chain->step_count ? chain->steps[index]->processor : NULL;
 }
 
 const hepcl_table_spec *hepcl_chain_input(const hepcl_chain *chain, size_t index)

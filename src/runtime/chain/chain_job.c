@@ -157,7 +157,8 @@ static hepcl_status submit_step(const submission *request, size_t place, hepcl_e
     hepcl_status status = HEPCL_OK;
     for (size_t i = 0; status == HEPCL_OK && i < input_count; i++) {
         inputs[i].name = step->algorithm->inputs[i].name;
-        status = table_for(request, &step->inputs[i], &inputs[i].table, err);
+        if (step->wires[i].source)
+            status = table_for(request, &step->inputs[i], &inputs[i].table, err);
     }
     hepcl_job_options options = request->options;
     options.inputs = inputs + 1;
@@ -204,6 +205,10 @@ hepcl_status hepcl_chain_submit(hepcl_queue *queue, hepcl_chain *chain, hepcl_ta
 hepcl_status hepcl_chain_job_wait(hepcl_chain_job *job, hepcl_error *err)
 {
     REQUIRE(job);
+    /* Waiting for the last step first lets the host block only once. An error is then taken from
+       the first step that has it. */
+    for (size_t i = job->chain->step_count; i--;)
+        if (job->jobs[i]) hepcl_job_wait(job->jobs[i], NULL);
     for (size_t i = 0; i < job->chain->step_count; i++)
         if (job->jobs[i])
             HEPCL_TRY(failed_in_step(job->chain, i, hepcl_job_wait(job->jobs[i], err), err));

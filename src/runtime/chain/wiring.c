@@ -125,6 +125,7 @@ static hepcl_status wire_step(hepcl_chain *chain, chain_step *step, input_column
     for (size_t i = 0; i < step->algorithm->input_count; i++) {
         const hepcl_table_spec *declared = &step->algorithm->inputs[i];
         step_input *input = &step->inputs[i];
+        if (!step->wires[i].source) continue;
         for (const hepcl_column_spec *wanted = taken[i]; wanted < taken[i] + declared->column_count;
              wanted++) {
             if (wanted->presence == HEPCL_UNUSED) continue;

@@ -138,6 +138,11 @@ static hepcl_status check_roles(const hepcl_algorithm *algorithm, hepcl_error *e
         if (role->rows_of && table_named(algorithm->inputs, inputs, role->rows_of) == inputs)
             return FAULT("column %s has rows of %s, which is no input", role->column,
                          role->rows_of);
+        const size_t input =
+            role->rows_of ? table_named(algorithm->inputs, inputs, role->rows_of) : 0;
+        if (role->through && !declared_column(&algorithm->inputs[input], role->through))
+            return FAULT("column %s has rows through %s, which its input lacks", role->column,
+                         role->through);
     }
     return HEPCL_OK;
 }
@@ -148,6 +153,8 @@ static hepcl_status check_parts(const hepcl_algorithm *algorithm, hepcl_error *e
         return FAULT("it needs both configure and enqueue");
     HEPCL_TRY(check_tables(algorithm->inputs, algorithm->input_count, "inputs", err));
     HEPCL_TRY(check_tables(algorithm->outputs, algorithm->output_count, "outputs", err));
+    if (algorithm->optional_input_count >= algorithm->input_count)
+        return FAULT("its first input may not be optional");
     CHECK_NAMES(algorithm->counters, algorithm->counter_count, 0, HEPCL_MAX_COUNTERS, "counters");
     CHECK_NAMES(algorithm->presets, algorithm->preset_count, 0, SIZE_MAX, "presets");
     CHECK_NAMES(algorithm->keys, algorithm->key_count, 0, SIZE_MAX, "keys");

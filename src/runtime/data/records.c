@@ -105,6 +105,19 @@ bool records_give_keys(const record_set *records, hepcl_identity *out)
     return any;
 }
 
+static bool may_give(const hepcl_record_spec *record, const hepcl_algorithm *algorithm,
+                     const hepcl_key *key)
+{
+    bool is_named = false;
+    for (size_t i = 0; i < algorithm->key_count; i++) {
+        const char *named = algorithm->keys[i].record;
+        if (!named || strcmp(named, record->name) != 0) continue;
+        if (key == &algorithm->keys[i]) return true;
+        is_named = true;
+    }
+    return !is_named;
+}
+
 static hepcl_status apply_keys(const hepcl_record_spec *spec, const hepcl_table *table,
                                hepcl_settings *settings, hepcl_error *err)
 {
@@ -112,7 +125,7 @@ static hepcl_status apply_keys(const hepcl_record_spec *spec, const hepcl_table 
         const hepcl_column *column = &table->columns[i];
         const hepcl_key *key = NULL;
         HEPCL_TRY(hepcl_settings_find(settings, column->name, &key, err));
-        if (!key->record || strcmp(key->record, spec->name) != 0)
+        if (!may_give(spec, hepcl_settings_algorithm(settings), key))
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s is not one of its keys", key->name);
         if (column->type != HEPCL_F64 || table->rows != 1)
             return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s must be one row of HEPCL_F64",

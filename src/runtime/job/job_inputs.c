@@ -92,6 +92,7 @@ hepcl_status job_take_inputs(hepcl_job *job, hepcl_table *first, const hepcl_job
     HEPCL_TRY(match_names(algorithm, options, tables, err));
     for (size_t i = 0; i < algorithm->input_count; i++) {
         const hepcl_table_spec *spec = &job->processor->inputs[i].table;
+        if (!tables[i] && is_optional_input(algorithm, i)) continue;
         if (!tables[i])
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s needs the input %s", algorithm->name,
                               spec->name);
@@ -141,7 +142,7 @@ hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err)
     for (job_input *input = job->inputs; input < job->inputs + job->algorithm->input_count;
          input++) {
         const hepcl_table *table = input->table;
-        if (table_is_on_device(table)) continue;
+        if (!table || table_is_on_device(table)) continue;
         HEPCL_TRY(job_take_block(job, table->bytes, &job->scratch, &input->bound.buffer, err));
         HEPCL_TRY(job_write(job, input->bound.buffer, table->bytes, table->block->address, err));
     }
@@ -152,6 +153,7 @@ hepcl_status job_join_inputs_on_device(hepcl_job *job, hepcl_error *err)
 {
     for (uint32_t i = 0; i < job->algorithm->input_count; i++) {
         job_input *input = &job->inputs[i];
+        if (!input->table) continue;
         if (input->table->producer) HEPCL_TRY(follow_producer(job, input, err));
         else if (input->table->buffers) HEPCL_TRY(job_gather_input(job, i, err));
     }

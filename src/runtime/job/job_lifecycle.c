@@ -112,6 +112,12 @@ static hepcl_status await_commands(hepcl_job *job, hepcl_error *err)
     return status == HEPCL_OK ? context_check(job->context, err) : status;
 }
 
+static hepcl_job *producer_of(const hepcl_job *job, size_t input)
+{
+    const hepcl_table *table = job->inputs[input].table;
+    return table ? table->producer : NULL;
+}
+
 /* Takes the job as far as it can go: to its end if may_wait is set, and else until it would have to
    wait for the device. */
 static void advance(hepcl_job *job, bool may_wait);
@@ -124,7 +130,7 @@ static hepcl_status follow_producers(hepcl_job *job, bool may_wait, bool *ended,
                                      hepcl_error *err)
 {
     for (size_t i = 0; i < job->algorithm->input_count; i++) {
-        hepcl_job *producer = job->inputs[i].table->producer;
+        hepcl_job *producer = producer_of(job, i);
         if (!producer) continue;
         advance(producer, may_wait);
         if (producer->phase != JOB_ENDED) *ended = false;
@@ -240,6 +246,15 @@ hepcl_status hepcl_job_wait(hepcl_job *job, hepcl_error *err)
 {
     REQUIRE(job);
     HEPCL_TRY(process_check(err));
+    /* Its commands end after those of the jobs that make its inputs, so this one wait serves all. A
+       failure shows again in the waits that follow. */
+    bool has_producer = false;
+    for (size_t i = 0; i < job->algorithm->input_count; i++) {
+        const hepcl_job *producer = producer_of(job, i);
+        has_producer |= producer && producer->phase != JOB_ENDED;
+    }
+    if (has_producer && context_check(job->context, NULL) == HEPCL_OK)
+        await_event(&job->context->driver, job->last_command, "the job", NULL);
     advance(job, true);
     return outcome(job, err);
 }

@@ -1,19 +1,29 @@
 /* Reads the follower's layers, whose type is a word, and its modules from a file with more columns,
-   such as TrackML's detectors.csv. All their columns are required, so no slip can pass unseen. */
+   such as TrackML's detectors.csv. All their columns are required, so no slip can pass unseen. The
+   chain "tracks" has the tables of GBTS too, which are left to its importer. */
 #include "io/conditions/importer.h"
 
 #include <hepcl/follow.h>
+#include <hepcl/gbts.h>
+#include <hepcl/tracks.h>
+
+static bool is_read_here(const char *record)
+{
+    return !strcmp(record, "trackLayers") || !strcmp(record, "modules");
+}
 
 static bool takes_table(const char *record, const char *path, bool is_named_as_csv)
 {
-    (void)path, (void)is_named_as_csv;
-    return !strcmp(record, "trackLayers") || !strcmp(record, "modules");
+    return is_read_here(record) ||
+           importer_of(hepcl_gbts())->takes_table(record, path, is_named_as_csv);
 }
 
 static hepcl_status read_table(interval_files *files, const char *path, size_t index,
                                hepcl_error *err)
 {
     const hepcl_record_spec *record = &files->algorithm->records[index];
+    if (!is_read_here(record->name))
+        return importer_of(hepcl_gbts())->read_table(files, path, index, err);
     const bool has_layers = !strcmp(record->name, "trackLayers");
     line_source source = {0};
     row_store store = {0};
@@ -38,6 +48,7 @@ static bool names_subject(const name_words *words, const char *subject)
 }
 
 const conditions_importer follow_importer = {.algorithm = hepcl_follow,
+                                             .chain = hepcl_tracks,
                                              .takes_table = takes_table,
                                              .read_table = read_table,
                                              .names_subject = names_subject};
