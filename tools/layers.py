@@ -48,7 +48,7 @@ ALGORITHMS_TOOLS = {
     "src/training/": {"gbts", "follow"},  # learns their tables from simulated hits
     "src/cli/train_gbts.c": {"gbts"},  # the commands for that
     "src/cli/train_tracks.c": {"gbts", "follow"},
-    "python/hepcl/_tracks.py": {"triplet", "gbts", "follow"},  # the chain that finds tracks
+    "python/hepcl/_tracks.py": {"triplet", "gbts", "follow"},  # the chain that runs them
     "python/hepcl/simulate.py": {"mahi"},  # gives the calorimeter's conditions as records of MAHI
 }
 # A name that is also an everyday word counts only where it is written as a name.

@@ -38,9 +38,13 @@ def _entry(name: str, described: Any) -> Iterator[str]:
     yield f"### `{_call(name, hepcl.Algorithm if is_algorithm else described)}`"
     yield from _paragraphs(described)
     members = dict(vars(described)) if inspect.isclass(described) else {}
-    # A chain has the same methods from this private base, and its text says so.
+    # A chain has the same methods from these private bases, and its text says so.
     if described is hepcl.Algorithm:
-        members = dict(vars(hepcl.Algorithm.__base__)) | members
+        members = {
+            name: member
+            for base in described.__mro__[-2::-1]
+            for name, member in vars(base).items()
+        }
     for name, member in members.items():
         is_property = isinstance(member, property)
         if not name.startswith("_") and (is_property or inspect.isfunction(member)):

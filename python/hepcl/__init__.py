@@ -31,6 +31,7 @@ from ._files import read, write
 from ._score import score
 from ._settings import Key
 from ._table import Table, concat
+from ._tracks import Tracks
 
 __version__ = _native.text(_native.lib.hepcl_version())
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "OutputError",
     "SettingsError",
     "Table",
+    "Tracks",
     "concat",
     "devices",
     "load",

@@ -17,7 +17,65 @@ def new_chain() -> Handle:
     return make("hepcl_chain", lib.hepcl_chain_release, lib.hepcl_chain_create)
 
 
-class Algorithm(Runner):
+def settings_in_force(conditions: Handle, key: int, given: Handle) -> dict[str, Any]:
+    if not conditions:
+        return _settings.values_of(given)
+    arguments = (lib.hepcl_conditions_settings, conditions, key, given)
+    return _settings.values_of(make("hepcl_settings", lib.hepcl_settings_release, *arguments))
+
+
+class Declared(Runner):
+    """What an algorithm shares with a chain that is declared as a whole: its conditions."""
+
+    keys: ClassVar[dict[str, Key]]
+    presets: ClassVar[tuple[str, ...]]
+    _declaration: ClassVar[Handle]
+
+    def _start(self, conditions: Any, device: Context | str | int | None, **state: Any) -> None:
+        doubts: list[str] = []
+        intervals = (
+            []
+            if conditions is None
+            else _conditions.gather(self._declaration, conditions, doubts.append)
+        )
+        context = device if isinstance(device, Context) else Context(device)
+        self.__setstate__(state | {"intervals": intervals, "doubts": doubts, "context": context})
+        self._review()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._state | {"intervals": list(map(tuple, self._state["intervals"]))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        intervals = [_conditions.Interval(*fields) for fields in state["intervals"]]
+        self._state: dict[str, Any] = state | {"intervals": intervals}
+        self._first_start = min((interval.since for interval in intervals), default=0)
+        self._conditions = _conditions.create(intervals) if intervals else ffi.NULL
+        self._prepare(state["context"], state.get("doubts", []))
+
+    def _review(self) -> None:
+        """Refuses settings and conditions that no run could use, and warns of doubtful ones."""
+        records = _conditions.records_of(self._declaration).values()
+        if not self._conditions and any(
+            record.role == lib.HEPCL_RECORD_REQUIRED for record in records
+        ):
+            raise ConditionsError(f"{type(self).__name__} needs conditions")
+        found = Collector()
+        call(lib.hepcl_binding_review_conditions, self._build_chain(), found.handler)
+        self._doubts += found.doubts
+        for message in dict.fromkeys(self._doubts + found.remarks):
+            warn(message)
+
+    def _key_of(self, run: int | None, lumi: int) -> int:
+        return self._first_start if run is None else _conditions.key_of((run, lumi))
+
+    def record(self, name: str, run: int | None = None, lumi: int = 0) -> dict[str, Any]:
+        """A copy of a record's columns, in the conditions of that run or else the earliest."""
+        if not self._conditions:
+            raise ConditionsError(f"there are no conditions, and so no record {name}")
+        return payload_columns(_conditions.find(self._conditions, name, self._key_of(run, lumi)))
+
+
+class Algorithm(Declared):
     """The base of the class that each algorithm has. Threads may share one, and it can be pickled.
 
     Args:
@@ -34,10 +92,6 @@ class Algorithm(Runner):
         context: The Context that it runs on.
     """
 
-    keys: ClassVar[dict[str, Key]]
-    presets: ClassVar[tuple[str, ...]]
-    _declaration: ClassVar[Handle]
-
     def __init__(
         self,
         preset: str | None = None,
@@ -47,36 +101,14 @@ class Algorithm(Runner):
         device: Context | str | int | None = None,
         **keys: Any,
     ) -> None:
-        declaration = self._declaration
         if config is not None and not isinstance(config, Mapping):
-            config = _settings.read_config(declaration, preset, config)
+            config = _settings.read_config(self._declaration, preset, config)
         assignments = _settings.assignments_of(config or {}) + _settings.assignments_of(keys)
-        doubts: list[str] = []
-        intervals = (
-            [] if conditions is None else _conditions.gather(declaration, conditions, doubts.append)
-        )
-        context = device if isinstance(device, Context) else Context(device)
-        self.__setstate__(
-            {
-                "preset": preset,
-                "assignments": assignments,
-                "intervals": intervals,
-                "doubts": doubts,
-                "context": context,
-            }
-        )
-        self._review()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self._state | {"intervals": list(map(tuple, self._state["intervals"]))}
+        self._start(conditions, device, preset=preset, assignments=assignments)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        intervals = [_conditions.Interval(*fields) for fields in state["intervals"]]
-        self._state: dict[str, Any] = state | {"intervals": intervals}
         self._given = _settings.create(self._declaration, state["preset"], state["assignments"])
-        self._first_start = min((interval.since for interval in intervals), default=0)
-        self._conditions = _conditions.create(intervals) if intervals else ffi.NULL
-        self._prepare(state["context"], state.get("doubts", []))
+        super().__setstate__(state)
 
     def _add_to_chain(self, chain: Handle, name: str | None, sources: Mapping[str, str]) -> None:
         """`sources` has the source of each input that is not to take the default one."""
@@ -98,40 +130,12 @@ class Algorithm(Runner):
         self._add_to_chain(chain, None, {})
         return chain
 
-    def _review(self) -> None:
-        """Refuses settings and conditions that no run could use, and warns of doubtful ones."""
-        records = _conditions.records_of(self._declaration).values()
-        if not self._conditions and any(
-            record.role == lib.HEPCL_RECORD_REQUIRED for record in records
-        ):
-            raise ConditionsError(f"{type(self).__name__} needs conditions")
-        found = Collector()
-        call(lib.hepcl_binding_review_conditions, self._build_chain(), found.handler)
-        self._doubts += found.doubts
-        for message in dict.fromkeys(self._doubts + found.remarks):
-            warn(message)
-
-    def _key_of(self, run: int | None, lumi: int) -> int:
-        return self._first_start if run is None else _conditions.key_of((run, lumi))
-
     def settings(self, run: int | None = None, lumi: int = 0) -> dict[str, Any]:
         """The value of every key, with the conditions of that run or else the earliest.
 
         Given back as `config`, keys that follow others go on doing so.
         """
-        if not self._conditions:
-            return _settings.values_of(self._given)
-        arguments = (self._conditions, self._key_of(run, lumi), self._given)
-        release = lib.hepcl_settings_release
-        return _settings.values_of(
-            make("hepcl_settings", release, lib.hepcl_conditions_settings, *arguments)
-        )
-
-    def record(self, name: str, run: int | None = None, lumi: int = 0) -> dict[str, Any]:
-        """A copy of a record's columns, in the conditions of that run or else the earliest."""
-        if not self._conditions:
-            raise ConditionsError(f"there are no conditions, and so no record {name}")
-        return payload_columns(_conditions.find(self._conditions, name, self._key_of(run, lumi)))
+        return settings_in_force(self._conditions, self._key_of(run, lumi), self._given)
 
     def __repr__(self) -> str:
         state = self._state

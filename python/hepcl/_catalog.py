@@ -77,9 +77,7 @@ def _make_class(algorithm: Handle, plugin: str | None) -> type[Algorithm]:
         "__module__": __package__,
         "_declaration": algorithm,
         "keys": _settings.keys_of(algorithm),
-        "presets": tuple(
-            text(preset.name) for preset in items(algorithm.presets, algorithm.preset_count)
-        ),
+        "presets": _settings.presets_of(algorithm),
     }
     if plugin:
         members["__reduce__"] = lambda self: (_restored, (plugin, name), self.__getstate__())

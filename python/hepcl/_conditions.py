@@ -66,9 +66,22 @@ def intervals_in(conditions: Handle, algorithm: Handle, starts: list[int]) -> li
     return intervals
 
 
-def _sources(given: Any) -> Iterator[Source]:
+def _by_start(given: Any) -> dict[Any, Any]:
     has_starts = isinstance(given, Mapping) and not any(isinstance(start, str) for start in given)
-    for start, sources in given.items() if has_starts else [(0, given)]:
+    return dict(given) if has_starts else {0: given}
+
+
+def with_records(given: Any, records: dict[str, Any]) -> Any:
+    """The conditions, which may be None, with these records for all runs."""
+    if not records:
+        return given
+    by_start = {} if given is None else _by_start(given)
+    first = by_start.get(0, [])
+    return by_start | {0: [*(first if isinstance(first, list) else [first]), records]}
+
+
+def _sources(given: Any) -> Iterator[Source]:
+    for start, sources in _by_start(given).items():
         for source in sources if isinstance(sources, list) else [sources]:
             if isinstance(source, str | os.PathLike):
                 yield Source(key_of(start), None, source)
@@ -137,18 +150,15 @@ def gather(algorithm: Handle, given: Any, doubt: Warn) -> list[Interval]:
     sources, records = list(_sources(given)), records_of(algorithm)
     files = [source for source in sources if isinstance(source.data, str | os.PathLike)]
     tables = [source for source in sources if not isinstance(source.data, str | os.PathLike)]
-    if (
-        files
-        and tables
-        and min(table.since for table in tables) < max(file.since for file in files)
-    ):
-        # A file's record that equals the last file's gets no interval, which would end a table's.
-        raise ArgumentError("conditions in memory may not start before the last folder or file")
     intervals = {
         (interval.record, interval.since): interval
         for interval in (_read(algorithm, files, doubt) if files else [])
     }
     latest = {interval.record: interval for interval in intervals.values()}
+    last_file = max((file.since for file in files), default=0)
+    if any(table.record in latest and table.since < last_file for table in tables):
+        # A file's record that equals the last file's gets no interval, which would end a table's.
+        raise ArgumentError("conditions in memory may not start before the last folder or file")
     first = min((source.since for source in sources), default=0)
     for since, name, data in sorted(tables, key=lambda table: table.since):
         if name not in records:

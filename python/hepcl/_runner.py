@@ -124,7 +124,7 @@ def _shown(options: StreamOptions, tables: list[Table]) -> Table | dict[str, Tab
 
 
 class Runner:
-    """The base of Algorithm and Chain."""
+    """The base of Algorithm, Chain and Tracks."""
 
     context: Context
 

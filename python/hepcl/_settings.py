@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, text
+from ._native import FilePath, Handle, c_text, call, ffi, items, lib, listed, make, text
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,10 @@ def keys_of(algorithm: Handle) -> dict[str, Key]:
         for key in listed(lib.hepcl_settings_key, settings)
     )
     return {key.name: key for key in keys}
+
+
+def presets_of(algorithm: Handle) -> tuple[str, ...]:
+    return tuple(text(preset.name) for preset in items(algorithm.presets, algorithm.preset_count))
 
 
 def read_config(algorithm: Handle, preset: str | None, path: FilePath) -> dict[str, Any]:

@@ -5,6 +5,7 @@
 #include "model/event_columns.h"
 #include "model/table_match.h"
 #include "stream/chain_recipe.h"
+#include "stream/key_list.h"
 #include "stream/provenance.h"
 
 #include <hepcl/algorithm.h>
@@ -24,6 +25,12 @@ HEPCL_API hepcl_algorithm hepcl_binding_full_declaration(const hepcl_algorithm *
 HEPCL_API hepcl_status hepcl_binding_recipe_read(chain_recipe *recipe, const char *path,
                                                  hepcl_error *err);
 HEPCL_API void hepcl_binding_recipe_clear(chain_recipe *recipe);
+/* Takes the file, unless it is null, and then the assignments. Clear the list after a failure too.
+ */
+HEPCL_API hepcl_status hepcl_binding_key_list_fill(key_list *list, const hepcl_algorithm *whole,
+                                                   const char *path, const char *const *assignments,
+                                                   size_t count, hepcl_error *err);
+HEPCL_API void hepcl_binding_key_list_clear(key_list *list);
 HEPCL_API hepcl_status hepcl_binding_review_conditions(const hepcl_chain *chain,
                                                        hepcl_warning_handler *handler,
                                                        hepcl_error *err);

@@ -11,6 +11,20 @@ struct hepcl_binding_stream {
     gathering *gathered; /* null unless a run is being gathered */
 };
 
+hepcl_status hepcl_binding_key_list_fill(key_list *list, const hepcl_algorithm *whole,
+                                         const char *path, const char *const *assignments,
+                                         size_t count, hepcl_error *err)
+{
+    if (path) HEPCL_TRY(key_list_read(list, whole, path, err));
+    for (size_t i = 0; i < count; i++) HEPCL_TRY(key_list_assign(list, whole, assignments[i], err));
+    return HEPCL_OK;
+}
+
+void hepcl_binding_key_list_clear(key_list *list)
+{
+    key_list_clear(list);
+}
+
 hepcl_status hepcl_binding_review_conditions(const hepcl_chain *chain,
                                              hepcl_warning_handler *handler, hepcl_error *err)
 {

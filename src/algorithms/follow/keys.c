@@ -7,7 +7,8 @@
 
 /* clang-format off */
 const hepcl_key follow_keys[] = {
-    REAL_KEY("bFieldInZ", 2, -1000, 1000, "T", "field along z, where there is no map; not 0", .record = "field"),
+    REAL_KEY("bFieldInZ", 2, -1000, 1000, "T", "field along z, where there is no map; not 0", .record = "field",
+             .mode = "useTrackmlTables", .mode_initial = TRACKML_CENTRAL_FIELD),
     SIGNED_KEY("fieldCentreX", 0, "mm", "position of the field map's axis", .record = "trainedKeys"),
     SIGNED_KEY("fieldCentreY", 0, "mm", "position of the field map's axis", .record = "trainedKeys"),
     SIGNED_KEY("beamPosX", 0, "mm", "position of the beam", .record = "beamSpot"),

@@ -11,6 +11,10 @@ enum { FOLLOW_KEYS = 21, FOLLOW_PRESETS = 1 };
 /* A track of q/pT = 1 e/GeV in a field of 1 T has this curvature, in 1/mm, and turns clockwise. */
 #define BEND_OF_A_TESLA 2.99792e-4
 
+/* The value of bFieldInZ that stands for the preset's map, so that printed settings read back
+ * alike. */
+#define TRACKML_CENTRAL_FIELD 1.997
+
 extern const hepcl_key follow_keys[FOLLOW_KEYS];
 extern const hepcl_preset follow_presets[FOLLOW_PRESETS];
 

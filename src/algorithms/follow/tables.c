@@ -1,6 +1,7 @@
 /* Decides which tables describe the detector: those of the conditions, or those of the preset. */
 #include "algorithms/follow/records.h"
 
+#include "algorithms/follow/keys.h"
 #include "model/payloads.h"
 
 hepcl_status follow_preset_tables(const hepcl_settings *settings,
@@ -9,7 +10,7 @@ hepcl_status follow_preset_tables(const hepcl_settings *settings,
     for (size_t record = 0; record < FOLLOW_TABLES; record++) presets[record] = NULL;
     if (hepcl_settings_get(settings, "useTrackmlTables") == 0) return HEPCL_OK;
     /* The preset's map would hide a uniform field that the user or the conditions ask for. */
-    if (!hepcl_settings_is_set(settings, "bFieldInZ"))
+    if (hepcl_settings_get(settings, "bFieldInZ") == TRACKML_CENTRAL_FIELD)
         HEPCL_TRY(follow_trackml_table(FIELD_MAP, &presets[FIELD_MAP], err));
     const hepcl_status status = follow_trackml_table(TRACK_LAYERS, &presets[TRACK_LAYERS], err);
     if (status == HEPCL_OK) return status;
