@@ -200,11 +200,8 @@ KERNEL follow_fill_cells(JOB_PARAMETERS)
     const uint2 rows = group_share(0, job.rows), seeds = group_share(0, job.seeds);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
         const uint4 note = job.hit_notes[rows.x + i];
-        if (note.z == NONE) continue;
-        const uint place = job.cells[note.z] + note.w;
-        job.sorted_phi[place] = as_float(note.x);
-        job.sorted_v[place] = as_float(note.y);
-        job.sorted_rows[place] = rows.x + i;
+        if (note.z != NONE)
+            job.entries[job.cells[note.z] + note.w] = (uint4)(note.xy, rows.x + i, 0);
     }
     FOR_EACH_IN_GROUP (i, seeds.y - seeds.x) {
         const uint4 note = job.seed_notes[seeds.x + i];

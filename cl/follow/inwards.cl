@@ -44,6 +44,8 @@ INLINE void load_tracks(const job *job, uint first, mask on, inward_track *track
         REAL_LANE(score, lane) = kept->score;
         WHOLE_LANE(step_count, lane) = kept->step_count;
         WHOLE_LANE(hit_count, lane) = kept->hit_count;
+        for (uint i = 0; LANES > 1 && i < kept->hit_count; i++)
+            fetch_ahead(hit_at(job, kept->hits[i]));
         WHOLE_LANE(innermost_step, lane) = find_innermost_step(job, kept);
     }
     const track_state loaded = {values[0], values[1], values[2], values[3],
@@ -72,13 +74,13 @@ INLINE whole load_step(const job *job, const inward_track *track, uint step, mas
 INLINE void load_step_hits(const job *job, inward_track *track, whole word, layer_hits *hits)
 {
     const whole count = STEP_HITS(word), first = track->hits_to_come - count;
-    FOR_EACH_LANE (lane, count > 0) {
-        global const uint *rows =
-            candidate_in(job, track->slot, lane)->hits + WHOLE_LANE(first, lane);
-        ROLLED_FOR (uint n = 0; n < WHOLE_LANE(count, lane); n++) {
-            WHOLE_LANE(hits->rows[n], lane) = rows[n];
-            fetch_ahead(hit_at(job, rows[n]));
+    UNROLLED_FOR (uint n = 0; n < MOST_LAYER_HITS; n++) {
+        whole rows = 0;
+        FOR_EACH_LANE (lane, n < count) {
+            WHOLE_LANE(rows, lane) =
+                candidate_in(job, track->slot, lane)->hits[WHOLE_LANE(first, lane) + n];
         }
+        hits->rows[n] = rows;
     }
     hits->count = count;
     track->hits_to_come = first;
@@ -91,12 +93,12 @@ INLINE void store_step_hits(const job *job, inward_track *track, const track_sta
 {
     const whole count = on ? hits->count : (whole)0, found = track->hits_found + count;
     const real way[] = {state->cos_phi, state->sin_phi, state->slope};
-    FOR_EACH_LANE (lane, count > 0) {
-        global uint *rows =
-            candidate_in(job, track->slot, lane)->hits + MOST_TRACK_HITS - WHOLE_LANE(found, lane);
-        rows[0] = WHOLE_LANE(hits->rows[0], lane);
-        ROLLED_FOR (uint n = 1; n < WHOLE_LANE(count, lane); n++) {
-            const uint row = WHOLE_LANE(hits->rows[n], lane);
+    ROLLED_FOR (uint n = 0; any_lane(n < count); n++) {
+        const whole added = nth_hit(hits, n);
+        FOR_EACH_LANE (lane, n < count) {
+            global uint *rows = candidate_in(job, track->slot, lane)->hits + MOST_TRACK_HITS -
+                                WHOLE_LANE(found, lane);
+            const uint row = WHOLE_LANE(added, lane);
             uint place = n;
             ROLLED_FOR (; place; place--) {
                 const float4 apart = *(global const float4 *)hit_at(job, row) -
@@ -108,6 +110,7 @@ INLINE void store_step_hits(const job *job, inward_track *track, const track_sta
                 rows[place] = rows[place - 1];
             }
             rows[place] = row;
+            fetch_ahead(bid_for(job, row, 1));
         }
     }
     track->hits_found = found;
@@ -182,7 +185,7 @@ INLINE window search_seed_step(const job *job, inward_track *track, const track_
     seen.r = is_innermost ? seen.r : here->r;
     seen.cos_alpha = is_innermost ? seen.cos_alpha : here->cos_alpha;
     seen.sin_alpha = is_innermost ? seen.sin_alpha : here->sin_alpha;
-    window window = window_at(job, &guided, &seen);
+    window window = window_at(job, &guided, &seen, on);
     list_choices(job, &guided, &seen, &window, cuts->fits_only ? NO_LANES : on, listed, spent);
     /* A displaced track need not have existed inside its first hit. */
     const mask is_before_start =
@@ -225,8 +228,8 @@ INLINE mask step_inwards(const job *job, inward_track *track, track_state *state
 
     const mask is_of_seed = on & here.is_active & ((word & STEP_OF_SEED) != 0);
     window window = {.density = 1.0f};
-    choices listed;
-    listed.count = 0;
+    whole choice_rows[CHOICE_ROOM];
+    choices listed = {0, choice_rows};
     if (any_lane(is_of_seed))
         window =
             search_seed_step(job, track, state, &here, step, is_of_seed, &listed, &hits, spent);

@@ -34,8 +34,8 @@ typedef struct job {
     global const float *layers;
     global float *hits;
     /* `cells` counts the hits of each cell, and then has the place of its first. */
-    global uint *cells, *sorted_rows, *seed_order;
-    global float *sorted_phi, *sorted_v;
+    global uint *cells, *seed_order;
+    global uint4 *entries; /* of the index: the bits of a hit's phi and v, and its row */
     global uint4 *hit_notes, *seed_notes;
     global uint *bids, *survivors, *buckets;
     global candidate *candidates;
@@ -71,10 +71,8 @@ INLINE job job_of(const follow_cuts *cuts, const follow_layout *layout,
     job.cells =
         ARRAY(uint, AT_CELLS) + (job.event * layout->detector.layers * BANDS * (LEAST_CELLS + 1) +
                                  CELLS_A_HIT * job.first_row);
-    job.sorted_rows = ARRAY(uint, AT_SORTED_ROWS) + job.first_row;
+    job.entries = ARRAY(uint4, AT_ENTRIES) + job.first_row;
     job.seed_order = ARRAY(uint, AT_SEED_ORDER) + job.first_seed;
-    job.sorted_phi = ARRAY(float, AT_SORTED_PHI) + job.first_row;
-    job.sorted_v = ARRAY(float, AT_SORTED_V) + job.first_row;
     job.hit_notes = ARRAY(uint4, AT_NOTES) + job.first_row;
     job.seed_notes = ARRAY(uint4, AT_NOTES) + layout->rows + job.first_seed;
     job.bids = ARRAY(uint, AT_BIDS) + (ulong)4 * job.first_row;

@@ -2,10 +2,16 @@
    branching, and keeps the track up to its best step. */
 
 typedef struct seed_hits {
-    whole count, rows[MOST_TRACK_HITS], layers[MOST_TRACK_HITS];
+    whole count, *rows, *layers; /* the arrays are apart for the reason given at `choices` */
     whole layer_bits; /* bit (layer % 32) is set for each of its layers, to save most searches */
     whole corners[3]; /* the rows of its first, middle and last hit */
 } seed_hits;
+
+INLINE void fetch_seed_ahead(const job *job, uint seed)
+{
+    for (uint i = 0, count = seed_length(job, seed); i < count; i++)
+        fetch_ahead(hit_at(job, seed_row(job, seed, i)));
+}
 
 /* Leaves a lane's count at 0 if its seed cannot be used. */
 INLINE void load_seed(const job *job, uint seed, uint lane, seed_hits *hits)
@@ -44,8 +50,7 @@ INLINE whole seed_hits_on(const seed_hits *seed, whole layer, mask on, layer_hit
     ROLLED_FOR (uint i = 0; any_lane(on &= i < seed->count); i++) {
         const mask is_here = on & ((on ? seed->layers[i] : (whole)NONE) == layer);
         if (!any_lane(is_here)) continue;
-        UNROLLED_FOR (uint n = 0; n < MOST_LAYER_HITS; n++)
-            hits->rows[n] = is_here & (count == n) ? seed->rows[i] : hits->rows[n];
+        set_nth_hit(hits, count, seed->rows[i], is_here);
         count += ones(is_here);
     }
     hits->count = min(count, (uint)MOST_LAYER_HITS);
@@ -109,9 +114,10 @@ typedef struct layer_queues {
     whole barrel, disc, disc_step;
 } layer_queues;
 
-INLINE real place_of_layer(const job *job, whole layer)
+/* Gives the first row of each lane's layer. */
+INLINE void load_outline(const job *job, whole index, real *outline)
 {
-    return lanes_gather(job->layers + LAYER_PLACE, layer * LAYER_FLOATS);
+    lanes_gather8((global const float8 *)job->layers, 2 * index, outline);
 }
 
 /* Finds the first of `count` layers whose place is not below `place`. */
@@ -119,8 +125,9 @@ INLINE whole first_layer_from(const job *job, uint first, uint count, real place
 {
     whole layer = first;
     ROLLED_FOR (; count; count /= 2)
-        layer +=
-            place_of_layer(job, layer + count / 2) < place ? (whole)(count - count / 2) : (whole)0;
+        layer += lanes_gather(job->layers + LAYER_PLACE, (layer + count / 2) * LAYER_FLOATS) < place
+                     ? (whole)(count - count / 2)
+                     : (whole)0;
     return layer;
 }
 
@@ -138,11 +145,8 @@ INLINE layer_queues queues_at_start(const job *job, const track_state *state)
 
 /* Whether an arc ends within a layer's bounds, widened for the layer's depth and for the error of
    so long a prediction. */
-INLINE mask ends_on_layer(const job *job, const track_state *state, whole index, mask is_barrel,
-                          real arc)
+INLINE mask ends_on_layer(const track_state *state, const real *layer, mask is_barrel, real arc)
 {
-    real layer[8];
-    lanes_gather8((global const float8 *)job->layers, 2 * index, layer);
     real v = multiply_add(state->slope, arc, state->z), v_by_depth = lanes_abs(state->slope);
     if (any_lane(!is_barrel)) {
         const turn turn = turn_of(state, arc);
@@ -166,19 +170,25 @@ INLINE next_layer find_next_layer(const job *job, const track_state *state, cons
                                   mask has_seed_left, layer_queues *queues, mask on)
 {
     next_layer next = {0, 0.0f, NO_LANES};
-    real barrel_arc = OUT_OF_REACH, disc_arc = OUT_OF_REACH;
+    real barrel[8] = {0}, disc[8] = {0}, barrel_arc = OUT_OF_REACH, disc_arc = OUT_OF_REACH;
     mask has_new_barrel = on, has_new_disc = on;
     ROLLED_FOR (; any_lane(on);) {
-        if (any_lane(has_new_barrel))
-            barrel_arc = arc_to_barrel(state, place_of_layer(job, queues->barrel));
-        if (any_lane(has_new_disc))
-            disc_arc = arc_to_disc(state, place_of_layer(job, queues->disc));
+        if (any_lane(has_new_barrel)) {
+            load_outline(job, queues->barrel, barrel);
+            barrel_arc = arc_to_barrel(state, barrel[LAYER_PLACE]);
+        }
+        if (any_lane(has_new_disc)) {
+            load_outline(job, queues->disc, disc);
+            disc_arc = arc_to_disc(state, disc[LAYER_PLACE]);
+        }
         const mask is_barrel = barrel_arc <= disc_arc;
         const real arc = is_barrel ? barrel_arc : disc_arc;
         on &= arc < OUT_OF_REACH;
         if (!any_lane(on)) break;
         const whole index = is_barrel ? queues->barrel : queues->disc;
-        mask stops = on & ends_on_layer(job, state, index, is_barrel, on ? arc : (real)0.0f);
+        real nearer[8];
+        UNROLLED_FOR (int i = 0; i < 8; i++) nearer[i] = is_barrel ? barrel[i] : disc[i];
+        mask stops = on & ends_on_layer(state, nearer, is_barrel, on ? arc : (real)0.0f);
         layer_hits unused = {0};
         stops |= seed_hits_on(seed, index, on & !stops & has_seed_left, &unused) > 0;
         next.index = stops ? index : next.index;
@@ -215,13 +225,16 @@ INLINE void keep_step(best_step *best, const track_state *state, real score, uin
     best->hit_count = on ? hit_count : best->hit_count;
 }
 
-INLINE void record_step(global candidate *tracks, uint step, whole word, const layer_hits *hits,
-                        whole hits_before, mask on)
+INLINE void record_step(const job *job, global candidate *tracks, uint step, whole word,
+                        const layer_hits *hits, whole hits_before, mask on)
 {
-    FOR_EACH_LANE (lane, on) {
-        tracks[lane].steps[step] = WHOLE_LANE(word, lane);
-        ROLLED_FOR (uint n = 0; n < STEP_HITS(WHOLE_LANE(word, lane)); n++)
-            tracks[lane].hits[WHOLE_LANE(hits_before, lane) + n] = WHOLE_LANE(hits->rows[n], lane);
+    FOR_EACH_LANE (lane, on) tracks[lane].steps[step] = WHOLE_LANE(word, lane);
+    UNROLLED_FOR (uint n = 0; n < MOST_LAYER_HITS; n++) {
+        const whole rows = hits->rows[n];
+        FOR_EACH_LANE (lane, on & (n < hits->count)) {
+            tracks[lane].hits[WHOLE_LANE(hits_before, lane) + n] = WHOLE_LANE(rows, lane);
+            fetch_ahead(bid_for(job, WHOLE_LANE(rows, lane), 0));
+        }
     }
 }
 
@@ -247,8 +260,9 @@ INLINE whole take_steps_outwards(const job *job, track_state *state, const seed_
         load_layer(job, next.index, &here);
         measure_angles(state, &here);
         measure_material(job, state, state->charge, &here);
-        window window = window_at(job, state, &here);
-        choices listed;
+        window window = window_at(job, state, &here, alive);
+        whole choice_rows[CHOICE_ROOM];
+        choices listed = {0, choice_rows};
         list_choices(job, state, &here, &window, alive & !is_of_seed, &listed, spent);
         seed_left -= seed_hits_on(seed, next.index, alive & is_of_seed, &hits);
         const mask failed = use_hits(job, state, &here, &window, &listed, &hits,
@@ -260,7 +274,7 @@ INLINE whole take_steps_outwards(const job *job, track_state *state, const seed_
         const whole word = next.index | hits.count << STEP_LAYER_BITS |
                            ones(window.is_within) * STEP_IS_WITHIN |
                            ones(window.is_due) * STEP_IS_DUE | ones(is_of_seed) * STEP_OF_SEED;
-        record_step(tracks, step, word, &hits, hit_count, alive);
+        record_step(job, tracks, step, word, &hits, hit_count, alive);
         hit_count += hits.count;
 
         const mask is_complete = seed_left == 0, is_hole = !has_hits & window.is_due & !is_of_seed;
@@ -281,8 +295,11 @@ INLINE whole take_steps_outwards(const job *job, track_state *state, const seed_
 INLINE void sweep_outwards(const job *job, uint first, mask on)
 {
     global candidate *tracks = job->candidates + first;
-    seed_hits seed;
-    seed.count = seed.layer_bits = seed.corners[0] = seed.corners[1] = seed.corners[2] = 0;
+    whole seed_rows[MOST_TRACK_HITS], seed_layers[MOST_TRACK_HITS];
+    seed_hits seed = {.rows = seed_rows, .layers = seed_layers};
+#if LANES > 1
+    FOR_EACH_LANE (lane, on) fetch_seed_ahead(job, job->seed_order[first + lane]);
+#endif
     FOR_EACH_LANE (lane, on)
         load_seed(job, tracks[lane].seed = job->seed_order[first + lane], lane, &seed);
 

@@ -8,14 +8,32 @@ typedef struct window {
     real v, half_length, phi_offset, phi_variance, depth_in_phi;
 } window;
 
-/* The hits in a window that the track may still take. */
+/* The hits in a window that the track may still take. The rows are an array of their own, of
+   CHOICE_ROOM, since a GPU keeps all of a struct out of its registers once an index into it varies.
+ */
 typedef struct choices {
-    whole count, rows[MOST_WINDOW_HITS];
+    whole count, *rows;
 } choices;
+
+enum { CHOICE_ROOM = MOST_WINDOW_HITS + 1 };
 
 typedef struct layer_hits {
     whole count, rows[MOST_LAYER_HITS];
 } layer_hits;
+
+/* For the same reason, these two stand in for an index into a layer's hits. */
+INLINE whole nth_hit(const layer_hits *hits, uint n)
+{
+    whole row = hits->rows[0];
+    UNROLLED_FOR (uint i = 1; i < MOST_LAYER_HITS; i++) row = (whole)n == i ? hits->rows[i] : row;
+    return row;
+}
+
+INLINE void set_nth_hit(layer_hits *hits, whole n, whole row, mask on)
+{
+    UNROLLED_FOR (uint i = 0; i < MOST_LAYER_HITS; i++)
+        hits->rows[i] = on & (n == i) ? row : hits->rows[i];
+}
 
 /* What a sweep has cost so far. `looks` are those not yet charged to the event. */
 typedef struct effort {
@@ -29,13 +47,14 @@ INLINE whole band_of(const crossing *here, real v)
     return to_whole(lesser(greater(band, 0.0f), BANDS - 1.0f));
 }
 
-INLINE real density_at(const job *job, const crossing *here, real v)
+INLINE real density_at(const job *job, const crossing *here, real v, mask on)
 {
-    const whole band = band_of(here, v),
-                line = (here->index * BANDS + band) * (job->line_cells + 1);
-    global const float *places = (global const float *)job->cells;
-    const whole hits = real_as_bits(lanes_gather(places + job->line_cells, line)) -
-                       real_as_bits(lanes_gather(places, line));
+    const whole band = band_of(here, v), lines = here->index * BANDS + band;
+    whole hits = 0;
+    FOR_EACH_LANE (lane, on) {
+        global const uint *line = job->cells + line_start(job, 0, WHOLE_LANE(lines, lane));
+        WHOLE_LANE(hits, lane) = line[job->line_cells] - line[0];
+    }
     const real width = here->layer[LAYER_BAND_WIDTH];
     const real radius = here->is_disc
                             ? multiply_add(to_real(band) + 0.5f, width, here->layer[LAYER_LEAST])
@@ -48,7 +67,7 @@ INLINE real capped_variance(real variance)
     return at_most(at_least(variance, 0.0f), 25.0f);
 }
 
-INLINE window window_at(const job *job, const track_state *state, const crossing *here)
+INLINE window window_at(const job *job, const track_state *state, const crossing *here, mask on)
 {
     const mask is_disc = here->is_disc;
     const real *layer = here->layer;
@@ -81,7 +100,7 @@ INLINE window window_at(const job *job, const track_state *state, const crossing
     window.is_within = (window.v > layer[LAYER_LEAST]) & (window.v < layer[LAYER_MOST]);
     window.is_due = here->is_active & (window.v - window.half_length > layer[LAYER_LEAST]) &
                     (window.v + window.half_length < layer[LAYER_MOST]);
-    window.density = density_at(job, here, window.v);
+    window.density = density_at(job, here, window.v, on);
     return window;
 }
 
@@ -91,8 +110,7 @@ typedef struct lane_window {
     uint lane, count, looks;
 } lane_window;
 
-/* Lists the window's hits among a range of the index, with vectors across the hits. It stops once
-   the window is crowded. */
+/* Lists the window's hits among a range of the index. It stops once the window is crowded. */
 INLINE void list_range(const job *job, lane_window *window, uint at, uint end, choices *listed)
 {
     window->looks += end - at;
@@ -100,18 +118,16 @@ INLINE void list_range(const job *job, lane_window *window, uint at, uint end, c
         if (!charge_work(job, window->looks / WORK_UNIT)) window->count = MOST_WINDOW_HITS + 1;
         window->looks %= WORK_UNIT;
     }
-    ROLLED_FOR (; at < end && window->count <= MOST_WINDOW_HITS; at += LANES) {
-        const real apart = lanes_abs(lanes_load(job->sorted_phi + at) - window->phi);
-        const real v = lanes_load(job->sorted_v + at);
-        const mask is_near =
-            (apart <= window->half_width) | (lanes_abs(2 * M_PI_F - apart) <= window->half_width);
-        uint inside = lanes_bits(is_near & (v >= window->least_v) & (v <= window->most_v)) &
-                      first_lanes(end - at);
-        for (; inside; inside &= inside - 1) {
-            const uint row = job->sorted_rows[at + (LANES > 1 ? lowest_bit(inside) : 0)];
-            WHOLE_LANE(listed->rows[window->count++ % MOST_WINDOW_HITS], window->lane) = row;
-            fetch_ahead(hit_at(job, row));
-        }
+    ROLLED_FOR (; at < end && window->count <= MOST_WINDOW_HITS; at++) {
+        const uint4 entry = job->entries[at];
+        const float apart = fabs(as_float(entry.x) - window->phi), v = as_float(entry.y);
+        const uint is_inside =
+            ((apart <= window->half_width) | (fabs(2 * M_PI_F - apart) <= window->half_width)) &
+            (v >= window->least_v) & (v <= window->most_v);
+        /* A CPU would mispredict a branch here, so it stores every row and counts only some. */
+        if (LANES > 1 || is_inside) WHOLE_LANE(listed->rows[window->count], window->lane) = entry.z;
+        fetch_ahead(hit_at(job, entry.z & -is_inside));
+        window->count += is_inside;
     }
 }
 
@@ -139,6 +155,12 @@ INLINE void list_choices(const job *job, const track_state *state, const crossin
     const whole first_line = here->index * BANDS + band_of(here, least_v);
     const whole last_line = here->index * BANDS + band_of(here, most_v);
 
+#if LANES > 1
+    FOR_EACH_LANE (lane, on)
+        fetch_ahead(job->entries + job->cells[line_start(job, 0, WHOLE_LANE(first_line, lane)) +
+                                              WHOLE_LANE(first_cell, lane)]);
+#endif
+    whole counts = 0, looks = spent->looks;
     FOR_EACH_LANE (lane, on) {
         lane_window one = {REAL_LANE(phi, lane),
                            REAL_LANE(half_width, lane),
@@ -146,7 +168,7 @@ INLINE void list_choices(const job *job, const track_state *state, const crossin
                            REAL_LANE(most_v, lane),
                            lane,
                            0,
-                           WHOLE_LANE(spent->looks, lane)};
+                           WHOLE_LANE(looks, lane)};
         const uint first = WHOLE_LANE(first_cell, lane), last = WHOLE_LANE(last_cell, lane);
         /* A window across phi = pi has two ranges in each line. */
         const uint wraps = last < first;
@@ -157,11 +179,12 @@ INLINE void list_choices(const job *job, const track_state *state, const crossin
             list_range(job, &one, line[part & wraps ? 0 : first],
                        line[~part & wraps ? job->line_cells : last + 1], listed);
         }
-        WHOLE_LANE(listed->count, lane) = one.count;
-        WHOLE_LANE(spent->looks, lane) = one.looks;
+        WHOLE_LANE(counts, lane) = one.count;
+        WHOLE_LANE(looks, lane) = one.looks;
     }
-    const mask is_crowded = listed->count > MOST_WINDOW_HITS;
-    listed->count = is_crowded ? (whole)0 : listed->count;
+    const mask is_crowded = counts > MOST_WINDOW_HITS;
+    listed->count = is_crowded ? (whole)0 : counts;
+    spent->looks = looks;
     window->is_due &= !is_crowded;
     spent->crowded_windows += ones(is_crowded);
 }
@@ -170,11 +193,14 @@ INLINE void list_choices(const job *job, const track_state *state, const crossin
    has: a particle crosses a module only once. */
 INLINE void narrow_choices(const job *job, choices *listed, whole taken_rows, mask on)
 {
-    FOR_EACH_LANE (lane, on & (listed->count > 0)) {
+    /* Most windows have no other hit. */
+    whole counts =
+        on & (listed->count == 1) & (listed->rows[0] == taken_rows) ? (whole)0 : listed->count;
+    FOR_EACH_LANE (lane, on & (counts > 0)) {
         const uint taken_row = WHOLE_LANE(taken_rows, lane);
         global const float *taken = hit_at(job, taken_row);
         uint kept = 0;
-        ROLLED_FOR (uint i = 0; i < WHOLE_LANE(listed->count, lane); i++) {
+        ROLLED_FOR (uint i = 0; i < WHOLE_LANE(counts, lane); i++) {
             const uint row = WHOLE_LANE(listed->rows[i], lane);
             if (row == NONE || row == taken_row) continue;
             const float4 apart =
@@ -185,8 +211,9 @@ INLINE void narrow_choices(const job *job, choices *listed, whole taken_rows, ma
             WHOLE_LANE(listed->rows[kept], lane) = row;
             kept += fabs(gap) >= job->cuts->least_gap;
         }
-        WHOLE_LANE(listed->count, lane) = kept;
+        WHOLE_LANE(counts, lane) = kept;
     }
+    listed->count = counts;
 }
 
 INLINE void assign_test(tested_hit *to, const tested_hit *from, mask on)
@@ -228,7 +255,7 @@ INLINE mask use_hits(const job *job, track_state *state, const crossing *here, c
             n == 0 ? (window->is_due ? (real)-job->cuts->hole_cost : (real)0.0f) : (real)0.0f;
         whole best_row = NONE;
         ROLLED_FOR (uint i = 0; any_lane(i < tests); i++) {
-            const whole row = is_given ? hits->rows[n] : searches ? listed->rows[i] : (whole)0;
+            const whole row = is_given ? nth_hit(hits, n) : searches ? listed->rows[i] : (whole)0;
             const tested_hit test = test_hit(job, state, here, row, i < tests);
             const mask passes = (i < tests) & (test.chi2 < most_chi2);
             real gain = 0.0f;
@@ -249,9 +276,9 @@ INLINE mask use_hits(const job *job, track_state *state, const crossing *here, c
         update_with(state, best.axes, 2, best.arc, on);
         sums->gain = on ? sums->gain + best_gain : sums->gain;
         sums->chi2 = on ? sums->chi2 + best.chi2 : sums->chi2;
-        hits->rows[n] = on ? best_row : hits->rows[n];
+        set_nth_hit(hits, n, best_row, on);
         hits->count += ones(on & searches);
-        narrow_choices(job, listed, best_row, on);
+        if (any_lane(on & (listed->count > 0))) narrow_choices(job, listed, best_row, on);
     }
     return failed;
 }

@@ -164,16 +164,14 @@ enum {
     AT_HITS = ZEROED_ARRAYS,
     AT_NOTES,
     AT_BIDS,
-    AT_SORTED_PHI,
-    AT_SORTED_V,
-    AT_SORTED_ROWS,
+    AT_ENTRIES,
     AT_SEED_ORDER,
     AT_SURVIVORS,
     AT_CANDIDATES,
     ARRAYS
 };
 
-enum { ARRAY_ALIGNMENT = 128, SORTED_PADDING = 16 };
+enum { ARRAY_ALIGNMENT = 128 };
 
 typedef struct follow_layout {
     detector_sizes detector;

@@ -14,13 +14,36 @@ INLINE global const uint *hits_in_vote(global const candidate *track, uint vote)
     return track->hits + (vote ? MOST_TRACK_HITS - track->hit_count : 0);
 }
 
+/* A GPU waits for each load before it uses the value, so a track's rows are loaded eight at a time.
+   The last of them is repeated to fill up. */
+enum { ROWS_AT_ONCE = LANES > 1 ? 1 : 8 };
+
+INLINE void load_rows(global const candidate *track, uint vote, uint first, uint *rows)
+{
+    UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
+        rows[i] = hits_in_vote(track, vote)[min(first + i, track->hit_count - 1)];
+}
+
+/* Gives one word of the bids for those rows. */
+INLINE void load_bids(const job *job, const uint *rows, uint vote, uint word, uint *bids)
+{
+    UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++) bids[i] = bid_for(job, rows[i], vote)[word];
+}
+
+/* Goes through a track's hits. The body has `rows`, and `left`, the hits from the first of them on.
+ */
+#define FOR_ROWS_OF(track, vote)                                            \
+    for (uint rows[ROWS_AT_ONCE], count = (track)->hit_count, left = count; \
+         left && (load_rows(track, vote, count - left, rows), true);        \
+         left -= min(left, (uint)ROWS_AT_ONCE))
+
 INLINE void bid_with_score(const job *job, global const candidate *track, uint vote)
 {
     if (job->cuts->fits_only) return;
-    global const uint *rows = hits_in_vote(track, vote);
-    const uint score = ordered_bits(track->score), count = track->hit_count;
-    ROLLED_FOR (uint i = 0; i < count; i++)
-        layer_raise(bid_for(job, rows[i], vote) + BID_SCORE, score);
+    const uint score = ordered_bits(track->score);
+    FOR_ROWS_OF (track, vote)
+        UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
+            if (i < left) layer_raise(bid_for(job, rows[i], vote) + BID_SCORE, score);
 }
 
 /* An event that is past its budget has candidates that no sweep has written. */
@@ -42,11 +65,13 @@ KERNEL follow_break_ties(JOB_PARAMETERS, uint vote)
         global const candidate *track =
             job.candidates + slot_of_voter(&job, vote, voters.x + voter);
         if (track->fate != COUNT_TRACKS) continue;
-        global const uint *rows = hits_in_vote(track, vote);
-        const uint score = ordered_bits(track->score), seed = track->seed, count = track->hit_count;
-        for (uint i = 0; i < count; i++) {
-            global uint *bid = bid_for(&job, rows[i], vote);
-            if (bid[BID_SCORE] == score) layer_raise(bid + BID_SEED, ~seed);
+        const uint score = ordered_bits(track->score), seed = track->seed;
+        FOR_ROWS_OF (track, vote) {
+            uint bids[ROWS_AT_ONCE];
+            load_bids(&job, rows, vote, BID_SCORE, bids);
+            UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
+                if (i < left && bids[i] == score)
+                    layer_raise(bid_for(&job, rows[i], vote) + BID_SEED, ~seed);
         }
     }
 }
@@ -54,13 +79,16 @@ KERNEL follow_break_ties(JOB_PARAMETERS, uint vote)
 INLINE bool is_clone(const job *job, global const candidate *track, uint vote)
 {
     if (job->cuts->fits_only) return false;
-    global const uint *rows = hits_in_vote(track, vote);
-    const uint seed = track->seed, count = track->hit_count;
+    const uint seed = track->seed;
     uint lost = 0;
-    for (uint i = 0; i < count; i++) lost += bid_for(job, rows[i], vote)[BID_SEED] != ~seed;
+    FOR_ROWS_OF (track, vote) {
+        uint bids[ROWS_AT_ONCE];
+        load_bids(job, rows, vote, BID_SEED, bids);
+        UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++) lost += i < left && bids[i] != ~seed;
+    }
     /* The margin keeps 0.7 of 10 hits from being rounded down to 6. */
     const float share = vote ? job->cuts->most_shared[1] : job->cuts->most_shared[0];
-    return (float)lost > fma(share, (float)count, 1e-4f);
+    return (float)lost > fma(share, (float)track->hit_count, 1e-4f);
 }
 
 /* Tracks are put in order through as many buckets as the event has seeds. The buckets fall with the
@@ -85,9 +113,9 @@ INLINE void accept_track(const job *job, uint slot)
        of that walk is worth 16 looks at a hit. */
     const uint units = layer_increment(&job->bucket_places[bucket]) / (WORK_UNIT / 16);
     if (units) charge_work(job, units);
-    global const uint *rows = hits_in_vote(track, 1);
-    for (uint i = 0, count = track->hit_count; i < count; i++)
-        shared_store(&job->hit_places[rows[i]], 1u);
+    FOR_ROWS_OF (track, 1)
+        UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
+            shared_store(&job->hit_places[rows[i]], 1u);
 }
 
 INLINE void judge_track(const job *job, uint slot, uint vote, local uint *tallies)

@@ -61,9 +61,7 @@ static hepcl_status allocate(follow_attempt *attempt, hepcl_error *err)
                                     [AT_HITS] = 16 * word * rows,
                                     [AT_NOTES] = 4 * word * (rows + seeds),
                                     [AT_BIDS] = 4 * word * rows,
-                                    [AT_SORTED_PHI] = word * (rows + SORTED_PADDING),
-                                    [AT_SORTED_V] = word * (rows + SORTED_PADDING),
-                                    [AT_SORTED_ROWS] = word * rows,
+                                    [AT_ENTRIES] = 4 * word * rows,
                                     [AT_SEED_ORDER] = word * seeds,
                                     [AT_SURVIVORS] = word * seeds,
                                     [AT_CANDIDATES] = seeds * sizeof(candidate)};
