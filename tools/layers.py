@@ -48,6 +48,7 @@ ALGORITHMS_TOOLS = {
     "src/training/": {"gbts", "follow"},  # learns their tables from simulated hits
     "src/cli/train_gbts.c": {"gbts"},  # the commands for that
     "src/cli/train_tracks.c": {"gbts", "follow"},
+    "python/hepcl/_training.py": {"follow"},  # and the function
     "python/hepcl/_tracks.py": {"triplet", "gbts", "follow"},  # the chain that runs them
     "python/hepcl/simulate.py": {"mahi"},  # gives the calorimeter's conditions as records of MAHI
 }

@@ -32,6 +32,7 @@ from ._score import score
 from ._settings import Key
 from ._table import Table, concat
 from ._tracks import Tracks
+from ._training import train_tracks
 
 __version__ = _native.text(_native.lib.hepcl_version())
 __all__ = [
@@ -59,6 +60,7 @@ __all__ = [
     "read",
     "score",
     "simulate",
+    "train_tracks",
     "write",
 ]
 

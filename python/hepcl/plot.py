@@ -20,8 +20,9 @@ from ._errors import ArgumentError, InputError
 from ._files import Selection, volumes_of
 from ._helix import GEV_PER_TESLA_MM, PARAMETERS, curves_of, field_of
 from ._inputs import InputSpec
-from ._score import HITS, events_in, hit_lists, seeded_events
+from ._score import hit_lists, seeded_events
 from ._table import Table, events_between
+from ._truth import HITS, events_in
 
 __all__ = ["digi", "efficiency", "event", "resolution"]
 

@@ -157,6 +157,40 @@ HEPCL_API hepcl_status hepcl_binding_queue_check_empty(const struct event_queue 
                                                        hepcl_error *err);
 HEPCL_API void hepcl_binding_queue_release(struct event_queue *queue);
 
+/* training.c. These are the functions of training/track_tables.h. */
+
+struct track_tables;
+
+typedef struct hepcl_binding_training {
+    const uint32_t *volumes;
+    size_t volume_count;
+    double least_pt, most_vertex_r, pipe_radius, field;
+    const double *beam; /* x and y, or null */
+    hepcl_conditions *known;
+    bool omits_mirrors;
+    uint32_t threads;
+} hepcl_binding_training;
+
+HEPCL_API const hepcl_table_spec *hepcl_binding_training_hits(void);
+HEPCL_API hepcl_status hepcl_binding_training_check_folder(const char *folder,
+                                                           const char *const *inputs, size_t count,
+                                                           hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_training_create(const hepcl_binding_training *options,
+                                                     struct track_tables **out, hepcl_error *err);
+HEPCL_API void hepcl_binding_training_release(struct track_tables *tables);
+/* The tables are as a reader gives them. links may be null. */
+HEPCL_API hepcl_status hepcl_binding_training_add(struct track_tables *tables,
+                                                  const hepcl_table *hits, const hepcl_table *links,
+                                                  const hepcl_table *particles, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_training_round(struct track_tables *tables,
+                                                    hepcl_warning_handler *handler, bool *is_last,
+                                                    hepcl_error *err);
+/* Gives the report as JSON. Release it with free. */
+HEPCL_API hepcl_status hepcl_binding_training_write(const struct track_tables *tables,
+                                                    const char *folder,
+                                                    hepcl_warning_handler *handler, char **report,
+                                                    hepcl_error *err);
+
 /* simulation.c. A payload is the simplest copy of a view. Release those in `out` after a failure
    too. */
 

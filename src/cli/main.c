@@ -16,6 +16,7 @@ static const struct command {
     {"devices", "list the OpenCL devices", command_devices},
     {"run", "run a chain of algorithms", command_run},
     {"convert", "join files, and convert between CSV and HDF5", command_convert},
+    {"train-tracks", "make the tables for finding tracks in a detector", command_train_tracks},
     {"train-gbts", "make the tables of gbts for a detector", command_train_gbts},
     {"score", "rate seeds against truth", command_score},
     {"explain", "tell which cuts lose a track, or the most particles", command_explain},

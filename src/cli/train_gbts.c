@@ -43,8 +43,8 @@ static hepcl_status write_tables(const gbts_tables *tables, const hit_files *inp
 
 hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err)
 {
-    truth_options truth = {.choice.least_pt = 0.5};
-    gbts_training wanted = {.threshold = 0.002, .eta_bin_width = 0.2};
+    truth_options truth = {.choice = usual_gbts_training.choice};
+    gbts_training wanted = usual_gbts_training;
     const char *folder = "";
     command_line line = {.introduction = introduction};
     ADD_OPTIONS(&line, folder_option(&folder));

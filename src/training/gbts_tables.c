@@ -8,40 +8,33 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct survey_task {
-    survey *detector;
-    particle_choice choice;
-    particle_tally tally;
-    bool lacks_particles;
-} survey_task;
+const gbts_training usual_gbts_training = {
+    .choice.least_pt = 0.5, .threshold = 0.002, .eta_bin_width = 0.2};
 
-static hepcl_status add_event(const hit_event *event, true_event *truth, void *data,
-                              hepcl_error *err)
+hepcl_status gbts_tables_begin(const gbts_training *wanted, gbts_tables *out, hepcl_error *err)
 {
-    survey_task *task = data;
-    task->lacks_particles |= !truth->has_particle_file;
-    HEPCL_TRY(choose_particles(truth, task->choice, &task->tally, err));
-    return failed_in(survey_event(task->detector, truth, err), err, "%s", event->path);
+    *out = (gbts_tables){.wanted = *wanted, .detector = calloc(1, sizeof *out->detector)};
+    return out->detector ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 
-static void warn_of_doubts(const survey_task *task, const gbts_tables *tables,
-                           warning_sink warnings)
+hepcl_status gbts_tables_add(gbts_tables *tables, true_event *event, hepcl_error *err)
+{
+    tables->lacks_particles |= !event->has_particle_file;
+    HEPCL_TRY(choose_particles(event, tables->wanted.choice, &tables->tally, err));
+    return survey_event(tables->detector, event, err);
+}
+
+static void warn_of_doubts(const gbts_tables *tables, warning_sink warnings)
 {
     const survey *detector = tables->detector;
-    warn_of_lost_particles(&task->tally, task->choice, warnings);
-    if (task->lacks_particles)
+    warn_of_lost_particles(&tables->tally, tables->wanted.choice, warnings);
+    if (tables->lacks_particles)
         WARN(warnings, "without a file of particles, all count, however soft");
     if (detector->bad_hits)
         WARN(warnings, "%" PRIu64 " hit%s left out, not finite or on the beam line",
              detector->bad_hits, detector->bad_hits == 1 ? "" : "s");
-    for (size_t i = 0; i < detector->layer_count; i++) {
-        const surveyed_layer *layer = &detector->layers[i];
-        const spread across = layer->is_endcap ? layer->z : layer->r;
-        if (across.most - across.least > 0.25 * fabs(layer->place))
-            WARN(warnings,
-                 "volume %" PRIu32 ", layer %" PRIu32 " is neither a thin cylinder nor a thin disc",
-                 layer->key >> 16, layer->key & UINT16_MAX);
-    }
+    for (size_t i = 0; i < detector->layer_count; i++)
+        warn_if_not_thin(&detector->layers[i], warnings);
     for (size_t i = 0; i < tables->connection_count; i++) {
         const trained_connection *connection = &tables->connections[i];
         if (connection->closes_cycle)
@@ -53,25 +46,33 @@ static void warn_of_doubts(const survey_task *task, const gbts_tables *tables,
     }
 }
 
-hepcl_status gbts_tables_train(const hit_files *hits, const gbts_training *wanted, gbts_tables *out,
-                               hepcl_error *err)
+hepcl_status gbts_tables_finish(gbts_tables *tables, warning_sink warnings, hepcl_error *err)
 {
-    *out = (gbts_tables){.detector = calloc(1, sizeof *out->detector),
-                         .eta_bin_width = wanted->eta_bin_width};
-    if (!out->detector) return FAIL_HOST_MEMORY(err);
-    survey_task task = {out->detector, .choice = wanted->choice};
-    HEPCL_TRY(visit_true_events(hits, add_event, &task, err));
-    survey_finish(out->detector, !wanted->omits_mirrors);
-    HEPCL_TRY(connect_layers(out->detector, wanted->threshold, &out->connections,
-                             &out->connection_count, err));
-    for (size_t i = 0; i < out->connection_count; i++)
-        out->kept_count += !out->connections[i].closes_cycle;
-    warn_of_doubts(&task, out, hits->caller.warnings);
-    if (out->kept_count) return HEPCL_OK;
+    survey_finish(tables->detector, !tables->wanted.omits_mirrors);
+    HEPCL_TRY(connect_layers(tables->detector, tables->wanted.threshold, &tables->connections,
+                             &tables->connection_count, err));
+    for (size_t i = 0; i < tables->connection_count; i++)
+        tables->kept_count += !tables->connections[i].closes_cycle;
+    warn_of_doubts(tables, warnings);
+    if (tables->kept_count) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_INPUT,
                       "%" PRIu64
                       " particles pass --min-pt and --max-vertex-r, and they make no connection",
-                      out->detector->particles);
+                      tables->detector->particles);
+}
+
+static hepcl_status add_event(const hit_event *event, true_event *truth, void *data,
+                              hepcl_error *err)
+{
+    return failed_in(gbts_tables_add(data, truth, err), err, "%s", event->path);
+}
+
+hepcl_status gbts_tables_train(const hit_files *hits, const gbts_training *wanted, gbts_tables *out,
+                               hepcl_error *err)
+{
+    HEPCL_TRY(gbts_tables_begin(wanted, out, err));
+    HEPCL_TRY(visit_true_events(hits, add_event, out, err));
+    return gbts_tables_finish(out, hits->caller.warnings, err);
 }
 
 static int by_id(const void *a, const void *b)
@@ -81,8 +82,9 @@ static int by_id(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void print_layers(FILE *file, const survey *detector)
+void gbts_print_layers(FILE *file, const gbts_tables *tables)
 {
+    const survey *detector = tables->detector;
     const surveyed_layer *sorted[MOST_SURVEYED];
     for (size_t i = 0; i < detector->layer_count; i++) sorted[i] = &detector->layers[i];
     qsort((void *)sorted, detector->layer_count, sizeof(surveyed_layer *), by_id);
@@ -97,10 +99,10 @@ static void print_layers(FILE *file, const survey *detector)
 
 /* The format gives each connection a stage and a matrix. No reader uses them, so they are 1 and a
    single 100. */
-static void print_connections(FILE *file, const gbts_tables *tables)
+void gbts_print_connections(FILE *file, const gbts_tables *tables)
 {
     const surveyed_layer *layers = tables->detector->layers;
-    fprintf(file, "%zu %g\n", tables->kept_count, tables->eta_bin_width);
+    fprintf(file, "%zu %g\n", tables->kept_count, tables->wanted.eta_bin_width);
     for (size_t i = 0, index = 0; i < tables->connection_count; i++) {
         const trained_connection *connection = &tables->connections[i];
         if (!connection->closes_cycle)
@@ -116,8 +118,8 @@ hepcl_status gbts_tables_write(const gbts_tables *tables, const char *layers_pat
     hepcl_status status = atomic_file_open_text(&layers, layers_path, err);
     if (status == HEPCL_OK) status = atomic_file_open_text(&connections, connections_path, err);
     if (status == HEPCL_OK) {
-        print_layers(layers.stream, tables->detector);
-        print_connections(connections.stream, tables);
+        gbts_print_layers(layers.stream, tables);
+        gbts_print_connections(connections.stream, tables);
         status = atomic_file_flush(&connections, err);
     }
     if (status == HEPCL_OK) status = atomic_file_finish(&layers, err);

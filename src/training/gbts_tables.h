@@ -7,6 +7,8 @@
 #include "validation/particle_choice.h"
 #include "validation/truth_files.h"
 
+#include <stdio.h>
+
 typedef struct gbts_training {
     particle_choice choice;
     double threshold; /* the least share of a layer's steps that makes a connection */
@@ -14,16 +16,28 @@ typedef struct gbts_training {
     bool omits_mirrors;
 } gbts_training;
 
+extern const gbts_training usual_gbts_training;
+
 typedef struct gbts_tables {
+    gbts_training wanted;
+    particle_tally tally;
+    bool lacks_particles;
     survey *detector;
     trained_connection *connections; /* with those that close a cycle, which are not written */
     size_t connection_count, kept_count;
-    double eta_bin_width;
 } gbts_tables;
 
-/* Call gbts_tables_free after a failure too. */
+/* Begin, add all events, and finish. Call gbts_tables_free after a failure too. */
+hepcl_status gbts_tables_begin(const gbts_training *wanted, gbts_tables *out, hepcl_error *err);
+hepcl_status gbts_tables_add(gbts_tables *tables, true_event *event, hepcl_error *err);
+hepcl_status gbts_tables_finish(gbts_tables *tables, warning_sink warnings, hepcl_error *err);
+
+/* Does those three for files. */
 hepcl_status gbts_tables_train(const hit_files *hits, const gbts_training *wanted, gbts_tables *out,
                                hepcl_error *err);
+
+void gbts_print_layers(FILE *file, const gbts_tables *tables);
+void gbts_print_connections(FILE *file, const gbts_tables *tables);
 
 /* The two belong together, so neither replaces an earlier file until both are on the disk. */
 hepcl_status gbts_tables_write(const gbts_tables *tables, const char *layers_path,

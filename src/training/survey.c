@@ -2,6 +2,7 @@
  */
 #include "training/survey.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,11 +24,30 @@ static void widen(spread *range, double value)
     *range = (spread){fmin(range->least, value), fmax(range->most, value), range->sum + value};
 }
 
+bool is_surveyed(const true_hit *hit)
+{
+    return isfinite(hit->x + hit->y + hit->z) && (hit->x != 0 || hit->y != 0);
+}
+
+size_t surveyed_place(const survey *detector, uint32_t key)
+{
+    for (size_t index = 0; index < detector->layer_count; index++)
+        if (detector->layers[index].key == key) return index;
+    return NO_LAYER;
+}
+
+bool is_in_volumes(uint32_t key, const uint32_t *volumes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (key >> 16 == volumes[i]) return true;
+    return false;
+}
+
 /* Returns the place of the hit's layer, or NO_LAYER if there are too many layers. */
 static size_t add_hit(survey *detector, const true_hit *hit)
 {
-    size_t index = 0;
-    while (index < detector->layer_count && detector->layers[index].key != hit->layer) index++;
+    size_t index = surveyed_place(detector, hit->layer);
+    if (index == NO_LAYER) index = detector->layer_count;
     if (index == MOST_SURVEYED) return NO_LAYER;
     const spread empty = {INFINITY, -INFINITY, 0};
     if (index == detector->layer_count)
@@ -43,7 +63,7 @@ static hepcl_status add_hits(survey *detector, const true_event *event, track_po
                              size_t *count, hepcl_error *err)
 {
     for (const true_hit *hit = event->hits; hit < event->hits + event->hit_count; hit++) {
-        if (!isfinite(hit->x + hit->y + hit->z) || hypot(hit->x, hit->y) == 0) {
+        if (!is_surveyed(hit)) {
             detector->bad_hits++;
             continue;
         }
@@ -153,4 +173,13 @@ void survey_finish(survey *detector, bool mirrors)
         layer->least = fmin(layer->least, layer->is_endcap ? image->r.least : -image->z.most);
         layer->most = fmax(layer->most, layer->is_endcap ? image->r.most : -image->z.least);
     }
+}
+
+void warn_if_not_thin(const surveyed_layer *layer, warning_sink warnings)
+{
+    const spread across = layer->is_endcap ? layer->z : layer->r;
+    if (across.most - across.least > 0.25 * fabs(layer->place))
+        WARN(warnings,
+             "volume %" PRIu32 ", layer %" PRIu32 " is neither a thin cylinder nor a thin disc",
+             layer->key >> 16, layer->key & UINT16_MAX);
 }

@@ -2,6 +2,7 @@
 #ifndef HEPCL_TRAINING_SURVEY_H
 #define HEPCL_TRAINING_SURVEY_H
 
+#include "base/warnings.h"
 #include "validation/truth.h"
 
 enum { MOST_SURVEYED = 1024 };
@@ -31,12 +32,22 @@ typedef struct survey {
     uint64_t particles, bad_hits;
 } survey;
 
+/* A hit that is not finite, or lies on the beam line, is left out. */
+bool is_surveyed(const true_hit *hit);
+
+/* The place of the layer with the key, or NO_LAYER. */
+size_t surveyed_place(const survey *detector, uint32_t key);
+
+bool is_in_volumes(uint32_t key, const uint32_t *volumes, size_t count);
+
 /* Adds all hits to their layers, and the steps of the chosen particles. Without a file of
    particles, those are taken to start at the origin. */
 hepcl_status survey_event(survey *detector, const true_event *event, hepcl_error *err);
 
 /* Gives each layer its type, bounds and id, and with `mirrors` its image in z. */
 void survey_finish(survey *detector, bool mirrors);
+
+void warn_if_not_thin(const surveyed_layer *layer, warning_sink warnings);
 
 /* connect.c */
 

@@ -45,6 +45,18 @@ static transverse_point find_beam(const true_event *event, transverse_point assu
                : assumed;
 }
 
+hepcl_status locate_beam(const true_event *event, particle_choice *choice, hepcl_error *err)
+{
+    if (choice->is_beam_given) return HEPCL_OK;
+    double *scratch = calloc(2 * event->particle_count + 1, sizeof *scratch);
+    if (!scratch) return FAIL_HOST_MEMORY(err);
+    const transverse_point beam =
+        find_beam(event, (transverse_point){choice->beam_x, choice->beam_y}, scratch);
+    choice->beam_x = beam.x, choice->beam_y = beam.y;
+    free(scratch);
+    return HEPCL_OK;
+}
+
 static bool starts_at_collision(const true_particle *particle, particle_choice choice,
                                 transverse_point beam)
 {
@@ -57,13 +69,8 @@ static bool starts_at_collision(const true_particle *particle, particle_choice c
 hepcl_status choose_particles(true_event *event, particle_choice choice, particle_tally *tally,
                               hepcl_error *err)
 {
-    transverse_point beam = {choice.beam_x, choice.beam_y};
-    if (!choice.is_beam_given) {
-        double *scratch = calloc(2 * event->particle_count + 1, sizeof *scratch);
-        if (!scratch) return FAIL_HOST_MEMORY(err);
-        beam = find_beam(event, beam, scratch);
-        free(scratch);
-    }
+    HEPCL_TRY(locate_beam(event, &choice, err));
+    const transverse_point beam = {choice.beam_x, choice.beam_y};
     const bool is_unknown = !event->has_particle_file;
     for (true_particle *particle = event->particles;
          particle < event->particles + event->particle_count; particle++) {

@@ -19,6 +19,9 @@ typedef struct particle_tally {
     uint64_t with_hits, listed, hard, with_layers, chosen;
 } particle_tally;
 
+/* Moves the assumed beam to where the event's vertices show it, unless it is given. */
+hepcl_status locate_beam(const true_event *event, particle_choice *choice, hepcl_error *err);
+
 /* Sets is_primary and is_chosen of each particle, and adds to the tally. Without a file of
    particles, only the layers count. */
 hepcl_status choose_particles(true_event *event, particle_choice choice, particle_tally *tally,

@@ -23,7 +23,8 @@ const hepcl_table_spec truth_links_spec = SPEC("truth",
 const hepcl_table_spec truth_particles_spec = SPEC("particles",
     COLUMN("particle_id", U64, REQUIRED), COLUMN("vx", F32, REQUIRED), COLUMN("vy", F32, REQUIRED),
     COLUMN("vz", F32, REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED),
-    COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", F32, OPTIONAL));
+    COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", F32, OPTIONAL),
+    COLUMN("particle_type", F32, OPTIONAL));
 /* clang-format on */
 
 #define AT(table, type, name, row) (((const type *)hepcl_table_find(table, name)->data)[row])
@@ -195,7 +196,8 @@ static hepcl_status describe_particles(const hepcl_table *table, true_event *eve
             .phi = atan2((double)AT(table, float, "py", row), AT(table, float, "px", row)),
             .charge = REAL_OR_NAN(table, "q", row),
             .listed_hits = REAL_OR_NAN(table, "nhits", row),
-            .primary_mark = REAL_OR_NAN(table, "primary", row)};
+            .primary_mark = REAL_OR_NAN(table, "primary", row),
+            .type = REAL_OR_NAN(table, "particle_type", row)};
         if (repeated || !isfinite(particle->vx + particle->vy + particle->vz + pt + pz))
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "line %" PRIu64 " of the particles %s",
                               AT(table, uint64_t, "row_line", row),

@@ -21,8 +21,8 @@ typedef struct true_particle {
     uint64_t id;
     bool is_listed; /* in the file of particles; if not, what that gives is 0 */
     double vx, vy, vz, pt, eta, phi;
-    /* The file's q, nhits and primary. Each is NaN if the file lacks it. */
-    double charge, listed_hits, primary_mark;
+    /* The file's q, nhits, primary and particle_type. Each is NaN if the file lacks it. */
+    double charge, listed_hits, primary_mark, type;
     size_t hits;                /* those that the truth gives it */
     size_t layers;              /* the layers that it has hits on; without layer ids, the hits */
     bool is_primary, is_chosen; /* by choose_particles */
