@@ -160,10 +160,12 @@ static hepcl_status explain_event(const hit_event *event, true_event *truth, voi
 static hepcl_status explain_truth(explanation *task, hit_files files, hepcl_error *err)
 {
     hepcl_column_spec columns[2 * HEPCL_MAX_SPEC_COLUMNS];
-    memcpy(columns, files.spec->columns, files.spec->column_count * sizeof *columns);
-    hepcl_table_spec both = {files.spec->name, columns, files.spec->column_count};
+    hepcl_table_spec both = {files.spec->name, columns, 0};
+    for (size_t i = 0; i < files.spec->column_count; i++)
+        if (files.spec->columns[i].presence != HEPCL_UNUSED)
+            columns[both.column_count++] = files.spec->columns[i];
     for (size_t i = 0; i < truth_hits_spec.column_count; i++)
-        if (!declared_column(files.spec, truth_hits_spec.columns[i].name))
+        if (!declared_column(&both, truth_hits_spec.columns[i].name))
             columns[both.column_count++] = truth_hits_spec.columns[i];
     files.spec = &both;
     HEPCL_TRY(visit_true_events(&files, explain_event, task, err));

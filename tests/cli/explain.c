@@ -34,6 +34,8 @@ Test(explain, names_the_cut_its_value_and_its_limit)
                      "  minPt: pT of the circle: 0.49 GeV, limit 0.5 GeV; hits 3,2,1\n");
     cr_assert_str_eq(succeed(TRIPLET " --set minPt=0.48").output,
                      "Event 0: found, as the seed of hits 3,2,1\n");
+    cr_assert(strstr(succeed(TRIPLET " --set 'seedingLayers=[[8,2],[8,6],[8,8]]'").output,
+                     "the number of good hits: 2, limit 3"));
 
     write_helix(2);
 #define GBTS "hepcl explain gbts track.csv --preset trackml --id-column hit_id --hits 10,11,12"

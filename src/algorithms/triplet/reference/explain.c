@@ -13,12 +13,32 @@
 static const cut cuts[] = {TRIPLET_CUTS(CUT_ENTRY)};
 _Static_assert((int)TRIPLET_CUT_COUNT <= (int)MOST_CUTS, "each cut has its bit");
 
+/* Hits that seedingLayers does not list count as bad ones. */
+static void leave_out_other_layers(const inquiry *asked)
+{
+    size_t count = 0;
+    const double *pairs = hepcl_settings_get_list(asked->settings, "seedingLayers", &count);
+    for (size_t row = 0; count && row < asked->rows; row++) {
+        const uint16_t volume = COLUMN_OF(asked->event->hits, uint16_t, "volume_id")[row],
+                       layer = COLUMN_OF(asked->event->hits, uint16_t, "layer_id")[row];
+        bool is_listed = false;
+        for (size_t i = 0; i < count; i += 2)
+            is_listed |= pairs[i] == volume && pairs[i + 1] == layer;
+        asked->is_left_out[row] |= !is_listed;
+    }
+}
+
 static hepcl_status make_model(const inquiry *asked, triplet_model *model, hepcl_error *err)
 {
     space_point *points = calloc(asked->rows + 1, sizeof *points);
     if (!points) return FAIL_HOST_MEMORY(err);
     const hepcl_table_spec *spec = hepcl_triplet()->inputs;
-    for (size_t i = 0; i < spec->column_count; i++) {
+    for (size_t row = 0; row < asked->rows; row++) {
+        points[row].var_r = (float)hepcl_settings_get(asked->settings, "defaultVarR");
+        points[row].var_z = (float)hepcl_settings_get(asked->settings, "defaultVarZ");
+    }
+    leave_out_other_layers(asked);
+    for (size_t i = 0; i < sizeof *points / sizeof(float); i++) {
         const hepcl_column *column = hepcl_table_find(asked->event->hits, spec->columns[i].name);
         for (size_t row = 0; column && row < asked->rows; row++)
             memcpy((char *)&points[row] + i * sizeof(float), (const float *)column->data + row,
@@ -81,8 +101,9 @@ static hepcl_status test_against_rivals(const inquiry *asked, const triplet_mode
 static hepcl_status explain_track(const inquiry *asked, const triplet_model *model, track *lost,
                                   hepcl_error *err)
 {
-    const uint32_t *rows = lost->rows, *end = rows + lost->count;
-    while (rows < end && asked->is_left_out[*rows]) rows++;
+    uint32_t rows[MOST_TRACK_HITS], *end = rows;
+    for (size_t i = 0; i < lost->count; i++)
+        if (!asked->is_left_out[lost->rows[i]]) *end++ = lost->rows[i];
     holds(&lost->outcome.why, TRIPLET_HITS, end - rows >= 3, (double)(end - rows), 3);
     for (const uint32_t *bottom = rows; bottom < end; bottom++)
         for (const uint32_t *middle = bottom + 1; middle < end; middle++)

@@ -24,7 +24,7 @@
     X(zBinEdges) X(zBinNeighborsBottom) X(zBinNeighborsTop) X(zBinsCustomLooping) X(rRangeMiddleSP)
 /* clang-format on */
 
-/* Its members are in the order of the seeder's input columns. */
+/* Its members are in the order of the seeder's first input columns. */
 typedef struct space_point {
     float x, y, z, var_r, var_z;
     float top_half[3], bottom_half[3], separation[3], top_centre[3];
