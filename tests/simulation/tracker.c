@@ -51,6 +51,49 @@ Test(tracker, truth_fits_the_hits)
     cr_assert_float_eq(sqrt(squares / (double)event.hit_count / 2), 0.015, 0.001);
 }
 
+Test(tracker, strips_have_their_places_and_errors)
+{
+    tracker_event event;
+    OK(tracker_simulate_model(&(tracker_model){20, .has_strips = true}, 3, 0, &event, &error));
+    size_t counts[19] = {0};
+    double squares[19] = {0};
+    for (const tracker_hit *hit = event.hits; hit < event.hits + event.hit_count; hit++) {
+        cr_assert_eq(hit->volume_id > 9, hypotf(hit->tx, hit->ty) > 200);
+        counts[hit->volume_id]++;
+        squares[hit->volume_id] += pow(hit->z - hit->tz, 2);
+    }
+    cr_assert(counts[12] && counts[14] && counts[16] && counts[18]);
+    cr_assert_float_eq(sqrt(squares[13] / (double)counts[13]), 0.35, 0.03);
+    cr_assert_float_eq(sqrt(squares[17] / (double)counts[17]), 3.1, 0.3);
+}
+
+Test(tracker, daughters_have_the_mass_and_the_lifetime_of_their_parent)
+{
+    tracker_event event;
+    OK(tracker_simulate_model(&(tracker_model){.k0s = 2000, .jpsi = 50}, 3, 0, &event, &error));
+    const tracker_particle *primary = event.particles;
+    size_t jpsi = 0;
+    double k0s_flights = 0;
+    for (const tracker_particle *a = primary; a < primary + event.particle_count; a++) {
+        if (!a->parent_id) continue;
+        const tracker_particle *b = a++;
+        cr_assert(a->parent_id == b->parent_id && a->q == -b->q && a->vx == b->vx);
+        const bool is_k0s = a->parent_type == 310;
+        cr_assert_eq(a->particle_type, a->q * (is_k0s ? 211 : -13));
+        const double mass = is_k0s ? 0.497611 : 3.0969, daughter = is_k0s ? 0.13957 : 0.105658;
+        const double p = hypotf(hypotf(a->px + b->px, a->py + b->py), a->pz + b->pz);
+        const double energy = hypot(hypotf(hypotf(a->px, a->py), a->pz), daughter) +
+                              hypot(hypotf(hypotf(b->px, b->py), b->pz), daughter);
+        cr_assert_float_eq(energy / hypot(p, mass), 1, 1e-6);
+        const double flight =
+            hypotf(hypotf(a->vx - primary->vx, a->vy - primary->vy), a->vz - primary->vz);
+        if (is_k0s) k0s_flights += flight * mass / p;
+        else jpsi += flight == 0;
+    }
+    cr_assert_eq(jpsi, 50);
+    cr_assert_float_eq(k0s_flights / 2000, 26.84, 2);
+}
+
 Test(tracker, the_seeder_finds_its_tracks_with_their_momenta)
 {
     const tracker_event event = simulated(4, 0, 20);
