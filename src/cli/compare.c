@@ -3,8 +3,6 @@
 #include "base/json_file.h"
 #include "cli/feedback.h"
 
-#include <math.h>
-
 static const char introduction[] =
     "usage: hepcl compare A B [OPTION]...\n"
     "Tells how two files of an algorithm's results differ, ours or a peer's. Rows are matched in "
@@ -85,25 +83,6 @@ static hepcl_status print_comparison_json(const comparison *found,
         side_json(found, request, 1), "common", (json_int_t)found->common, "overlap",
         compare_overlap(found), "outliers", (json_int_t)found->outliers, "columns", columns);
     return write_json(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9), "-", err);
-}
-
-static hepcl_status parse_tolerance(const char *text, tolerance *out, hepcl_error *err)
-{
-    for (const char *part = text;; part++) {
-        char *end = NULL;
-        const double value = strtod(part, &end);
-        if (end == part || !(value >= 0)) break;
-        const size_t unit_length = strcspn(end, "+");
-        if (!unit_length) out->absolute += value;
-        else if (unit_length == 1 && *end == '%') out->relative += value / 100;
-        else if (unit_length == 5 && !strncmp(end, "sigma", 5) && isfinite(value))
-            out->sigmas += value;
-        else break;
-        part = end + unit_length;
-        if (!*part) return HEPCL_OK;
-    }
-    return FAIL_USAGE(
-        "--tolerance takes a value such as 0.01, 0.1%%, 2sigma or 0.01+0.1%%, not '%s'", text);
 }
 
 static hepcl_status store_tolerance(const option_row *row, char *text, hepcl_error *err)

@@ -1,6 +1,7 @@
 /* The fuzzing target for the value of a command's option. */
 #include "cli/cli.h"
 #include "fuzz/targets.h"
+#include "validation/compare.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,9 +17,10 @@ void fuzz_option(fuzz_input input)
     if (!parse_size("n", input.bytes, &bytes, &fuzz_error)) fuzz_expect(bytes, "a size is not 0");
     if (!parse_real("n", input.bytes, 0, 1, &real, &fuzz_error))
         fuzz_expect(real >= 0 && real <= 1, "a number is in its range");
-    double share = 0;
-    if (!parse_tolerance(input.bytes, &real, &share, &fuzz_error))
-        fuzz_expect(real >= 0 && share >= 0, "a tolerance is not negative");
+    tolerance allowed;
+    if (!parse_tolerance(input.bytes, &allowed, &fuzz_error))
+        fuzz_expect(allowed.absolute >= 0 && allowed.relative >= 0 && allowed.sigmas >= 0,
+                    "a tolerance is not negative");
     if (parse_volumes(input.bytes, &volumes, &fuzz_error)) return;
     const char *text = input.bytes;
     for (size_t i = 0; i < volumes.count; i++, text += strcspn(text, ",") + 1)
