@@ -23,6 +23,15 @@ INLINE uint warp_last(uint value)
     return value;
 }
 
+/* Returns whether any lane of the warp has a value other than 0. All lanes must call it. */
+INLINE bool warp_any(int value)
+{
+    __asm__ volatile("{ .reg .pred any; setp.ne.s32 any, %0, 0;"
+                     "  vote.sync.any.pred any, any, 0xffffffff; selp.s32 %0, 1, 0, any; }"
+                     : "+r"(value));
+    return value;
+}
+
 /* These two take the steps of NVIDIA's correctly rounded 1 / x and sqrt, but leave out the branch
    for extreme values. */
 #define VENDOR_ORDINARY_ARITHMETIC

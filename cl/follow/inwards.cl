@@ -354,7 +354,8 @@ KERNEL follow_inwards(JOB_PARAMETERS)
 {
     const job job = THIS_JOB;
     const turns turns = seed_turns(&job, job.state->survivors);
-    ROLLED_FOR (uint first = turns.first; first < turns.end && !is_past_budget(&job);
+    mask on;
+    ROLLED_FOR (uint first = turns.first; any_lane(on = lanes_in_turn(&job, turns, first));
                 first += turns.stride)
-        sweep_inwards(&job, first, first + LANE_NUMBERS < turns.end);
+        sweep_inwards(&job, first, on);
 }

@@ -161,11 +161,17 @@ INLINE turns seed_turns(const job *job, uint seeds)
     const turns turns = {share.x, min(share.y, seeds), LANES};
 #else
     const uint items = (uint)get_global_size(0), item = (uint)get_global_id(0);
-    const uint room = min(items, job->layout->most_spread_items / job->layout->events);
+    const uint room = min(items, job->layout->most_spread_items);
     const uint spread = 1u << highest_bit(clamp(room / max(seeds, 1u), 1u, 8u));
     const turns turns = {item % spread ? seeds : item / spread, seeds, items / spread};
 #endif
     return turns;
+}
+
+/* Returns the lanes that have a seed in the turn that starts at `first`. */
+INLINE mask lanes_in_turn(const job *job, turns turns, uint first)
+{
+    return first + LANE_NUMBERS < (is_past_budget(job) ? 0 : turns.end);
 }
 
 /* A group adds its counts up in local memory, between these two calls. */

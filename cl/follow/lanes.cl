@@ -2,7 +2,11 @@
    lane, as on a GPU, a test for any lane is an ordinary branch, so one text serves both shapes.
    These are the helpers for that, and the arithmetic that the formulas are written in. */
 
+#if defined(WARP) && !defined(NOVOTE)
+#define any_lane warp_any
+#else
 #define any_lane(lanes) (lanes_bits(lanes) != 0)
+#endif
 #define NO_LANES ((mask)0)
 #define ones(lanes) ((lanes) ? (whole)1 : (whole)0)
 

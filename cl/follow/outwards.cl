@@ -202,27 +202,23 @@ INLINE next_layer find_next_layer(const job *job, const track_state *state, cons
     return next;
 }
 
-/* A track at its best step. `values` are as in a candidate: the state, and then its variances. */
+/* A candidate keeps the state of its best step, and then that state's variances. */
 enum { KEPT_STATE = 8, KEPT_VALUES = KEPT_STATE + PARAMETERS };
 
-typedef struct best_step {
-    real score, values[KEPT_VALUES];
-    whole step_count, hit_count;
-} best_step;
-
-INLINE void keep_step(best_step *best, const track_state *state, real score, uint step_count,
-                      whole hit_count, mask on)
+INLINE void keep_step(global candidate *tracks, const track_state *state, real score,
+                      uint step_count, whole hit_count, mask on)
 {
-    const real values[KEPT_STATE] = {state->x,       state->y,     state->z,      state->cos_phi,
-                                     state->sin_phi, state->slope, state->charge, state->bend};
-    UNROLLED_FOR (int i = 0; i < KEPT_VALUES; i++) {
-        const int k = i < KEPT_STATE ? 0 : i - KEPT_STATE;
-        best->values[i] =
-            on ? (i < KEPT_STATE ? values[i % KEPT_STATE] : COV(state, k, k)) : best->values[i];
+    real values[KEPT_VALUES] = {state->x,       state->y,     state->z,      state->cos_phi,
+                                state->sin_phi, state->slope, state->charge, state->bend};
+    UNROLLED_FOR (int i = 0; i < PARAMETERS; i++) values[KEPT_STATE + i] = COV(state, i, i);
+    FOR_EACH_LANE (lane, on) {
+        global candidate *track = tracks + lane;
+        track->score = REAL_LANE(score, lane);
+        track->step_count = step_count;
+        track->hit_count = WHOLE_LANE(hit_count, lane);
+        UNROLLED_FOR (int i = 0; i < KEPT_VALUES; i++)
+            track->values[i] = REAL_LANE(values[i], lane);
     }
-    best->score = on ? score : best->score;
-    best->step_count = on ? (whole)step_count : best->step_count;
-    best->hit_count = on ? hit_count : best->hit_count;
 }
 
 INLINE void record_step(const job *job, global candidate *tracks, uint step, whole word,
@@ -238,16 +234,17 @@ INLINE void record_step(const job *job, global candidate *tracks, uint step, who
     }
 }
 
-/* Takes the tracks through their steps. Returns the fates that they have if no step is kept. */
+/* Takes the tracks through their steps. Returns their fates. */
 INLINE whole take_steps_outwards(const job *job, track_state *state, const seed_hits *seed,
-                                 global candidate *tracks, mask alive, best_step *best,
-                                 effort *spent)
+                                 global candidate *tracks, mask alive, effort *spent)
 {
     const follow_cuts *cuts = job->cuts;
     const given_rule seed_rule = {cuts->fits_only ? FLT_MAX : cuts->most_chi2, true};
     layer_queues queues = queues_at_start(job, state);
     whole fates = COUNT_UNREACHED, seed_left = seed->count, hit_count = 0, holes_in_a_row = 0;
     hit_sums sums = {0.0f, 0.0f};
+    const float least_score = cuts->fits_only ? -FLT_MAX : 0.0f;
+    real best_score = least_score;
     layer_hits hits = {0};
     ROLLED_FOR (uint step = 0; step < MOST_STEPS && any_lane(alive); step++) {
         const mask is_of_seed = seed_left > 0;
@@ -279,8 +276,9 @@ INLINE whole take_steps_outwards(const job *job, track_state *state, const seed_
 
         const mask is_complete = seed_left == 0, is_hole = !has_hits & window.is_due & !is_of_seed;
         fates = alive & is_complete ? (whole)COUNT_WEAK : fates;
-        keep_step(best, state, sums.gain, step + 1, hit_count,
-                  alive & has_hits & is_complete & (sums.gain > best->score));
+        const mask is_best = alive & has_hits & is_complete & (sums.gain > best_score);
+        keep_step(tracks, state, sums.gain, step + 1, hit_count, is_best);
+        best_score = is_best ? sums.gain : best_score;
         sums.gain = is_hole ? sums.gain - cuts->hole_cost : sums.gain;
         holes_in_a_row = has_hits ? (whole)0 : holes_in_a_row + ones(is_hole);
         const mask is_full =
@@ -288,7 +286,7 @@ INLINE whole take_steps_outwards(const job *job, track_state *state, const seed_
         alive &= !is_full & (holes_in_a_row < MOST_HOLES_IN_A_ROW);
         cross_material(job, state, &here, 1.0f, alive & (has_hits | window.is_within));
     }
-    return fates;
+    return best_score > least_score ? (whole)COUNT_TRACKS : fates;
 }
 
 /* Follows the seeds in the slots from `first` on, one in each lane of `on`. */
@@ -303,32 +301,22 @@ INLINE void sweep_outwards(const job *job, uint first, mask on)
     FOR_EACH_LANE (lane, on)
         load_seed(job, tracks[lane].seed = job->seed_order[first + lane], lane, &seed);
 
-    best_step best = {job->cuts->fits_only ? -FLT_MAX : 0.0f};
     effort spent = {0};
     whole fates = COUNT_UNUSABLE;
     const mask is_usable = seed.count > 0;
     if (any_lane(is_usable)) {
         track_state state;
         const mask has_helix = start_track(job, &seed, is_usable, &state);
-        const whole ends =
-            take_steps_outwards(job, &state, &seed, tracks, has_helix, &best, &spent);
+        const whole ends = take_steps_outwards(job, &state, &seed, tracks, has_helix, &spent);
         fates = has_helix ? ends : is_usable ? (whole)COUNT_NO_HELIX : fates;
     }
-    fates = best.step_count > 0 ? (whole)COUNT_TRACKS : fates;
 
-    const best_step kept = best;
     FOR_EACH_LANE (lane, on) {
         global candidate *track = tracks + lane;
         track->fate = WHOLE_LANE(fates, lane);
         track->steps_taken = WHOLE_LANE(spent.steps, lane);
         track->crowded_windows = WHOLE_LANE(spent.crowded_windows, lane);
-        if (WHOLE_LANE(fates, lane) != COUNT_TRACKS) continue;
-        track->hit_count = WHOLE_LANE(kept.hit_count, lane);
-        track->step_count = WHOLE_LANE(kept.step_count, lane);
-        track->score = REAL_LANE(kept.score, lane);
-        UNROLLED_FOR (int i = 0; i < KEPT_VALUES; i++)
-            track->values[i] = REAL_LANE(kept.values[i], lane);
-        bid_with_score(job, track, 0);
+        if (WHOLE_LANE(fates, lane) == COUNT_TRACKS) bid_with_score(job, track, 0);
     }
 }
 
@@ -336,7 +324,8 @@ KERNEL follow_outwards(JOB_PARAMETERS)
 {
     const job job = THIS_JOB;
     const turns turns = seed_turns(&job, job.seeds);
-    ROLLED_FOR (uint first = turns.first; first < turns.end && !is_past_budget(&job);
+    mask on;
+    ROLLED_FOR (uint first = turns.first; any_lane(on = lanes_in_turn(&job, turns, first));
                 first += turns.stride)
-        sweep_outwards(&job, first, first + LANE_NUMBERS < turns.end);
+        sweep_outwards(&job, first, on);
 }

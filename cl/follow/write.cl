@@ -50,18 +50,54 @@ INLINE void write_track(const job *job, global const candidate *track, hepcl_out
     }
 }
 
-INLINE void copy_track(global const uchar *earlier, const hepcl_map *map, uint row,
-                       hepcl_output tracks, uint place)
+/* Copies the rows of the earlier tracks, each to the place `shift` further on. The lists go in
+   pieces of four hits, so that adjacent items copy adjacent bytes. */
+INLINE void copy_tracks(global const uchar *earlier, const hepcl_map *map, uint2 rows,
+                        hepcl_output tracks, uint shift)
 {
-#define EARLIER(type, column) ((global const type *)hepcl_input_column_or(earlier, map, column, 0))
-    UNROLLED_FOR (uint column = 0; column < TRACK_COLUMNS; column++)
-        if (column != TRACK_HITS && column != TRACK_HIT_COUNT)
-            HEPCL_PUT(tracks, uint, column, place, EARLIER(uint, column)[row]);
-    HEPCL_PUT(tracks, uchar, TRACK_HIT_COUNT, place, EARLIER(uchar, TRACK_HIT_COUNT)[row]);
-    UNROLLED_FOR (uint i = 0; i < MOST_TRACK_HITS / 4; i++)
-        HEPCL_PUT(tracks, uint4, TRACK_HITS, (ulong)place * (MOST_TRACK_HITS / 4) + i,
-                  EARLIER(uint4, TRACK_HITS)[(ulong)row * (MOST_TRACK_HITS / 4) + i]);
-#undef EARLIER
+#define COPY(type, column, from, to)    \
+    HEPCL_PUT(tracks, type, column, to, \
+              ((global const type *)hepcl_input_column_or(earlier, map, column, 0))[from])
+    FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
+        const uint row = rows.x + i;
+        UNROLLED_FOR (uint column = 0; column < TRACK_COLUMNS; column++)
+            if (column != TRACK_HITS && column != TRACK_HIT_COUNT)
+                COPY(uint, column, row, row + shift);
+        COPY(uchar, TRACK_HIT_COUNT, row, row + shift);
+    }
+    const ulong pieces = MOST_TRACK_HITS / 4;
+    FOR_EACH_IN_GROUP (i, (rows.y - rows.x) * (uint)pieces)
+        COPY(uint4, TRACK_HITS, rows.x * pieces + i, (rows.x + shift) * pieces + i);
+#undef COPY
+}
+
+KERNEL follow_write_tracks(JOB_PARAMETERS, global uchar *table, const hepcl_map map,
+                           global const uchar *earlier, const hepcl_map earlier_map,
+                           uint has_earlier)
+{
+    const job job = THIS_JOB;
+    const uint2 copied = has_earlier ? hepcl_event_rows(earlier, job.event) : (uint2)0;
+    const uint all_earlier = has_earlier ? hepcl_table_rows(earlier) : 0;
+    const uint all_new = (job.bucket_places - job.first_seed)[job.job_seeds];
+    const hepcl_output tracks = hepcl_output_of(table, &map, all_earlier + all_new);
+    if (get_global_id(0) == 0) {
+        hepcl_output_end_event(tracks, job.event, copied.y + job.bucket_places[job.seeds]);
+        if (job.event == 0) hepcl_output_publish(tracks, report);
+    }
+    const uint2 voters = voters_of_group(&job, 1);
+    FOR_EACH_IN_GROUP (i, voters.y - voters.x) {
+        global const candidate *track = job.candidates + job.survivors[voters.x + i];
+        if (track->fate != COUNT_TRACKS) continue;
+        const uint bucket = bucket_of(&job, track);
+        write_track(&job, track, tracks,
+                    copied.y + job.bucket_places[bucket] + rank_in_bucket(&job, track, bucket));
+    }
+    /* A GPU's first groups have the new tracks, so the earlier ones are dealt out from the last. */
+    const uint groups = (uint)get_num_groups(0), turn = groups - 1 - (uint)get_group_id(0);
+    const uint count = copied.y - copied.x, share = max(count / groups + 1, (uint)GROUP / 2);
+    const uint2 rows = (uint2)((uint)min((ulong)share * turn, (ulong)count),
+                               (uint)min((ulong)share * (turn + 1), (ulong)count));
+    copy_tracks(earlier, &earlier_map, copied.x + rows, tracks, job.bucket_places[0]);
 }
 
 INLINE void write_hit(const job *job, uint row, hepcl_output rest, uint place)
@@ -87,36 +123,16 @@ INLINE uint place_in_rest(const job *job, uint job_row)
     return job_row - (leaving[job_row] - leaving[0]);
 }
 
-KERNEL follow_write(JOB_PARAMETERS, global const uchar *earlier, const hepcl_map earlier_map,
-                    uint has_earlier, global uchar *track_table, const hepcl_map track_map,
-                    global uchar *rest_table, const hepcl_map rest_map)
+KERNEL follow_write_rest(JOB_PARAMETERS, global uchar *table, const hepcl_map map)
 {
     const job job = THIS_JOB;
-    const uint2 copied = has_earlier ? hepcl_event_rows(earlier, job.event) : (uint2)0;
-    const uint all_earlier = has_earlier ? hepcl_table_rows(earlier) : 0;
-    const uint all_new = (job.bucket_places - job.first_seed)[job.job_seeds];
-    const hepcl_output tracks = hepcl_output_of(track_table, &track_map, all_earlier + all_new);
     const hepcl_output rest =
-        hepcl_output_of(rest_table, &rest_map, place_in_rest(&job, hepcl_table_rows(hit_table)));
+        hepcl_output_of(table, &map, place_in_rest(&job, hepcl_table_rows(hit_table)));
     if (get_global_id(0) == 0) {
-        hepcl_output_end_event(tracks, job.event, copied.y + job.bucket_places[job.seeds]);
         hepcl_output_end_event(rest, job.event, place_in_rest(&job, job.first_row + job.rows));
-        if (job.event == 0)
-            hepcl_output_publish(tracks, report), hepcl_output_publish(rest, report);
+        if (job.event == 0) hepcl_output_publish(rest, report);
     }
-
-    const uint2 voters = track_table ? voters_of_group(&job, 1) : (uint2)0;
-    FOR_EACH_IN_GROUP (i, voters.y - voters.x) {
-        global const candidate *track = job.candidates + job.survivors[voters.x + i];
-        if (track->fate != COUNT_TRACKS) continue;
-        const uint bucket = bucket_of(&job, track);
-        write_track(&job, track, tracks,
-                    copied.y + job.bucket_places[bucket] + rank_in_bucket(&job, track, bucket));
-    }
-    const uint2 old = track_table ? group_share(copied.x, copied.y) : (uint2)0;
-    FOR_EACH_IN_GROUP (i, old.y - old.x)
-        copy_track(earlier, &earlier_map, old.x + i, tracks, old.x + i + job.bucket_places[0]);
-    const uint2 rows = group_share(0, rest_table ? job.rows : 0);
+    const uint2 rows = group_share(0, job.rows);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
         const uint row = rows.x + i;
         if (job.hit_places[row + 1] == job.hit_places[row])

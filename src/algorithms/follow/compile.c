@@ -15,7 +15,8 @@ static const char *const kernel_names[STAGES] = {
     [COUNT_CELLS] = "follow_count",     [START_CELLS] = "follow_start_cells",
     [FILL_CELLS] = "follow_fill_cells", [SWEEP_OUTWARDS] = "follow_outwards",
     [BREAK_TIES] = "follow_break_ties", [JUDGE] = "follow_judge",
-    [SWEEP_INWARDS] = "follow_inwards", [WRITE_RESULTS] = "follow_write"};
+    [SWEEP_INWARDS] = "follow_inwards", [WRITE_TRACKS] = "follow_write_tracks",
+    [WRITE_REST] = "follow_write_rest"};
 
 static void compile(hepcl_setup *setup, follower *follower)
 {

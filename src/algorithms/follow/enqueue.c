@@ -38,7 +38,7 @@ static hepcl_status measure_seeds(follow_attempt *attempt, hepcl_error *err)
                           "seeds need the column hits, or else bottom, middle and top");
     /* A seeder's bound on its rows can be far above the truth, and a seed takes much room here. */
     const uint32_t room = hepcl_pass_capacity(attempt->pass, NEED_SEEDS,
-                                              layout->rows / 8 + (uint64_t)256 * layout->events);
+                                              layout->rows / 20 + (uint64_t)256 * layout->events);
     layout->seed_room = room < attempt->seeds->rows ? room : attempt->seeds->rows;
     return HEPCL_OK;
 }
@@ -94,7 +94,7 @@ static size_t groups_for(const follow_attempt *attempt, uint64_t count, uint64_t
 static void launch(const follow_attempt *attempt, follow_stage stage, size_t groups,
                    const hepcl_argument *more, size_t count)
 {
-    enum { SHARED = 10, MOST_FURTHER = 7 };
+    enum { SHARED = 10, MOST_FURTHER = 5 };
     hepcl_argument arguments[SHARED + MOST_FURTHER] = {
         HEPCL_VALUE(attempt->follower->cuts), HEPCL_VALUE(attempt->layout),
         HEPCL_TABLE(attempt->hits),           HEPCL_TABLE(attempt->seeds),
@@ -141,10 +141,15 @@ static hepcl_status write_results(const follow_attempt *attempt, hepcl_error *er
         hepcl_pass_output(attempt->pass, OUT_TRACKS, (uint32_t)most_tracks);
     const hepcl_bound_table *rest = hepcl_pass_output(attempt->pass, OUT_REST, layout->rows);
     hepcl_pass_scan(attempt->pass, attempt->zeroed, 0, (uint32_t)count_places(layout));
-    const hepcl_argument more[] = {HEPCL_TABLE(earlier), HEPCL_VALUE(has_earlier),
-                                   HEPCL_TABLE(tracks), HEPCL_TABLE(rest)};
-    launch(attempt, WRITE_RESULTS, groups_for(attempt, layout->rows + most_tracks, 4096), more,
-           HEPCL_LENGTH(more));
+    const hepcl_argument of_tracks[] = {HEPCL_TABLE(tracks), HEPCL_TABLE(earlier),
+                                        HEPCL_VALUE(has_earlier)},
+                         of_rest[] = {HEPCL_TABLE(rest)};
+    if (tracks->buffer)
+        launch(attempt, WRITE_TRACKS, groups_for(attempt, most_tracks, 1024), of_tracks,
+               HEPCL_LENGTH(of_tracks));
+    if (rest->buffer)
+        launch(attempt, WRITE_REST, groups_for(attempt, layout->rows, 4096), of_rest,
+               HEPCL_LENGTH(of_rest));
     return HEPCL_OK;
 }
 
@@ -157,10 +162,12 @@ hepcl_status follow_enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
     const hepcl_bound_table *earlier = hepcl_pass_input(pass, IN_EARLIER);
     if (earlier->buffer) attempt.earlier = earlier;
     const uint64_t most_work = hepcl_pass_max_work(pass) / WORK_UNIT;
+    /* Idle items would only be in the way of the other jobs that come with batches. */
+    const uint32_t spread = attempt.hits->events == 1 ? attempt.follower->most_spread_items : 0;
     attempt.layout =
         (follow_layout){.rows = attempt.hits->rows,
                         .events = attempt.hits->events,
-                        .most_spread_items = attempt.follower->most_spread_items,
+                        .most_spread_items = spread,
                         .most_work = most_work < INT32_MAX ? (uint32_t)most_work : INT32_MAX};
     attempt.has_a_core_an_event =
         !attempt.follower->gpu_shape &&

@@ -13,7 +13,8 @@ typedef enum follow_stage {
     BREAK_TIES,
     JUDGE,
     SWEEP_INWARDS,
-    WRITE_RESULTS,
+    WRITE_TRACKS,
+    WRITE_REST,
     STAGES
 } follow_stage;
 

@@ -116,8 +116,7 @@ static bool has_readers_on_device(const hepcl_job *job)
 }
 
 /* Binds an input to the output of the job that makes it. While that job is running, this one's
-   commands wait for it. If this job's outputs are read on the device in turn, a kernel also passes
-   a failed attempt on to them. */
+   commands wait for it. */
 static hepcl_status follow_producer(hepcl_job *job, job_input *input, hepcl_error *err)
 {
     const hepcl_job *producer = input->table->producer;
@@ -128,13 +127,24 @@ static hepcl_status follow_producer(hepcl_job *job, job_input *input, hepcl_erro
     input->bound.buffer = made->bound.buffer;
     input->bound.rows = producer->phase == JOB_RUNNING ? made->bound.rows : made->rows;
     input->producer_attempt = producer->attempt;
-    if (producer->phase != JOB_RUNNING) return HEPCL_OK;
-    if (producer->queue != job->queue)
-        HEPCL_TRY(queue_follow(job->queue, producer->last_command, err));
-    const hepcl_argument arguments[] = {HEPCL_BUFFER(input->bound.buffer),
-                                        HEPCL_BUFFER(job->report_block)};
-    return job_launch(job, job->processor->kernels.inherit_failure, has_readers_on_device(job), 1,
-                      arguments, HEPCL_LENGTH(arguments), err);
+    if (producer->phase != JOB_RUNNING || producer->queue == job->queue) return HEPCL_OK;
+    return queue_follow(job->queue, producer->last_command, err);
+}
+
+/* If this job's outputs are read on the device in turn, one launch passes on to them the failed
+   attempt of any job that is still making an input. */
+static hepcl_status inherit_failures(hepcl_job *job, hepcl_error *err)
+{
+    hepcl_argument arguments[1 + HEPCL_MAX_TABLES] = {HEPCL_BUFFER(job->report_block)};
+    size_t count = 1;
+    for (size_t i = 0; i < job->algorithm->input_count; i++) {
+        const hepcl_table *table = job->inputs[i].table;
+        if (table && table->producer && table->producer->phase == JOB_RUNNING)
+            arguments[count++].buffer = job->inputs[i].bound.buffer;
+    }
+    if (count == 1 || !has_readers_on_device(job)) return HEPCL_OK;
+    while (count < HEPCL_LENGTH(arguments)) arguments[count++] = arguments[1];
+    return job_launch(job, job->processor->kernels.inherit_failure, 1, 1, arguments, count, err);
 }
 
 hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err)
@@ -157,5 +167,5 @@ hepcl_status job_join_inputs_on_device(hepcl_job *job, hepcl_error *err)
         if (input->table->producer) HEPCL_TRY(follow_producer(job, input, err));
         else if (input->table->buffers) HEPCL_TRY(job_gather_input(job, i, err));
     }
-    return HEPCL_OK;
+    return inherit_failures(job, err);
 }
