@@ -1,8 +1,12 @@
-/* The sweeps give each seed a lane, and take all lanes through the same steps under masks. With one
-   lane, as on a GPU, a test for any lane is an ordinary branch, so one text serves both shapes.
-   These are the helpers for that, and the arithmetic that the formulas are written in. */
+/* The sweeps give each seed a lane, and take all lanes through the same steps under masks, so one
+   text serves both shapes. These are the helpers for that, and the arithmetic of the formulas.
 
-#if defined(WARP) && !defined(NOVOTE)
+   On a GPU an item has one lane, and a test for any lane could be an ordinary branch. But the items
+   of a warp then drift apart in the nested loops, and in batches the sweeps take up to twice as
+   long. So where a warp can vote, it takes every branch together, as the lanes of a CPU do. Hence
+   any_lane may stand only where all lanes go, and never within FOR_EACH_LANE. */
+
+#ifdef WARP
 #define any_lane warp_any
 #else
 #define any_lane(lanes) (lanes_bits(lanes) != 0)

@@ -52,8 +52,9 @@ enum {
 
 enum { LOG_NOT_FINITE, LOG_NEGATIVE_VARIANCE, LOG_TOO_MUCH_WORK };
 
-/* The one capacity that can grow: the seeds of the whole job. */
-enum { NEED_SEEDS };
+/* The capacities that can grow: the seeds of the whole job, and the hits that are left over, in
+   REST_PARTS of the bound on all hits. */
+enum { NEED_SEEDS, NEED_REST, REST_PARTS = 256 };
 
 enum {
     LEAST_SEED_HITS = 3,

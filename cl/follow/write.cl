@@ -123,16 +123,23 @@ INLINE uint place_in_rest(const job *job, uint job_row)
     return job_row - (leaving[job_row] - leaving[0]);
 }
 
-KERNEL follow_write_rest(JOB_PARAMETERS, global uchar *table, const hepcl_map map)
+KERNEL follow_write_rest(JOB_PARAMETERS, global uchar *table, const hepcl_map map,
+                         uint room_in_parts)
 {
     const job job = THIS_JOB;
-    const hepcl_output rest =
-        hepcl_output_of(table, &map, place_in_rest(&job, hepcl_table_rows(hit_table)));
+    const uint left = place_in_rest(&job, hepcl_table_rows(hit_table));
+    const uint part = layout.rows / REST_PARTS + 1, parts = left / part + (left % part != 0);
+    const bool has_room = parts <= room_in_parts;
+    const hepcl_output rest = hepcl_output_of(table, &map, has_room ? left : 0);
     if (get_global_id(0) == 0) {
-        hepcl_output_end_event(rest, job.event, place_in_rest(&job, job.first_row + job.rows));
-        if (job.event == 0) hepcl_output_publish(rest, report);
+        hepcl_output_end_event(rest, job.event,
+                               has_room ? place_in_rest(&job, job.first_row + job.rows) : 0);
+        if (job.event == 0) {
+            hepcl_need(report, NEED_REST, parts, room_in_parts);
+            hepcl_output_publish(rest, report);
+        }
     }
-    const uint2 rows = group_share(0, job.rows);
+    const uint2 rows = group_share(0, has_room ? job.rows : 0);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
         const uint row = rows.x + i;
         if (job.hit_places[row + 1] == job.hit_places[row])

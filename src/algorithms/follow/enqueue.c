@@ -127,7 +127,22 @@ static void sweep_and_vote(const follow_attempt *attempt, uint32_t vote)
     launch(attempt, JUDGE, groups_for(attempt, seeds, 1024), &which, 1);
 }
 
-static hepcl_status write_results(const follow_attempt *attempt, hepcl_error *err)
+/* The next pass sizes its buffers and launches by the room of this output, so that is kept tight.
+   The first pass looks only for stiff tracks and leaves most hits. */
+static void write_rest(const follow_attempt *attempt)
+{
+    const uint32_t rows = attempt->layout.rows;
+    const uint32_t parts =
+        hepcl_pass_capacity(attempt->pass, NEED_REST,
+                            attempt->follower->cuts.pass == 1 ? REST_PARTS : REST_PARTS * 5 / 8);
+    const uint64_t room = (uint64_t)parts * (rows / REST_PARTS + 1);
+    const hepcl_bound_table *rest =
+        hepcl_pass_output(attempt->pass, OUT_REST, room < rows ? (uint32_t)room : rows);
+    const hepcl_argument more[] = {HEPCL_TABLE(rest), HEPCL_VALUE(parts)};
+    launch(attempt, WRITE_REST, groups_for(attempt, rows, 4096), more, HEPCL_LENGTH(more));
+}
+
+static hepcl_status write_tracks(const follow_attempt *attempt, hepcl_error *err)
 {
     const follow_layout *layout = &attempt->layout;
     const uint32_t has_earlier = attempt->earlier != NULL;
@@ -139,17 +154,9 @@ static hepcl_status write_results(const follow_attempt *attempt, hepcl_error *er
         return HEPCL_FAIL(err, HEPCL_E_LIMIT, "a job has at most %u tracks", UINT32_MAX);
     const hepcl_bound_table *tracks =
         hepcl_pass_output(attempt->pass, OUT_TRACKS, (uint32_t)most_tracks);
-    const hepcl_bound_table *rest = hepcl_pass_output(attempt->pass, OUT_REST, layout->rows);
-    hepcl_pass_scan(attempt->pass, attempt->zeroed, 0, (uint32_t)count_places(layout));
-    const hepcl_argument of_tracks[] = {HEPCL_TABLE(tracks), HEPCL_TABLE(earlier),
-                                        HEPCL_VALUE(has_earlier)},
-                         of_rest[] = {HEPCL_TABLE(rest)};
-    if (tracks->buffer)
-        launch(attempt, WRITE_TRACKS, groups_for(attempt, most_tracks, 1024), of_tracks,
-               HEPCL_LENGTH(of_tracks));
-    if (rest->buffer)
-        launch(attempt, WRITE_REST, groups_for(attempt, layout->rows, 4096), of_rest,
-               HEPCL_LENGTH(of_rest));
+    const hepcl_argument more[] = {HEPCL_TABLE(tracks), HEPCL_TABLE(earlier),
+                                   HEPCL_VALUE(has_earlier)};
+    launch(attempt, WRITE_TRACKS, groups_for(attempt, most_tracks, 1024), more, HEPCL_LENGTH(more));
     return HEPCL_OK;
 }
 
@@ -177,5 +184,8 @@ hepcl_status follow_enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
     HEPCL_TRY(allocate(&attempt, err));
     index_hits(&attempt);
     for (uint32_t vote = 0; vote < 2; vote++) sweep_and_vote(&attempt, vote);
-    return write_results(&attempt, err);
+    hepcl_pass_scan(pass, attempt.zeroed, 0, (uint32_t)count_places(&attempt.layout));
+    /* Writing the rest may still fail the attempt, so it comes before the tracks are published. */
+    if (hepcl_pass_wants(pass, OUT_REST)) write_rest(&attempt);
+    return hepcl_pass_wants(pass, OUT_TRACKS) ? write_tracks(&attempt, err) : HEPCL_OK;
 }
