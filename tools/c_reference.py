@@ -6,8 +6,8 @@ from pathlib import Path
 from markdown import plain, table
 
 # The headers that most programs need come first. Those that are not named here follow by alphabet.
-ORDER = """status context queue settings triplet gbts mahi processor table job chain conditions
-    trace io stream"""
+ORDER = """status context queue settings triplet gbts follow tracks mahi processor table job
+    chain conditions trace io stream"""
 COMMENT = r"/\*((?:(?!\*/).)*)\*/"
 FUNCTION = re.compile(
     rf"^(?:{COMMENT}\n)?HEPCL_API ([^;]*?\))(?:\s+HEPCL_PRINTF.*?)?;", re.M | re.S

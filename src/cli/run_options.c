@@ -86,12 +86,14 @@ hepcl_status parse_run_options(const hepcl_algorithm *algorithm, int argc, char 
 {
     command_line *line = &out->line;
     add_file_options(algorithm, out);
-    if (algorithm == hepcl_tracks()) out->steps.tracks = &out->tracks;
+    if (algorithm == hepcl_tracks()) {
+        out->steps.tracks = &out->tracks;
+        add_tracks_options(line, &out->tracks);
+    }
     add_conditions_options(line, &out->steps, algorithm);
     add_settings_options(line, &out->steps, algorithm);
     ADD_OPTIONS(line, {"print-config", NULL, "print the settings as JSON, and stop",
                        TO_FLAG(&out->wants_config)});
-    if (out->steps.tracks) add_tracks_options(line, &out->tracks);
     add_speed_options(out);
     ADD_OPTIONS(line,
                 {"strict", NULL, "make every doubt about the input or the conditions an error",

@@ -95,3 +95,12 @@ def test_errors_and_warnings_reach_the_client(client, seeder, tmp_path):
     assert not Path("other.csv").exists()
     with pytest.raises(TypeError, match="volume"):
         hepcl.dask.run(seeder, "bad.csv", volume=8)
+
+
+def test_tracks_travel_with_their_keys_and_tables(client):
+    command("simulate tracker --strips --events 3 --pileup 1 -o .")
+    finder = hepcl.Tracks("trackml", passes="fast", bFieldInZ=2)
+    files = sorted(map(str, Path.cwd().glob("*-hits.csv")))
+    hepcl.dask.write(hepcl.dask.run(finder, files), "ours.csv")
+    theirs = command("tracks *-hits.csv --preset trackml --passes fast --set bFieldInZ=2")
+    assert Path("ours.csv").read_text() == theirs

@@ -40,7 +40,7 @@ const hepcl_record_spec follow_records[] = {
         COLUMN("br", F32, REQUIRED, "T", "radial field"),
         COLUMN("bz", F32, REQUIRED, "T", "field along z")),
     RECORD_OF_KEYS("beamSpot", MEASURED),
-    RECORD_OF_KEYS("field", SUGGESTED),
+    [FIELD_KEYS] = RECORD_OF_KEYS("field", SUGGESTED),
     RECORD_OF_KEYS("trainedKeys", SUGGESTED),
     RECORD_OF_KEYS(DERIVED_KEYS, SUGGESTED),
 };

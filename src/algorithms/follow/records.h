@@ -5,6 +5,7 @@
 #include <hepcl/algorithm.h>
 
 enum { TRACK_LAYERS, MODULES, FIELD_MAP, FOLLOW_TABLES, FOLLOW_RECORDS = FOLLOW_TABLES + 4 };
+enum { FIELD_KEYS = FOLLOW_TABLES + 1 };
 enum { MOST_TRACK_LAYERS = 1000 };
 
 extern const hepcl_record_spec follow_records[FOLLOW_RECORDS];

@@ -15,10 +15,20 @@ static bool is_first_pass(const hepcl_review *review)
     return hepcl_settings_get(review->settings, "pass") == 1;
 }
 
+/* A folder with a map also has the central field, for the seeders, and nobody has asked for that.
+ */
+static bool asks_for_uniform_field(const hepcl_review *review)
+{
+    const hepcl_payload *record = review->payloads[FIELD_KEYS];
+    if (!payload_rows(record)) return hepcl_settings_is_set(review->settings, "bFieldInZ");
+    return hepcl_settings_get(review->settings, "bFieldInZ") !=
+           *VALUES_OF(double, record, "bFieldInZ");
+}
+
 void follow_review_conditions(const hepcl_review *review)
 {
     if (is_first_pass(review) && payload_rows(review->payloads[FIELD_MAP]) &&
-        hepcl_settings_is_set(review->settings, "bFieldInZ"))
+        asks_for_uniform_field(review))
         REVIEW_DOUBT(review, "bFieldInZ has no effect, since the conditions have a field map");
 }
 
