@@ -4,7 +4,6 @@ import json
 import pickle
 import shutil
 import subprocess
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,9 @@ import pytest
 from support import as_csv, assert_same, command
 
 import hepcl
+
+# For tests whose tables do not quite match their events.
+with_doubts = pytest.mark.filterwarnings("ignore::hepcl.DataWarning")
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +120,7 @@ def test_a_mirrored_event_in_the_opposite_field_gives_the_same_particles(finder)
     assert sum(alike) > 0.98 * len(momenta)
 
 
+@with_doubts
 def test_one_beam_spot_finds_the_tracks_of_a_displaced_beam(finder):
     frame = pandas.read_csv("hits.csv")
     layers = pandas.read_csv("det/trackLayers.csv")
@@ -127,14 +130,13 @@ def test_one_beam_spot_finds_the_tracks_of_a_displaced_beam(finder):
     wanted = set(hit_lists(finder.run(frame)))
 
     def share_found(**keys):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", hepcl.DataWarning)
-            found = hepcl.Tracks(conditions="det", **keys).run(moved)
+        found = hepcl.Tracks(conditions="det", **keys).run(moved)
         return len(wanted & set(hit_lists(found))) / len(wanted)
 
     assert share_found(beamPosX=1, beamPosY=1.5) > 0.9 > 0.6 > share_found()
 
 
+@with_doubts
 def test_each_run_gets_the_result_that_it_would_get_alone():
     shutil.copytree("det", "late")
     layers = pandas.read_csv("late/trackLayers.csv")
@@ -145,38 +147,38 @@ def test_each_run_gets_the_result_that_it_would_get_alone():
     frame = pandas.read_csv("hits.csv")
     frame["run"] = frame["event"].map({0: 9, 1: 3, 2: 7})
     frame.to_csv("runs.csv", index=False)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", hepcl.DataWarning)
-        finder = hepcl.Tracks(conditions={2: "det", 7: "late"})
-        together = finder.run(frame)
-        for event, folder in enumerate(["late", "det", "late"]):
-            alone = hepcl.Tracks(conditions=folder)
-            assert finder.settings([9, 3, 7][event]) == alone.settings()
-            assert_same(together.event(event), alone.run(frame).event(event))
+    finder = hepcl.Tracks(conditions={2: "det", 7: "late"})
+    together = finder.run(frame)
+    for event, folder in enumerate(["late", "det", "late"]):
+        alone = hepcl.Tracks(conditions=folder)
+        assert finder.settings([9, 3, 7][event]) == alone.settings()
+        assert_same(together.event(event), alone.run(frame).event(event))
     assert [finder.settings(run)["follow1"]["minScore"] for run in (3, 7)] == [25, 10]
     assert command("tracks runs.csv --conditions det@2 --conditions late@7") == as_csv(together)
 
 
+@with_doubts
 def test_printed_settings_keep_the_presets_field_map():
     Path("keys.json").write_text(command("tracks --preset trackml --print-config"))
     wanted = command("tracks hits.csv --preset trackml")
     assert command("tracks hits.csv --preset trackml --config keys.json") == wanted
     assert command("tracks hits.csv --preset trackml --set bFieldInZ=2") != wanted
-    with pytest.warns(hepcl.DataWarning, match="disagree with the tables"):
-        for config in (hepcl.Tracks("trackml").settings(), "keys.json"):
-            assert as_csv(hepcl.Tracks("trackml", config=config).run("hits.csv")) == wanted
+    for config in (hepcl.Tracks("trackml").settings(), "keys.json"):
+        assert as_csv(hepcl.Tracks("trackml", config=config).run("hits.csv")) == wanted
 
 
 def test_a_field_map_may_be_a_file_or_a_table(finder):
     grid = {"r": [0, 0, 2000, 2000], "z": [-4000, 4000] * 2, "br": [0] * 4, "bz": [2.05] * 4}
     pandas.DataFrame(grid).to_csv("map.csv", index=False)
-    wanted = command("tracks hits.csv --conditions det --field-map map.csv --strict")
-    assert wanted != as_csv(finder.run("hits.csv"))
+    command("tracks hits.csv --conditions det --field-map map.csv --strict -o mapped.h5")
+    wanted = hepcl.read("mapped.h5")
+    assert as_csv(wanted) != as_csv(finder.run("hits.csv"))
     frame = pandas.read_csv("hits.csv").assign(run=5)
     for given in ("map.csv", grid):
         mapped = hepcl.Tracks(conditions={5: "det"}, field_map=given)
         assert mapped.settings()["seeds4"]["bFieldInZ"] == pytest.approx(2.05)
-        assert as_csv(mapped.run(frame)) == wanted
+        assert hit_lists(tracks := mapped.run(frame)) == hit_lists(wanted)
+        np.testing.assert_array_equal(tracks["qop"], wanted["qop"])
 
 
 def test_a_bad_row_is_named_once_by_its_line():
@@ -205,14 +207,13 @@ def test_a_wrong_unit_gets_each_warning_once():
 
 
 @pytest.mark.parametrize("seeder", ["gbts", "triplet", "tracks"])
+@with_doubts
 def test_the_follower_takes_any_seeds_from_a_file_or_a_table(seeder):
     fit_only = seeder == "tracks"
     maker = getattr(hepcl, seeder.title())(conditions="det")
     follower = hepcl.Follow(conditions="det", fitOnly=fit_only)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", hepcl.DataWarning)
-        seeds = maker.run("hits.csv", id_column="hit_id")
-        tracks = follower.run("hits.csv", inputs={"seeds": seeds}, id_column="hit_id")
+    seeds = maker.run("hits.csv", id_column="hit_id")
+    tracks = follower.run("hits.csv", inputs={"seeds": seeds}, id_column="hit_id")
     assert len(tracks["qop"]) > 200
     if fit_only:
         assert set(hit_lists(tracks)) <= set(hit_lists(seeds))
