@@ -5,7 +5,7 @@ import statistics
 from functools import partial
 from pathlib import Path
 
-from harness import CORES, Bench, Job, Row, leading_json, run
+from harness import CORES, Bench, Growth, Job, Row, leading_json, run
 from hits import write_pixel_hits
 
 PRESET = "trackml"
@@ -33,13 +33,15 @@ def time_acts(bench: Bench, drivers: Path, events: list[Path]) -> Row:
 
 def jobs(bench: Bench) -> list[Job]:
     events = write_pixel_hits(bench, "gbts", ["x", "y", "z", "volume_id", "layer_id"])
+    command = ["gbts", "--preset", PRESET]
     return [
         Job(
             name="gbts",
-            command=["gbts", "--preset", PRESET],
+            command=command,
             inputs=events,
             cpu_repeats=15,
             operations=OPERATIONS,
             time_peer=partial(time_acts, bench, bench.acts, events) if bench.acts else None,
+            growth=Growth(["tracker"], lambda _: command, ["edges"]),
         )
     ]

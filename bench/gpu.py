@@ -10,6 +10,7 @@ from harness import (
     Job,
     Row,
     Tables,
+    counts_of,
     leading_json,
     microseconds_of_arithmetic,
     peaks_of,
@@ -33,7 +34,7 @@ def profile(bench: Bench, job: Job) -> tuple[Row, Row]:
     stages: Row = defaultdict(float)
     for figures in profiles:
         for name, microseconds in figures.pop("commands_us"):
-            stage = "scan" if name.startswith("scan") else name.split("_", 1)[-1]
+            stage = "scan" if name.startswith("scan") else name.removeprefix(f"{job.command[0]}_")
             stages[stage] += microseconds / len(profiles)
     totals = {key: statistics.mean(figures[key] for figures in profiles) for key in profiles[0]}
     return totals, {stage: time for stage, time in stages.items() if time}
@@ -64,7 +65,7 @@ def floors_of(job: Job, stats: Row, totals: Row, peaks: Row) -> Row:
 
 def rows_of(bench: Bench, job: Job, peaks: Row) -> dict[str, Row]:
     single = time_on_gpu(bench, [*job.command, *job.inputs, *ONE_AT_A_TIME, "--repeat", 300])
-    copies = ROWS_IN_BATCHES // single["counts"]["rows"]
+    copies = ROWS_IN_BATCHES // counts_of(single, "rows")[0]
     batched = time_on_gpu(bench, [*job.command, *job.inputs * copies, "--repeat", 15])
     totals, stages = profile(bench, job)
     floors = floors_of(job, single, totals, peaks)

@@ -24,10 +24,21 @@ class Bench:
 
     programs: Path  # the folder of hepcl and the benchmark's own programs
     acts: Path | None  # the folder of the programs built from peers/
+    pyacts: Path | None  # a Python that has the packages of peers/requirements.txt
     folder: Path  # for temporary files
     rounds: int
     data: Path | None  # $HEPCL_TEST_DATA; without it the events are simulated
     devices: list[str]  # "cpu" and "gpu", if they are to be timed
+
+
+class Growth(NamedTuple):
+    """How a job is run on simulated events of several sizes."""
+
+    detector: list[str]  # the arguments of `hepcl simulate`
+    command: Callable[[Path], list[Any]]  # the job's command for the events in this folder
+    work: list[str]  # the counters whose sum the time should follow
+    pile_ups: Sequence[int] = (20, 200, 2000)
+    event_counts: Sequence[int] = (10, 1000, 10000)
 
 
 @dataclass
@@ -41,6 +52,7 @@ class Job:
     # For each counter, an estimate of the fewest arithmetic operations that one count takes.
     operations: dict[str, int]
     time_peer: Callable[[], Row] | None
+    growth: Growth
 
 
 class Ran(NamedTuple):
@@ -103,6 +115,11 @@ def peaks_of(bench: Bench, device: str, cores: Sequence[int] = CORES) -> Row:
     return dict(leading_json(run([bench.programs / "hepcl-peaks"], cores, device).output))
 
 
+def counts_of(stats: Row, counter: str) -> list[int]:
+    """Returns a counter of each step that has it. A chain puts the step's name before it."""
+    return [count for name, count in stats["counts"].items() if name.split(".")[-1] == counter]
+
+
 def microseconds_of_arithmetic(job: Job, stats: Row, peaks: Row) -> float:
-    operations = sum(per_unit * stats["counts"][name] for name, per_unit in job.operations.items())
+    operations = sum(each * sum(counts_of(stats, name)) for name, each in job.operations.items())
     return float(operations / stats["events"] / (1e3 * peaks["G operations/s"]))

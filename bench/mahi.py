@@ -2,8 +2,9 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from harness import CORES, Bench, Job, Row, leading_json, run
+from harness import CORES, Bench, Growth, Job, Row, leading_json, run
 
 COLUMNS = ["--columns", "event,id,status,fit,energy,time,chi2"]
 OPERATIONS = {
@@ -27,15 +28,20 @@ def time_serial(bench: Bench, digis: Path) -> Row:
     return {**leading_json(ran.output), "resident_mb": ran.resident_mb}
 
 
+def command_for(conditions: Path) -> list[Any]:
+    return ["mahi", "--conditions", conditions, *COLUMNS]
+
+
 def jobs(bench: Bench) -> list[Job]:
     return [
         Job(
             name=f"mahi {case}",
-            command=["mahi", "--conditions", digis.parent, *COLUMNS],
+            command=command_for(digis.parent),
             inputs=[digis],
             cpu_repeats=40,
             operations=OPERATIONS,
             time_peer=partial(time_serial, bench, digis),
+            growth=Growth(["hcal"], command_for, ["full_fits"]),
         )
         for case, digis in prepare_cases(bench).items()
     ]

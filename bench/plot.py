@@ -32,7 +32,7 @@ def draw_job(axes: Any, tables: Tables, job: str) -> None:
             axes.bar_label(bars, [f"{ms:.3g}"], padding=3)
             if "times the floor" in row and not label.startswith("Peer"):
                 axes.plot(ms / row["times the floor"], label, "k|", markersize=14)
-    axes.set(title=job, xscale="log", xlim=(2e-3, 2e4), xlabel="ms an event; | marks the floor")
+    axes.set(title=job, xscale="log", xlim=(2e-3, 3e5), xlabel="ms an event; | marks the floor")
 
 
 def draw_growth(axes: Any, tables: Tables, job: str) -> None:
@@ -49,7 +49,7 @@ def main() -> None:
     jobs = {name.split()[0]: name for name in reversed(names)}
     if not jobs:
         return
-    figure = Figure(figsize=(11, 5.5), layout="constrained")
+    figure = Figure(figsize=(2 + 3 * len(jobs), 5.5), layout="constrained")
     panels = figure.subplots(2, len(jobs), sharey="row", squeeze=False)
     for column, job in enumerate(reversed(jobs.values())):
         draw_job(panels[0, column], tables, job)

@@ -18,12 +18,13 @@ import growth
 import mahi
 import runtime
 import startup
+import tracks
 import triplet
 from harness import Bench, Row, Tables, leading_json, run
 
-ALGORITHMS = {"triplet": triplet, "gbts": gbts, "mahi": mahi}
+ALGORITHMS = {"tracks": tracks, "triplet": triplet, "gbts": gbts, "mahi": mahi}
 # These parts time every job. The other parts time only the first job of each algorithm.
-SPEED_PARTS = {"cpu": cpu, "gpu": gpu}
+SPEED_PARTS = {"cpu": cpu, "quality": tracks, "gpu": gpu}
 PARTS = {**SPEED_PARTS, "files": files, "startup": startup, "growth": growth, "runtime": runtime}
 
 
@@ -45,6 +46,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, required=True, help="the folder that has hepcl")
     parser.add_argument("--acts", type=Path, help="the folder of the drivers built from peers/")
+    parser.add_argument("--pyacts", type=Path, help="a Python with peers/requirements.txt")
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
     parser.add_argument("--rounds", type=int, default=5, help="take the median of this many runs")
     parser.add_argument("--only", choices=["cpu", "gpu"], help="one kind of device")
@@ -66,7 +68,13 @@ def main() -> None:
         print_table(title, rows)
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(
-            arguments.programs, arguments.acts, Path(folder), arguments.rounds, data, list(found)
+            arguments.programs,
+            arguments.acts,
+            arguments.pyacts,
+            Path(folder),
+            arguments.rounds,
+            data,
+            list(found),
         )
         jobs = [ALGORITHMS[name].jobs(bench) for name in arguments.algorithm or ALGORITHMS]
         for part in arguments.part or PARTS:

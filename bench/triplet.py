@@ -6,7 +6,7 @@ import statistics
 from functools import partial
 from pathlib import Path
 
-from harness import CORES, Bench, Job, Row, leading_json, run
+from harness import CORES, Bench, Growth, Job, Row, leading_json, run
 from hits import write_pixel_hits
 
 PRESETS = ["traccc", "generic", "itk-pixel"]
@@ -44,14 +44,17 @@ def time_acts(bench: Bench, drivers: Path, preset: str, events: list[Path]) -> R
 def jobs(bench: Bench) -> list[Job]:
     events = write_pixel_hits(bench, "triplet", ["x", "y", "z"])
     padded = [with_zero_variances(event) for event in events]
-    return [
-        Job(
+
+    def job(preset: str) -> Job:
+        command = ["triplet", "--preset", preset]
+        return Job(
             name=f"triplet {preset}",
-            command=["triplet", "--preset", preset],
+            command=command,
             inputs=events,
             cpu_repeats=3,
             operations=OPERATIONS,
             time_peer=partial(time_acts, bench, bench.acts, preset, padded) if bench.acts else None,
+            growth=Growth(["tracker"], lambda _: command, ["top_doublets", "bottom_doublets"]),
         )
-        for preset in PRESETS
-    ]
+
+    return [job(preset) for preset in PRESETS]
