@@ -78,7 +78,7 @@ size_t width_of_list(const char *const *names, size_t count, const char *list)
         if (column->width > covered_width && names_cover(table.spec, names, count))
             covered_width = column->width;
         const size_t shared = count_names_in(table.spec, names, count);
-        if (shared > most_shared || (shared == most_shared && column->width < likest_width))
+        if (shared > most_shared || (shared == most_shared && column->width > likest_width))
             most_shared = shared, likest_width = column->width;
     }
     if (covered_width) return covered_width;

@@ -26,8 +26,8 @@ bool names_cover(const hepcl_table_spec *table, const char *const *names, size_t
 bool names_cover_a_result(const char *const *names, size_t count);
 
 /* The width for a list whose source does not tell how long it can be: that of the output which the
-   names cover. If there is none, it is that of the output with most of the names, as for another
-   program's tracks, but at least the most hits that a seed can have. */
+   names cover. If there is none, it is that of the widest output with most of the names, as for
+   another program's tracks, but at least the most hits that a seed can have. */
 size_t width_of_list(const char *const *names, size_t count, const char *list);
 
 /* Whether hepcl adds the column to a file only to tell its events or its shards apart. */

@@ -139,7 +139,7 @@ Test(declared_tables, a_list_of_hits_comes_from_the_files_of_either_seeder)
         size_t open_width;
     } files[] = {{"event,bottom,middle,top\n0,1,2,3\n0,4,5,6\n", "1 2 3; 4 5 6;", 3},
                  {"event,quality,hits,phi,theta,qop\n0,1,1 2 3 4,0,1,1\n", "1 2 3 4;", 17},
-                 {"hits\n1 2\n3\n4 5 6\n", "1 2; 3; 4 5 6;", 17}};
+                 {"hits\n1 2\n3\n4 5 6\n", "1 2; 3; 4 5 6;", 32}};
     const char *got = NULL;
     for (size_t i = 0; i < HEPCL_LENGTH(files); i++) {
         scratch_file("a.csv", files[i].contents);
