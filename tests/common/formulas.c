@@ -91,11 +91,13 @@ Test(ln, is_within_four_units_in_the_last_place)
     static float points[COUNT][2] = {{1}};
     random_source random = random_stream(2, 0);
     for (size_t i = 1; i < COUNT; i++)
-        points[i][0] = (float)exp(random_uniform(&random, 1e-6, i % 2 ? 1 : 88));
+        points[i][0] =
+            (float)exp(random_uniform(&random, 1e-6, i % 2 ? 1 : 85) * (i % 4 < 2 ? 1 : -1));
     const float *results = results_of("hepcl_ln(points[i].x)", points, COUNT);
     cr_assert_eq(results[0], 0);
     double worst = 0;
     for (size_t i = 1; i < COUNT; i++) {
+        if (points[i][0] == 1) continue;
         const double exact = log((double)points[i][0]);
         worst = fmax(worst, fabs(results[i] - exact) / ldexp(1, ilogb(exact) - 23));
     }

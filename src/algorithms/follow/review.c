@@ -95,11 +95,13 @@ static void review_fits(const hepcl_review *review)
 {
     const uint64_t *counts = review->counters;
     if (counts[COUNT_TRACKS] < ENOUGH_TO_JUDGE) return;
-    const double ratio = (double)counts[COUNT_CHI2] /
-                         (double)(2 * counts[COUNT_TRACK_HITS] - PARAMETERS * counts[COUNT_TRACKS]);
-    /* The mean of few degrees of freedom scatters, so the bounds widen for few tracks. */
-    const double margin = 1 + 2 / sqrt((double)counts[COUNT_TRACKS]);
-    if (ratio > 1.6 * margin || ratio < 0.65 / margin)
+    const double freedom =
+        (double)(2 * counts[COUNT_TRACK_HITS] - PARAMETERS * counts[COUNT_TRACKS]);
+    const double ratio = (double)counts[COUNT_CHI2] / freedom;
+    /* Right tables give about 1.03, half the field 0.73 and 1.5 times the field 1.46. The bounds
+       widen by four standard deviations of the ratio. */
+    const double margin = 1 + 4 * sqrt(2 / freedom);
+    if (ratio > 1.3 * margin || ratio < 0.8 / margin)
         REVIEW_DOUBT(review,
                      "the tracks disagree with the tables: their chi2 is %.2f for each degree of "
                      "freedom, so the field may be too %s, or the errors and material too %s",
