@@ -107,7 +107,8 @@ def _draw_result(
     points, pt = x + 1j * y, _pt_of(result, x, y, counts, field)
     has_tracks = set(PARAMETERS) <= result._columns.keys()
     if has_tracks:
-        points, z = curves_of(result, points, field_of(result, points) if field is None else field)
+        field = field_of(result, points) if field is None else field
+        points, z = curves_of(result, points, z, field)
     count = _draw_paths(figure, points, z, pt, min_pt)
     above = f" above {min_pt:g} GeV" if min_pt else ""
     return f", {count:,} {'tracks' if has_tracks else 'seeds'}{above}"

@@ -74,6 +74,8 @@ def test_tracks_are_drawn_as_curves_to_their_last_hits_in_either_field(events, t
     # A straight line, or the wrong sign, would miss the outermost layer by over 30 mm.
     misses = np.abs(np.abs(outer) - 1020) + np.abs(outer[:, None] - hits).min(axis=1)
     assert np.median(misses) < 6
+    along_z = [path[-1, 0] for path in figure.axes[1].collections[0].get_segments()]
+    assert np.abs(along_z).max() == pytest.approx(2950, abs=1)
     pyplot.close("all")
 
 
