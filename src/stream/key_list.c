@@ -55,7 +55,7 @@ static hepcl_status append_value(key_list *list, const hepcl_algorithm *whole, c
     return append(list, name, NULL, 0, err);
 }
 
-/* An object stands for its members, each behind the object's name, which may be null. */
+/* An object stands for its members, each behind the object's name, which may be empty. */
 /* NOLINTNEXTLINE(misc-no-recursion): Jansson limits the depth. */
 static hepcl_status append_json(key_list *list, const hepcl_algorithm *whole, const char *name,
                                 json_t *value, hepcl_error *err)
@@ -63,8 +63,7 @@ static hepcl_status append_json(key_list *list, const hepcl_algorithm *whole, co
     if (!json_is_object(value)) return append_value(list, whole, name, value, err);
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
         char member[KEY_LIMIT];
-        snprintf(member, sizeof member, "%s%s%s", name ? name : "", name ? "." : "",
-                 json_object_iter_key(at));
+        snprintf(member, sizeof member, "%s%s%s", name, *name ? "." : "", json_object_iter_key(at));
         HEPCL_TRY(append_json(list, whole, member, json_object_iter_value(at), err));
     }
     return HEPCL_OK;
@@ -86,7 +85,7 @@ hepcl_status key_list_read(key_list *list, const hepcl_algorithm *whole, const c
 {
     json_t *root = NULL;
     HEPCL_TRY(json_read_object(path, HEPCL_E_SETTINGS, &root, err));
-    const hepcl_status status = append_json(list, whole, NULL, root, err);
+    const hepcl_status status = append_json(list, whole, "", root, err);
     json_decref(root);
     return failed_in(status, err, "%s", path);
 }

@@ -181,6 +181,22 @@ def test_a_field_map_may_be_a_file_or_a_table(finder):
         np.testing.assert_array_equal(tracks["qop"], wanted["qop"])
 
 
+@pytest.mark.filterwarnings("error")
+def test_modules_may_have_the_further_columns_of_trackml():
+    axes = {"rot_xu": 0, "rot_yu": 1, "rot_zu": 0, "rot_xv": 0, "rot_yv": 0, "rot_zv": 1}
+    modules = pandas.DataFrame([{"volume_id": 8, "layer_id": 2, "module_id": 7, "cx": 32, **axes}])
+    modules.to_csv("detectors.csv.gz", index=False)
+    for given in (modules, "detectors.csv.gz"):
+        assert list(hepcl.Tracks("trackml", modules=given).record("modules")["module_id"]) == [7]
+
+
+def test_plain_arrays_and_events_without_hits_are_taken(finder):
+    hits = hepcl.read("event000000001-hits.csv")
+    arrays = {name: hits[name] for name in ("x", "y", "z", "volume_id", "layer_id")}
+    assert hit_lists(finder.run(arrays)) == hit_lists(finder.run(hits))
+    assert len(finder.run({name: values[:0] for name, values in arrays.items()})["qop"]) == 0
+
+
 def test_a_bad_row_is_named_once_by_its_line():
     frame = pandas.read_csv("event000000001-hits.csv")
     rows = [frame.index[frame["volume_id"] == volume][5] for volume in (8, 13)]

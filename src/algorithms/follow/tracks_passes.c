@@ -13,9 +13,9 @@ size_t plan_passes(hepcl_passes passes, bool has_graph_tables, pass_plan plans[M
     /* The early passes take only sure tracks, so that no false one uses up the hits of a softer
        one. Where the triplet seeder stands in for GBTS, it gives few seeds. */
     const pass_plan all[MOST_PASSES] = {
-        {has_graph_tables, 0.9, .seeds_a_middle = 1, .least_score = 25},
-        {has_graph_tables, 0.4, 0.015, 0.025, .seeds_a_middle = 1, .least_score = 25},
-        {has_graph_tables, 0.2, 0.03, 0.05, 0.002, .seeds_a_middle = 1, .least_score = 25},
+        {has_graph_tables, false, 0.9, .seeds_a_middle = 1, .least_score = 25},
+        {has_graph_tables, false, 0.4, 0.015, 0.025, .seeds_a_middle = 1, .least_score = 25},
+        {has_graph_tables, false, 0.2, 0.03, 0.05, 0.002, .seeds_a_middle = 1, .least_score = 25},
         {.seeds_a_middle = 4, .least_score = 10},
         {.seeds_a_middle = 4, .least_score = 15, .is_displaced = true}};
     for (size_t i = 0; i < MOST_PASSES; i++) plans[i] = all[i];

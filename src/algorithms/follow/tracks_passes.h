@@ -8,12 +8,12 @@ enum { MOST_PASSES = 5 };
 
 typedef struct pass_plan {
     bool uses_graph; /* GBTS seeds, and not the triplet seeder */
+    bool is_displaced;
     double least_pt; /* 0: as low as the field allows */
     /* GBTS's cuts on links; 0 for its default. */
     double tau_ratio, most_dphi, most_dcurvature;
     double seeds_a_middle;
     double least_score;
-    bool is_displaced;
 } pass_plan;
 
 /* Returns their number. */
