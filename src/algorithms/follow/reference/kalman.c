@@ -204,7 +204,7 @@ void kalman_cross(kalman_state *state, const serial_detector *detector, const cr
     state->qopt += direction * detector->energy_loss * change;
 }
 
-static double covariance_of(const kalman_state *state, const double first[STATE_SIZE],
+double kalman_covariance_of(const kalman_state *state, const double first[STATE_SIZE],
                             const double second[STATE_SIZE])
 {
     double sum = 0;
@@ -215,7 +215,7 @@ static double covariance_of(const kalman_state *state, const double first[STATE_
 
 double kalman_variance_of(const kalman_state *state, const double slopes[STATE_SIZE])
 {
-    return covariance_of(state, slopes, slopes);
+    return kalman_covariance_of(state, slopes, slopes);
 }
 
 /* The state stays at the layer's nominal place, and a short arc of its own reaches the hit's plane.
@@ -247,7 +247,7 @@ hit_test kalman_test(const kalman_state *state, const serial_layer *layer, const
     const measurement *u = &test.axes[0], *v = &test.axes[1];
     const double uu = kalman_variance_of(state, u->slopes) + u->variance,
                  vv = kalman_variance_of(state, v->slopes) + v->variance,
-                 uv = covariance_of(state, u->slopes, v->slopes);
+                 uv = kalman_covariance_of(state, u->slopes, v->slopes);
     const double vv_given_u = fmax(vv - uv * uv / uu, v->variance);
     test.pulls[0] = u->residual / sqrt(uu);
     test.pulls[1] = (v->residual - u->residual * uv / uu) / sqrt(vv_given_u);
