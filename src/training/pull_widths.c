@@ -15,7 +15,7 @@ static double central_width(double *values, size_t count)
 }
 
 /* SIZE_MAX stands for all layers. `scratch` has room for two numbers for each hit. */
-static hit_pulls widths_on(const track_fit *fit, size_t layer, const hit_pulls *pulls,
+static pull_widths widths_on(const track_fit *fit, size_t layer, const hit_pulls *pulls,
                            double *scratch)
 {
     double *u = scratch, *v = scratch + fit->hit_count;
@@ -24,7 +24,7 @@ static hit_pulls widths_on(const track_fit *fit, size_t layer, const hit_pulls *
         for (size_t i = 0; i < track->hit_count; i++, pulls++)
             if ((layer == SIZE_MAX || track->hits[i].layer == layer) && !isnan(pulls->u))
                 u[count] = pulls->u, v[count++] = pulls->v;
-    return (hit_pulls){central_width(u, count), central_width(v, count)};
+    return (pull_widths){central_width(u, count), central_width(v, count)};
 }
 
 hepcl_status track_fit_measure_pulls(track_fit *fit, pull_summary *out, hepcl_error *err)

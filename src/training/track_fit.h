@@ -10,12 +10,17 @@
 /* A layer with fewer hits in the sample, those of its mirror image included, is not tuned. */
 enum { LEAST_HITS_TO_TUNE = 20 };
 
+/* Half the central 68 % of some hits' pulls; NaN without hits. */
+typedef struct pull_widths {
+    double u, v;
+} pull_widths;
+
 /* What the fit knows of a layer, beside its row of the table. */
 typedef struct layer_notes {
     size_t mirror;      /* shares its numbers; the layer itself if it has no image */
     double least, most; /* the range of its hits */
     size_t hits;        /* in the sample */
-    hit_pulls widths;   /* half the central 68 % of their pulls, from track_fit_measure_pulls */
+    pull_widths widths; /* from track_fit_measure_pulls */
 } layer_notes;
 
 typedef struct track_fit {
@@ -88,11 +93,11 @@ hepcl_status choose_field(track_fit *fit, hepcl_error *err);
 /* pull_widths.c */
 
 typedef struct pull_summary {
-    hit_pulls widths;
+    pull_widths widths;
     double outliers; /* the share of the hits that the follower's default chi2Max would refuse */
 } pull_summary;
 
-/* Also sets each layer's widths, which are NaN without hits. */
+/* Also sets each layer's widths. */
 hepcl_status track_fit_measure_pulls(track_fit *fit, pull_summary *out, hepcl_error *err);
 
 #endif

@@ -39,7 +39,7 @@ static void use_hit(true_sweep *sweep, hit_test *test, hit_pulls *pulls)
     const double cost = cost_of(test);
     if (cost < worst_cost) {
         sweep->misfit += cost - worst_cost;
-        if (pulls) *pulls = (hit_pulls){test->pulls[0], test->pulls[1]};
+        if (pulls) *pulls = (hit_pulls){test->pulls[0], test->pulls[1], log(test->determinant) / 2};
     }
     for (int axis = 0; axis < 2 && test->chi2 > outlier_chi2; axis++)
         test->axes[axis].variance *= 100;
@@ -83,7 +83,7 @@ void true_sweep_step(true_sweep *sweep, const serial_detector *detector, const t
 double true_sweep_finish(true_sweep sweep, const serial_detector *detector, const true_track *track,
                          hit_pulls *pulls)
 {
-    for (size_t i = 0; pulls && i < track->hit_count; i++) pulls[i] = (hit_pulls){NAN, NAN};
+    for (size_t i = 0; pulls && i < track->hit_count; i++) pulls[i] = (hit_pulls){NAN, NAN, NAN};
     while (sweep.layer != SIZE_MAX) true_sweep_step(&sweep, detector, track, pulls);
     return sweep.misfit;
 }

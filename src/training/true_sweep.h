@@ -12,9 +12,10 @@ typedef struct true_track {
     serial_hit hits[MOST_TRUE_HITS]; /* the particle's own, and then any that it was lent */
 } true_track;
 
-/* Both are NaN for a hit that was not reached, or is too far off to count. */
+/* All are NaN for a hit that was not reached, or is too far off to count. */
 typedef struct hit_pulls {
     double u, v;
+    double log_area; /* the logarithm of the product of the two errors that they are in units of */
 } hit_pulls;
 
 /* A sweep can be copied, and resumed with other numbers for the layers still to come. */
