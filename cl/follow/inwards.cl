@@ -279,6 +279,9 @@ INLINE void perigee_values(const track_state *state, real *values)
         const real changed[] = AT_PERIGEE(halfway[i]);
         UNROLLED_FOR (int j = 0; j < PARAMETERS; j++)
             if (j <= i) values[PARAMETERS + TRIANGLE_AT(i, j)] = changed[j];
+        /* Far inside a precise first hit, d0 and phi are correlated more fully than a float can
+           tell. This trace of extra variance keeps such a covariance positive definite. */
+        values[PARAMETERS + TRIANGLE_AT(i, i)] *= 1.0f + 0x1p-15f;
     }
 #undef AT_PERIGEE
 }
