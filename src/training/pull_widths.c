@@ -16,7 +16,7 @@ static double central_width(double *values, size_t count)
 
 /* SIZE_MAX stands for all layers. `scratch` has room for two numbers for each hit. */
 static pull_widths widths_on(const track_fit *fit, size_t layer, const hit_pulls *pulls,
-                           double *scratch)
+                             double *scratch)
 {
     double *u = scratch, *v = scratch + fit->hit_count;
     size_t count = 0;

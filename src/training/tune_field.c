@@ -100,12 +100,14 @@ static void add_hit(normal_equations *equations, size_t count, const hit_pulls *
     hit_pulls slopes[FIELD_NUMBERS];
     for (size_t i = 0; i < count; i++) {
         const hit_pulls nudged = pulls[(i + 1) * stride];
-        slopes[i] = (hit_pulls){nudged.u - pulls->u, nudged.v - pulls->v, nudged.log_area - pulls->log_area};
+        slopes[i] = (hit_pulls){nudged.u - pulls->u, nudged.v - pulls->v,
+                                nudged.log_area - pulls->log_area};
         if (!(fabs(slopes[i].u) + fabs(slopes[i].v) < 1)) return;
     }
     const double weight = weight_of_pulls(*pulls);
     for (size_t i = 0; i < count; i++) {
-        equations->right[i] -= weight * (slopes[i].u * pulls->u + slopes[i].v * pulls->v) + slopes[i].log_area;
+        equations->right[i] -=
+            weight * (slopes[i].u * pulls->u + slopes[i].v * pulls->v) + slopes[i].log_area;
         for (size_t k = 0; k < count; k++)
             equations->matrix[i][k] +=
                 weight * (slopes[i].u * slopes[k].u + slopes[i].v * slopes[k].v);

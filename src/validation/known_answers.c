@@ -3,6 +3,8 @@
 
 #include "simulation/tracker.h"
 
+#include <hepcl/algorithm.h>
+
 hepcl_status simulate_known_hits(known_case *out, hepcl_error *err)
 {
     enum { SEED = 1, PILEUP = 10 };
@@ -28,7 +30,13 @@ hepcl_status known_case_open(const hepcl_algorithm *algorithm, const known_answe
 hepcl_status known_case_run(const known_case *job, hepcl_context *context, hepcl_queue *queue,
                             hepcl_table **out, hepcl_error *err)
 {
-    const hepcl_job_options options = {.size = sizeof options, .conditions = job->conditions};
+    hepcl_job_options options = {.size = sizeof options, .conditions = job->conditions};
+    hepcl_input second = {0};
+    if (job->second_input) {
+        second = (hepcl_input){hepcl_settings_algorithm(job->settings)->inputs[1].name,
+                               (hepcl_table *)hepcl_payload_table(job->second_input)};
+        options.inputs = &second, options.input_count = 1;
+    }
     hepcl_processor *processor = NULL;
     HEPCL_TRY(hepcl_processor_create(context, job->settings, &processor, err));
     const hepcl_status status = hepcl_run(
@@ -41,6 +49,7 @@ void known_case_close(const known_case *job)
 {
     hepcl_settings_release(job->settings);
     hepcl_payload_release(job->event);
+    hepcl_payload_release(job->second_input);
     hepcl_conditions_release(job->conditions);
 }
 

@@ -15,12 +15,13 @@ hepcl_status fingerprint_of(const hepcl_table *table, fingerprint *out, hepcl_er
 typedef struct known_case {
     hepcl_settings *settings;
     hepcl_payload *event;
+    hepcl_payload *second_input;  /* null unless the algorithm needs one */
     hepcl_conditions *conditions; /* may be null */
 } known_case;
 
 typedef struct known_answer {
     const char *preset; /* null for the default settings */
-    /* Makes the event, and the conditions if any. */
+    /* Makes the event, and any second input and conditions. */
     hepcl_status (*simulate)(known_case *out, hepcl_error *err);
     /* The input's fingerprint tells a fault of the host's simulation from one of the device. */
     fingerprint input, result;

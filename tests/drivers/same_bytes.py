@@ -7,7 +7,8 @@ Each algorithm of the catalog lists its cases in tests/algorithms/NAME/drivers.j
 "small" have their files in tests/data/NAME, and those under "public" in $HEPCL_TEST_DATA/NAME. A
 case has a name, the command's options with {} for that folder, and its input. "has_long_loops"
 keeps a small case from llvmpipe, which cuts long loops short. With "takes_public_list", the cases
-of that folder's cases.json are added to the public ones.
+of that folder's cases.json are added to the public ones. "command" and "folder" replace NAME in
+those two roles, as for a chain that is built on the algorithm.
 """
 
 import argparse
@@ -76,10 +77,11 @@ def cases_of(kind: str, data: Path) -> list[Case]:
         if kind == "public" and plan.get("takes_public_list"):
             cases += listed_cases(algorithm, folder)
         for case in plan.get(kind, []):
-            command = [algorithm, *(option.format(folder) for option in case["options"].split())]
+            files, word = data / case.get("folder", algorithm), case.get("command", algorithm)
+            command = [word, *(option.format(files) for option in case["options"].split())]
             is_small = kind == "small" and not case.get("has_long_loops")
-            events = [folder / case["input"]]
-            cases.append(Case(f"{algorithm} {case['name']}", command, events, is_small))
+            events = [files / case["input"]]
+            cases.append(Case(f"{word} {case['name']}", command, events, is_small))
     return cases
 
 

@@ -105,3 +105,22 @@ Test(oclgrind, mahi_with_ten_samples_and_a_pedestal)
     succeed("head -9 mahi/run2/digis.csv >digis.csv");
     expect_clean("--uniform-writes", "mahi digis.csv --conditions mahi/run2");
 }
+
+static void take_seeds(void)
+{
+    succeed("head -n 13 follow/seeds.csv >seeds.csv");
+}
+
+Test(oclgrind, follow_with_modules_and_the_hits_left_over)
+{
+    take_seeds();
+    expect_clean("", "follow follow/hits.csv --input seeds=seeds.csv --conditions follow/tables "
+                     "--output rest=rest.csv");
+}
+
+Test(oclgrind, follow_displaced_tracks_through_a_field_map)
+{
+    take_seeds();
+    expect_clean("--max-wgsize 32", "follow follow/hits.csv --input seeds=seeds.csv --preset "
+                                    "trackml --set displaced=true");
+}

@@ -167,7 +167,8 @@ size_t reference_follow(const hepcl_settings *settings, hepcl_conditions *condit
         placed[row] = hit_of_row(&detector, record_in(conditions, "modules"), hits, row);
     hit_index index;
     OK(hit_index_make(&detector, placed, hit_count, &index, &error));
-    const search_rules rules = {KEY("chi2Max"), KEY("windowSigmas"), KEY("holeCost"), KEY("minGap")};
+    const search_rules rules = {KEY("chi2Max"), KEY("windowSigmas"), KEY("holeCost"),
+                                KEY("minGap")};
     const reference_pass pass = {{&detector, &index, rules},
                                  {KEY("beamPosX"), KEY("beamPosY"), 0},
                                  KEY("beamSigma"),

@@ -54,7 +54,8 @@ typedef struct followed_track {
 } followed_track;
 
 /* Each returns false if the track is dropped. The seed's hits must all lie on layers. */
-bool reference_sweep_outwards(const reference_pass *pass, const hit_rows *seed, followed_track *out);
+bool reference_sweep_outwards(const reference_pass *pass, const hit_rows *seed,
+                              followed_track *out);
 bool reference_sweep_inwards(const reference_pass *pass, const followed_track *track,
                              reference_track *out);
 

@@ -45,8 +45,9 @@ static bool start_from_seed(const reference_pass *pass, const hit_rows *seed, ka
 }
 
 /* Updates the state with hits that the track already has, and sums their gains and their chi2. */
-static bool use_given_hits(const reference_pass *pass, kalman_state *state, const crossing *material,
-                           const search_window *window, double most_chi2, layer_hits *hits)
+static bool use_given_hits(const reference_pass *pass, kalman_state *state,
+                           const crossing *material, const search_window *window, double most_chi2,
+                           layer_hits *hits)
 {
     hits->gain = hits->chi2 = 0;
     for (size_t i = 0; i < hits->count; i++) {
@@ -90,9 +91,10 @@ bool reference_sweep_outwards(const reference_pass *pass, const hit_rows *seed, 
             kalman_crossing(&track.state, detector, &detector->layers[layer], track.state.qopt);
         search_window window = window_on_layer(search, &track.state, layer, material.angle);
         track_step *step = &track.steps[track.step_count++];
-        *step = (track_step){.layer = layer,
-                             .is_of_seed = seed_left > 0,
-                             .is_within = is_within_layer(&track.state, window.layer, material.angle)};
+        *step =
+            (track_step){.layer = layer,
+                         .is_of_seed = seed_left > 0,
+                         .is_within = is_within_layer(&track.state, window.layer, material.angle)};
         if (step->is_of_seed) {
             seed_left -= add_seed_hits(pass, seed, step);
             if (!use_given_hits(pass, &track.state, &material, &window,
@@ -153,7 +155,8 @@ static kalman_state guided_by_beam(const inward_sweep *sweep, const track_step *
                         .slopes = {[OF_SHIFT] = 1, [OF_PHI] = -dot(offset, state.heading)}};
     for (const track_step *inner = sweep->track->steps; inner < step; inner++) {
         const serial_layer *layer = &detector->layers[inner->layer];
-        const crossing material = kalman_crossing(&state, detector, layer, sweep->track->state.qopt);
+        const crossing material =
+            kalman_crossing(&state, detector, layer, sweep->track->state.qopt);
         if (layer->is_passive)
             beam.variance += material.scattering * material.secant2 * squared(layer->place);
     }
@@ -210,7 +213,8 @@ static void store_hits(inward_sweep *sweep, const layer_hits *hits)
     for (size_t i = 0; i < hits->count; i++) {
         const double along = dot(hit_in(sweep->pass, hits->rows[i])->at, direction);
         size_t place = i;
-        for (; place && dot(hit_in(sweep->pass, list->rows[place - 1])->at, direction) > along; place--)
+        for (; place && dot(hit_in(sweep->pass, list->rows[place - 1])->at, direction) > along;
+             place--)
             list->rows[place] = list->rows[place - 1];
         list->rows[place] = (uint32_t)hits->rows[i];
     }

@@ -214,19 +214,32 @@ static hepcl_table *adopt(const rig *test_rig, packed *rows, size_t room, void *
     return table;
 }
 
+static hepcl_table *twice_around_an_empty_event(const hepcl_table *table)
+{
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    const uint32_t rows = (uint32_t)hepcl_table_rows(table), offsets[] = {0, rows, rows, 2 * rows};
+    hepcl_table *batch = NULL;
+    OK(hepcl_table_view(columns, columns_of(resized(table, 2 * rows), columns), 2 * rows, &batch,
+                        &error));
+    OK(hepcl_table_set_events(batch, offsets, 3, &error));
+    return batch;
+}
+
 TestShapes(samples, rows_that_only_the_device_has_counted_give_the_same_bytes)
 {
     for (size_t which = 0; which < SAMPLES; which++) {
         sample job = sample_of(which);
         const rig test_rig = rig_for(
             &job, (hepcl_context_options){.shape = shape, .check_memory = true, .junk_byte = 0xFF});
-        hepcl_column columns[HEPCL_MAX_COLUMNS];
+        hepcl_table *batch = twice_around_an_empty_event(job.input);
         const uint32_t rows = (uint32_t)hepcl_table_rows(job.input),
                        offsets[] = {0, rows, rows, 2 * rows};
-        hepcl_table *batch = NULL;
-        OK(hepcl_table_view(columns, columns_of(resized(job.input, 2 * rows), columns), 2 * rows,
-                            &batch, &error));
-        OK(hepcl_table_set_events(batch, offsets, 3, &error));
+        hepcl_input second = {0};
+        if (job.options.inputs) {
+            second = (hepcl_input){job.options.inputs->name,
+                                   twice_around_an_empty_event(job.options.inputs->table)};
+            job.options.inputs = &second;
+        }
         hepcl_table *expected = run_sample(&test_rig, &job, batch);
 
         const size_t room = 3 * rows + hepcl_table_rows(expected);

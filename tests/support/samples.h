@@ -5,12 +5,12 @@
 
 #include <hepcl/algorithm.h>
 
-enum { SAMPLE_TRIPLET, SAMPLE_GBTS, SAMPLE_MAHI, SAMPLES };
+enum { SAMPLE_TRIPLET, SAMPLE_GBTS, SAMPLE_MAHI, SAMPLE_FOLLOW, SAMPLES };
 
 typedef struct sample {
     hepcl_settings *settings;
     hepcl_table *input;
-    hepcl_job_options options;
+    hepcl_job_options options; /* with any second input */
 } sample;
 
 hepcl_status sample_open(size_t which, sample *out, hepcl_error *err);

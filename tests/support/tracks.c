@@ -23,7 +23,6 @@ static bool has_hits(const hepcl_table *tracks, size_t row, const hit_rows *want
 static void expect_near(double got, double wanted, double margin, const char *name,
                         const char *label)
 {
-    if (getenv("DBG")) { if (fabs(got - wanted) > margin / 4) fprintf(stderr, "%s: %s is %.9g, not %.9g; %g margins\n", label, name, got, wanted, fabs(got - wanted) / margin); return; }
     if (!(fabs(got - wanted) <= margin))
         cr_assert_fail("%s: %s is %.9g, not %.9g within %g", label, name, got, wanted, margin);
 }
@@ -37,16 +36,16 @@ static void expect_numbers(const hepcl_table *tracks, size_t row, const referenc
         const double sigma = sqrt(wanted->covariance[i][i]);
         const double apart = value_at(tracks, parameters[i], row) - wanted->parameters[i];
         const double turns = strcmp(parameters[i], "phi") ? 0 : round(apart / (2 * M_PI));
-        EXPECT(parameters[i], wanted->parameters[i] + turns * 2 * M_PI, 0.03 * sigma);
+        EXPECT(parameters[i], wanted->parameters[i] + turns * 2 * M_PI, 0.02 * sigma);
         for (int k = 0; k <= i; k++) {
             char name[32];
             if (k == i) snprintf(name, sizeof name, "var_%s", parameters[i]);
             else snprintf(name, sizeof name, "cov_%s_%s", parameters[k], parameters[i]);
-            EXPECT(name, wanted->covariance[i][k], 0.01 * sigma * sqrt(wanted->covariance[k][k]));
+            EXPECT(name, wanted->covariance[i][k], 0.005 * sigma * sqrt(wanted->covariance[k][k]));
         }
     }
-    EXPECT("chi2", wanted->chi2, 0.1 + 0.01 * wanted->chi2);
-    EXPECT("score", wanted->score, 0.1);
+    EXPECT("chi2", wanted->chi2, 0.05 + 0.005 * wanted->chi2);
+    EXPECT("score", wanted->score, 0.05);
     EXPECT("holes", (double)wanted->holes, 0);
     EXPECT("ndf", 2 * wanted->hits.count - 5, 0);
 #undef EXPECT
@@ -62,7 +61,7 @@ void compare_tracks(const hepcl_table *tracks, const reference_track *wanted, si
         while (track < wanted + count && track->seed != seed) track++;
         if (track == wanted + count || !has_hits(tracks, row, &track->hits)) continue;
         char place[128];
-        snprintf(place, sizeof place, "%s, seed %zu, %d hits, chi2 %g", label, seed, track->hits.count, track->chi2);
+        snprintf(place, sizeof place, "%s, seed %zu", label, seed);
         expect_numbers(tracks, row, track, place);
         same++;
         tally->holes += track->holes;

@@ -46,8 +46,8 @@ static hepcl_payload *payload_of(const hepcl_column *columns, size_t count, size
     return payload;
 }
 
-/* Returns a payload that differs in each interval: a beam spot for the seeders, and a response for
-   MAHI. Other records get null. */
+/* Returns a payload that differs in each interval: a beam spot for the seeders and the follower,
+   and a response for MAHI. Other records get null. */
 static hepcl_payload *changed_payload(const char *record, const hepcl_payload *base,
                                       uint64_t interval)
 {
@@ -87,8 +87,8 @@ static hepcl_conditions *conditions_for(size_t which, uint64_t interval)
 static void run_job(hepcl_queue *queue, uint64_t job)
 {
     const uint64_t which = job % SAMPLES, interval = job / JOBS_AN_INTERVAL;
-    const hepcl_job_options options = {.size = sizeof options,
-                                       .conditions = conditions_for(which, interval)};
+    hepcl_job_options options = samples[which].options;
+    options.conditions = conditions_for(which, interval);
     hepcl_table *result = NULL;
     hepcl_payload *copy = NULL;
     OK(hepcl_run(queue, processors[which], samples[which].input, &options, &result, &error));

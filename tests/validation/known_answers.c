@@ -1,7 +1,9 @@
 /* The answers that the self-test expects are right, and it notices a device that gives others. */
+#include "algorithms/follow/records.h"
 #include "simulation/tracker.h"
 #include "support/calorimeter.h"
 #include "support/seeds.h"
+#include "support/tracks.h"
 #include "validation/reference.h"
 
 #include <math.h>
@@ -77,11 +79,43 @@ TestShapes(known_answers, energies_agree_with_those_of_the_reference)
     free(wanted);
 }
 
+TestShapes(known_answers, tracks_agree_with_those_of_the_reference)
+{
+    const hepcl_table *tracks = result_of("follow", 0, shape);
+    hepcl_conditions *preset = NULL;
+    OK(hepcl_conditions_create(&preset, &error));
+    for (size_t record = 0; record < FOLLOW_TABLES; record++) {
+        if (record == MODULES) continue;
+        hepcl_payload *table = NULL;
+        OK(follow_trackml_table(record, &table, &error));
+        OK(hepcl_conditions_add(preset, follow_records[record].name, 0, HEPCL_UNTIL_NEXT, table,
+                                &error));
+    }
+    const hepcl_table *given = hepcl_payload_table(job.second_input);
+    const size_t count = hepcl_table_rows(given);
+    hit_rows *seeds = calloc(count, sizeof *seeds);
+    const char *const names[] = {"bottom", "middle", "top"};
+    for (size_t row = 0; row < count; row++)
+        for (size_t i = 0; i < HEPCL_LENGTH(names); i++)
+            seeds[row].rows[seeds[row].count++] =
+                ((const uint32_t *)hepcl_table_find(given, names[i])->data)[row];
+    reference_track *wanted = calloc(count, sizeof *wanted);
+    track_tally tally = {0};
+    compare_tracks(tracks, wanted,
+                   reference_follow(job.settings, preset, hepcl_payload_table(job.event), seeds,
+                                    count, wanted),
+                   &tally, "known");
+    cr_assert(tally.same > 100 && !tally.different && tally.most_hits >= 10, "%zu, %zu", tally.same,
+              tally.different);
+    free(seeds);
+    free(wanted);
+}
+
 Test(selftest, reports_the_device_and_each_check)
 {
     const char *report = succeed("hepcl selftest").output;
     cr_assert(strstr(report, hepcl_version()) && strstr(report, "\ndriver ") &&
-                  strstr(report, "14 of 14 checks passed") && !strstr(report, "FAILED"),
+                  strstr(report, "15 of 15 checks passed") && !strstr(report, "FAILED"),
               "%s", report);
     expect_failure("hepcl selftest --device abacus", 4, "abacus");
 }

@@ -16,7 +16,8 @@ static follow_result run_events(const rig *device, const random_tracker *tracker
 {
     const hepcl_output outputs[OUTPUTS] = {{"tracks"}, {"rest"}};
     const hepcl_input seeds = {"seeds", view_of_seeds(tracker, first, count)};
-    const hepcl_job_options options = {sizeof options, &seeds, 1, outputs, OUTPUTS, tracker->conditions};
+    const hepcl_job_options options = {sizeof options, &seeds,  1,
+                                       outputs,        OUTPUTS, tracker->conditions};
     hepcl_job *job = NULL;
     follow_result result;
     OK(hepcl_job_submit(device->queue, device->processor, view_of_hits(tracker, first, count),

@@ -34,7 +34,8 @@ static track_layer random_layer(random_source *random, bool may_be_strips)
 }
 
 /* The rows come from the outside in, with the discs first, which is not the order of a track. */
-static void add_layers(const tracker_plan *plan, random_source *random, hepcl_conditions *conditions)
+static void add_layers(const tracker_plan *plan, random_source *random,
+                       hepcl_conditions *conditions)
 {
     track_layer layers[64];
     size_t count = 0;
@@ -54,7 +55,8 @@ static void add_layers(const tracker_plan *plan, random_source *random, hepcl_co
         barrel->place = (float)(30 + plan->spacing * (i + UNIFORM(0, 0.3)));
         barrel->least = (float)(-half_length * UNIFORM(0.7, 1)), barrel->most = (float)half_length;
     }
-    layers[count] = (track_layer){.place = 20, .least = -3000, .most = 3000, .x_slant = 0.003F, .is_passive = 1};
+    layers[count] = (track_layer){
+        .place = 20, .least = -3000, .most = 3000, .x_slant = 0.003F, .is_passive = 1};
     add_record(conditions, TRACK_LAYERS, layers, count + CHANCE(0.7));
 }
 
@@ -76,20 +78,18 @@ static hepcl_settings *random_keys(const tracker_plan *plan, random_source *rand
     static const struct {
         const char *name;
         double least, most;
-    } ranges[] = {{"fieldCentreX", -30, 30}, {"fieldCentreY", -30, 30},
-                  {"beamPosX", -1.5, 1.5},   {"beamPosY", -1.5, 1.5},
-                  {"beamSigma", 0.03, 0.5},  {"mass", 0.05, 0.3},
-                  {"energyLoss", 0, 0.06},   {"lossSpread", 0, 0.06},
-                  {"chi2Max", 12, 60},       {"windowSigmas", 2.5, 7},
-                  {"holeCost", 0, 6},        {"minGap", 0.01, 0.6},
-                  {"minScore", -5, 20},      {"maxSharedFollowed", 0, 1},
-                  {"maxShared", 0, 1}};
+    } ranges[] = {{"fieldCentreX", -30, 30}, {"fieldCentreY", -30, 30},   {"beamPosX", -1.5, 1.5},
+                  {"beamPosY", -1.5, 1.5},   {"beamSigma", 0.03, 0.5},    {"mass", 0.05, 0.3},
+                  {"energyLoss", 0, 0.06},   {"lossSpread", 0, 0.06},     {"chi2Max", 12, 60},
+                  {"windowSigmas", 2.5, 7},  {"holeCost", 0, 6},          {"minGap", 0.01, 0.6},
+                  {"minScore", -5, 20},      {"maxSharedFollowed", 0, 1}, {"maxShared", 0, 1}};
     const double strength = UNIFORM(0.5, plan->barrels > 20 ? 1 : 3.8);
     const char *keys = text_of("bFieldInZ=%g", CHANCE(0.5) ? strength : -strength);
     keys = text_of("%s minHits=%zu", keys, 3 + BELOW(3));
     for (size_t i = 0; i < HEPCL_LENGTH(ranges); i++)
         if (CHANCE(0.5))
-            keys = text_of("%s %s=%g", keys, ranges[i].name, UNIFORM(ranges[i].least, ranges[i].most));
+            keys =
+                text_of("%s %s=%g", keys, ranges[i].name, UNIFORM(ranges[i].least, ranges[i].most));
     return settings_from(hepcl_follow(), text_of("%s %s", keys, plan->keys));
 }
 
@@ -177,14 +177,16 @@ static hit_rows send_particle(event_maker *maker)
     kalman_state state = random_particle(maker);
     layer_queues queues = layers_ahead(&state, detector);
     hit_rows made = {0};
-    for (size_t place; (place = move_to_next_layer(&state, detector, &queues, NULL, 0)) != SIZE_MAX;) {
+    for (size_t place;
+         (place = move_to_next_layer(&state, detector, &queues, NULL, 0)) != SIZE_MAX;) {
         const serial_layer *layer = &detector->layers[place];
         const crossing material = kalman_crossing(&state, detector, layer, state.qopt);
         if (!is_within_layer(&state, layer, material.angle)) continue;
         if (!layer->is_passive) leave_hits(maker, &state, place, &made);
         kalman_cross(&state, detector, &material, OUTWARDS);
         const double sigma = sqrt(material.scattering * material.secant2);
-        state.heading = turned(state.heading, left_of(state.heading), random_normal(maker->random, sigma));
+        state.heading =
+            turned(state.heading, left_of(state.heading), random_normal(maker->random, sigma));
         state.cot += random_normal(maker->random, sigma * sqrt(material.secant2));
     }
     return made;

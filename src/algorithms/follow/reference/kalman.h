@@ -86,7 +86,7 @@ void kalman_update(kalman_state *state, const measurement *measured, size_t coun
 
 /* These are of sums of the state's numbers, each with its slope. */
 double kalman_covariance_of(const kalman_state *state, const double first[STATE_SIZE],
- const double second[STATE_SIZE]);
+                            const double second[STATE_SIZE]);
 double kalman_variance_of(const kalman_state *state, const double slopes[STATE_SIZE]);
 
 #endif
