@@ -101,7 +101,7 @@ def jobs(bench: Bench) -> list[Job]:
             growth=Growth(
                 SIMULATED_DETECTOR,
                 lambda _: [*command, simulated_tables(bench)],
-                work=["edges", "top_doublets", "bottom_doublets", "steps"],
+                work=["rows", "edges", "top_doublets", "bottom_doublets", "steps"],
                 pile_ups=(20, 200, 1000),
                 event_counts=(10, 100, 1000),
             ),

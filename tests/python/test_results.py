@@ -170,7 +170,7 @@ def test_simulation_and_score_agree_with_the_command(tracker, seeder):
 
 def test_score_refuses_what_does_not_belong_together(tracker, seeder):
     seeds = seeder.run(tracker.hits)
-    with pytest.raises(hepcl.InputError, match="needs the argument truth"):
+    with pytest.raises(hepcl.InputError, match="the argument truth is needed"):
         hepcl.score(seeds, tracker.hits)
     with pytest.raises(hepcl.InputError, match="event 1 is not among the hits"):
         hepcl.score(seeds, *(table.event(0) for table in tracker))
