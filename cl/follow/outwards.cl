@@ -4,13 +4,33 @@
 typedef struct seed_hits {
     whole count, *rows, *layers; /* the arrays are apart for the reason given at `choices` */
     whole layer_bits; /* bit (layer % 32) is set for each of its layers, to save most searches */
-    whole corners[3]; /* the rows of its first, middle and last hit */
+    whole corners[3]; /* the rows of the first, middle and last hit that give its start */
 } seed_hits;
 
 INLINE void fetch_seed_ahead(const job *job, uint seed)
 {
     for (uint i = 0, count = seed_length(job, seed); i < count; i++)
         fetch_ahead(hit_at(job, seed_row(job, seed, i)));
+}
+
+/* A whole track may turn too far for its last hit to give a start. This counts its hits until the
+   chord from the middle one to the last turns by over 60 degrees from the chord to the middle one.
+ */
+INLINE uint hits_before_turning(const job *job, const seed_hits *hits, uint lane, uint count)
+{
+#define POSITION(index) (*(global const float2 *)hit_at(job, WHOLE_LANE(hits->rows[index], lane)))
+    const float2 anchor =
+        job->cuts->is_displaced ? POSITION(0) : (float2)(job->cuts->beam_x, job->cuts->beam_y);
+    uint used = LEAST_SEED_HITS;
+    ROLLED_FOR (; used < count; used++) {
+        const float2 inner = POSITION(used / 2) - anchor,
+                     outer = POSITION(used) - POSITION(used / 2);
+        const float along = inner.x * outer.x + inner.y * outer.y,
+                    across = inner.x * outer.y - inner.y * outer.x;
+        if (fabs(across) > 1.732f * along) break;
+    }
+    return used;
+#undef POSITION
 }
 
 /* Leaves a lane's count at 0 if its seed cannot be used. */
@@ -38,8 +58,10 @@ INLINE void load_seed(const job *job, uint seed, uint lane, seed_hits *hits)
     }
     WHOLE_LANE(hits->count, lane) = count;
     WHOLE_LANE(hits->layer_bits, lane) = layer_bits;
+    const uint last =
+        (job->cuts->fits_only ? hits_before_turning(job, hits, lane, count) : count) - 1;
     UNROLLED_FOR (uint i = 0; i < 3; i++)
-        WHOLE_LANE(hits->corners[i], lane) = WHOLE_LANE(hits->rows[i * (count - 1) / 2], lane);
+        WHOLE_LANE(hits->corners[i], lane) = WHOLE_LANE(hits->rows[i * last / 2], lane);
 }
 
 /* Gives the first four of the seed's hits on a layer, and returns the number of all. */

@@ -15,13 +15,29 @@ static double arc_over(double chord, double curvature)
     return curvature == 0 ? chord : 2 * asin(curvature * chord / 2) / curvature;
 }
 
+/* Of given hits, those up to where the chords from the anchor to the middle one, and from there to
+   the last, are 60 degrees apart. */
+static size_t hits_for_start(const reference_pass *pass, const hit_rows *seed)
+{
+    const vector anchor = pass->is_displaced ? hit_in(pass, seed->rows[0])->at : pass->beam;
+    for (size_t last = 3; pass->fits_only && last < seed->count; last++) {
+        const vector middle = hit_in(pass, seed->rows[last / 2])->at;
+        const vector inner = minus(middle, anchor),
+                     outer = minus(hit_in(pass, seed->rows[last])->at, middle);
+        if (inner.x * outer.x + inner.y * outer.y < 0.5 * radius_of(inner) * radius_of(outer))
+            return last;
+    }
+    return seed->count;
+}
+
 /* The track starts at its anchor, on the circle through that and the middle and the last hit. */
 static bool start_from_seed(const reference_pass *pass, const hit_rows *seed, kalman_state *state)
 {
     const serial_field *field = &pass->search.detector->field;
+    const size_t count = hits_for_start(pass, seed);
     const vector first = hit_in(pass, seed->rows[0])->at,
-                 middle = hit_in(pass, seed->rows[(seed->count - 1) / 2])->at,
-                 last = hit_in(pass, seed->rows[seed->count - 1])->at;
+                 middle = hit_in(pass, seed->rows[(count - 1) / 2])->at,
+                 last = hit_in(pass, seed->rows[count - 1])->at;
     vector anchor = pass->is_displaced ? first : pass->beam;
     const vector to_middle = minus(middle, anchor), to_last = minus(last, anchor);
     const double near = radius_of(minus(first, anchor)), far = radius_of(to_last);

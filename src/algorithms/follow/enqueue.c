@@ -10,6 +10,7 @@ typedef struct follow_attempt {
     const follower *follower;
     const hepcl_bound_table *hits, *seeds, *earlier;
     const hepcl_buffer *detector, *zeroed, *scratch;
+    follow_cuts cuts;
     follow_layout layout;
     bool has_a_core_an_event;
 } follow_attempt;
@@ -19,6 +20,11 @@ static hepcl_status find_detector(follow_attempt *attempt, hepcl_error *err)
     hepcl_payload *tables[FOLLOW_TABLES];
     HEPCL_TRY(follow_choose_tables(hepcl_pass_payloads(attempt->pass),
                                    attempt->follower->preset_tables, tables, err));
+    attempt->cuts = attempt->follower->cuts;
+    if (tables[FIELD_MAP] == attempt->follower->preset_tables[FIELD_MAP]) {
+        attempt->cuts.field_centre_x = trackml_field_centre[0];
+        attempt->cuts.field_centre_y = trackml_field_centre[1];
+    }
     const hepcl_recipe recipe = {
         .name = "layers, modules and field", .inputs = tables, .input_count = FOLLOW_TABLES};
     hepcl_payload *detector = hepcl_pass_derive(attempt->pass, follow_make_detector, &recipe);
@@ -96,10 +102,10 @@ static void launch(const follow_attempt *attempt, follow_stage stage, size_t gro
 {
     enum { SHARED = 10, MOST_FURTHER = 5 };
     hepcl_argument arguments[SHARED + MOST_FURTHER] = {
-        HEPCL_VALUE(attempt->follower->cuts), HEPCL_VALUE(attempt->layout),
-        HEPCL_TABLE(attempt->hits),           HEPCL_TABLE(attempt->seeds),
-        HEPCL_BUFFER(attempt->detector),      HEPCL_BUFFER(attempt->zeroed),
-        HEPCL_BUFFER(attempt->scratch),       HEPCL_BUFFER(hepcl_pass_report(attempt->pass))};
+        HEPCL_VALUE(attempt->cuts),      HEPCL_VALUE(attempt->layout),
+        HEPCL_TABLE(attempt->hits),      HEPCL_TABLE(attempt->seeds),
+        HEPCL_BUFFER(attempt->detector), HEPCL_BUFFER(attempt->zeroed),
+        HEPCL_BUFFER(attempt->scratch),  HEPCL_BUFFER(hepcl_pass_report(attempt->pass))};
     for (size_t i = 0; i < count; i++) arguments[SHARED + i] = more[i];
     hepcl_pass_launch(attempt->pass, attempt->follower->kernels[stage], groups,
                       attempt->layout.events, arguments, SHARED + count);
@@ -122,7 +128,7 @@ static void sweep_and_vote(const follow_attempt *attempt, uint32_t vote)
     const uint64_t items = seeds > spread ? seeds : 8 * seeds < spread ? 8 * seeds : spread;
     const hepcl_argument which = HEPCL_VALUE(vote);
     launch(attempt, vote ? SWEEP_INWARDS : SWEEP_OUTWARDS, groups_for(attempt, items, 64), NULL, 0);
-    if (!attempt->follower->cuts.fits_only)
+    if (!attempt->cuts.fits_only)
         launch(attempt, BREAK_TIES, groups_for(attempt, seeds, 1024), &which, 1);
     launch(attempt, JUDGE, groups_for(attempt, seeds, 1024), &which, 1);
 }
@@ -132,9 +138,8 @@ static void sweep_and_vote(const follow_attempt *attempt, uint32_t vote)
 static void write_rest(const follow_attempt *attempt)
 {
     const uint32_t rows = attempt->layout.rows;
-    const uint32_t parts =
-        hepcl_pass_capacity(attempt->pass, NEED_REST,
-                            attempt->follower->cuts.pass == 1 ? REST_PARTS : REST_PARTS * 5 / 8);
+    const uint32_t parts = hepcl_pass_capacity(
+        attempt->pass, NEED_REST, attempt->cuts.pass == 1 ? REST_PARTS : REST_PARTS * 5 / 8);
     const uint64_t room = (uint64_t)parts * (rows / REST_PARTS + 1);
     const hepcl_bound_table *rest =
         hepcl_pass_output(attempt->pass, OUT_REST, room < rows ? (uint32_t)room : rows);

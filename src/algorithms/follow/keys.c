@@ -9,8 +9,8 @@
 const hepcl_key follow_keys[] = {
     REAL_KEY("bFieldInZ", 2, -1000, 1000, "T", "field along z, where there is no map; not 0", .record = "field",
              .mode = "useTrackmlTables", .mode_initial = TRACKML_CENTRAL_FIELD),
-    SIGNED_KEY("fieldCentreX", 0, "mm", "position of the field map's axis", .record = "trainedKeys"),
-    SIGNED_KEY("fieldCentreY", 0, "mm", "position of the field map's axis", .record = "trainedKeys"),
+    SIGNED_KEY("fieldCentreX", 0, "mm", "position of the axis of the record fieldMap", .record = "trainedKeys"),
+    SIGNED_KEY("fieldCentreY", 0, "mm", "position of the axis of the record fieldMap", .record = "trainedKeys"),
     SIGNED_KEY("beamPosX", 0, "mm", "position of the beam", .record = "beamSpot"),
     SIGNED_KEY("beamPosY", 0, "mm", "position of the beam", .record = "beamSpot"),
     REAL_KEY("beamSigma", 0.1, LEAST, 1000, "mm", "width of the beam; it guides the search, and does not enter the fit"),

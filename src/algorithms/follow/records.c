@@ -112,7 +112,7 @@ static int by_name_and_row(const void *first, const void *second)
 static hepcl_status check_modules_differ(const hepcl_payload *modules, hepcl_error *err)
 {
     const size_t count = payload_rows(modules);
-    module_name *names = calloc(count, sizeof *names);
+    module_name *names = calloc(count + 1, sizeof *names);
     if (!names) return FAIL_HOST_MEMORY(err);
     for (size_t i = 0; i < HEPCL_LENGTH(names->ids); i++) {
         const uint32_t *ids = VALUES_OF(uint32_t, modules, follow_records[MODULES].columns[i].name);

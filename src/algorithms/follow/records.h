@@ -46,4 +46,7 @@ hepcl_status follow_choose_tables(hepcl_payload *const *given, hepcl_payload *co
 /* trackml.c: the record TRACK_LAYERS or FIELD_MAP of the preset trackml. */
 hepcl_status follow_trackml_table(size_t record, hepcl_payload **out, hepcl_error *err);
 
+/* The x and y of that map's axis. They are no keys, lest they shift a map that the user gives. */
+extern const float trackml_field_centre[2];
+
 #endif

@@ -71,10 +71,11 @@ static const track_layer layers[] = {
 static const solenoid magnet = {
     3000, {1.99579, -0.0493232, -0.554524, -0.314166, -1.283, 0.239276, 0.520809}};
 
-static const hepcl_preset_value keys[] = {
-    HEPCL_PRESET_VALUE("useTrackmlTables", 1), HEPCL_PRESET_VALUE("energyLoss", 0.0397523),
-    HEPCL_PRESET_VALUE("lossSpread", 0.0555795), HEPCL_PRESET_VALUE("fieldCentreX", -151.894),
-    HEPCL_PRESET_VALUE("fieldCentreY", -152.77)};
+const float trackml_field_centre[2] = {-151.894F, -152.77F};
+
+static const hepcl_preset_value keys[] = {HEPCL_PRESET_VALUE("useTrackmlTables", 1),
+                                          HEPCL_PRESET_VALUE("energyLoss", 0.0397523),
+                                          HEPCL_PRESET_VALUE("lossSpread", 0.0555795)};
 
 const hepcl_preset follow_presets[] = {{"trackml", keys, HEPCL_LENGTH(keys)}};
 

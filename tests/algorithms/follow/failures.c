@@ -18,6 +18,7 @@ typedef struct test_seed {
 static test_hit hits[MOST_HITS];
 static test_seed seeds[MOST_SEEDS];
 static size_t hit_count, seed_count;
+static double particle_pt = 1; /* GeV */
 
 #define LAYER_HEADER                                                                            \
     "volume_id,layer_id,type,ref_coord,min_bound,max_bound,half_depth,sigma_u,sigma_v,x_slant," \
@@ -46,10 +47,11 @@ static hepcl_status read_tables(const char *further_layers, const char *record, 
     return hepcl_conditions_read(hepcl_follow(), sources, record ? 2 : 1, NULL, NULL, out, &error);
 }
 
-/* The hit of a positive particle of 1 GeV from the origin. */
+/* The hit of a positive particle from the origin. */
 static test_hit hit_of(double phi, double slope, size_t barrel)
 {
-    const double r = radius_of(barrel), helix = 1 / (2 * 2.99792e-4), turn = asin(r / (2 * helix));
+    const double r = radius_of(barrel), helix = particle_pt / (2 * 2.99792e-4),
+                 turn = asin(r / (2 * helix));
     return (test_hit){(float)(r * cos(phi - turn)),
                       (float)(r * sin(phi - turn)),
                       (float)(slope * 2 * turn * helix),
@@ -134,6 +136,16 @@ TestShapes(follow_failures, a_perfect_track_gets_its_true_parameters_even_across
     cr_assert_float_eq(*COLUMN_OF(float, tracks, "theta"), atan2(1, slope), 1e-5);
     cr_assert_float_eq(*COLUMN_OF(float, tracks, "qop"), 1 / hypot(1, slope), 1e-4);
     cr_assert_eq(*COLUMN_OF(uint32_t, tracks, "ndf"), 2 * BARRELS - 5);
+}
+
+TestShapes(follow_failures, a_given_track_is_fitted_though_it_all_but_turns_back)
+{
+    particle_pt = 1.007 * radius_of(BARRELS - 1) * 2.99792e-4;
+    add_particle(1, 0.2);
+    seeds[0] = (test_seed){{0, 1, 2, 3, 4, 5}, BARRELS};
+    const hepcl_table *tracks = result_of(submit(shape, "fitOnly=1 energyLoss=0", 0), "tracks");
+    cr_assert_eq(hepcl_table_rows(tracks), 1);
+    cr_assert_float_eq(*COLUMN_OF(float, tracks, "qop") * hypot(1, 0.2) * particle_pt, 1, 1e-3);
 }
 
 TestShapes(follow_failures, there_may_be_no_hits_or_no_seeds)
