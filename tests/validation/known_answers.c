@@ -91,6 +91,9 @@ TestShapes(known_answers, tracks_agree_with_those_of_the_reference)
         OK(hepcl_conditions_add(preset, follow_records[record].name, 0, HEPCL_UNTIL_NEXT, table,
                                 &error));
     }
+    /* The reference gets the preset's map as a record, whose axis lies at the keys. */
+    OK(hepcl_settings_set(job.settings, "fieldCentreX", trackml_field_centre[0], &error));
+    OK(hepcl_settings_set(job.settings, "fieldCentreY", trackml_field_centre[1], &error));
     const hepcl_table *given = hepcl_payload_table(job.second_input);
     const size_t count = hepcl_table_rows(given);
     hit_rows *seeds = calloc(count, sizeof *seeds);
