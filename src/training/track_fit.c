@@ -33,7 +33,7 @@ static hepcl_status add_pipe(track_fit *fit, double radius, double inner_r, hepc
     if (radius == 0) return HEPCL_OK;
     if (radius >= inner_r)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
-                          "the beam pipe's radius is %g mm, but there are hits at r = %g mm",
+                          "the beam pipe's radius is %g mm, but there are hits at r = %.4g mm",
                           radius, inner_r);
     fit->is_pipe_assumed = isnan(radius);
     const double half_length = fmax(3000, ceil(fit->outer_z));

@@ -85,12 +85,14 @@ static double misfit_with(layer_trial *trial, double *number, double value)
     return misfit;
 }
 
-static void adopt_if_better(layer_trial *trial, double *number, double value)
+/* Returns true if the value lowers the misfit by more than `least_gain`, and then keeps it. */
+static bool adopt_if_better(layer_trial *trial, double *number, double value, double least_gain)
 {
     const double misfit = misfit_with(trial, number, value);
-    if (!(misfit < trial->misfit)) return;
+    if (!(misfit < trial->misfit - least_gain)) return false;
     set_number(trial, number, value);
     trial->misfit = misfit;
+    return true;
 }
 
 typedef struct number_range {
@@ -103,17 +105,22 @@ static double moved(double value, number_range range, double steps)
 }
 
 /* Goes to the lowest point of the parabola through one step up and one down, but at most five steps
-   far. A number that has hardly any effect is left alone, so that it does not drift. */
+   far, and less far if that overshoots. A number that has hardly any effect moves only for a clear
+   gain, so that it does not drift. */
 static void tune_number(layer_trial *trial, double *number, number_range range)
 {
     const double up = misfit_with(trial, number, moved(*number, range, 1)) - trial->misfit,
                  down = misfit_with(trial, number, moved(*number, range, -1)) - trial->misfit;
-    if (fabs(up) < 0.3 && fabs(down) < 0.3) return;
+    const double least_gain = fabs(up) < 0.3 && fabs(down) < 0.3 ? 0.3 : 0.05;
     const double lowest = up + down > 0 ? (down - up) / (2 * (up + down)) : copysign(5, down - up);
-    const double steps = fmin(fmax(lowest, -5), 5),
-                 expected_gain = steps * (down - up - steps * (up + down)) / 2;
-    const double value = fmin(fmax(moved(*number, range, steps), range.least), range.most);
-    if (expected_gain > 0.05 && value != *number) adopt_if_better(trial, number, value);
+    double steps = fmin(fmax(lowest, -5), 5);
+    for (int attempt = 0; attempt < 2; attempt++, steps *= 0.4) {
+        const double expected_gain = steps * (down - up - steps * (up + down)) / 2;
+        const double value = fmin(fmax(moved(*number, range, steps), range.least), range.most);
+        if (!(expected_gain > least_gain) || value == *number ||
+            adopt_if_better(trial, number, value, least_gain))
+            return;
+    }
 }
 
 static const number_range error_range = {0.002, 100}, depth_range = {-20, 20};
@@ -140,7 +147,7 @@ static void scan_layer(layer_trial *trial, serial_layer *layer)
     double *const errors[] = {&layer->sigma_v, &layer->sigma_u};
     for (size_t i = 0; i < HEPCL_LENGTH(errors) && !layer->is_passive; i++)
         for (int power = -5; power <= 4; power++)
-            adopt_if_better(trial, errors[i], pow(10, power / 2.));
+            adopt_if_better(trial, errors[i], pow(10, power / 2.), 0);
 }
 
 bool can_be_tuned(const track_fit *fit, size_t layer)
