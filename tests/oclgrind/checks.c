@@ -106,21 +106,24 @@ Test(oclgrind, mahi_with_ten_samples_and_a_pedestal)
     expect_clean("--uniform-writes", "mahi digis.csv --conditions mahi/run2");
 }
 
-static void take_seeds(void)
+/* The index has a group for every few bands of a layer, so only some barrels and discs are kept. */
+static void take_inner_layers(void)
 {
-    succeed("head -n 13 follow/seeds.csv >seeds.csv");
+    succeed("mkdir tables && cp follow/tables/modules.csv tables && grep -E "
+            "'^(volume_id|0|8|13|9,[246]),' "
+            "follow/tables/trackLayers.csv >tables/trackLayers.csv");
 }
+
+#define FOLLOW "follow follow/hits.csv --input seeds=follow/seeds.csv --conditions tables "
 
 Test(oclgrind, follow_with_modules_and_the_hits_left_over)
 {
-    take_seeds();
-    expect_clean("", "follow follow/hits.csv --input seeds=seeds.csv --conditions follow/tables "
-                     "--output rest=rest.csv");
+    take_inner_layers();
+    expect_clean("--max-wgsize 64", FOLLOW "--output rest=rest.csv");
 }
 
 Test(oclgrind, follow_displaced_tracks_through_a_field_map)
 {
-    take_seeds();
-    expect_clean("--max-wgsize 32", "follow follow/hits.csv --input seeds=seeds.csv --preset "
-                                    "trackml --set displaced=true");
+    take_inner_layers();
+    expect_clean("--max-wgsize 32", FOLLOW "--preset trackml --set displaced=true");
 }
