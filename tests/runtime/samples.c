@@ -169,7 +169,8 @@ Test(samples, a_job_alone_streams_its_output_to_the_host)
             shim.reads = 0;
             OK(hepcl_job_submit(streaming.queue, streaming.processor, job.input, &job.options,
                                 &jobs[i], &error));
-            cr_assert_eq(shim.reads, i || which == SAMPLE_GBTS ? 2 : 1, "sample %zu", which);
+            const bool streams = !i && (which == SAMPLE_TRIPLET || which == SAMPLE_MAHI);
+            cr_assert_eq(shim.reads, streams ? 1 : 2, "sample %zu", which);
         }
         for (int i = 0; i < 2; i++) OK(hepcl_job_result(jobs[i], NULL, &results[i], &error));
         cr_assert(same_bytes(results[0], expected) && same_bytes(results[1], expected));
