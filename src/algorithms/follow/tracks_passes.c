@@ -14,8 +14,10 @@ size_t plan_passes(hepcl_passes passes, bool has_graph_tables, pass_plan plans[M
        one. Where the triplet seeder stands in for GBTS, it gives few seeds. */
     const pass_plan all[MOST_PASSES] = {
         {has_graph_tables, false, 0.9, .seeds_a_middle = 1, .least_score = 25},
-        {has_graph_tables, false, 0.4, 0.015, 0.025, .seeds_a_middle = 1, .least_score = 25},
-        {has_graph_tables, false, 0.2, 0.03, 0.05, 0.002, .seeds_a_middle = 1, .least_score = 25},
+        {has_graph_tables, false, 0.4, 0.015, 0.025, .work_factor = 2, .seeds_a_middle = 1,
+         .least_score = 25},
+        {has_graph_tables, false, 0.2, 0.03, 0.05, 0.002, .work_factor = 4, .seeds_a_middle = 1,
+         .least_score = 25},
         {.seeds_a_middle = 4, .least_score = 10},
         {.seeds_a_middle = 4, .least_score = 15, .is_displaced = true}};
     for (size_t i = 0; i < MOST_PASSES; i++) plans[i] = all[i];
@@ -78,6 +80,7 @@ static hepcl_status derive_graph_keys(const pass_plan *plan, double z_range,
     DERIVE("binZ0Max", 1.1 * z_range);
     DERIVE("maxZ0", 1.1 * z_range);
     if (plan->tau_ratio != 0) DERIVE("tauRatioCut", plan->tau_ratio);
+    if (plan->work_factor != 0) DERIVE("maxWorkFactor", plan->work_factor);
     if (plan->most_dphi != 0) DERIVE("cutDPhiMax", plan->most_dphi);
     if (plan->most_dcurvature != 0) DERIVE("cutDCurvMax", plan->most_dcurvature);
     return HEPCL_OK;

@@ -12,6 +12,7 @@ typedef struct pass_plan {
     double least_pt; /* 0: as low as the field allows */
     /* GBTS's cuts on links; 0 for its default. */
     double tau_ratio, most_dphi, most_dcurvature;
+    double work_factor; /* the wide windows of soft tracks need more than GBTS's usual budget */
     double seeds_a_middle;
     double least_score;
 } pass_plan;

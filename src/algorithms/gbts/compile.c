@@ -97,6 +97,7 @@ hepcl_status gbts_configure(hepcl_setup *setup, const hepcl_settings *settings, 
     gbts_seeder *seeder = state;
     seeder->cuts = gbts_cuts_from(settings);
     seeder->geometry = geometry_keys_from(settings);
+    seeder->work_factor = hepcl_settings_get(settings, "maxWorkFactor");
     seeder->most_first_edges = hepcl_settings_get(settings, "nMaxEdges");
     for (size_t column = IN_WIDTH; seeder->cuts.uses_widths && column <= IN_LOCAL_Y; column++)
         hepcl_setup_input_columns(setup, 0)[column].presence = HEPCL_OPTIONAL;

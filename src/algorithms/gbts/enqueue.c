@@ -198,7 +198,8 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     gbts_attempt begun = {.pass = pass, .seeder = state, .input = hepcl_pass_input(pass, 0)};
     gbts_attempt *attempt = &begun;
     gbts_layout *layout = &attempt->layout;
-    *layout = (gbts_layout){.most_work = hepcl_pass_max_work(pass),
+    const double budget = attempt->seeder->work_factor * (double)hepcl_pass_max_work(pass);
+    *layout = (gbts_layout){.most_work = (uint64_t)fmin(budget, 0x1p63),
                             .rows = attempt->input->rows,
                             .events = attempt->input->events};
     attempt->has_a_core_an_event =

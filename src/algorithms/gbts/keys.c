@@ -56,6 +56,7 @@ const hepcl_key gbts_keys[] = {
     SIZE_KEY("tauRatioCut", 0.007, "", "largest relative change of exp(-eta) in a link"),
     SIZE_KEY("cutDPhiMax", 0.012, "rad", "largest change of direction in a link", IN_LRT_MODE(0.07)),
     SIZE_KEY("cutDCurvMax", 0.001, "1/mm", "largest change of dphi/dr in a link", IN_LRT_MODE(0.015)),
+    REAL_KEY("maxWorkFactor", 1, 1, 1e6, "", "multiplies the budget of work, for cuts so loose that sound events pass it"),
     INTEGER_KEY("nMaxEdges", 2000000, 0, ANY_COUNT, "limits only the first size of a buffer, and never a result"),
 
     INTEGER_KEY("minLevel", 3, 2, MAX_LEVEL, "fewest edges of a seed", IN_LRT_MODE(2)),

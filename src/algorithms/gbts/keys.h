@@ -6,7 +6,7 @@
 
 #include <hepcl/algorithm.h>
 
-enum { GBTS_KEYS = 59, GBTS_PRESETS = 1, MAX_LISTED = 64 };
+enum { GBTS_KEYS = 60, GBTS_PRESETS = 1, MAX_LISTED = 64 };
 
 extern const hepcl_key gbts_keys[GBTS_KEYS];
 extern const hepcl_preset gbts_presets[GBTS_PRESETS];

@@ -26,7 +26,7 @@ typedef struct gbts_seeder {
     bool gpu_shape, groups_may_wait;
     size_t group_size, compute_units, resident_groups;
     uint32_t task_windows;
-    double most_first_edges;
+    double most_first_edges, work_factor;
 } gbts_seeder;
 
 /* compile.c */

@@ -106,6 +106,16 @@ TestShapes(gbts_failures, hits_in_one_place_end_in_an_error)
     }
 }
 
+Test(gbts_failures, a_key_multiplies_the_budget_of_work)
+{
+    gbts_result result;
+    const rig usual = rig_with(HEPCL_SHAPE_CPU, ""),
+              patient = rig_with(HEPCL_SHAPE_CPU, "maxWorkFactor=1e6");
+    FAILS(try_gbts(&usual, conditions, view_of_points(points, count), 1000, &result), HEPCL_E_LIMIT,
+          "max_work");
+    OK(try_gbts(&patient, conditions, view_of_points(points, count), 1000, &result));
+}
+
 Test(gbts_failures, both_shapes_have_the_same_budget_of_work)
 {
     const rig cpu = rig_with(HEPCL_SHAPE_CPU, "matchBeforeCreate=true"),
