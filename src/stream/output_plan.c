@@ -87,7 +87,6 @@ hepcl_status output_plan_create(const hepcl_chain *chain, const hepcl_output *wa
     }
     for (size_t i = 0; i < spec->column_count; i++) {
         if (!is_wanted[i]) continue;
-        out->from_device[out->column_count] = spec->columns[i].name;
         out->columns[out->column_count++] =
             plan_column(chain, out->output, &spec->columns[i], has_id_column);
     }
@@ -95,4 +94,17 @@ hepcl_status output_plan_create(const hepcl_chain *chain, const hepcl_output *wa
         out->columns[out->column_count++] =
             (planned_column){PAYLOAD_SET_COLUMN, HEPCL_U32, 1, PAYLOAD_SET, FROM_A_STEP};
     return HEPCL_OK;
+}
+
+void output_plan_list_downloads(output_plan *plan, bool reads_files)
+{
+    size_t count = 0;
+    for (size_t i = plan->column_count; i--;) {
+        const planned_column *column = &plan->columns[i];
+        /* A job must give some column, so the ids stay if they are the only one. */
+        const bool is_known =
+            column->making == ID_REPEATED && !column->input && reads_files && count;
+        if (column->making != PAYLOAD_SET && !is_known) plan->from_device[count++] = column->name;
+    }
+    plan->from_device[count] = NULL;
 }

@@ -38,6 +38,10 @@ typedef struct output_plan {
 hepcl_status output_plan_create(const hepcl_chain *chain, const hepcl_output *wanted,
                                 bool has_id_column, output_plan *out, hepcl_error *err);
 
+/* Fills from_device for a run. A file's reader keeps the ids, which then need no download. A table
+   in memory may have changed by the time that its results are completed. */
+void output_plan_list_downloads(output_plan *plan, bool reads_files);
+
 /* The column that a name such as amp or amp2 stands for, or null. *index gets the value's place in
    it, or SIZE_MAX for the whole column. */
 const hepcl_column_spec *column_meant_by(const hepcl_table_spec *output, const char *name,

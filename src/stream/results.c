@@ -19,6 +19,20 @@ hepcl_status results_allocate(size_t tables, size_t events, size_t counters, hep
     return results->ids && results->places && results->counters ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 
+/* Ids that were not downloaded come from the input, so each of its rows must have one here. */
+static hepcl_status check_rows_match(const hepcl_table *from_job, const batch *ended,
+                                     const output_plan *plan, hepcl_error *err)
+{
+    const uint32_t *offsets = hepcl_table_offsets(from_job);
+    for (size_t i = 0; i < ended->count; i++)
+        if (offsets[i + 1] - offsets[i] != ended->events[i].inputs->count)
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                              "output %s must have a row for each input row, since its algorithm "
+                              "declares an id_column",
+                              plan->output->spec.name);
+    return HEPCL_OK;
+}
+
 static hepcl_status take_table(result_table *table, const batch *ended, const output_plan *plan,
                                hepcl_error *err)
 {
@@ -30,6 +44,8 @@ static hepcl_status take_table(result_table *table, const batch *ended, const ou
         const hepcl_column *given = planned->making == PAYLOAD_SET
                                         ? NULL
                                         : hepcl_table_find(table->from_job, planned->name);
+        if (!given && planned->making == ID_REPEATED)
+            HEPCL_TRY(check_rows_match(table->from_job, ended, plan, err));
         const bool is_in_place =
             given && given->type == planned->type && given->width == planned->width;
         if (!is_in_place && !(table->buffers[i] = malloc(

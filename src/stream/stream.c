@@ -180,6 +180,8 @@ static hepcl_status open_inputs(hepcl_stream *stream, const hepcl_stream_input *
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
                           "volumes and id_column are for files; select a table's rows yourself, "
                           "and name them in row_name");
+    for (size_t i = 0; i < stream->output_count; i++)
+        output_plan_list_downloads(&stream->plans[i], !table);
     /* Threads take longer to start than a small table takes to run. */
     if (!table ||
         (hepcl_table_events(table) > 1 && hepcl_table_rows(table) > stream->limits.batch_rows))
