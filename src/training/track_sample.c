@@ -225,9 +225,14 @@ hepcl_status track_sample_add(track_sample *sample, const survey *detector, true
 void track_sample_finish(track_sample *sample)
 {
     cut_sample(sample, MOST_PARTICLES);
-    size_t hits = 0;
-    for (size_t i = 0; i < sample->count; i++) hits += sample->particles[i].hit_count;
-    if (hits > MOST_SAMPLED_HITS) cut_sample(sample, sample->count * MOST_SAMPLED_HITS / hits);
+    /* Each layer's trials sweep the rest of the track, so a long track's hits count for more. */
+    enum { USUAL_HITS = 20 };
+    size_t cost = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        const size_t hits = sample->particles[i].hit_count;
+        cost += hits > USUAL_HITS ? hits * hits / USUAL_HITS : hits;
+    }
+    if (cost > MOST_SAMPLED_HITS) cut_sample(sample, sample->count * MOST_SAMPLED_HITS / cost);
     if (sample->count)
         qsort(sample->particles, sample->count, sizeof *sample->particles, by_number);
 }
