@@ -10,7 +10,7 @@
 static double value_at(const hepcl_table *table, const char *name, size_t row)
 {
     const hepcl_column *column = hepcl_table_find(table, name);
-    return column ? column_value(column, row, 0) : NAN;
+    return column ? (double)column_value(column, row, 0) : NAN;
 }
 
 /* The conditions keep the payload alive. Null if they lack it. */

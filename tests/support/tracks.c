@@ -8,7 +8,7 @@ static const char *const parameters[PERIGEE_PARAMETERS] = {"d0", "z0", "phi", "t
 
 static double value_at(const hepcl_table *tracks, const char *name, size_t row)
 {
-    return column_value(hepcl_table_find(tracks, name), row, 0);
+    return (double)column_value(hepcl_table_find(tracks, name), row, 0);
 }
 
 static bool has_hits(const hepcl_table *tracks, size_t row, const hit_rows *wanted)

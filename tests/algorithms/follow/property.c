@@ -83,7 +83,7 @@ static void check_event(const random_tracker *tracker, size_t event, follow_resu
         reference_follow(tracker->settings, tracker->conditions, view_of_hits(tracker, event, 1),
                          tracker->seeds + seeds[0], seeds[1] - seeds[0], wanted);
     compare_tracks(got.tables[0], wanted, count, tally, label);
-    expect_order(got.tables[0], hepcl_settings_get(tracker->settings, "fitOnly"), label);
+    expect_order(got.tables[0], hepcl_settings_get(tracker->settings, "fitOnly") != 0, label);
     expect_rest(got, tracker->hits + hits[0], hits[1] - hits[0], label);
 }
 

@@ -201,7 +201,7 @@ void kalman_cross(kalman_state *state, const serial_detector *detector, const cr
                                                                in_theta[i] * in_theta[k]);
     const double change = state->qopt * material->loss;
     state->covariance[OF_QOPT][OF_QOPT] += squared(detector->loss_spread * change);
-    state->qopt += direction * detector->energy_loss * change;
+    state->qopt += (double)direction * detector->energy_loss * change;
 }
 
 double kalman_covariance_of(const kalman_state *state, const double first[STATE_SIZE],
