@@ -18,7 +18,6 @@ from ._numbers import exactly, of_one_type
 from ._table import Table, table_of
 from ._truth import (
     HITS,
-    PARTICLES,
     TRUTH,
     as_read,
     beam_position,
@@ -112,9 +111,13 @@ def score(
     id_column = id_column or lists.attributes.get("id_column")
     seeded = seeded_events(lists)
     selection = Selection(volumes_of(volumes), id_column, 0, event_column)
-    for place, event in enumerate(true_events(hits, truth, particles, selection)):
+    particles_spec = InputSpec(lib.hepcl_binding_score_particles(total))
+    events = true_events(hits, truth, particles, selection, HITS, particles_spec)
+    for place, event in enumerate(events):
         tables = zip(
-            (*event, seeded.take(event[0], place)), (HITS, TRUTH, PARTICLES, SEEDS), strict=True
+            (*event, seeded.take(event[0], place)),
+            (HITS, TRUTH, particles_spec, SEEDS),
+            strict=True,
         )
         with ExitStack() as stack:
             views = [

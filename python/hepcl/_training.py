@@ -11,9 +11,10 @@ from ._errors import warn
 from ._files import Selection, files_in, volumes_of
 from ._inputs import InputSpec
 from ._native import FilePath, Handle, c_text, call, ffi, handler_for, lib, make, text, whole
-from ._truth import PARTICLES, TRUTH, as_read, beam_position, true_events
+from ._truth import TRUTH, as_read, beam_position, true_events
 
 HITS = InputSpec(lib.hepcl_binding_training_hits())
+PARTICLES = InputSpec(lib.hepcl_binding_training_particles())
 
 
 @contextmanager
@@ -91,7 +92,7 @@ def train_tracks(
     wanted = ffi.new("hepcl_binding_training *", options)
     with make("struct track_tables", release, create, wanted) as tables:
         for event in true_events(
-            hits, truth, particles, Selection(event_column=event_column), HITS
+            hits, truth, particles, Selection(event_column=event_column), HITS, PARTICLES
         ):
             with ExitStack() as stack:
                 views = [

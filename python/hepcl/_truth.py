@@ -18,9 +18,7 @@ from ._native import Handle, c_text, ffi, lib, text
 from ._numbers import exactly, labels
 from ._table import Table
 
-HITS, TRUTH, PARTICLES = (
-    InputSpec(lib.hepcl_binding_spec(name)) for name in (b"hits", b"truth", b"particles")
-)
+HITS, TRUTH = (InputSpec(lib.hepcl_binding_spec(name)) for name in (b"hits", b"truth"))
 T = TypeVar("T")
 
 
@@ -99,7 +97,12 @@ def _companion(
 
 
 def true_events(
-    hits: Any, truth: Any, particles: Any, selection: Selection, spec: InputSpec = HITS
+    hits: Any,
+    truth: Any,
+    particles: Any,
+    selection: Selection,
+    hits_spec: InputSpec,
+    particles_spec: InputSpec,
 ) -> Iterator[tuple[Table, Table | None, Table]]:
     """The hits, truth and particles of each event. Hits with a particle_id need no truth."""
     files = files_in(hits)
@@ -109,8 +112,8 @@ def true_events(
         )
     for source in files or [hits]:
         truth_of = _companion(truth, TRUTH, source, selection.event_column)
-        particles_of = _companion(particles, PARTICLES, source, selection.event_column)
-        for place, event in enumerate(events_in(source, spec, selection)):
+        particles_of = _companion(particles, particles_spec, source, selection.event_column)
+        for place, event in enumerate(events_in(source, hits_spec, selection)):
             is_labelled = truth is None and "particle_id" in event._columns
             yield event, None if is_labelled else truth_of(event, place), particles_of(event, place)
 

@@ -116,7 +116,7 @@ HEPCL_API void hepcl_binding_series_release(struct series_counter *counter);
 
 typedef struct score_sheet score_sheet;
 
-/* That of "seeds", "hits", "truth" or "particles". */
+/* That of "seeds", "hits" or "truth". */
 HEPCL_API const hepcl_table_spec *hepcl_binding_spec(const char *name);
 /* Null if there is none. Release it with free. */
 HEPCL_API char *hepcl_binding_file_beside(const char *hits, const hepcl_table_spec *spec);
@@ -128,6 +128,7 @@ HEPCL_API hepcl_status hepcl_binding_score_create(double least_pt, double most_v
                                                   const char *settings, score_sheet **out,
                                                   hepcl_error *err);
 HEPCL_API void hepcl_binding_score_release(score_sheet *score);
+HEPCL_API const hepcl_table_spec *hepcl_binding_score_particles(const score_sheet *score);
 /* The tables are as a reader gives them. links and candidates may be null. */
 HEPCL_API hepcl_status hepcl_binding_score_add(score_sheet *score, const hepcl_table *hits,
                                                const hepcl_table *links,
@@ -172,6 +173,7 @@ typedef struct hepcl_binding_training {
 } hepcl_binding_training;
 
 HEPCL_API const hepcl_table_spec *hepcl_binding_training_hits(void);
+HEPCL_API const hepcl_table_spec *hepcl_binding_training_particles(void);
 HEPCL_API hepcl_status hepcl_binding_training_check_folder(const char *folder,
                                                            const char *const *inputs, size_t count,
                                                            hepcl_error *err);

@@ -11,8 +11,7 @@
 
 const hepcl_table_spec *hepcl_binding_spec(const char *name)
 {
-    const hepcl_table_spec *const specs[] = {&candidates_spec, &truth_hits_spec, &truth_links_spec,
-                                             &truth_particles_spec};
+    const hepcl_table_spec *const specs[] = {&candidates_spec, &truth_hits_spec, &truth_links_spec};
     for (size_t i = 0; i < HEPCL_LENGTH(specs); i++)
         if (!strcmp(specs[i]->name, name)) return specs[i];
     return NULL;
@@ -41,6 +40,11 @@ void hepcl_binding_score_release(score_sheet *score)
 {
     if (score) score_free(score);
     free(score);
+}
+
+const hepcl_table_spec *hepcl_binding_score_particles(const score_sheet *score)
+{
+    return score_particles_spec(score);
 }
 
 hepcl_status hepcl_binding_score_add(score_sheet *score, const hepcl_table *hits,

@@ -8,6 +8,11 @@ const hepcl_table_spec *hepcl_binding_training_hits(void)
     return training_hits_spec();
 }
 
+const hepcl_table_spec *hepcl_binding_training_particles(void)
+{
+    return &particles_for_training_spec;
+}
+
 hepcl_status hepcl_binding_training_check_folder(const char *folder, const char *const *inputs,
                                                  size_t count, hepcl_error *err)
 {

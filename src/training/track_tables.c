@@ -235,6 +235,7 @@ hepcl_status track_tables_train(const hit_files *hits, const track_training *wan
     track_tables *tables = *out;
     hit_files files = *hits;
     files.spec = training_hits_spec();
+    files.particles_spec = &particles_for_training_spec;
     files.needs_particles = true;
     HEPCL_TRY(visit_true_events(&files, add_event, tables, err));
     do {

@@ -62,4 +62,10 @@ hepcl_status score_finish(score_sheet *score, warning_sink warnings, hepcl_error
 
 void score_free(score_sheet *score);
 
+/* The columns that a started score reads of the particles. */
+static inline const hepcl_table_spec *score_particles_spec(const score_sheet *score)
+{
+    return score->is_of_tracks ? &particles_for_tracks_spec : &truth_particles_spec;
+}
+
 #endif

@@ -44,6 +44,7 @@ static hepcl_status add_events(scoring *task, hit_files hits, hepcl_error *err)
     HEPCL_TRY(hepcl_reader_attribute(reader, "id_column", &task->recorded_id_column, err));
     if (!hits.reading.id_column) hits.reading.id_column = task->recorded_id_column;
     hits.needs_particles = true;
+    hits.particles_spec = score_particles_spec(task->score);
     HEPCL_TRY(visit_true_events(&hits, add_event, task, err));
     HEPCL_TRY(event_matcher_finish(task->candidates, err));
     return score_finish(task->score, hits.caller.warnings, err);

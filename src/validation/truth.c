@@ -20,11 +20,14 @@ const hepcl_table_spec truth_hits_spec = SPEC("hits",
 const hepcl_table_spec truth_links_spec = SPEC("truth",
     COLUMN("particle_id", U64, REQUIRED), COLUMN("hit_id", U64, OPTIONAL), COLUMN("geometry_id", U64, OPTIONAL),
     COLUMN("tx", F32, OPTIONAL), COLUMN("ty", F32, OPTIONAL), COLUMN("tz", F32, OPTIONAL), COLUMN("weight", F32, OPTIONAL));
-const hepcl_table_spec truth_particles_spec = SPEC("particles",
-    COLUMN("particle_id", U64, REQUIRED), COLUMN("vx", F32, REQUIRED), COLUMN("vy", F32, REQUIRED),
-    COLUMN("vz", F32, REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED),
-    COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", F32, OPTIONAL),
-    COLUMN("particle_type", F32, OPTIONAL));
+#define PARTICLE_COLUMNS \
+    COLUMN("particle_id", U64, REQUIRED), COLUMN("vx", F32, REQUIRED), COLUMN("vy", F32, REQUIRED), \
+    COLUMN("vz", F32, REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED)
+const hepcl_table_spec truth_particles_spec = SPEC("particles", PARTICLE_COLUMNS);
+const hepcl_table_spec particles_for_tracks_spec = SPEC("particles", PARTICLE_COLUMNS,
+    COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", F32, OPTIONAL));
+const hepcl_table_spec particles_for_training_spec = SPEC("particles", PARTICLE_COLUMNS,
+    COLUMN("q", F32, OPTIONAL), COLUMN("particle_type", F32, OPTIONAL));
 /* clang-format on */
 
 #define AT(table, type, name, row) (((const type *)hepcl_table_find(table, name)->data)[row])

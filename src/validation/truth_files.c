@@ -143,12 +143,12 @@ hepcl_status visit_true_events(const hit_files *files, truth_visitor *visit, voi
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
                           "--truth and --particles serve one file of hits; of several, each needs "
                           "its own beside it");
-    truth_reading reading = {
-        files,
-        {&truth_links_spec, files->truth, .is_needed = true},
-        {&truth_particles_spec, files->particles, .is_needed = files->needs_particles},
-        visit,
-        data};
+    truth_reading reading = {files,
+                             {&truth_links_spec, files->truth, .is_needed = true},
+                             {files->particles_spec ? files->particles_spec : &truth_particles_spec,
+                              files->particles, .is_needed = files->needs_particles},
+                             visit,
+                             data};
     const hepcl_status status = visit_hit_events(files, join_and_visit, &reading, err);
     close_companion(&reading.links);
     close_companion(&reading.particles);

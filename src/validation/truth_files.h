@@ -8,8 +8,9 @@
 typedef struct hit_files {
     const char *const *paths;
     size_t count;
-    const hepcl_table_spec *spec; /* null for truth_hits_spec */
-    hepcl_reader_options reading; /* its size and event are ignored */
+    const hepcl_table_spec *spec;           /* null for truth_hits_spec */
+    const hepcl_table_spec *particles_spec; /* null for truth_particles_spec */
+    hepcl_reader_options reading;           /* its size and event are ignored */
     /* For a single file of hits. By default, they are the files beside each file of hits. */
     const char *truth, *particles;
     bool needs_particles;

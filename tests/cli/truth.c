@@ -137,6 +137,16 @@ Test(truth_commands, training_measures_the_simulated_layers)
               strtod(file_contents(scratch_path("few/connections.txt")), NULL) < connections - 5);
 }
 
+Test(truth_commands, particle_columns_that_only_tracks_use_may_hold_text)
+{
+    succeed("hepcl simulate tracker --pileup 2 -o . && sed '1s/$/,particle_type,primary/; "
+            "2,$s/$/,pi+,True/' *-particles.csv >named.csv");
+    succeed("hepcl train-gbts *-hits.csv --particles named.csv -o tables && "
+            "printf 'bottom,middle,top\\n0,1,2\\n' >seeds.csv");
+    cr_assert_str_eq(succeed("hepcl score seeds.csv *-hits.csv --particles named.csv").output,
+                     succeed("hepcl score seeds.csv *-hits.csv").output);
+}
+
 Test(truth_commands, training_breaks_a_cycle_and_says_so)
 {
     scratch_file("a.csv", "x,y,z,volume_id,layer_id,particle_id\n30,0,1,1,1,1\n60,0,2,1,2,1\n0,30,-"
