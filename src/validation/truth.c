@@ -25,7 +25,7 @@ const hepcl_table_spec truth_links_spec = SPEC("truth",
     COLUMN("vz", F32, REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED)
 const hepcl_table_spec truth_particles_spec = SPEC("particles", PARTICLE_COLUMNS);
 const hepcl_table_spec particles_for_tracks_spec = SPEC("particles", PARTICLE_COLUMNS,
-    COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", F32, OPTIONAL));
+    COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", I32, OPTIONAL));
 const hepcl_table_spec particles_for_training_spec = SPEC("particles", PARTICLE_COLUMNS,
     COLUMN("q", F32, OPTIONAL), COLUMN("particle_type", F32, OPTIONAL));
 /* clang-format on */
@@ -199,7 +199,7 @@ static hepcl_status describe_particles(const hepcl_table *table, true_event *eve
             .phi = atan2((double)AT(table, float, "py", row), AT(table, float, "px", row)),
             .charge = REAL_OR_NAN(table, "q", row),
             .listed_hits = REAL_OR_NAN(table, "nhits", row),
-            .primary_mark = REAL_OR_NAN(table, "primary", row),
+            .primary_mark = HAS(table, "primary") ? (float)AT(table, int32_t, "primary", row) : NAN,
             .type = REAL_OR_NAN(table, "particle_type", row)};
         if (repeated || !isfinite(particle->vx + particle->vy + particle->vz + pt + pz))
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "line %" PRIu64 " of the particles %s",

@@ -50,10 +50,11 @@ static void write_event(int layers, int known)
     }
     scratch_file("event000000007-hits.csv", hits);
     scratch_file("event000000007-truth.csv", truth);
-    scratch_file("event000000007-particles.csv",
-                 text_of("particle_id,vx,vy,vz,px,py,pz,q,nhits,primary\n1,0,0,0,3,0,0,1,%d,1\n"
-                         "2,0,0,0,3,0,24,1,%d,1\n3,0,0,0,0.3,0,0,1,%d,1\n4,0.1,0,0,3,0,0,1,%d,0\n",
-                         layers, layers, layers, layers));
+    scratch_file(
+        "event000000007-particles.csv",
+        text_of("particle_id,vx,vy,vz,px,py,pz,q,nhits,primary\n1,0,0,0,3,0,0,1,%d,1\n"
+                "2,0,0,0,3,0,24,1,%d,1\n3,0,0,0,0.3,0,0,1,%d,1\n4,0.1,0,0,3,0,0,1,%d,False\n",
+                layers, layers, layers, layers));
 }
 
 Test(score_tracks, counts_as_the_manual_defines)

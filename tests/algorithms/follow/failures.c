@@ -282,6 +282,7 @@ Test(follow_failures, a_bad_table_is_refused_with_its_line)
     const char *const tables[][3] = {
         {"modules", MODULES "1,0,2,1,0,0,1,0,0\n", "at 90 degrees"},
         {"modules", MODULES "1,0,1,0,1,0,0,0,1\n", "the same three ids"},
+        {"fieldMap", "r,z,br,bz\n", "has no fieldMap"},
         {"fieldMap", MAP, "must fill a grid"},
         {"fieldMap", MAP "40,50,0,2\n", "off the regular grid"}};
     for (size_t i = 0; i < HEPCL_LENGTH(tables); i++)

@@ -2,6 +2,7 @@
    such as TrackML's detectors.csv. All their columns are required, so no slip can pass unseen. The
    chain "tracks" has the tables of GBTS too, which are left to its importer. */
 #include "io/conditions/importer.h"
+#include "model/payloads.h"
 
 #include <hepcl/follow.h>
 #include <hepcl/gbts.h>
@@ -14,14 +15,25 @@ static bool is_read_here(const char *record)
 
 static bool takes_table(const char *record, const char *path, bool is_named_as_csv)
 {
-    return is_read_here(record) ||
+    return is_read_here(record) || !strcmp(record, "fieldMap") ||
            importer_of(hepcl_gbts())->takes_table(record, path, is_named_as_csv);
+}
+
+/* A map without rows would leave a uniform field in force, unnoticed. */
+static hepcl_status read_field_map(interval_files *files, const char *path, size_t index,
+                                   hepcl_error *err)
+{
+    HEPCL_TRY(interval_read_csv(files, path, index, err));
+    return payload_rows(files->payloads[index])
+               ? HEPCL_OK
+               : HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: the file has no fieldMap", path);
 }
 
 static hepcl_status read_table(interval_files *files, const char *path, size_t index,
                                hepcl_error *err)
 {
     const hepcl_record_spec *record = &files->algorithm->records[index];
+    if (!strcmp(record->name, "fieldMap")) return read_field_map(files, path, index, err);
     if (!is_read_here(record->name))
         return importer_of(hepcl_gbts())->read_table(files, path, index, err);
     const bool has_layers = !strcmp(record->name, "trackLayers");
