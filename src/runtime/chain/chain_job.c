@@ -173,6 +173,27 @@ static hepcl_status submit_step(const submission *request, size_t place, hepcl_e
     return status;
 }
 
+/* Each job would copy a view into pinned memory for itself, so one that several steps take is
+   copied here, once. *copy stays null for any other table. */
+static hepcl_status copy_shared_view(submission *request, size_t input, hepcl_table **copy,
+                                     hepcl_error *err)
+{
+    const hepcl_chain *chain = request->job->chain;
+    hepcl_table *table = request->inputs[input];
+    const hepcl_column *column = hepcl_table_column(table, 0);
+    if (!column || !column->data || hepcl_table_data(table, column->name)) return HEPCL_OK;
+    size_t takers = 0;
+    for (size_t i = 0; i < chain->step_count; i++) {
+        const chain_step *step = chain->steps[i];
+        for (size_t k = 0; is_needed(request->demands[i]) && k < step->shown.wire_count; k++)
+            takers += step->wires[k].source == chain->inputs[input].spec.name;
+    }
+    if (takers < 2) return HEPCL_OK;
+    HEPCL_TRY(hepcl_table_copy(chain->context, table, &chain->inputs[input].spec, copy, err));
+    request->inputs[input] = *copy;
+    return HEPCL_OK;
+}
+
 hepcl_status hepcl_chain_submit(hepcl_queue *queue, hepcl_chain *chain, hepcl_table *input,
                                 const hepcl_job_options *options, hepcl_chain_job **out,
                                 hepcl_error *err)
@@ -194,9 +215,13 @@ hepcl_status hepcl_chain_submit(hepcl_queue *queue, hepcl_chain *chain, hepcl_ta
     if (!request.job) return FAIL_HOST_MEMORY(err);
     request.job->chain = hepcl_chain_retain(chain);
     hepcl_status status = HEPCL_OK;
+    hepcl_table *copies[HEPCL_MAX_CHAIN_INPUTS] = {0};
+    for (size_t i = 0; status == HEPCL_OK && i < chain->input_count; i++)
+        status = copy_shared_view(&request, i, &copies[i], err);
     for (size_t i = 0; status == HEPCL_OK && i < chain->step_count; i++)
         if (is_needed(request.demands[i]))
             status = failed_in_step(chain, i, submit_step(&request, i, err), err);
+    for (size_t i = 0; i < chain->input_count; i++) hepcl_table_release(copies[i]);
     if (status == HEPCL_OK) *out = request.job;
     else hepcl_chain_job_release(request.job);
     return status;
