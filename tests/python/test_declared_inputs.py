@@ -40,7 +40,7 @@ def test_a_list_of_hits_comes_from_any_form_of_seeds(width: int, tmp_path: Path)
     for data in (THREE_HITS, hepcl.Table(THREE_HITS), wide):
         assert lists_in(data, width) == (LISTS, width or 3)
     uneven = [[1, 2, 3, 4], [5, 6, 7]]
-    assert lists_in(pandas.DataFrame({"Hits": uneven}), width) == (uneven, 17)
+    assert lists_in(pandas.DataFrame({"Hits": uneven}), width) == (uneven, width or 32)
 
 
 @pytest.mark.parametrize(

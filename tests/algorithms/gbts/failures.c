@@ -263,10 +263,11 @@ Test(gbts_failures, every_key_has_an_effect)
         bool any = false;
         for (size_t i = 0; !any && i < HEPCL_LENGTH(modes); i++)
             any = has_effect(&seeder, modes[i], key);
-        /* These change only a size, count only without conditions, or are implied by the graph. */
-        const bool is_idle = !strcmp(key->name, "nMaxEdges") ||
-                             !strcmp(key->name, "useTrackmlTables") ||
-                             !strcmp(key->name, "searchAllBinPairs");
+        /* These change only a size or a limit, count only without conditions, or are implied by the
+         * graph. */
+        const bool is_idle =
+            !strcmp(key->name, "nMaxEdges") || !strcmp(key->name, "maxWorkFactor") ||
+            !strcmp(key->name, "useTrackmlTables") || !strcmp(key->name, "searchAllBinPairs");
         cr_expect_eq(any, !is_idle, "%s", key->name);
     }
 }
