@@ -1,7 +1,7 @@
 /* Writes the outputs: an event's earlier tracks, its new ones in order, and the hits left over. By
    now the scan has summed the buckets' tracks and the hits that leave, over all events. */
 
-/* After the first pass, results name a hit by its row in that pass. */
+/* Results name a hit by its row in the input of pass 1. Later passes find that row in a column. */
 INLINE uint input_row_of(const job *job, uint row)
 {
     return job->cuts->pass > 1 ? HIT_VALUE(uint, job, HIT_ROW, row) : row;

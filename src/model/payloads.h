@@ -11,6 +11,11 @@
 #define VALUES_OF(type, payload, name) \
     ((const type *)hepcl_table_find(hepcl_payload_table(payload), name)->data)
 
+/* With `err` in scope, gives an error of the conditions that names the place of a payload's row. */
+#define FAIL_PAYLOAD_ROW(payload, record_name, row, ...)    \
+    (hepcl_error_set(err, HEPCL_E_CONDITIONS, __VA_ARGS__), \
+     hepcl_payload_blame(payload, record_name, row, err))
+
 /* 0 for an absent payload, which is treated like one without rows. */
 static inline size_t payload_rows(const hepcl_payload *payload)
 {
@@ -53,11 +58,10 @@ static inline hepcl_status payload_check_finite(const hepcl_record_spec *record,
         const hepcl_column_spec *column = &record->columns[i];
         if (column->type != HEPCL_F32) continue;
         const float *values = VALUES_OF(float, payload, column->name);
-        for (size_t row = 0; row < rows; row++) {
-            if (isfinite(values[row])) continue;
-            hepcl_error_set(err, HEPCL_E_CONDITIONS, "%s must be a finite number", column->name);
-            return hepcl_payload_blame(payload, record->name, row, err);
-        }
+        for (size_t row = 0; row < rows; row++)
+            if (!isfinite(values[row]))
+                return FAIL_PAYLOAD_ROW(payload, record->name, row, "%s must be a finite number",
+                                        column->name);
     }
     return HEPCL_OK;
 }

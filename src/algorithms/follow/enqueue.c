@@ -86,13 +86,13 @@ static hepcl_status allocate(follow_attempt *attempt, hepcl_error *err)
 }
 
 /* The groups that each event gets for its share of `count` pieces of work in the job. A group on a
-   CPU should have `per_core` of them. */
-static size_t groups_for(const follow_attempt *attempt, uint64_t count, uint64_t per_core)
+   CPU should have `per_cpu_group` of them. */
+static size_t groups_for(const follow_attempt *attempt, uint64_t count, uint64_t per_cpu_group)
 {
     const follower *follower = attempt->follower;
     if (attempt->has_a_core_an_event) return 1;
     const uint64_t most = (follower->gpu_shape ? 2 : 1) * follower->resident_groups;
-    const uint64_t wanted = count / (follower->gpu_shape ? follower->group_size : per_core);
+    const uint64_t wanted = count / (follower->gpu_shape ? follower->group_size : per_cpu_group);
     return (wanted < most ? wanted : most) / attempt->layout.events + 1;
 }
 
@@ -151,8 +151,8 @@ static hepcl_status write_tracks(const follow_attempt *attempt, hepcl_error *err
 {
     const follow_layout *layout = &attempt->layout;
     const uint32_t has_earlier = attempt->earlier != NULL;
-    /* A kernel may load from a table behind a test that should prevent it, so it needs some table.
-     */
+    /* On NVIDIA a load from a null table has faulted even behind a test for it. So without earlier
+       tracks, the kernel is given the hits in their place, and does not use them. */
     const hepcl_bound_table *earlier = has_earlier ? attempt->earlier : attempt->hits;
     const uint64_t most_tracks = layout->seed_room + (uint64_t)(has_earlier ? earlier->rows : 0);
     if (most_tracks > UINT32_MAX)

@@ -2,8 +2,7 @@
 #include "algorithms/follow/keys.h"
 
 #include "model/declare.h"
-
-#include <math.h>
+#include "model/key_checks.h"
 
 /* clang-format off */
 const hepcl_key follow_keys[] = {
@@ -35,18 +34,8 @@ const hepcl_key follow_keys[] = {
 
 hepcl_status follow_check_keys(hepcl_settings *settings, hepcl_error *err)
 {
-    const double field = hepcl_settings_get(settings, "bFieldInZ");
-    const double mass = hepcl_settings_get(settings, "mass");
-    if (fabs(field) < LEAST)
-        return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
-                          "bFieldInZ is %g, and must be at least 1e-06 T away from 0", field);
-    if (fabs(field) > 8)
-        REMARK_ON_KEYS(WARNING, "bFieldInZ is in tesla, and %g looks like kilogauss", field);
-    if (fabs(field) < 0.01)
-        REMARK_ON_KEYS(WARNING, "bFieldInZ is in tesla, and %g looks like Acts' native unit",
-                       field);
-    if (mass >= 50) REMARK_ON_KEYS(WARNING, "mass is in GeV, and %g looks like MeV", mass);
-    return HEPCL_OK;
+    HEPCL_TRY(check_field_key(settings, err));
+    return warn_of_energy_unit(settings, "mass", err);
 }
 
 follow_cuts follow_cuts_from(const hepcl_settings *settings)

@@ -56,9 +56,8 @@ track_layer track_layer_at(const hepcl_payload *layers, size_t row)
     return layer;
 }
 
-#define FAIL_ROW(record, payload, ...)                      \
-    (hepcl_error_set(err, HEPCL_E_CONDITIONS, __VA_ARGS__), \
-     hepcl_payload_blame(payload, follow_records[record].name, row, err))
+#define FAIL_ROW(record, payload, ...) \
+    FAIL_PAYLOAD_ROW(payload, follow_records[record].name, row, __VA_ARGS__)
 
 static const char *fault_of_layer(const track_layer *layer)
 {

@@ -15,8 +15,8 @@ static bool is_first_pass(const hepcl_review *review)
     return hepcl_settings_get(review->settings, "pass") == 1;
 }
 
-/* A folder with a map also has the central field, for the seeders, and nobody has asked for that.
- */
+/* A trained folder gives bFieldInZ beside its map, for the seeders. Only a value that differs from
+   that one shows that the user wants a uniform field. */
 static bool asks_for_uniform_field(const hepcl_review *review)
 {
     const hepcl_payload *record = review->payloads[FIELD_KEYS];

@@ -2,6 +2,7 @@
  */
 #include "algorithms/gbts/keys.h"
 #include "model/declare.h"
+#include "model/key_checks.h"
 
 #include <math.h>
 
@@ -121,11 +122,8 @@ hepcl_status gbts_check_keys(hepcl_settings *settings, hepcl_error *err)
     HEPCL_TRY(refuse_contradictions(settings, err));
     const double field = fabs(GET("bFieldInZ")),
                  softest = field * GEV_PER_TESLA_MM / GET("maxCurvature");
-    if (field > 8 || field < 0.01)
-        REMARK_ON_KEYS(WARNING, "bFieldInZ is in tesla, and %g looks like %s", field,
-                       field > 8 ? "kilogauss" : "Acts' native unit");
-    if (GET("minPt") >= 50)
-        REMARK_ON_KEYS(WARNING, "minPt is in GeV, and %g looks like MeV", GET("minPt"));
+    HEPCL_TRY(warn_of_field_unit(settings, field, err));
+    HEPCL_TRY(warn_of_energy_unit(settings, "minPt", err));
     if (softest > GET("minPt"))
         REMARK_ON_KEYS(WARNING, "maxCurvature drops tracks below %.3g GeV, which is above minPt",
                        softest);

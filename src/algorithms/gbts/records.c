@@ -41,9 +41,8 @@ detector_layer gbts_layer_at(const hepcl_payload *layers, size_t row)
                             VALUES_OF(float, layers, "max_bound")[row]};
 }
 
-#define FAIL_ROW(record, ...)                               \
-    (hepcl_error_set(err, HEPCL_E_CONDITIONS, __VA_ARGS__), \
-     hepcl_payload_blame(payloads[record], gbts_records[record].name, row, err))
+#define FAIL_ROW(record, ...) \
+    FAIL_PAYLOAD_ROW(payloads[record], gbts_records[record].name, row, __VA_ARGS__)
 
 static hepcl_status check_layer(hepcl_payload *const *payloads, size_t row, hepcl_error *err)
 {

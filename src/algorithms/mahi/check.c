@@ -1,6 +1,7 @@
 /* Refuses conditions that would give nonsense, or that a kernel could not index safely. */
 #include "algorithms/mahi/records.h"
 #include "base/column_specs.h"
+#include "model/payloads.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -19,9 +20,8 @@ typedef struct indexed_records {
     id_index indices[QIE_SHAPES];
 } indexed_records;
 
-#define FAIL_ROW(record, row, ...)                          \
-    (hepcl_error_set(err, HEPCL_E_CONDITIONS, __VA_ARGS__), \
-     hepcl_payload_blame(conditions->payloads[record], mahi_records[record].name, row, err))
+#define FAIL_ROW(record, row, ...) \
+    FAIL_PAYLOAD_ROW(conditions->payloads[record], mahi_records[record].name, row, __VA_ARGS__)
 
 static const char *origin_of(const indexed_records *conditions, size_t record)
 {

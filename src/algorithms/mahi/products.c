@@ -4,6 +4,7 @@
 
 #include "algorithms/mahi/records.h"
 #include "base/checks.h"
+#include "model/payloads.h"
 
 #include "embedded/mahi.h"
 
@@ -14,11 +15,7 @@ _Static_assert(sizeof(hcal_channel) == 256, "whole cache lines");
 static hepcl_status payload_of(hepcl_column column, size_t rows, hepcl_payload **out,
                                hepcl_error *err)
 {
-    hepcl_table *view = NULL;
-    HEPCL_TRY(hepcl_table_view(&column, 1, rows, &view, err));
-    const hepcl_status status = hepcl_payload_create(view, out, err);
-    hepcl_table_release(view);
-    return status;
+    return payload_of_columns(&column, 1, rows, NULL, out, err);
 }
 
 static hepcl_status make_lookup(hepcl_pass *pass, const hepcl_recipe *recipe, hepcl_payload **out,

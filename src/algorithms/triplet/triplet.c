@@ -4,6 +4,7 @@
 #include "algorithms/triplet/seeder.h"
 #include "base/checks.h"
 #include "model/declare.h"
+#include "model/key_checks.h"
 
 #include <hepcl/triplet.h>
 
@@ -79,32 +80,10 @@ static const hepcl_column_role roles[] = {
     IDENTIFIES_ROW("seeds", "top"),
 };
 
-/* Without a field the smallest helix is a straight line, and no measured track would pass. */
-static hepcl_status check_field(const hepcl_settings *settings, hepcl_error *err)
-{
-    const double field = hepcl_settings_get(settings, "bFieldInZ");
-    if (fabs(field) >= 1e-6) return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_SETTINGS,
-                      "bFieldInZ is %g, and must be at least 1e-06 T away from 0", field);
-}
-
-static hepcl_status warn_of_units(hepcl_settings *settings, hepcl_error *err)
-{
-    const double field = hepcl_settings_get(settings, "bFieldInZ");
-    const double pt = hepcl_settings_get(settings, "minPt");
-    if (fabs(field) > 8)
-        REMARK_ON_KEYS(WARNING, "bFieldInZ is in tesla, and %g looks like kilogauss", field);
-    if (fabs(field) < 0.01)
-        REMARK_ON_KEYS(WARNING, "bFieldInZ is in tesla, and %g looks like Acts' native unit",
-                       field);
-    if (pt >= 50) REMARK_ON_KEYS(WARNING, "minPt is in GeV, and %g looks like MeV", pt);
-    return HEPCL_OK;
-}
-
 static hepcl_status check(hepcl_settings *settings, hepcl_error *err)
 {
-    HEPCL_TRY(check_field(settings, err));
-    HEPCL_TRY(warn_of_units(settings, err));
+    HEPCL_TRY(check_field_key(settings, err));
+    HEPCL_TRY(warn_of_energy_unit(settings, "minPt", err));
     triplet_grid grid;
     triplet_cuts cuts;
     hepcl_status status = triplet_grid_make(settings, &grid, err);
