@@ -1,0 +1,142 @@
+"""The pictures of a score: efficiency, fake rate and resolutions."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
+
+from .._arrays import Array
+from .._errors import ArgumentError
+from ._panels import MARKERS, add_legend, panels
+
+# The name, the unit and the factor to that unit of each parameter's width.
+WIDTHS = {
+    "d0": ("$d_0$", "µm", 1e3),
+    "z0": ("$z_0$", "µm", 1e3),
+    "phi": (r"$\phi$", "mrad", 1e3),
+    "theta": (r"$\theta$", "mrad", 1e3),
+    "qop": ("$q/p$", "%", 100),
+}
+WIDTH_LABEL = "Half the central 68 %"
+
+
+def _edges_of(ax: Axes, bins: list[dict[str, Any]]) -> tuple[Array, Array]:
+    """The outer bins are open, or start at 0 on a logarithmic axis, so they get finite ends."""
+    low, high = (np.array([entry[side] for entry in bins], float) for side in ("from", "to"))
+    if ax.get_xscale() == "log":
+        low[0], high[-1] = high[0] / 2, low[-1] * 2
+    else:
+        low[0], high[-1] = high[0] - 1, low[-1] + 1
+    return low, high
+
+
+def _label_pt_axis(ax: Axes) -> None:
+    ax.set(xlabel="$p_T$ [GeV]", xscale="log")
+    ax.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}")
+    ax.xaxis.set_minor_formatter("")
+
+
+def _draw_shares(
+    ax: Axes, bins: list[dict[str, Any]], part: str, whole: str, marker: str
+) -> list[float]:
+    """Draws part / whole of each bin in percent, with Wilson's intervals, and returns them."""
+    low, high = _edges_of(ax, bins)
+    passed, total = (np.array([entry[name] for entry in bins], float) for name in (part, whole))
+    low, high, passed, total = (values[total > 0] for values in (low, high, passed, total))
+    share, centre = 100 * passed / total, 100 * (passed + 0.5) / (total + 1)
+    reach = 100 * np.sqrt(passed * (1 - passed / total) + 0.25) / (total + 1)
+    errors = np.maximum([share - centre + reach, centre + reach - share], 0)
+    ax.errorbar((low + high) / 2, share, errors, (high - low) / 2, marker, ms=6, lw=1, mfc="none")
+    return list(share)
+
+
+def _draw_rate(ax: Axes, scores: Iterable[Any], panel: int) -> list[float]:
+    """Draws one of the four panels of `efficiency`, and returns its shares."""
+    is_fake_rate, is_by_eta = divmod(panel, 2)
+    if is_by_eta:
+        ax.set_xlabel(r"$\eta$")
+    else:
+        _label_pt_axis(ax)
+    ax.set_ylabel("Fake rate [%]" if is_fake_rate else "Efficiency [%]")
+    ax.grid(alpha=0.3)
+    shares = []
+    for score, marker in zip(scores, itertools.cycle(MARKERS)):
+        made = "seeds" if "seeds" in score else "tracks"
+        part, whole = ("fakes", made) if is_fake_rate else ("found", "particles")
+        shares += _draw_shares(ax, score["by_eta" if is_by_eta else "by_pt"], part, whole, marker)
+    return shares
+
+
+def efficiency(scores: Mapping[str, Any], *, ax: Any = None) -> Figure:
+    """Efficiency and fake rate against pT and eta.
+
+    Args:
+        scores: What `hepcl.score` gave, or a dict from labels to several such.
+        ax: Axes for the efficiency against pT and eta, and then for the fake rate.
+    """
+    labelled = {"": scores} if "by_pt" in scores else scores
+    figure, axes = panels(ax, 2, 2, figsize=(10, 6), sharex="col", sharey="row")
+    shares = {panel: _draw_rate(axes[panel], labelled.values(), panel) for panel in axes}
+    for panel, drawn in axes.items():
+        # The limits follow the shares, or the error of a bin with one entry would set the scale.
+        of_row = shares[panel] + shares.get(panel ^ 1, [])
+        least, most = min(of_row, default=0), max(of_row, default=100)
+        margin = 0.5 + (most - least) / 10
+        drawn.set_ylim(least - margin, most + margin)
+        if ax is None:
+            drawn.label_outer()
+    if labelled is scores:
+        last = axes[1 if ax is None else max(axes)]
+        add_legend(last, last.containers[-len(labelled) :], labelled, beside=ax is None)
+    return figure
+
+
+def _draw_widths(ax: Axes, bins: list[dict[str, Any]], widths: Array, marker: str) -> None:
+    low, high = _edges_of(ax, bins)
+    tracks = np.array([entry["tracks"] for entry in bins])
+    low, high, tracks, widths = (values[widths > 0] for values in (low, high, tracks, widths))
+    # This is the error of half the central 68 % of a normal distribution.
+    errors = 0.96 * widths / np.sqrt(tracks)
+    ax.errorbar((low + high) / 2, widths, errors, (high - low) / 2, marker, ms=5, lw=1, mfc="none")
+
+
+def resolution(scores: Mapping[str, Any], *, pulls: bool = False, ax: Any = None) -> Figure:
+    """The widths of the five parameters of tracks, against pT and |eta|.
+
+    Args:
+        scores: What `hepcl.score` gave for tracks, or a dict from labels to several such.
+        pulls: Draw the widths of the pulls, which are 1 if the tracks' errors are right.
+        ax: Axes for d0, z0, phi, theta and q/p against pT, and then against |eta|.
+    """
+    labelled = {"": scores} if "by_pt" in scores else scores
+    if not all("resolutions" in score for score in labelled.values()):
+        raise ArgumentError("only a score of tracks has resolutions, and this is one of seeds")
+    figure, axes = panels(ax, 2, len(WIDTHS), figsize=(13, 5.2), sharex="row", sharey=pulls)
+    for panel, drawn in axes.items():
+        is_by_eta, column = divmod(panel, len(WIDTHS))
+        parameter, (name, unit, factor) = list(WIDTHS.items())[column]
+        if is_by_eta:
+            drawn.set_xlabel(r"$|\eta|$")
+        else:
+            _label_pt_axis(drawn)
+        if ax is not None or not is_by_eta:
+            drawn.set_title(f"Pull of {name}" if pulls else f"{name} [{unit}]")
+        measure, scale = ("pull_width", 1) if pulls else ("width", factor)
+        for score, marker in zip(labelled.values(), itertools.cycle(MARKERS)):
+            bins = score["resolutions"]["by_abs_eta" if is_by_eta else "by_pt"]
+            widths = scale * np.array([entry[parameter][measure] for entry in bins], float)
+            _draw_widths(drawn, bins, widths, marker)
+        drawn.grid(alpha=0.3)
+        drawn.axhline(1 if pulls else 0, color="0.4", lw=0.8)
+    if ax is None:
+        figure.supylabel(WIDTH_LABEL, fontsize="medium")
+    else:
+        axes[min(axes)].set_ylabel(WIDTH_LABEL)
+    if labelled is scores:
+        last = axes[len(WIDTHS) - 1 if ax is None else max(axes)]
+        add_legend(last, last.containers[-len(labelled) :], labelled, beside=ax is None)
+    return figure
