@@ -16,12 +16,9 @@ def main(compiler: str, output: str) -> None:
         for name in ("stdbool.h", "stddef.h", "stdint.h"):
             Path(empty_headers, name).touch()
         command = [compiler, "-E", "-P", "-nostdinc", "-D__attribute__(x)=", f"-I{empty_headers}"]
-        command += [
-            f"-I{ROOT / 'include'}",
-            f"-I{ROOT / 'src'}",
-            str(ROOT / "src/binding/binding.h"),
-        ]
-        declarations = subprocess.check_output(command, text=True)
+        command += [f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}", "-"]
+        source = "".join(f'#include "{path}"\n' for path in sorted(ROOT.glob("src/binding/*.h")))
+        declarations = subprocess.check_output(command, input=source, text=True)
     ffi = cffi.FFI()
     ffi.cdef(declarations + "void free(void *memory); char *strdup(const char *text);")
     ffi.set_source("_ffi", None)

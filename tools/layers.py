@@ -49,6 +49,8 @@ ALGORITHMS_TOOLS = {
     "src/cli/train_gbts.c": {"gbts"},  # the commands for that
     "src/cli/train_tracks.c": {"gbts", "follow"},
     "python/hepcl/_training.py": {"follow"},  # and the function
+    "src/binding/gbts_training": {"gbts"},
+    "python/hepcl/_gbts_training.py": {"gbts"},
     "python/hepcl/_tracks.py": {"triplet", "gbts", "follow"},  # the chain that runs them
     "python/hepcl/simulate.py": {"mahi"},  # gives the calorimeter's conditions as records of MAHI
 }
@@ -182,8 +184,8 @@ def named_algorithms(tree: Tree) -> Iterator[Problem]:
         for name in sorted(set(tree.algorithms) - served_by(path)):
             if name in path:
                 yield Problem(path, 1, f"the name of a generic file has {name} in it")
-            # The program's table of commands has a line for an algorithm's own trainer.
-            line = rf"^(?!.*command_train_{name}).*({pattern_of(name)})"
+            # The lists of the program's commands and the package's names have its own trainer.
+            line = rf"^(?!.*train_{name}).*({pattern_of(name)})"
             for match in re.finditer(line, text, re.I | re.M):
                 yield Problem(path, line_of(match), f"generic code names {name}")
 

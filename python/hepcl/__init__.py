@@ -28,6 +28,7 @@ from ._errors import (
     SettingsError,
 )
 from ._files import read, write
+from ._gbts_training import train_gbts
 from ._score import score
 from ._settings import Key
 from ._table import Table, concat
@@ -60,6 +61,7 @@ __all__ = [
     "read",
     "score",
     "simulate",
+    "train_gbts",
     "train_tracks",
     "write",
 ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -18,7 +18,9 @@ from ._native import Handle, c_text, ffi, lib, text
 from ._numbers import exactly, labels
 from ._table import Table
 
-HITS, TRUTH = (InputSpec(lib.hepcl_binding_spec(name)) for name in (b"hits", b"truth"))
+HITS, TRUTH, PARTICLES = (
+    InputSpec(lib.hepcl_binding_spec(name)) for name in (b"hits", b"truth", b"particles")
+)
 T = TypeVar("T")
 
 
@@ -58,13 +60,28 @@ def as_read(columns: Columns, spec: InputSpec) -> Handle:
     return view(typed, rows)
 
 
+@contextmanager
+def views_of(tables: Iterable[Table | None], specs: Iterable[InputSpec]) -> Iterator[list[Handle]]:
+    """Each table `as_read` for its declaration, and null for None."""
+    with ExitStack() as stack:
+        yield [
+            ffi.NULL if table is None else stack.enter_context(as_read(table._columns, spec))
+            for table, spec in zip(tables, specs, strict=True)
+        ]
+
+
+def _given_or_beside(given: Any, spec: InputSpec, hits: Any) -> Any:
+    if given is not None or not isinstance(hits, FilePart):
+        return given
+    path = ffi.gc(lib.hepcl_binding_file_beside(c_text(hits.path), spec.handle), lib.free)
+    return text(path) if path else None
+
+
 def _companion_events(
     given: Any, spec: InputSpec, hits: Any, event_column: str | None
 ) -> Iterator[Table]:
     """The events of the truth or the particles, by default from the file beside the hits."""
-    if given is None and isinstance(hits, FilePart):
-        path = ffi.gc(lib.hepcl_binding_file_beside(c_text(hits.path), spec.handle), lib.free)
-        given = text(path) if path else None
+    given = _given_or_beside(given, spec, hits)
     if given is None:
         place = f"{hits.path}: no file lies beside it, so " if isinstance(hits, FilePart) else ""
         raise InputError(f"{place}the argument {text(spec.handle.name)} is needed")
@@ -103,7 +120,8 @@ def true_events(
     selection: Selection,
     hits_spec: InputSpec,
     particles_spec: InputSpec,
-) -> Iterator[tuple[Table, Table | None, Table]]:
+    needs_particles: bool = True,
+) -> Iterator[tuple[Table, Table | None, Table | None]]:
     """The hits, truth and particles of each event. Hits with a particle_id need no truth."""
     files = files_in(hits)
     if files and len(files) > 1 and (truth is not None or particles is not None):
@@ -113,9 +131,16 @@ def true_events(
     for source in files or [hits]:
         truth_of = _companion(truth, TRUTH, source, selection.event_column)
         particles_of = _companion(particles, particles_spec, source, selection.event_column)
+        has_particles = (
+            needs_particles or _given_or_beside(particles, particles_spec, source) is not None
+        )
         for place, event in enumerate(events_in(source, hits_spec, selection)):
             is_labelled = truth is None and "particle_id" in event._columns
-            yield event, None if is_labelled else truth_of(event, place), particles_of(event, place)
+            yield (
+                event,
+                None if is_labelled else truth_of(event, place),
+                particles_of(event, place) if has_particles else None,
+            )
 
 
 def beam_position(beam: Iterable[float] | None) -> Handle:

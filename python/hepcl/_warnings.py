@@ -1,8 +1,22 @@
 """Collects the warnings of the C library, since a callback can neither warn at the user's line nor
 raise what a filter of warnings makes of them."""
 
-from ._errors import Warn
-from ._native import Handle, ffi, lib, text
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ._errors import Warn, warn
+from ._native import Handle, ffi, handler_for, lib, text
+
+
+@contextmanager
+def warning_handler() -> Iterator[Handle]:
+    """Its warnings are given at the end of the block, before any error, which they may explain."""
+    messages: list[str] = []
+    try:
+        yield handler_for(messages)
+    finally:
+        for message in messages:
+            warn(message)
 
 
 class Collector:

@@ -116,7 +116,7 @@ HEPCL_API void hepcl_binding_series_release(struct series_counter *counter);
 
 typedef struct score_sheet score_sheet;
 
-/* That of "seeds", "hits" or "truth". */
+/* That of "seeds", "hits", "truth" or "particles". */
 HEPCL_API const hepcl_table_spec *hepcl_binding_spec(const char *name);
 /* Null if there is none. Release it with free. */
 HEPCL_API char *hepcl_binding_file_beside(const char *hits, const hepcl_table_spec *spec);

@@ -11,7 +11,8 @@
 
 const hepcl_table_spec *hepcl_binding_spec(const char *name)
 {
-    const hepcl_table_spec *const specs[] = {&candidates_spec, &truth_hits_spec, &truth_links_spec};
+    const hepcl_table_spec *const specs[] = {&candidates_spec, &truth_hits_spec, &truth_links_spec,
+                                             &truth_particles_spec};
     for (size_t i = 0; i < HEPCL_LENGTH(specs); i++)
         if (!strcmp(specs[i]->name, name)) return specs[i];
     return NULL;

@@ -1,13 +1,10 @@
 /* hepcl train-gbts: its options, and the files that it writes. */
-#include "base/folders.h"
 #include "cli/cli.h"
 #include "cli/truth_options.h"
-#include "stream/output_checks.h"
 #include "training/gbts_tables.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 static const char introduction[] =
     "usage: hepcl train-gbts HITS... [OPTION]... -o DIR\n"
@@ -15,27 +12,10 @@ static const char introduction[] =
     "other.\n"
     "Writes layers.csv and connections.txt, for hepcl gbts --conditions DIR.\n";
 
-/* The caller frees the path, after a failure too. */
-static hepcl_status name_output(const hit_files *inputs, const char *folder, const char *name,
-                                char **path, hepcl_error *err)
-{
-    HEPCL_TRY(path_in_folder(folder, name, path, err));
-    return check_not_overwritten(inputs->paths, inputs->count, *path, err);
-}
-
-static hepcl_status write_tables(const gbts_tables *tables, const hit_files *inputs,
-                                 const char *folder, hepcl_error *err)
+static hepcl_status write_tables(const gbts_tables *tables, const char *folder, hepcl_error *err)
 {
     catch_interrupts();
-    HEPCL_TRY(make_folder(folder, err));
-    char *layers = NULL, *connections = NULL;
-    hepcl_status status = name_output(inputs, folder, "layers.csv", &layers, err);
-    if (status == HEPCL_OK)
-        status = name_output(inputs, folder, "connections.txt", &connections, err);
-    if (status == HEPCL_OK) status = gbts_tables_write(tables, layers, connections, err);
-    free(layers);
-    free(connections);
-    HEPCL_TRY(status);
+    HEPCL_TRY(gbts_tables_write(tables, folder, err));
     say("%zu layers and %zu connections, from %" PRIu64 " particles, in %s",
         tables->detector->layer_count, tables->kept_count, tables->detector->particles, folder);
     return HEPCL_OK;
@@ -66,9 +46,12 @@ hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err)
 
     wanted.choice = truth.choice;
     const hit_files hits = hit_files_of(&truth, line.operands, line.operand_count);
+    HEPCL_TRY(gbts_check_folder(folder, hits.paths, hits.count, err));
+    if (hits.truth) HEPCL_TRY(gbts_check_folder(folder, &hits.truth, 1, err));
+    if (hits.particles) HEPCL_TRY(gbts_check_folder(folder, &hits.particles, 1, err));
     gbts_tables tables;
     hepcl_status status = gbts_tables_train(&hits, &wanted, &tables, err);
-    if (status == HEPCL_OK) status = write_tables(&tables, &hits, folder, err);
+    if (status == HEPCL_OK) status = write_tables(&tables, folder, err);
     gbts_tables_free(&tables);
     return status;
 }

@@ -3,6 +3,9 @@
 
 #include "base/atomic_file.h"
 #include "base/checks.h"
+#include "base/folders.h"
+#include "base/plain_locale.h"
+#include "stream/output_checks.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,6 +17,13 @@ const gbts_training usual_gbts_training = {
 hepcl_status gbts_tables_begin(const gbts_training *wanted, gbts_tables *out, hepcl_error *err)
 {
     *out = (gbts_tables){.wanted = *wanted, .detector = calloc(1, sizeof *out->detector)};
+    HEPCL_TRY(check_particle_choice(wanted->choice, err));
+    if (!(fabs(wanted->threshold) <= 1))
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "threshold must be from -1 to 1, not %g",
+                          wanted->threshold);
+    if (!(wanted->eta_bin_width >= 0.001 && wanted->eta_bin_width <= 100))
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "eta_bin_width must be from 0.001 to 100, not %g",
+                          wanted->eta_bin_width);
     return out->detector ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 
@@ -111,21 +121,51 @@ void gbts_print_connections(FILE *file, const gbts_tables *tables)
     }
 }
 
-hepcl_status gbts_tables_write(const gbts_tables *tables, const char *layers_path,
-                               const char *connections_path, hepcl_error *err)
+enum { LAYERS_FILE, CONNECTIONS_FILE, FILES };
+
+static const char *const file_names[FILES] = {"layers.csv", "connections.txt"};
+
+hepcl_status gbts_check_folder(const char *folder, const char *const *inputs, size_t count,
+                               hepcl_error *err)
 {
-    atomic_file layers, connections = {.descriptor = -1};
-    hepcl_status status = atomic_file_open_text(&layers, layers_path, err);
-    if (status == HEPCL_OK) status = atomic_file_open_text(&connections, connections_path, err);
-    if (status == HEPCL_OK) {
-        gbts_print_layers(layers.stream, tables);
-        gbts_print_connections(connections.stream, tables);
-        status = atomic_file_flush(&connections, err);
+    for (size_t file = 0; file < FILES; file++) {
+        char *path = NULL;
+        HEPCL_TRY(path_in_folder(folder, file_names[file], &path, err));
+        const hepcl_status status = check_not_overwritten(inputs, count, path, err);
+        free(path);
+        HEPCL_TRY(status);
     }
-    if (status == HEPCL_OK) status = atomic_file_finish(&layers, err);
-    if (status == HEPCL_OK) status = atomic_file_finish(&connections, err);
-    atomic_file_close(&layers);
-    atomic_file_close(&connections);
+    return HEPCL_OK;
+}
+
+static hepcl_status write_files(const gbts_tables *tables, const char *folder, char *paths[FILES],
+                                atomic_file files[FILES], hepcl_error *err)
+{
+    HEPCL_TRY(make_folder(folder, err));
+    for (size_t i = 0; i < FILES; i++) {
+        HEPCL_TRY(path_in_folder(folder, file_names[i], &paths[i], err));
+        HEPCL_TRY(atomic_file_open_text(&files[i], paths[i], err));
+    }
+    gbts_print_layers(files[LAYERS_FILE].stream, tables);
+    gbts_print_connections(files[CONNECTIONS_FILE].stream, tables);
+    for (size_t i = 0; i < FILES; i++) HEPCL_TRY(atomic_file_flush(&files[i], err));
+    for (size_t i = 0; i < FILES; i++) HEPCL_TRY(atomic_file_finish(&files[i], err));
+    return HEPCL_OK;
+}
+
+hepcl_status gbts_tables_write(const gbts_tables *tables, const char *folder, hepcl_error *err)
+{
+    locale_t before;
+    HEPCL_TRY(enter_plain_locale(&before, err));
+    char *paths[FILES] = {0};
+    atomic_file files[FILES];
+    for (size_t i = 0; i < FILES; i++) files[i] = (atomic_file){.descriptor = -1};
+    const hepcl_status status = write_files(tables, folder, paths, files, err);
+    for (size_t i = 0; i < FILES; i++) {
+        atomic_file_close(&files[i]);
+        free(paths[i]);
+    }
+    leave_plain_locale(before);
     return status;
 }
 

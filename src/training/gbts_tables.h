@@ -39,9 +39,12 @@ hepcl_status gbts_tables_train(const hit_files *hits, const gbts_training *wante
 void gbts_print_layers(FILE *file, const gbts_tables *tables);
 void gbts_print_connections(FILE *file, const gbts_tables *tables);
 
-/* The two belong together, so neither replaces an earlier file until both are on the disk. */
-hepcl_status gbts_tables_write(const gbts_tables *tables, const char *layers_path,
-                               const char *connections_path, hepcl_error *err);
+/* Refuses, before any work, a folder whose tables would replace one of the inputs. */
+hepcl_status gbts_check_folder(const char *folder, const char *const *inputs, size_t count,
+                               hepcl_error *err);
+
+/* The files belong together, so none replaces an earlier one until all are on the disk. */
+hepcl_status gbts_tables_write(const gbts_tables *tables, const char *folder, hepcl_error *err);
 
 void gbts_tables_free(gbts_tables *tables);
 

@@ -89,6 +89,14 @@ hepcl_status choose_particles(true_event *event, particle_choice choice, particl
     return HEPCL_OK;
 }
 
+hepcl_status check_particle_choice(particle_choice choice, hepcl_error *err)
+{
+    if (choice.least_pt >= 0 && choice.most_vertex_r >= 0) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                      "min_pt and max_vertex_r must be 0 or more, not %g and %g", choice.least_pt,
+                      choice.most_vertex_r);
+}
+
 void warn_of_lost_particles(const particle_tally *tally, particle_choice choice,
                             warning_sink warnings)
 {

@@ -19,6 +19,9 @@ typedef struct particle_tally {
     uint64_t with_hits, listed, hard, with_layers, chosen;
 } particle_tally;
 
+/* Refuses a negative cut, and NaN. */
+hepcl_status check_particle_choice(particle_choice choice, hepcl_error *err);
+
 /* Moves the assumed beam to where the event's vertices show it, unless it is given. */
 hepcl_status locate_beam(const true_event *event, particle_choice *choice, hepcl_error *err);
 
