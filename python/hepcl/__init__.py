@@ -29,6 +29,7 @@ from ._errors import (
 )
 from ._files import read, write
 from ._gbts_training import train_gbts
+from ._progress import show_progress
 from ._score import score
 from ._settings import Key
 from ._table import Table, concat
@@ -60,6 +61,7 @@ __all__ = [
     "load",
     "read",
     "score",
+    "show_progress",
     "simulate",
     "train_gbts",
     "train_tracks",
