@@ -38,6 +38,14 @@ HEPCL_API hepcl_status hepcl_table_copy(hepcl_context *context, const hepcl_tabl
                                         const hepcl_table_spec *spec, hepcl_table **out,
                                         hepcl_error *err);
 
+/* Does the same for the queue's context, uploads the copy, and waits for that. The jobs of that
+   context then take it with no transfer, as suits events that run with many settings. It holds its
+   device memory until it is released; do not write to it. Threads: queue. Errors: those of
+   hepcl_table_copy. */
+HEPCL_API hepcl_status hepcl_table_upload(hepcl_queue *queue, const hepcl_table *table,
+                                          const hepcl_table_spec *spec, hepcl_table **out,
+                                          hepcl_error *err);
+
 /* Checks the settings, which then hold its remarks, and compiles the kernels. Later changes to the
    settings have no effect on the processor. Threads: settings.
    Errors: HEPCL_E_SETTINGS, HEPCL_E_DEVICE with any build log, HEPCL_E_LOST. */

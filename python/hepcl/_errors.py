@@ -79,7 +79,7 @@ def warn(message: str) -> None:
     """Gives a DataWarning that points at the user's call, the first frame outside this package."""
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame and frame.f_globals.get("__package__") == __package__:
+    while frame and str(frame.f_globals.get("__package__")).split(".")[0] == __package__:
         frame, level = frame.f_back, level + 1
     warnings.warn(printable(message), DataWarning, stacklevel=level)
 

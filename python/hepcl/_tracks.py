@@ -22,7 +22,7 @@ PASSES = {
 }
 
 
-def _parsed(path: FilePath | None, assignments: list[str]) -> list[KeyValues]:
+def parsed_keys(path: FilePath | None, assignments: list[str]) -> list[KeyValues]:
     texts = [c_text(assignment) for assignment in assignments]
     memory = ffi.new("key_list *")
     with ffi.gc(memory, lib.hepcl_binding_key_list_clear) as keys:
@@ -96,7 +96,7 @@ class Tracks(Declared):
         if passes not in PASSES:
             raise ArgumentError(f"passes is fast, full or displaced, not {passes!r}")
         path, values = (config, {}) if isinstance(config, str | os.PathLike) else (None, config)
-        parsed = _parsed(path, _assignments(values or {}) + _assignments(keys))
+        parsed = parsed_keys(path, _assignments(values or {}) + _assignments(keys))
         records = {"modules": _module_columns(modules), "fieldMap": field_map}
         for_all_runs = {name: data for name, data in records.items() if data is not None}
         conditions = _conditions.with_records(conditions, for_all_runs)

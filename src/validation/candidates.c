@@ -40,6 +40,7 @@ candidate_table candidate_table_of(const hepcl_table *table)
                              .names = data_of(table, "", "hits"),
                              .lines = data_of(table, "", "row_line"),
                              .counts = data_of(table, "", "hits_count")};
+    if (found.names) found.width = hepcl_table_find(table, "hits")->width;
     for (size_t i = 0; i < PARAMETERS; i++) {
         found.has_tracks &= hepcl_table_find(table, parameter_names[i]) != NULL;
         found.values[i] = data_of(table, "", parameter_names[i]);
@@ -59,7 +60,7 @@ hepcl_status read_candidate(const candidate_table *table, size_t row, const true
     }
     out->hit_count = table->counts[row];
     for (size_t i = 0; i < out->hit_count; i++) {
-        const uint64_t name = table->names[row * MOST_CANDIDATE_HITS + i];
+        const uint64_t name = table->names[row * table->width + i];
         out->hits[i] = truth_hit_named(event, name);
         if (!out->hits[i])
             return HEPCL_FAIL(err, HEPCL_E_INPUT,

@@ -11,7 +11,7 @@ extern const char *const parameter_names[PARAMETERS];
 
 /* The columns of a table that a reader gave for candidates_spec. Those that it lacks are null. */
 typedef struct candidate_table {
-    size_t rows;
+    size_t rows, width; /* of the list of hits, which is at most MOST_CANDIDATE_HITS */
     bool has_tracks; /* it has all five parameters; else its rows are seeds */
     const uint64_t *names, *lines;
     const uint8_t *counts;

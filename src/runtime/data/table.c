@@ -238,6 +238,7 @@ void hepcl_table_release(hepcl_table *table)
     if (!table || (table->context && process_is_forked()) || --table->references) return;
     if (table->block) pool_give(pool_of(table), table->block, ANY_QUEUE);
     else free(table->offsets);
+    if (table->uploaded) pool_free_block(pool_of(table), table->uploaded);
     if (table->context) release_buffers(table);
     if (table->records) table->release_records(table->records);
     if (table->producer) table->release_producer(table->producer);

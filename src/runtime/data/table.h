@@ -25,6 +25,7 @@ struct hepcl_table {
     hepcl_context *context; /* whose pool the block came from, or null */
     hepcl_buffer *block;
     uint64_t bytes;
+    hepcl_buffer *uploaded; /* the block's copy on the device, if hepcl_table_upload made one */
 
     callers_buffers *buffers;
 

@@ -153,6 +153,8 @@ hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err)
          input++) {
         const hepcl_table *table = input->table;
         if (!table || table_is_on_device(table)) continue;
+        input->bound.buffer = table->uploaded;
+        if (table->uploaded) continue;
         HEPCL_TRY(job_take_block(job, table->bytes, &job->scratch, &input->bound.buffer, err));
         HEPCL_TRY(job_write(job, input->bound.buffer, table->bytes, table->block->address, err));
     }

@@ -1,4 +1,5 @@
-/* Uploads each payload once for a context, at its first use. */
+/* Uploads each payload once for a context, at its first use, and the tables that are to stay on the
+   device. */
 #include "runtime/job/uploads.h"
 
 #include "base/checks.h"
@@ -69,5 +70,28 @@ hepcl_status hepcl_payload_prefetch(hepcl_payload *payload, hepcl_queue *queue, 
     cache_pin pin;
     const hepcl_status status = upload_acquire(queue, payload, &pin, err);
     cache_unpin(&queue->context->cache, &pin);
+    return status;
+}
+
+static hepcl_status upload_block(hepcl_queue *queue, hepcl_table *table, hepcl_error *err)
+{
+    hepcl_context *context = queue->context;
+    HEPCL_TRY(pool_make_device(&context->pool, table->bytes, &table->uploaded, err));
+    return OPENCL(context->driver.cl, err, EnqueueWriteBuffer, queue->handle,
+                  table->uploaded->handle, CL_TRUE, 0, table->bytes, table->block->address, 0, NULL,
+                  NULL);
+}
+
+hepcl_status hepcl_table_upload(hepcl_queue *queue, const hepcl_table *table,
+                                const hepcl_table_spec *spec, hepcl_table **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(queue);
+    HEPCL_TRY(context_check(queue->context, err));
+    hepcl_table *copy = NULL;
+    HEPCL_TRY(hepcl_table_copy(queue->context, table, spec, &copy, err));
+    const hepcl_status status = upload_block(queue, copy, err);
+    if (status == HEPCL_OK) *out = copy;
+    else hepcl_table_release(copy);
     return status;
 }

@@ -1,0 +1,123 @@
+"""Turns the keys that the user names, or the default ones, into Optuna's distributions."""
+
+import math
+import numbers
+import statistics
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+
+from .._errors import ArgumentError, SettingsError
+from .._runner import Runner
+from .._settings import Key
+from .default_keys import FLAG, Scales, default_ranges
+from .variants import Step, places_of, steps_of, with_keys
+
+
+class Dial(NamedTuple):
+    """A key to tune. Choices are drawn by their place, since Optuna holds no list as a value."""
+
+    distribution: BaseDistribution
+    start: Any  # as it is drawn; None if no draw gives the starting value
+    choices: list[Any] | None = None
+
+    def value_of(self, drawn: Any) -> Any:
+        """Four digits are all that events can tell, and are easy to read and to type."""
+        if self.choices is not None:
+            return self.choices[drawn]
+        if isinstance(self.distribution, FloatDistribution) and drawn != self.start:
+            return min(max(float(f"{drawn:.4g}"), self.distribution.low), self.distribution.high)
+        return drawn
+
+
+def _key_and_start(name: str, start: Runner, steps: list[Step]) -> tuple[Key, Any]:
+    """A key that reaches several steps starts from the middle one of their values."""
+    places = places_of(name, steps)
+    if not places:
+        # The library's own message can name the nearest key.
+        with_keys(start, {name: None})._build_chain()
+        if name not in getattr(start, "keys", {}):
+            raise SettingsError(f"no step has the key {name}")
+        key: Key = start.keys[name]  # type: ignore[attr-defined]
+        return key, key.default
+    step, own_name = places[0]
+    return step.keys[own_name], statistics.median_low(step.values[key] for step, key in places)
+
+
+def _range_around(name: str, key: Key, start: Any) -> Any:
+    if isinstance(key.default, bool):
+        return FLAG
+    if isinstance(start, list) or not math.isfinite(start) or (not start and _is_real(key)):
+        raise ArgumentError(
+            f"{name} is {start}, which suggests no range; give (least, most) or a list of values"
+        )
+    if _is_real(key):
+        return tuple(sorted((start / 3, start * 3)))
+    return start // 2, 2 * start + 2
+
+
+def _is_real(key: Key) -> bool:
+    return isinstance(key.default, float)
+
+
+def _widened(bounds: Any, key: Key, start: Any) -> Any:
+    """A range of our own choosing has the start, and no value that the key refuses."""
+    if not isinstance(bounds, tuple):
+        return bounds
+    return max(min(bounds[0], start), key.minimum), min(max(bounds[1], start), key.maximum)
+
+
+def _interval(name: str, bounds: tuple[Any, ...], key: Key, start: Any) -> Dial:
+    are_numbers = all(isinstance(end, numbers.Real) and math.isfinite(end) for end in bounds)
+    if len(bounds) != 2 or not are_numbers or bounds[0] > bounds[1] or isinstance(start, list):
+        raise ArgumentError(f"{name}: {bounds} is no range (least, most); single values go in a list")
+    low, high = bounds
+    if low < key.minimum or high > key.maximum:
+        raise SettingsError(f"{name} takes {key.minimum:g} to {key.maximum:g}, not {low} to {high}")
+    distribution: BaseDistribution
+    if _is_real(key):
+        distribution = FloatDistribution(float(low), float(high), log=low > 0)
+    elif low == int(low) and high == int(high):
+        distribution = IntDistribution(int(low), int(high))
+    else:
+        raise SettingsError(f"{name} takes whole numbers, not {low} to {high}")
+    return Dial(distribution, start if low <= start <= high else None)
+
+
+def _choice(name: str, values: Any, runner: Runner, start: Any) -> Dial:
+    is_list = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
+    choices = [v.tolist() if hasattr(v, "tolist") else v for v in values] if is_list else []
+    if not choices:
+        raise ArgumentError(f"{name} takes (least, most), a list of values or None, not {values}")
+    for value in choices:
+        # A value that the key never takes is the user's slip, and no trial to pass over.
+        with_keys(runner, {name: value})._build_chain()
+    place = choices.index(start) if start in choices else None
+    return Dial(CategoricalDistribution(range(len(choices))), place, choices)
+
+
+def dials_for(runner: Runner, keys: Any, scales: Scales) -> dict[str, Dial]:
+    steps = steps_of(runner)
+    usual = default_ranges(steps, scales)
+    if keys is None:
+        keys = list(usual)
+    if not isinstance(keys, Mapping):
+        keys = dict.fromkeys(keys.split(",") if isinstance(keys, str) else keys)
+    if not keys:
+        raise ArgumentError("there is no key to tune; name some in `keys`")
+    dials = {}
+    for name, bounds in keys.items():
+        key, start = _key_and_start(name, runner, steps)
+        if bounds is None:
+            bounds = _widened(usual.get(name) or _range_around(name, key, start), key, start)
+        if isinstance(bounds, tuple):
+            dials[name] = _interval(name, bounds, key, start)
+        else:
+            dials[name] = _choice(name, bounds, runner, start)
+    return dials

@@ -1,0 +1,73 @@
+"""Gives an algorithm, a chain and Tracks one face: steps with keys, and copies with other values."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from .. import _settings
+from .._algorithm import Algorithm
+from .._chain import Chain
+from .._errors import SettingsError
+from .._native import Handle, lib, listed, text
+from .._runner import Runner
+from .._tracks import Tracks, parsed_keys
+
+
+class Step(NamedTuple):
+    prefix: str  # "STEP." in a chain, and else empty
+    algorithm: str
+    keys: dict[str, _settings.Key]
+    values: dict[str, Any]
+
+
+def all_settings(runner: Any) -> dict[str, Any]:
+    """The value of every key; in a chain, a dict of those for each step."""
+    if isinstance(runner, Chain):
+        return {name: step.settings() for name, step in runner.steps.items()}
+    return dict(runner.settings())
+
+
+def steps_of(runner: Runner) -> list[Step]:
+    chain, values, is_lone = runner._build_chain(), all_settings(runner), _is_lone(runner)
+
+    def described(step: Handle) -> Step:
+        name, algorithm = text(step.name), lib.hepcl_settings_algorithm(step.settings)
+        prefix, in_force = ("", values) if is_lone else (f"{name}.", values[name])
+        return Step(prefix, text(algorithm.name), _settings.keys_of(algorithm), in_force)
+
+    return [described(step) for step in listed(lib.hepcl_chain_step, chain)]
+
+
+def _is_lone(runner: Runner) -> bool:
+    return isinstance(runner, Algorithm)
+
+
+def places_of(name: str, steps: list[Step]) -> list[tuple[Step, str]]:
+    """The steps that KEY or STEP.KEY reaches, each with the key's own name."""
+    own_names = ((step, name.removeprefix(step.prefix)) for step in steps)
+    return [(step, key) for step, key in own_names if key in step.keys]
+
+
+def _keys_of_step(step: str, algorithm: Algorithm, values: Mapping[str, Any]) -> dict[str, Any]:
+    """As in `--set`, STEP.KEY reaches one step and KEY every step that has it."""
+    names = {name: name.removeprefix(f"{step}.") for name in values}
+    return {key: values[name] for name, key in names.items() if key in algorithm.keys}
+
+
+def with_keys(runner: Any, values: Mapping[str, Any]) -> Any:
+    """A copy with these values on top of its own. They are checked together when it compiles."""
+    state = runner.__getstate__()
+    if isinstance(runner, Chain):
+        steps = [
+            (name, with_keys(step, _keys_of_step(name, step, values)))
+            for name, step in state["steps"]
+        ]
+        changed = {"steps": steps}
+    elif isinstance(runner, Tracks):
+        changed = {"keys": state["keys"] + parsed_keys(None, _settings.assignments_of(values))}
+    elif isinstance(runner, Algorithm):
+        changed = {"assignments": state["assignments"] + _settings.assignments_of(values)}
+    else:
+        raise SettingsError(f"the keys of a {type(runner).__name__} cannot be changed")
+    variant = object.__new__(type(runner))
+    variant.__setstate__(state | changed)
+    return variant
