@@ -39,10 +39,14 @@ HEPCL_API hepcl_status hepcl_conditions_read(const hepcl_algorithm *algorithm,
 
 typedef struct hepcl_reader hepcl_reader;
 
+/* Stands for one layer in a list of volumes. The volume is below 2^15, and the layer below 2^16. */
+#define HEPCL_LAYER(volume, layer) \
+    (UINT32_C(1) << 31 | (uint32_t)(volume) << 16 | (uint32_t)(layer))
+
 /* Zero means the default in every field. */
 typedef struct hepcl_reader_options {
     size_t size;
-    const uint32_t *volumes; /* keep only the rows of these; default: all rows */
+    const uint32_t *volumes; /* keep only the rows of these volumes or layers; default: all */
     size_t volume_count;
     const char *id_column; /* of whole numbers, to name the rows by */
     uint64_t event;        /* its number, if neither a column nor the file's name gives one */

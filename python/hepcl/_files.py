@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from ._arrays import Array, NativeColumns, view
 from ._errors import ArgumentError, InputError, Warn, warn
 from ._foreign import ID_TYPES
 from ._names import SERIES
-from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, sized, text, whole
+from ._native import FilePath, Handle, c_text, call, ffi, lib, listed, make, sized, text
 from ._table import Table, attributes_with, concat, id_columns_in_files, series_of, spread, table_of
 
 ATTRIBUTES = ("algorithm", "settings", "conditions", "id_column")
@@ -27,15 +27,6 @@ class Selection(NamedTuple):
     id_column: str | None = None
     max_rows: int = 0
     event_column: str | None = None
-
-
-def volumes_of(volumes: Iterable[int] | None) -> tuple[int, ...]:
-    if volumes is None:
-        return ()
-    chosen = tuple(whole("volumes", volume, 2**32 - 1) for volume in volumes)
-    if not chosen:
-        raise ArgumentError("volumes names none")
-    return chosen
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,16 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import Any
 
 from . import _conditions
 from ._arrays import Array
 from ._errors import warn
-from ._files import Selection, files_in, volumes_of
+from ._files import Selection, files_in
 from ._native import FilePath, c_text, call, ffi, lib, make
 from ._truth import HITS, PARTICLES, TRUTH, beam_position, true_events, views_of
+from ._volumes import Volumes, volumes_of
 from ._warnings import warning_handler
 
 FILES = {"layers": "layers.csv", "connections": "connections.txt"}
@@ -33,7 +33,7 @@ def train_gbts(
     particles: Any = None,
     *,
     output: FilePath | None = None,
-    volumes: Iterable[int] | None = None,
+    volumes: Volumes | None = None,
     min_pt: float = 0.5,
     max_vertex_r: float = 1,
     beam: tuple[float, float] | None = None,

@@ -13,8 +13,9 @@ from ._names import Match, MatchedColumn, event_columns, match_table
 from ._native import Handle, lib
 from ._numbers import cast, exactly, of_one_type
 from ._table import Table, table_of
+from ._volumes import chosen_rows, has_single_layers
 
-UINT64 = np.dtype(np.uint64)
+UINT32, UINT64 = np.dtype(np.uint32), np.dtype(np.uint64)
 
 
 def _values_of(column: MatchedColumn, given: Columns) -> Array:
@@ -127,7 +128,12 @@ class InputSpec:
         is_divided = isinstance(data, Table) and selection.event_column in (None, "none")
         given: Columns = data._columns if is_divided else NamedColumns(data)
         names = tuple(given)
-        match = self._match(names, selection.id_column or None, bool(selection.volumes))
+        match = self._match(
+            names,
+            selection.id_column or None,
+            bool(selection.volumes),
+            has_single_layers(selection.volumes),
+        )
         if is_divided:
             offsets, ids = data.offsets, data._ids
             if selection.event_column is None:
@@ -144,11 +150,9 @@ class InputSpec:
             columns["row_name"] = exactly(match.row_names, given[match.row_names], UINT64)
         if match.volumes is None:
             return table_of(columns, offsets, ids)
-        volumes = given[match.volumes]
-        if match.volume_shift:
-            volumes = exactly(match.volumes, volumes, UINT64) >> np.uint64(match.volume_shift)
-        volumes = exactly("volume_id", volumes, np.dtype(np.uint32))
-        kept = np.flatnonzero(np.isin(volumes, selection.volumes))
+        volumes = exactly("volume_id", _values_of(match.volumes, given), UINT32)
+        layers = match.layers and exactly("layer_id", _values_of(match.layers, given), UINT32)
+        kept = chosen_rows(selection.volumes, volumes, layers)
         if len(volumes) and not len(kept):
             doubt(f"none of the {len(volumes)} rows is in the volumes selected")
         columns = {name: values[kept] for name, values in columns.items()}

@@ -35,12 +35,12 @@ class MatchedColumn(NamedTuple):
 
 
 class Match(NamedTuple):
-    """Where a table has the declared columns, the names of its rows and their volumes."""
+    """Where a table has the declared columns, the names of its rows, and their layers."""
 
     columns: tuple[MatchedColumn, ...]
     row_names: str | None
-    volumes: str | None
-    volume_shift: int
+    volumes: MatchedColumn | None
+    layers: MatchedColumn | None
     used: frozenset[str]
 
 
@@ -53,7 +53,11 @@ def _call_on_fields(function: Handle, names: tuple[str, ...], *arguments: object
 
 
 def match_table(
-    spec: Handle, names: tuple[str, ...], id_column: str | None = None, wants_volumes: bool = False
+    spec: Handle,
+    names: tuple[str, ...],
+    id_column: str | None = None,
+    wants_volumes: bool = False,
+    wants_layers: bool = False,
 ) -> Match:
     """Raises InputError if a required column is lacking. The caller caches the answer."""
     found = ffi.new("hepcl_binding_match *")
@@ -70,17 +74,22 @@ def match_table(
             column.is_count,
         )
 
+    def selecting(name: str, value: Handle, bits: Handle) -> MatchedColumn:
+        alias = Alias(lib.ALIAS_BITS, bits.mask, bits.shift) if bits.shift else None
+        return MatchedColumn(name, (names[value.field],), alias, 1, False, False)
+
     try:
-        arguments = spec, c_text(id_column), wants_volumes, found
+        arguments = spec, c_text(id_column), wants_volumes, wants_layers, found
         _call_on_fields(lib.hepcl_binding_match_table, names, *arguments)
         columns = tuple(map(matched, found.table.columns[0 : found.table.column_count]))
     finally:
         lib.free(found.table.values)
     row_names = None if id_column is None else names[found.row_names.field]
-    volumes = names[found.volumes.field] if wants_volumes else None
-    used = {field for column in columns for field in column.fields}
-    used |= {name for name in (row_names, volumes) if name is not None}
-    return Match(columns, row_names, volumes, found.volume_shift, frozenset(used))
+    volumes = selecting("volume_id", found.volumes, found.volume_bits) if wants_volumes else None
+    layers = selecting("layer_id", found.layers, found.layer_bits) if wants_layers else None
+    used = {field for column in (*columns, volumes, layers) if column for field in column.fields}
+    used |= set() if row_names is None else {row_names}
+    return Match(columns, row_names, volumes, layers, frozenset(used))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -2,18 +2,19 @@
 
 import functools
 import threading
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any, overload
 
 from ._context import Context, OpenContext, opened
 from ._errors import ArgumentError, ConditionsError, LostError, Warn, refuse, warn
-from ._files import Selection, volumes_of
+from ._files import Selection
 from ._inputs import InputSpec
 from ._native import Handle, call, lib, listed, text, whole
 from ._one_event import OneEventReader
 from ._sources import Sources
 from ._stream import Stream, StreamOptions, WantedOutput
 from ._table import Table
+from ._volumes import Volumes, volumes_of
 
 ColumnNames = Sequence[str] | None
 Outputs = Sequence[str] | Mapping[str, ColumnNames]
@@ -38,7 +39,7 @@ def _wanted(outputs: Outputs | None, columns: ColumnNames) -> tuple[WantedOutput
 
 def stream_options(
     outputs: Outputs | None = None,
-    volumes: Iterable[int] | None = None,
+    volumes: Volumes | None = None,
     id_column: str | None = None,
     columns: ColumnNames = None,
     strict: bool = False,
@@ -163,7 +164,7 @@ class Runner:
         self,
         data: Any,
         *,
-        volumes: Iterable[int] | None = None,
+        volumes: Volumes | None = None,
         id_column: str | None = None,
         columns: ColumnNames = None,
         strict: bool = False,
@@ -178,7 +179,7 @@ class Runner:
         Args:
             data: The first input: a dict of arrays, a pandas frame, an Arrow table, an awkward
                 array, a Table, a path or a list of paths.
-            volumes: Use only the hits of these volumes.
+            volumes: Use only the hits of these volumes or single layers, as in [7, (8, 2)].
             id_column: Name hits by this column, not by their row in the event.
             columns: Get only these from the device.
             strict: Make every doubt about the input or the conditions an error, not a DataWarning.

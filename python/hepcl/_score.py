@@ -2,14 +2,13 @@
 
 import json
 import math
-from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 
 from ._errors import InputError, warn
-from ._files import Selection, files_in, read_parts, volumes_of
+from ._files import Selection, files_in, read_parts
 from ._foreign import take_apart
 from ._inputs import InputSpec
 from ._matching import MatchedEvents, events_of
@@ -24,6 +23,7 @@ from ._truth import (
     true_events,
     with_optional_event_column,
 )
+from ._volumes import Volumes, volumes_of
 
 SEEDS = InputSpec(lib.hepcl_binding_spec(b"seeds"))
 THREE_HITS = ("bottom", "middle", "top")
@@ -67,7 +67,7 @@ def score(
     truth: Any = None,
     particles: Any = None,
     *,
-    volumes: Iterable[int] | None = None,
+    volumes: Volumes | None = None,
     id_column: str | None = None,
     min_pt: float | None = None,
     max_vertex_r: float | None = None,

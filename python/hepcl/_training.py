@@ -2,16 +2,17 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from . import _conditions
 from ._errors import warn
-from ._files import Selection, files_in, volumes_of
+from ._files import Selection, files_in
 from ._inputs import InputSpec
 from ._native import FilePath, Handle, c_text, call, ffi, handler_for, lib, make, text, whole
 from ._truth import TRUTH, as_read, beam_position, true_events
+from ._volumes import Volumes, volumes_of
 
 HITS = InputSpec(lib.hepcl_binding_training_hits())
 PARTICLES = InputSpec(lib.hepcl_binding_training_particles())
@@ -38,7 +39,7 @@ def train_tracks(
     truth: Any = None,
     particles: Any = None,
     *,
-    volumes: Iterable[int],
+    volumes: Volumes,
     output: FilePath,
     beam_pipe: float | None = None,
     modules: Any = None,
@@ -57,7 +58,7 @@ def train_tracks(
         hits: x, y, z, volume_id and layer_id. Each table may be in memory or in files.
         truth: hit_id and particle_id. Default: the hits' own, or the file beside them.
         particles: particle_id, vx, vy, vz, px, py, pz and q. Default: the file beside the hits.
-        volumes: Those whose hits make the seeds, such as the pixels'.
+        volumes: The volumes, or pairs (volume, layer), whose hits make the seeds: the pixels, say.
         output: The folder, which then serves as `conditions`.
         beam_pipe: Its radius in mm, or 0 for none. Default: one is assumed, and fitted.
         modules: The modules' axes, in the columns of TrackML's detectors.csv.

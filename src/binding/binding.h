@@ -86,15 +86,16 @@ HEPCL_API hepcl_status hepcl_binding_provenance_join(provenance *whole, const pr
 
 typedef struct hepcl_binding_match {
     table_match table;
-    field_value row_names, volumes; /* only those that were asked for are set */
-    unsigned volume_shift;
+    field_value row_names, volumes, layers; /* only those that were asked for are set */
+    value_bits volume_bits, layer_bits;
 } hepcl_binding_match;
 
 /* `out` starts as zeros, and id_column may be null. Free out->table.values after a failure too. */
 HEPCL_API hepcl_status hepcl_binding_match_table(const field_set *fields,
                                                  const hepcl_table_spec *spec,
                                                  const char *id_column, bool wants_volumes,
-                                                 hepcl_binding_match *out, hepcl_error *err);
+                                                 bool wants_layers, hepcl_binding_match *out,
+                                                 hepcl_error *err);
 HEPCL_API hepcl_status hepcl_binding_find_field(const field_set *fields, const char *name,
                                                 size_t *field, hepcl_error *err);
 HEPCL_API uint64_t hepcl_binding_hash_factor(void);

@@ -8,12 +8,15 @@
 #include <stdlib.h>
 
 hepcl_status hepcl_binding_match_table(const field_set *fields, const hepcl_table_spec *spec,
-                                       const char *id_column, bool wants_volumes,
+                                       const char *id_column, bool wants_volumes, bool wants_layers,
                                        hepcl_binding_match *out, hepcl_error *err)
 {
     HEPCL_TRY(table_match_find(fields, spec, &out->table, err));
     if (id_column) HEPCL_TRY(match_row_names(fields, id_column, &out->row_names, err));
-    return wants_volumes ? match_volumes(fields, &out->volumes, &out->volume_shift, err) : HEPCL_OK;
+    if (wants_volumes)
+        HEPCL_TRY(match_selecting(fields, "volume_id", &out->volumes, &out->volume_bits, err));
+    return wants_layers ? match_selecting(fields, "layer_id", &out->layers, &out->layer_bits, err)
+                        : HEPCL_OK;
 }
 
 hepcl_status hepcl_binding_find_field(const field_set *fields, const char *name, size_t *field,

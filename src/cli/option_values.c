@@ -1,5 +1,6 @@
 /* Turns the text of an option into a number, a size or a list, and stores it where its row says. */
 #include "cli/cli.h"
+#include "model/volumes.h"
 #include "validation/compare.h"
 
 #include <inttypes.h>
@@ -68,19 +69,30 @@ hepcl_status parse_tolerance(const char *text, tolerance *out, hepcl_error *err)
         "--tolerance takes a value such as 0.01, 0.1%%, 2sigma or 0.01+0.1%%, not '%s'", text);
 }
 
+/* Reads VOLUME or VOLUME:LAYER, and cuts the text at its colon. */
+static hepcl_status parse_volume(char *text, uint32_t *out, hepcl_error *err)
+{
+    const char *volume_text = strsep(&text, ":");
+    uint64_t volume = 0, layer = 0;
+    HEPCL_TRY(parse_count(text ? "volumes VOLUME:LAYER" : "volumes", volume_text, 0,
+                          text ? MOST_VOLUME_OF_A_LAYER : MOST_CHOSEN_VOLUME, &volume, err));
+    if (text) HEPCL_TRY(parse_count("volumes VOLUME:LAYER", text, 0, UINT16_MAX, &layer, err));
+    *out = text ? HEPCL_LAYER(volume, layer) : (uint32_t)volume;
+    return HEPCL_OK;
+}
+
 hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err)
 {
     do {
         const size_t length = strcspn(text, ",");
         char *entry = strndup(text, length);
-        uint64_t volume = 0;
-        const hepcl_status status =
-            entry ? parse_count("volumes", entry, 0, UINT32_MAX, &volume, err) : FAIL_MEMORY();
+        uint32_t volume = 0;
+        const hepcl_status status = entry ? parse_volume(entry, &volume, err) : FAIL_MEMORY();
         free(entry);
         HEPCL_TRY(status);
         if (out->count == MAX_VOLUMES)
-            return FAIL_USAGE("--volumes takes at most %d volumes", MAX_VOLUMES);
-        out->at[out->count++] = (uint32_t)volume;
+            return FAIL_USAGE("--volumes takes at most %d volumes and layers", MAX_VOLUMES);
+        out->at[out->count++] = volume;
         text += length;
     } while (*text++);
     return HEPCL_OK;

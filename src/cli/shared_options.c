@@ -15,7 +15,8 @@ static hepcl_status store_volumes(const option_row *row, char *text, hepcl_error
 
 option_row volumes_option(volume_list *volumes)
 {
-    return (option_row){"volumes", "7,8,9", "use only the hits of these volumes",
+    return (option_row){"volumes", "7,8:2,8:4",
+                        "use only the hits of these volumes, or of single layers as VOLUME:LAYER",
                         TO_FUNCTION(store_volumes, volumes)};
 }
 

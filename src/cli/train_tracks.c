@@ -113,7 +113,8 @@ hepcl_status command_train_tracks(int argc, char **argv, hepcl_error *err)
     add_truth_options(&line, &options.truth);
     for (size_t i = 0; i < line.row_count; i++)
         if (!strcmp(line.rows[i].name, "volumes"))
-            line.rows[i].help = "those whose hits make the seeds, such as the pixels'; required";
+            line.rows[i].help =
+                "the volumes or layers whose hits make the seeds, such as the pixels'; required";
     ADD_OPTIONS(&line,
                 {"min-pt", "GEV", "count only particles above this (0.3)",
                  TO_REAL(&options.truth.choice.least_pt, 0, INFINITY)},

@@ -15,8 +15,12 @@ static hepcl_status match_columns(hepcl_reader *reader, const hepcl_table_spec *
     const field_set *fields = &reader->fields;
     HEPCL_TRY(table_match_find(fields, spec, &reader->match, err));
     if (id_column) HEPCL_TRY(match_row_names(fields, id_column, &reader->placing[PLACING_ID], err));
-    return reader->volume_count
-               ? match_volumes(fields, &reader->placing[PLACING_VOLUME], &reader->volume_shift, err)
+    if (reader->volume_count)
+        HEPCL_TRY(match_selecting(fields, "volume_id", &reader->placing[PLACING_VOLUME],
+                                  &reader->volume_bits, err));
+    return has_single_layers(reader->volumes, reader->volume_count)
+               ? match_selecting(fields, "layer_id", &reader->placing[PLACING_LAYER],
+                                 &reader->layer_bits, err)
                : HEPCL_OK;
 }
 

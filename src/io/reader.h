@@ -7,6 +7,7 @@
 #include "io/formats.h"
 #include "model/event_columns.h"
 #include "model/event_identity.h"
+#include "model/volumes.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +20,7 @@ typedef enum placing_role {
     PLACING_LUMI,
     PLACING_SERIES, /* or else the column of ROLE_DOUBTFUL */
     PLACING_VOLUME,
+    PLACING_LAYER,
     PLACING_ID,
     PLACING_SHARD,
     PLACING_ROLES
@@ -42,8 +44,8 @@ struct hepcl_reader {
     all_columns all;
     table_match match;
     field_value placing[PLACING_ROLES];
-    unsigned volume_shift; /* turns the value of PLACING_VOLUME into the volume */
-    bool doubts_events;    /* PLACING_SERIES has the column of ROLE_DOUBTFUL */
+    value_bits volume_bits, layer_bits; /* of PLACING_VOLUME and PLACING_LAYER */
+    bool doubts_events;                 /* PLACING_SERIES has the column of ROLE_DOUBTFUL */
 
     size_t next_event; /* for a format that is read by place */
     event_set seen;
@@ -91,11 +93,13 @@ static inline uint64_t largest_in_role(const hepcl_reader *reader, placing_role 
     return role == PLACING_RUN || role == PLACING_LUMI ? UINT32_MAX : UINT64_MAX;
 }
 
-static inline bool reader_selects(const hepcl_reader *reader, uint64_t volume)
+/* Takes a row's values of PLACING_VOLUME and PLACING_LAYER. */
+static inline bool reader_selects(const hepcl_reader *reader, uint64_t volume, uint64_t layer)
 {
-    bool selected = !reader->volume_count;
-    for (size_t i = 0; i < reader->volume_count; i++) selected |= reader->volumes[i] == volume;
-    return selected;
+    return !reader->volume_count ||
+           is_among_volumes(volume >> reader->volume_bits.shift & reader->volume_bits.mask,
+                            layer >> reader->layer_bits.shift & reader->layer_bits.mask,
+                            reader->volumes, reader->volume_count);
 }
 
 static inline bool same_event(const event_key *a, const event_key *b)

@@ -310,16 +310,14 @@ hepcl_status match_row_names(const field_set *fields, const char *id_column, fie
                                   : HEPCL_OK;
 }
 
-hepcl_status match_volumes(const field_set *fields, field_value *out, unsigned *shift,
-                           hepcl_error *err)
+hepcl_status match_selecting(const field_set *fields, const char *column, field_value *out,
+                             value_bits *bits, hepcl_error *err)
 {
-    const wanted_column volume = {.name = "volume_id", .type = HEPCL_U64, .width = 1};
-    const alias *other =
-        field_set_has_value(fields, volume.name) ? NULL : alias_present(fields, volume);
-    /* The volume is the top of a geometry identifier, so it needs no mask. */
-    *shift = other ? other->shift : 0;
-    HEPCL_TRY(field_set_find_value(fields, other ? other->fields[0] : volume.name, out, err));
+    const wanted_column wanted = {.name = column, .type = HEPCL_U64, .width = 1};
+    const alias *other = field_set_has_value(fields, column) ? NULL : alias_present(fields, wanted);
+    *bits = other ? (value_bits){other->mask, other->shift} : (value_bits){UINT64_MAX, 0};
+    HEPCL_TRY(field_set_find_value(fields, other ? other->fields[0] : column, out, err));
     return out->field == NO_FIELD
-               ? field_set_lack(fields, volume.name, " or geometry_id to select volumes by", err)
+               ? field_set_lack(fields, column, " or geometry_id to select volumes by", err)
                : HEPCL_OK;
 }

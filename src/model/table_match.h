@@ -46,9 +46,15 @@ bool table_match_uses(const table_match *match, size_t field);
 hepcl_status match_row_names(const field_set *fields, const char *id_column, field_value *out,
                              hepcl_error *err);
 
-/* Finds the value that gives a row's volume when it is shifted right by *shift bits. */
-hepcl_status match_volumes(const field_set *fields, field_value *out, unsigned *shift,
-                           hepcl_error *err);
+/* The part of a value that is a row's volume or layer. */
+typedef struct value_bits {
+    uint64_t mask;
+    unsigned shift;
+} value_bits;
+
+/* Finds the value that gives "volume_id" or "layer_id", to select rows by. */
+hepcl_status match_selecting(const field_set *fields, const char *column, field_value *out,
+                             value_bits *bits, hepcl_error *err);
 
 /* Whether the source has any of the column's values under the column's name. */
 bool has_declared_column(const field_set *fields, const hepcl_column_spec *column);

@@ -2,6 +2,7 @@
  */
 #include "training/survey.h"
 
+#include "model/volumes.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -38,9 +39,7 @@ size_t surveyed_place(const survey *detector, uint32_t key)
 
 bool is_in_volumes(uint32_t key, const uint32_t *volumes, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (key >> 16 == volumes[i]) return true;
-    return false;
+    return is_among_volumes(key >> 16, (uint16_t)key, volumes, count);
 }
 
 /* Returns the place of the hit's layer, or NO_LAYER if there are too many layers. */

@@ -5,6 +5,7 @@
 #include "base/checks.h"
 #include "base/cores.h"
 #include "model/payloads.h"
+#include "model/volumes.h"
 
 #include <hepcl/follow.h>
 
@@ -100,9 +101,12 @@ static hepcl_status check_seeding_layers(const track_tables *tables, warning_sin
         while (layer < seeding->layer_count &&
                !is_in_volumes(seeding->layers[layer].key, volume, 1))
             layer++;
-        if (layer == seeding->layer_count)
-            return HEPCL_FAIL(err, HEPCL_E_INPUT, "no hit is in the seeding volume %" PRIu32,
-                              *volume);
+        if (layer < seeding->layer_count) continue;
+        return is_single_layer(*volume)
+                   ? HEPCL_FAIL(err, HEPCL_E_INPUT, "no hit is on the seeding layer %" PRIu32 ":%u",
+                                volume_of_entry(*volume), (uint16_t)*volume)
+                   : HEPCL_FAIL(err, HEPCL_E_INPUT, "no hit is in the seeding volume %" PRIu32,
+                                *volume);
     }
     size_t barrels = 0;
     for (size_t i = 0; i < tables->detector->layer_count; i++) {

@@ -1,6 +1,7 @@
 /* The fuzzing target for the value of a command's option. */
 #include "cli/cli.h"
 #include "fuzz/targets.h"
+#include "model/volumes.h"
 #include "validation/compare.h"
 
 #include <stdlib.h>
@@ -24,5 +25,6 @@ void fuzz_option(fuzz_input input)
     if (parse_volumes(input.bytes, &volumes, &fuzz_error)) return;
     const char *text = input.bytes;
     for (size_t i = 0; i < volumes.count; i++, text += strcspn(text, ",") + 1)
-        fuzz_expect(strtold(text, NULL) == volumes.at[i], "a volume is the number given");
+        fuzz_expect(strtold(text, NULL) == volume_of_entry(volumes.at[i]),
+                    "a volume is the number given");
 }

@@ -1,7 +1,6 @@
 """The picture of an event: its hits, with its seeds or tracks."""
 
 import json
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,12 @@ from matplotlib.figure import Figure
 
 from .._arrays import Array
 from .._errors import InputError
-from .._files import Selection, volumes_of
+from .._files import Selection
 from .._helix import GEV_PER_TESLA_MM, PARAMETERS, curves_of, field_of
 from .._score import hit_lists, seeded_events
 from .._table import Table, events_between
 from .._truth import HITS
+from .._volumes import Volumes, volumes_of
 from ._panels import panels
 from ._places import events_up_to
 
@@ -93,7 +93,7 @@ def event(
     seeds: Any = None,
     *,
     place: int = 0,
-    volumes: Iterable[int] | None = None,
+    volumes: Volumes | None = None,
     id_column: str | None = None,
     min_pt: float = 0,
     field: float | None = None,
@@ -106,7 +106,7 @@ def event(
         hits: What the seeder had.
         seeds: Tracks, which are drawn as their helices, or seeds.
         place: Of the event among the hits' events, from 0.
-        volumes: Draw only the hits of these volumes.
+        volumes: Draw only the hits of these volumes or single layers, as in [7, (8, 2)].
         id_column: As the seeder had. Default: the one that the seeds record.
         min_pt: Draw only tracks or seeds above this, in GeV.
         field: In tesla. Default: the one that takes the tracks through their hits. For the pT of

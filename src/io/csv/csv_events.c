@@ -93,11 +93,12 @@ static uint64_t next_line(const csv_input *input)
 static hepcl_status read_row(csv_input *input, uint64_t place, hepcl_error *err)
 {
     HEPCL_TRY(columns_read(&input->columns, &input->csv, err));
-    uint64_t *name = rows_last(&input->store, input->store.column_count - 1), volume = 0;
+    uint64_t *name = rows_last(&input->store, input->store.column_count - 1), volume = 0, layer = 0;
     *name = place;
     HEPCL_TRY(read_placing(input, PLACING_ID, name, err));
     HEPCL_TRY(read_placing(input, PLACING_VOLUME, &volume, err));
-    input->store.rows -= !reader_selects(input->reader, volume >> input->reader->volume_shift);
+    HEPCL_TRY(read_placing(input, PLACING_LAYER, &layer, err));
+    input->store.rows -= !reader_selects(input->reader, volume, layer);
     if (!input->columns.has_changed_type) return HEPCL_OK;
     /* The fast way was planned for the numbers that the earlier type holds. */
     input->columns.has_changed_type = false;

@@ -227,8 +227,8 @@ static void parse_slice(void *data, size_t index)
                                        placing(reader, values, PLACING_SERIES, 0)},
                                       placing(reader, values, PLACING_SHARD, 0)});
         if (!run) return;
-        if (reader_selects(reader,
-                           placing(reader, values, PLACING_VOLUME, 0) >> reader->volume_shift)) {
+        if (reader_selects(reader, placing(reader, values, PLACING_VOLUME, 0),
+                           placing(reader, values, PLACING_LAYER, 0))) {
             part->store.lines[part->store.rows++] = run->lines;
             store_row(fast, &part->store, values);
             run->rows++;

@@ -227,25 +227,37 @@ static hepcl_status read_column(const event_reading *event, size_t index, hepcl_
     return HEPCL_OK;
 }
 
+static hepcl_status read_selecting(const event_reading *event, placing_role role, uint64_t *to,
+                                   hepcl_error *err)
+{
+    return reader_has(event->reader, role)
+               ? h5_read_wholes(event->input, event->reader->placing[role], event->rows, HEPCL_U64,
+                                UINT64_MAX, to, err)
+               : HEPCL_OK;
+}
+
 /* Leaves in `spare` the places of the rows that are selected, and gives their number. */
 static hepcl_status select_rows(const event_reading *event, size_t *selected, hepcl_error *err)
 {
-    const hepcl_reader *reader = event->reader;
-    if (reader->volume_count)
-        HEPCL_TRY(h5_read_wholes(event->input, reader->placing[PLACING_VOLUME], event->rows,
-                                 HEPCL_U64, UINT64_MAX, event->spare, err));
-    const unsigned shift = reader->volume_shift;
+    uint64_t *layers = NULL;
+    if (reader_has(event->reader, PLACING_LAYER) &&
+        !(layers = calloc(event->rows.count + 1, sizeof *layers)))
+        return FAIL_HOST_MEMORY(err);
+    hepcl_status status = read_selecting(event, PLACING_VOLUME, event->spare, err);
+    if (status == HEPCL_OK) status = read_selecting(event, PLACING_LAYER, layers, err);
     size_t count = 0;
-    uint64_t last_volume = 0;
-    bool is_selected = reader_selects(reader, last_volume);
-    for (size_t row = 0; row < event->rows.count; row++) {
-        const uint64_t volume = event->spare[row] >> shift;
-        if (volume != last_volume) is_selected = reader_selects(reader, last_volume = volume);
+    uint64_t last_volume = 0, last_layer = 0;
+    bool is_selected = reader_selects(event->reader, last_volume, last_layer);
+    for (size_t row = 0; status == HEPCL_OK && row < event->rows.count; row++) {
+        const uint64_t volume = event->spare[row], layer = layers ? layers[row] : 0;
+        if (volume != last_volume || layer != last_layer)
+            is_selected = reader_selects(event->reader, last_volume = volume, last_layer = layer);
         event->spare[count] = row;
         count += is_selected;
     }
+    free(layers);
     *selected = count;
-    return HEPCL_OK;
+    return status;
 }
 
 static hepcl_status keep_selected(event_reading *event, size_t count, hepcl_error *err)
