@@ -6,6 +6,7 @@
 
 #include <hepcl/catalog.h>
 #include <hepcl/chain.h>
+#include <hepcl/clusters.h>
 #include <hepcl/conditions.h>
 #include <hepcl/context.h>
 #include <hepcl/follow.h>

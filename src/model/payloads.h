@@ -49,14 +49,14 @@ static inline hepcl_status payload_of_structs(const hepcl_record_spec *record, c
     return payload_of_columns(columns, record->column_count, rows, origin, out, err);
 }
 
-/* Refuses the first value of a float column that is not finite, and names its place. */
+/* Refuses the first value of a required column that is not finite, and names its place. */
 static inline hepcl_status payload_check_finite(const hepcl_record_spec *record,
                                                 const hepcl_payload *payload, hepcl_error *err)
 {
     const size_t rows = payload_rows(payload);
     for (size_t i = 0; rows && i < record->column_count; i++) {
         const hepcl_column_spec *column = &record->columns[i];
-        if (column->type != HEPCL_F32) continue;
+        if (column->type != HEPCL_F32 || column->presence != HEPCL_REQUIRED) continue;
         const float *values = VALUES_OF(float, payload, column->name);
         for (size_t row = 0; row < rows; row++)
             if (!isfinite(values[row]))

@@ -66,18 +66,24 @@ static void print_layers(FILE *file, const serial_detector *detector)
     }
 }
 
-/* The columns of these records all have 4 bytes. */
+/* The optional columns are passed on too, so that the folder serves all who share the record. */
 static void print_given(FILE *file, size_t record, const hepcl_payload *payload)
 {
     const hepcl_record_spec *spec = &hepcl_follow()->records[record];
-    print_header(file, record);
+    const hepcl_column *columns[HEPCL_MAX_SPEC_COLUMNS];
+    size_t count = 0;
+    for (size_t i = 0; i < spec->column_count; i++)
+        if ((columns[count] = hepcl_table_find(hepcl_payload_table(payload), spec->columns[i].name)))
+            count++;
+    for (size_t i = 0; i < count; i++)
+        fprintf(file, "%s%c", columns[i]->name, i + 1 < count ? ',' : '\n');
     for (size_t row = 0; row < payload_rows(payload); row++)
-        for (size_t i = 0; i < spec->column_count; i++) {
-            const hepcl_column_spec *column = &spec->columns[i];
+        for (size_t i = 0; i < count; i++) {
+            const hepcl_column *column = columns[i];
             char text[NUMBER_TEXT_MAX + 1];
-            char *end =
-                format_number(text, VALUES_OF(uint32_t, payload, column->name) + row, column->type);
-            *end++ = i + 1 < spec->column_count ? ',' : '\n';
+            char *end = format_number(text, (const char *)column->data + row * column->stride,
+                                      column->type);
+            *end++ = i + 1 < count ? ',' : '\n';
             fwrite(text, 1, (size_t)(end - text), file);
         }
 }

@@ -3,14 +3,13 @@
 
 #include "base/checks.h"
 #include "model/declare.h"
+#include "model/modules.h"
 #include "model/payloads.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* clang-format off */
-#define AXIS(name, meaning) COLUMN(name, F32, REQUIRED, "", meaning)
-
 const hepcl_record_spec follow_records[] = {
     [TRACK_LAYERS] = RECORD("trackLayers", OPTIONAL,
         COLUMN("volume_id", U32, REQUIRED, "", "of its hits"),
@@ -28,12 +27,7 @@ const hepcl_record_spec follow_records[] = {
         COLUMN("blur", F32, REQUIRED, "", "scales the scattering between overlapping modules"),
         COLUMN("passive", U32, REQUIRED, "", "1 if it has no hits, like the beam pipe"),
         COLUMN("seeding", U32, REQUIRED, "", "1 if the seeders get its hits")),
-    [MODULES] = RECORD("modules", OPTIONAL,
-        COLUMN("volume_id", U32, REQUIRED, "", "of its hits"),
-        COLUMN("layer_id", U32, REQUIRED, "", "of its hits"),
-        COLUMN("module_id", U32, REQUIRED, "", "of its hits"),
-        AXIS("rot_xu", "x of the unit axis u"), AXIS("rot_yu", "y of u"), AXIS("rot_zu", "z of u"),
-        AXIS("rot_xv", "x of the unit axis v"), AXIS("rot_yv", "y of v"), AXIS("rot_zv", "z of v")),
+    [MODULES] = MODULES_RECORD(OPTIONAL, OPTIONAL),
     [FIELD_MAP] = RECORD("fieldMap", OPTIONAL,
         COLUMN("r", F32, REQUIRED, "mm", "distance from the field's axis"),
         COLUMN("z", F32, REQUIRED, "mm", "position along it"),
@@ -94,55 +88,6 @@ static hepcl_status check_layer(const hepcl_payload *layers, size_t row, hepcl_e
                             "volume_id %" PRIu32 " with layer_id %" PRIu32 " is repeated",
                             layer.volume, layer.layer);
     return HEPCL_OK;
-}
-
-typedef struct module_name {
-    uint32_t ids[3];
-    size_t row;
-} module_name;
-
-static int by_name_and_row(const void *first, const void *second)
-{
-    const module_name *a = first, *b = second;
-    const int order = memcmp(a->ids, b->ids, sizeof a->ids);
-    return order ? order : (a->row > b->row) - (a->row < b->row);
-}
-
-static hepcl_status check_modules_differ(const hepcl_payload *modules, hepcl_error *err)
-{
-    const size_t count = payload_rows(modules);
-    module_name *names = calloc(count + 1, sizeof *names);
-    if (!names) return FAIL_HOST_MEMORY(err);
-    for (size_t i = 0; i < HEPCL_LENGTH(names->ids); i++) {
-        const uint32_t *ids = VALUES_OF(uint32_t, modules, follow_records[MODULES].columns[i].name);
-        for (size_t row = 0; row < count; row++) names[row].ids[i] = ids[row], names[row].row = row;
-    }
-    qsort(names, count, sizeof *names, by_name_and_row);
-    size_t row = 0;
-    for (size_t i = 1; i < count && !row; i++)
-        if (!memcmp(names[i - 1].ids, names[i].ids, sizeof names->ids)) row = names[i].row;
-    free(names);
-    return row ? FAIL_ROW(MODULES, modules, "an earlier row has the same three ids") : HEPCL_OK;
-}
-
-static hepcl_status check_modules(const hepcl_payload *modules, hepcl_error *err)
-{
-    enum { FIRST_AXIS_COLUMN = 3 };
-    const float *axes[6];
-    for (size_t i = 0; i < HEPCL_LENGTH(axes); i++)
-        axes[i] =
-            VALUES_OF(float, modules, follow_records[MODULES].columns[FIRST_AXIS_COLUMN + i].name);
-    for (size_t row = 0; row < payload_rows(modules); row++) {
-        float uu = 0, vv = 0, uv = 0;
-        for (size_t i = 0; i < 3; i++) {
-            const float u = axes[i][row], v = axes[3 + i][row];
-            uu += u * u, vv += v * v, uv += u * v;
-        }
-        if (!(fabsf(uu - 1) < 0.02F && fabsf(vv - 1) < 0.02F && fabsf(uv) < 0.02F))
-            return FAIL_ROW(MODULES, modules,
-                            "the axes u and v must be unit vectors at 90 degrees");
-    }
-    return check_modules_differ(modules, err);
 }
 
 static const char *const grid_axes[] = {"r", "z"};
@@ -211,6 +156,6 @@ hepcl_status follow_check_records(hepcl_payload *const *payloads, hepcl_error *e
         HEPCL_TRY(payload_check_finite(&follow_records[record], payloads[record], err));
     for (size_t row = 0; row < payload_rows(payloads[TRACK_LAYERS]); row++)
         HEPCL_TRY(check_layer(payloads[TRACK_LAYERS], row, err));
-    if (payload_rows(payloads[MODULES])) HEPCL_TRY(check_modules(payloads[MODULES], err));
+    if (payload_rows(payloads[MODULES])) HEPCL_TRY(check_modules(&follow_records[MODULES], payloads[MODULES], err));
     return payload_rows(payloads[FIELD_MAP]) ? check_field_map(payloads[FIELD_MAP], err) : HEPCL_OK;
 }

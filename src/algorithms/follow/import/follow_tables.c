@@ -37,18 +37,7 @@ static hepcl_status read_table(interval_files *files, const char *path, size_t i
     if (!is_read_here(record->name))
         return importer_of(hepcl_gbts())->read_table(files, path, index, err);
     const bool has_layers = !strcmp(record->name, "trackLayers");
-    line_source source = {0};
-    row_store store = {0};
-    hepcl_status status = lines_open(&source, path, err);
-    if (status == HEPCL_OK)
-        status = csv_read_record_with_choice(&source, record, has_layers ? LAYER_TYPES : NULL,
-                                             files->warnings, &store, err);
-    if (status == HEPCL_OK && !store.rows)
-        status = HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: the file has no %s", path, record->name);
-    if (status == HEPCL_OK) status = interval_put_rows(files, index, &store, path, err);
-    lines_close(&source);
-    rows_free(&store);
-    return status;
+    return interval_read_wider_csv(files, path, index, has_layers ? LAYER_TYPES : NULL, err);
 }
 
 /* People call a map field.csv, and TrackML calls its modules detectors.csv. */

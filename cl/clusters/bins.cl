@@ -1,0 +1,107 @@
+/* Gives each cell its key or leaves it out, and brings the cells of each bin of modules together by
+   a counting sort. The order within a bin is a matter of timing. */
+
+#define CELL_COLUMN(type, column) \
+    ((global const type *)hepcl_input_column(cell_table, &cell_map, column))
+#define CELL_VALUES \
+    ((global const uint *)hepcl_input_column_or(cell_table, &cell_map, CELL_VALUE, CELL_CH0))
+
+/* Returns the module's slot, or an empty one. */
+INLINE module_slot find_module(const job *job, uint name, uint id)
+{
+    const uint bits = job->layout->detector.slot_bits;
+    for (uint at = FIRST_SLOT(name, id, bits);; at = (at + 1) & ((1u << bits) - 1)) {
+        const uint4 words = ((global const uint4 *)job->slots)[at];
+        const module_slot slot = {words.x, words.y, words.z, words.w};
+        if ((slot.name == name && slot.id == id) || !slot.channels) return slot;
+    }
+}
+
+INLINE bool is_masked(const job *job, uint module, uint channels)
+{
+    if (!job->layout->detector.masks) return false;
+    uint low = job->modules[module].first_mask, high = job->modules[module + 1].first_mask;
+    while (low < high) {
+        const uint middle = low + (high - low) / 2, masked = job->masks[middle];
+        if (masked == channels) return true;
+        if (masked < channels) low = middle + 1;
+        else high = middle;
+    }
+    return false;
+}
+
+/* Some devices flush denormal numbers to zero, so all of them do here. */
+INLINE float value_from_bits(uint bits)
+{
+    return as_float(bits & 0x7F800000u ? bits : 0);
+}
+
+/* Between the two kernels, the work area has a note for each row: its key, and its rank in its bin.
+ */
+typedef struct row_notes {
+    global ulong *keys;
+    global uint *ranks;
+} row_notes;
+
+INLINE row_notes row_notes_of(const job *job, uint rows)
+{
+    const row_notes notes = {(global ulong *)job->work,
+                             (global uint *)(job->work + (ulong)rows * sizeof(ulong))};
+    return notes;
+}
+
+KERNEL clusters_count(JOB_PARAMETERS)
+{
+    local uint tallies[COUNTERS];
+    const job job = THIS_JOB;
+    const row_notes notes = row_notes_of(&job, hepcl_table_rows(cell_table));
+    const uint2 event_rows = hepcl_event_rows(cell_table, job.event);
+    const uint2 rows = group_share(event_rows.x, event_rows.y);
+    global const ushort *volumes = CELL_COLUMN(ushort, CELL_VOLUME),
+                        *layers = CELL_COLUMN(ushort, CELL_LAYER);
+    global const uint *ids = CELL_COLUMN(uint, CELL_MODULE), *along_u = CELL_COLUMN(uint, CELL_CH0),
+                      *along_v = CELL_COLUMN(uint, CELL_CH1), *values = CELL_VALUES;
+    const uint size_bits = hepcl_has_column(&cell_map, CELL_VALUE) ? 0x7FFFFFFFu : 0;
+    clear_tallies(tallies);
+    FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
+        /* A negative channel is read as a huge one. */
+        const uint row = rows.x + i, ch0 = along_u[row], ch1 = along_v[row];
+        const bool is_bad = (values[row] & size_bits) > as_uint(LARGEST_VALUE);
+        const module_slot module =
+            find_module(&job, (uint)volumes[row] << 16 | layers[row], ids[row]);
+        uint fate = COUNT_CELLS;
+        if (!module.channels) fate = COUNT_UNKNOWN_MODULE;
+        else if (ch0 >= module.channels >> 16 || ch1 >= (module.channels & 0xFFFF))
+            fate = COUNT_OUTSIDE;
+        else if (is_masked(&job, module.index, ch0 << 16 | ch1)) fate = COUNT_MASKED;
+        else if (is_bad) fate = COUNT_BAD_VALUES;
+        if (fate == COUNT_CELLS) {
+            const ulong key = key_of(module, ch0, ch1);
+            notes.keys[row] = key;
+            notes.ranks[row] = layer_increment(&job.bin_starts[bin_of(&job, key)]);
+        } else {
+            notes.keys[row] = NO_KEY;
+            group_increment(&tallies[fate]);
+            if (layout.wants_labels) job.labels[row] = NONE;
+            if (fate == COUNT_BAD_VALUES)
+                hepcl_log(report, LOG_BAD_VALUE, job.event, row - event_rows.x, 0);
+        }
+    }
+    report_tallies(tallies, report);
+}
+
+KERNEL clusters_scatter(JOB_PARAMETERS)
+{
+    const job job = THIS_JOB;
+    const row_notes notes = row_notes_of(&job, hepcl_table_rows(cell_table));
+    const uint2 event_rows = hepcl_event_rows(cell_table, job.event);
+    const uint2 rows = group_share(event_rows.x, event_rows.y);
+    global const uint *values = CELL_VALUES;
+    const bool has_values = hepcl_has_column(&cell_map, CELL_VALUE);
+    FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
+        const uint row = rows.x + i;
+        const cell moved = {notes.keys[row], row, has_values ? value_from_bits(values[row]) : 1.0f};
+        if (moved.key != NO_KEY)
+            job.binned[job.bin_starts[bin_of(&job, moved.key)] + notes.ranks[row]] = moved;
+    }
+}
