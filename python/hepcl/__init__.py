@@ -29,12 +29,15 @@ from ._errors import (
 )
 from ._files import read, write
 from ._gbts_training import train_gbts
+from ._hits_of import hits_of
 from ._progress import show_progress
 from ._score import score
+from ._score_sums import Score
 from ._settings import Key
 from ._table import Table, concat
 from ._tracks import Tracks
 from ._training import train_tracks
+from ._truth_match import Matches, match
 
 __version__ = _native.text(_native.lib.hepcl_version())
 __all__ = [
@@ -51,14 +54,18 @@ __all__ = [
     "Key",
     "LimitError",
     "LostError",
+    "Matches",
     "OutOfMemoryError",
     "OutputError",
+    "Score",
     "SettingsError",
     "Table",
     "Tracks",
     "concat",
     "devices",
+    "hits_of",
     "load",
+    "match",
     "read",
     "score",
     "show_progress",

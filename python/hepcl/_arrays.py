@@ -52,6 +52,8 @@ def width_of(array: Array) -> int:
 
 def _describe(name: str, array: Array) -> tuple[object, ...]:
     """The fields of a hepcl_column."""
+    if array.dtype.kind == "b":
+        array = array.view(np.uint8)
     if array.ndim == 1 and array.strides[0] > array.itemsize:
         address = ffi.gc(ffi.cast("char *", array.ctypes.data), lambda _: array)
         return c_text(name), TYPES[array.dtype], address, array.strides[0], 1

@@ -1,64 +1,14 @@
 """Rates seeds and tracks against truth, with the code of `hepcl score`."""
 
-import json
-import math
-from contextlib import ExitStack
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from ._errors import InputError, warn
-from ._files import Selection, files_in, read_parts
-from ._foreign import take_apart
-from ._inputs import InputSpec
-from ._matching import MatchedEvents, events_of
-from ._native import c_text, call, ffi, handler_for, lib, make, text, whole
-from ._numbers import exactly, of_one_type
-from ._table import Table, table_of
-from ._truth import (
-    HITS,
-    TRUTH,
-    as_read,
-    beam_position,
-    true_events,
-    with_optional_event_column,
-)
+from ._candidates import hit_lists, seeded_events
+from ._files import Selection
+from ._score_sheet import ScoreSheet, rules_of
+from ._score_sums import Score, score_of
+from ._truth import HITS, true_events
 from ._volumes import Volumes, volumes_of
-
-SEEDS = InputSpec(lib.hepcl_binding_spec(b"seeds"))
-THREE_HITS = ("bottom", "middle", "top")
-
-
-def hit_lists(seeds: Any, event_column: str | None = None) -> Table:
-    """Seeds or tracks as hits and hits_count, with the parameters and errors that they have."""
-
-    def load(chosen: str | None) -> Table:
-        if files := files_in(seeds):
-            return read_parts(files, chosen)
-        wanted = frozenset((*SEEDS.columns, *THREE_HITS))
-        return table_of(*take_apart(seeds, wanted, chosen))
-
-    table = seeds if isinstance(seeds, Table) else with_optional_event_column(load, event_column)
-    columns = table._columns
-    if "hits" in columns and "hits_count" in columns:
-        hits, counts = columns["hits"], columns["hits_count"]
-    elif all(name in columns for name in THREE_HITS):
-        hits = np.column_stack(of_one_type("hits", [columns[name] for name in THREE_HITS]))
-        counts = np.full(len(hits), len(THREE_HITS))
-    else:
-        raise InputError("seeds need bottom, middle and top, or else hits and hits_count")
-    if hits.ndim != 2 or counts.max(initial=0) > min(hits.shape[1], SEEDS.columns["hits"].width):
-        raise InputError("hits_count is past the width of hits")
-    lists = {name: columns[name] for name in SEEDS.columns if name in columns}
-    lists |= {"hits": hits, "hits_count": counts}
-    lists = {name: exactly(name, array, SEEDS.columns[name].dtype) for name, array in lists.items()}
-    found = table_of(lists, table.offsets, table._ids)
-    found.attributes = table.attributes
-    return found
-
-
-def seeded_events(seeds: Table) -> MatchedEvents:
-    return MatchedEvents("the table of seeds", events_of(seeds))
 
 
 def score(
@@ -75,7 +25,9 @@ def score(
     field: float | None = None,
     beam: tuple[float, float] | None = None,
     event_column: str | None = None,
-) -> dict[str, Any]:
+    pt_bins: Iterable[float] | None = None,
+    eta_bins: Iterable[float] | None = None,
+) -> Score:
     """Efficiency, fakes and duplicates, in total and by pT and eta, as `hepcl score --json`.
 
     Tracks also get their scores, resolutions and pulls.
@@ -93,41 +45,18 @@ def score(
         field: In tesla. Default: as the seeds record, else 2; for tracks, as the truth shows.
         beam: Its x and y in mm. Default: where most of an event's particles start.
         event_column: As the seeder had.
+        pt_bins: The edges of the bins in GeV, which may end in inf. What lies outside them counts
+            only in the totals.
+        eta_bins: The same for eta.
     """
     lists = hit_lists(seeds, event_column)
-    no_rows = {name: array[:0] for name, array in lists._columns.items()}
-    with as_read(no_rows, SEEDS) as columns:
-        total = make(
-            "score_sheet",
-            lib.hepcl_binding_score_release,
-            lib.hepcl_binding_score_create,
-            *(math.nan if cut is None else cut for cut in (min_pt, max_vertex_r)),
-            0 if min_layers is None else max(whole("min_layers", min_layers), 1),
-            beam_position(beam),
-            math.nan if field is None else field,
-            columns,
-            c_text(lists.attributes.get("settings")),
-        )
+    rules = rules_of(lists, min_pt, max_vertex_r, min_layers, pt_bins, eta_bins)
+    sheet = ScoreSheet(rules, beam, field, lists.attributes.get("settings"))
     id_column = id_column or lists.attributes.get("id_column")
     seeded = seeded_events(lists)
     selection = Selection(volumes_of(volumes), id_column, 0, event_column)
-    particles_spec = InputSpec(lib.hepcl_binding_score_particles(total))
-    events = true_events(hits, truth, particles, selection, HITS, particles_spec)
+    events = true_events(hits, truth, particles, selection, HITS, sheet.particles_spec)
     for place, event in enumerate(events):
-        tables = zip(
-            (*event, seeded.take(event[0], place)),
-            (HITS, TRUTH, particles_spec, SEEDS),
-            strict=True,
-        )
-        with ExitStack() as stack:
-            views = [
-                ffi.NULL if table is None else stack.enter_context(as_read(table._columns, spec))
-                for table, spec in tables
-            ]
-            call(lib.hepcl_binding_score_add, total, *views)
+        sheet.add(*event, seeded.take(event[0], place))
     seeded.check_all_taken()
-    messages: list[str] = []
-    call(lib.hepcl_binding_score_finish, total, handler_for(messages))
-    for message in messages:
-        warn(message)
-    return dict(json.loads(text(make("char", lib.free, lib.hepcl_binding_score_json, total))))
+    return score_of(sheet.finish(), sheet.tally())

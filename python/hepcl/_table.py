@@ -1,7 +1,8 @@
 """Defines Table, named columns whose rows are divided into events, and slices and joins tables."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ._arrays import Array, Columns, width_of
 from ._errors import ArgumentError, InputError, printable
 from ._foreign import ID_TYPES, take_apart
 from ._names import SERIES, SeriesCounter, names_a_result, square_names, value_names, values_among
-from ._numbers import of_one_type
+from ._numbers import as_array, exactly, library_of, numbers, of_one_type
 from ._provenance import joined_attributes
 
 
@@ -25,6 +26,10 @@ class Table:
     `data` is any input that an algorithm takes. `table["phi"]` is a column, with the rows of all
     events, and `len(table)` counts those. `event`, `run` and `lumi` are repeated for each row.
     `event_column` names the column that numbers the events, as in `Algorithm.run`.
+
+    `table[mask]` has the rows whose boolean is true, and all events. `table[2:5]` has those events,
+    and `table[["phi", "theta"]]` those columns. `table["pt"] = values` sets a column, and `del`
+    removes one. pandas, Polars and Arrow take a Table as it is.
 
     Attributes:
         offsets: Event i has the rows from offsets[i] to before offsets[i + 1].
@@ -49,10 +54,20 @@ class Table:
         """`event`, and `run` and `lumi` if known, with one value for each event."""
         return ids_between(self, 0, len(self.offsets) - 1)
 
-    def event(self, place: int) -> "Table":
-        """The event at that place, from 0, without a copy."""
-        place = range(len(self.offsets) - 1)[place]
-        return events_between(self, place, place + 1)
+    def event(self, place: Any) -> "Table":
+        """The event at that place, from 0, or those of a slice, a list of places or a mask.
+
+        One event, or a slice of adjacent ones, is no copy.
+        """
+        places = range(len(self.offsets) - 1)
+        if isinstance(place, slice):
+            places = places[place]
+            if places.step == 1:
+                return events_between(self, places.start, places.start + len(places))
+        elif np.ndim(place) == 0:
+            return events_between(self, places[place], places[place] + 1)
+        chosen = np.asarray(places if isinstance(place, slice) else place)
+        return _events_at(self, np.arange(len(self.offsets) - 1)[chosen if chosen.size else []])
 
     def keys(self) -> list[str]:
         """The names of the columns, beginning with those of `events`."""
@@ -64,9 +79,52 @@ class Table:
     def __len__(self) -> int:
         return int(self.offsets[-1])
 
-    def __getitem__(self, name: str) -> Array:
+    @overload
+    def __getitem__(self, key: str) -> Array: ...
+
+    @overload
+    def __getitem__(self, key: slice | Array | list[str] | list[bool]) -> "Table": ...
+
+    def __getitem__(self, key: Any) -> "Array | Table":
+        if isinstance(key, str):
+            return self._column(key)
+        if isinstance(key, slice):
+            return self.event(key)
+        if isinstance(key, list) and key and all(isinstance(name, str) for name in key):
+            return _with_columns(self, key)
+        mask = _by_row(self, "of the mask", key)
+        if mask.dtype != bool and mask.size or mask.ndim != 1:
+            raise TypeError(
+                "a Table takes the names of columns, a slice of events, or a boolean for each "
+                f"row, not {mask.dtype} of the shape {mask.shape}; see Table.event"
+            )
+        if len(mask) != len(self):
+            raise ArgumentError(f"the mask has {len(mask)} values, and the table {len(self)} rows")
+        rows = np.flatnonzero(mask)
+        return _rows_at(self, rows, np.searchsorted(rows, self.offsets), self._ids)
+
+    def __setitem__(self, name: str, values: Any) -> None:
         if not isinstance(name, str):
-            raise TypeError(f"a Table takes the name of a column, not {name!r}; see Table.event")
+            raise TypeError(f"a column's name is a string, not {type(name).__name__}")
+        array = _by_row(self, name, values)
+        # Other tables may share the two dicts, so these are replaced.
+        if name in ID_TYPES:
+            self._ids = self._ids | {name: _by_event(self, name, numbers(name, array))}
+            return
+        if name not in self._columns and name in spread(self):
+            raise ArgumentError(f"{name} is part of a wide column; change it with [...] = values")
+        array = array if array.dtype == bool and array.ndim <= 2 else numbers(name, array)
+        if array.ndim and len(array) != len(self):
+            raise ArgumentError(f"column {name} has {len(array)} rows, and the table {len(self)}")
+        self._columns = {**self._columns, name: array if array.ndim else np.full(len(self), array)}
+
+    def __delitem__(self, name: str) -> None:
+        if name not in self._columns:
+            raise KeyError(f"{name} is none of the columns {', '.join(self._columns)}")
+        gone = {name, *_count_of(self._columns, name)}
+        self._columns = {kept: self._columns[kept] for kept in self._columns if kept not in gone}
+
+    def _column(self, name: str) -> Array:
         found = self._columns.get(name)
         if found is None and (name == "event" or name in self._ids):
             found = np.repeat(self.events[name], np.diff(self.offsets))
@@ -113,6 +171,22 @@ class Table:
                 for name, values, offsets in self._as_in_files()
             }
         )
+
+    # pandas.DataFrame has no protocol for tables. It would make a frame of the names that __iter__
+    # gives, and it refuses a dict with wide columns. It does copy another frame, by its `_mgr`, so
+    # a Table passes for a frame there, and only there.
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        frame = getattr(sys.modules.get("pandas"), "DataFrame", None)
+        is_asked_by_pandas = frame and sys._getframe(1).f_code is frame.__init__.__code__
+        return frame if is_asked_by_pandas else type(self)
+
+    @property
+    def _mgr(self) -> Any:
+        return self.to_pandas()._mgr
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
 
     def to_arrow(self) -> Any:
         """An Arrow table with the columns of a CSV file."""
@@ -216,6 +290,63 @@ def events_between(table: Table, first: int, end: int) -> Table:
     )
     part.attributes = table.attributes
     return part
+
+
+def _rows_at(table: Table, rows: Array, offsets: Array, ids: dict[str, Array]) -> Table:
+    part = table_of({name: values[rows] for name, values in table._columns.items()}, offsets, ids)
+    part.attributes = table.attributes
+    return part
+
+
+def _events_at(table: Table, places: Array) -> Table:
+    counts = np.diff(table.offsets)[places]
+    offsets = np.r_[0, np.cumsum(counts)]
+    rows = np.arange(offsets[-1]) + np.repeat(table.offsets[places] - offsets[:-1], counts)
+    return _rows_at(table, rows, offsets, {name: ids[places] for name, ids in table.events.items()})
+
+
+def _count_of(columns: Columns, name: str) -> list[str]:
+    """The name of the column that counts a list's values; none if the column is no list."""
+    is_list = f"{name}_count" in columns and np.ndim(columns.get(name, 0)) == 2
+    return [f"{name}_count"] * is_list
+
+
+def _with_columns(table: Table, names: list[str]) -> Table:
+    kept = [
+        kept
+        for name in names
+        if name != "event" and name not in table._ids
+        for kept in (name, *_count_of(table._columns, name))
+    ]
+    part = Table(table)
+    part._columns = {name: table[name] for name in kept}
+    return part
+
+
+def _by_row(table: Table, name: str, values: Any) -> Array:
+    """The values as an array. Those of an awkward array may come in a list for each event."""
+    if library_of(values) == "awkward" and values.ndim > 1:
+        import awkward
+
+        if not np.array_equal(awkward.num(values), np.diff(table.offsets)):
+            raise ArgumentError(f"the lists {name} differ from the table in the rows of an event")
+        values = awkward.flatten(values)
+    return as_array(name, values)
+
+
+def _by_event(table: Table, name: str, values: Array) -> Array:
+    """One of event, run and lumi, from a single number or from one for each row."""
+    values, counts = exactly(name, values, ID_TYPES[name]), np.diff(table.offsets)
+    if not values.ndim:
+        return np.full(len(counts), values)
+    if values.shape == (len(table),) and counts.all():
+        firsts: Array = values[table.offsets[:-1]]
+        if np.array_equal(np.repeat(firsts, counts), values):
+            return firsts
+    raise ArgumentError(
+        f"{name} takes a single number, or, if every event has rows, one for each row that is "
+        "the same within an event"
+    )
 
 
 def layout_of(table: Table) -> dict[str, int]:

@@ -17,6 +17,7 @@ from ._matching import UNNUMBERED, MatchedEvents, events_of
 from ._native import Handle, c_text, ffi, lib, text
 from ._numbers import exactly, labels
 from ._table import Table
+from ._whole_tables import whole_table
 
 HITS, TRUTH, PARTICLES = (
     InputSpec(lib.hepcl_binding_spec(name)) for name in (b"hits", b"truth", b"particles")
@@ -32,7 +33,26 @@ def with_optional_event_column(load: Callable[[str | None], T], event_column: st
     return load(None)
 
 
+class WithOtherColumns(InputSpec):
+    """A declaration whose events also keep the other columns of numbers that their table has."""
+
+
 def events_in(data: Any, spec: InputSpec, selection: Selection) -> Iterator[Table]:
+    events = _declared_events(data, spec, selection)
+    if not isinstance(spec, WithOtherColumns):
+        yield from events
+        return
+    whole = whole_table(data, selection.event_column, next(iter(spec.columns)))
+    for event, others in zip(events, events_of(whole), strict=True):
+        # Ids keep the type that the user knows them in, so that they can be joined exactly.
+        exact = {
+            name: values for name, values in others._columns.items() if values.dtype.kind != "f"
+        }
+        event._columns = {**others._columns, **event._columns, **exact}
+        yield event
+
+
+def _declared_events(data: Any, spec: InputSpec, selection: Selection) -> Iterator[Table]:
     files = files_in(data)
     for part in files or ():
         yield from Reader(part, spec.handle, selection).events(warn)

@@ -7,6 +7,7 @@
 #include "stream/chain_recipe.h"
 #include "stream/key_list.h"
 #include "stream/provenance.h"
+#include "validation/verdicts.h"
 
 #include <hepcl/algorithm.h>
 #include <hepcl/hepcl.h>
@@ -129,12 +130,26 @@ HEPCL_API hepcl_status hepcl_binding_score_create(double least_pt, double most_v
                                                   const char *settings, score_sheet **out,
                                                   hepcl_error *err);
 HEPCL_API void hepcl_binding_score_release(score_sheet *score);
+/* `name` is "pt_bins" or "eta_bins". Call it before the first event. */
+HEPCL_API hepcl_status hepcl_binding_score_bins(score_sheet *score, const char *name,
+                                                const double *edges, size_t count,
+                                                hepcl_error *err);
 HEPCL_API const hepcl_table_spec *hepcl_binding_score_particles(const score_sheet *score);
-/* The tables are as a reader gives them. links and candidates may be null. */
+/* The tables are as a reader gives them. All but the hits may be null, and so may verdicts. */
 HEPCL_API hepcl_status hepcl_binding_score_add(score_sheet *score, const hepcl_table *hits,
                                                const hepcl_table *links,
                                                const hepcl_table *particles,
-                                               const hepcl_table *candidates, hepcl_error *err);
+                                               const hepcl_table *candidates,
+                                               event_verdicts *verdicts, hepcl_error *err);
+/* As score_get_counters and score_set_counters. */
+HEPCL_API size_t hepcl_binding_score_get_counters(score_sheet *score, uint64_t *counters);
+HEPCL_API void hepcl_binding_score_set_counters(score_sheet *score, const uint64_t *counters);
+/* The deviations of the tracks by either rule, as bytes. Those of several scores may be joined. */
+HEPCL_API const void *hepcl_binding_score_get_deviations(score_sheet *score, bool with_many_hits,
+                                                         size_t *bytes);
+HEPCL_API hepcl_status hepcl_binding_score_set_deviations(score_sheet *score, bool with_many_hits,
+                                                          const void *deviations, size_t bytes,
+                                                          hepcl_error *err);
 HEPCL_API hepcl_status hepcl_binding_score_finish(score_sheet *score,
                                                   hepcl_warning_handler *handler, hepcl_error *err);
 /* Release it with free. */

@@ -1,9 +1,11 @@
 /* Lets Python score events that it has in memory, and match them as the command does. */
+#include "base/array.h"
 #include "base/checks.h"
 #include "binding/binding.h"
 #include "stream/event_queue.h"
 #include "validation/candidates.h"
 #include "validation/score_json.h"
+#include "validation/score_tally.h"
 #include "validation/truth_files.h"
 
 #include <stdlib.h>
@@ -43,6 +45,15 @@ void hepcl_binding_score_release(score_sheet *score)
     free(score);
 }
 
+hepcl_status hepcl_binding_score_bins(score_sheet *score, const char *name, const double *edges,
+                                      size_t count, hepcl_error *err)
+{
+    binning *bins = strcmp(name, "pt_bins") != 0 ? &score->bins.eta : &score->bins.pt;
+    HEPCL_TRY(binning_set(bins, name, edges, count, err));
+    score_bins_complete(&score->bins);
+    return HEPCL_OK;
+}
+
 const hepcl_table_spec *hepcl_binding_score_particles(const score_sheet *score)
 {
     return score_particles_spec(score);
@@ -50,13 +61,50 @@ const hepcl_table_spec *hepcl_binding_score_particles(const score_sheet *score)
 
 hepcl_status hepcl_binding_score_add(score_sheet *score, const hepcl_table *hits,
                                      const hepcl_table *links, const hepcl_table *particles,
-                                     const hepcl_table *candidates, hepcl_error *err)
+                                     const hepcl_table *candidates, event_verdicts *verdicts,
+                                     hepcl_error *err)
 {
+    score->verdicts = verdicts;
     true_event event;
     hepcl_status status = truth_join(hits, links, particles, &event, err);
     if (status == HEPCL_OK) status = score_event(score, &event, candidates, err);
     truth_free(&event);
     return status;
+}
+
+size_t hepcl_binding_score_get_counters(score_sheet *score, uint64_t *counters)
+{
+    return score_get_counters(score, counters);
+}
+
+void hepcl_binding_score_set_counters(score_sheet *score, const uint64_t *counters)
+{
+    score_set_counters(score, counters);
+}
+
+static particle_sample *sample_of(score_sheet *score, bool with_many_hits)
+{
+    return with_many_hits ? &score->tracks.with_many_hits : &score->tracks.on_layers;
+}
+
+const void *hepcl_binding_score_get_deviations(score_sheet *score, bool with_many_hits,
+                                               size_t *bytes)
+{
+    const particle_sample *sample = sample_of(score, with_many_hits);
+    *bytes = sample->deviation_count * sizeof *sample->deviations;
+    return sample->deviations;
+}
+
+hepcl_status hepcl_binding_score_set_deviations(score_sheet *score, bool with_many_hits,
+                                                const void *deviations, size_t bytes,
+                                                hepcl_error *err)
+{
+    particle_sample *sample = sample_of(score, with_many_hits);
+    const size_t count = bytes / sizeof *sample->deviations;
+    HEPCL_TRY(ARRAY_RESERVE(sample->deviations, sample->capacity, count + 1, err));
+    memcpy(sample->deviations, deviations, count * sizeof *sample->deviations);
+    sample->deviation_count = count;
+    return HEPCL_OK;
 }
 
 hepcl_status hepcl_binding_score_finish(score_sheet *score, hepcl_warning_handler *handler,

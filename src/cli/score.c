@@ -7,6 +7,7 @@
 #include "validation/score_json.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char introduction[] = "usage: hepcl score TRACKS|SEEDS HITS... [OPTION]...\n"
                                    "Rates tracks or seeds, ours or another program's, against the "
@@ -19,6 +20,17 @@ static const char closing[] =
     "Tracks have the columns d0, z0, phi, theta and qop. For them, primaries of any pT count by\n"
     "default if they have 7 hits, or 4 layers in a detector that gives most particles fewer "
     "hits.\n";
+
+/* Reads a list such as 0,1,2.5,inf into a binning. */
+static hepcl_status store_bins(const option_row *row, char *text, hepcl_error *err)
+{
+    double edges[MOST_BINS + 2];
+    size_t count = 0;
+    while (text && count < HEPCL_LENGTH(edges))
+        HEPCL_TRY(
+            parse_real(row->name, strsep(&text, ","), -INFINITY, INFINITY, &edges[count++], err));
+    return binning_set(row->to.data, row->detail, edges, count, err);
+}
 
 static hepcl_status report(const score_sheet *score, bool wants_json, hepcl_error *err)
 {
@@ -45,6 +57,10 @@ hepcl_status command_score(int argc, char **argv, hepcl_error *err)
                  "for the true perigees of tracks (as the truth shows), and to bin "
                  "seeds without qop by pT (as HDF5 records, else 2)",
                  TO_REAL(&score.field, -100, 100)},
+                {"pt-bins", "EDGES", "of the bins of pT in GeV (0,0.5,1,1.5,2,3,5,10,inf)",
+                 TO_FUNCTION(store_bins, &score.bins.pt), .detail = "--pt-bins"},
+                {"eta-bins", "EDGES", "of the bins of eta (-inf, -4 to 4 in steps of 1, inf)",
+                 TO_FUNCTION(store_bins, &score.bins.eta), .detail = "--eta-bins"},
                 json_option(&wants_json));
     /* The defaults of these cuts are left to the score, which knows whether it has tracks. */
     truth.choice = (particle_choice){.least_pt = NAN, .most_vertex_r = NAN};

@@ -11,11 +11,12 @@ typedef struct row_label {
     char text[64];
 } row_label;
 
-static row_label label_of(const char *name, const char *unit, binning bins, size_t bin)
+static row_label label_of(const char *name, const char *unit, const binning *bins, size_t bin)
 {
-    const double from = bins.edges[bin], to = bins.edges[bin + 1];
+    const double from = bins->edges[bin], to = bins->edges[bin + 1];
     row_label label;
-    if (isinf(from)) snprintf(label.text, sizeof label.text, "%s below %g%s", name, to, unit);
+    if (isinf(from) && isinf(to)) snprintf(label.text, sizeof label.text, "any %s", name);
+    else if (isinf(from)) snprintf(label.text, sizeof label.text, "%s below %g%s", name, to, unit);
     else if (isinf(to)) snprintf(label.text, sizeof label.text, "%s from %g%s", name, from, unit);
     else snprintf(label.text, sizeof label.text, "%s %g to %g%s", name, from, to, unit);
     return label;
@@ -42,11 +43,11 @@ static void print_counts(const char *label, const score_counts *counts)
     putchar('\n');
 }
 
-static void print_binned_counts(const char *name, const char *unit, binning bins,
+static void print_binned_counts(const char *name, const char *unit, const binning *bins,
                                 const score_counts *counts)
 {
     putchar('\n');
-    for (size_t bin = 0; bin < bins.count; bin++)
+    for (size_t bin = 0; bin < bins->count; bin++)
         if (counts[bin].particles || counts[bin].candidates)
             print_counts(label_of(name, unit, bins, bin).text, &counts[bin]);
 }
@@ -82,23 +83,23 @@ static void print_resolution(const char *label, const resolution *measured)
     putchar('\n');
 }
 
-static void print_binned_resolutions(const char *name, const char *unit, binning bins,
+static void print_binned_resolutions(const char *name, const char *unit, const binning *bins,
                                      const resolution *measured)
 {
     putchar('\n');
-    for (size_t bin = 0; bin < bins.count; bin++)
+    for (size_t bin = 0; bin < bins->count; bin++)
         if (measured[bin].tracks)
             print_resolution(label_of(name, unit, bins, bin).text, &measured[bin]);
 }
 
-static void print_resolutions(const resolution_table *table)
+static void print_resolutions(const resolution_table *table, const score_bins *bins)
 {
     puts("\nWidths                          d0      z0     phi   theta     q/p  Pulls");
     puts("                    tracks      um      um    mrad    mrad       %     d0    z0   phi "
          "theta   q/p");
     print_resolution("all", &table->total);
-    print_binned_resolutions("pT", " GeV", pt_bins, table->by_pt);
-    print_binned_resolutions("|eta|", "", abs_eta_bins, table->by_abs_eta);
+    print_binned_resolutions("pT", " GeV", &bins->pt, table->by_pt);
+    print_binned_resolutions("|eta|", "", &bins->abs_eta, table->by_abs_eta);
 }
 
 static void print_track_summary(const score_sheet *score)
@@ -126,7 +127,8 @@ void print_score(const score_sheet *score)
         print_classes(table);
         print_track_summary(score);
     }
-    print_binned_counts("pT", " GeV", pt_bins, table->by_pt);
-    print_binned_counts("eta", "", eta_bins, table->by_eta);
-    if (score->tracks.resolutions.total.tracks) print_resolutions(&score->tracks.resolutions);
+    print_binned_counts("pT", " GeV", &score->bins.pt, table->by_pt);
+    print_binned_counts("eta", "", &score->bins.eta, table->by_eta);
+    if (score->tracks.resolutions.total.tracks)
+        print_resolutions(&score->tracks.resolutions, &score->bins);
 }

@@ -72,3 +72,16 @@ hepcl_status read_candidate(const candidate_table *table, size_t row, const true
     }
     return HEPCL_OK;
 }
+
+size_t leading_particle(const true_hit *const *hits, size_t count, size_t *shared)
+{
+    size_t leader = NOISE;
+    *shared = 0;
+    for (size_t i = 0; count - i > *shared; i++) {
+        size_t made = 0;
+        for (size_t k = i; k < count; k++) made += hits[k]->particle == hits[i]->particle;
+        if (hits[i]->particle < NO_TRUTH && made > *shared)
+            leader = hits[i]->particle, *shared = made;
+    }
+    return leader;
+}

@@ -7,10 +7,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-deviation deviation_of(const candidate *track, const true_particle *particle, double field)
+deviation deviation_of(const candidate *track, const true_particle *particle, double field,
+                       const score_bins *bins)
 {
-    deviation found = {.pt_bin = (uint8_t)bin_of(pt_bins, particle->pt),
-                       .abs_eta_bin = (uint8_t)bin_of(abs_eta_bins, fabs(particle->eta))};
+    deviation found = {.pt_bin = (uint8_t)bin_of(&bins->pt, particle->pt),
+                       .abs_eta_bin = (uint8_t)bin_of(&bins->abs_eta, fabs(particle->eta))};
     double truth[PARAMETERS];
     true_perigee(particle, field, truth);
     for (size_t i = 0; i < PARAMETERS; i++) {
@@ -60,16 +61,16 @@ static void measure_bin(const deviation *all, size_t count, size_t pt_bin, size_
         }
 }
 
-hepcl_status measure_resolutions(const deviation *deviations, size_t count, resolution_table *out,
-                                 hepcl_error *err)
+hepcl_status measure_resolutions(const deviation *deviations, size_t count, const score_bins *bins,
+                                 resolution_table *out, hepcl_error *err)
 {
     double *values = calloc(count + 1, sizeof *values);
     if (!values) return FAIL_HOST_MEMORY(err);
     const deviation none = {0}, *all = count ? deviations : &none;
     measure_bin(all, count, ANY_BIN, ANY_BIN, values, &out->total);
-    for (size_t bin = 0; bin < PT_BINS; bin++)
+    for (size_t bin = 0; bin < bins->pt.count; bin++)
         measure_bin(all, count, bin, ANY_BIN, values, &out->by_pt[bin]);
-    for (size_t bin = 0; bin < ABS_ETA_BINS; bin++)
+    for (size_t bin = 0; bin < bins->abs_eta.count; bin++)
         measure_bin(all, count, ANY_BIN, bin, values, &out->by_abs_eta[bin]);
     free(values);
     return HEPCL_OK;

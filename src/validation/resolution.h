@@ -12,7 +12,8 @@ typedef struct deviation {
     uint8_t pt_bin, abs_eta_bin;
 } deviation;
 
-deviation deviation_of(const candidate *track, const true_particle *particle, double field);
+deviation deviation_of(const candidate *track, const true_particle *particle, double field,
+                       const score_bins *bins);
 
 /* The width is half the central 68 %. Both are NaN if there are too few values to tell. */
 typedef struct spread {
@@ -25,10 +26,10 @@ typedef struct resolution {
 } resolution;
 
 typedef struct resolution_table {
-    resolution total, by_pt[PT_BINS], by_abs_eta[ABS_ETA_BINS];
+    resolution total, by_pt[MOST_BINS], by_abs_eta[MOST_BINS];
 } resolution_table;
 
-hepcl_status measure_resolutions(const deviation *deviations, size_t count, resolution_table *out,
-                                 hepcl_error *err);
+hepcl_status measure_resolutions(const deviation *deviations, size_t count, const score_bins *bins,
+                                 resolution_table *out, hepcl_error *err);
 
 #endif

@@ -10,11 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-double mean_of(event_mean mean)
-{
-    return mean.events ? mean.sum / (double)mean.events : NAN;
-}
-
 /* A chain records the settings of each step. The last step that has the key counts. */
 static double recorded_key(json_t *settings, const char *key, double fallback)
 {
@@ -38,6 +33,7 @@ void score_start(score_sheet *score, const hepcl_table *columns, const char *set
     if (isnan(choice->least_pt)) choice->least_pt = has_tracks ? 0 : 1;
     if (isnan(choice->most_vertex_r)) choice->most_vertex_r = 1;
     if (!choice->least_layers) choice->least_layers = has_tracks ? 4 : 3;
+    score_bins_complete(&score->bins);
 
     json_t *keys = settings ? json_loads(settings, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
     /* The truth tells tracks their field, since the one that the fit had may be wrong, or a map. */
@@ -55,6 +51,7 @@ hepcl_status score_event(score_sheet *score, true_event *event, const hepcl_tabl
     HEPCL_TRY(choose_particles(event, score->choice, &score->particles, err));
     score->lacks_layers |= !event->has_layers;
     score->events++;
+    if (score->verdicts) score->verdicts->particle_count = event->particle_count;
     return (score->is_of_tracks ? score_tracks : score_seeds)(score, event, candidates, err);
 }
 

@@ -2,17 +2,10 @@
 #ifndef HEPCL_VALIDATION_SCORE_H
 #define HEPCL_VALIDATION_SCORE_H
 
+#include "validation/event_mean.h"
 #include "validation/particle_choice.h"
 #include "validation/resolution.h"
-
-/* The mean of a number that only some events have. */
-typedef struct event_mean {
-    double sum;
-    uint64_t events;
-} event_mean;
-
-/* NaN if no event had the number. */
-double mean_of(event_mean mean);
+#include "validation/verdicts.h"
 
 /* What a rule for the particles that count leads to. */
 typedef struct particle_sample {
@@ -37,6 +30,8 @@ typedef struct track_sheet {
 typedef struct score_sheet {
     particle_choice choice;
     double field; /* in tesla */
+    score_bins bins;
+    event_verdicts *verdicts; /* if not null, score_event fills it */
 
     bool is_of_tracks;
     score_table table; /* for tracks, after score_finish */
@@ -47,9 +42,10 @@ typedef struct score_sheet {
     bool lacks_layers;
 } score_sheet;
 
-/* The caller sets the score's choice and field, and zeroes the rest. A real number that is NaN, and
-   least_layers if it is 0, gets the default for seeds or for tracks. `columns` is a table that a
-   reader gave for candidates_spec. `settings` are those that its file records, or null. */
+/* The caller sets the score's choice, field and any bins, and zeroes the rest. A real number that
+   is NaN, and least_layers if it is 0, gets the default for seeds or for tracks. `columns` is a
+   table that a reader gave for candidates_spec. `settings` are those that its file records, or
+   null. */
 void score_start(score_sheet *score, const hepcl_table *columns, const char *settings);
 
 /* `candidates` has those columns, or is null if the event has none. */

@@ -35,18 +35,18 @@ static json_t *counts_json(const score_sheet *score, const score_counts *counts)
                             share_of(counts->duplicates, counts->candidates)));
 }
 
-static void append_bin(json_t **list, binning bins, size_t bin, json_t *contents)
+static void append_bin(json_t **list, const binning *bins, size_t bin, json_t *contents)
 {
-    json_t *edges = json_pack("{so? so?}", "from", json_real(bins.edges[bin]), "to",
-                              json_real(bins.edges[bin + 1]));
+    json_t *edges = json_pack("{so? so?}", "from", json_real(bins->edges[bin]), "to",
+                              json_real(bins->edges[bin + 1]));
     append_or_drop(list, joined(edges, contents));
 }
 
-static json_t *binned_counts_json(const score_sheet *score, binning bins,
+static json_t *binned_counts_json(const score_sheet *score, const binning *bins,
                                   const score_counts *counts)
 {
     json_t *list = json_array();
-    for (size_t bin = 0; bin < bins.count; bin++)
+    for (size_t bin = 0; bin < bins->count; bin++)
         append_bin(&list, bins, bin, counts_json(score, &counts[bin]));
     return list;
 }
@@ -65,10 +65,10 @@ static json_t *resolution_json(const resolution *measured)
     return object;
 }
 
-static json_t *binned_resolutions_json(binning bins, const resolution *measured)
+static json_t *binned_resolutions_json(const binning *bins, const resolution *measured)
 {
     json_t *list = json_array();
-    for (size_t bin = 0; bin < bins.count; bin++)
+    for (size_t bin = 0; bin < bins->count; bin++)
         append_bin(&list, bins, bin, resolution_json(&measured[bin]));
     return list;
 }
@@ -81,10 +81,11 @@ static json_t *tracks_json(const score_sheet *score)
         classes = joined(classes, json_pack("{so}", particle_classes[i].name,
                                             particles_json(&score->table.by_class[i])));
     const resolution_table *measured = &sheet->resolutions;
-    json_t *resolutions = joined(
-        resolution_json(&measured->total),
-        json_pack("{so so}", "by_pt", binned_resolutions_json(pt_bins, measured->by_pt),
-                  "by_abs_eta", binned_resolutions_json(abs_eta_bins, measured->by_abs_eta)));
+    json_t *resolutions =
+        joined(resolution_json(&measured->total),
+               json_pack("{so so}", "by_pt",
+                         binned_resolutions_json(&score->bins.pt, measured->by_pt), "by_abs_eta",
+                         binned_resolutions_json(&score->bins.abs_eta, measured->by_abs_eta)));
     return json_pack(
         "{so? so? sI sI so? so so}", "event_score", json_real(mean_of(sheet->event_score)),
         "trackml_score", json_real(mean_of(sheet->trackml_score)), "tracks_without_truth",
@@ -100,6 +101,7 @@ json_t *score_json(const score_sheet *score)
                           counts_json(score, &table->total));
     if (score->is_of_tracks) root = joined(root, tracks_json(score));
     return joined(root,
-                  json_pack("{so so}", "by_pt", binned_counts_json(score, pt_bins, table->by_pt),
-                            "by_eta", binned_counts_json(score, eta_bins, table->by_eta)));
+                  json_pack("{so so}", "by_pt",
+                            binned_counts_json(score, &score->bins.pt, table->by_pt), "by_eta",
+                            binned_counts_json(score, &score->bins.eta, table->by_eta)));
 }

@@ -9,17 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The particle that made at least three quarters of the hits, or NOISE if none did. */
-static size_t particle_of(const true_hit *const *hits, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        size_t shared = 0;
-        for (size_t k = 0; k < count; k++) shared += hits[k]->particle == hits[i]->particle;
-        if (hits[i]->particle < NO_TRUTH && is_match(shared, count)) return hits[i]->particle;
-    }
-    return NOISE;
-}
-
 static double distance(const true_hit *a, const true_hit *b)
 {
     return hypot(a->x - b->x, a->y - b->y);
@@ -27,22 +16,31 @@ static double distance(const true_hit *a, const true_hit *b)
 
 /* A seed is binned by its own pT. Where theta or qop is NaN, that comes from the circle through its
    first, middle and last hit. */
-static void add_seed(score_sheet *score, const true_hit *const *hits, size_t count, double theta,
-                     double qop, bool *matched)
+static candidate_verdict add_seed(score_sheet *score, const true_event *event,
+                                  const candidate *seed, bool *matched)
 {
+    const true_hit *const *hits = seed->hits;
+    const size_t count = seed->hit_count;
+    const double theta = seed->values[THETA], qop = seed->values[QOP];
     const true_hit *a = hits[0], *b = hits[count / 2], *c = hits[count - 1];
     const double cross = (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
     const double radius = distance(a, b) * distance(b, c) * distance(a, c) / (2 * fabs(cross));
-    const size_t particle = particle_of(hits, count);
     const double pt = isnan(theta + qop) ? GEV_PER_TESLA_MM * fabs(score->field) * radius
                                          : fabs(sin(theta) / qop);
     /* Scattering and bending leave a track's theta within a few mrad of its chord's. */
     score->astray += fabs(theta - atan2(distance(a, c), c->z - a->z)) > 0.01;
-    score_table_add(&score->table, pt, asinh((c->z - a->z) / distance(a, c)),
-                    (score_counts){.candidates = 1,
-                                   .fakes = particle == NOISE,
-                                   .duplicates = particle != NOISE && matched[particle]});
-    if (particle != NOISE) matched[particle] = true;
+
+    size_t shared = 0;
+    const size_t particle = leading_particle(hits, count, &shared);
+    const bool is_fake = !is_match(shared, count);
+    const candidate_verdict verdict = {is_fake ? UINT64_MAX : event->particles[particle].id,
+                                       (double)shared / (double)count, is_fake,
+                                       !is_fake && matched[particle]};
+    score_table_add(
+        &score->table, &score->bins, pt, asinh((c->z - a->z) / distance(a, c)),
+        (score_counts){.candidates = 1, .fakes = is_fake, .duplicates = verdict.is_duplicate});
+    if (!is_fake) matched[particle] = true;
+    return verdict;
 }
 
 static hepcl_status add_seeds(score_sheet *score, const true_event *event, const hepcl_table *seeds,
@@ -60,7 +58,8 @@ static hepcl_status add_seeds(score_sheet *score, const true_event *event, const
         for (size_t i = 0; i < seed.hit_count; i++)
             lacks_truth |= seed.hits[i]->particle == NO_TRUTH;
         score->seeds_without_truth += lacks_truth;
-        add_seed(score, seed.hits, seed.hit_count, seed.values[THETA], seed.values[QOP], matched);
+        const candidate_verdict verdict = add_seed(score, event, &seed, matched);
+        if (score->verdicts) score->verdicts->candidates[row] = verdict;
     }
     return HEPCL_OK;
 }
@@ -73,8 +72,11 @@ hepcl_status score_seeds(score_sheet *score, const true_event *event, const hepc
     const hepcl_status status = seeds ? add_seeds(score, event, seeds, matched, err) : HEPCL_OK;
     for (size_t i = 0; i < event->particle_count; i++) {
         const true_particle *particle = &event->particles[i];
+        if (score->verdicts)
+            score->verdicts->particles[i] = (particle_verdict){
+                particle->id, matched[i], .counts_on_layers = particle->is_chosen};
         if (particle->is_chosen)
-            score_table_add(&score->table, particle->pt, particle->eta,
+            score_table_add(&score->table, &score->bins, particle->pt, particle->eta,
                             (score_counts){.particles = 1, .found = matched[i]});
     }
     free(matched);

@@ -35,6 +35,7 @@ typedef struct judging {
 typedef struct majority {
     const true_hit *hits[MOST_CANDIDATE_HITS];
     size_t hit_count;
+    size_t shared;          /* the most that one particle made */
     size_t particle;        /* NOISE if there is none */
     bool is_particle_found; /* those hits are also over half of the particle's */
 } majority;
@@ -49,15 +50,10 @@ static void add_voter(majority *vote, const true_hit *hit)
 
 static void count_votes(const true_event *event, majority *vote)
 {
-    vote->particle = NOISE;
-    for (size_t i = 0; i < vote->hit_count && vote->particle == NOISE; i++) {
-        const size_t particle = vote->hits[i]->particle;
-        size_t shared = 0;
-        for (size_t k = i; k < vote->hit_count; k++) shared += vote->hits[k]->particle == particle;
-        if (particle == NOISE || 2 * shared <= vote->hit_count) continue;
-        vote->particle = particle;
-        vote->is_particle_found = 2 * shared > event->particles[particle].hits;
-    }
+    const size_t leader = leading_particle(vote->hits, vote->hit_count, &vote->shared);
+    vote->particle = 2 * vote->shared > vote->hit_count ? leader : NOISE;
+    vote->is_particle_found =
+        vote->particle != NOISE && 2 * vote->shared > event->particles[leader].hits;
 }
 
 /* For both scores, a hit that tracks share belongs to the first of them. */
@@ -94,32 +90,39 @@ static bool is_astray(const candidate *track, double field)
            fabs(atan2(chord, hit->z - values[Z0]) - values[THETA]) > most_angle;
 }
 
-static void judge_track(judging *judge, const candidate *track)
+static candidate_verdict judge_track(judging *judge, const candidate *track)
 {
     track_sheet *sheet = &judge->score->tracks;
+    const score_bins *bins = &judge->score->bins;
+    candidate_verdict verdict = {.particle_id = UINT64_MAX, .purity = NAN};
     majority vote = {0};
     for (size_t i = 0; i < track->hit_count; i++) add_voter(&vote, track->hits[i]);
     if (!vote.hit_count) {
         sheet->unjudged++;
-        return;
+        return verdict;
     }
     count_votes(judge->event, &vote);
     particle_fate *fate = vote.particle == NOISE ? NULL : &judge->fates[vote.particle];
     const double theta = track->values[THETA];
     const double pt = fabs(sin(theta) / track->values[QOP]), eta = asinh(1 / tan(theta));
+    verdict.purity = (double)vote.shared / (double)vote.hit_count;
+    verdict.is_fake = !fate;
+    verdict.is_duplicate = fate && fate->has_track;
     const score_counts counts = {
-        .candidates = 1, .fakes = !fate, .duplicates = fate && fate->has_track};
-    score_table_add(&sheet->on_layers.table, pt, eta, counts);
-    score_table_add(&sheet->with_many_hits.table, pt, eta, counts);
+        .candidates = 1, .fakes = verdict.is_fake, .duplicates = verdict.is_duplicate};
+    score_table_add(&sheet->on_layers.table, bins, pt, eta, counts);
+    score_table_add(&sheet->with_many_hits.table, bins, pt, eta, counts);
     if (!fate) {
         judge->score->astray += is_astray(track, judge->field);
-        return;
+        return verdict;
     }
+    const true_particle *particle = &judge->event->particles[vote.particle];
+    verdict.particle_id = particle->id;
     if (vote.is_particle_found && !fate->is_found)
-        fate->deviation =
-            deviation_of(track, &judge->event->particles[vote.particle], judge->field);
+        fate->deviation = deviation_of(track, particle, judge->field, bins);
     fate->has_track = true;
     fate->is_found |= vote.is_particle_found;
+    return verdict;
 }
 
 static bool is_in_class(const true_particle *particle, particle_class kind)
@@ -133,8 +136,9 @@ static bool is_in_class(const true_particle *particle, particle_class kind)
            fabs(particle->eta) < particle_classes[kind].most_eta;
 }
 
-static hepcl_status add_particle(particle_sample *sample, const true_particle *particle,
-                                 const particle_fate *fate, hepcl_error *err)
+static hepcl_status add_particle(particle_sample *sample, const score_bins *bins,
+                                 const true_particle *particle, const particle_fate *fate,
+                                 hepcl_error *err)
 {
     for (particle_class kind = CLASS_A; kind < CLASSES; kind++) {
         if (!is_in_class(particle, kind)) continue;
@@ -142,7 +146,7 @@ static hepcl_status add_particle(particle_sample *sample, const true_particle *p
         sample->table.by_class[kind].found += fate->is_found;
     }
     if (!particle->is_primary) return HEPCL_OK;
-    score_table_add(&sample->table, particle->pt, particle->eta,
+    score_table_add(&sample->table, bins, particle->pt, particle->eta,
                     (score_counts){.particles = 1, .found = fate->is_found});
     if (!fate->is_found) return HEPCL_OK;
     HEPCL_TRY(
@@ -155,27 +159,26 @@ static hepcl_status add_particles(const judging *judge, hepcl_error *err)
 {
     enum { LEAST_LAYERS_OF_LONG_TRACK = 3 };
     const particle_choice *choice = &judge->score->choice;
+    const score_bins *bins = &judge->score->bins;
     track_sheet *sheet = &judge->score->tracks;
     for (size_t i = 0; i < judge->event->particle_count; i++) {
         const true_particle *particle = &judge->event->particles[i];
         const particle_fate *fate = &judge->fates[i];
-        if (!particle->is_listed || !(particle->pt > choice->least_pt)) continue;
-        sheet->without_charge += fate->is_found && isnan(particle->charge);
-        if (particle->layers >= choice->least_layers)
-            HEPCL_TRY(add_particle(&sheet->on_layers, particle, fate, err));
-        if (sheet->counts_hits && particle->layers >= LEAST_LAYERS_OF_LONG_TRACK &&
-            hits_made_by(judge->event, particle) >= LONG_TRACK_HITS)
-            HEPCL_TRY(add_particle(&sheet->with_many_hits, particle, fate, err));
+        const bool is_hard = particle->is_listed && particle->pt > choice->least_pt;
+        const bool is_on_layers = is_hard && particle->layers >= choice->least_layers;
+        const bool has_many_hits = is_hard && sheet->counts_hits &&
+                                   particle->layers >= LEAST_LAYERS_OF_LONG_TRACK &&
+                                   hits_made_by(judge->event, particle) >= LONG_TRACK_HITS;
+        sheet->without_charge += is_hard && fate->is_found && isnan(particle->charge);
+        if (is_on_layers) HEPCL_TRY(add_particle(&sheet->on_layers, bins, particle, fate, err));
+        if (has_many_hits)
+            HEPCL_TRY(add_particle(&sheet->with_many_hits, bins, particle, fate, err));
+        if (judge->score->verdicts)
+            judge->score->verdicts->particles[i] = (particle_verdict){
+                particle->id, fate->is_found, is_on_layers && particle->is_primary,
+                has_many_hits && particle->is_primary};
     }
     return HEPCL_OK;
-}
-
-/* An event that lacks the value has NaN. */
-static void add_to_mean(event_mean *mean, double value)
-{
-    if (!isfinite(value)) return;
-    mean->sum += value;
-    mean->events++;
 }
 
 static bool has_parameters(const candidate *track)
@@ -200,7 +203,8 @@ static hepcl_status judge_event(judging *judge, const hepcl_table *tracks, hepcl
         candidate track;
         HEPCL_TRY(read_candidate(&table, row, event, &track, err));
         sheet->without_parameters += !has_parameters(&track);
-        judge_track(judge, &track);
+        const candidate_verdict verdict = judge_track(judge, &track);
+        if (judge->score->verdicts) judge->score->verdicts->candidates[row] = verdict;
         add_weights(judge, &track);
     }
     double event_weight = 0, trackml_weight = 0;
@@ -248,8 +252,8 @@ hepcl_status finish_track_score(score_sheet *score, hepcl_error *err)
     sheet->counts_hits &= is_detector_deep(&sheet->on_layers.table, &sheet->with_many_hits.table);
     const particle_sample *sample = sheet->counts_hits ? &sheet->with_many_hits : &sheet->on_layers;
     score->table = sample->table;
-    return measure_resolutions(sample->deviations, sample->deviation_count, &sheet->resolutions,
-                               err);
+    return measure_resolutions(sample->deviations, sample->deviation_count, &score->bins,
+                               &sheet->resolutions, err);
 }
 
 void warn_of_track_score(const track_sheet *sheet, warning_sink warnings)

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays import Array, NativeColumns, column_specs, view
+from .._candidates import SEEDS
 from .._conditions import key_of
 from .._errors import ArgumentError, InputError, Warn
 from .._files import Selection
 from .._inputs import InputSpec
 from .._native import Handle, c_text, call, ffi, handler_for, lib, listed, make, sized, text, whole
 from .._runner import Runner
-from .._score import SEEDS
 from .._table import Table
 from .._truth import HITS, TRUTH, as_read, beam_position, events_in, true_events
 
@@ -137,7 +137,9 @@ class TestStand:
         ):
             with ExitStack() as stack:
                 views = [
-                    ffi.NULL if table is None else stack.enter_context(as_read(table._columns, spec))
+                    ffi.NULL
+                    if table is None
+                    else stack.enter_context(as_read(table._columns, spec))
                     for table, spec in zip(tables, specs, strict=True)
                 ]
                 release, create = lib.hepcl_binding_truth_release, lib.hepcl_binding_truth_create

@@ -10,10 +10,10 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from .._arrays import Array
+from .._candidates import hit_lists, seeded_events
 from .._errors import InputError
 from .._files import Selection
 from .._helix import GEV_PER_TESLA_MM, PARAMETERS, curves_of, field_of
-from .._score import hit_lists, seeded_events
 from .._table import Table, events_between
 from .._truth import HITS
 from .._volumes import Volumes, volumes_of
