@@ -56,7 +56,7 @@ include_directories(BEFORE include src cl "${PROJECT_BINARY_DIR}")
 include_directories(SYSTEM "${XXHASH_INCLUDE_DIR}" "${JANSSON_INCLUDE_DIR}" ${OpenCL_INCLUDE_DIRS})
 
 # The catalog. Each name is a folder of src/algorithms and of cl, and a header in include/hepcl.
-set(algorithms clusters triplet gbts follow mahi)
+set(algorithms clusters triplet gbts follow vertices mahi)
 
 # Objects from folders of src/. Each gets the kernels of its namesake in cl/, if there is one.
 function(hepcl_objects target)

@@ -286,6 +286,12 @@ INLINE void perigee_values(const track_state *state, real *values)
 #undef AT_PERIGEE
 }
 
+INLINE real pseudorapidity_of(const track_state *state)
+{
+    const real size = hepcl_ln(lanes_abs(state->slope) + root_of(secant2_of(state)));
+    return state->slope < 0.0f ? -size : size;
+}
+
 /* Whether all values are finite, and the covariance is positive definite by a margin that covers
    the rounding of this elimination. */
 INLINE mask can_be_written(const real *values)
@@ -330,6 +336,7 @@ INLINE void sweep_inwards(const job *job, uint first, mask on)
     alive = end_with(COUNT_UNREACHED, &fates, alive, !move_to_perigee(job, &state, alive));
     real values[PARAMETERS + TRIANGLE];
     perigee_values(&state, values);
+    real pt = inverse_of_positive(lanes_abs(state.charge)), eta = pseudorapidity_of(&state);
     alive = end_with(COUNT_UNSOUND, &fates, alive,
                      !(is_sound(&state) & can_be_written(values) & (track.sums.chi2 < FLT_MAX)));
     if (!cuts->fits_only)
@@ -349,6 +356,7 @@ INLINE void sweep_inwards(const job *job, uint first, mask on)
         fitted->chi2 = REAL_LANE(ended.sums.chi2, lane);
         UNROLLED_FOR (int i = 0; i < PARAMETERS + TRIANGLE; i++)
             fitted->values[i] = REAL_LANE(values[i], lane);
+        fitted->pt = REAL_LANE(pt, lane), fitted->eta = REAL_LANE(eta, lane);
         bid_with_score(job, fitted, 1);
     }
 }

@@ -26,6 +26,9 @@ enum {
     TRACK_SCORE = TRACK_COVARIANCE + TRIANGLE,
     TRACK_SEED,
     TRACK_PASS,
+    TRACK_PT,
+    TRACK_ETA,
+    TRACK_CHARGE,
     TRACK_COLUMNS
 };
 
@@ -141,6 +144,7 @@ typedef struct candidate {
     /* After the outward sweep, the state with its variances. After the inward one, the perigee's
        parameters and their covariance. */
     float values[PARAMETERS + TRIANGLE];
+    float pt, eta;
     uint32_t hits[MOST_TRACK_HITS];
     uint32_t steps[MOST_STEPS];
 } candidate;

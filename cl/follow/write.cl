@@ -34,6 +34,9 @@ INLINE void write_track(const job *job, global const candidate *track, hepcl_out
     HEPCL_PUT(tracks, float, TRACK_SCORE, place, track->score);
     HEPCL_PUT(tracks, uint, TRACK_SEED, place, track->seed);
     HEPCL_PUT(tracks, uint, TRACK_PASS, place, job->cuts->pass);
+    HEPCL_PUT(tracks, float, TRACK_PT, place, track->pt);
+    HEPCL_PUT(tracks, float, TRACK_ETA, place, track->eta);
+    HEPCL_PUT(tracks, int, TRACK_CHARGE, place, track->values[PARAMETERS - 1] < 0 ? -1 : 1);
     global uint4 *lists = hepcl_output_column(tracks, TRACK_HITS);
     if (!lists) return;
     global const uint *rows = hits_in_vote(track, 1);

@@ -9,7 +9,7 @@
    Output "tracks", the best first: d0, z0 (mm), phi, theta (rad) and qop (e/GeV) at the point
    nearest the z axis; chi2, ndf and holes; hits (HEPCL_U32, 32 wide: rows from the inside out, then
    UINT32_MAX) and hits_count (HEPCL_U8); the covariance's lower triangle from var_d0 to var_qop;
-   score, seed and pass.
+   score, seed and pass; pt (GeV), eta, and charge (HEPCL_I32).
    Output on request "rest": the hits that lie on no track.
    Preset: "trackml", which needs no conditions. */
 #ifndef HEPCL_FOLLOW_H

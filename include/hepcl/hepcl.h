@@ -21,5 +21,6 @@
 #include <hepcl/trace.h>
 #include <hepcl/tracks.h>
 #include <hepcl/triplet.h>
+#include <hepcl/vertices.h>
 
 #endif

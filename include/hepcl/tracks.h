@@ -3,7 +3,9 @@
 
    Input "hits", and outputs "tracks" and "rest": as in <hepcl/follow.h>. The tracks are those of
    all passes, and their hits are rows of the input.
-   Steps: seeds1, follow1, seeds2, follow2, and so on.
+   Outputs "vertices" and "links": as in <hepcl/vertices.h>.
+   Steps: seeds1, follow1, seeds2, follow2, and so on; then vertices, which runs only if one of its
+   outputs is asked for.
    Preset: "trackml", which needs no conditions. */
 #ifndef HEPCL_TRACKS_H
 #define HEPCL_TRACKS_H

@@ -127,3 +127,10 @@ Test(oclgrind, follow_displaced_tracks_through_a_field_map)
     take_inner_layers();
     expect_clean("--max-wgsize 32", FOLLOW "--preset trackml --set displaced=true");
 }
+
+/* With one event several groups share it, and with several each keeps its sums in local memory. */
+Test(oclgrind, vertices_of_one_event_and_of_a_batch)
+{
+    expect_clean("--max-wgsize 64", "vertices vertices/tracks.csv --output links=links.csv");
+    expect_clean("--max-wgsize 32", "vertices vertices/tracks.csv vertices/tracks.csv --batch 2");
+}

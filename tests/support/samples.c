@@ -41,7 +41,8 @@ hepcl_status sample_open(size_t which, sample *out, hepcl_error *err)
                        NULL,
                        1,
                        {{DATA "follow/tables"}},
-                       DATA "follow/seeds.csv"}},
+                       DATA "follow/seeds.csv"},
+                      {hepcl_vertices(), DATA "vertices/tracks.csv"}},
       *files = &all[which];
     *out = (sample){.options.size = sizeof out->options};
     HEPCL_TRY(hepcl_settings_create(files->algorithm, &out->settings, err));

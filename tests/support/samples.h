@@ -5,7 +5,7 @@
 
 #include <hepcl/algorithm.h>
 
-enum { SAMPLE_TRIPLET, SAMPLE_GBTS, SAMPLE_MAHI, SAMPLE_FOLLOW, SAMPLES };
+enum { SAMPLE_TRIPLET, SAMPLE_GBTS, SAMPLE_MAHI, SAMPLE_FOLLOW, SAMPLE_VERTICES, SAMPLES };
 
 typedef struct sample {
     hepcl_settings *settings;

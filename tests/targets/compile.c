@@ -116,6 +116,7 @@ static void compile_all(cl_uint vendor, const char *command)
     rig_configure(&posing, settings_from(hepcl_triplet(), "useStripInfo=true compatSeedLimit=5"));
     rig_configure(&posing, settings_from(hepcl_gbts(), ""));
     rig_configure(&posing, settings_from(hepcl_follow(), ""));
+    rig_configure(&posing, settings_from(hepcl_vertices(), ""));
     rig_configure(&posing, settings_from(hepcl_mahi(), "use8ts=false"));
     rig_configure(
         &posing, settings_from(hepcl_mahi(), "pulseOffsets=-1,0,1 dynamicPed=true chiSqSwitch=15"));

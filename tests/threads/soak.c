@@ -46,7 +46,7 @@ static hepcl_payload *payload_of(const hepcl_column *columns, size_t count, size
     return payload;
 }
 
-/* Returns a payload that differs in each interval: a beam spot for the seeders and the follower,
+/* Returns a payload that differs in each interval: a beam spot for the tracking algorithms,
    and a response for MAHI. Other records get null. */
 static hepcl_payload *changed_payload(const char *record, const hepcl_payload *base,
                                       uint64_t interval)

@@ -3,13 +3,15 @@
 #include "algorithms/follow/follower.h"
 
 #include "base/tuning.h"
+#include "model/job_arrays.h"
 #include "model/payloads.h"
 
 typedef struct follow_attempt {
     hepcl_pass *pass;
     const follower *follower;
     const hepcl_bound_table *hits, *seeds, *earlier;
-    const hepcl_buffer *detector, *zeroed, *scratch;
+    const hepcl_buffer *detector;
+    job_buffers buffers;
     follow_cuts cuts;
     follow_layout layout;
     bool has_a_core_an_event;
@@ -71,18 +73,8 @@ static hepcl_status allocate(follow_attempt *attempt, hepcl_error *err)
                                     [AT_SEED_ORDER] = word * seeds,
                                     [AT_SURVIVORS] = word * seeds,
                                     [AT_CANDIDATES] = seeds * sizeof(candidate)};
-    uint64_t units[2] = {0};
-    for (size_t array = 0; array < ARRAYS; array++) {
-        uint64_t *used = &units[array >= ZEROED_ARRAYS];
-        layout->at[array] = (uint32_t)*used;
-        *used += bytes[array] / ARRAY_ALIGNMENT + 1;
-    }
-    /* The kernels count a job's cells and places in 32 bits. */
-    if (units[0] > UINT32_MAX / ARRAY_ALIGNMENT * word || units[1] > UINT32_MAX)
-        return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of device memory: the job is too large");
-    attempt->scratch = hepcl_pass_scratch(attempt->pass, units[1] * ARRAY_ALIGNMENT);
-    attempt->zeroed = hepcl_pass_zeroed(attempt->pass, units[0] * ARRAY_ALIGNMENT);
-    return HEPCL_OK;
+    return allocate_arrays(attempt->pass, bytes, ARRAYS, ZEROED_ARRAYS, ARRAY_ALIGNMENT, layout->at,
+                           &attempt->buffers, err);
 }
 
 /* The groups that each event gets for its share of `count` pieces of work in the job. A group on a
@@ -102,10 +94,14 @@ static void launch(const follow_attempt *attempt, follow_stage stage, size_t gro
 {
     enum { SHARED = 10, MOST_FURTHER = 5 };
     hepcl_argument arguments[SHARED + MOST_FURTHER] = {
-        HEPCL_VALUE(attempt->cuts),      HEPCL_VALUE(attempt->layout),
-        HEPCL_TABLE(attempt->hits),      HEPCL_TABLE(attempt->seeds),
-        HEPCL_BUFFER(attempt->detector), HEPCL_BUFFER(attempt->zeroed),
-        HEPCL_BUFFER(attempt->scratch),  HEPCL_BUFFER(hepcl_pass_report(attempt->pass))};
+        HEPCL_VALUE(attempt->cuts),
+        HEPCL_VALUE(attempt->layout),
+        HEPCL_TABLE(attempt->hits),
+        HEPCL_TABLE(attempt->seeds),
+        HEPCL_BUFFER(attempt->detector),
+        HEPCL_BUFFER(attempt->buffers.zeroed),
+        HEPCL_BUFFER(attempt->buffers.scratch),
+        HEPCL_BUFFER(hepcl_pass_report(attempt->pass))};
     for (size_t i = 0; i < count; i++) arguments[SHARED + i] = more[i];
     hepcl_pass_launch(attempt->pass, attempt->follower->kernels[stage], groups,
                       attempt->layout.events, arguments, SHARED + count);
@@ -189,7 +185,7 @@ hepcl_status follow_enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
     HEPCL_TRY(allocate(&attempt, err));
     index_hits(&attempt);
     for (uint32_t vote = 0; vote < 2; vote++) sweep_and_vote(&attempt, vote);
-    hepcl_pass_scan(pass, attempt.zeroed, 0, (uint32_t)count_places(&attempt.layout));
+    hepcl_pass_scan(pass, attempt.buffers.zeroed, 0, (uint32_t)count_places(&attempt.layout));
     /* Writing the rest may still fail the attempt, so it comes before the tracks are published. */
     if (hepcl_pass_wants(pass, OUT_REST)) write_rest(&attempt);
     return hepcl_pass_wants(pass, OUT_TRACKS) ? write_tracks(&attempt, err) : HEPCL_OK;

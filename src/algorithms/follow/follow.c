@@ -70,6 +70,9 @@ static const hepcl_column_spec track_columns[TRACK_COLUMNS] = {
     COLUMN("score", F32, REQUIRED, "", "log likelihood that the hits are no chance alignment"),
     COLUMN("seed", U32, REQUIRED, "", "its seed's row in the event"),
     COLUMN("pass", U32, REQUIRED, "", "the pass that found it"),
+    COLUMN("pt", F32, REQUIRED, "GeV", "transverse momentum at the perigee"),
+    COLUMN("eta", F32, REQUIRED, "", "pseudorapidity there"),
+    COLUMN("charge", I32, REQUIRED, "e", "1 or -1"),
 };
 
 static const char *const counters[COUNTERS] = {

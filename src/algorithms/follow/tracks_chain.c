@@ -5,6 +5,7 @@
 #include <hepcl/follow.h>
 #include <hepcl/gbts.h>
 #include <hepcl/triplet.h>
+#include <hepcl/vertices.h>
 
 #include <stdio.h>
 
@@ -32,16 +33,42 @@ static hepcl_status fail_unknown_key(const tracks_plan *plan, const char *name, 
 {
     const size_t step_count = 2 * plan->pass_count;
     /* The settings that have a key of nearly this name can give the better message. */
-    for (size_t i = 0; err && i <= step_count; i++) {
+    for (size_t i = 0; err && i <= step_count + 1; i++) {
         const hepcl_key *key = NULL;
-        hepcl_settings_find(i ? plan->steps[i - 1].given : plan->settings, name, &key, err);
+        hepcl_settings_find(!i               ? plan->settings
+                            : i > step_count ? plan->vertex_keys
+                                             : plan->steps[i - 1].given,
+                            name, &key, err);
         if (strstr(err->message, "the nearest")) return HEPCL_E_SETTINGS;
     }
     hepcl_error_set(err, HEPCL_E_SETTINGS, "no step has the key '%s'; the steps are", name);
     for (size_t i = 0; err && i < step_count; i++)
         hepcl_error_set(err, HEPCL_E_SETTINGS, "%s%s %s (%s)", err->message, i ? "," : "",
                         plan->steps[i].name, hepcl_settings_algorithm(plan->steps[i].given)->name);
-    return HEPCL_E_SETTINGS;
+    return err ? HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s, vertices", err->message) : HEPCL_E_SETTINGS;
+}
+
+/* Returns the key that STEP.KEY names in this step, or null. */
+static const char *key_of_step(const char *name, const char *step)
+{
+    const size_t length = strlen(step);
+    return !strncmp(name, step, length) && name[length] == '.' ? name + length + 1 : NULL;
+}
+
+static hepcl_status give_key_to_vertices(tracks_plan *plan, hepcl_preset_value value,
+                                         bool *is_known, hepcl_error *err)
+{
+    const char *name = key_of_step(value.key, "vertices");
+    if (!name && !has_key(plan->vertex_keys, value.key)) return HEPCL_OK;
+    /* The followers allow a far larger chi2Max, which must not fail a run that wants no vertex. */
+    const hepcl_key *key = NULL;
+    if (!name && *is_known && value.values && value.count == 1 &&
+        hepcl_settings_find(plan->vertex_keys, value.key, &key, NULL) == HEPCL_OK &&
+        *value.values > key->maximum)
+        value.values = &key->maximum;
+    *is_known = true;
+    return failed_in(set_key(plan->vertex_keys, name ? name : value.key, &value, err), err,
+                     "step vertices");
 }
 
 static hepcl_status give_key_to_steps(tracks_plan *plan, const hepcl_preset_value *value,
@@ -50,16 +77,16 @@ static hepcl_status give_key_to_steps(tracks_plan *plan, const hepcl_preset_valu
     bool is_known = has_key(plan->settings, value->key);
     for (size_t i = 0; i < 2 * plan->pass_count; i++) {
         planned_step *step = &plan->steps[i];
-        const size_t length = strlen(step->name);
-        const bool is_named = !strncmp(value->key, step->name, length) && value->key[length] == '.';
+        const char *named = key_of_step(value->key, step->name);
         const bool is_seeder = i % 2 == 0;
-        if (!is_named && (!has_key(step->given, value->key) ||
-                          (is_seeder && reaches_seeders_through_follower(value->key))))
+        if (!named && (!has_key(step->given, value->key) ||
+                       (is_seeder && reaches_seeders_through_follower(value->key))))
             continue;
-        const char *name = is_named ? value->key + length + 1 : value->key;
+        const char *name = named ? named : value->key;
         HEPCL_TRY(failed_in(set_key(step->given, name, value, err), err, "step %s", step->name));
         is_known = true;
     }
+    HEPCL_TRY(give_key_to_vertices(plan, *value, &is_known, err));
     return is_known ? HEPCL_OK : fail_unknown_key(plan, value->key, err);
 }
 
@@ -90,6 +117,9 @@ static hepcl_status plan_steps(tracks_plan *plan, const hepcl_tracks_options *op
                                hepcl_error *err)
 {
     HEPCL_TRY(create_settings(hepcl_tracks(), options->preset, &plan->settings, err));
+    HEPCL_TRY(hepcl_settings_create(hepcl_vertices(), &plan->vertex_keys, err));
+    if (options->conditions)
+        HEPCL_TRY(conditions_for_passes(options->conditions, &plan->conditions, err));
     for (size_t i = 0; i < options->key_count; i++) {
         const hepcl_preset_value *value = &options->keys[i];
         REQUIRE(value->key);
@@ -143,13 +173,19 @@ static hepcl_status add_step(const tracks_plan *plan, size_t place, hepcl_chain 
     return hepcl_chain_add_step(chain, &described, err);
 }
 
-static hepcl_status add_steps(const tracks_plan *plan, hepcl_chain *chain, hepcl_error *err)
+static hepcl_status add_steps(const tracks_plan *plan, hepcl_conditions *given, hepcl_chain *chain,
+                              hepcl_error *err)
 {
     for (size_t place = 0; place < 2 * plan->pass_count; place++)
         HEPCL_TRY(add_step(plan, place, chain, err));
     const planned_step *last = &plan->steps[2 * plan->pass_count - 1];
     HEPCL_TRY(hepcl_chain_name_output(chain, "tracks", output_of(last, "tracks").text, err));
-    return hepcl_chain_name_output(chain, "rest", output_of(last, "rest").text, err);
+    HEPCL_TRY(hepcl_chain_name_output(chain, "rest", output_of(last, "rest").text, err));
+    const hepcl_step vertices = {
+        .size = sizeof vertices, .settings = plan->vertex_keys, .conditions = given};
+    HEPCL_TRY(hepcl_chain_add_step(chain, &vertices, err));
+    HEPCL_TRY(hepcl_chain_name_output(chain, "vertices", "vertices.vertices", err));
+    return hepcl_chain_name_output(chain, "links", "vertices.links", err);
 }
 
 static void free_plan(tracks_plan *plan)
@@ -162,6 +198,8 @@ static void free_plan(tracks_plan *plan)
         hepcl_conditions_release(step->conditions);
     }
     hepcl_settings_release(plan->settings);
+    hepcl_settings_release(plan->vertex_keys);
+    hepcl_conditions_release(plan->conditions);
 }
 
 hepcl_status hepcl_tracks_chain(const hepcl_tracks_options *options, hepcl_chain **out,
@@ -173,11 +211,11 @@ hepcl_status hepcl_tracks_chain(const hepcl_tracks_options *options, hepcl_chain
     if (given.key_count) REQUIRE(given.keys);
     if ((unsigned)given.passes > HEPCL_PASSES_DISPLACED)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "passes is no value of hepcl_passes");
-    tracks_plan plan = {.conditions = given.conditions};
+    tracks_plan plan = {0};
     hepcl_chain *chain = NULL;
     hepcl_status status = plan_steps(&plan, &given, err);
     if (status == HEPCL_OK) status = hepcl_chain_create(&chain, err);
-    if (status == HEPCL_OK) status = add_steps(&plan, chain, err);
+    if (status == HEPCL_OK) status = add_steps(&plan, given.conditions, chain, err);
     free_plan(&plan);
     if (status == HEPCL_OK) *out = chain;
     else hepcl_chain_release(chain);

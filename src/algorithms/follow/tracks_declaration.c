@@ -1,21 +1,24 @@
 /* Declares the chain "tracks" as a whole, from the declarations of its steps. */
 #include "algorithms/follow/keys.h"
 #include "algorithms/follow/records.h"
+#include "algorithms/follow/tracks_steps.h"
 #include "base/column_specs.h"
 #include "model/declare.h"
 
 #include <hepcl/follow.h>
 #include <hepcl/gbts.h>
 #include <hepcl/tracks.h>
+#include <hepcl/vertices.h>
 
 #include <pthread.h>
 #include <string.h>
 
-enum { MOST_SEEDER_TABLES = 4 };
+enum { MOST_SEEDER_TABLES = 4, MOST_BEAM_KEYS = 4 };
 
-static hepcl_key keys[1 + FOLLOW_KEYS] = {
+static hepcl_key keys[1 + FOLLOW_KEYS + MOST_BEAM_KEYS] = {
     REAL_KEY("zRange", 200, LEAST, 1e6, "mm", "largest |z| of a collision")};
 static hepcl_record_spec records[FOLLOW_RECORDS + MOST_SEEDER_TABLES];
+static hepcl_table_spec outputs[HEPCL_MAX_TABLES];
 static hepcl_algorithm declaration;
 
 static hepcl_status refuse_processor(hepcl_setup *setup, const hepcl_settings *settings,
@@ -27,10 +30,17 @@ static hepcl_status refuse_processor(hepcl_setup *setup, const hepcl_settings *s
 
 static void declare(void)
 {
-    const hepcl_algorithm *follower = hepcl_follow(), *seeder = hepcl_gbts();
+    const hepcl_algorithm *follower = hepcl_follow(), *seeder = hepcl_gbts(),
+                          *finder = hepcl_vertices();
     size_t key_count = 1, record_count = 0;
     for (size_t i = 0; i < FOLLOW_KEYS; i++)
         if (strcmp(follow_keys[i].name, "pass") != 0) keys[key_count++] = follow_keys[i];
+    for (size_t i = 0; i < finder->key_count && key_count < HEPCL_LENGTH(keys); i++)
+        if (finder->keys[i].record && !algorithm_has_key(follower, finder->keys[i].name))
+            keys[key_count++] = finder->keys[i];
+    memcpy(outputs, follower->outputs, follower->output_count * sizeof *outputs);
+    memcpy(outputs + follower->output_count, finder->outputs,
+           finder->output_count * sizeof *outputs);
     for (size_t i = 0; i < FOLLOW_RECORDS; i++)
         if (strcmp(follow_records[i].name, DERIVED_KEYS) != 0)
             records[record_count++] = follow_records[i];
@@ -45,8 +55,8 @@ static void declare(void)
         .preset_count = follower->preset_count,
         .inputs = follower->inputs,
         .input_count = 1,
-        .outputs = follower->outputs,
-        .output_count = follower->output_count,
+        .outputs = outputs,
+        .output_count = follower->output_count + finder->output_count,
         .records = records,
         .record_count = record_count,
         .configure = refuse_processor,
@@ -54,9 +64,9 @@ static void declare(void)
         .summary = "find the tracks among hits, and fit them",
         .help = "Hits have x, y and z in mm, and either volume_id and layer_id, or geometry_id.\n"
                 "The detector comes from the preset trackml, or from hepcl train-tracks.\n"
-                "The steps are seeds1, follow1, seeds2 and so on. Beside the keys below, those of "
-                "gbts and\ntriplet may be set. They and minScore are otherwise derived for each "
-                "pass.\n",
+                "The steps are seeds1, follow1, seeds2 and so on, and then vertices. Beside the "
+                "keys below,\nthose of gbts, triplet and vertices may be set. The seeders' and "
+                "minScore are otherwise\nderived for each pass.\n",
         .shortcuts = follower->shortcuts,
         .shortcut_count = follower->shortcut_count};
 }

@@ -9,6 +9,7 @@
 #include "model/payloads.h"
 
 #include <hepcl/follow.h>
+#include <hepcl/vertices.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -78,6 +79,57 @@ static hepcl_status extend_record(hepcl_conditions *conditions, const char *reco
     hepcl_payload_release(before);
     hepcl_payload_release(payload);
     return status;
+}
+
+static bool is_for_vertices_alone(const char *key)
+{
+    return algorithm_has_key(hepcl_vertices(), key) && !algorithm_has_key(hepcl_follow(), key);
+}
+
+/* Takes over the reference to *payload, which may be null. Sets *is_cut if it leaves a key out. */
+static hepcl_status cut_vertex_keys(hepcl_payload **payload, bool *is_cut, hepcl_error *err)
+{
+    if (!*payload) return HEPCL_OK;
+    const hepcl_table *table = hepcl_payload_table(*payload);
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    size_t count = 0, all = 0;
+    for (const hepcl_column *column = NULL; (column = hepcl_table_column(table, all)); all++)
+        if (!is_for_vertices_alone(column->name)) columns[count++] = *column;
+    if (count == all) return HEPCL_OK;
+    *is_cut = true;
+    hepcl_payload *whole = *payload;
+    *payload = NULL;
+    const hepcl_status status = payload_of_columns(columns, count, hepcl_table_rows(table),
+                                                   hepcl_payload_origin(whole), payload, err);
+    hepcl_payload_release(whole);
+    return status;
+}
+
+static hepcl_status copy_for_passes(hepcl_conditions *given, const hepcl_record_spec *record,
+                                    hepcl_conditions *copy, bool *is_cut, hepcl_error *err)
+{
+    for (uint64_t start = 0; hepcl_conditions_next_start(given, record->name, start, &start);) {
+        hepcl_payload *payload = payload_at(given, record->name, start);
+        if (record_has_keys(record)) HEPCL_TRY(cut_vertex_keys(&payload, is_cut, err));
+        HEPCL_TRY(extend_record(copy, record->name, start, payload, NULL, err));
+        if (!++start) break;
+    }
+    return HEPCL_OK;
+}
+
+hepcl_status conditions_for_passes(hepcl_conditions *given, hepcl_conditions **out,
+                                   hepcl_error *err)
+{
+    bool is_cut = false;
+    HEPCL_TRY(hepcl_conditions_create(out, err));
+    for (size_t i = 0; i < hepcl_tracks()->record_count; i++)
+        HEPCL_TRY(copy_for_passes(given, &hepcl_tracks()->records[i], *out, &is_cut, err));
+    /* Only the user's own conditions know of gaps between their intervals. */
+    if (!is_cut) {
+        hepcl_conditions_release(*out);
+        *out = hepcl_conditions_retain(given);
+    }
+    return HEPCL_OK;
 }
 
 static hepcl_status payload_of_derived_keys(const planned_step *step, hepcl_payload **out,

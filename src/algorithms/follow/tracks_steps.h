@@ -4,6 +4,8 @@
 
 #include "algorithms/follow/tracks_passes.h"
 
+#include <string.h>
+
 typedef struct planned_step {
     char name[16];
     hepcl_settings *given; /* with the preset and the user's keys */
@@ -16,14 +18,27 @@ typedef struct planned_step {
 } planned_step;
 
 typedef struct tracks_plan {
-    hepcl_conditions *conditions; /* the user's; may be null */
+    hepcl_conditions *conditions; /* the user's, as the passes can take them; may be null */
     hepcl_settings *settings;     /* of hepcl_tracks() */
+    hepcl_settings *vertex_keys;  /* of the last step */
     pass_plan passes[MOST_PASSES];
     planned_step steps[2 * MOST_PASSES]; /* a seeder and then a follower for each pass */
     size_t pass_count;
 } tracks_plan;
 
+static inline bool algorithm_has_key(const hepcl_algorithm *algorithm, const char *name)
+{
+    for (size_t i = 0; i < algorithm->key_count; i++)
+        if (!strcmp(algorithm->keys[i].name, name)) return true;
+    return false;
+}
+
 /* tracks_intervals.c */
+
+/* The record beamSpot may have keys that only the vertex finder takes. *out gets a new reference to
+   conditions without those. */
+hepcl_status conditions_for_passes(hepcl_conditions *given, hepcl_conditions **out,
+                                   hepcl_error *err);
 
 /* Tells whether GBTS can seed, which must be alike in all intervals. */
 hepcl_status find_graph_tables(const tracks_plan *plan, bool *has_tables, hepcl_error *err);

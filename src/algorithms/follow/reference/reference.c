@@ -82,6 +82,6 @@ static hepcl_status simulate_hits_and_seeds(known_case *out, hepcl_error *err)
 }
 
 static const known_answer answers[] = {
-    {"trackml", simulate_hits_and_seeds, {3635, 0xc75409cf0ff7cfed}, {378, 0x46847cfa88cabf00}}};
+    {"trackml", simulate_hits_and_seeds, {3635, 0xc75409cf0ff7cfed}, {378, 0x8aa12be69f4c30f2}}};
 
 const algorithm_reference follow_reference = {hepcl_follow, answers, HEPCL_LENGTH(answers), NULL};
