@@ -55,7 +55,7 @@ ALGORITHMS_TOOLS = {
     "python/hepcl/simulate.py": {"mahi"},  # gives the calorimeter's conditions as records of MAHI
 }
 # A name that is also an everyday word counts only where it is written as a name.
-EVERYDAY_WORDS = {"follow", "vertices"}
+EVERYDAY_WORDS = {"clusters", "follow", "vertices"}
 
 C_SUFFIXES = (".c", ".h", ".cl", ".cpp", ".hpp")
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">]+)[">]', re.M)

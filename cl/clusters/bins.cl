@@ -1,11 +1,6 @@
 /* Gives each cell its key or leaves it out, and brings the cells of each bin of modules together by
    a counting sort. The order within a bin is a matter of timing. */
 
-#define CELL_COLUMN(type, column) \
-    ((global const type *)hepcl_input_column(cell_table, &cell_map, column))
-#define CELL_VALUES \
-    ((global const uint *)hepcl_input_column_or(cell_table, &cell_map, CELL_VALUE, CELL_CH0))
-
 /* Returns the module's slot, or an empty one. */
 INLINE module_slot find_module(const job *job, uint name, uint id)
 {
@@ -57,10 +52,9 @@ KERNEL clusters_count(JOB_PARAMETERS)
     const row_notes notes = row_notes_of(&job, hepcl_table_rows(cell_table));
     const uint2 event_rows = hepcl_event_rows(cell_table, job.event);
     const uint2 rows = group_share(event_rows.x, event_rows.y);
-    global const ushort *volumes = CELL_COLUMN(ushort, CELL_VOLUME),
-                        *layers = CELL_COLUMN(ushort, CELL_LAYER);
-    global const uint *ids = CELL_COLUMN(uint, CELL_MODULE), *along_u = CELL_COLUMN(uint, CELL_CH0),
-                      *along_v = CELL_COLUMN(uint, CELL_CH1), *values = CELL_VALUES;
+    global const ushort *volumes = CELL_COLUMN(CELL_VOLUME), *layers = CELL_COLUMN(CELL_LAYER);
+    global const uint *ids = CELL_COLUMN(CELL_MODULE), *along_u = CELL_COLUMN(CELL_CH0),
+                      *along_v = CELL_COLUMN(CELL_CH1), *values = OPTIONAL_CELL_COLUMN(CELL_VALUE);
     const uint size_bits = hepcl_has_column(&cell_map, CELL_VALUE) ? 0x7FFFFFFFu : 0;
     clear_tallies(tallies);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
@@ -96,7 +90,7 @@ KERNEL clusters_scatter(JOB_PARAMETERS)
     const row_notes notes = row_notes_of(&job, hepcl_table_rows(cell_table));
     const uint2 event_rows = hepcl_event_rows(cell_table, job.event);
     const uint2 rows = group_share(event_rows.x, event_rows.y);
-    global const uint *values = CELL_VALUES;
+    global const uint *values = OPTIONAL_CELL_COLUMN(CELL_VALUE);
     const bool has_values = hepcl_has_column(&cell_map, CELL_VALUE);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
         const uint row = rows.x + i;

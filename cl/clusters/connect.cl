@@ -38,7 +38,8 @@ INLINE void merge_repeats(const job *job, const tile *tile, local uint *tallies)
         }
         const bool is_kept = tile->cells[i].value >= job->cuts->least_cell;
         tile->parents[i] = is_kept ? i : NONE;
-        for (uint repeat = i + 1; repeat < end; repeat++) tile->parents[repeat] = is_kept ? i : NONE;
+        for (uint repeat = i + 1; repeat < end; repeat++)
+            tile->parents[repeat] = is_kept ? i : NONE;
         if (!is_kept) group_increment(&tallies[COUNT_WEAK_CELLS]);
         kept += is_kept;
     }

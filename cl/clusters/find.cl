@@ -20,7 +20,8 @@ KERNEL clusters_find(JOB_PARAMETERS)
         size_clusters(&job, &tile);
         weigh_cells(&tile);
         found_end = store_clusters(&job, &tile, count, found_end, &space);
-        label_rows(&job, &tile);
+        label_rows(&job, &tile, hepcl_has_column(&cell_map, CELL_HIT_ID),
+                   OPTIONAL_CELL_COLUMN(CELL_HIT_ID));
         joined += count;
     }
     if (ITEM == 0) {

@@ -35,7 +35,8 @@ typedef struct found_cluster {
     float2 place;
     uint module, cells;
     float charge;
-    uint width_u, width_v;
+    uint widths; /* along u << 16 | along v */
+    uint hit_id_inverted;
     uint row; /* among the event's hits, once they are written */
 } found_cluster;
 
@@ -56,11 +57,14 @@ typedef struct job {
     global uint *labels;         /* for each row, its cluster in `found`, or NONE */
 } job;
 
-#define JOB_PARAMETERS                                                                     \
+#define JOB_PARAMETERS                                                                      \
     const clusters_cuts cuts, const clusters_layout layout, global const uchar *cell_table, \
-        const hepcl_map cell_map, global const uchar *detector, global uchar *zeroed,      \
+        const hepcl_map cell_map, global const uchar *detector, global uchar *zeroed,       \
         global uchar *scratch, global hepcl_report *report
 #define THIS_JOB job_of(&cuts, &layout, detector, zeroed, scratch)
+
+#define CELL_COLUMN(column) hepcl_input_column(cell_table, &cell_map, column)
+#define OPTIONAL_CELL_COLUMN(column) hepcl_input_column_or(cell_table, &cell_map, column, CELL_CH0)
 
 INLINE job job_of(const clusters_cuts *cuts, const clusters_layout *layout,
                   global const uchar *detector, global uchar *zeroed, global uchar *scratch)

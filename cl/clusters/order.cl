@@ -25,7 +25,7 @@ INLINE void count_buckets(const tile *tile, global const cell *cells)
         cell_move move;
         move.open_bits = part.open_bits - digit_bits;
         move.bucket = part.start + ((uint)(cells[i].key >> (CH1_SHIFT + move.open_bits)) &
-                                     ((1u << digit_bits) - 1));
+                                    ((1u << digit_bits) - 1));
         move.rank = tile_increment(&tile->counts[move.bucket]);
         tile->moves[i] = move;
     }

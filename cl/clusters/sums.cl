@@ -68,9 +68,8 @@ INLINE found_cluster cluster_from(const tile *tile, const cluster_sums *sums)
     made.module = (uint)(key >> MODULE_SHIFT);
     made.cells = sums->cells;
     made.charge = sums->largest_bits ? weight * unit_for(sums->largest_bits, sums->cells).size : 0;
-    made.width_u = sums->last_u - first.x + 1;
-    made.width_v = sums->last_v - ~sums->first_v_inverted + 1;
-    made.row = 0;
+    made.widths = (sums->last_u - first.x + 1) << 16 | (sums->last_v - ~sums->first_v_inverted + 1);
+    made.hit_id_inverted = made.row = 0;
     return made;
 }
 
@@ -95,10 +94,16 @@ INLINE uint store_clusters(const job *job, const tile *tile, uint count, uint en
     return end;
 }
 
-INLINE void label_rows(const job *job, const tile *tile)
+/* Gives each row its cluster, and each cluster the least hit_id of its rows, as far as wanted. */
+INLINE void label_rows(const job *job, const tile *tile, bool has_hit_ids,
+                       global const uint *hit_ids)
 {
-    FOR_EACH_IN_GROUP (i, job->layout->wants_labels ? tile->size : 0)
-        job->labels[tile->cells[i].row] =
-            tile->parents[i] == NONE ? NONE : tile->sums[tile->numbers[i]].first;
+    FOR_EACH_IN_GROUP (i, job->layout->wants_labels || has_hit_ids ? tile->size : 0) {
+        const uint row = tile->cells[i].row;
+        const uint label = tile->parents[i] == NONE ? NONE : tile->sums[tile->numbers[i]].first;
+        if (job->layout->wants_labels) job->labels[row] = label;
+        if (has_hit_ids && label != NONE)
+            tile_raise(&job->found[label].hit_id_inverted, ~hit_ids[row]);
+    }
     group_barrier();
 }

@@ -8,7 +8,7 @@
 #endif
 
 enum { OUT_HITS, OUT_LABELS };
-enum { CELL_VOLUME, CELL_LAYER, CELL_MODULE, CELL_CH0, CELL_CH1, CELL_VALUE };
+enum { CELL_VOLUME, CELL_LAYER, CELL_MODULE, CELL_CH0, CELL_CH1, CELL_VALUE, CELL_HIT_ID };
 enum {
     HIT_X,
     HIT_Y,
@@ -18,6 +18,7 @@ enum {
     HIT_MODULE,
     HIT_CELLS,
     HIT_CHARGE,
+    HIT_ID,
     HIT_WIDTH_U,
     HIT_WIDTH_V,
     HIT_CLUSTER_WIDTH,
@@ -66,7 +67,7 @@ typedef struct module_slot {
 } module_slot;
 
 #define FIRST_SLOT(name, id, slot_bits) \
-    (((name) * 0x85EBCA6BU + (id)) * 0x9E3779B1U >> (32 - (slot_bits)))
+    (((name)*0x85EBCA6BU + (id)) * 0x9E3779B1U >> (32 - (slot_bits)))
 
 typedef struct module_frame {
     uint32_t name, id, first_mask;

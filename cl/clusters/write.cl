@@ -6,7 +6,7 @@ INLINE void write_hit(const job *job, global const found_cluster *cluster, hepcl
     const module_frame module = job->modules[cluster->module];
     const float u = module.pitch_u * cluster->place.x - module.half_u;
     const float v = module.pitch_v * cluster->place.y - module.half_v;
-    const float width_v = module.pitch_v * (float)cluster->width_v;
+    const float width_v = module.pitch_v * (float)(cluster->widths & 0xFFFF);
 #pragma unroll
     for (uint axis = 0; axis < 3; axis++)
         HEPCL_PUT(hits, float, HIT_X + axis, place,
@@ -16,7 +16,8 @@ INLINE void write_hit(const job *job, global const found_cluster *cluster, hepcl
     HEPCL_PUT(hits, uint, HIT_MODULE, place, module.id);
     HEPCL_PUT(hits, uint, HIT_CELLS, place, cluster->cells);
     HEPCL_PUT(hits, float, HIT_CHARGE, place, cluster->charge);
-    HEPCL_PUT(hits, float, HIT_WIDTH_U, place, module.pitch_u * (float)cluster->width_u);
+    HEPCL_PUT(hits, uint, HIT_ID, place, ~cluster->hit_id_inverted);
+    HEPCL_PUT(hits, float, HIT_WIDTH_U, place, module.pitch_u *(float)(cluster->widths >> 16));
     HEPCL_PUT(hits, float, HIT_WIDTH_V, place, width_v);
     HEPCL_PUT(hits, float, HIT_CLUSTER_WIDTH, place, width_v);
     HEPCL_PUT(hits, float, HIT_LOCAL_Y, place, v);

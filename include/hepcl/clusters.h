@@ -5,6 +5,7 @@
    ch1 (HEPCL_I32), and value.
    Output "hits", by module and first cell: x, y, z in mm; the module's three ids; cells (HEPCL_U32)
    and charge; on request width_u, width_v, cluster_width and local_position_y, in mm.
+   With the key keepHitId, both tables have hit_id (HEPCL_U32).
    Output on request "labels", with a row for each of the input: cell (HEPCL_U32), which is that
    row, and cluster (HEPCL_I32), a row of "hits" within the event or -1.
    Records: "modules", and optionally "maskedCells". */

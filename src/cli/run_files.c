@@ -111,8 +111,8 @@ static hepcl_status check_is_no_input(const run_options *options, const run_file
                                       const char *path, hepcl_error *err)
 {
     for (size_t i = 0; i < files->input_count; i++)
-        HEPCL_TRY(
-            check_not_overwritten(files->inputs[i].files, files->inputs[i].file_count, path, err));
+        HEPCL_TRY(check_input_not_overwritten(
+            &files->inputs[i], hepcl_chain_input(options->steps.chain, i), path, err));
     HEPCL_TRY(check_not_overwritten(&options->chain_file, options->chain_file != NULL, path, err));
     HEPCL_TRY(check_not_overwritten(loaded_plugins.paths, loaded_plugins.count, path, err));
     return step_options_protect(&options->steps, path, err);

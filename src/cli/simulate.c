@@ -51,6 +51,9 @@ hepcl_status command_simulate(int argc, char **argv, hepcl_error *err)
                  TO_COUNT(&wanted.seed, 0, UINT64_MAX)},
                 {"strips", NULL, "add strips outside the pixels, up to r = 1020 mm",
                  TO_FLAG(&wanted.has_strips), .heading = "Only for the tracker:"},
+                {"cells", NULL,
+                 "make the modules flat, and write detectors.csv and each event's -cells.csv",
+                 TO_FLAG(&wanted.has_cells)},
                 {"k0s", "N", "decays of K0S into two pions, in each event (0)",
                  TO_COUNT(&wanted.k0s, 0, MOST_DECAYS)},
                 {"jpsi", "N", "decays of J/psi into two muons, in each event (0)",
@@ -61,8 +64,9 @@ hepcl_status command_simulate(int argc, char **argv, hepcl_error *err)
     for (size_t i = 0; line.operand_count == 1 && i < HEPCL_LENGTH(detectors); i++)
         if (!strcmp(*line.operands, detectors[i].name)) detector = &detectors[i];
     if (!detector) return FAIL_USAGE("name one detector to simulate: tracker or hcal");
-    if (detector->simulate != simulate_tracker && (wanted.has_strips || wanted.k0s || wanted.jpsi))
-        return FAIL_USAGE("--strips, --k0s and --jpsi are only for the tracker");
+    if (detector->simulate != simulate_tracker &&
+        (wanted.has_strips || wanted.has_cells || wanted.k0s || wanted.jpsi))
+        return FAIL_USAGE("--strips, --cells, --k0s and --jpsi are only for the tracker");
     if (!*wanted.folder) return FAIL_USAGE("name a folder with -o DIR");
 
     if (!has_pileup) wanted.pileup = detector->pileup;

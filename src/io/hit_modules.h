@@ -3,33 +3,33 @@
 #ifndef HEPCL_IO_HIT_MODULES_H
 #define HEPCL_IO_HIT_MODULES_H
 
-#include "model/field_set.h"
-
 #include <hepcl/io.h>
 
 typedef struct hit_modules hit_modules;
 
-/* Leaves *out null unless the fields have hit_id, and no module although the spec requires one.
-   *spec then becomes that of the file's own columns. */
-hepcl_status hit_modules_create(const field_set *fields, const hepcl_table_spec **spec,
-                                hit_modules **out, hepcl_error *err);
+/* Does nothing unless the reader's fields have hit_id and no module, although its spec requires
+   one. Otherwise it sets reader->hit_modules, takes over the selection of volumes, and makes the
+   spec that of the file's own columns. */
+hepcl_status hit_modules_start(hepcl_reader *reader, hepcl_error *err);
 
-/* Opens the file of hits. Of the options, it keeps the volumes, by which it selects the cells. */
-hepcl_status hit_modules_open(hit_modules *modules, const char *cells_path,
-                              const hepcl_reader_options *options, hepcl_error *err);
+/* Opens the file of hits, once the reader's own is known to be sound. */
+hepcl_status hit_modules_open(const hepcl_reader *reader, hepcl_error *err);
 
-/* Replaces an event's table, unless that is null, by one with the modules in place of hit_id. After
-   a failure it is null. `place` is the event's in a file with random access, and else SIZE_MAX;
-   several threads may give places at once. `event` is null for a table that only shows columns. */
-hepcl_status hit_modules_add(hit_modules *modules, const hepcl_event_id *event, size_t place,
+/* If the reader has hit_modules and the table is not null, replaces that by one with the modules
+   too, or after a failure by null. `place` is the event's in a file with random access, and else
+   SIZE_MAX; several threads may give places at once. `event` is null for a table that only shows
+   the columns. */
+hepcl_status hit_modules_add(hepcl_reader *reader, const hepcl_event_id *event, size_t place,
                              hepcl_table **table, hepcl_error *err);
 
 /* Accepts null. */
 void hit_modules_free(hit_modules *modules);
 
-/* Refuses an output that would replace the hits which one of these files is read with. */
-hepcl_status check_hits_not_overwritten(const char *const *paths, size_t count,
-                                        const hepcl_table_spec *spec, const char *output,
-                                        hepcl_error *err);
+/* The path of the hits beside a file of cells, plain or gzipped, to be freed. It is null if there
+   is no such file. */
+hepcl_status hits_file_beside(const char *cells, char **out, hepcl_error *err);
+
+/* Whether a reader of the file takes the modules from those hits. In doubt it is true. */
+bool needs_hits_beside(const char *cells, const hepcl_table_spec *spec);
 
 #endif

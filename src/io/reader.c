@@ -147,7 +147,9 @@ static hepcl_status open_file(hepcl_reader *reader, const char *path, const char
     reader->format = format_of_input(path);
     const format_reading *reading = reader->format->reading;
     HEPCL_TRY(reading->open(reader, path, err));
+    if (reader->spec) HEPCL_TRY(hit_modules_start(reader, err));
     if (reader->spec) HEPCL_TRY(match_columns(reader, reader->spec, id_column, err));
+    if (reader->hit_modules) HEPCL_TRY(hit_modules_open(reader, err));
     HEPCL_TRY(reading->find_event_fields(reader, err));
     if (!reader->spec) HEPCL_TRY(take_all_columns(reader, id_column, err));
     return reading->start(reader, err);
@@ -196,6 +198,7 @@ void hepcl_reader_release(hepcl_reader *reader)
     if (reader->state) reader->format->reading->close(reader->state);
     table_match_free(&reader->match);
     event_set_clear(&reader->seen);
+    hit_modules_free(reader->hit_modules);
     free(reader->volumes);
     free(reader);
 }
@@ -207,7 +210,10 @@ hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, hepcl_ev
     REQUIRE(reader);
     REQUIRE(event);
     const format_reading *reading = reader->format->reading;
-    if (reading->read_next) return reading->read_next(reader, out, event, err);
+    if (reading->read_next) {
+        HEPCL_TRY(reading->read_next(reader, out, event, err));
+        return hit_modules_add(reader, event, SIZE_MAX, out, err);
+    }
     if (reader->next_event == hepcl_reader_events(reader)) return HEPCL_OK;
     return hepcl_reader_at(reader, reader->next_event++, out, event, err);
 }
@@ -216,7 +222,8 @@ hepcl_status hepcl_reader_columns(const hepcl_reader *reader, hepcl_table **out,
 {
     REQUIRE_OUT(out);
     REQUIRE(reader);
-    return reader_make_table(reader, 0, out, err);
+    HEPCL_TRY(reader_make_table(reader, 0, out, err));
+    return hit_modules_add((hepcl_reader *)reader, NULL, SIZE_MAX, out, err);
 }
 
 size_t hepcl_reader_events(const hepcl_reader *reader)
@@ -236,7 +243,8 @@ hepcl_status hepcl_reader_at(hepcl_reader *reader, size_t index, hepcl_table **o
     if (index >= hepcl_reader_events(reader))
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has %zu events, so none at place %zu",
                           reader->fields.path, hepcl_reader_events(reader), index);
-    return reader->format->reading->read_at(reader, index, out, event, err);
+    HEPCL_TRY(reader->format->reading->read_at(reader, index, out, event, err));
+    return hit_modules_add(reader, event, index, out, err);
 }
 
 const char *hepcl_reader_warning(hepcl_reader *reader, size_t index)

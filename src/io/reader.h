@@ -5,6 +5,7 @@
 #include "base/warnings.h"
 #include "io/all_columns.h"
 #include "io/formats.h"
+#include "io/hit_modules.h"
 #include "model/event_columns.h"
 #include "model/event_identity.h"
 #include "model/volumes.h"
@@ -43,6 +44,7 @@ struct hepcl_reader {
     field_set fields;
     all_columns all;
     table_match match;
+    hit_modules *hit_modules; /* null unless another file gives the modules */
     field_value placing[PLACING_ROLES];
     value_bits volume_bits, layer_bits; /* of PLACING_VOLUME and PLACING_LAYER */
     bool doubts_events;                 /* PLACING_SERIES has the column of ROLE_DOUBTFUL */

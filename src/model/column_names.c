@@ -24,19 +24,21 @@ bool is_same_name(const char *a, const char *b)
     return is_spelling_of(a, strlen(a), b);
 }
 
-enum { DIALECT_NAMES = 5 };
+enum { DIALECT_NAMES = 7 };
 
+/* A name that is left out is the same as ours. */
 static const char *const dialects[DIALECTS][DIALECT_NAMES] = {
-    {"x", "y", "z", "var_r", "var_z"},
-    {"sp_x", "sp_y", "sp_z", "sp_covr", "sp_covz"},         /* ATLAS dumps for Acts */
-    {"global_x", "global_y", "global_z", "var_r", "var_z"}, /* Acts' measurements */
-    {"tx", "ty", "tz", "var_r", "var_z"},                   /* Acts' simulated hits */
+    {"x", "y", "z", "var_r", "var_z", "ch0", "ch1"},
+    {"sp_x", "sp_y", "sp_z", "sp_covr", "sp_covz"}, /* ATLAS dumps for Acts */
+    {"global_x", "global_y", "global_z", "var_r", "var_z", "channel0",
+     "channel1"},                         /* Acts' measurements and cells */
+    {"tx", "ty", "tz", "var_r", "var_z"}, /* Acts' simulated hits */
 };
 
 const char *name_in_dialect(size_t dialect, const char *name)
 {
     for (size_t i = 0; i < DIALECT_NAMES; i++)
-        if (!strcmp(dialects[0][i], name)) return dialects[dialect][i];
+        if (dialects[dialect][i] && !strcmp(dialects[0][i], name)) return dialects[dialect][i];
     return name;
 }
 
@@ -45,7 +47,8 @@ const char *our_name_for(const char *name)
     const size_t length = strlen(name);
     for (size_t dialect = 1; dialect < DIALECTS; dialect++)
         for (size_t i = 0; i < DIALECT_NAMES; i++)
-            if (is_spelling_of(name, length, dialects[dialect][i])) return dialects[0][i];
+            if (dialects[dialect][i] && is_spelling_of(name, length, dialects[dialect][i]))
+                return dialects[0][i];
     return NULL;
 }
 
@@ -62,6 +65,7 @@ static const alias aliases[] = {
     BITS("volume_id", 0xFF, 56, "geometry_id_1"),
     BITS("layer_id", 0xFFF, 36, "geometry_id"),
     BITS("layer_id", 0xFFF, 36, "geometry_id_1"),
+    BITS("module_id", 0xFFFFF, 8, "geometry_id"),
     BITS("geometry_id", UINT64_MAX, 0, "geometry_id_1"),
     /* Acts' particles from version 44 on */
     BITS("particle_id", UINT64_MAX, 0,

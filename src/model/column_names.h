@@ -13,9 +13,9 @@
 bool is_spelling_of(const char *text, size_t length, const char *name);
 bool is_same_name(const char *a, const char *b);
 
-/* A dialect is one program's names for a position and its variances. A table follows one, so that
-   measured and true positions are never mixed. Dialect 0 is ours, and of two that fit a table the
-   earlier counts. */
+/* A dialect is one program's names for a position, its variances and a cell's channels. A table
+   follows one, so that measured and true positions are never mixed. Dialect 0 is ours, and of two
+   that fit a table the earlier counts. */
 enum { DIALECTS = 4 };
 
 /* Gives the name itself if the dialect has no other for it. */

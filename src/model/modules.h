@@ -43,7 +43,8 @@ static inline int by_module_and_row(const void *first, const void *second)
     return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
-static inline hepcl_status check_modules_differ(const hepcl_record_spec *record, const hepcl_payload *modules, hepcl_error *err)
+static inline hepcl_status check_modules_differ(const hepcl_record_spec *record,
+                                                const hepcl_payload *modules, hepcl_error *err)
 {
     const size_t count = payload_rows(modules);
     module_name *names = calloc(count + 1, sizeof *names);
@@ -57,17 +58,19 @@ static inline hepcl_status check_modules_differ(const hepcl_record_spec *record,
     for (size_t i = 1; i < count && !row; i++)
         if (!memcmp(names[i - 1].ids, names[i].ids, sizeof names->ids)) row = names[i].row;
     free(names);
-    return row ? FAIL_PAYLOAD_ROW(modules, record->name, row, "an earlier row has the same three ids") : HEPCL_OK;
+    return row ? FAIL_PAYLOAD_ROW(modules, record->name, row,
+                                  "an earlier row has the same three ids")
+               : HEPCL_OK;
 }
 
 /* Refuses axes that are not orthonormal, and a module that comes twice. It must have rows. */
-static inline hepcl_status check_modules(const hepcl_record_spec *record, const hepcl_payload *modules, hepcl_error *err)
+static inline hepcl_status check_modules(const hepcl_record_spec *record,
+                                         const hepcl_payload *modules, hepcl_error *err)
 {
     enum { FIRST_AXIS_COLUMN = 3 };
     const float *axes[6];
     for (size_t i = 0; i < HEPCL_LENGTH(axes); i++)
-        axes[i] =
-            VALUES_OF(float, modules, record->columns[FIRST_AXIS_COLUMN + i].name);
+        axes[i] = VALUES_OF(float, modules, record->columns[FIRST_AXIS_COLUMN + i].name);
     for (size_t row = 0; row < payload_rows(modules); row++) {
         float uu = 0, vv = 0, uv = 0;
         for (size_t i = 0; i < 3; i++) {
@@ -76,7 +79,7 @@ static inline hepcl_status check_modules(const hepcl_record_spec *record, const 
         }
         if (!(fabsf(uu - 1) < 0.02F && fabsf(vv - 1) < 0.02F && fabsf(uv) < 0.02F))
             return FAIL_PAYLOAD_ROW(modules, record->name, row,
-                            "the axes u and v must be unit vectors at 90 degrees");
+                                    "the axes u and v must be unit vectors at 90 degrees");
     }
     return check_modules_differ(record, modules, err);
 }

@@ -7,7 +7,7 @@
 typedef struct simulation {
     const char *folder; /* it must exist */
     uint64_t events, pileup, seed;
-    bool has_strips; /* this and the next two are for the tracker */
+    bool has_strips, has_cells; /* these and the next two are for the tracker */
     uint64_t k0s, jpsi;
     feedback caller;
 } simulation;

@@ -24,16 +24,10 @@
 #define THICKNESS 0.015 /* of a layer, in radiation lengths */
 #define EFFICIENCY 0.99
 #define NOISE_SHARE 0.06
-#define STAGGER 0.8 /* mm by which neighbouring modules lie before and behind their layer */
 
 static uint32_t sector_at(const tracker_layer *surface, double x, double y)
 {
     return (uint32_t)((atan2(y, x) + M_PI) / (2 * M_PI) * surface->sectors) % surface->sectors;
-}
-
-static double sensor_place(const tracker_layer *surface, uint32_t sector)
-{
-    return surface->place + (sector % 2 ? STAGGER : -STAGGER);
 }
 
 static double path_to(const helix *track, const tracker_layer *surface, double place)

@@ -63,3 +63,9 @@ tracker_layers tracker_layers_of(bool has_strips)
     }
     return layers;
 }
+
+double sensor_place(const tracker_layer *surface, uint32_t sector)
+{
+    const double stagger = 0.8;
+    return surface->place + (sector % 2 ? stagger : -stagger);
+}

@@ -23,4 +23,7 @@ typedef struct tracker_layers {
 
 tracker_layers tracker_layers_of(bool has_strips);
 
+/* The r or z of a sector's sensor. Neighbours lie before and behind their layer by turns. */
+double sensor_place(const tracker_layer *surface, uint32_t sector);
+
 #endif

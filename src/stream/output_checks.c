@@ -3,9 +3,11 @@
 
 #include "base/output_target.h"
 #include "io/conditions/conditions_names.h"
+#include "io/hit_modules.h"
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,6 +37,24 @@ hepcl_status check_not_overwritten(const char *const *inputs, size_t count, cons
         const int failed =
             strcmp(inputs[i], "-") != 0 ? stat(inputs[i], &input) : fstat(STDIN_FILENO, &input);
         if (!failed && is_same_file(&input, &target.about)) return fail_overwrite(output, err);
+    }
+    return HEPCL_OK;
+}
+
+hepcl_status check_input_not_overwritten(const hepcl_stream_input *input,
+                                         const hepcl_table_spec *spec, const char *output,
+                                         hepcl_error *err)
+{
+    HEPCL_TRY(check_not_overwritten(input->files, input->file_count, output, err));
+    for (size_t i = 0; i < input->file_count; i++) {
+        char *hits = NULL;
+        HEPCL_TRY(hits_file_beside(input->files[i], &hits, err));
+        const bool is_lost =
+            hits &&
+            check_not_overwritten((const char *const *)&hits, 1, output, NULL) != HEPCL_OK &&
+            needs_hits_beside(input->files[i], spec);
+        free(hits);
+        if (is_lost) return fail_overwrite(output, err);
     }
     return HEPCL_OK;
 }

@@ -3,11 +3,17 @@
 #define HEPCL_STREAM_OUTPUT_CHECKS_H
 
 #include <hepcl/algorithm.h>
+#include <hepcl/stream.h>
 
 /* Refuses an output that is one of the inputs, or is write-protected. Any of the paths may be "-".
  */
 hepcl_status check_not_overwritten(const char *const *inputs, size_t count, const char *output,
                                    hepcl_error *err);
+
+/* The same for the files of a stream's input, and for any that are read along with them. */
+hepcl_status check_input_not_overwritten(const hepcl_stream_input *input,
+                                         const hepcl_table_spec *spec, const char *output,
+                                         hepcl_error *err);
 
 /* The same for the files of conditions in a folder. */
 hepcl_status check_folder_not_overwritten(const hepcl_algorithm *algorithm, const char *folder,

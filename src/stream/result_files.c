@@ -172,9 +172,10 @@ static hepcl_status check_paths(const hepcl_stream *stream, const char *const *p
     for (size_t i = 0; i < count; i++) {
         REQUIRE(paths[i]);
         names[i] = stream->plans[i].output->spec.name;
-        for (const hepcl_stream_input *input = events->inputs;
-             input < events->inputs + events->input_count; input++)
-            HEPCL_TRY(check_not_overwritten(input->files, input->file_count, paths[i], err));
+        for (size_t input = 0; input < events->input_count; input++)
+            HEPCL_TRY(check_input_not_overwritten(
+                &events->inputs[input], hepcl_chain_input(events->conditions->chain, input),
+                paths[i], err));
     }
     return check_tables_apart(names, paths, count, err);
 }

@@ -73,7 +73,8 @@ static void print_given(FILE *file, size_t record, const hepcl_payload *payload)
     const hepcl_column *columns[HEPCL_MAX_SPEC_COLUMNS];
     size_t count = 0;
     for (size_t i = 0; i < spec->column_count; i++)
-        if ((columns[count] = hepcl_table_find(hepcl_payload_table(payload), spec->columns[i].name)))
+        if ((columns[count] =
+                 hepcl_table_find(hepcl_payload_table(payload), spec->columns[i].name)))
             count++;
     for (size_t i = 0; i < count; i++)
         fprintf(file, "%s%c", columns[i]->name, i + 1 < count ? ',' : '\n');

@@ -10,6 +10,7 @@ static const hepcl_key keys[] = {
     REAL_KEY("minCellValue", 0, 0, LARGEST_VALUE, "", "least value of a cell, with its repeats added", .record = "thresholds"),
     REAL_KEY("minClusterCharge", 0, 0, LARGEST_VALUE, "", "least charge of a cluster", .record = "thresholds"),
     FLAG_KEY("useValues", 1, "if false, the column value is not read, and each row has the value 1"),
+    FLAG_KEY("keepHitId", 0, "read the column hit_id, and give each hit the least of its cells', by which its truth is found"),
 };
 /* clang-format on */
 
@@ -20,6 +21,7 @@ static const hepcl_column_spec cell_columns[] = {
     [CELL_CH0] = COLUMN("ch0", I32, REQUIRED, "", "channel along the module's axis u, from 0"),
     [CELL_CH1] = COLUMN("ch1", I32, REQUIRED, "", "channel along its axis v, from 0"),
     [CELL_VALUE] = COLUMN("value", F32, REQUIRED, "", "charge, in any unit"),
+    [CELL_HIT_ID] = COLUMN("hit_id", U32, UNUSED, "", "with keepHitId, the hit that fired it"),
 };
 
 static const hepcl_column_spec hit_columns[] = {
@@ -31,6 +33,7 @@ static const hepcl_column_spec hit_columns[] = {
     [HIT_MODULE] = COLUMN("module_id", U32, REQUIRED, "", "as in the input"),
     [HIT_CELLS] = COLUMN("cells", U32, REQUIRED, "", "number of different cells"),
     [HIT_CHARGE] = COLUMN("charge", F32, REQUIRED, "", "sum of their values"),
+    [HIT_ID] = COLUMN("hit_id", U32, UNUSED, "", "with keepHitId, the least of its cells'"),
     [HIT_WIDTH_U] = COLUMN("width_u", F32, OPTIONAL, "mm", "extent of the cells along u"),
     [HIT_WIDTH_V] = COLUMN("width_v", F32, OPTIONAL, "mm", "extent of the cells along v"),
     [HIT_CLUSTER_WIDTH] = COLUMN("cluster_width", F32, OPTIONAL, "mm", "width_v, as GBTS calls it"),

@@ -23,6 +23,9 @@ hepcl_status clusters_configure(hepcl_setup *setup, const hepcl_settings *settin
                         .joins_corners = hepcl_settings_get(settings, "commonCorner") != 0};
     if (hepcl_settings_get(settings, "useValues") == 0)
         hepcl_setup_input_columns(setup, 0)[CELL_VALUE].presence = HEPCL_UNUSED;
+    if (hepcl_settings_get(settings, "keepHitId") != 0)
+        hepcl_setup_input_columns(setup, 0)[CELL_HIT_ID].presence =
+            hepcl_setup_output_columns(setup, OUT_HITS)[HIT_ID].presence = HEPCL_REQUIRED;
 
     const hepcl_context *context = hepcl_setup_context(setup);
     /* The fullest module sets the time of one event on a GPU, so its group is large. */
@@ -33,10 +36,10 @@ hepcl_status clusters_configure(hepcl_setup *setup, const hepcl_settings *settin
     finder->group_cells = finder->gpu_shape ? (uint32_t)group_size : 4096;
     finder->tile_cells = finder->gpu_shape ? 4096 : 128;
 
-    const hepcl_source *const sources[] = {&clusters_types_h, &clusters_job_cl,
-                                           &clusters_bins_cl, &clusters_tile_cl,
+    const hepcl_source *const sources[] = {&clusters_types_h,  &clusters_job_cl,
+                                           &clusters_bins_cl,  &clusters_tile_cl,
                                            &clusters_order_cl, &clusters_connect_cl,
-                                           &clusters_sums_cl, &clusters_find_cl,
+                                           &clusters_sums_cl,  &clusters_find_cl,
                                            &clusters_write_cl, NULL};
     hepcl_program *program = hepcl_setup_program(setup, sources, group_size, NULL);
     for (size_t stage = 0; stage < STAGES; stage++)

@@ -56,14 +56,15 @@ static hepcl_status allocate(clusters_attempt *attempt, hepcl_error *err)
 {
     clusters_layout *layout = &attempt->layout;
     const uint64_t rows = attempt->cells->rows, word = sizeof(uint32_t);
-    const uint64_t bytes[ARRAYS] = {
-        [AT_BIN_STARTS] = word * scanned_words(attempt, layout->bins),
-        [AT_SHARE_STARTS] = word * scanned_words(attempt, attempt->groups),
-        [AT_BINNED] = rows * CELL_BYTES,
-        [AT_WORK] = rows * WORK_BYTES,
-        [AT_FOUND] = rows * FOUND_BYTES,
-        [AT_LABELS] = layout->wants_labels ? rows * word : 0};
-    return allocate_arrays(attempt->pass, bytes, ARRAYS, ZEROED_ARRAYS, ARRAY_ALIGNMENT, layout->at, &attempt->buffers, err);
+    const uint64_t bytes[ARRAYS] = {[AT_BIN_STARTS] = word * scanned_words(attempt, layout->bins),
+                                    [AT_SHARE_STARTS] =
+                                        word * scanned_words(attempt, attempt->groups),
+                                    [AT_BINNED] = rows * CELL_BYTES,
+                                    [AT_WORK] = rows * WORK_BYTES,
+                                    [AT_FOUND] = rows * FOUND_BYTES,
+                                    [AT_LABELS] = layout->wants_labels ? rows * word : 0};
+    return allocate_arrays(attempt->pass, bytes, ARRAYS, ZEROED_ARRAYS, ARRAY_ALIGNMENT, layout->at,
+                           &attempt->buffers, err);
 }
 
 static void scan(const clusters_attempt *attempt, size_t array, uint64_t words_an_event)
@@ -95,11 +96,11 @@ hepcl_status clusters_enqueue(hepcl_pass *pass, const void *state, hepcl_error *
     clusters_attempt attempt = {.pass = pass, .finder = state, .cells = hepcl_pass_input(pass, 0)};
     const uint32_t rows = attempt.cells->rows;
     const hepcl_bound_table *hits = hepcl_pass_streamed_output(pass, OUT_HITS, rows);
-    attempt.layout = (clusters_layout){
-        .tile_cells = attempt.finder->tile_cells,
-        .wants_widths = hits->widths[HIT_WIDTH_U] || hits->widths[HIT_WIDTH_V] ||
-                        hits->widths[HIT_CLUSTER_WIDTH],
-        .wants_labels = hepcl_pass_wants(pass, OUT_LABELS)};
+    attempt.layout =
+        (clusters_layout){.tile_cells = attempt.finder->tile_cells,
+                          .wants_widths = hits->widths[HIT_WIDTH_U] || hits->widths[HIT_WIDTH_V] ||
+                                          hits->widths[HIT_CLUSTER_WIDTH],
+                          .wants_labels = hepcl_pass_wants(pass, OUT_LABELS)};
     attempt.groups = groups_of_an_event(&attempt);
     find_detector(&attempt);
     choose_bins(&attempt);

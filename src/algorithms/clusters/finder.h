@@ -5,7 +5,14 @@
 #include "algorithms/clusters/records.h"
 #include "clusters/types.h"
 
-typedef enum clusters_stage { COUNT, SCATTER, FIND, WRITE_HITS, WRITE_LABELS, STAGES } clusters_stage;
+typedef enum clusters_stage {
+    COUNT,
+    SCATTER,
+    FIND,
+    WRITE_HITS,
+    WRITE_LABELS,
+    STAGES
+} clusters_stage;
 
 typedef struct cluster_finder {
     clusters_cuts cuts;

@@ -12,7 +12,8 @@ void clusters_review_conditions(const hepcl_review *review)
     detector_rows rows;
     size_t astray = 0;
     if (detector_rows_read(review->payloads, &rows, NULL) == HEPCL_OK)
-        for (size_t i = 0; i < rows.mask_count; i++) astray += !module_of_mask(&rows, &rows.masks[i]);
+        for (size_t i = 0; i < rows.mask_count; i++)
+            astray += !module_of_mask(&rows, &rows.masks[i]);
     if (astray)
         REVIEW_DOUBT(review,
                      "%zu of %zu masked cells have no effect, since they lie on no module of the "

@@ -156,6 +156,7 @@ hepcl_status follow_check_records(hepcl_payload *const *payloads, hepcl_error *e
         HEPCL_TRY(payload_check_finite(&follow_records[record], payloads[record], err));
     for (size_t row = 0; row < payload_rows(payloads[TRACK_LAYERS]); row++)
         HEPCL_TRY(check_layer(payloads[TRACK_LAYERS], row, err));
-    if (payload_rows(payloads[MODULES])) HEPCL_TRY(check_modules(&follow_records[MODULES], payloads[MODULES], err));
+    if (payload_rows(payloads[MODULES]))
+        HEPCL_TRY(check_modules(&follow_records[MODULES], payloads[MODULES], err));
     return payload_rows(payloads[FIELD_MAP]) ? check_field_map(payloads[FIELD_MAP], err) : HEPCL_OK;
 }

@@ -49,15 +49,15 @@ hepcl_status interval_check_size(const line_source *source, size_t rows, size_t 
                       source->path, source->number, MOST_RECORD_ROWS, MOST_RECORD_VALUES);
 }
 
-hepcl_status interval_read_wider_csv(interval_files *files, const char *path, size_t index, const column_choice *choice, hepcl_error *err)
+hepcl_status interval_read_wider_csv(interval_files *files, const char *path, size_t index,
+                                     const column_choice *choice, hepcl_error *err)
 {
     const hepcl_record_spec *record = &files->algorithm->records[index];
     line_source source = {0};
     row_store store = {0};
     hepcl_status status = lines_open(&source, path, err);
     if (status == HEPCL_OK)
-        status = csv_read_record_with_choice(&source, record, choice,
-                                             files->warnings, &store, err);
+        status = csv_read_record_with_choice(&source, record, choice, files->warnings, &store, err);
     if (status == HEPCL_OK && !store.rows)
         status = HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: the file has no %s", path, record->name);
     if (status == HEPCL_OK) status = interval_put_rows(files, index, &store, path, err);

@@ -59,6 +59,7 @@ hepcl_status csv_read_record_with_choice(line_source *source, const hepcl_record
                                          row_store *store, hepcl_error *err);
 
 /* interval.c: reads a whole file in that way, and makes its payload. The file must have rows. */
-hepcl_status interval_read_wider_csv(interval_files *files, const char *path, size_t index, const column_choice *choice, hepcl_error *err);
+hepcl_status interval_read_wider_csv(interval_files *files, const char *path, size_t index,
+                                     const column_choice *choice, hepcl_error *err);
 
 #endif
