@@ -45,12 +45,13 @@ IO_FOLDERS_WITHOUT_EVENTS = ("json", "conditions")
 # The tools that serve some algorithms, and so may name them, by the start of their paths. They may
 # also include those algorithms' references, and the declarations of their records.
 ALGORITHMS_TOOLS = {
-    "src/training/": {"gbts", "follow"},  # learns their tables from simulated hits
-    "src/cli/train_gbts.c": {"gbts"},  # the commands for that
+    "src/training/": {"triplet", "gbts", "follow"},  # learns their tables from simulated hits
+    "src/cli/train_gbts.c": {"triplet", "gbts"},  # the commands for that
     "src/cli/train_tracks.c": {"gbts", "follow"},
     "python/hepcl/_training.py": {"follow"},  # and the function
     "src/binding/gbts_training": {"gbts"},
-    "python/hepcl/_gbts_training.py": {"gbts"},
+    "python/hepcl/_gbts_training.py": {"triplet", "gbts"},
+    "python/hepcl/_tuning/default_keys.py": {"triplet", "gbts", "follow"},  # what to tune of each
     "python/hepcl/_tracks.py": {"triplet", "gbts", "follow"},  # the chain that runs them
     "python/hepcl/simulate.py": {"mahi"},  # gives the calorimeter's conditions as records of MAHI
 }

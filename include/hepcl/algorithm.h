@@ -40,12 +40,16 @@ typedef struct hepcl_log_code {
 
 /* A record is either data for the kernels or values for keys of the settings. A record of keys is
    always optional. Its payload has one row, with a column of HEPCL_F64 for any of the keys whose
-   `record` names it. One that no key names may give any key, and has no file. */
+   `record` names it. One that no key names may give any key, and is not in
+   conditions.json. */
 typedef enum hepcl_record_role {
     HEPCL_RECORD_REQUIRED = 0,
     HEPCL_RECORD_OPTIONAL = 1,       /* conditions may lack it, but not leave a gap in it */
     HEPCL_RECORD_SUGGESTED_KEYS = 2, /* they replace defaults and presets, but not set keys */
-    HEPCL_RECORD_MEASURED_KEYS = 3   /* they replace any value */
+    HEPCL_RECORD_MEASURED_KEYS = 3,  /* they replace any value */
+    /* They stand in for a preset: they replace only defaults, and none if there is a preset. A
+       folder has them in RECORD.json, which has the form of a file of settings. */
+    HEPCL_RECORD_STARTING_KEYS = 4
 } hepcl_record_role;
 
 typedef struct hepcl_record_spec {

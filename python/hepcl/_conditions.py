@@ -107,7 +107,7 @@ def _read(algorithm: Handle, files: list[Source], doubt: Warn) -> list[Interval]
 
 
 def _has_keys(record: Handle) -> bool:
-    return record.role in (lib.HEPCL_RECORD_SUGGESTED_KEYS, lib.HEPCL_RECORD_MEASURED_KEYS)
+    return record.role not in (lib.HEPCL_RECORD_REQUIRED, lib.HEPCL_RECORD_OPTIONAL)
 
 
 def _key_columns(algorithm: Handle, data: Any, earlier: Interval | None) -> dict[str, Array]:

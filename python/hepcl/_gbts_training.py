@@ -1,19 +1,23 @@
 """Learns the tables of GBTS from hits with truth, with the code of `hepcl train-gbts`."""
 
+import json
 import os
 import tempfile
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 from . import _conditions
 from ._arrays import Array
 from ._errors import warn
 from ._files import Selection, files_in
+from ._inputs import InputSpec
 from ._native import FilePath, c_text, call, ffi, lib, make
-from ._truth import HITS, PARTICLES, TRUTH, beam_position, true_events, views_of
+from ._truth import HITS, TRUTH, beam_position, true_events, views_of
 from ._volumes import Volumes, volumes_of
 from ._warnings import warning_handler
 
+PARTICLES = InputSpec(lib.hepcl_binding_gbts_particles())
 FILES = {"layers": "layers.csv", "connections": "connections.txt"}
 
 
@@ -21,6 +25,7 @@ class GbtsTables(dict[str, dict[str, Array]]):
     """The records `layers` and `connections`, each a dict of columns. It serves as `conditions`."""
 
     particles: int
+    triplet_keys: dict[str, Any] | None
 
     def __repr__(self) -> str:
         layers, connections = len(self["layers"]["gbts_id"]), len(self["connections"]["src"])
@@ -45,12 +50,13 @@ def train_gbts(
     """Measures a detector's layers, and learns which follow each other, as `hepcl train-gbts`.
 
     The result serves as the `conditions` of Gbts. It is a dict of the records `layers` and
-    `connections`, each a dict of columns. Its attribute `particles` counts those learnt from.
+    `connections`, each a dict of columns. Its attribute `particles` counts those learnt from,
+    and `triplet_keys` is a `config` for Triplet, or None if there are under three barrels.
 
     Args:
         hits: x, y, z, volume_id and layer_id. Each table may be in memory or in files.
         truth: hit_id and particle_id. Default: the hits' own, or the file beside them.
-        particles: particle_id, vx, vy, vz, px, py and pz. Default: any file beside the hits.
+        particles: particle_id, vx, vy, vz, px, py, pz and any q. Default: any file beside the hits.
         output: A folder to write the tables to as well.
         volumes: Use only the hits of these volumes, such as the pixels'.
         min_pt: Count only particles above this, in GeV,
@@ -92,6 +98,8 @@ def train_gbts(
             call(lib.hepcl_binding_gbts_write, tables, c_text(folder), handler, used)
         written = {record: os.path.join(folder, name) for record, name in FILES.items()}
         intervals = _conditions.gather(lib.hepcl_gbts(), written, warn)
+        keys_file = Path(folder, "tripletKeys.json")
+        triplet_keys = json.loads(keys_file.read_text()) if keys_file.exists() else None
     trained = GbtsTables({interval.record: interval.columns for interval in intervals})
-    trained.particles = used[0]
+    trained.particles, trained.triplet_keys = used[0], triplet_keys
     return trained

@@ -25,7 +25,7 @@ static inline bool is_count_of(const char *name, const char *list)
 static inline bool record_has_keys(const hepcl_record_spec *record)
 {
     return record->role == HEPCL_RECORD_SUGGESTED_KEYS ||
-           record->role == HEPCL_RECORD_MEASURED_KEYS;
+           record->role == HEPCL_RECORD_MEASURED_KEYS || record->role == HEPCL_RECORD_STARTING_KEYS;
 }
 
 typedef struct value_name {

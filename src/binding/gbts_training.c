@@ -6,6 +6,11 @@
 
 #include <stdlib.h>
 
+const hepcl_table_spec *hepcl_binding_gbts_particles(void)
+{
+    return &charged_particles_spec;
+}
+
 hepcl_status hepcl_binding_gbts_check_folder(const char *folder, const char *const *inputs,
                                              size_t count, hepcl_error *err)
 {
@@ -53,5 +58,5 @@ hepcl_status hepcl_binding_gbts_write(gbts_tables *tables, const char *folder,
 {
     HEPCL_TRY(gbts_tables_finish(tables, (warning_sink){handler, NULL}, err));
     *particles = tables->detector->particles;
-    return gbts_tables_write(tables, folder, err);
+    return gbts_tables_write(tables, folder, (warning_sink){handler, NULL}, err);
 }

@@ -12,6 +12,7 @@ typedef struct hepcl_binding_gbts_training {
     bool omits_mirrors;
 } hepcl_binding_gbts_training;
 
+HEPCL_API const hepcl_table_spec *hepcl_binding_gbts_particles(void);
 HEPCL_API hepcl_status hepcl_binding_gbts_check_folder(const char *folder,
                                                        const char *const *inputs, size_t count,
                                                        hepcl_error *err);

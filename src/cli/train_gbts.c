@@ -10,12 +10,14 @@ static const char introduction[] =
     "usage: hepcl train-gbts HITS... [OPTION]... -o DIR\n"
     "Measures a detector's layers, and learns from hits with truth which of them follow each "
     "other.\n"
-    "Writes layers.csv and connections.txt, for hepcl gbts --conditions DIR.\n";
+    "Writes layers.csv and connections.txt, for hepcl gbts --conditions DIR, and starting keys\n"
+    "for hepcl triplet --conditions DIR.\n";
 
-static hepcl_status write_tables(const gbts_tables *tables, const char *folder, hepcl_error *err)
+static hepcl_status write_tables(const gbts_tables *tables, const char *folder,
+                                 warning_sink warnings, hepcl_error *err)
 {
     catch_interrupts();
-    HEPCL_TRY(gbts_tables_write(tables, folder, err));
+    HEPCL_TRY(gbts_tables_write(tables, folder, warnings, err));
     say("%zu layers and %zu connections, from %" PRIu64 " particles, in %s",
         tables->detector->layer_count, tables->kept_count, tables->detector->particles, folder);
     return HEPCL_OK;
@@ -51,7 +53,7 @@ hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err)
     if (hits.particles) HEPCL_TRY(gbts_check_folder(folder, &hits.particles, 1, err));
     gbts_tables tables;
     hepcl_status status = gbts_tables_train(&hits, &wanted, &tables, err);
-    if (status == HEPCL_OK) status = write_tables(&tables, folder, err);
+    if (status == HEPCL_OK) status = write_tables(&tables, folder, hits.caller.warnings, err);
     gbts_tables_free(&tables);
     return status;
 }

@@ -50,7 +50,7 @@
 #define RECORD(name, role, ...) \
     {name, HEPCL_RECORD_##role, (const hepcl_column_spec[]){__VA_ARGS__}, \
      sizeof((const hepcl_column_spec[]){__VA_ARGS__}) / sizeof(hepcl_column_spec)}
-/* A record that gives values to the keys that name it. The role is SUGGESTED or MEASURED. */
+/* A record that gives values to the keys that name it. The role is STARTING, SUGGESTED or MEASURED. */
 #define RECORD_OF_KEYS(name, role) {name, HEPCL_RECORD_##role##_KEYS, NULL, 0}
 /* The record through which a chain gives each interval the keys that it has derived for it. */
 #define DERIVED_KEYS "derivedKeys"

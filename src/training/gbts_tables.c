@@ -1,11 +1,8 @@
-/* Surveys the events, warns of what makes the result doubtful, and writes the tables. */
+/* Surveys the events, and warns of what makes the result doubtful. */
 #include "training/gbts_tables.h"
 
-#include "base/atomic_file.h"
 #include "base/checks.h"
-#include "base/folders.h"
-#include "base/plain_locale.h"
-#include "stream/output_checks.h"
+#include "validation/true_helix.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,10 +24,32 @@ hepcl_status gbts_tables_begin(const gbts_training *wanted, gbts_tables *out, he
     return out->detector ? HEPCL_OK : FAIL_HOST_MEMORY(err);
 }
 
+static void add_to_mean(weighted_mean *mean, double value, size_t weight)
+{
+    if (!isfinite(value) || !weight) return;
+    mean->weight += (double)weight;
+    mean->value += (value - mean->value) * (double)weight / mean->weight;
+}
+
+/* An event counts once for each of its particles, since few of them say little. */
+static hepcl_status note_field_and_beam(gbts_tables *tables, const true_event *event,
+                                        hepcl_error *err)
+{
+    particle_choice choice = tables->wanted.choice;
+    double field = NAN;
+    HEPCL_TRY(locate_beam(event, &choice, err));
+    if (event->has_particle_file) HEPCL_TRY(guess_true_field(event, &field, err));
+    add_to_mean(&tables->field, field, event->particle_count);
+    add_to_mean(&tables->beam_x, choice.beam_x, event->particle_count);
+    add_to_mean(&tables->beam_y, choice.beam_y, event->particle_count);
+    return HEPCL_OK;
+}
+
 hepcl_status gbts_tables_add(gbts_tables *tables, true_event *event, hepcl_error *err)
 {
     tables->lacks_particles |= !event->has_particle_file;
     HEPCL_TRY(choose_particles(event, tables->wanted.choice, &tables->tally, err));
+    HEPCL_TRY(note_field_and_beam(tables, event, err));
     return survey_event(tables->detector, event, err);
 }
 
@@ -39,7 +58,8 @@ static void warn_of_doubts(const gbts_tables *tables, warning_sink warnings)
     const survey *detector = tables->detector;
     warn_of_lost_particles(&tables->tally, tables->wanted.choice, warnings);
     if (tables->lacks_particles)
-        WARN(warnings, "without a file of particles, all count, however soft");
+        WARN(warnings, "without a file of particles, all count, however soft, and the field is "
+                       "taken to be 2 T");
     if (detector->bad_hits)
         WARN(warnings, "%" PRIu64 " hit%s left out, not finite or on the beam line",
              detector->bad_hits, detector->bad_hits == 1 ? "" : "s");
@@ -81,92 +101,10 @@ hepcl_status gbts_tables_train(const hit_files *hits, const gbts_training *wante
                                hepcl_error *err)
 {
     HEPCL_TRY(gbts_tables_begin(wanted, out, err));
-    HEPCL_TRY(visit_true_events(hits, add_event, out, err));
+    hit_files files = *hits;
+    files.particles_spec = &charged_particles_spec;
+    HEPCL_TRY(visit_true_events(&files, add_event, out, err));
     return gbts_tables_finish(out, hits->caller.warnings, err);
-}
-
-static int by_id(const void *a, const void *b)
-{
-    const uint32_t first = (*(const surveyed_layer *const *)a)->id,
-                   second = (*(const surveyed_layer *const *)b)->id;
-    return (first > second) - (first < second);
-}
-
-void gbts_print_layers(FILE *file, const gbts_tables *tables)
-{
-    const survey *detector = tables->detector;
-    const surveyed_layer *sorted[MOST_SURVEYED];
-    for (size_t i = 0; i < detector->layer_count; i++) sorted[i] = &detector->layers[i];
-    qsort((void *)sorted, detector->layer_count, sizeof(surveyed_layer *), by_id);
-    fputs("volume_id,layer_id,gbts_id,type,ref_coord,min_bound,max_bound\n", file);
-    for (size_t i = 0; i < detector->layer_count; i++) {
-        const surveyed_layer *layer = sorted[i];
-        fprintf(file, "%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%s,%.6g,%.6g,%.6g\n", layer->key >> 16,
-                layer->key & UINT16_MAX, layer->id, layer->is_endcap ? "endcap" : "barrel",
-                layer->place, layer->least, layer->most);
-    }
-}
-
-/* The format gives each connection a stage and a matrix. No reader uses them, so they are 1 and a
-   single 100. */
-void gbts_print_connections(FILE *file, const gbts_tables *tables)
-{
-    const surveyed_layer *layers = tables->detector->layers;
-    fprintf(file, "%zu %g\n", tables->kept_count, tables->wanted.eta_bin_width);
-    for (size_t i = 0, index = 0; i < tables->connection_count; i++) {
-        const trained_connection *connection = &tables->connections[i];
-        if (!connection->closes_cycle)
-            fprintf(file, "%zu 1 %" PRIu32 " %" PRIu32 " 1 1 100\n100\n", index++,
-                    layers[connection->outer].id, layers[connection->inner].id);
-    }
-}
-
-enum { LAYERS_FILE, CONNECTIONS_FILE, FILES };
-
-static const char *const file_names[FILES] = {"layers.csv", "connections.txt"};
-
-hepcl_status gbts_check_folder(const char *folder, const char *const *inputs, size_t count,
-                               hepcl_error *err)
-{
-    for (size_t file = 0; file < FILES; file++) {
-        char *path = NULL;
-        HEPCL_TRY(path_in_folder(folder, file_names[file], &path, err));
-        const hepcl_status status = check_not_overwritten(inputs, count, path, err);
-        free(path);
-        HEPCL_TRY(status);
-    }
-    return HEPCL_OK;
-}
-
-static hepcl_status write_files(const gbts_tables *tables, const char *folder, char *paths[FILES],
-                                atomic_file files[FILES], hepcl_error *err)
-{
-    HEPCL_TRY(make_folder(folder, err));
-    for (size_t i = 0; i < FILES; i++) {
-        HEPCL_TRY(path_in_folder(folder, file_names[i], &paths[i], err));
-        HEPCL_TRY(atomic_file_open_text(&files[i], paths[i], err));
-    }
-    gbts_print_layers(files[LAYERS_FILE].stream, tables);
-    gbts_print_connections(files[CONNECTIONS_FILE].stream, tables);
-    for (size_t i = 0; i < FILES; i++) HEPCL_TRY(atomic_file_flush(&files[i], err));
-    for (size_t i = 0; i < FILES; i++) HEPCL_TRY(atomic_file_finish(&files[i], err));
-    return HEPCL_OK;
-}
-
-hepcl_status gbts_tables_write(const gbts_tables *tables, const char *folder, hepcl_error *err)
-{
-    locale_t before;
-    HEPCL_TRY(enter_plain_locale(&before, err));
-    char *paths[FILES] = {0};
-    atomic_file files[FILES];
-    for (size_t i = 0; i < FILES; i++) files[i] = (atomic_file){.descriptor = -1};
-    const hepcl_status status = write_files(tables, folder, paths, files, err);
-    for (size_t i = 0; i < FILES; i++) {
-        atomic_file_close(&files[i]);
-        free(paths[i]);
-    }
-    leave_plain_locale(before);
-    return status;
 }
 
 void gbts_tables_free(gbts_tables *tables)

@@ -18,10 +18,15 @@ typedef struct gbts_training {
 
 extern const gbts_training usual_gbts_training;
 
+typedef struct weighted_mean {
+    double value, weight; /* both are 0 until a value is added */
+} weighted_mean;
+
 typedef struct gbts_tables {
     gbts_training wanted;
     particle_tally tally;
     bool lacks_particles;
+    weighted_mean field, beam_x, beam_y; /* as the truth shows them, for the starting keys */
     survey *detector;
     trained_connection *connections; /* with those that close a cycle, which are not written */
     size_t connection_count, kept_count;
@@ -36,6 +41,10 @@ hepcl_status gbts_tables_finish(gbts_tables *tables, warning_sink warnings, hepc
 hepcl_status gbts_tables_train(const hit_files *hits, const gbts_training *wanted, gbts_tables *out,
                                hepcl_error *err);
 
+void gbts_tables_free(gbts_tables *tables);
+
+/* gbts_files.c */
+
 void gbts_print_layers(FILE *file, const gbts_tables *tables);
 void gbts_print_connections(FILE *file, const gbts_tables *tables);
 
@@ -44,8 +53,7 @@ hepcl_status gbts_check_folder(const char *folder, const char *const *inputs, si
                                hepcl_error *err);
 
 /* The files belong together, so none replaces an earlier one until all are on the disk. */
-hepcl_status gbts_tables_write(const gbts_tables *tables, const char *folder, hepcl_error *err);
-
-void gbts_tables_free(gbts_tables *tables);
+hepcl_status gbts_tables_write(const gbts_tables *tables, const char *folder, warning_sink warnings,
+                               hepcl_error *err);
 
 #endif

@@ -2,48 +2,33 @@
 #include "training/track_tables.h"
 
 #include "algorithms/follow/records.h"
-#include "base/atomic_file.h"
 #include "base/checks.h"
-#include "base/folders.h"
 #include "io/numbers.h"
 #include "model/payloads.h"
 #include "stream/output_checks.h"
+#include "training/starting_keys.h"
+#include "training/table_folder.h"
 
 #include <hepcl/follow.h>
 
-#include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { LAYERS_FILE, KEYS_FILE, GBTS_LAYERS_FILE, CONNECTIONS_FILE, MODULES_FILE, MAP_FILE, FILES };
+enum {
+    LAYERS_FILE,
+    KEYS_FILE,
+    GBTS_LAYERS_FILE,
+    CONNECTIONS_FILE,
+    MODULES_FILE,
+    MAP_FILE,
+    TRIPLET_FILE,
+    FILES
+};
 
 static const char *const file_names[FILES] = {"trackLayers.csv", "conditions.json", "layers.csv",
-                                              "connections.txt", "modules.csv",     "fieldMap.csv"};
-
-static hepcl_status check_file(const char *folder, size_t file, const char *const *inputs,
-                               size_t count, hepcl_error *err)
-{
-    char *path = NULL;
-    HEPCL_TRY(path_in_folder(folder, file_names[file], &path, err));
-    const hepcl_status status = check_not_overwritten(inputs, count, path, err);
-    free(path);
-    return status;
-}
-
-hepcl_status check_training_folder(const char *folder, const char *const *inputs, size_t count,
-                                   hepcl_error *err)
-{
-    struct stat about;
-    if (stat(folder, &about)) return HEPCL_OK;
-    if (!S_ISDIR(about.st_mode))
-        return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s is a file, and the tables need a folder",
-                          folder);
-    for (size_t file = 0; file < FILES; file++)
-        HEPCL_TRY(check_file(folder, file, inputs, count, err));
-    return HEPCL_OK;
-}
+                                              "connections.txt", "modules.csv",     "fieldMap.csv",
+                                              STARTING_KEYS_FILE};
 
 static void print_header(FILE *file, size_t record)
 {
@@ -110,9 +95,18 @@ static hepcl_status print_keys(FILE *file, const track_tables *tables, hepcl_err
     return status;
 }
 
-static hepcl_status print_file(FILE *stream, size_t file, const track_tables *tables,
-                               hepcl_error *err)
+static hepcl_status print_triplet_keys(FILE *file, const track_tables *tables, hepcl_error *err)
 {
+    const serial_detector *detector = &tables->fit.detector;
+    const double beam[] = {tables->sample.choice.beam_x, tables->sample.choice.beam_y};
+    return print_starting_keys(file, detector->layers, detector->layer_count,
+                               serial_field_at(&detector->field, (vector){0}).bz, beam, err);
+}
+
+static hepcl_status print_file(const void *trained, size_t file, FILE *stream, hepcl_error *err)
+{
+    const track_tables *tables = trained;
+    if (file == TRIPLET_FILE) return print_triplet_keys(stream, tables, err);
     if (file == KEYS_FILE) return print_keys(stream, tables, err);
     if (file == LAYERS_FILE) print_layers(stream, &tables->fit.detector);
     else if (file == GBTS_LAYERS_FILE) gbts_print_layers(stream, &tables->seeding);
@@ -123,12 +117,6 @@ static hepcl_status print_file(FILE *stream, size_t file, const track_tables *ta
     return HEPCL_OK;
 }
 
-typedef struct folder_file {
-    char *path;
-    enum { WRITTEN, KEPT, UNWANTED } fate;
-    atomic_file output;
-} folder_file;
-
 static bool is_same_path(const char *first, const char *second)
 {
     struct stat a, b;
@@ -136,78 +124,36 @@ static bool is_same_path(const char *first, const char *second)
 }
 
 /* A given table that already lies in its place stays as it is, with any further columns. */
-static hepcl_status plan_file(folder_file *plan, size_t file, const track_tables *tables,
-                              hepcl_error *err)
+static hepcl_status decide_fate(const void *trained, size_t file, const char *path, file_fate *fate,
+                                hepcl_error *err)
 {
+    const track_tables *tables = trained;
+    const serial_detector *detector = &tables->fit.detector;
     const hepcl_payload *const given[FILES] = {
         [MODULES_FILE] = tables->modules, [MAP_FILE] = tables->field_map};
-    if ((file == MODULES_FILE && !tables->modules) ||
-        (file == MAP_FILE && !tables->fit.detector.field.map))
-        plan->fate = UNWANTED;
+    if ((file == MODULES_FILE && !tables->modules) || (file == MAP_FILE && !detector->field.map) ||
+        (file == TRIPLET_FILE &&
+         count_seeding_barrels(detector->layers, detector->layer_count) < LEAST_SEEDING_BARRELS))
+        *fate = UNWANTED;
     for (size_t other = 0; other < FILES; other++) {
         const char *input = given[other] ? hepcl_payload_origin(given[other]) : NULL;
         if (!input) continue;
-        if (other != file) HEPCL_TRY(check_not_overwritten(&input, 1, plan->path, err));
-        else if (is_same_path(input, plan->path)) plan->fate = KEPT;
+        if (other != file) HEPCL_TRY(check_not_overwritten(&input, 1, path, err));
+        else if (is_same_path(input, path)) *fate = KEPT;
     }
     return HEPCL_OK;
 }
 
-/* An earlier table would stay in force beside the new ones. It may be the user's only copy, so it
-   gets a name that the folder's readers pass over. */
-static hepcl_status set_aside(const char *path, warning_sink warnings, hepcl_error *err)
-{
-    struct stat about;
-    if (lstat(path, &about)) return HEPCL_OK;
-    char *aside = NULL;
-    for (unsigned number = 1; !aside || !lstat(aside, &about); number++) {
-        free(aside);
-        if (asprintf(&aside, "%s.old%u", path, number) < 0) return FAIL_HOST_MEMORY(err);
-    }
-    const hepcl_status status =
-        rename(path, aside)
-            ? HEPCL_FAIL(err, HEPCL_E_OUTPUT, "%s: cannot rename: %s", path, strerror(errno))
-            : HEPCL_OK;
-    if (status == HEPCL_OK)
-        WARN(warnings, "%s is no part of this training, and is now %s", path, aside);
-    free(aside);
-    return status;
-}
+static const trained_files files = {file_names, FILES, decide_fate, print_file};
 
-static hepcl_status write_files(folder_file *files, const track_tables *tables, const char *folder,
-                                warning_sink warnings, hepcl_error *err)
+hepcl_status check_training_folder(const char *folder, const char *const *inputs, size_t count,
+                                   hepcl_error *err)
 {
-    HEPCL_TRY(make_folder(folder, err));
-    for (size_t i = 0; i < FILES; i++) {
-        HEPCL_TRY(path_in_folder(folder, file_names[i], &files[i].path, err));
-        HEPCL_TRY(plan_file(&files[i], i, tables, err));
-        if (files[i].fate != WRITTEN) continue;
-        HEPCL_TRY(atomic_file_open_text(&files[i].output, files[i].path, err));
-        HEPCL_TRY(print_file(files[i].output.stream, i, tables, err));
-        HEPCL_TRY(atomic_file_flush(&files[i].output, err));
-    }
-    for (size_t i = 0; i < FILES; i++)
-        if (files[i].fate == UNWANTED) HEPCL_TRY(set_aside(files[i].path, warnings, err));
-    for (size_t i = 0; i < FILES; i++)
-        if (files[i].fate == WRITTEN) HEPCL_TRY(atomic_file_finish(&files[i].output, err));
-    return HEPCL_OK;
+    return check_table_folder(&files, folder, inputs, count, err);
 }
 
 hepcl_status track_tables_write(const track_tables *tables, const char *folder,
                                 warning_sink warnings, hepcl_error *err)
 {
-    /* A Python program may have chosen a locale with a decimal comma. */
-    const locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-    if (!plain) return FAIL_HOST_MEMORY(err);
-    const locale_t before = uselocale(plain);
-    folder_file files[FILES];
-    for (size_t i = 0; i < FILES; i++) files[i] = (folder_file){.output.descriptor = -1};
-    const hepcl_status status = write_files(files, tables, folder, warnings, err);
-    for (size_t i = 0; i < FILES; i++) {
-        atomic_file_close(&files[i].output);
-        free(files[i].path);
-    }
-    uselocale(before);
-    freelocale(plain);
-    return status;
+    return write_table_folder(&files, tables, folder, warnings, err);
 }

@@ -6,24 +6,23 @@
 
 #include <stdlib.h>
 
-static serial_layer first_row_of(const surveyed_layer *layer, const fit_givens *given)
+serial_layer unfitted_layer(const surveyed_layer *layer, bool is_seeding)
 {
     const spread across = layer->is_endcap ? layer->z : layer->r;
     const bool may_be_strips = layer->r.sum > 200 * (double)layer->hits;
-    return (serial_layer){
-        .volume_id = layer->key >> 16,
-        .layer_id = layer->key & UINT16_MAX,
-        .is_disc = layer->is_endcap,
-        .is_seeding = is_in_volumes(layer->key, given->seeding_volumes, given->volume_count),
-        .place = (across.least + across.most) / 2,
-        .least = layer->least,
-        .most = layer->most,
-        .half_depth = (across.most - across.least) / 2,
-        .sigma_u = 0.03,
-        .sigma_v = may_be_strips ? 1 : 0.03,
-        .x_slant = 0.01,
-        .x_flat = layer->is_endcap ? 0 : 0.003,
-        .blur = 0.3};
+    return (serial_layer){.volume_id = layer->key >> 16,
+                          .layer_id = layer->key & UINT16_MAX,
+                          .is_disc = layer->is_endcap,
+                          .is_seeding = is_seeding,
+                          .place = (across.least + across.most) / 2,
+                          .least = layer->least,
+                          .most = layer->most,
+                          .half_depth = (across.most - across.least) / 2,
+                          .sigma_u = 0.03,
+                          .sigma_v = may_be_strips ? 1 : 0.03,
+                          .x_slant = 0.01,
+                          .x_flat = layer->is_endcap ? 0 : 0.003,
+                          .blur = 0.3};
 }
 
 /* Without a pipe, the scattering before the first layer would pass for that layer's errors. So one
@@ -57,7 +56,8 @@ static hepcl_status make_layers(track_fit *fit, const survey *surveyed, const fi
     double inner_r = INFINITY;
     for (size_t i = 0; i < surveyed->layer_count; i++) {
         const surveyed_layer *layer = &surveyed->layers[i];
-        detector->layers[detector->layer_count++] = first_row_of(layer, given);
+        detector->layers[detector->layer_count++] = unfitted_layer(
+            layer, is_in_volumes(layer->key, given->seeding_volumes, given->volume_count));
         inner_r = fmin(inner_r, layer->r.least);
         fit->outer_r = fmax(fit->outer_r, layer->r.most);
         fit->outer_z = fmax(fit->outer_z, fmax(-layer->z.least, layer->z.most));

@@ -10,6 +10,9 @@
 /* A layer with fewer hits in the sample, those of its mirror image included, is not tuned. */
 enum { LEAST_HITS_TO_TUNE = 20 };
 
+/* The layer with the errors and the material from which the fit starts. */
+serial_layer unfitted_layer(const surveyed_layer *layer, bool is_seeding);
+
 /* Half the central 68 % of some hits' pulls; NaN without hits. */
 typedef struct pull_widths {
     double u, v;

@@ -6,6 +6,7 @@
 #include "base/cores.h"
 #include "model/payloads.h"
 #include "model/volumes.h"
+#include "training/starting_keys.h"
 
 #include <hepcl/follow.h>
 
@@ -114,7 +115,7 @@ static hepcl_status check_seeding_layers(const track_tables *tables, warning_sin
         if (surveyed_place(seeding, layer->key) != NO_LAYER) barrels += !layer->is_endcap;
         else warn_if_not_thin(layer, warnings);
     }
-    if (barrels < 3)
+    if (barrels < LEAST_SEEDING_BARRELS)
         WARN(warnings, "the seeding volumes have %zu of the 3 barrels that hepcl tracks needs",
              barrels);
     return HEPCL_OK;

@@ -7,11 +7,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-hepcl_status measure_true_field(const true_event *event, double *field, hepcl_error *err)
+/* Hits that are nearer to their vertex than this many mm show little bending. */
+enum { TELLING_DISTANCE = 50, LEAST_DISTANCE = 10 };
+
+/* Of the hits beyond least_distance each particle's nearest is taken, since farther ones feel the
+   loss of energy and the fringe of the field. */
+static hepcl_status median_field(const true_event *event, double least_distance, bool needs_charge,
+                                 double *field, hepcl_error *err)
 {
-    /* Nearer hits show too little bending. Of the others each particle's nearest is taken, since
-       farther ones feel the loss of energy and the fringe of the field. */
-    const double least_distance = 50; /* mm */
     const size_t particles = event->particle_count;
     double *fields = calloc(2 * particles + 1, sizeof *fields);
     if (!fields) return FAIL_HOST_MEMORY(err);
@@ -24,8 +27,10 @@ hepcl_status measure_true_field(const true_event *event, double *field, hepcl_er
         if (!(distance >= least_distance) || (nearest > 0 && distance >= nearest)) continue;
         const double to_the_right = x * sin(particle->phi) - y * cos(particle->phi);
         distances[hit->particle] = distance;
-        fields[hit->particle] = 2 * to_the_right * particle->pt /
-                                (GEV_PER_TESLA_MM * particle->charge * distance * distance);
+        const double charge =
+            needs_charge || !isnan(particle->charge) ? particle->charge : copysign(1, to_the_right);
+        fields[hit->particle] =
+            2 * to_the_right * particle->pt / (GEV_PER_TESLA_MM * charge * distance * distance);
     }
     size_t count = 0;
     for (size_t i = 0; i < particles; i++)
@@ -34,6 +39,17 @@ hepcl_status measure_true_field(const true_event *event, double *field, hepcl_er
     *field = count ? fields[count / 2] : NAN;
     free(fields);
     return HEPCL_OK;
+}
+
+hepcl_status measure_true_field(const true_event *event, double *field, hepcl_error *err)
+{
+    return median_field(event, TELLING_DISTANCE, true, field, err);
+}
+
+hepcl_status guess_true_field(const true_event *event, double *field, hepcl_error *err)
+{
+    HEPCL_TRY(median_field(event, TELLING_DISTANCE, false, field, err));
+    return isnan(*field) ? median_field(event, LEAST_DISTANCE, false, field, err) : HEPCL_OK;
 }
 
 void true_perigee(const true_particle *particle, double field, double out[PARAMETERS])

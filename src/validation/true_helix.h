@@ -14,6 +14,10 @@ enum { D0, Z0, PHI, THETA, QOP, PARAMETERS };
    directions. It is NaN if no particle has a charge and a hit far enough from its start. */
 hepcl_status measure_true_field(const true_event *event, double *field, hepcl_error *err);
 
+/* The same with what there is: without charges the field counts as positive, and in a small
+   detector nearer hits serve. */
+hepcl_status guess_true_field(const true_event *event, double *field, hepcl_error *err);
+
 /* The field is uniform, and may be 0. Without a charge, the result has NaN. */
 void true_perigee(const true_particle *particle, double field, double out[PARAMETERS]);
 

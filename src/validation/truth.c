@@ -24,6 +24,7 @@ const hepcl_table_spec truth_links_spec = SPEC("truth",
     COLUMN("particle_id", U64, REQUIRED), COLUMN("vx", F32, REQUIRED), COLUMN("vy", F32, REQUIRED), \
     COLUMN("vz", F32, REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED)
 const hepcl_table_spec truth_particles_spec = SPEC("particles", PARTICLE_COLUMNS);
+const hepcl_table_spec charged_particles_spec = SPEC("particles", PARTICLE_COLUMNS, COLUMN("q", F32, OPTIONAL));
 const hepcl_table_spec particles_for_tracks_spec = SPEC("particles", PARTICLE_COLUMNS,
     COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", I32, OPTIONAL));
 const hepcl_table_spec particles_for_training_spec = SPEC("particles", PARTICLE_COLUMNS,

@@ -39,9 +39,10 @@ typedef struct true_event {
 /* The columns of the three kinds of file. The links, called truth, give each hit's particle. */
 extern const hepcl_table_spec truth_hits_spec, truth_links_spec, truth_particles_spec;
 
-/* The particles with the further columns that the score of tracks and their training use. Other
+/* The particles with the further columns that the score of tracks and the trainings use. Other
    tools do not read those, so there they may hold anything, such as a particle's name. */
-extern const hepcl_table_spec particles_for_tracks_spec, particles_for_training_spec;
+extern const hepcl_table_spec charged_particles_spec, particles_for_tracks_spec,
+    particles_for_training_spec;
 
 /* The tables are as a reader gives them. Without `links` the hits must have particle_id;
    `particles` may be null too. Call truth_free after a failure too. */

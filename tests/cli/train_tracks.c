@@ -142,8 +142,9 @@ Test(train_tracks, learns_errors_material_a_negative_field_and_the_beam_from_sin
     expect_near(keys, "beamPosX", 1, 1e-6);
     expect_near(keys, "beamPosY", -2, 1e-6);
     cr_assert(json_equal(keys, json_load_file(scratch_path("tables/conditions.json"), 0, NULL)));
-    cr_assert_str_eq(succeed("ls tables").output,
-                     "conditions.json\nconnections.txt\nlayers.csv\ntrackLayers.csv\n");
+    cr_assert_str_eq(
+        succeed("ls tables").output,
+        "conditions.json\nconnections.txt\nlayers.csv\ntrackLayers.csv\ntripletKeys.json\n");
 }
 
 Test(train_tracks, learns_a_solenoid_and_the_layers_that_lack_truth)

@@ -44,6 +44,7 @@ def _triplet(values: dict[str, Any], scales: Scales) -> dict[str, Any]:
         "compatSeedLimit": (1, 4),
         "impactWeightFactor": (1, 1000),
         "seedConfirmation": FLAG,
+        "centralSeedConfirmationRange.nTopForSmallR": (0, 1),
     }
 
 
@@ -75,7 +76,7 @@ def _of_track_finding(step: Step) -> dict[str, Any]:
 
 def default_ranges(steps: list[Step], scales: Scales) -> dict[str, Any]:
     followers = [step for step in steps if step.algorithm == "follow"]
-    ranges = {}
+    ranges: dict[str, Any] = {}
     for step in steps:
         of_seeder = {"triplet": _triplet, "gbts": _gbts}.get(step.algorithm)
         if followers:

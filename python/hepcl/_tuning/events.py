@@ -12,7 +12,7 @@ import numpy as np
 from .._arrays import Array, NativeColumns, column_specs, view
 from .._candidates import SEEDS
 from .._conditions import key_of
-from .._errors import ArgumentError, InputError, Warn
+from .._errors import ArgumentError, InputError
 from .._files import Selection
 from .._inputs import InputSpec
 from .._native import Handle, c_text, call, ffi, handler_for, lib, listed, make, sized, text, whole
@@ -48,6 +48,7 @@ class Batch(NamedTuple):
 class Outcome(NamedTuple):
     score: dict[str, Any]
     work: float  # the sum of all steps' counters, for each event
+    warnings: list[str]
 
 
 class Counting(NamedTuple):
@@ -201,10 +202,9 @@ class TestStand:
             with view(columns, end - first) as candidates:
                 call(lib.hepcl_binding_score_add_joined, sheet, truth, candidates)
 
-    def score(
-        self, variant: Runner, batches: list[Batch], max_work: int, warn: Warn | None = None
-    ) -> Outcome:
-        chain, work, messages = self._compile(variant), 0, []
+    def score(self, variant: Runner, batches: list[Batch], max_work: int) -> Outcome:
+        chain, work = self._compile(variant), 0
+        messages: list[str] = []
         with self._new_sheet() as sheet:
             for batch in batches:
                 result, counted = self._run(chain, batch, max_work)
@@ -213,9 +213,7 @@ class TestStand:
                 work += counted
             call(lib.hepcl_binding_score_finish, sheet, handler_for(messages))
             score = json.loads(text(make("char", lib.free, lib.hepcl_binding_score_json, sheet)))
-        for message in messages if warn else ():
-            warn(message)
-        return Outcome(score, work / score["events"])
+        return Outcome(score, work / score["events"], messages)
 
     def seconds(self, variant: Runner, batches: list[Batch], max_work: int) -> float:
         """The time for an event, as the least of three passes, of which the first sizes buffers."""

@@ -47,6 +47,8 @@ static const hepcl_column_spec seed_columns[] = {
 };
 
 static const hepcl_record_spec records[] = {
+    /* It comes first, so that the records below replace its field and beam. */
+    RECORD_OF_KEYS("tripletKeys", STARTING),
     RECORD_OF_KEYS("beamSpot", MEASURED),
     RECORD_OF_KEYS("field", MEASURED),
     RECORD_OF_KEYS(DERIVED_KEYS, SUGGESTED),

@@ -1,9 +1,12 @@
-/* Reads conditions.json, which has keys, and small records as lists of objects. */
+/* Reads conditions.json, which has keys, and small records as lists of objects; and a file of
+   starting keys. */
 #include "base/checks.h"
 #include "io/conditions/conditions_names.h"
 #include "io/conditions/interval.h"
 #include "io/json/json.h"
 #include "io/numbers.h"
+
+#include <hepcl/io.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -204,5 +207,45 @@ hepcl_status interval_read_json(interval_files *files, const char *path, hepcl_e
     HEPCL_TRY(json_read_object(path, HEPCL_E_CONDITIONS, &root, err));
     const hepcl_status status = take_object(files, root, path, err);
     json_decref(root);
+    return status;
+}
+
+/* Keys at their defaults are left out, since a file may have more keys than a table has columns. */
+static bool is_worth_a_column(const hepcl_settings *settings, const hepcl_key *key)
+{
+    size_t count = 0;
+    const double *values = hepcl_settings_get_list(settings, key->name, &count);
+    const bool has_fixed_default = !key->list_width && !key->fallback && !key->mode;
+    return count && hepcl_settings_is_set(settings, key->name) &&
+           !(has_fixed_default && *values == key->initial);
+}
+
+static hepcl_status take_settings(interval_files *files, size_t record,
+                                  const hepcl_settings *settings, const char *path,
+                                  hepcl_error *err)
+{
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    size_t count = 0;
+    const hepcl_key *key = NULL;
+    for (size_t i = 0; (key = hepcl_settings_key(settings, i)); i++) {
+        if (!is_worth_a_column(settings, key)) continue;
+        if (count == HEPCL_MAX_COLUMNS)
+            return HEPCL_FAIL(err, HEPCL_E_LIMIT, "%s: conditions may change at most %d keys", path,
+                              HEPCL_MAX_COLUMNS);
+        hepcl_column *column = &columns[count++];
+        *column = (hepcl_column){.name = key->name, .type = HEPCL_F64};
+        column->data = hepcl_settings_get_list(settings, key->name, &column->width);
+    }
+    return interval_put(files, record, columns, count, count != 0, path, NULL, err);
+}
+
+hepcl_status interval_read_settings(interval_files *files, const char *path, size_t record,
+                                    hepcl_error *err)
+{
+    hepcl_settings *settings = NULL;
+    HEPCL_TRY(hepcl_settings_create(files->algorithm, &settings, err));
+    hepcl_status status = hepcl_settings_read_json(settings, path, err);
+    if (status == HEPCL_OK) status = take_settings(files, record, settings, path, err);
+    hepcl_settings_release(settings);
     return status;
 }

@@ -93,6 +93,12 @@ conditions_name conditions_name_of(const hepcl_algorithm *algorithm, const char 
     snprintf(name, sizeof name, "%s", file_name);
     if (!strcasecmp(name, "conditions.json"))
         return (conditions_name){GIVES_KEYS, 0, NAMED_PROPERLY, FORM_JSON};
+    for (size_t i = 0; i < algorithm->record_count; i++) {
+        const hepcl_record_spec *record = &algorithm->records[i];
+        if (record->role == HEPCL_RECORD_STARTING_KEYS &&
+            !strcasecmp(without_prefix(name, record->name), ".json") && *name != '.')
+            return (conditions_name){GIVES_STARTING_KEYS, i, NAMED_PROPERLY, FORM_JSON};
+    }
     cut_ending(name, ".gz");
     conditions_name meaning = {.gives = GIVES_NOTHING, .match = NAMED_PROPERLY};
     /* Editors on Windows add .txt to a name, and its file manager hides that ending. */

@@ -5,8 +5,8 @@
 #include <hepcl/algorithm.h>
 
 typedef struct conditions_name {
-    enum { GIVES_NOTHING, GIVES_KEYS, GIVES_JOINT_TABLE, GIVES_RECORD } gives;
-    size_t record; /* with GIVES_RECORD, its place in the algorithm's declaration */
+    enum { GIVES_NOTHING, GIVES_KEYS, GIVES_STARTING_KEYS, GIVES_JOINT_TABLE, GIVES_RECORD } gives;
+    size_t record; /* if it gives one record, its place in the algorithm's declaration */
     enum {
         NAMED_DOUBTFULLY, /* with a slip in it, or the ending of a format that cannot be read */
         NAMED_NEARLY, /* the proper name among other words, as in db_gains.txt or respCorr_v2.csv */

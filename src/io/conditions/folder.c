@@ -36,6 +36,8 @@ static hepcl_status read_file(interval_files *files, const char *path, condition
                               hepcl_error *err)
 {
     if (name.gives == GIVES_KEYS) return interval_read_json(files, path, err);
+    if (name.gives == GIVES_STARTING_KEYS)
+        return interval_read_settings(files, path, name.record, err);
     if (name.gives == GIVES_JOINT_TABLE) return interval_read_csv(files, path, NO_RECORD, err);
     return read_record(files, path, name.record, name.form == FORM_CSV, err);
 }

@@ -36,6 +36,10 @@ hepcl_status interval_check_size(const line_source *source, size_t rows, size_t 
 /* conditions_json.c */
 hepcl_status interval_read_json(interval_files *files, const char *path, hepcl_error *err);
 
+/* Makes a record of the keys that a file of settings sets. */
+hepcl_status interval_read_settings(interval_files *files, const char *path, size_t record,
+                                    hepcl_error *err);
+
 /* The rest is in csv/csv_records.c. */
 
 /* With NO_RECORD, the file is the importer's joint table. */

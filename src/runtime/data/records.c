@@ -143,6 +143,8 @@ hepcl_status records_apply(const record_set *records, const hepcl_settings *sett
     for (size_t i = 0; status == HEPCL_OK && i < records->algorithm->record_count; i++) {
         if (!gives_keys(records, i)) continue;
         const hepcl_record_spec *spec = &records->algorithm->records[i];
+        if (spec->role == HEPCL_RECORD_STARTING_KEYS && hepcl_settings_last_preset(settings))
+            continue;
         status = apply_keys(spec, hepcl_payload_table(records->payloads[i]), *out, err);
         failed_in(status, err, "record %s", spec->name);
     }
