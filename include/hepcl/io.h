@@ -19,7 +19,7 @@ HEPCL_API hepcl_status hepcl_settings_assign(hepcl_settings *settings, const cha
 HEPCL_API hepcl_status hepcl_settings_to_json(const hepcl_settings *settings, char **out,
                                               hepcl_error *err);
 
-/* A folder of conditions, or one file. */
+/* A folder of conditions, with any subfolders from-run-RUN[-lumi-LUMI], or one file. */
 typedef struct hepcl_conditions_source {
     const char *path;
     uint64_t since;     /* the hepcl_conditions_key from which it is valid */

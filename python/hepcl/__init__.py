@@ -29,6 +29,7 @@ from ._errors import (
 )
 from ._files import read, write
 from ._gbts_training import train_gbts
+from ._hcal_ids import decode_hcal_ids
 from ._hits_of import hits_of
 from ._progress import show_progress
 from ._score import score
@@ -62,6 +63,7 @@ __all__ = [
     "Table",
     "Tracks",
     "concat",
+    "decode_hcal_ids",
     "devices",
     "hits_of",
     "load",

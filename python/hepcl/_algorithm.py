@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from . import _conditions, _settings
+from . import _conditions, _conditions_folder, _settings
 from ._arrays import payload_columns
 from ._context import Context
 from ._errors import ConditionsError, warn
@@ -73,6 +73,15 @@ class Declared(Runner):
         if not self._conditions:
             raise ConditionsError(f"there are no conditions, and so no record {name}")
         return payload_columns(_conditions.find(self._conditions, name, self._key_of(run, lumi)))
+
+    def save_conditions(self, folder: FilePath) -> None:
+        """Writes all its conditions, with their intervals, into a new or empty folder.
+
+        That serves as `conditions` or `--conditions`. The preset and the keys are no part of it.
+        """
+        if not self._conditions:
+            raise ConditionsError("there are no conditions to save")
+        _conditions_folder.save(self._declaration, self._state["intervals"], folder)
 
 
 class Algorithm(Declared):

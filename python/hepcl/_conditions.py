@@ -50,19 +50,22 @@ def find(conditions: Handle, record: str, key: int) -> Handle:
     )
 
 
-def intervals_in(conditions: Handle, algorithm: Handle, starts: list[int]) -> list[Interval]:
+def _starts_of(conditions: Handle, record: str) -> Iterator[int]:
+    key, start = 0, ffi.new("uint64_t *")
+    while key < UNTIL_NEXT and lib.hepcl_conditions_next_start(
+        conditions, c_text(record), key, start
+    ):
+        yield start[0]
+        key = start[0] + 1
+
+
+def intervals_in(conditions: Handle, algorithm: Handle) -> list[Interval]:
     intervals = []
     for record in records_of(algorithm):
-        before = None
-        for since in starts:
-            try:
-                payload = find(conditions, record, since)
-            except ConditionsError:
-                continue
-            if before != payload:
-                origin = text(lib.hepcl_payload_origin(payload))
-                intervals.append(Interval(record, since, origin, payload_columns(payload)))
-            before = payload
+        for since in _starts_of(conditions, record):
+            payload = find(conditions, record, since)
+            origin = text(lib.hepcl_payload_origin(payload))
+            intervals.append(Interval(record, since, origin, payload_columns(payload)))
     return intervals
 
 
@@ -103,10 +106,10 @@ def _read(algorithm: Handle, files: list[Source], doubt: Warn) -> list[Interval]
     conditions = make("hepcl_conditions", release, lib.hepcl_conditions_read, *arguments)
     for message in messages:
         doubt(message)
-    return intervals_in(conditions, algorithm, sorted({since for since, _, _ in files}))
+    return intervals_in(conditions, algorithm)
 
 
-def _has_keys(record: Handle) -> bool:
+def has_keys(record: Handle) -> bool:
     return record.role not in (lib.HEPCL_RECORD_REQUIRED, lib.HEPCL_RECORD_OPTIONAL)
 
 
@@ -155,17 +158,19 @@ def gather(algorithm: Handle, given: Any, doubt: Warn) -> list[Interval]:
         for interval in (_read(algorithm, files, doubt) if files else [])
     }
     latest = {interval.record: interval for interval in intervals.values()}
-    last_file = max((file.since for file in files), default=0)
+    # A folder's subfolders start later than it does, and may be all that it has.
+    read_starts = [since for _, since in intervals]
+    last_file = max([0, *read_starts, *(file.since for file in files)])
     if any(table.record in latest and table.since < last_file for table in tables):
         # A file's record that equals the last file's gets no interval, which would end a table's.
         raise ArgumentError("conditions in memory may not start before the last folder or file")
-    first = min((source.since for source in sources), default=0)
+    first = min([*read_starts, *(table.since for table in tables)], default=0)
     for since, name, data in sorted(tables, key=lambda table: table.since):
         if name not in records:
             raise ConditionsError(f"there is no record {name}, only {', '.join(records)}")
         origin = f"the table {name} from run {since >> 32}, block {since & 0xFFFFFFFF}"
         try:
-            if _has_keys(records[name]):
+            if has_keys(records[name]):
                 columns = _key_columns(algorithm, data, latest.get(name))
             else:
                 columns = _row_columns(records[name], data, origin, doubt)

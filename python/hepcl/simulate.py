@@ -86,6 +86,6 @@ def hcal(events: int = 1, *, pileup: int = 60, seed: int = 1) -> HcalEvents:
     conditions = make(
         "hepcl_conditions", release, lib.hepcl_binding_hcal_conditions, detector, mahi
     )
-    records = {found.record: found.columns for found in intervals_in(conditions, mahi, [0])}
+    records = {found.record: found.columns for found in intervals_in(conditions, mahi)}
     digis, truth = _events(lib.hepcl_binding_hcal_event, (detector, seed), events, pileup)
     return HcalEvents(digis, truth, records)

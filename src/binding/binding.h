@@ -114,6 +114,11 @@ HEPCL_API hepcl_status hepcl_binding_series_next(struct series_counter *counter,
                                                  hepcl_error *err);
 HEPCL_API void hepcl_binding_series_release(struct series_counter *counter);
 
+/* conditions.c. Whether only conditions.json can hold this table of a record unchanged. */
+
+HEPCL_API bool hepcl_binding_needs_json(const hepcl_algorithm *algorithm, const char *record,
+                                        const hepcl_table *table);
+
 /* scoring.c */
 
 typedef struct score_sheet score_sheet;

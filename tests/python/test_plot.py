@@ -57,11 +57,54 @@ def test_efficiency_shows_the_score(tracker, seeder):
     assert figure.axes[1].get_legend().get_texts()[0].get_text() == "_loose $1$"
 
 
+def test_the_users_bins_are_drawn_with_wilsons_intervals(tracker, seeder):
+    score = hepcl.score(seeder.run(tracker.hits), *tracker, pt_bins=[1, 1.5, 9])
+    ax = pyplot.subplots()[1]
+    hepcl.plot.efficiency(score, ax=ax)
+    across, up = (bars.get_segments() for bars in ax.containers[0].lines[2])
+    assert [list(bar[:, 0]) for bar in across] == [[1, 1.5], [1.5, 9]]
+    for bar, entry in zip(up, score["by_pt"], strict=True):
+        # Either end is one of its own standard deviations away from the share.
+        ends = bar[:, 1] / 100
+        sigmas = np.sqrt(ends * (1 - ends) / entry["particles"])
+        np.testing.assert_allclose(np.abs(ends - entry["efficiency"]), sigmas, atol=1e-7)
+
+
+def test_pictures_go_into_the_users_axes(tracker, seeder):
+    seeds = seeder.run(tracker.hits)
+    figure, axes = pyplot.subplots(2, 2)
+    assert hepcl.plot.event(tracker.hits, seeds, ax=[None, axes[0, 0]]) is figure
+    assert hepcl.plot.efficiency({"ours": hepcl.score(seeds, *tracker)}, ax=axes[1]) is figure
+    assert (
+        hepcl.plot.digi(
+            hepcl.Mahi(conditions=DATA / "mahi/run3"),
+            DATA / "mahi/run3/digis.csv",
+            0,
+            ax=axes[0, 1],
+        )
+        is figure
+    )
+    assert [ax.get_xlabel() for ax in axes.flat] == [
+        "z [mm]",
+        "Sample of 25 ns",
+        "$p_T$ [GeV]",
+        r"$\eta$",
+    ]
+    assert pyplot.get_fignums() == [figure.number]
+    for ax, message in ((axes, "4 axes, and the picture takes 2"), (figure, "must be matplotlib")):
+        with pytest.raises(hepcl.ArgumentError, match=message):
+            hepcl.plot.event(tracker.hits, ax=ax)
+
+
+def stacked_pulses(ax):
+    return sum(np.array(bars.datavalues) for bars in ax.containers[:-1])
+
+
 def drawn(fitter, digis, row):
     """Plots a digi, and returns the charges and the sum of the fitted pulses as they are drawn."""
     ax = hepcl.plot.digi(fitter, digis, row).axes[0]
     pyplot.close("all")
-    return ax.lines[0].get_ydata(), sum(np.array(bars.datavalues) for bars in ax.containers)
+    return ax.lines[0].get_ydata(), stacked_pulses(ax)
 
 
 @pytest.mark.parametrize("case", ["run3", "run2", "mixed"])
@@ -97,8 +140,11 @@ def test_a_digi_is_drawn_in_its_window_with_the_offsets_that_it_got():
     ax = hepcl.plot.digi(fitter, digis, row).axes[0]
     assert list(ax.lines[0].get_xdata()) == list(range(2, 10))
     np.testing.assert_allclose(
-        sum(np.array(bars.datavalues) for bars in ax.containers),
+        stacked_pulses(ax),
         samples["gain"][row] * samples["fitted"][row, 2:],
         rtol=1e-5,
     )
+    bars = np.array(ax.containers[-1].lines[2][0].get_segments())
+    noise = samples["gain"][row] * np.sqrt(samples["variance"][row, 2:])
+    np.testing.assert_allclose(np.ptp(bars[:, :, 1], axis=1), 2 * noise, rtol=1e-3)
     assert f"In time: {rechits['energy'][row]:.3g} GeV" in ax.get_legend_handles_labels()[1]

@@ -28,7 +28,15 @@ def _fit_of(
     alone = {name: found[name][row : row + 1] for name in spec.columns if name in found._columns}
     outputs = {
         "rechits": ["id", "status", "energy", "time", "chi2", "fit", "amp", "ampPedestal"],
-        "samples": ["windowStart", "windowLength", "firstOffset", "gain", "charge", "pulse"],
+        "samples": [
+            "windowStart",
+            "windowLength",
+            "firstOffset",
+            "gain",
+            "charge",
+            "variance",
+            "pulse",
+        ],
     }
     messages: list[str] = []
     tables = fitter._run(alone | ids, messages.append, outputs=outputs)
@@ -52,7 +60,7 @@ def _title_of(hit: dict[str, Any]) -> str:
 
 
 def digi(fitter: Algorithm, digis: Any, row: int, *, place: int = 0, ax: Any = None) -> Figure:
-    """Fits one digi, and draws its charges with the pulses stacked under them.
+    """Fits one digi, and draws its charges and their noise, with the pulses stacked under them.
 
     Args:
         fitter: With its conditions.
@@ -81,7 +89,9 @@ def digi(fitter: Algorithm, digis: Any, row: int, *, place: int = 0, ax: Any = N
             ax.bar(window, pulses[index], 1, total, color=f"C{level}", alpha=0.8, label=label)
             total = total + pulses[index]
     charges = samples["gain"] * samples["charge"][window]
-    ax.plot(window, charges, "ko", label="Charge above the pedestal")
+    noise = np.abs(samples["gain"]) * np.sqrt(samples["variance"][window])
+    label = "Charge above the pedestal, ± its noise"
+    ax.errorbar(window, charges, noise, fmt="ko", ms=3.5, capsize=4, lw=1, label=label)
     ax.set(xlabel="Sample of 25 ns", ylabel="Energy [GeV]", xticks=window, title=_title_of(hit))
     add_legend(ax, *ax.get_legend_handles_labels(), beside=is_new)
     return figure

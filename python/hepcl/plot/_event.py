@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 
 from .._arrays import Array
 from .._candidates import hit_lists, seeded_events
-from .._errors import InputError
 from .._files import Selection
 from .._helix import GEV_PER_TESLA_MM, PARAMETERS, curves_of, field_of
+from .._hits_of import places_of_names
 from .._table import Table, events_between
 from .._truth import HITS
 from .._volumes import Volumes, volumes_of
@@ -27,12 +27,7 @@ def _rows_of_seeds(lists: Table, hits: Table) -> tuple[Array, Array]:
     filled = np.minimum(np.arange(lists["hits"].shape[1]), counts[:, None] - 1)
     named = np.take_along_axis(lists["hits"], filled, axis=1)
     names = hits._columns.get("row_name", np.arange(len(hits), dtype=np.uint64))
-    if not np.isin(named, names).all():
-        raise InputError(
-            "a seed names a hit that is not there; give the seeder's input and options"
-        )
-    order = np.argsort(names)
-    return order[np.searchsorted(names, named, sorter=order)], counts
+    return places_of_names(named, names, hits.events["event"][0]), counts
 
 
 def _pt_of(seeds: Table, x: Array, y: Array, counts: Array, field: float | None) -> Array:

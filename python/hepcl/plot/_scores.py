@@ -25,13 +25,15 @@ WIDTH_LABEL = "Half the central 68 %"
 
 
 def _edges_of(ax: Axes, bins: list[dict[str, Any]]) -> tuple[Array, Array]:
-    """The outer bins are open, or start at 0 on a logarithmic axis, so they get finite ends."""
-    low, high = (np.array([entry[side] for entry in bins], float) for side in ("from", "to"))
-    if ax.get_xscale() == "log":
-        low[0], high[-1] = high[0] / 2, low[-1] * 2
-    else:
-        low[0], high[-1] = high[0] - 1, low[-1] + 1
-    return low, high
+    """Outer bins that are open, or start at 0 on a logarithmic axis, get finite ends."""
+    edges = np.array([bins[0]["from"], *(entry["to"] for entry in bins)], float)
+    is_log = ax.get_xscale() == "log"
+    is_open = ~(edges > 0) if is_log else np.isnan(edges)
+    known = edges[~is_open] if (~is_open).any() else np.array([float(is_log)])
+    below, above = (known[0] / 2, known[-1] * 2) if is_log else (known[0] - 1, known[-1] + 1)
+    edges[is_open] = below
+    edges[-1] = above if is_open[-1] else edges[-1]
+    return edges[:-1], edges[1:]
 
 
 def _label_pt_axis(ax: Axes) -> None:

@@ -2,6 +2,7 @@
 #include "base/checks.h"
 #include "base/identities.h"
 #include "io/conditions/folder.h"
+#include "io/conditions/subfolders.h"
 
 #include <stdlib.h>
 
@@ -78,7 +79,6 @@ static hepcl_status read_folders(record_history *history, size_t count, hepcl_er
     HEPCL_TRY(hepcl_settings_create(algorithm, &history->files.keys, err));
     HEPCL_TRY(hepcl_conditions_create(&history->conditions, err));
     for (const hepcl_conditions_source *folder = history->folders; count--; folder++) {
-        REQUIRE(folder->path);
         HEPCL_TRY(folder->record
                       ? folder_read_as(&history->files, folder->path, folder->record, err)
                       : folder_read(&history->files, folder->path, err));
@@ -103,15 +103,15 @@ hepcl_status hepcl_conditions_read(const hepcl_algorithm *algorithm,
     history.files.payloads = calloc(algorithm->record_count + 1, sizeof(hepcl_payload *));
     history.latest = calloc(algorithm->record_count + 1, sizeof(hepcl_payload *));
     history.files.named = calloc(algorithm->key_count + 1, sizeof *history.files.named);
-    history.folders = calloc(count + 1, sizeof *history.folders);
-    hepcl_status status = HEPCL_OK;
-    if (history.files.payloads && history.latest && history.files.named && history.folders) {
-        for (size_t i = 0; i < count; i++) history.folders[i] = sources[i];
-        qsort(history.folders, count, sizeof *history.folders, compare_starts);
-        status = read_folders(&history, count, err);
-    } else {
-        status = FAIL_HOST_MEMORY(err);
-    }
+    source_list all = {0};
+    hepcl_status status = history.files.payloads && history.latest && history.files.named
+                              ? HEPCL_OK
+                              : FAIL_HOST_MEMORY(err);
+    for (size_t i = 0; status == HEPCL_OK && i < count; i++)
+        status = source_list_add(&all, algorithm, sources[i], err);
+    if (all.count) qsort(all.at, all.count, sizeof *all.at, compare_starts);
+    history.folders = all.at;
+    if (status == HEPCL_OK) status = read_folders(&history, all.count, err);
     if (status == HEPCL_OK) *out = history.conditions;
     else hepcl_conditions_release(history.conditions);
     forget_payloads(&history.files);
@@ -119,6 +119,6 @@ hepcl_status hepcl_conditions_read(const hepcl_algorithm *algorithm,
     free(history.files.payloads);
     free(history.files.named);
     free(history.latest);
-    free(history.folders);
+    source_list_free(&all);
     return status;
 }

@@ -24,6 +24,8 @@ typedef struct conditions_importer {
     /* May add columns to what one CSV file has given. There is a store for each record, without
        columns if the file does not give that record. */
     hepcl_status (*complete_csv)(const interval_files *files, row_store *stores, hepcl_error *err);
+    /* Whether a CSV file with this table of a record would be read as something else. */
+    bool (*needs_json)(const char *record, const hepcl_table *table);
 
     /* A word that the experiment's files may have before the name of their record. */
     const char *name_prefix;

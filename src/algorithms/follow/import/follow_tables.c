@@ -48,8 +48,14 @@ static bool names_subject(const name_words *words, const char *subject)
            (!strcmp(subject, "modules") && !strcmp(words->letters, "detectors"));
 }
 
+static bool needs_json(const char *record, const hepcl_table *table)
+{
+    return importer_of(hepcl_gbts())->needs_json(record, table);
+}
+
 const conditions_importer follow_importer = {.algorithm = hepcl_follow,
                                              .chain = hepcl_tracks,
                                              .takes_table = takes_table,
                                              .read_table = read_table,
+                                             .needs_json = needs_json,
                                              .names_subject = names_subject};

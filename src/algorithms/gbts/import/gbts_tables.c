@@ -234,5 +234,14 @@ static hepcl_status read_table(interval_files *files, const char *path, size_t r
     return status;
 }
 
-const conditions_importer gbts_importer = {
-    .algorithm = hepcl_gbts, .takes_table = takes_table, .read_table = read_table};
+/* Only the layers can be CSV. */
+static bool needs_json(const char *record, const hepcl_table *table)
+{
+    (void)table;
+    return reader_of(record) && reader_of(record) != read_layers;
+}
+
+const conditions_importer gbts_importer = {.algorithm = hepcl_gbts,
+                                           .takes_table = takes_table,
+                                           .read_table = read_table,
+                                           .needs_json = needs_json};

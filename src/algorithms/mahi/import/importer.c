@@ -54,12 +54,18 @@ static hepcl_status mark_separate_pedestals(const interval_files *files, row_sto
     return HEPCL_OK;
 }
 
+static bool needs_json(const char *record, const hepcl_table *table)
+{
+    return !strcmp(record, "effectivePedestals") && !hepcl_table_find(table, "forHPD");
+}
+
 const conditions_importer mahi_importer = {.algorithm = hepcl_mahi,
                                            .takes_table = is_cms_table,
                                            .read_table = read_cms_table,
                                            .joint_table = "channels",
                                            .joint_key = "id",
                                            .complete_csv = mark_separate_pedestals,
+                                           .needs_json = needs_json,
                                            .name_prefix = "Hcal",
                                            .names_subject = names_cms_subject,
                                            .warns_of_other_text = true};
