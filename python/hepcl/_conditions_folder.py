@@ -88,20 +88,26 @@ def _json_keys(algorithm: Handle, columns: dict[str, Array]) -> dict[str, Any]:
     return keys
 
 
+def _write_json(path: Path, members: dict[str, Any]) -> None:
+    lines = (f"\n  {json.dumps(name)}: {json.dumps(value)}" for name, value in members.items())
+    path.write_text("{" + ",".join(lines) + "\n}\n")
+
+
 def _write_interval(folder: Path, algorithm: Handle, given: dict[str, dict[str, Array]]) -> None:
     folder.mkdir(exist_ok=True)
     records = _conditions.records_of(algorithm)
     members: dict[str, Any] = {}
     for name, columns in given.items():
-        if _conditions.has_keys(records[name]):
+        if records[name].role == lib.HEPCL_RECORD_STARTING_KEYS:
+            _write_json(folder / f"{name}.json", _json_keys(algorithm, columns))
+        elif _conditions.has_keys(records[name]):
             members |= _json_keys(algorithm, columns)
         elif _fits_csv(algorithm, records[name], columns):
             _write_csv(folder / f"{name}.csv", records[name], columns)
         else:
             members[name] = _json_rows(records[name], columns)
     # Even an empty one lets an algorithm share the folder that takes none of the other files.
-    lines = (f"\n  {json.dumps(name)}: {json.dumps(value)}" for name, value in members.items())
-    (folder / "conditions.json").write_text("{" + ",".join(lines) + "\n}\n")
+    _write_json(folder / "conditions.json", members)
 
 
 def _subfolder_of(since: int) -> str:

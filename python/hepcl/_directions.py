@@ -8,8 +8,9 @@ from ._table import Table
 
 # In rad. The first is what scattering does to theta, and the second to the step from hit to hit.
 MOST_DEVIATION, MOST_KINK = 0.01, 0.1
-# A handful of seeds, chosen by a mask, may all be poor ones.
-MARGIN = 5
+# With the right hits, under 1 % are astray, and a tenth of the fakes. With ids that are off by one,
+# over half are. A handful of seeds that a mask has chosen may all be poor ones, hence the margin.
+MOST_SHARE, MARGIN = 1 / 3, 3.5
 
 
 def _arc(a: Array, b: Array, curvature: Array) -> Array:
@@ -22,6 +23,9 @@ def _is_astray(lists: Table, places: Array, points: Table) -> Array:
     """Whether a seed's first, middle and last hit miss its theta, or without one a common helix."""
     counts = np.maximum(lists["hits_count"].astype(int), 1)
     three = np.take_along_axis(places, np.column_stack([0 * counts, counts // 2, counts - 1]), 1).T
+    # Another program may list a track's hits in any order.
+    radii = np.hypot(points["x"][three], points["y"][three])
+    three = np.take_along_axis(three, np.argsort(radii, axis=0), 0)
     x, y, z = (points[name][three].astype(np.float64) for name in "xyz")
     a, b, c = x + 1j * y
     curvature = np.abs(2 * ((b - a).conj() * (c - a)).imag / ((b - a) * (c - b) * (c - a)))
@@ -37,7 +41,7 @@ def _is_astray(lists: Table, places: Array, points: Table) -> Array:
 
 
 def check_directions(lists: Table, places: Array, points: Table, advice: str) -> None:
-    """Refuses the join if most seeds of one event, or of all, do not point along their hits.
+    """Refuses the join if many seeds of one event, or of all, do not point along their hits.
 
     `places` has the rows in `points` of each seed's hits. Hits without positions always pass.
     """
@@ -46,7 +50,7 @@ def check_directions(lists: Table, places: Array, points: Table, advice: str) ->
     with np.errstate(divide="ignore", invalid="ignore"):
         sums = np.r_[0, np.cumsum(_is_astray(lists, places, points))][lists.offsets]
     astray, counts = np.r_[np.diff(sums), sums[-1]], np.r_[np.diff(lists.offsets), len(lists)]
-    for place in np.flatnonzero(2 * astray > counts + MARGIN)[:1]:
+    for place in np.flatnonzero(astray > MOST_SHARE * counts + MARGIN)[:1]:
         event = f"event {lists.events['event'][place]}: " if place < len(counts) - 1 else ""
         raise InputError(
             f"{event}{astray[place]} of {counts[place]} seeds or tracks do not point along the "

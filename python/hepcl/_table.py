@@ -140,9 +140,10 @@ class Table:
 
     def __repr__(self) -> str:
         events = len(self.offsets) - 1
-        return printable(
-            f"<Table of {len(self)} rows in {events} event{'s' * (events != 1)}: {', '.join(self)}>"
-        )
+        size = f"{len(self)} rows in {events} event{'s' * (events != 1)}"
+        names_hits = events > 1 and not {"bottom", "hits_count"}.isdisjoint(self._columns)
+        hint = "; hits are named within their event, see hepcl.hits_of" * names_hits
+        return printable(f"<Table of {size}: {', '.join(self)}{hint}>")
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_columns": dict(self._columns)}

@@ -72,6 +72,13 @@ def test_trained_tables_keep_their_bytes_and_serve_the_seeders():
     assert_same_records(finder, read, [(0,), (9,)])
     assert read.settings(9) == finder.settings(9) != finder.settings(8)
     assert hepcl.Gbts(conditions="saved").settings(9)["beamPosX"] == pytest.approx(0.1)
+    seeder = hepcl.Triplet(conditions="tables")
+    seeder.save_conditions("seeder")
+    assert (
+        hepcl.Triplet(conditions="seeder").settings()
+        == seeder.settings()
+        != hepcl.Triplet().settings()
+    )
 
 
 def test_nothing_of_the_users_is_touched():
