@@ -45,7 +45,8 @@ target_link_libraries(hepcl-soak PRIVATE hepcl-io Threads::Threads)
 
 add_executable(hepcl-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.c)
 target_link_libraries(hepcl-fuzzer
-  PRIVATE hepcl_fuzz_targets hepcl_runtime_objects hepcl_algorithm_objects hepcl_io_objects)
+  PRIVATE hepcl_fuzz_targets hepcl_runtime_objects hepcl_algorithm_objects hepcl_io_objects
+          hepcl_analysis_objects)
 target_link_options(hepcl-fuzzer PRIVATE -fsanitize=fuzzer)
 
 # This links only if our algorithms use no more of the runtime than a user's algorithm can.

@@ -13,6 +13,7 @@ from . import _native, simulate
 from ._algorithm import Algorithm
 from ._catalog import BUILT_IN, load
 from ._chain import Chain
+from ._compare import compare
 from ._context import Context, Device, devices
 from ._errors import (
     ArgumentError,
@@ -27,6 +28,7 @@ from ._errors import (
     OutputError,
     SettingsError,
 )
+from ._explain import explain
 from ._files import read, write
 from ._gbts_training import train_gbts
 from ._hcal_ids import decode_hcal_ids
@@ -34,6 +36,7 @@ from ._hits_of import hits_of
 from ._progress import show_progress
 from ._score import score
 from ._score_sums import Score
+from ._selftest import selftest
 from ._settings import Key
 from ._table import Table, concat
 from ._tracks import Tracks
@@ -62,15 +65,18 @@ __all__ = [
     "SettingsError",
     "Table",
     "Tracks",
+    "compare",
     "concat",
     "decode_hcal_ids",
     "devices",
+    "explain",
     "hits_of",
     "load",
     "match",
     "read",
     "score",
     "show_progress",
+    "selftest",
     "simulate",
     "train_gbts",
     "train_tracks",

@@ -38,7 +38,7 @@ def _device_from(device: Handle) -> Device:
 _opening = threading.RLock()
 
 
-def _start_drivers() -> int:
+def start_drivers() -> int:
     count = ffi.new("size_t *")
     with _opening:
         call(lib.hepcl_binding_start_drivers, count)
@@ -48,7 +48,7 @@ def _start_drivers() -> int:
 def devices() -> list[Device]:
     """All OpenCL devices. A place in this list can serve as `device`."""
     found, described = [], sized("hepcl_device")
-    for index in range(_start_drivers()):
+    for index in range(start_drivers()):
         call(lib.hepcl_device_describe, index, described)
         found.append(_device_from(described))
     return found
@@ -102,7 +102,7 @@ class OpenContext:
             memory_limit=whole("memory_limit", wanted.memory_limit),
             conditions_limit=whole("conditions_limit", wanted.conditions_limit),
         )
-        _start_drivers()
+        start_drivers()
         release = lib.hepcl_context_release
         self.handle = make("hepcl_context", release, lib.hepcl_context_create, options)
         self.is_lost = False

@@ -4,6 +4,8 @@
 
 #include "base/file_names.h"
 
+#include <stdint.h>
+
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static inline bool is_among(const char *text, const char *const *words)
@@ -25,6 +27,12 @@ static inline bool cut_any_ending(char *text, const char *const *endings)
 {
     while (*endings && !cut_ending(text, *endings)) endings++;
     return *endings;
+}
+
+/* The ending of a noun. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
 }
 
 typedef struct excerpt {

@@ -20,14 +20,11 @@ hepcl_status hepcl_binding_gbts_check_folder(const char *folder, const char *con
 hepcl_status hepcl_binding_gbts_create(const hepcl_binding_gbts_training *options,
                                        gbts_tables **out, hepcl_error *err)
 {
-    const gbts_training wanted = {.choice = {.least_pt = options->least_pt,
-                                             .most_vertex_r = options->most_vertex_r,
-                                             .beam_x = options->beam ? options->beam[0] : 0,
-                                             .beam_y = options->beam ? options->beam[1] : 0,
-                                             .is_beam_given = options->beam != NULL},
-                                  .threshold = options->threshold,
-                                  .eta_bin_width = options->eta_bin_width,
-                                  .omits_mirrors = options->omits_mirrors};
+    const gbts_training wanted = {
+        .choice = choice_of(options->least_pt, options->most_vertex_r, options->beam),
+        .threshold = options->threshold,
+        .eta_bin_width = options->eta_bin_width,
+        .omits_mirrors = options->omits_mirrors};
     *out = malloc(sizeof **out);
     if (!*out) return FAIL_HOST_MEMORY(err);
     const hepcl_status status = gbts_tables_begin(&wanted, *out, err);

@@ -25,17 +25,14 @@ hepcl_status hepcl_binding_training_create(const hepcl_binding_training *options
     if (options->volume_count > MOST_SEEDING_VOLUMES)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "at most %d volumes can seed",
                           MOST_SEEDING_VOLUMES);
-    track_training wanted = {.volume_count = options->volume_count,
-                             .choice = {.least_pt = options->least_pt,
-                                        .most_vertex_r = options->most_vertex_r,
-                                        .beam_x = options->beam ? options->beam[0] : 0,
-                                        .beam_y = options->beam ? options->beam[1] : 0,
-                                        .is_beam_given = options->beam != NULL},
-                             .pipe_radius = options->pipe_radius,
-                             .field = options->field,
-                             .known = options->known,
-                             .omits_mirrors = options->omits_mirrors,
-                             .threads = options->threads};
+    track_training wanted = {
+        .volume_count = options->volume_count,
+        .choice = choice_of(options->least_pt, options->most_vertex_r, options->beam),
+        .pipe_radius = options->pipe_radius,
+        .field = options->field,
+        .known = options->known,
+        .omits_mirrors = options->omits_mirrors,
+        .threads = options->threads};
     for (size_t i = 0; i < wanted.volume_count; i++)
         wanted.seeding_volumes[i] = options->volumes[i];
     const hepcl_status status = track_tables_create(&wanted, out, err);

@@ -3,6 +3,7 @@
 #define HEPCL_CLI_CLI_H
 
 #include "base/clock.h"
+#include "base/words.h"
 #include "cli/options.h"
 
 #include <hepcl/algorithm.h>
@@ -56,16 +57,12 @@ hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **o
 
 /* A line on standard error. */
 void say(const char *format, ...) HEPCL_PRINTF(1, 2);
-/* As printf, for text that has names from the user's files in it. */
-void print_text(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Rewrites one line of a terminal, once the program has run for a while; else does nothing. */
 void show_progress(const char *format, ...) HEPCL_PRINTF(1, 2);
 /* Before a report on standard output. */
 void end_progress(void);
 /* A hepcl_warning_handler. Only the main thread may call it. */
 void print_warning(const char *text, void *unused);
-/* The ending of a noun. */
-const char *plural(uint64_t count);
 
 /* interrupt.c */
 

@@ -1,7 +1,6 @@
 /* Turns the text of an option into a number, a size or a list, and stores it where its row says. */
 #include "cli/cli.h"
 #include "model/volumes.h"
-#include "validation/compare.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -47,26 +46,6 @@ hepcl_status parse_real(const char *option, const char *text, double least, doub
     *out = strtod(text, &end);
     if (end != text && !*end && *out >= least && *out <= most) return HEPCL_OK;
     return FAIL_USAGE("--%s takes a number from %g to %g, not '%s'", option, least, most, text);
-}
-
-hepcl_status parse_tolerance(const char *text, tolerance *out, hepcl_error *err)
-{
-    *out = (tolerance){0};
-    for (const char *part = text;; part++) {
-        char *end = NULL;
-        const double value = strtod(part, &end);
-        if (end == part || !(value >= 0)) break;
-        const size_t unit_length = strcspn(end, "+");
-        if (!unit_length) out->absolute += value;
-        else if (unit_length == 1 && *end == '%') out->relative += value / 100;
-        else if (unit_length == 5 && !strncmp(end, "sigma", 5) && isfinite(value))
-            out->sigmas += value;
-        else break;
-        part = end + unit_length;
-        if (!*part) return HEPCL_OK;
-    }
-    return FAIL_USAGE(
-        "--tolerance takes a value such as 0.01, 0.1%%, 2sigma or 0.01+0.1%%, not '%s'", text);
 }
 
 /* Reads VOLUME or VOLUME:LAYER, and cuts the text at its colon. */

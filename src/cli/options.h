@@ -88,9 +88,6 @@ hepcl_status parse_count(const char *option, const char *text, uint64_t least, u
 hepcl_status parse_size(const char *option, const char *text, uint64_t *out, hepcl_error *err);
 hepcl_status parse_real(const char *option, const char *text, double least, double most,
                         double *out, hepcl_error *err);
-/* Such as 0.01, 0.1%, 2sigma or 0.01+0.1%. */
-struct tolerance;
-hepcl_status parse_tolerance(const char *text, struct tolerance *out, hepcl_error *err);
 
 enum { MAX_VOLUMES = 256 };
 

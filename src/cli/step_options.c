@@ -191,14 +191,6 @@ hepcl_status step_options_check_runnable(const step_options *options, volume_lis
     return status == HEPCL_E_CONDITIONS ? FAIL_USAGE("%s", err->message) : status;
 }
 
-hepcl_status earliest_settings(const hepcl_step *step, hepcl_settings **out, hepcl_error *err)
-{
-    uint64_t start = 0;
-    first_start_of(step->conditions, algorithm_of(step), &start);
-    HEPCL_TRY(settings_in_force(step->conditions, start, step->settings, out, err));
-    return hepcl_settings_check(*out, err);
-}
-
 void step_options_free(step_options *options)
 {
     hepcl_chain_release(options->chain);

@@ -41,9 +41,6 @@ hepcl_status step_options_build(step_options *options, hepcl_error *err);
 hepcl_status step_options_check_runnable(const step_options *options, volume_list *volumes,
                                          hepcl_error *err);
 
-/* A copy of a step's settings, with the keys that its earliest conditions give. */
-hepcl_status earliest_settings(const hepcl_step *step, hepcl_settings **out, hepcl_error *err);
-
 void step_options_free(step_options *options);
 
 #endif

@@ -17,31 +17,17 @@ void end_progress(void)
     progress_is_shown = false;
 }
 
-HEPCL_PRINTF(3, 0)
-static void print_as_text(FILE *stream, const char *ending, const char *format, va_list arguments)
-{
-    char text[2 * sizeof((hepcl_error *)NULL)->message];
-    vsnprintf(text, sizeof text, format, arguments);
-    hide_control_characters(text);
-    /* One call, so that the lines of jobs that share a log stay whole. */
-    fprintf(stream, "%s%s", text, ending);
-}
-
 void say(const char *format, ...)
 {
     end_progress();
+    char text[2 * sizeof((hepcl_error *)NULL)->message];
     va_list arguments;
     va_start(arguments, format);
-    print_as_text(stderr, "\n", format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-}
-
-void print_text(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    print_as_text(stdout, "", format, arguments);
-    va_end(arguments);
+    hide_control_characters(text);
+    /* One call, so that the lines of jobs that share a log stay whole. */
+    fprintf(stderr, "%s\n", text);
 }
 
 void show_progress(const char *format, ...)
@@ -64,9 +50,4 @@ void print_warning(const char *text, void *unused)
 {
     (void)unused;
     say("hepcl: warning: %s", text);
-}
-
-const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
 }

@@ -91,3 +91,11 @@ hepcl_status step_review_load(step_review *review, uint64_t key, hepcl_error *er
     return settings_in_force(conditions, key, review->step->settings,
                              (hepcl_settings **)&review->shown.settings, err);
 }
+
+hepcl_status earliest_settings(const hepcl_step *step, hepcl_settings **out, hepcl_error *err)
+{
+    uint64_t start = 0;
+    first_start_of(step->conditions, algorithm_of(step), &start);
+    HEPCL_TRY(settings_in_force(step->conditions, start, step->settings, out, err));
+    return hepcl_settings_check(*out, err);
+}

@@ -45,4 +45,7 @@ hepcl_status chain_review_conditions(const hepcl_chain *chain, run_listener *lis
 hepcl_status chain_list_volumes(const hepcl_chain *chain, uint32_t *volumes, size_t room,
                                 size_t *count, hepcl_error *err);
 
+/* A copy of a step's settings, with the keys that its earliest conditions give. */
+hepcl_status earliest_settings(const hepcl_step *step, hepcl_settings **out, hepcl_error *err);
+
 #endif

@@ -175,14 +175,43 @@ static bool sort_side(comparison *found, size_t side, const hepcl_table *table, 
     return true;
 }
 
-/* A file that lacks the event has null. */
-static hepcl_status compare_event(comparison *found, uint64_t event,
-                                  const hepcl_table *const tables[2], hepcl_error *err)
+/* The number that a report gives an event: that of either file, or else its place. */
+static uint64_t number_of(const hepcl_event_id *id, uint64_t place)
 {
+    return id->number < UNNUMBERED ? id->number : place;
+}
+
+/* A reader sees to this, but the events of a table in memory can have any columns and counts. */
+static hepcl_status check_side(const comparison *found, size_t side, const hepcl_table *table,
+                               hepcl_error *err)
+{
+    const row_key key = row_key_of(found->kinds[side], table);
+    bool is_as_planned = key.is_complete;
+    for (size_t i = 0; i < found->value_count; i++) {
+        const hepcl_column *column = hepcl_table_find(table, found->values[i].in[side].column);
+        is_as_planned &= column && found->values[i].in[side].index < column->width;
+    }
+    if (!is_as_planned)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "an event lacks columns that the first has");
+    for (const struct key_part *part = key.parts; part < key.parts + key.part_count; part++)
+        for (size_t row = 0; part->count && row < hepcl_table_rows(table); row++) {
+            const number count = column_value(part->count, row, 0);
+            if (!(count >= 0 && count <= part->values->width))
+                return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s is past the width of %s",
+                                  part->count->name, part->values->name);
+        }
+    return HEPCL_OK;
+}
+
+hepcl_status compare_event(comparison *found, const hepcl_event_id *id, uint64_t place,
+                           const hepcl_table *const tables[2], hepcl_error *err)
+{
+    for (size_t side = 0; side < 2; side++)
+        if (tables[side]) HEPCL_TRY(check_side(found, side, tables[side], err));
     event_side sides[2] = {0};
     const bool sorted =
         sort_side(found, 0, tables[0], &sides[0]) && sort_side(found, 1, tables[1], &sides[1]);
-    if (sorted) merge(found, event, sides);
+    if (sorted) merge(found, number_of(id, place), sides);
     for (size_t side = 0; side < 2; side++) {
         free(sides[side].keys);
         free(sides[side].key_starts);
@@ -204,12 +233,6 @@ bool are_identical(const comparison *found)
     return same;
 }
 
-/* The number that a report gives an event: that of either file, or else its place. */
-static uint64_t number_of(const hepcl_event_id *id, uint64_t place)
-{
-    return id->number < UNNUMBERED ? id->number : place;
-}
-
 /* The first file leads. The events that only the second has are left over at the end. */
 static hepcl_status compare_events(event_matcher *const files[2], feedback caller,
                                    comparison *found, hepcl_error *err)
@@ -229,8 +252,7 @@ static hepcl_status compare_events(event_matcher *const files[2], feedback calle
             status = event_matcher_find(files[1], &id, place, &tables[1], err);
         if (side == 0 && tables[1] && id.number >= UNNUMBERED) id = event_matcher_found(files[1]);
         if (status == HEPCL_OK)
-            status = compare_event(found, number_of(&id, place), (const hepcl_table *const *)tables,
-                                   err);
+            status = compare_event(found, &id, place, (const hepcl_table *const *)tables, err);
         hepcl_table_release(tables[0]);
         hepcl_table_release(tables[1]);
         HEPCL_TRY(status);
@@ -260,6 +282,14 @@ static hepcl_status open_files(const comparison_request *request, event_matcher 
     return status;
 }
 
+hepcl_status compare_finish(const comparison_request *request, comparison *found, hepcl_error *err)
+{
+    found->lacks_overlap = compare_overlap(found) < request->least_overlap;
+    found->has_outliers = (double)found->outliers > request->most_outliers * (double)found->common;
+    if (found->common || found->lacks_overlap) return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_INPUT, "no row is in both files, so nothing was compared");
+}
+
 hepcl_status compare_files(const comparison_request *request, comparison *out, hepcl_error *err)
 {
     event_matcher *files[2] = {0};
@@ -267,9 +297,5 @@ hepcl_status compare_files(const comparison_request *request, comparison *out, h
     if (status == HEPCL_OK) status = compare_events(files, request->caller, out, err);
     event_matcher_close(files[0]);
     event_matcher_close(files[1]);
-    HEPCL_TRY(status);
-    out->lacks_overlap = compare_overlap(out) < request->least_overlap;
-    out->has_outliers = (double)out->outliers > request->most_outliers * (double)out->common;
-    if (out->common || out->lacks_overlap) return HEPCL_OK;
-    return HEPCL_FAIL(err, HEPCL_E_INPUT, "no row is in both files, so nothing was compared");
+    return status == HEPCL_OK ? compare_finish(request, out, err) : status;
 }

@@ -5,6 +5,8 @@
 #include "base/feedback.h"
 #include "validation/row_key.h"
 
+#include <jansson.h>
+
 enum { MOST_EXAMPLES = 5, MOST_COMPARED = 128 };
 
 /* Two values agree if they differ by at most absolute + relative * the larger + sigmas * the larger
@@ -20,7 +22,7 @@ typedef struct column_tolerance {
 
 /* A column's name without a number, such as amp, stands for all those with one. */
 typedef struct comparison_request {
-    const char *files[2];
+    const char *files[2]; /* their paths, or what messages call tables in memory */
     const char *event_column;
     const char *columns; /* the values to compare, with commas; null for all that both files have */
     column_tolerance tolerances[MOST_COMPARED];
@@ -28,6 +30,7 @@ typedef struct comparison_request {
     double least_overlap; /* of all distinct rows, the share that both files must have */
     double most_outliers; /* of the common rows, the share that may be beyond the tolerance */
     feedback caller;
+    bool speaks_of_options; /* messages say --columns, and not columns */
 } comparison_request;
 
 /* Where a row is, for a report. */
@@ -73,6 +76,13 @@ typedef struct comparison {
 /* The comparison must start as zeros. Files that leave nothing to compare are an error. */
 hepcl_status compare_files(const comparison_request *request, comparison *out, hepcl_error *err);
 
+/* The two steps that follow plan_comparison there, for a caller that pairs the events itself and
+   sets `events`. A side that lacks the event has null. `id` is either side's, and `place` counts
+   that side's events from 0. */
+hepcl_status compare_event(comparison *found, const hepcl_event_id *id, uint64_t place,
+                           const hepcl_table *const tables[2], hepcl_error *err);
+hepcl_status compare_finish(const comparison_request *request, comparison *found, hepcl_error *err);
+
 /* The share of all distinct rows that both files have. */
 double compare_overlap(const comparison *found);
 
@@ -80,8 +90,20 @@ bool are_identical(const comparison *found);
 
 /* compare_columns.c */
 
+/* Such as 0.01, 0.1%, 2sigma or 0.01+0.1%. */
+hepcl_status parse_tolerance(const char *text, tolerance *out, hepcl_error *err);
+/* The column may be null, and must outlive the request. */
+hepcl_status add_tolerance(comparison_request *request, const char *column, const char *text,
+                           hepcl_error *err);
+
 /* Chooses the key and the values to compare, from two tables with the files' columns. */
 hepcl_status plan_comparison(const comparison_request *request, const hepcl_table *const tables[2],
                              comparison *out, hepcl_error *err);
+
+/* compare_report.c */
+
+void print_comparison(FILE *file, const comparison *found, const comparison_request *request);
+/* Null if memory runs out. */
+json_t *comparison_json(const comparison *found, const comparison_request *request);
 
 #endif

@@ -9,6 +9,7 @@
 #include "model/known_tables.h"
 #include "model/shard.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Adds to a text, with the separator before all but its first word. */
@@ -214,8 +215,39 @@ static hepcl_status check_name(const comparison *plan, const char *option, const
         if (is_named(&plan->values[i], name)) return HEPCL_OK;
         append_word(shared, sizeof shared, ", ", plan->values[i].name);
     }
-    return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "--%s: the files share no values named '%s'%s%s",
-                      option, name, *shared ? "; they share " : "", shared);
+    return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s: the files share no values named '%s'%s%s", option,
+                      name, *shared ? "; they share " : "", shared);
+}
+
+hepcl_status parse_tolerance(const char *text, tolerance *out, hepcl_error *err)
+{
+    *out = (tolerance){0};
+    for (const char *part = text;; part++) {
+        char *end = NULL;
+        const double value = strtod(part, &end);
+        if (end == part || !(value >= 0)) break;
+        const size_t unit_length = strcspn(end, "+");
+        if (!unit_length) out->absolute += value;
+        else if (unit_length == 1 && *end == '%') out->relative += value / 100;
+        else if (unit_length == 5 && !strncmp(end, "sigma", 5) && isfinite(value))
+            out->sigmas += value;
+        else break;
+        part = end + unit_length;
+        if (!*part) return HEPCL_OK;
+    }
+    return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                      "a tolerance is a value such as 0.01, 0.1%%, 2sigma or 0.01+0.1%%, not '%s'",
+                      text);
+}
+
+hepcl_status add_tolerance(comparison_request *request, const char *column, const char *text,
+                           hepcl_error *err)
+{
+    if (request->tolerance_count == MOST_COMPARED)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there may be %d tolerances", MOST_COMPARED);
+    column_tolerance *added = &request->tolerances[request->tolerance_count++];
+    added->column = column;
+    return parse_tolerance(text, &added->allowed, err);
 }
 
 static hepcl_status apply_tolerance(const column_tolerance *given, comparison *plan,
@@ -231,7 +263,7 @@ static hepcl_status apply_tolerance(const column_tolerance *given, comparison *p
     const char *name = given->column ? given->column : "NAME";
     return HEPCL_FAIL(
         err, HEPCL_E_ARGUMENT,
-        "--tolerance in sigma needs a column var_%s or sigma_%s, and neither file has one", name,
+        "a tolerance in sigma needs a column var_%s or sigma_%s, and neither file has one", name,
         name);
 }
 
@@ -243,20 +275,25 @@ static hepcl_status apply_tolerances(const comparison_request *request, comparis
         for (size_t k = 0; k < request->tolerance_count; k++) {
             const column_tolerance *given = &request->tolerances[k];
             if (named != (given->column != NULL)) continue;
-            if (named) HEPCL_TRY(check_name(plan, "tolerance", given->column, err));
+            if (named)
+                HEPCL_TRY(check_name(plan, request->speaks_of_options ? "--tolerance" : "tolerance",
+                                     given->column, err));
             HEPCL_TRY(apply_tolerance(given, plan, err));
         }
     return HEPCL_OK;
 }
 
-static hepcl_status keep_chosen(const char *names, comparison *plan, hepcl_error *err)
+static hepcl_status keep_chosen(const comparison_request *request, comparison *plan,
+                                hepcl_error *err)
 {
+    const char *names = request->columns;
     bool is_chosen[MOST_COMPARED] = {0};
     do {
         char name[2 * sizeof plan->values->name];
         const size_t length = strcspn(names, ",");
         snprintf(name, sizeof name, "%.*s", (int)length, names);
-        HEPCL_TRY(check_name(plan, "columns", name, err));
+        HEPCL_TRY(
+            check_name(plan, request->speaks_of_options ? "--columns" : "columns", name, err));
         for (size_t i = 0; i < plan->value_count; i++)
             is_chosen[i] |= is_named(&plan->values[i], name);
         names += length;
@@ -286,5 +323,5 @@ hepcl_status plan_comparison(const comparison_request *request, const hepcl_tabl
                           files[0], *out->unshared[0] ? out->unshared[0] : "none", files[1],
                           *out->unshared[1] ? out->unshared[1] : "none");
     HEPCL_TRY(apply_tolerances(request, out, err));
-    return request->columns ? keep_chosen(request->columns, out, err) : HEPCL_OK;
+    return request->columns ? keep_chosen(request, out, err) : HEPCL_OK;
 }

@@ -3,9 +3,82 @@
 
 #include "base/checks.h"
 #include "base/declarations.h"
+#include "stream/step_review.h"
+#include "validation/reference.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+seeder_list explained_seeders(void)
+{
+    seeder_list names = {""};
+    const algorithm_reference *reference = NULL;
+    for (size_t i = 0; (reference = reference_at(i)); i++) {
+        const size_t used = strlen(names.text);
+        if (reference->explainer)
+            snprintf(names.text + used, sizeof names.text - used, "%s%s", used ? " or " : "",
+                     reference->algorithm()->name);
+    }
+    return names;
+}
+
+hepcl_status explanation_name_hit(explanation *task, uint64_t name, const char *option,
+                                  hepcl_error *err)
+{
+    if (task->hit_count == MOST_TRACK_HITS)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s names more than %d hits", option,
+                          MOST_TRACK_HITS);
+    for (size_t i = 0; i < task->hit_count; i++)
+        if (task->hits[i] == name)
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s names %" PRIu64 " twice", option, name);
+    task->hits[task->hit_count++] = name;
+    return HEPCL_OK;
+}
+
+hepcl_status explanation_open(explanation *task, const hepcl_chain *chain, run_listener *listener,
+                              hepcl_error *err)
+{
+    const hepcl_step *step = hepcl_chain_step(chain, 0);
+    const char *name = hepcl_settings_algorithm(step->settings)->name;
+    const algorithm_reference *reference = reference_named(name);
+    if (!reference || !reference->explainer)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s cannot be explained, only %s", name,
+                          explained_seeders().text);
+    HEPCL_TRY(check_particle_choice(task->choice, err));
+    HEPCL_TRY(run_conditions_open(chain, &task->conditions, err));
+    HEPCL_TRY(earliest_settings(step, &task->earliest, err));
+    HEPCL_TRY(hepcl_conditions_create(&task->no_conditions, err));
+    task->seeder = reference->explainer;
+    task->listener = listener;
+    task->job.settings = step->settings;
+    task->job.options =
+        (hepcl_job_options){.size = sizeof task->job.options,
+                            .conditions = step->conditions ? step->conditions : task->no_conditions,
+                            .max_work = task->max_work};
+    task->report.cuts = task->seeder->cuts;
+    task->report.settings = task->earliest;
+    task->report.ranks = !task->hit_count && !task->has_particle;
+    return HEPCL_OK;
+}
+
+hepcl_status explanation_start(explanation *task, hepcl_context *context, hepcl_error *err)
+{
+    task->job.context = context;
+    HEPCL_TRY(hepcl_queue_create(context, &task->job.queue, err));
+    /* Which columns the seeder reads depends on its settings, so a processor has to tell. */
+    HEPCL_TRY(hepcl_processor_create(context, task->earliest, &task->processor, err));
+    const hepcl_table_spec *input = hepcl_processor_input(task->processor, 0);
+    hepcl_table_spec *read = &task->hits_spec;
+    *read = (hepcl_table_spec){input->name, task->columns, 0};
+    for (size_t i = 0; i < input->column_count; i++)
+        if (input->columns[i].presence != HEPCL_UNUSED)
+            task->columns[read->column_count++] = input->columns[i];
+    /* The hits are read once, so with the columns that lead to their truth if that is needed. */
+    for (size_t i = 0; !task->hit_count && i < truth_hits_spec.column_count; i++)
+        if (!declared_column(read, truth_hits_spec.columns[i].name))
+            task->columns[read->column_count++] = truth_hits_spec.columns[i];
+    return HEPCL_OK;
+}
 
 /* Counts the event if it is one to explain. */
 static bool is_wanted(explanation *task, const hepcl_event_id *id)
@@ -28,12 +101,14 @@ static hepcl_status explain_tracks(const explanation *task, const hit_event *eve
 static hepcl_status set_conditions_key(explanation *task, const hit_event *event, hepcl_error *err)
 {
     task->job.options.key = hepcl_conditions_key(event->id.run, event->id.lumi);
-    return task->check_event ? task->check_event(task->check_data, event, err) : HEPCL_OK;
+    conditions_place place;
+    return run_conditions_place(&task->conditions, event->path, &event->id, task->listener, &place,
+                                err);
 }
 
 static hepcl_status explain_named_hits(explanation *task, const hit_event *event, hepcl_error *err)
 {
-    const uint64_t *names = hepcl_table_data(event->hits, "row_name");
+    const uint64_t *names = hepcl_table_find(event->hits, "row_name")->data;
     uint32_t rows[MOST_TRACK_HITS];
     for (size_t i = 0; i < task->hit_count; i++) {
         size_t found = 0;
@@ -48,37 +123,23 @@ static hepcl_status explain_named_hits(explanation *task, const hit_event *event
     track named = {.rows = rows, .count = task->hit_count};
     HEPCL_TRY(set_conditions_key(task, event, err));
     HEPCL_TRY(explain_tracks(task, event, &named, 1, err));
-    return task->on_verdict(task->verdict_data, event->hits, event->id.number, NULL, &named.outcome,
-                            err);
+    return report_track(&task->report, event->hits, event->id.number, NULL, &named.outcome, err);
 }
 
-typedef struct event_search {
-    explanation *task;
-    hit_event found;
-} event_search;
-
-static hepcl_status keep_only_event(const hit_event *event, void *data, hepcl_error *err)
+/* The hits are explained only at the end, since a second event would make their names ambiguous. */
+hepcl_status explanation_add_hits(const hit_event *event, void *data, hepcl_error *err)
 {
-    event_search *search = data;
-    if (!is_wanted(search->task, &event->id)) return HEPCL_OK;
-    if (search->found.hits)
-        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the input has several events%s",
-                          search->task->has_event ? " of that number"
-                                                  : "; say which the hits are of, with --event");
-    search->found = *event;
+    explanation *task = data;
+    if (!is_wanted(task, &event->id)) return HEPCL_OK;
+    if (task->named.hits && task->has_event)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the input has several events of that number");
+    if (task->named.hits)
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                          "the input has several events; say which the hits are of, with %s",
+                          task->listener->speaks_of_options ? "--event" : "event");
+    task->named = *event;
     hepcl_table_retain(event->hits);
     return HEPCL_OK;
-}
-
-/* The whole input is read first, since a second event would make the names ambiguous. */
-static hepcl_status explain_hits(explanation *task, const hit_files *files, hepcl_error *err)
-{
-    event_search search = {.task = task};
-    hepcl_status status = visit_hit_events(files, keep_only_event, &search, err);
-    if (status == HEPCL_OK && search.found.hits)
-        status = explain_named_hits(task, &search.found, err);
-    hepcl_table_release(search.found.hits);
-    return status;
 }
 
 static bool is_chosen(const explanation *task, const true_particle *particle)
@@ -92,7 +153,7 @@ typedef struct chosen_tracks {
     uint32_t *rows;
 } chosen_tracks;
 
-static hepcl_status explain_particles(const explanation *task, const hit_event *event,
+static hepcl_status explain_particles(explanation *task, const hit_event *event,
                                       const true_event *truth, chosen_tracks *chosen,
                                       hepcl_error *err)
 {
@@ -115,9 +176,9 @@ static hepcl_status explain_particles(const explanation *task, const hit_event *
     HEPCL_TRY(explain_tracks(task, event, chosen->tracks, count, err));
     for (size_t i = 0; i < truth->particle_count; i++)
         if (chosen->track_of[i])
-            HEPCL_TRY(task->on_verdict(task->verdict_data, event->hits, event->id.number,
-                                       &truth->particles[i],
-                                       &chosen->tracks[chosen->track_of[i] - 1].outcome, err));
+            HEPCL_TRY(report_track(&task->report, event->hits, event->id.number,
+                                   &truth->particles[i],
+                                   &chosen->tracks[chosen->track_of[i] - 1].outcome, err));
     return HEPCL_OK;
 }
 
@@ -136,8 +197,8 @@ static hepcl_status choose_for_event(explanation *task, true_event *truth, hepcl
     return choose_particles(truth, choice, &task->tally, err);
 }
 
-static hepcl_status explain_event(const hit_event *event, true_event *truth, void *data,
-                                  hepcl_error *err)
+hepcl_status explanation_add_truth(const hit_event *event, true_event *truth, void *data,
+                                   hepcl_error *err)
 {
     explanation *task = data;
     if (!is_wanted(task, &event->id)) return HEPCL_OK;
@@ -156,60 +217,39 @@ static hepcl_status explain_event(const hit_event *event, true_event *truth, voi
     return failed_in(status, err, "%s", event->path);
 }
 
-/* The hits are read once, with the seeder's columns and those that lead to their truth. */
-static hepcl_status explain_truth(explanation *task, hit_files files, hepcl_error *err)
+hepcl_status explanation_finish(explanation *task, warning_sink warnings, hepcl_error *err)
 {
-    hepcl_column_spec columns[2 * HEPCL_MAX_SPEC_COLUMNS];
-    hepcl_table_spec both = {files.spec->name, columns, 0};
-    for (size_t i = 0; i < files.spec->column_count; i++)
-        if (files.spec->columns[i].presence != HEPCL_UNUSED)
-            columns[both.column_count++] = files.spec->columns[i];
-    for (size_t i = 0; i < truth_hits_spec.column_count; i++)
-        if (!declared_column(&both, truth_hits_spec.columns[i].name))
-            columns[both.column_count++] = truth_hits_spec.columns[i];
-    files.spec = &both;
-    HEPCL_TRY(visit_true_events(&files, explain_event, task, err));
-    if (!task->events) return HEPCL_OK;
+    if (!task->events && task->has_event)
+        return HEPCL_FAIL(err, HEPCL_E_INPUT, "the input has no event %" PRIu64, task->event);
+    if (!task->events) return HEPCL_FAIL(err, HEPCL_E_INPUT, "the input has no event");
+    if (task->hit_count) return explain_named_hits(task, &task->named, err);
     if (task->has_particle)
         return task->has_found_particle
                    ? HEPCL_OK
                    : HEPCL_FAIL(err, HEPCL_E_INPUT,
                                 "particle %" PRIu64 " has no hit in the volumes in use",
                                 task->particle);
-    warn_of_lost_particles(&task->tally, task->choice, files.caller.warnings);
+    warn_of_lost_particles(&task->tally, task->choice, warnings);
     if (task->lacks_particles)
-        WARN(files.caller.warnings,
-             "without a file of particles, those of any pT and vertex count");
+        WARN(warnings, "without a file of particles, those of any pT and vertex count");
     return HEPCL_OK;
 }
 
-static hepcl_status explain_input(explanation *task, hit_files files, hepcl_processor **processor,
-                                  hepcl_error *err)
+hepcl_status explain_files(explanation *task, hit_files files, hepcl_error *err)
 {
-    HEPCL_TRY(hepcl_queue_create(task->job.context, &task->job.queue, err));
-    /* Which columns the seeder reads depends on its settings, so a processor has to tell. */
-    HEPCL_TRY(hepcl_processor_create(task->job.context, (hepcl_settings *)task->job.settings,
-                                     processor, err));
-    files.spec = hepcl_processor_input(*processor, 0);
-    HEPCL_TRY(task->hit_count ? explain_hits(task, &files, err) : explain_truth(task, files, err));
-    if (task->events) return HEPCL_OK;
-    return task->has_event
-               ? HEPCL_FAIL(err, HEPCL_E_INPUT, "the input has no event %" PRIu64, task->event)
-               : HEPCL_FAIL(err, HEPCL_E_INPUT, "the input has no event");
+    files.spec = &task->hits_spec;
+    HEPCL_TRY(task->hit_count ? visit_hit_events(&files, explanation_add_hits, task, err)
+                              : visit_true_events(&files, explanation_add_truth, task, err));
+    return explanation_finish(task, files.caller.warnings, err);
 }
 
-hepcl_status explain_files(explanation *task, const hit_files *files, hepcl_error *err)
+void explanation_close(explanation *task)
 {
-    hepcl_conditions *none = NULL;
-    hepcl_processor *processor = NULL;
-    task->job.options.size = sizeof task->job.options;
-    if (!task->job.options.conditions) {
-        HEPCL_TRY(hepcl_conditions_create(&none, err));
-        task->job.options.conditions = none;
-    }
-    const hepcl_status status = explain_input(task, *files, &processor, err);
-    hepcl_processor_release(processor);
+    report_free(&task->report);
+    hepcl_table_release(task->named.hits);
+    hepcl_processor_release(task->processor);
     hepcl_queue_release(task->job.queue);
-    hepcl_conditions_release(none);
-    return status;
+    hepcl_conditions_release(task->no_conditions);
+    hepcl_settings_release(task->earliest);
+    run_conditions_close(&task->conditions);
 }

@@ -14,6 +14,13 @@ typedef struct particle_choice {
     bool trusts_primary_marks; /* where the particles have them, they replace most_vertex_r */
 } particle_choice;
 
+/* `beam` is x and y, or null if its place is not given. */
+static inline particle_choice choice_of(double least_pt, double most_vertex_r, const double *beam)
+{
+    return (particle_choice){least_pt, most_vertex_r, .beam_x = beam ? beam[0] : 0,
+                             .beam_y = beam ? beam[1] : 0, .is_beam_given = beam != NULL};
+}
+
 /* The particles that are left after each cut in turn. */
 typedef struct particle_tally {
     uint64_t with_hits, listed, hard, with_layers, chosen;

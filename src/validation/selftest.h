@@ -2,17 +2,31 @@
 #ifndef HEPCL_VALIDATION_SELFTEST_H
 #define HEPCL_VALIDATION_SELFTEST_H
 
-#include <hepcl/context.h>
+#include <hepcl/queue.h>
 
-/* The caller sets the two functions, and zeroes the counts. */
+#include <jansson.h>
+
+/* The caller sets `text`, and zeroes the rest. */
 typedef struct selftest {
-    /* Is called before a check, which a faulty driver may not survive. */
-    void (*on_begin)(const char *group, const char *name);
-    void (*on_end)(bool passed, const char *findings);
+    FILE *text;       /* gets the report, line by line */
+    json_t *findings; /* a list with an object for each check; null if memory ran out */
     size_t checks, failures;
+
+    hepcl_context *context;
+    hepcl_queue *queue;
+    const char *group, *name; /* of the present check */
+    size_t algorithm, answer; /* the places of the next known answer */
 } selftest;
 
-/* A check that fails is counted, and is no error. */
-hepcl_status run_selftest(selftest *test, hepcl_context *context, hepcl_error *err);
+/* Describes the host, and opens and describes the device. Close the test after a failure too. */
+hepcl_status selftest_open(selftest *test, const char *device, hepcl_error *err);
+
+/* Makes the next checks, or returns false if there are no more. One that fails is only counted. */
+bool selftest_next(selftest *test);
+
+/* Ends the report. It is an error if a check has failed. */
+hepcl_status selftest_finish(selftest *test, hepcl_error *err);
+
+void selftest_close(selftest *test);
 
 #endif

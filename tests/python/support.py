@@ -1,6 +1,8 @@
 """Helpers of the Python tests: running the command, and comparing tables."""
 
+import re
 import subprocess
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -46,3 +48,16 @@ def failure(line, status):
     ended = subprocess.run(f"hepcl {line}", shell=True, capture_output=True, text=True)
     assert ended.returncode == status, ended.stderr
     return ended.stderr
+
+
+def said_by(line):
+    """Runs hepcl with these arguments, and returns its output and the texts of its warnings."""
+    ended = subprocess.run(f"hepcl {line}", shell=True, capture_output=True, text=True)
+    return ended.stdout, re.findall("^hepcl: warning: (.*)", ended.stderr, re.M)
+
+
+def with_warnings(function, *arguments, **options):
+    """Returns what the function does, and the texts of its warnings."""
+    with warnings.catch_warnings(record=True) as given:
+        warnings.simplefilter("always")
+        return function(*arguments, **options), [str(warning.message) for warning in given]

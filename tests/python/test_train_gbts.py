@@ -1,13 +1,11 @@
 """Tests hepcl.train_gbts against the command."""
 
 import pickle
-import subprocess
-import warnings
 from pathlib import Path
 
 import pandas
 import pytest
-from support import assert_same, command
+from support import assert_same, command, said_by, with_warnings
 
 import hepcl
 
@@ -25,20 +23,16 @@ def files_of(folder):
     return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
-def messages_of(line):
-    return subprocess.run(f"hepcl {line}", shell=True, capture_output=True, text=True).stderr
-
-
 def test_files_and_frames_give_the_tables_of_the_command(frames):
-    said = messages_of(
+    said = command(
         f"train-gbts {HITS} --volumes 8,9 --min-pt 0.7 --threshold 0.01 --no-mirror "
-        "--eta-bin-width 0.3 -o command"
+        "--eta-bin-width 0.3 -o command 2>&1"
     )
     options = {"min_pt": 0.7, "threshold": 0.01, "mirror": False, "eta_bin_width": 0.3}
     tables = hepcl.train_gbts(*frames, volumes=[8, 9], output="memory", **options)
     hepcl.train_gbts(HITS, volumes=[8, 9], output=Path("files"), **options)
     assert files_of("memory") == files_of("files") == files_of("command")
-    assert said.startswith(f"{tables}, in command")
+    assert f"{tables}, in command" in said
     assert set(pandas.DataFrame(tables["layers"]).volume_id) == {8, 9}
 
 
@@ -54,12 +48,9 @@ def test_the_result_serves_as_conditions_and_leaves_no_file(frames):
 
 def test_without_particles_the_warnings_are_the_commands(frames):
     Path("event000000000-particles.csv").unlink()
-    said = messages_of(f"train-gbts {HITS} -o command").splitlines()[:-1]
+    said = said_by(f"train-gbts {HITS} -o command")[1]
     for inputs in ([HITS], frames[:2]):
-        with warnings.catch_warnings(record=True) as given:
-            warnings.simplefilter("always")
-            hepcl.train_gbts(*inputs, output="python")
-        assert [f"hepcl: warning: {warning.message}" for warning in given] == said
+        assert with_warnings(hepcl.train_gbts, *inputs, output="python")[1] == said
         assert files_of("python") == files_of("command")
     assert "without a file of particles" in said[0]
 

@@ -1,8 +1,8 @@
 /* Prints the verdicts on tracks, and the ranking of the cuts. */
-#include "cli/explain_report.h"
+#include "validation/explain_report.h"
 
 #include "base/json_file.h"
-#include "cli/cli.h"
+#include "base/words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,37 +34,39 @@ static uint64_t name_of_row(const hepcl_table *hits, uint32_t row)
     return ((const uint64_t *)hepcl_table_find(hits, "row_name")->data)[row];
 }
 
-static void print_hits(const char *before, const hepcl_table *hits, const uint32_t *rows,
-                       size_t count)
+static void print_hits(FILE *file, const char *before, const hepcl_table *hits,
+                       const uint32_t *rows, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        printf("%s%" PRIu64, i ? "," : before, name_of_row(hits, rows[i]));
+        fprintf(file, "%s%" PRIu64, i ? "," : before, name_of_row(hits, rows[i]));
 }
 
 static void print_track(const explain_report *report, const hepcl_table *hits, uint64_t event,
                         const true_particle *particle, const verdict *outcome)
 {
-    printf("Event %" PRIu64, event);
-    if (particle) printf(", particle %" PRIu64, particle->id);
+    FILE *file = report->text;
+    fprintf(file, "Event %" PRIu64, event);
+    if (particle) fprintf(file, ", particle %" PRIu64, particle->id);
     if (particle && particle->is_listed)
-        printf(" (pT %.3g GeV, eta %.2f)", particle->pt, particle->eta);
+        fprintf(file, " (pT %.3g GeV, eta %.2f)", particle->pt, particle->eta);
     const objections *why = &outcome->why;
-    if (why->raised) printf(": lost to %s", report->cuts[first_objection(why)].name);
-    else fputs(": found", stdout);
-    print_hits(why->raised ? ". Nearest to a seed: hits " : ", as the seed of hits ", hits,
+    if (why->raised) fprintf(file, ": lost to %s", report->cuts[first_objection(why)].name);
+    else fputs(": found", file);
+    print_hits(file, why->raised ? ". Nearest to a seed: hits " : ", as the seed of hits ", hits,
                outcome->hits.rows, outcome->hits.count);
-    putchar('\n');
+    fputc('\n', file);
     for (int i = 0; i < MOST_CUTS; i++) {
         if (!(why->raised >> i & 1)) continue;
         const objection *raised = &why->at[i];
-        printf("  %s: %s", report->cuts[i].name, report->cuts[i].quantity);
+        fprintf(file, "  %s: %s", report->cuts[i].name, report->cuts[i].quantity);
         if (!isnan(raised->value))
-            printf(": %s", amount_of(raised->value, raised->limit, unit_of(report, i)).text);
+            fprintf(file, ": %s", amount_of(raised->value, raised->limit, unit_of(report, i)).text);
         if (!isnan(raised->limit))
-            printf(", limit %s", amount_of(raised->limit, raised->value, unit_of(report, i)).text);
-        print_hits(raised->hits.count > 1 ? "; hits " : "; hit ", hits, raised->hits.rows,
+            fprintf(file, ", limit %s",
+                    amount_of(raised->limit, raised->value, unit_of(report, i)).text);
+        print_hits(file, raised->hits.count > 1 ? "; hits " : "; hit ", hits, raised->hits.rows,
                    raised->hits.count);
-        putchar('\n');
+        fputc('\n', file);
     }
 }
 
@@ -106,67 +108,65 @@ static json_t *json_of_track(const explain_report *report, const hepcl_table *hi
                      "objections", list);
 }
 
-hepcl_status report_track(void *data, const hepcl_table *hits, uint64_t event,
+hepcl_status report_track(explain_report *report, const hepcl_table *hits, uint64_t event,
                           const true_particle *particle, const verdict *outcome, hepcl_error *err)
 {
-    explain_report *report = data;
     const objections *why = &outcome->why;
     if (!report->seen.tracks) report->described = json_array();
-    if (!report->wants_json && !report->ranks) print_track(report, hits, event, particle, outcome);
+    if (report->text && !report->ranks) print_track(report, hits, event, particle, outcome);
     if (report->wants_json && (why->raised || !report->ranks))
         append_or_drop(&report->described, json_of_track(report, hits, event, particle, outcome));
     return note_verdict(&report->seen, event, particle ? particle->id : 0, why, err);
 }
 
-static void print_ranking(const explain_report *report, const ranked_cut *ranked, size_t count)
+void report_end_text(explain_report *report)
 {
+    FILE *file = report->text;
+    if (!report->ranks) return;
+    ranked_cut ranked[MOST_CUTS];
+    const size_t count = rank_cuts(&report->seen, ranked);
     const uint64_t found = report->seen.tracks - report->seen.count;
-    printf("%" PRIu64 " particle%s: %" PRIu64 " found", report->seen.tracks,
-           plural(report->seen.tracks), found);
+    fprintf(file, "%" PRIu64 " particle%s: %" PRIu64 " found", report->seen.tracks,
+            plural(report->seen.tracks), found);
     if (report->seen.tracks)
-        printf(" (%.2f %%)", 100.0 * (double)found / (double)report->seen.tracks);
-    printf(", %zu lost\n", report->seen.count);
+        fprintf(file, " (%.2f %%)", 100.0 * (double)found / (double)report->seen.tracks);
+    fprintf(file, ", %zu lost\n", report->seen.count);
     int width = 3;
     for (size_t i = 0; i < count; i++)
         width = (int)fmax(width, (double)strlen(report->cuts[ranked[i].median->cut].name));
     if (count)
-        printf("\n  lost  alone  %-*s  %-14s %-14s its event and particle\n", width, "cut", "limit",
-               "median");
+        fprintf(file, "\n  lost  alone  %-*s  %-14s %-14s its event and particle\n", width, "cut",
+                "limit", "median");
     for (const ranked_cut *entry = ranked; entry < ranked + count; entry++) {
         const loss *median = entry->median;
         const char *unit = unit_of(report, median->cut);
-        printf("%6zu %6zu  %-*s  %-14s %-14s %" PRIu64 ", %" PRIu64 "\n%17s(%s)\n", entry->lost,
-               entry->alone, width, report->cuts[median->cut].name,
-               amount_of(median->limit, median->value, unit).text,
-               amount_of(median->value, median->limit, unit).text, median->event, median->particle,
-               "", report->cuts[median->cut].quantity);
+        fprintf(file, "%6zu %6zu  %-*s  %-14s %-14s %" PRIu64 ", %" PRIu64 "\n%17s(%s)\n",
+                entry->lost, entry->alone, width, report->cuts[median->cut].name,
+                amount_of(median->limit, median->value, unit).text,
+                amount_of(median->value, median->limit, unit).text, median->event, median->particle,
+                "", report->cuts[median->cut].quantity);
     }
 }
 
-hepcl_status report_finish(explain_report *report, hepcl_error *err)
+json_t *report_json(explain_report *report)
 {
     ranked_cut ranked[MOST_CUTS];
     const size_t count = rank_cuts(&report->seen, ranked);
-    end_progress();
-    if (!report->wants_json) {
-        if (report->ranks) print_ranking(report, ranked, count);
-        return HEPCL_OK;
-    }
     json_t *list = json_array();
     for (const ranked_cut *entry = ranked; entry < ranked + count; entry++) {
         const cut *which = &report->cuts[entry->median->cut];
         append_or_drop(&list,
-                       json_pack("{ss ss ss sI sI so? so?}", "cut", which->name, "quantity",
+                       json_pack("{ss ss ss sI sI so? so? sI so}", "cut", which->name, "quantity",
                                  which->quantity, "unit", unit_of(report, entry->median->cut),
                                  "lost", (json_int_t)entry->lost, "alone", (json_int_t)entry->alone,
                                  "median", json_real(entry->median->value), "limit",
-                                 json_real(entry->median->limit)));
+                                 json_real(entry->median->limit), "event",
+                                 (json_int_t)entry->median->event, "particle",
+                                 json_of_id(entry->median->particle)));
     }
-    return write_json(
-        json_pack("{sI sI so so}", "particles", (json_int_t)report->seen.tracks, "found",
-                  (json_int_t)(report->seen.tracks - report->seen.count), "cuts", list, "tracks",
-                  report->seen.tracks ? json_incref(report->described) : json_array()),
-        JSON_INDENT(2) | JSON_REAL_PRECISION(9), "-", err);
+    return json_pack("{sI sI so so}", "particles", (json_int_t)report->seen.tracks, "found",
+                     (json_int_t)(report->seen.tracks - report->seen.count), "cuts", list, "tracks",
+                     report->seen.tracks ? json_incref(report->described) : json_array());
 }
 
 void report_free(explain_report *report)
