@@ -10,7 +10,7 @@ if(NOT HEPCL_WHEEL)
 endif()
 
 find_package(Python REQUIRED COMPONENTS Interpreter)
-file(GLOB headers include/hepcl/*.h src/binding/*.h src/model/*.h src/stream/*.h
+file(GLOB headers include/hepcl/*.h src/binding/*.h src/io/*.h src/model/*.h src/stream/*.h
   src/validation/*.h)
 add_custom_command(OUTPUT _ffi.py
   COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/python/declare.py" "${CMAKE_C_COMPILER}" _ffi.py

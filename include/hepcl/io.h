@@ -54,6 +54,11 @@ typedef struct hepcl_reader_options {
     uint32_t threads; /* the most that parse CSV, with the caller's; 1. They rest between calls. */
     /* The column that numbers the events, or "none"; default: one with a usual name for that. */
     const char *event_column;
+    /* Pairs of the file's name for a column and the one to read it under, as "posX=x,posY=y". */
+    const char *rename;
+    /* That of the file's lengths: "um", "mm", "cm" or "m". Each column is converted as its declared
+       unit requires. */
+    const char *units;
 } hepcl_reader_options;
 
 /* Opens a file of CSV, plain or gzipped, or of HDF5, for the columns of any declared table. "-" is

@@ -36,6 +36,9 @@ typedef struct hepcl_stream_options {
     void *handler_data;
     uint32_t threads; /* the most that read, copy and write; those of the affinity mask */
     uint32_t queues, batch_events; /* jobs in flight, and events in a job; to suit the device */
+    /* For the files of all inputs, as in hepcl_reader_options. A further input with a column that
+       has names_input_row stays in mm. */
+    const char *rename, *units;
 } hepcl_stream_options;
 
 /* The chain must be compiled. Warns of settings and conditions that are probably not meant. options

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from ._errors import InputError
-from ._files import files_in, read_parts
-from ._foreign import take_apart
+from ._files import read_parts
+from ._foreign import held_in_memory, take_apart
 from ._inputs import InputSpec
 from ._matching import MatchedEvents, events_of
 from ._native import lib
 from ._numbers import exactly, of_one_type
+from ._paths import files_in
+from ._selection import Selection
 from ._table import Table, table_of
 from ._truth import with_optional_event_column
 
@@ -20,10 +22,11 @@ THREE_HITS = ("bottom", "middle", "top")
 
 def hit_lists(seeds: Any, event_column: str | None = None) -> Table:
     """Seeds or tracks as hits and hits_count, with the parameters and errors that they have."""
+    seeds = held_in_memory(seeds)
 
     def load(chosen: str | None) -> Table:
         if files := files_in(seeds):
-            return read_parts(files, chosen)
+            return read_parts(files, Selection(event_column=chosen))
         wanted = frozenset((*SEEDS.columns, *THREE_HITS))
         return table_of(*take_apart(seeds, wanted, chosen))
 

@@ -8,10 +8,13 @@ import numpy as np
 
 from ._arrays import Array, column_specs, payload_columns, view
 from ._errors import ArgumentError, ConditionsError, InputError, Warn
+from ._files import read_parts
 from ._foreign import NamedColumns, flat_columns
 from ._names import names_for, spelling_among
 from ._native import Handle, c_text, call, ffi, handler_for, items, lib, make, text, whole
 from ._numbers import exactly
+from ._paths import files_in
+from ._selection import Selection
 from ._settings import create as create_settings
 from ._settings import key_named, keys_of
 from ._table import stacked
@@ -83,13 +86,21 @@ def with_records(given: Any, records: dict[str, Any]) -> Any:
     return by_start | {0: [*(first if isinstance(first, list) else [first]), records]}
 
 
+def _loaded(data: Any) -> Any:
+    """A record in Parquet or ROOT becomes a table. The C library reads any other file."""
+    files = files_in(data) if isinstance(data, str | os.PathLike) else None
+    return read_parts(files, Selection()) if files and files[0].format else data
+
+
 def _sources(given: Any) -> Iterator[Source]:
     for start, sources in _by_start(given).items():
         for source in sources if isinstance(sources, list) else [sources]:
             if isinstance(source, str | os.PathLike):
                 yield Source(key_of(start), None, source)
             elif isinstance(source, Mapping) and all(isinstance(name, str) for name in source):
-                yield from (Source(key_of(start), record, data) for record, data in source.items())
+                yield from (
+                    Source(key_of(start), record, _loaded(data)) for record, data in source.items()
+                )
             else:
                 raise ArgumentError(
                     "conditions are a folder, a dict of records, a list of those, or a dict from "

@@ -6,9 +6,19 @@ from typing import Any
 import numpy as np
 
 from ._arrays import TYPES, Array
+from ._arrow import TableEntries
 from ._errors import ArgumentError, InputError
-from ._names import DOUBTFUL, SERIES, EventColumn, doubt_about_events, event_columns
-from ._numbers import arrow_storage, as_array, exactly, library_of, numbers, of_one_type
+from ._names import (
+    DOUBTFUL,
+    SERIES,
+    EventColumn,
+    doubt_about_events,
+    event_columns,
+    renamed,
+    width_of_list,
+)
+from ._numbers import adopted, arrow_storage, as_array, exactly, library_of, numbers, of_one_type
+from ._paths import is_arrow_stream
 
 ID_TYPES: dict[str, np.dtype[Any]] = {
     "event": np.dtype(np.uint64),
@@ -16,18 +26,31 @@ ID_TYPES: dict[str, np.dtype[Any]] = {
     "lumi": np.dtype(np.uint32),
 }
 ROLE_TYPES = ID_TYPES | {SERIES: np.dtype(np.uint64), DOUBTFUL: np.dtype(np.uint64)}
-# Without a declaration, only these columns may have lists of varying length in their rows.
-LIST_WIDTHS = {"hits": 17}
 # What pandas calls the keys that pandas.concat was given for its parts.
 UNNAMED_LEVEL = "level_0"
+
+
+def list_widths(names: Iterable[str]) -> dict[str, int]:
+    """Without a declaration, only this column may have lists of varying length in its rows."""
+    names = tuple(names)
+    return {"hits": width_of_list(names, "hits")} if "hits" in names else {}
+
+
+def _is_arrow_table(data: Any) -> bool:
+    """pandas and awkward may offer Arrow's stream too, but would lose an index or be copied."""
+    is_offered = hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__")
+    return is_offered and library_of(data) in ("", "pyarrow") and not hasattr(data, "keys")
+
+
+def held_in_memory(data: Any) -> Any:
+    """Data that can be read more than once, which an Arrow stream cannot."""
+    return TableEntries(data) if is_arrow_stream(data) else data
 
 
 def _keys_of(data: Any) -> list[Any]:
     library = "" if isinstance(data, Mapping) else library_of(data)
     if library == "awkward" and data.fields:
         return list(data.fields)
-    if library == "pyarrow" and hasattr(data, "column_names"):
-        return list(data.column_names)
     if library == "numpy" and data.dtype.names:
         return list(data.dtype.names)
     if library == "dask":
@@ -35,7 +58,7 @@ def _keys_of(data: Any) -> list[Any]:
     if hasattr(data, "keys"):
         return list(data.keys())
     raise ArgumentError(
-        f"{type(data).__name__} has no named columns; give a dict of arrays, a pandas frame, "
+        f"{type(data).__name__} has no named columns; give a dict of arrays, a frame, "
         "an Arrow table or an awkward array of records"
     )
 
@@ -43,12 +66,9 @@ def _keys_of(data: Any) -> list[Any]:
 class NamedColumns(Mapping[str, Any]):
     """The columns of any table, each fetched only when it is used. A frame's index has some too."""
 
-    def __init__(self, data: Any) -> None:
-        # awkward stores lists of records as one column without a name.
-        if library_of(data) == "pyarrow" and getattr(data, "column_names", None) == [""]:
-            import awkward
-
-            data = awkward.from_arrow(data)
+    def __init__(self, data: Any, rename: str | None = None) -> None:
+        if type(data) is not dict and _is_arrow_table(data):
+            data = TableEntries(data)
         self._data = data
         self._keys: dict[str, Any] = {}
         self._repeated: set[str] = set()
@@ -63,13 +83,22 @@ class NamedColumns(Mapping[str, Any]):
         for level, name in enumerate(names):
             if name is not None and str(name) not in self._keys:
                 self.levels[str(name)] = level
+        if rename is not None:
+            pairs = renamed(tuple(self), rename).items()
+            self._repeated = {ours for ours, theirs in pairs if theirs in self._repeated}
+            self._keys = {
+                ours: self._keys[theirs] for ours, theirs in pairs if theirs in self._keys
+            }
+            self.levels = {
+                ours: self.levels[theirs] for ours, theirs in pairs if theirs in self.levels
+            }
 
     def __getitem__(self, name: str) -> Any:
         if name in self._repeated:
             raise InputError(f"two columns are named {name}")
         if name in self.levels:
             return self._data.index.get_level_values(self.levels[name])
-        return self._data[self._keys[name]]
+        return adopted(name, self._data[self._keys[name]])
 
     def __iter__(self) -> Iterator[str]:
         return iter([*self._keys, *self.levels])
@@ -109,7 +138,7 @@ def _unnest(name: str, column: Any) -> tuple[Array, Any] | None:
         column = np.asarray(column)
     is_nested = isinstance(column, list | tuple) or getattr(column, "dtype", None) == "O"
     is_scalar = getattr(column, "ndim", 1) == 0
-    if not is_nested or is_scalar or not len(column) or not np.ndim(column[0]):
+    if not is_nested or is_scalar or not len(column) or not np.ndim(adopted(name, column[0])):
         return None
     parts = [part if type(part) is np.ndarray else as_array(name, part) for part in column]
     filled = [part for part in parts if len(part)] or parts
@@ -165,6 +194,9 @@ def _id_of_events(name: str, column: Any, offsets: Array) -> Array:
     if nested is None:
         return numbers(name, column)
     values, counts = numbers(name, nested[1]), np.diff(offsets)
+    # podio has the ids in a collection of one header.
+    if (nested[0] == 1).all():
+        return values
     if not len(values):
         values = np.zeros(1)
     # An event without rows has no value left, and takes its neighbour's.
@@ -174,12 +206,32 @@ def _id_of_events(name: str, column: Any, offsets: Array) -> Array:
     return firsts
 
 
+def _rows_of_events(name: str, column: Any, lists: Mapping[str, int]) -> tuple[Array, Any] | None:
+    """As `_unnest`, but None too if the column is one of the `lists` and has only that depth."""
+    nested = _unnest(name, column)
+    return None if nested is None or name in lists and _unnest(name, nested[1]) is None else nested
+
+
+def _fixed_width(column: Any) -> int | None:
+    """That of lists whose type says that they are equally long."""
+    library = library_of(column)
+    if library == "awkward":
+        return getattr(column.type.content, "size", None)
+    return getattr(arrow_storage(column).type, "list_size", None) if library == "pyarrow" else None
+
+
+def lists_of_rows(columns: Mapping[str, Any], lists: Mapping[str, int]) -> dict[str, Array]:
+    """The lengths of the lists in each column that could have a list of rows for each event."""
+    nested = {name: _rows_of_events(name, column, lists) for name, column in columns.items()}
+    return {name: found[0] for name, found in nested.items() if found}
+
+
 def _offsets_of_jagged(columns: dict[str, Any], lists: Mapping[str, int]) -> Array | None:
     """If every column has a list for each event, flattens them in place and gives the offsets."""
     flattened, counts = {}, None
     for name, column in columns.items():
-        nested = _unnest(name, column)
-        if nested is None or name in lists and _unnest(name, nested[1]) is None:
+        nested = _rows_of_events(name, column, lists)
+        if nested is None:
             return None
         if counts is not None and not np.array_equal(counts, nested[0]):
             first = next(iter(columns))
@@ -190,16 +242,22 @@ def _offsets_of_jagged(columns: dict[str, Any], lists: Mapping[str, int]) -> Arr
 
 
 def flat_columns(
-    given: Mapping[str, Any], lists: Mapping[str, int] = LIST_WIDTHS
+    given: Mapping[str, Any], lists: Mapping[str, int] | None = None
 ) -> tuple[dict[str, Array], int]:
     """The columns as arrays, and their number of rows. `lists` has the width of each list."""
-    columns = {}
+    columns, lists = {}, list_widths(given) if lists is None else lists
     for name, column in given.items():
         nested = _unnest(name, column)
         if nested is None:
             columns[name] = numbers(name, column)
+            continue
+        counts, values, width = nested[0], numbers(name, nested[1]), _fixed_width(column)
+        # A list that is filled up has its own count.
+        is_padded = name not in lists or f"{name}_count" in given
+        if width and is_padded and len(values) == width * len(counts):
+            columns[name] = values.reshape(len(counts), width)
         else:
-            columns.update(_pad(name, nested[0], numbers(name, nested[1]), lists.get(name)))
+            columns.update(_pad(name, counts, values, lists.get(name)))
     lengths = {name: len(array) if array.ndim else None for name, array in columns.items()}
     distinct = set(lengths.values())
     if len(distinct) > 1 or None in distinct:
@@ -221,7 +279,7 @@ def take_apart(
     data: Any,
     wanted: frozenset[str] | None,
     event_column: str | None = None,
-    lists: Mapping[str, int] = LIST_WIDTHS,
+    lists: Mapping[str, int] | None = None,
 ) -> tuple[dict[str, Array], Array, dict[str, Array]]:
     """The wanted columns, the offsets of the events, and their numbers and runs if given.
 
@@ -235,6 +293,7 @@ def take_apart(
         for name in named
         if (name not in placing and name not in named.levels if wanted is None else name in wanted)
     }
+    lists = list_widths(given) if lists is None else lists
     offsets = _offsets_of_jagged(given, lists)
     columns, rows = flat_columns(given, lists)
     ids = {}
@@ -248,7 +307,10 @@ def take_apart(
                 raise
             if wanted is None and name not in columns and name not in named.levels:
                 nested = None if offsets is None else _unnest(name, named[name])
-                columns, _ = flat_columns(columns | {name: nested[1] if nested else named[name]})
+                values = nested[1] if nested else named[name]
+                if offsets is not None and (not nested or (nested[0] == 1).all()):
+                    values = np.repeat(numbers(name, values), np.diff(offsets))
+                columns, _ = flat_columns(columns | {name: values})
     doubtful = ids.pop(DOUBTFUL, None)
     if offsets is None:
         by_row = {role: values for role, values in ids.items() if values.ndim}

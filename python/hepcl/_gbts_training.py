@@ -10,9 +10,10 @@ from typing import Any
 from . import _conditions
 from ._arrays import Array
 from ._errors import warn
-from ._files import Selection, files_in
 from ._inputs import InputSpec
 from ._native import FilePath, c_text, call, ffi, lib, make
+from ._paths import files_in
+from ._selection import Rename, Selection
 from ._truth import HITS, TRUTH, beam_position, true_events, views_of
 from ._volumes import Volumes, volumes_of
 from ._warnings import warning_handler
@@ -46,6 +47,8 @@ def train_gbts(
     mirror: bool = True,
     eta_bin_width: float = 0.2,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
 ) -> GbtsTables:
     """Measures a detector's layers, and learns which follow each other, as `hepcl train-gbts`.
 
@@ -66,6 +69,8 @@ def train_gbts(
         mirror: Whether to add the mirror image in z of each connection.
         eta_bin_width: Of the bins that layers are cut into.
         event_column: The column that numbers the events. Default: one with a usual name.
+        rename: As in `Algorithm.run`, for hits, truth and particles.
+        units: Those of the lengths in the same three. All other arguments are in mm.
     """
     if output is not None:
         files = (file for data in (hits, truth, particles) for file in files_in(data) or ())
@@ -82,7 +87,7 @@ def train_gbts(
     }
     wanted = ffi.new("hepcl_binding_gbts_training *", options)
     create, release = lib.hepcl_binding_gbts_create, lib.hepcl_binding_gbts_release
-    selection = Selection(volumes_of(volumes), event_column=event_column)
+    selection = Selection(volumes_of(volumes), event_column=event_column).mapped(rename, units)
     # The tables always pass through their files, and so are rounded as the command's are.
     with (
         make("struct gbts_tables", release, create, wanted) as tables,

@@ -9,10 +9,10 @@ from ._arrays import Array
 from ._candidates import hit_lists, seeded_events
 from ._directions import check_directions
 from ._errors import InputError, warn
-from ._files import Selection
 from ._inputs import places_in_events
 from ._matching import events_of
 from ._names import spelling_among
+from ._selection import Rename, Selection
 from ._table import Table, spread, table_of
 from ._truth import HITS
 from ._volumes import Volumes, volumes_of
@@ -104,6 +104,8 @@ def hits_of(
     volumes: Volumes | None = None,
     id_column: str | None = None,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
 ) -> Table:
     """The hits of each seed or track, as a Table with the events and rows of the seeds.
 
@@ -124,9 +126,16 @@ def hits_of(
         volumes: As the seeder had. It is needed only if ids repeat in other volumes.
         id_column: As the seeder had. Default: the one that the seeds record.
         event_column: As the seeder had.
+        rename: As in `score`.
+        units: As in `score`. The result is in mm.
     """
-    lists, table = hit_lists(seeds, event_column), whole_table(hits, event_column, "x")
-    selection = Selection(volumes_of(volumes), id_column or lists.attributes.get("id_column"))
+    lists = hit_lists(seeds, event_column)
+    reading = Selection(volumes_of(volumes), id_column, 0, event_column).mapped(rename, units)
+    reading = reading.as_in_run(lists.attributes)
+    table, selection = (
+        whole_table(hits, reading, "x"),
+        Selection(reading.volumes, reading.id_column),
+    )
     points, counts = _named_points(table, selection), lists["hits_count"]
     is_used = np.arange(lists["hits"].shape[1]) < counts[:, None]
     places = _places_of_hits(lists, is_used, points)

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, Columns, ColumnSpec, column_specs
+from ._arrays import TYPES, Array, Columns, ColumnSpec, column_specs
 from ._errors import InputError, Warn
-from ._files import Selection
 from ._foreign import ID_TYPES, NamedColumns, check_one_value_an_event, take_apart
 from ._names import Match, MatchedColumn, event_columns, match_table
-from ._native import Handle, lib
-from ._numbers import cast, exactly, of_one_type
+from ._native import Handle, c_text, ffi, lib
+from ._numbers import adopted, cast, exactly, library_of, of_one_type
+from ._selection import Selection
 from ._table import Table, table_of
 from ._volumes import chosen_rows, has_single_layers
 
@@ -73,6 +73,25 @@ def _mark_malformed(columns: dict[str, Array], specs: dict[str, ColumnSpec]) -> 
         columns["malformed"] = np.logical_or.reduce(marks).astype(np.uint8)
 
 
+def _scaled(values: Array, dtype: np.dtype[Any], scale: float) -> Array:
+    """The values are first rounded to the type, as a file's are."""
+    with np.errstate(over="ignore"):
+        scaled = np.array(values, dtype, order="C")
+    lib.hepcl_binding_scale_values(ffi.from_buffer(scaled), scaled.size, TYPES[dtype], scale)
+    return scaled
+
+
+def in_millimetres(columns: Columns, units: str | None) -> dict[str, Array]:
+    """For a table without a declaration, whose lengths are known by their names."""
+    converted = dict(columns)
+    for name, values in columns.items() if units else ():
+        scale = lib.hepcl_binding_scale_by_name(c_text(units), c_text(name))
+        if scale != 1:
+            dtype = values.dtype if values.dtype.kind == "f" else np.dtype(np.float64)
+            converted[name] = _scaled(values, dtype, scale)
+    return converted
+
+
 def places_in_events(offsets: Array) -> Array:
     places: Array = np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
     return places.astype(UINT64)
@@ -116,44 +135,78 @@ class InputSpec:
                 columns |= _list_columns(column, match.columns[place + 1], spec, given)
             elif column.fields and not column.is_count:
                 columns[column.name] = _values_of(column, given)
+            if column.scale:
+                dtype = self.columns[column.name].dtype
+                columns[column.name] = _scaled(columns[column.name], dtype, column.scale)
         if "malformed" in self.columns:
             _mark_malformed(columns, self.columns)
         return columns
+
+    def match(self, names: tuple[str, ...], selection: Selection) -> Match:
+        """The names are those after the renaming."""
+        volumes = selection.volumes
+        return self._match(
+            names,
+            selection.id_column or None,
+            bool(volumes),
+            has_single_layers(volumes),
+            selection.rename,
+            selection.units,
+        )
+
+    def _named(self, data: Any) -> Any:
+        """The columns of a bare array or tensor are the required ones, in their order."""
+        if not hasattr(data, "__dlpack_device__") or library_of(data) not in ("", "numpy"):
+            return data
+        matrix = adopted("of the input", data)
+        names = [name for name, column in self.columns.items() if column.is_required]
+        fits = matrix.shape[1:] == (len(names),) and not matrix.dtype.names
+        return dict(zip(names, matrix.T, strict=True)) if fits else data
 
     def take(self, data: Any, selection: Selection, doubt: Warn) -> Table:
         """The declared columns of the selected rows.
 
         With volumes or an id column, row_name has the rows' names and row_line their places.
         """
-        is_divided = isinstance(data, Table) and selection.event_column in (None, "none")
-        given: Columns = data._columns if is_divided else NamedColumns(data)
-        names = tuple(given)
-        match = self._match(
-            names,
-            selection.id_column or None,
-            bool(selection.volumes),
-            has_single_layers(selection.volumes),
-        )
-        if is_divided:
-            offsets, ids = data.offsets, data._ids
+        if isinstance(data, Table) and selection.event_column in (None, "none"):
+            given = data._columns
+            if selection.rename:
+                given = NamedColumns(given, selection.rename)
+            match, fields = (
+                self.match(tuple(given), selection),
+                table_of(given, data.offsets, data._ids),
+            )
             if selection.event_column is None:
-                _check_offsets_give_events(data, names, match)
+                _check_offsets_give_events(fields, tuple(given), match)
         else:
-            lists = {column.fields[0]: column.width for column in match.columns if column.is_list}
-            given, offsets, ids = take_apart(given, match.used, selection.event_column, lists)
+            given = NamedColumns(self._named(data), selection.rename)
+            match = self.match(tuple(given), selection)
+            fields = table_of(*take_apart(given, match.used, selection.event_column, match.lists))
+        table = self.declared(fields, match, selection)
+        if len(fields) and not len(table):
+            doubt(f"none of the {len(fields)} rows is in the volumes selected")
+        return table
+
+    def declared(
+        self, fields: Table, match: Match, selection: Selection, first_line: int | None = None
+    ) -> Table:
+        """As `take`, from the matched fields. A file's rows always get names and lines."""
+        given, offsets, ids = fields._columns, fields.offsets, fields._ids
         columns = self._declared_columns(match, given)
-        if match.row_names is None and match.volumes is None:
+        if match.row_names is None and match.volumes is None and first_line is None:
             return table_of(columns, offsets, ids)
 
         columns["row_name"] = columns["row_line"] = places_in_events(offsets)
+        if first_line is not None:
+            columns["row_line"] = np.arange(first_line, first_line + len(fields), dtype=UINT64)
         if match.row_names is not None:
-            columns["row_name"] = exactly(match.row_names, given[match.row_names], UINT64)
+            # A row that is marked as malformed may have a negative id.
+            dtype = np.dtype(np.int64) if "malformed" in self.columns else UINT64
+            columns["row_name"] = exactly(match.row_names, given[match.row_names], dtype)
         if match.volumes is None:
             return table_of(columns, offsets, ids)
         volumes = exactly("volume_id", _values_of(match.volumes, given), UINT32)
         layers = match.layers and exactly("layer_id", _values_of(match.layers, given), UINT32)
         kept = chosen_rows(selection.volumes, volumes, layers)
-        if len(volumes) and not len(kept):
-            doubt(f"none of the {len(volumes)} rows is in the volumes selected")
         columns = {name: values[kept] for name, values in columns.items()}
         return table_of(columns, np.searchsorted(kept, offsets), ids)

@@ -4,7 +4,7 @@ The answers are cached by the tuple of names, so that a loop over events asks on
 """
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class MatchedColumn(NamedTuple):
     width: int
     is_list: bool  # the next column is its count
     is_count: bool
+    scale: float = 0  # turns its values into the declared unit; 0 if they have that
 
 
 class Match(NamedTuple):
@@ -43,13 +44,43 @@ class Match(NamedTuple):
     layers: MatchedColumn | None
     used: frozenset[str]
 
+    @property
+    def lists(self) -> dict[str, int]:
+        """The width for each field that gives a list."""
+        return {column.fields[0]: column.width for column in self.columns if column.is_list}
 
-def _call_on_fields(function: Handle, names: tuple[str, ...], *arguments: object) -> None:
+
+def _call_on_fields(function: Handle, names: Sequence[str | Handle], *arguments: object) -> None:
     # The shapes are left unknown, since a column is not loaded before it is known to be needed.
-    texts, holder = [c_text(name) for name in names], c_text("input")
+    texts = [c_text(name) if isinstance(name, str) else name for name in names]
+    holder = c_text("input")
     listing, shapes = ffi.new("char *[]", texts), ffi.new("field_shape[]", len(names) + 1)
     fields = {"names": listing, "shapes": shapes, "count": len(names), "holder": holder}
     call(function, ffi.new("field_set *", fields), *arguments)
+
+
+@functools.lru_cache(maxsize=256)
+def renamed(names: tuple[str, ...], rename: str | None) -> Mapping[str, str]:
+    """For the name of each column after the renaming, the name that it has in the input."""
+    if rename is None:
+        return MappingProxyType(dict(zip(names, names, strict=True)))
+    found, texts = ffi.new("char ***"), [c_text(name) for name in names]
+    try:
+        _call_on_fields(lib.hepcl_binding_rename_fields, texts, c_text(rename), found)
+        pairs = [(text(found[0][i]), name) for i, name in enumerate(names) if found[0][i]]
+    finally:
+        lib.free(found[0])
+    given: dict[str, str] = {}
+    for ours, theirs in pairs:
+        if given.setdefault(ours, theirs) != theirs:
+            raise InputError(f"the columns {given[ours]} and {theirs} could both be {ours}")
+    return MappingProxyType(given)
+
+
+def width_of_list(names: Iterable[str], name: str) -> int:
+    """For a list of a table without a declaration: that in the result which it most resembles."""
+    texts = [c_text(other) for other in names]
+    return int(lib.hepcl_binding_width_of_list(texts, len(texts), c_text(name)))
 
 
 def match_table(
@@ -58,8 +89,13 @@ def match_table(
     id_column: str | None = None,
     wants_volumes: bool = False,
     wants_layers: bool = False,
+    rename: str | None = None,
+    units: str | None = None,
 ) -> Match:
-    """Raises InputError if a required column is lacking. The caller caches the answer."""
+    """Raises InputError if a required column is lacking. The caller caches the answer.
+
+    The names are those after the renaming.
+    """
     found = ffi.new("hepcl_binding_match *")
 
     def matched(column: Handle) -> MatchedColumn:
@@ -72,6 +108,7 @@ def match_table(
             column.width,
             column.is_list,
             column.is_count,
+            column.scale,
         )
 
     def selecting(name: str, value: Handle, bits: Handle) -> MatchedColumn:
@@ -79,7 +116,15 @@ def match_table(
         return MatchedColumn(name, (names[value.field],), alias, 1, False, False)
 
     try:
-        arguments = spec, c_text(id_column), wants_volumes, wants_layers, found
+        arguments = (
+            spec,
+            c_text(id_column),
+            wants_volumes,
+            wants_layers,
+            c_text(rename),
+            c_text(units),
+            found,
+        )
         _call_on_fields(lib.hepcl_binding_match_table, names, *arguments)
         columns = tuple(map(matched, found.table.columns[0 : found.table.column_count]))
     finally:

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from ._arrays import TYPES, Array
+from ._entries import imported
 from ._errors import InputError
 
 LEAST_INEXACT_WHOLE = 2**53
 # A type may derive from classes of several libraries. The first of these then counts.
 LIBRARIES = ("dask", "pyarrow", "pandas", "awkward", "numpy")
+# DLPack's codes for plain memory, and for memory that CUDA or ROCm has pinned.
+DLPACK_HOST_DEVICES = (1, 3, 11)
 
 
 @functools.lru_cache(maxsize=256)
@@ -56,7 +59,33 @@ def _from_objects(name: str, objects: Array) -> Array:
     return np.array(known).reshape(objects.shape)
 
 
+def _from_dlpack(name: str, tensor: Any) -> Array:
+    if tensor.__dlpack_device__()[0] not in DLPACK_HOST_DEVICES:
+        raise InputError(
+            f"column {name} is in a GPU's memory; copy it to the host first, as with tensor.cpu()"
+        )
+    try:
+        # PyTorch does not lend a tensor whose gradient it tracks.
+        return np.from_dlpack(tensor.detach() if hasattr(tensor, "detach") else tensor)
+    except (BufferError, RuntimeError, TypeError) as error:
+        raise InputError(f"column {name} has a type that numpy lacks: {error}") from None
+
+
+def adopted(name: str, column: Any) -> Any:
+    """A column of another library as numpy's or Arrow's, if it offers DLPack or Arrow's stream."""
+    if library_of(column):
+        return column
+    if hasattr(column, "__dlpack_device__"):
+        return _from_dlpack(name, column)
+    if hasattr(column, "__arrow_c_stream__"):
+        return imported("pyarrow", "parquet").chunked_array(column)
+    if hasattr(column, "__arrow_c_array__"):
+        return imported("pyarrow", "parquet").array(column)
+    return column
+
+
 def as_array(name: str, column: Any) -> Array:
+    column = adopted(name, column)
     library = library_of(column)
     if library == "awkward":
         column = column.to_numpy()

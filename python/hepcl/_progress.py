@@ -15,7 +15,8 @@ SECONDS_BETWEEN_UPDATES_IN_LOGS = 30.0
 HAS_TQDM = importlib.util.find_spec("tqdm") is not None
 
 _choice: bool | None = {"0": False, "1": True}.get(os.environ.get("HEPCL_PROGRESS", ""))
-# Its attribute `is_taken` is set while a call on this thread has the right to a bar.
+# Its attribute `is_taken` is set while a call on this thread has the right to a bar, and
+# `is_silent` within `silence`.
 _thread = threading.local()
 
 
@@ -47,7 +48,7 @@ class Progress:
         self._title, self._unit, self._done, self._note = title, unit, 0, ""
         self._bar: Any = None
         self._is_outermost = not getattr(_thread, "is_taken", False)
-        self.may_show = self._is_outermost and HAS_TQDM and _choice is not False
+        self.may_show = self._is_outermost and _is_allowed()
         self._start = time.time()
 
     def _open_bar(self) -> Any:
@@ -63,7 +64,7 @@ class Progress:
             maxinterval=2 * SECONDS_BETWEEN_UPDATES_IN_LOGS,
             miniters=0,
             smoothing=0,
-            leave=bool(_choice),
+            leave=bool(_choice and self._unit),
         )
         # The time and the rate count from the start of the call, so the first update draws at once.
         bar.start_t, bar.last_print_t = self._start, 0
@@ -100,10 +101,24 @@ class Progress:
 
 
 @contextmanager
+def silence() -> Iterator[None]:
+    """For a worker's task, whose progress the client shows."""
+    _thread.is_silent = True
+    try:
+        yield
+    finally:
+        _thread.is_silent = False
+
+
+def _is_allowed() -> bool:
+    return HAS_TQDM and _choice is not False and not getattr(_thread, "is_silent", False)
+
+
+@contextmanager
 def compiling() -> Iterator[None]:
     """Says that kernels are being compiled, if the block takes long. It may do so below a bar."""
     notice, has_ended = Progress("compiling kernels for this device", None), threading.Event()
-    notice.may_show = HAS_TQDM and (_is_watched() if _choice is None else _choice)
+    notice.may_show = _is_allowed() and (_choice or _is_watched())
 
     def count_seconds() -> None:
         while not has_ended.wait(SECONDS_BEFORE_A_BAR):

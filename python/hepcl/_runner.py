@@ -3,14 +3,16 @@
 import functools
 import threading
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, overload
 
 from ._context import Context, OpenContext, opened
 from ._errors import ArgumentError, ConditionsError, LostError, Warn, refuse, warn
-from ._files import Selection
 from ._inputs import InputSpec
 from ._native import Handle, call, lib, listed, text, whole
 from ._one_event import OneEventReader
+from ._progress import compiling
+from ._selection import Rename, Selection
 from ._sources import Sources
 from ._stream import Stream, StreamOptions, WantedOutput
 from ._table import Table
@@ -46,10 +48,15 @@ def stream_options(
     max_rows: int = 0,
     max_work: int = 0,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
 ) -> StreamOptions:
     selection = Selection(volumes_of(volumes), id_column, whole("max_rows", max_rows), event_column)
     return StreamOptions(
-        _wanted(outputs, columns), selection, bool(strict), whole("max_work", max_work)
+        _wanted(outputs, columns),
+        selection.mapped(rename, units),
+        bool(strict),
+        whole("max_work", max_work),
     )
 
 
@@ -57,11 +64,23 @@ def stream_options(
 DEFAULT_OPTIONS = stream_options()
 
 
+class FirstLaunch:
+    """Some drivers finish compiling a chain only when it is first run."""
+
+    is_past = False
+
+    def notice(self) -> AbstractContextManager[None]:
+        was_past, self.is_past = self.is_past, True
+        return nullcontext() if was_past else compiling()
+
+
 class CompiledChain:
     """A C chain on an open context, with the streams that are not in use."""
 
     def __init__(self, handle: Handle, context: OpenContext) -> None:
-        call(lib.hepcl_chain_compile, handle, context.handle)
+        with compiling():
+            call(lib.hepcl_chain_compile, handle, context.handle)
+        self._first_launch = FirstLaunch()
         self.handle, self.context = handle, context
         self.inputs = {
             text(spec.name): InputSpec(spec) for spec in listed(lib.hepcl_chain_input, handle)
@@ -80,7 +99,9 @@ class CompiledChain:
         try:
             return idle.pop(), idle
         except IndexError:
-            return Stream(self.handle, options, self.context.threads), idle
+            return Stream(
+                self.handle, options, self.context.threads, self._first_launch.notice
+            ), idle
 
     def _sources(
         self, data: Any, further: Mapping[str, Any] | None, options: StreamOptions, warn: Warn
@@ -93,11 +114,14 @@ class CompiledChain:
         self, data: Any, further: Mapping[str, Any] | None, options: StreamOptions, warn: Warn
     ) -> list[Table]:
         stream, idle = self._borrow(options)
-        volumes, id_column, _, event_column = options.selection
-        is_plain = not (volumes or id_column or event_column or further) and len(self.inputs) == 1
+        volumes, id_column, _, event_column, rename, units = options.selection
+        is_plain = not (volumes or id_column or event_column or rename or units or further)
         try:
-            if is_plain and (event := self._one_event.describe(data)):
-                return stream.run_one_event(event, warn)
+            if is_plain and len(self.inputs) == 1 and (event := self._one_event.describe(data)):
+                if self._first_launch.is_past:
+                    return stream.run_one_event(event, warn)
+                with self._first_launch.notice():
+                    return stream.run_one_event(event, warn)
             return stream.run(self._sources(data, further, options, warn), warn)
         except LostError:
             self.context.is_lost = True
@@ -171,14 +195,16 @@ class Runner:
         max_rows: int = 0,
         max_work: int = 0,
         event_column: str | None = None,
+        rename: Rename | None = None,
+        units: str | None = None,
         inputs: Mapping[str, Any] | None = None,
         outputs: Outputs | None = None,
     ) -> Table | dict[str, Table]:
         """The first output, with the input's events. The first call compiles. The GIL is released.
 
         Args:
-            data: The first input: a dict of arrays, a pandas frame, an Arrow table, an awkward
-                array, a Table, a path or a list of paths.
+            data: The first input: a dict of arrays, a frame, an Arrow table or stream, an awkward
+                array, a Table, or one or more paths to CSV, HDF5, Parquet or ROOT files.
             volumes: Use only the hits of these volumes or single layers, as in [7, (8, 2)].
             id_column: Name hits by this column, not by their row in the event.
             columns: Get only these from the device.
@@ -187,6 +213,8 @@ class Runner:
             max_work: The limit on the steps of an event; 0 for 4e9.
             event_column: The column that numbers the events, or "none". Default: one with a usual
                 name for that, in a frame's index too.
+            rename: A dict from the input's names for columns to ours, such as {"posX": "x"}.
+            units: That of the input's lengths: "um", "mm", "cm" or "m". Results are in mm.
             inputs: A dict from the name of each further input to its data. Its events are matched
                 to those of `data` by number.
             outputs: A list of names, or a dict from names to their columns or None. The result is
@@ -198,13 +226,22 @@ class Runner:
             and volumes is None
             and id_column is None
             and event_column is None
-            and not (strict or max_rows or max_work)
+            and not (strict or max_rows or max_work or rename or units)
         )
         wanted = (
             DEFAULT_OPTIONS
             if is_default
             else stream_options(
-                outputs, volumes, id_column, columns, strict, max_rows, max_work, event_column
+                outputs,
+                volumes,
+                id_column,
+                columns,
+                strict,
+                max_rows,
+                max_work,
+                event_column,
+                rename,
+                units,
             )
         )
         return _shown(wanted, self._compiled(strict).run(data, inputs, wanted, warn))

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._candidates import hit_lists, seeded_events
-from ._files import Selection
 from ._score_sheet import ScoreSheet, rules_of
 from ._score_sums import Score, score_of
+from ._selection import Rename, Selection
 from ._truth import HITS, true_events
 from ._volumes import Volumes, volumes_of
 
@@ -25,6 +25,8 @@ def score(
     field: float | None = None,
     beam: tuple[float, float] | None = None,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
     pt_bins: Iterable[float] | None = None,
     eta_bins: Iterable[float] | None = None,
 ) -> Score:
@@ -45,6 +47,8 @@ def score(
         field: In tesla. Default: as the seeds record, else 2; for tracks, as the truth shows.
         beam: Its x and y in mm. Default: where most of an event's particles start.
         event_column: As the seeder had.
+        rename: As in `Algorithm.run`, for hits, truth and particles. Default: as the seeds record.
+        units: Those of the lengths in the same three. It must be given if the seeder had one.
         pt_bins: The edges of the bins in GeV, which may end in inf. What lies outside them counts
             only in the totals.
         eta_bins: The same for eta.
@@ -52,9 +56,9 @@ def score(
     lists = hit_lists(seeds, event_column)
     rules = rules_of(lists, min_pt, max_vertex_r, min_layers, pt_bins, eta_bins)
     sheet = ScoreSheet(rules, beam, field, lists.attributes.get("settings"))
-    id_column = id_column or lists.attributes.get("id_column")
     seeded = seeded_events(lists)
-    selection = Selection(volumes_of(volumes), id_column, 0, event_column)
+    selection = Selection(volumes_of(volumes), id_column, 0, event_column).mapped(rename, units)
+    selection = selection.as_in_run(lists.attributes)
     events = true_events(hits, truth, particles, selection, HITS, sheet.particles_spec)
     for place, event in enumerate(events):
         sheet.add(*event, seeded.take(event[0], place))

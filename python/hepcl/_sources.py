@@ -1,53 +1,19 @@
-"""Turns the user's data into the inputs of a C stream, and its events' ids back into arrays."""
+"""Turns the user's data into the inputs of a C stream."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, view
+from ._arrays import view
 from ._errors import ArgumentError, Warn
-from ._files import Selection, files_in
-from ._foreign import ID_TYPES
+from ._event_ids import c_ids_of
 from ._inputs import InputSpec
 from ._native import Handle, c_text, call, ffi, lib
+from ._paths import streamed_parts
+from ._selection import Selection
+from ._supplier import Supplier
 from ._table import Table
-
-_MEMBERS = {
-    "event": "number",
-    "run": "run",
-    "lumi": "lumi",
-    "has_run": "has_run",
-    "has_lumi": "has_lumi",
-}
-EVENT_ID = np.dtype(
-    {
-        "names": list(_MEMBERS),
-        "formats": [np.uint64, np.uint32, np.uint32, np.bool_, np.bool_],
-        "offsets": [ffi.offsetof("hepcl_event_id", member) for member in _MEMBERS.values()],
-        "itemsize": ffi.sizeof("hepcl_event_id"),
-    }
-)
-
-
-def ids_from(events: Handle, count: int) -> dict[str, Array]:
-    """Copies an array of hepcl_event_id. There is a run or lumi if any event has one."""
-    if not count:
-        return {}
-    ids = np.frombuffer(ffi.buffer(events, count * EVENT_ID.itemsize), EVENT_ID)
-    known = [name for name in ID_TYPES if name == "event" or ids[f"has_{name}"].any()]
-    return {name: ids[name].astype(ID_TYPES[name]) for name in known}
-
-
-def _event_ids(table: Table) -> Handle:
-    if not table._ids:
-        return ffi.NULL
-    ids = np.zeros(len(table.offsets) - 1, EVENT_ID)
-    for name, values in table.events.items():
-        ids[name] = values
-        if name != "event":
-            ids[f"has_{name}"] = True
-    return ffi.from_buffer("hepcl_event_id[]", ids.view(np.uint8))
 
 
 class Sources:
@@ -56,6 +22,7 @@ class Sources:
     Attributes:
         leading: The first input if it is in memory, and else None.
         piece: The members of the first input's input_piece.
+        suppliers: For each input its event_supplier, or null.
     """
 
     def __init__(
@@ -75,21 +42,28 @@ class Sources:
         self.piece = [0, 0, 0]
         self._fields: list[dict[str, Any]] = []
         self._paths: list[Handle] = []
+        self._suppliers: list[Supplier] = []
+        self.suppliers = ffi.new("event_supplier *[]", len(specs))
         self.leading = self._add(first, specs[first], data, selection, doubt)
         for name in others:
-            unselected = Selection(max_rows=selection.max_rows, event_column=selection.event_column)
+            unselected = selection.of_companions()
+            if not lib.hepcl_binding_further_input_takes_units(specs[name].handle):
+                unselected = unselected._replace(units=None)
             self._add(name, specs[name], further[name], unselected, doubt)
         self.array = ffi.new("hepcl_stream_input[]", self._fields)
 
     def _add(
         self, name: str, spec: InputSpec, data: Any, selection: Selection, doubt: Warn
     ) -> Table | None:
-        if parts := files_in(data):
+        if parts := streamed_parts(data):
             paths = [c_text(part.path) for part in parts]
             self._paths += paths
             if not self._fields:
-                events = parts[0].events or range(0)
+                events = range(0) if parts[0].format else parts[0].entries or range(0)
                 self.piece = [parts[0].place, events.start, events.stop]
+            if any(part.format for part in parts):
+                self._suppliers.append(Supplier(parts, spec, doubt))
+                self.suppliers[len(self._fields)] = self._suppliers[-1].handle
             self._fields.append(
                 {
                     "name": c_text(name),
@@ -103,8 +77,17 @@ class Sources:
         if len(table.offsets) > 2:
             offsets = ffi.from_buffer("uint32_t[]", table.offsets.astype(np.uint32))
             call(lib.hepcl_table_set_events, rows, offsets, len(offsets) - 1)
-        self._fields.append({"name": c_text(name), "table": rows, "events": _event_ids(table)})
+        self._fields.append({"name": c_text(name), "table": rows, "events": c_ids_of(table)})
         return table
+
+    def raise_interruption(self) -> None:
+        for supplier in self._suppliers:
+            if supplier.interruption is not None:
+                raise supplier.interruption
+
+    def close(self) -> None:
+        for supplier in self._suppliers:
+            supplier.close()
 
     def has_no_event(self) -> bool:
         """A C table cannot say so, since it always has an event."""

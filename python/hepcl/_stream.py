@@ -1,18 +1,21 @@
 """Drives a C stream, which is the event loop, and shows its results as Tables without a copy."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
 
 from ._arrays import Array, NativeColumns, column_specs
 from ._errors import BY_STATUS, ArgumentError, Warn
-from ._files import Selection
+from ._event_ids import ids_from
 from ._native import Handle, c_text, call, ffi, lib, listed, make, sized, text
 from ._one_event import OneEvent
+from ._progress import Progress
 from ._provenance import attributes_of
-from ._sources import Sources, ids_from
+from ._selection import Selection
+from ._sources import Sources
 from ._table import Table, ids_between, table_of
 from ._warnings import Collector
 
@@ -44,7 +47,16 @@ def _check(status: int, taken: Handle) -> None:
 class Stream:
     """Serves one run at a time, and keeps its queues from one to the next."""
 
-    def __init__(self, chain: Handle, options: StreamOptions, threads: int) -> None:
+    def __init__(
+        self,
+        chain: Handle,
+        options: StreamOptions,
+        threads: int,
+        launching: Callable[[], AbstractContextManager[None]],
+    ) -> None:
+        """`launching` gives the context for a run's first batch, at which a driver may compile."""
+        self._launching = launching
+        self._title = text(lib.hepcl_binding_algorithm_attribute(chain))
         self._warnings = Collector()
         self._pointed_to: list[object] = []
         selection = options.selection
@@ -60,6 +72,8 @@ class Stream:
             volume_count=len(selection.volumes),
             id_column=self._keep(c_text(selection.id_column)),
             event_column=self._keep(c_text(selection.event_column)),
+            rename=self._keep(c_text(selection.rename)),
+            units=self._keep(c_text(selection.units)),
             max_rows=selection.max_rows,
             max_work=options.max_work,
             strict=options.strict,
@@ -74,9 +88,9 @@ class Stream:
             text(name)
             for name in listed(lambda index: lib.hepcl_stream_counter(stream, index, ffi.NULL))
         ]
-        named_by = {"id_column": selection.id_column} if selection.id_column else {}
+        read_with = selection.attributes()
         self._attributes = functools.lru_cache(maxsize=256)(
-            lambda used: attributes_of(conditions, used) | named_by
+            lambda used: attributes_of(conditions, used) | read_with
         )
         self._forms = self._forms_of_outputs(chain, options)
 
@@ -144,23 +158,44 @@ class Stream:
         return tables
 
     def _start(self, sources: Sources, gathers: bool) -> None:
-        arguments = (sources.array, len(sources.array), sources.piece, gathers)
-        call(lib.hepcl_binding_stream_start, self._handle, *arguments)
+        arguments = (sources.array, len(sources.array), sources.piece, sources.suppliers, gathers)
+        try:
+            call(lib.hepcl_binding_stream_start, self._handle, *arguments)
+        finally:
+            sources.raise_interruption()
 
-    def _stop(self) -> None:
+    def _advance(self, sources: Sources, taken: Handle, progress: Progress) -> None:
+        """Python can be interrupted between two such calls."""
+        before = taken.events_done
+        if before:
+            status = lib.hepcl_binding_stream_next(self._handle, taken)
+        else:
+            with self._launching():
+                status = lib.hepcl_binding_stream_next(self._handle, taken)
+        sources.raise_interruption()
+        _check(status, taken)
+        done, leading = taken.events_done, sources.leading
+        expected = taken.events_expected if leading is None else len(leading.offsets) - 1
+        # A run of one event has no progress to show.
+        if done > 1 or expected > 1:
+            progress.total = done if done == before else max(expected, done) if expected else None
+            progress.advance(done - before)
+
+    def _stop(self, sources: Sources, progress: Progress) -> None:
         lib.hepcl_binding_stream_stop(self._handle)
+        sources.close()
+        progress.close()
         self._warnings.clear()
 
     def run(self, sources: Sources, warn: Warn) -> list[Table]:
         """All results in one Table for each output."""
         if sources.leading is not None and sources.has_no_event():
             return self._tables(self._take_no_events(), sources.leading._ids, ())
-        taken = ffi.new(RESULTS_POINTER)
+        taken, progress = ffi.new(RESULTS_POINTER), Progress(self._title, "events")
         try:
             self._start(sources, gathers=True)
-            # Python can be interrupted between two calls.
             while not taken.results:
-                _check(lib.hepcl_binding_stream_next(self._handle, taken), taken)
+                self._advance(sources, taken, progress)
             ids = (
                 ids_from(taken.ids, taken.event_count)
                 if sources.leading is None
@@ -171,17 +206,17 @@ class Stream:
             self._warnings.pass_on(warn)
             return tables
         finally:
-            self._stop()
+            self._stop(sources, progress)
 
     def iterate(self, sources: Sources, warn: Warn) -> Iterator[list[Table]]:
         """The results batch by batch."""
         if sources.has_no_event():
             return
-        taken, first = ffi.new(RESULTS_POINTER), 0
+        taken, first, progress = ffi.new(RESULTS_POINTER), 0, Progress(self._title, "events")
         try:
             self._start(sources, gathers=False)
             while True:
-                _check(lib.hepcl_binding_stream_next(self._handle, taken), taken)
+                self._advance(sources, taken, progress)
                 if not taken.results:
                     break
                 end = first + taken.event_count
@@ -197,7 +232,7 @@ class Stream:
                 del tables
             self._warnings.pass_on(warn)
         finally:
-            self._stop()
+            self._stop(sources, progress)
 
 
 def _completed(results: Handle, table: int, form: _OutputForm, name: str, array: Array) -> Array:

@@ -8,9 +8,10 @@ from typing import Any
 
 from . import _conditions
 from ._errors import warn
-from ._files import Selection, files_in
 from ._inputs import InputSpec
 from ._native import FilePath, Handle, c_text, call, ffi, handler_for, lib, make, text, whole
+from ._paths import files_in
+from ._selection import Rename, Selection
 from ._truth import TRUTH, as_read, beam_position, true_events
 from ._volumes import Volumes, volumes_of
 
@@ -51,6 +52,8 @@ def train_tracks(
     mirror: bool = True,
     threads: int | None = None,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
 ) -> dict[str, Any]:
     """Writes the tables for finding tracks, and returns the report of `hepcl train-tracks --json`.
 
@@ -70,6 +73,8 @@ def train_tracks(
         mirror: Whether layers that are mirror images in z are alike.
         threads: The most cores to use. Default: those of the affinity mask.
         event_column: The column that numbers the events. Default: one with a usual name.
+        rename: As in `Algorithm.run`, for hits, truth and particles.
+        units: Those of the lengths in the same three. All other arguments are in mm.
     """
     folder = c_text(output)
     paths = [
@@ -93,7 +98,12 @@ def train_tracks(
     wanted = ffi.new("hepcl_binding_training *", options)
     with make("struct track_tables", release, create, wanted) as tables:
         for event in true_events(
-            hits, truth, particles, Selection(event_column=event_column), HITS, PARTICLES
+            hits,
+            truth,
+            particles,
+            Selection(event_column=event_column).mapped(rename, units),
+            HITS,
+            PARTICLES,
         ):
             with ExitStack() as stack:
                 views = [

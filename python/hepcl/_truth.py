@@ -11,11 +11,14 @@ import numpy as np
 
 from ._arrays import Array, Columns, view
 from ._errors import ArgumentError, InputError, warn
-from ._files import FilePart, Reader, Selection, files_in
+from ._files import open_reader
+from ._foreign import held_in_memory
 from ._inputs import InputSpec
 from ._matching import UNNUMBERED, MatchedEvents, events_of
 from ._native import Handle, c_text, ffi, lib, text
 from ._numbers import exactly, labels
+from ._paths import FilePart, files_in
+from ._selection import Selection
 from ._table import Table
 from ._whole_tables import whole_table
 
@@ -42,7 +45,7 @@ def events_in(data: Any, spec: InputSpec, selection: Selection) -> Iterator[Tabl
     if not isinstance(spec, WithOtherColumns):
         yield from events
         return
-    whole = whole_table(data, selection.event_column, next(iter(spec.columns)))
+    whole = whole_table(data, selection, next(iter(spec.columns)))
     for event, others in zip(events, events_of(whole), strict=True):
         # Ids keep the type that the user knows them in, so that they can be joined exactly.
         exact = {
@@ -55,7 +58,7 @@ def events_in(data: Any, spec: InputSpec, selection: Selection) -> Iterator[Tabl
 def _declared_events(data: Any, spec: InputSpec, selection: Selection) -> Iterator[Table]:
     files = files_in(data)
     for part in files or ():
-        yield from Reader(part, spec.handle, selection).events(warn)
+        yield from open_reader(part, spec, selection).events(warn)
     if files is None:
         yield from events_of(spec.take(data, selection, warn))
 
@@ -98,10 +101,10 @@ def _given_or_beside(given: Any, spec: InputSpec, hits: Any) -> Any:
 
 
 def _companion_events(
-    given: Any, spec: InputSpec, hits: Any, event_column: str | None
+    given: Any, spec: InputSpec, hits: Any, selection: Selection
 ) -> Iterator[Table]:
     """The events of the truth or the particles, by default from the file beside the hits."""
-    given = _given_or_beside(given, spec, hits)
+    given = held_in_memory(_given_or_beside(given, spec, hits))
     if given is None:
         place = f"{hits.path}: no file lies beside it, so " if isinstance(hits, FilePart) else ""
         raise InputError(f"{place}the argument {text(spec.handle.name)} is needed")
@@ -109,19 +112,19 @@ def _companion_events(
         given = replace(files[0], place=UNNUMBERED)
 
     def start(chosen: str | None) -> Iterator[Table]:
-        events = events_in(given, spec, Selection(event_column=chosen))
+        events = events_in(given, spec, selection.of_companions()._replace(event_column=chosen))
         # Reading the first event here shows whether the table has the chosen column.
         return chain(list(islice(events, 1)), events)
 
-    yield from with_optional_event_column(start, event_column)
+    yield from with_optional_event_column(start, selection.event_column)
 
 
 def _companion(
-    given: Any, spec: InputSpec, hits: Any, event_column: str | None
+    given: Any, spec: InputSpec, hits: Any, selection: Selection
 ) -> Callable[[Table, int], Table]:
     """A function that finds the truth or the particles of an event of the hits."""
     name = text(spec.handle.name)
-    events = MatchedEvents(name, _companion_events(given, spec, hits, event_column))
+    events = MatchedEvents(name, _companion_events(given, spec, hits, selection))
 
     def find(event: Table, place: int) -> Table:
         found = events.find(event, place)
@@ -149,8 +152,8 @@ def true_events(
             "of several files of hits, each needs its truth and particles beside it"
         )
     for source in files or [hits]:
-        truth_of = _companion(truth, TRUTH, source, selection.event_column)
-        particles_of = _companion(particles, particles_spec, source, selection.event_column)
+        truth_of = _companion(truth, TRUTH, source, selection)
+        particles_of = _companion(particles, particles_spec, source, selection)
         has_particles = (
             needs_particles or _given_or_beside(particles, particles_spec, source) is not None
         )

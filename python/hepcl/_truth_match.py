@@ -7,10 +7,11 @@ import numpy as np
 
 from ._arrays import Array
 from ._candidates import hit_lists, seeded_events
-from ._files import Selection
+from ._foreign import held_in_memory
 from ._native import ffi
 from ._numbers import labels
 from ._score_sheet import ScoreSheet, rules_of
+from ._selection import Rename, Selection
 from ._table import Table, concat, table_of
 from ._truth import HITS, WithOtherColumns, true_events, with_optional_event_column
 from ._volumes import Volumes, volumes_of
@@ -106,13 +107,16 @@ def match(
     field: float | None = None,
     beam: tuple[float, float] | None = None,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
 ) -> Matches:
     """Each seed's or track's particle and purity, and whether each particle was found.
 
     The arguments and the rules are those of `score`, but the particles may be left out.
     """
+    seeds = held_in_memory(seeds)
     rated = with_optional_event_column(
-        lambda chosen: whole_table(seeds, chosen, "hits"),
+        lambda chosen: whole_table(seeds, Selection(event_column=chosen), "hits"),
         None if isinstance(seeds, Table) else event_column,
     )
     lists = hit_lists(rated)
@@ -120,8 +124,8 @@ def match(
     sheet = ScoreSheet(rules, beam, field, lists.attributes.get("settings"))
     lists["result_row"] = np.arange(len(lists))
     seeded = seeded_events(lists)
-    id_column = id_column or lists.attributes.get("id_column")
-    selection = Selection(volumes_of(volumes), id_column, 0, event_column)
+    selection = Selection(volumes_of(volumes), id_column, 0, event_column).mapped(rename, units)
+    selection = selection.as_in_run(lists.attributes)
     spec = WithOtherColumns(sheet.particles_spec.handle)
     of_seeds, of_particles = np.zeros(len(lists), CANDIDATE_VERDICT), []
     listed = []

@@ -7,22 +7,34 @@ import numpy as np
 
 from ._arrays import Array
 from ._errors import InputError
-from ._files import files_in, read_parts
+from ._files import read_parts
 from ._foreign import NamedColumns, take_apart
+from ._inputs import in_millimetres
 from ._names import DOUBTFUL, spelling_among
+from ._paths import files_in
+from ._selection import Selection
 from ._table import Table, table_of
 
 
-def whole_table(data: Any, event_column: str | None, anchor: str) -> Table:
+def whole_table(data: Any, selection: Selection, anchor: str) -> Table:
+    """All rows, with the selection's names, units and events; see `_as_given` for the rest."""
+    if files := files_in(data):
+        return read_parts(files, selection.of_companions())
+    table = _as_given(data, selection.event_column, selection.rename, anchor)
+    table._columns = in_millimetres(table._columns, selection.units)
+    return table
+
+
+def _as_given(data: Any, event_column: str | None, rename: str | None, anchor: str) -> Table:
     """Leaves out what an algorithm would pass over too: text, and values that have other rows.
 
     The column `anchor`, or else the first, shows what the rows are.
     """
     if isinstance(data, Table):
-        return Table(data, event_column=event_column)
-    if files := files_in(data):
-        return read_parts(files, event_column)
-    named = NamedColumns(data)
+        table = Table(data, event_column=event_column)
+        table._columns = dict(NamedColumns(table._columns, rename))
+        return table
+    named = NamedColumns(data, rename)
     with suppress(InputError):
         return table_of(*take_apart(named, None, event_column))
     roles = named.event_columns(event_column)

@@ -3,25 +3,34 @@
 import inspect
 from collections import deque
 from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import dask.bag
 import distributed
 import numpy as np
 from dask.base import is_dask_collection
+from dask.callbacks import Callback
 from dask.delayed import delayed
 from dask.sizeof import sizeof
 
 from . import _files
+from ._blocks import BlockReader
 from ._errors import ArgumentError, DataWarning, printable
-from ._files import FilePart, Reader, Selection, files_in
+from ._files import Reader
 from ._foreign import NamedColumns, starts_of
-from ._names import DOUBTFUL
+from ._inputs import InputSpec
+from ._names import DOUBTFUL, renamed
 from ._native import FilePath, ffi, lib
+from ._paths import FilePart, files_in
+from ._progress import Progress, silence
 from ._runner import Runner
+from ._selection import Selection
 from ._table import Table
 
 __all__ = ["run", "write"]
+FIRST_TASKS_NOTE = "each worker first compiles its kernels"
 
 
 @sizeof.register(Table)  # type: ignore[untyped-decorator]
@@ -34,23 +43,31 @@ def _warn_client(message: str) -> None:
 
 
 def _run_each(algorithm: Runner, inputs: Any, options: dict[str, Any]) -> list[Any]:
-    return [algorithm._run(data, _warn_client, **options) for data in inputs]
+    with silence():
+        return [algorithm._run(data, _warn_client, **options) for data in inputs]
 
 
 def _run_one(algorithm: Runner, data: Any, options: dict[str, Any]) -> list[Any]:
     return _run_each(algorithm, [data], options)
 
 
-def _split(part: FilePart, events: int, event_column: str | None) -> list[FilePart]:
-    """Cuts a file into tasks if it is HDF5, the only format that can be entered in the middle."""
-    if not part.path.lower().endswith((".h5", ".hdf5")):
-        return [part]
-    reader = Reader(part, ffi.NULL, Selection(event_column=event_column))
-    with reader.handle:
-        places = range(lib.hepcl_reader_events(reader.handle))
-    return [FilePart(part.path, part.place, places[i : i + events]) for i in places[::events]] or [
-        part
-    ]
+def _split(part: FilePart, events: int, algorithm: Runner, selection: Selection) -> list[FilePart]:
+    """Cuts a file into tasks, unless it is CSV, which cannot be entered in the middle."""
+    if part.format:
+        # A chain knows its columns only once it is compiled, and the client may have no device.
+        chain = algorithm._build_chain()
+        spec = InputSpec(
+            lib.hepcl_settings_algorithm(lib.hepcl_chain_step(chain, 0).settings).inputs
+        )
+        tasks = BlockReader(part, spec, selection).tasks(events)
+    elif part.path.lower().endswith((".h5", ".hdf5")):
+        reader = Reader(part, ffi.NULL, selection)
+        with reader.handle:
+            places = range(lib.hepcl_reader_events(reader.handle))
+        tasks = [places[i : i + events] for i in places[::events]]
+    else:
+        tasks = []
+    return [replace(part, entries=entries) for entries in tasks] or [part]
 
 
 def _last_event(frame: Any, names: list[str]) -> int:
@@ -77,10 +94,11 @@ def _body(before: Any, frame: Any, names: list[str], is_last: bool) -> Any:
     return frame if is_last else frame.iloc[: _last_event(frame, names)]
 
 
-def _whole_events(frame: Any, event_column: str | None) -> list[Any]:
+def _whole_events(frame: Any, selection: Selection) -> list[Any]:
     """The partitions, each of which leaves its last event to the next, where that may go on."""
-    roles = NamedColumns(frame._meta).event_columns(event_column)
-    names = [column.name for role, column in roles.items() if role != DOUBTFUL]
+    roles = NamedColumns(frame._meta, selection.rename).event_columns(selection.event_column)
+    given_name = renamed(tuple(NamedColumns(frame._meta)), selection.rename)
+    names = [given_name[column.name] for role, column in roles.items() if role != DOUBTFUL]
     if "event" not in roles:
         raise ArgumentError("a Dask frame needs a column event, since partitions cut anywhere")
     parts, tail, bodies = frame.to_delayed(), None, []
@@ -88,6 +106,49 @@ def _whole_events(frame: Any, event_column: str | None) -> list[Any]:
         bodies.append(delayed(_body)(tail, part, names, place == len(parts) - 1))
         tail = delayed(_tail)(tail, part, names)
     return bodies
+
+
+def _client() -> Any:
+    try:
+        return distributed.get_client()
+    except ValueError:
+        return None
+
+
+def _in_order(results: Any) -> Iterator[Any]:
+    """The items of a bag, each fetched from its worker when its turn comes."""
+    client = _client()
+    if client is None:
+        yield from results.compute()
+        return
+    futures = deque(client.compute(results.to_delayed()))
+    with closing(Progress("on Dask", "tasks", len(futures))) as progress:
+        progress.advance(0, FIRST_TASKS_NOTE)
+        while futures:
+            try:
+                distributed.wait(futures[0], timeout=1)
+            except distributed.TimeoutError:
+                progress.advance(0)
+                continue
+            progress.advance(1, "")
+            yield from futures.popleft().result()
+
+
+class _Results(dask.bag.Bag):
+    """A bag that shows the progress of its computation."""
+
+    def compute(self, **options: Any) -> Any:
+        if _client() and not options:
+            return list(_in_order(self))
+        with Progress("on Dask", "tasks") as progress:
+
+            def count(_key: Any, _result: Any, _graph: Any, state: Any, _worker: Any) -> None:
+                waiting = sum(len(state[stage]) for stage in ("ready", "waiting", "running"))
+                progress.total = len(state["finished"]) + waiting
+                progress.advance()
+
+            with Callback(posttask=count):
+                return super().compute(**options)  # type: ignore[no-untyped-call]
 
 
 def run(algorithm: Runner, data: Any, *, events_per_task: int = 100, **options: Any) -> Any:
@@ -99,7 +160,8 @@ def run(algorithm: Runner, data: Any, *, events_per_task: int = 100, **options: 
         data: Paths that all workers can read; a Dask frame with a column event; a bag, or a list
             of delayed objects, of anything that `Algorithm.run` takes; or another collection
             whose partitions are such, as dask-awkward's are.
-        events_per_task: For HDF5 files. A CSV file is one task.
+        events_per_task: For HDF5, Parquet and ROOT, where a task has at least a sixteenth of a row
+            group or basket. A CSV file is one task.
         **options: Those of `Algorithm.run`, but for `inputs`. With `outputs`, the bag has dicts of
             Tables, from which its `pluck` takes one output.
     """
@@ -110,32 +172,25 @@ def run(algorithm: Runner, data: Any, *, events_per_task: int = 100, **options: 
         )
     if events_per_task < 1:
         raise ArgumentError(f"events_per_task must be 1 or more, not {events_per_task}")
-    event_column = options.get("event_column")
+    selection = Selection(event_column=options.get("event_column"))
+    selection = selection.mapped(options.get("rename"), options.get("units"))
     task = _run_each if isinstance(data, dask.bag.Bag) else _run_one
     if hasattr(data, "to_delayed"):
-        parts = _whole_events(data, event_column) if hasattr(data, "iloc") else data.to_delayed()
+        parts = _whole_events(data, selection) if hasattr(data, "iloc") else data.to_delayed()
     elif isinstance(data, list | tuple) and data and all(map(is_dask_collection, data)):
         parts = data
     elif files := files_in(data):
-        parts = [part for file in files for part in _split(file, events_per_task, event_column)]
+        parts = [
+            part for file in files for part in _split(file, events_per_task, algorithm, selection)
+        ]
     else:
         raise ArgumentError(f"{type(data).__name__} is neither paths nor a Dask collection")
     # As one node of the graph, it goes to each worker only once.
     shared = delayed(algorithm, traverse=False)
-    return dask.bag.from_delayed([delayed(task)(shared, part, options) for part in parts])
+    bag = dask.bag.from_delayed([delayed(task)(shared, part, options) for part in parts])
+    return _Results(bag.dask, bag.name, bag.npartitions)
 
 
-def _in_order(results: Any) -> Iterator[Table]:
-    try:
-        client = distributed.get_client()
-    except ValueError:
-        yield from results.compute()
-        return
-    futures = deque(client.compute(results.to_delayed()))
-    while futures:
-        yield from futures.popleft().result()
-
-
-def write(results: Any, path: FilePath) -> None:
+def write(results: Any, path: FilePath, *, per_event: bool = False) -> None:
     """Computes a bag of Tables, and writes them in order, here, into the file of a single run."""
-    _files.write(_in_order(results), path)
+    _files.write(_in_order(results), path, per_event=per_event)

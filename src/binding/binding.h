@@ -2,6 +2,7 @@
 #ifndef HEPCL_BINDING_BINDING_H
 #define HEPCL_BINDING_BINDING_H
 
+#include "io/supplier.h"
 #include "model/event_columns.h"
 #include "model/table_match.h"
 #include "stream/chain_recipe.h"
@@ -19,6 +20,16 @@
 HEPCL_API hepcl_status hepcl_binding_start_drivers(size_t *devices, hepcl_error *err);
 HEPCL_API const char *hepcl_binding_caveat(const hepcl_device *device,
                                            const hepcl_context_options *options);
+
+/* files.c. These are the functions of base/atomic_file.h. */
+
+struct atomic_file;
+
+HEPCL_API hepcl_status hepcl_binding_output_open(const char *path, struct atomic_file **out,
+                                                 hepcl_error *err);
+HEPCL_API const char *hepcl_binding_output_temporary(const struct atomic_file *file);
+HEPCL_API hepcl_status hepcl_binding_output_finish(struct atomic_file *file, hepcl_error *err);
+HEPCL_API void hepcl_binding_output_release(struct atomic_file *file);
 
 /* streaming.c. The `data` of each handler points to the warning_kind of its text. */
 
@@ -46,6 +57,8 @@ typedef struct hepcl_binding_results {
     const hepcl_event_id *ids;
     size_t event_count, interval;
     const uint64_t *counters;
+    uint64_t events_done,
+        events_expected; /* in the run; the second is of files, as events_expected gives it */
     hepcl_error error;
 } hepcl_binding_results;
 
@@ -60,8 +73,9 @@ hepcl_binding_stream_conditions(const hepcl_binding_stream *wrapper);
    results, which are those of the whole run. Stop the stream before the next start. */
 HEPCL_API hepcl_status hepcl_binding_stream_start(hepcl_binding_stream *wrapper,
                                                   const hepcl_stream_input *inputs, size_t count,
-                                                  const size_t piece[3], bool gathers,
-                                                  hepcl_error *err);
+                                                  const size_t piece[3],
+                                                  const event_supplier *const *suppliers,
+                                                  bool gathers, hepcl_error *err);
 HEPCL_API hepcl_status hepcl_binding_stream_next(hepcl_binding_stream *wrapper,
                                                  hepcl_binding_results *out);
 HEPCL_API hepcl_status hepcl_binding_stream_no_events(hepcl_binding_stream *wrapper,
@@ -91,14 +105,30 @@ typedef struct hepcl_binding_match {
     value_bits volume_bits, layer_bits;
 } hepcl_binding_match;
 
-/* `out` starts as zeros, and id_column may be null. Free out->table.values after a failure too. */
+/* `out` starts as zeros, and the three texts may be null. Free out->table.values after a failure
+ * too. */
 HEPCL_API hepcl_status hepcl_binding_match_table(const field_set *fields,
                                                  const hepcl_table_spec *spec,
                                                  const char *id_column, bool wants_volumes,
-                                                 bool wants_layers, hepcl_binding_match *out,
+                                                 bool wants_layers, const char *rename,
+                                                 const char *units, hepcl_binding_match *out,
                                                  hepcl_error *err);
 HEPCL_API hepcl_status hepcl_binding_find_field(const field_set *fields, const char *name,
                                                 size_t *field, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_check_mapping(const char *rename, const char *units,
+                                                   hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_check_units_given(const char *recorded, const char *units,
+                                                       hepcl_error *err);
+/* Release *out with free, after a failure too. */
+HEPCL_API hepcl_status hepcl_binding_rename_fields(const field_set *fields, const char *rename,
+                                                   const char ***out, hepcl_error *err);
+HEPCL_API double hepcl_binding_scale_by_name(const char *units, const char *name);
+HEPCL_API void hepcl_binding_scale_values(void *values, size_t count, hepcl_type type,
+                                          double scale);
+HEPCL_API bool hepcl_binding_further_input_takes_units(const hepcl_table_spec *spec);
+HEPCL_API size_t hepcl_binding_width_of_list(const char *const *names, size_t count,
+                                             const char *list);
+HEPCL_API uint64_t hepcl_binding_event_in_file_name(const char *path, uint64_t otherwise);
 HEPCL_API uint64_t hepcl_binding_hash_factor(void);
 HEPCL_API bool hepcl_binding_names_a_result(const char *const *names, size_t count);
 HEPCL_API hepcl_status hepcl_binding_event_columns(const char *const *names, const bool *is_in_use,

@@ -2,6 +2,7 @@
 #include "base/checks.h"
 #include "binding/binding.h"
 #include "model/alias_hash.h"
+#include "model/column_mapping.h"
 #include "model/event_identity.h"
 #include "model/known_tables.h"
 
@@ -9,9 +10,12 @@
 
 hepcl_status hepcl_binding_match_table(const field_set *fields, const hepcl_table_spec *spec,
                                        const char *id_column, bool wants_volumes, bool wants_layers,
+                                       const char *rename, const char *units,
                                        hepcl_binding_match *out, hepcl_error *err)
 {
+    HEPCL_TRY(check_renamed_fields(fields, rename, spec, err));
     HEPCL_TRY(table_match_find(fields, spec, &out->table, err));
+    HEPCL_TRY(table_match_scale(&out->table, spec, units, err));
     if (id_column) HEPCL_TRY(match_row_names(fields, id_column, &out->row_names, err));
     if (wants_volumes)
         HEPCL_TRY(match_selecting(fields, "volume_id", &out->volumes, &out->volume_bits, err));
@@ -23,6 +27,48 @@ hepcl_status hepcl_binding_find_field(const field_set *fields, const char *name,
                                       hepcl_error *err)
 {
     return field_set_find(fields, name, field, err);
+}
+
+hepcl_status hepcl_binding_check_mapping(const char *rename, const char *units, hepcl_error *err)
+{
+    return mapping_check(rename, units, err);
+}
+
+hepcl_status hepcl_binding_check_units_given(const char *recorded, const char *units,
+                                             hepcl_error *err)
+{
+    return check_units_given(recorded, units, err);
+}
+
+hepcl_status hepcl_binding_rename_fields(const field_set *fields, const char *rename,
+                                         const char ***out, hepcl_error *err)
+{
+    return rename_fields(fields, rename, out, err);
+}
+
+double hepcl_binding_scale_by_name(const char *units, const char *name)
+{
+    return scale_of_column(units, NULL, name);
+}
+
+void hepcl_binding_scale_values(void *values, size_t count, hepcl_type type, double scale)
+{
+    scale_values(values, count, type, scale);
+}
+
+bool hepcl_binding_further_input_takes_units(const hepcl_table_spec *spec)
+{
+    return further_input_takes_units(spec);
+}
+
+size_t hepcl_binding_width_of_list(const char *const *names, size_t count, const char *list)
+{
+    return width_of_list(names, count, list);
+}
+
+uint64_t hepcl_binding_event_in_file_name(const char *path, uint64_t otherwise)
+{
+    return event_in_file_name(path, otherwise);
 }
 
 uint64_t hepcl_binding_hash_factor(void)

@@ -72,8 +72,11 @@ const run_conditions *hepcl_binding_stream_conditions(const hepcl_binding_stream
 
 hepcl_status hepcl_binding_stream_start(hepcl_binding_stream *wrapper,
                                         const hepcl_stream_input *inputs, size_t count,
-                                        const size_t piece[3], bool gathers, hepcl_error *err)
+                                        const size_t piece[3],
+                                        const event_supplier *const *suppliers, bool gathers,
+                                        hepcl_error *err)
 {
+    wrapper->stream->extras.suppliers = suppliers;
     HEPCL_TRY(stream_start(wrapper->stream, inputs, count,
                            (input_piece){piece[0], piece[1], piece[2]}, err));
     return gathers ? gathering_create(wrapper->stream, &wrapper->gathered, err) : HEPCL_OK;
@@ -97,6 +100,8 @@ hepcl_status hepcl_binding_stream_next(hepcl_binding_stream *wrapper, hepcl_bind
                                     ? gathering_step(wrapper->gathered, &results, &out->error)
                                     : hepcl_stream_next(wrapper->stream, &results, &out->error);
     describe(results, out);
+    out->events_done = wrapper->stream->totals.events;
+    out->events_expected = events_expected(&wrapper->stream->source.events.files);
     return status;
 }
 

@@ -47,6 +47,7 @@ hepcl_status command_convert(int argc, char **argv, hepcl_error *err)
                 {"columns", "A,B,...", "write only these columns, in this order",
                  TO_FUNCTION(store_columns, (void *)columns)},
                 event_column_option(&request.reading.event_column),
+                rename_option(&request.reading.rename), units_option(&request.reading.units),
                 {"threads", "N",
                  "the most threads that read, and that write (the cores of the affinity mask)",
                  TO_COUNT(&threads, 1, 1000000)},

@@ -102,6 +102,8 @@ hepcl_status parse_volumes(const char *text, volume_list *out, hepcl_error *err)
 /* shared_options.c: the rows that several commands have. */
 
 option_row event_column_option(const char **name);
+option_row rename_option(const char **pairs);
+option_row units_option(const char **unit);
 option_row volumes_option(volume_list *volumes);
 option_row device_option(const char **spec);
 option_row max_rows_option(uint64_t *rows);

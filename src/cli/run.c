@@ -78,6 +78,8 @@ static hepcl_status open_stream(run_command *run, hepcl_error *err)
                                          .volume_count = options->volumes.count,
                                          .id_column = options->id_column,
                                          .event_column = options->event_column,
+                                         .rename = options->rename,
+                                         .units = options->units,
                                          .max_rows = options->max_rows,
                                          .max_work = options->max_work,
                                          .threads = (uint32_t)options->threads,

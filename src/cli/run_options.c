@@ -50,7 +50,8 @@ static void add_file_options(const hepcl_algorithm *algorithm, run_options *opti
         {"columns", "[NAME=]A,B,...",
          "write only these columns of the first output, or of the one named",
          TO_FUNCTION(append_text, &options->columns)},
-        event_column_option(&options->event_column));
+        event_column_option(&options->event_column), rename_option(&options->rename),
+        units_option(&options->units));
     if (!algorithm || !full_declaration(algorithm).id_column)
         ADD_OPTIONS(&options->line, volumes_option(&options->volumes),
                     id_column_option(&options->id_column));

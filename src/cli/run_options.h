@@ -19,7 +19,7 @@ typedef struct run_options {
     char **files;           /* of the first input */
     size_t file_count;
     text_list inputs, outputs, columns;
-    const char *first_output, *stats, *trace, *device, *id_column, *event_column;
+    const char *first_output, *stats, *trace, *device, *id_column, *event_column, *rename, *units;
     volume_list volumes;
     shard shard;
     uint64_t queues, batch; /* 0 if the stream is to choose */

@@ -1,11 +1,46 @@
 /* The options that several commands have, so that each is spelt and described in one way. */
 #include "cli/options.h"
 
+#include "cli/cli.h"
+#include "model/column_mapping.h"
+
+#include <stdio.h>
+#include <string.h>
+
 option_row event_column_option(const char **name)
 {
     return (option_row){"event-column", "NAME",
                         "the column that numbers the events, or none (one with a usual name)",
                         TO_TEXT(name)};
+}
+
+static hepcl_status append_pairs(const option_row *row, char *text, hepcl_error *err)
+{
+    static char pairs[1 << 13];
+    const size_t used = *row->to.text ? strlen(pairs) : 0, room = sizeof pairs - used;
+    if ((size_t)snprintf(pairs + used, room, "%s%s", used ? "," : "", text) >= room)
+        return FAIL_USAGE("--rename is past the limit of %zu bytes", sizeof pairs - 1);
+    *row->to.text = pairs;
+    return mapping_check(pairs, NULL, err);
+}
+
+option_row rename_option(const char **pairs)
+{
+    return (option_row){"rename", "OLD=NEW,...",
+                        "read the input's columns under other names; may be repeated",
+                        .parse = append_pairs, .to.text = pairs};
+}
+
+static hepcl_status store_units(const option_row *row, char *text, hepcl_error *err)
+{
+    *row->to.text = text;
+    return mapping_check(NULL, text, err);
+}
+
+option_row units_option(const char **unit)
+{
+    return (option_row){"units", "um|mm|cm|m", "of the input's lengths; results are in mm (mm)",
+                        .parse = store_units, .to.text = unit};
 }
 
 static hepcl_status store_volumes(const option_row *row, char *text, hepcl_error *err)

@@ -34,7 +34,9 @@ void add_truth_options(command_line *line, truth_options *options)
                  TO_REAL(&options->choice.most_vertex_r, 0, INFINITY)},
                 {"beam", "X,Y", "its place in mm (where most of an event's particles start)",
                  TO_FUNCTION(store_beam, &options->choice)},
-                event_column_option(&options->files.reading.event_column));
+                event_column_option(&options->files.reading.event_column),
+                rename_option(&options->files.reading.rename),
+                units_option(&options->files.reading.units));
 }
 
 void add_counting_options(command_line *line, particle_choice *choice)

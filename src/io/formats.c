@@ -44,7 +44,8 @@ static hepcl_status fail_ending(const char *path, const char *ending, hepcl_erro
                  formats[i]->name, formats[i]->endings);
     return HEPCL_FAIL(err, HEPCL_E_OUTPUT,
                       "%s: hepcl does not write %s; its formats are %s" MISSING_FORMATS
-                      ". In Python, a table's to_arrow, to_awkward and to_pandas lead to others",
+                      ". In Python, hepcl.write has Parquet and ROOT too, and a table's to_arrow, "
+                      "to_awkward and to_pandas lead to others",
                       path, ending, listing);
 }
 
@@ -58,6 +59,7 @@ hepcl_status check_table_file_name(const char *path, hepcl_error *err)
         "zarr",    "fits", "mat", "db",     "sqlite", "zip",    "tar",     "tgz", "bz2",  "xz",
         "zst",     "zstd", "lz4", "lzma",   "7z",     "gzip",   "pdf",     "png", "html"};
     if (format_of_output(path)->recognises_output) return HEPCL_OK;
+    if (strstr(path, ".root:")) return fail_ending(path, ".root", err);
     const size_t length = strlen(path) - (ends_with(path, ".gz") ? strlen(".gz") : 0);
     const char *dot = memrchr(path, '.', length);
     const size_t letters = dot ? length - (size_t)(dot + 1 - path) : 0;
@@ -71,10 +73,13 @@ hepcl_status fail_binary_file(const char *path, const char *start, hepcl_error *
 {
 #define IN_PYTHON(call) \
     "load it in Python with " call ", and give that to an algorithm or to hepcl.write"
+#define READ_BY_PYTHON(extra)                                                             \
+    "the Python package does, after pip install 'hepcl[" extra "]': give the path to an " \
+    "algorithm's run, or convert it with hepcl.write(hepcl.read(PATH), \"FILE.h5\")"
     static const struct {
         const char *signature, *format, *remedy;
-    } known[] = {{"PAR1", "a Parquet file", IN_PYTHON("pyarrow.parquet.read_table(PATH)")},
-                 {"root", "a ROOT file", IN_PYTHON("uproot.open(PATH)[TREE].arrays()")},
+    } known[] = {{"PAR1", "a Parquet file", READ_BY_PYTHON("parquet")},
+                 {"root", "a ROOT file", READ_BY_PYTHON("root")},
                  {"ARROW1", "an Arrow file", IN_PYTHON("pyarrow.feather.read_table(PATH)")},
                  {"\x93NUMPY", "a numpy file", IN_PYTHON("numpy.load(PATH)")},
                  {"PK\3\4", "a zip archive, as .xlsx and .npz are", "save it as CSV, or unpack it"},
@@ -85,9 +90,11 @@ hepcl_status fail_binary_file(const char *path, const char *start, hepcl_error *
                  {"\x28\xB5\x2F\xFD", "packed with zstd", "unpack it, or pack it with gzip"},
                  {"\x89HDF", HDF5_AS_TEXT}};
 #undef IN_PYTHON
+#undef READ_BY_PYTHON
     for (size_t i = 0; i < HEPCL_LENGTH(known); i++)
         if (!strncmp(start, known[i].signature, strlen(known[i].signature)))
-            return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: this is %s, which hepcl does not read; %s",
+            return HEPCL_FAIL(err, HEPCL_E_INPUT,
+                              "%s: this is %s, which the command and the C library do not read; %s",
                               path, known[i].format, known[i].remedy);
     return HEPCL_FAIL(err, HEPCL_E_INPUT,
                       "%s: not UTF-8 text, but UTF-16 or a binary format; save it as CSV in UTF-8",

@@ -4,6 +4,7 @@
 #include "base/checks.h"
 #include "base/words.h"
 #include "base/workers.h"
+#include "model/column_mapping.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@ static hepcl_status match_columns(hepcl_reader *reader, const hepcl_table_spec *
 {
     const field_set *fields = &reader->fields;
     HEPCL_TRY(table_match_find(fields, spec, &reader->match, err));
+    HEPCL_TRY(table_match_scale(&reader->match, reader->spec, reader->units, err));
     if (id_column) HEPCL_TRY(match_row_names(fields, id_column, &reader->placing[PLACING_ID], err));
     if (reader->volume_count)
         HEPCL_TRY(match_selecting(fields, "volume_id", &reader->placing[PLACING_VOLUME],
@@ -137,6 +139,14 @@ static hepcl_status take_all_columns(hepcl_reader *reader, const char *id_column
     return HEPCL_OK;
 }
 
+static hepcl_status apply_renaming(hepcl_reader *reader, hepcl_error *err)
+{
+    HEPCL_TRY(rename_fields(&reader->fields, reader->rename, &reader->renamed, err));
+    reader->fields.names = reader->renamed;
+    return reader->spec ? check_renamed_fields(&reader->fields, reader->rename, reader->spec, err)
+                        : HEPCL_OK;
+}
+
 /* A declared column is not taken for the event, so those are matched first. Without a spec it is
    the other way round: the columns are the fields that do not give the event. */
 static hepcl_status open_file(hepcl_reader *reader, const char *path, const char *id_column,
@@ -147,6 +157,7 @@ static hepcl_status open_file(hepcl_reader *reader, const char *path, const char
     reader->format = format_of_input(path);
     const format_reading *reading = reader->format->reading;
     HEPCL_TRY(reading->open(reader, path, err));
+    if (reader->rename) HEPCL_TRY(apply_renaming(reader, err));
     if (reader->spec) HEPCL_TRY(hit_modules_start(reader, err));
     if (reader->spec) HEPCL_TRY(match_columns(reader, reader->spec, id_column, err));
     if (reader->hit_modules) HEPCL_TRY(hit_modules_open(reader, err));
@@ -164,6 +175,9 @@ static hepcl_status start(hepcl_reader *reader, const char *path, const hepcl_ta
     reader->threads = options->threads < MOST_FILE_THREADS ? options->threads + !options->threads
                                                            : MOST_FILE_THREADS;
     reader->event_column = options->event_column;
+    reader->rename = options->rename;
+    reader->units = options->units;
+    HEPCL_TRY(mapping_check(options->rename, options->units, err));
     if (options->volume_count) {
         REQUIRE(options->volumes);
         reader->volumes = calloc(options->volume_count, sizeof *reader->volumes);
@@ -198,9 +212,21 @@ void hepcl_reader_release(hepcl_reader *reader)
     if (reader->state) reader->format->reading->close(reader->state);
     table_match_free(&reader->match);
     event_set_clear(&reader->seen);
+    free((void *)reader->renamed);
     hit_modules_free(reader->hit_modules);
     free(reader->volumes);
     free(reader);
+}
+
+/* The table may be null. */
+static void convert_lengths(const table_match *match, hepcl_table *table)
+{
+    for (size_t i = 0; table && i < match->column_count; i++) {
+        const matched_column *column = &match->columns[i];
+        if (column->scale != 0)
+            scale_values(hepcl_table_data(table, column->name),
+                         hepcl_table_rows(table) * column->width, column->type, column->scale);
+    }
 }
 
 hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, hepcl_event_id *event,
@@ -212,6 +238,7 @@ hepcl_status hepcl_reader_next(hepcl_reader *reader, hepcl_table **out, hepcl_ev
     const format_reading *reading = reader->format->reading;
     if (reading->read_next) {
         HEPCL_TRY(reading->read_next(reader, out, event, err));
+        convert_lengths(&reader->match, *out);
         return hit_modules_add(reader, event, SIZE_MAX, out, err);
     }
     if (reader->next_event == hepcl_reader_events(reader)) return HEPCL_OK;
@@ -244,6 +271,7 @@ hepcl_status hepcl_reader_at(hepcl_reader *reader, size_t index, hepcl_table **o
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s has %zu events, so none at place %zu",
                           reader->fields.path, hepcl_reader_events(reader), index);
     HEPCL_TRY(reader->format->reading->read_at(reader, index, out, event, err));
+    convert_lengths(&reader->match, *out);
     return hit_modules_add(reader, event, index, out, err);
 }
 

@@ -36,12 +36,14 @@ struct hepcl_reader {
     const file_format *format;
     void *state;                  /* the format's */
     const hepcl_table_spec *spec; /* null if the reader takes all the file's columns */
-    const char *event_column;     /* the user's choice; valid only while the file is being opened */
+    /* The user's choices, which are valid only while the file is being opened. */
+    const char *event_column, *rename, *units;
     uint32_t *volumes;
     size_t volume_count, threads;
     uint64_t max_rows, file_event;
 
     field_set fields;
+    const char **renamed; /* the names of the fields, if the user has changed any */
     all_columns all;
     table_match match;
     hit_modules *hit_modules; /* null unless another file gives the modules */

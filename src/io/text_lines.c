@@ -38,6 +38,7 @@ hepcl_status lines_open(line_source *source, const char *path, hepcl_error *err)
     if (!source->path || !source->buffer) return FAIL_HOST_MEMORY(err);
     source->unread = (text_span){source->buffer, source->buffer};
     source->file = is_stdin ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
+    if (!source->file && strstr(path, ".root:")) return fail_binary_file(path, "root", err);
     if (!source->file)
         return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s: cannot open: %s", source->path, strerror(errno));
     HEPCL_TRY(refill(source, err));

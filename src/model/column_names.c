@@ -31,8 +31,9 @@ static const char *const dialects[DIALECTS][DIALECT_NAMES] = {
     {"x", "y", "z", "var_r", "var_z", "ch0", "ch1"},
     {"sp_x", "sp_y", "sp_z", "sp_covr", "sp_covz"}, /* ATLAS dumps for Acts */
     {"global_x", "global_y", "global_z", "var_r", "var_z", "channel0",
-     "channel1"},                         /* Acts' measurements and cells */
-    {"tx", "ty", "tz", "var_r", "var_z"}, /* Acts' simulated hits */
+     "channel1"},                               /* Acts' measurements and cells */
+    {"tx", "ty", "tz", "var_r", "var_z"},       /* Acts' simulated hits */
+    {"position.x", "position.y", "position.z"}, /* EDM4hep and EDM4eic */
 };
 
 const char *name_in_dialect(size_t dialect, const char *name)
@@ -70,6 +71,10 @@ static const alias aliases[] = {
     /* Acts' particles from version 44 on */
     BITS("particle_id", UINT64_MAX, 0,
          "particle_id_pv", "particle_id_sv", "particle_id_part", "particle_id_gen", "particle_id_subpart"),
+    /* ColliderML */
+    BITS("module_id", UINT32_MAX, 0, "surface_id"),
+    {"q", {"charge"}, 0, 0, ALIAS_PRODUCT},
+    {"particle_type", {"pdg_id"}, 0, 0, ALIAS_PRODUCT},
     /* Seeds of three hits, and Acts' files of seeds */
     {"hits", {"bottom", "middle", "top"}, 0, 0, ALIAS_LIST},
     {"hits", {ACTS_HIT_LIST}, 0, 0, ALIAS_BRACKETED},

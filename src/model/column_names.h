@@ -16,7 +16,7 @@ bool is_same_name(const char *a, const char *b);
 /* A dialect is one program's names for a position, its variances and a cell's channels. A table
    follows one, so that measured and true positions are never mixed. Dialect 0 is ours, and of two
    that fit a table the earlier counts. */
-enum { DIALECTS = 4 };
+enum { DIALECTS = 5 };
 
 /* Gives the name itself if the dialect has no other for it. */
 const char *name_in_dialect(size_t dialect, const char *name);

@@ -5,6 +5,7 @@
 #include "base/column_specs.h"
 #include "base/declarations.h"
 #include "base/types.h"
+#include "model/column_mapping.h"
 #include "model/known_tables.h"
 
 const hepcl_column_spec *count_of_list(const hepcl_table_spec *spec,
@@ -291,6 +292,23 @@ hepcl_status table_match_find(const field_set *fields, const hepcl_table_spec *s
 void table_match_free(table_match *match)
 {
     free(match->values);
+}
+
+hepcl_status table_match_scale(table_match *match, const hepcl_table_spec *spec, const char *units,
+                               hepcl_error *err)
+{
+    for (size_t i = 0; i < match->column_count; i++) {
+        matched_column *column = &match->columns[i];
+        const double scale = scale_of_column(units, spec, column->name);
+        if (scale == 1) continue;
+        if (spec && !is_real(column->type))
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
+                              "column %s takes whole numbers, so units cannot convert it",
+                              column->name);
+        if (!is_real(column->type)) column->type = HEPCL_F64;
+        column->scale = scale;
+    }
+    return HEPCL_OK;
 }
 
 bool table_match_uses(const table_match *match, size_t field)

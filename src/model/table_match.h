@@ -22,6 +22,7 @@ typedef struct matched_column {
     bool is_list;           /* the next column is its count */
     bool is_count;
     bool is_label; /* see is_label_column */
+    double scale;  /* from table_match_scale; 0 if the values stay as they are */
 } matched_column;
 
 /* The declared columns that the source has, in the order of the declaration. */
@@ -39,6 +40,11 @@ typedef struct table_match {
 hepcl_status table_match_find(const field_set *fields, const hepcl_table_spec *spec,
                               table_match *out, hepcl_error *err);
 void table_match_free(table_match *match);
+
+/* Notes which columns must be scaled, since the source's lengths are in `units`. Without a spec, a
+   length in whole numbers becomes real. */
+hepcl_status table_match_scale(table_match *match, const hepcl_table_spec *spec, const char *units,
+                               hepcl_error *err);
 
 bool table_match_uses(const table_match *match, size_t field);
 

@@ -11,8 +11,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const char *const attribute_names[] = {"algorithm", "id_column", "settings", "conditions"};
-enum { ALGORITHM, ID_COLUMN, SETTINGS, CONDITIONS, ATTRIBUTES };
+static const char *const attribute_names[] = {"algorithm", "id_column", "rename",
+                                              "units",     "settings",  "conditions"};
+enum { ALGORITHM, ID_COLUMN, RENAME, UNITS, SETTINGS, CONDITIONS, ATTRIBUTES };
 
 typedef struct conversion_state {
     const conversion_request *request;
@@ -82,7 +83,7 @@ static hepcl_status open_output(conversion_state *conversion, hepcl_error *err)
 static hepcl_status join_texts(char *whole[ATTRIBUTES], char *const part[ATTRIBUTES],
                                const char **misfit, hepcl_error *err)
 {
-    for (size_t i = ALGORITHM; i <= ID_COLUMN && !*misfit; i++)
+    for (size_t i = ALGORITHM; i < SETTINGS && !*misfit; i++)
         if (!is_same_attribute(whole[i], part[i])) *misfit = attribute_names[i];
     if (*misfit) return HEPCL_OK;
     provenance joined = {whole[SETTINGS], whole[CONDITIONS]};

@@ -34,13 +34,14 @@ static hepcl_status open_file(const matched_files *files, file_cursor *cursor, h
     options.size = sizeof options;
     /* Behind files with numbers, one without is numbered by its place, as the leader's would be. */
     options.event = cursor->has_numbers ? cursor->file : UNNUMBERED;
-    const hepcl_status status =
-        hepcl_reader_open(path, files->spec, &options, &cursor->reader, err);
+    const hepcl_status status = reader_open_with(files->supplier, cursor->file, path, files->spec,
+                                                 &options, &cursor->reader, err);
     struct stat about;
     if (status != HEPCL_E_INPUT || !options.event_column || !is_regular_input(path, &about))
         return status;
     options.event_column = NULL;
-    return hepcl_reader_open(path, files->spec, &options, &cursor->reader, err);
+    return reader_open_with(files->supplier, cursor->file, path, files->spec, &options,
+                            &cursor->reader, err);
 }
 
 /* Leaves the rows null after the last event. The last reader stays open for its columns. */

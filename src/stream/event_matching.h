@@ -7,6 +7,7 @@
 #define HEPCL_STREAM_EVENT_MATCHING_H
 
 #include "base/warnings.h"
+#include "io/supplier.h"
 #include "stream/event_queue.h"
 
 typedef struct event_matcher event_matcher;
@@ -24,6 +25,7 @@ typedef struct matched_files {
     /* Passes over the events without rows, which CSV would lack, so that an event is paired alike
        in both formats. */
     bool skips_empty_events;
+    const event_supplier *supplier; /* may be null */
 } matched_files;
 
 /* Opens the first file. Close the matcher after a failure too. */

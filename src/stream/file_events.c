@@ -34,7 +34,8 @@ static hepcl_status open_reader(file_part *part, hepcl_error *err)
         source->file_count >= source->workers->count &&
         is_regular_input(source->files[part->file], &about) && about.st_size < LARGE_FILE_BYTES)
         options.threads = 1;
-    return hepcl_reader_open(source->files[part->file], source->spec, &options, &part->reader, err);
+    return reader_open_with(source->supplier, part->file, source->files[part->file], source->spec,
+                            &options, &part->reader, err);
 }
 
 /* The distance from one wanted event to the next. */
@@ -79,9 +80,10 @@ static hepcl_status begin_part(event_source *source, part_list *list, file_part 
     *(list->count++ ? &list->last->next : &list->first) = part;
     list->last = part;
     struct stat about;
-    /* A read from a pipe may never end, so no worker gets one. A part that continues a file is
-       urgent, since the file's later parts cannot begin before it ends. */
-    if (is_regular_input(source->files[part->file], &about))
+    /* A read from a pipe may never end, so no worker gets one, and a supplier needs the caller's
+       thread. A part that continues a file is urgent, since the file's later parts cannot begin
+       before it ends. */
+    if (!source->supplier && is_regular_input(source->files[part->file], &about))
         task_queue(source->workers, &part->reading, part->reader && !part->wanted);
     return HEPCL_OK;
 }
@@ -177,6 +179,13 @@ hepcl_status events_next(event_source *source, file_event *out, hepcl_error *err
         if (out->place % step_of(source) == source->shard.index) return HEPCL_OK;
         hepcl_table_release(out->rows);
     }
+}
+
+uint64_t events_expected(const event_source *source)
+{
+    const uint64_t present = source->reader ? reader_expected_events(source->reader) : 0;
+    const size_t files = source->files_reached - (source->files_reached && !present);
+    return files ? (source->earlier_events + present) * source->file_count / files : 0;
 }
 
 void events_close(event_source *source)

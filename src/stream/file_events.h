@@ -4,6 +4,7 @@
 
 #include "base/warnings.h"
 #include "base/workers.h"
+#include "io/supplier.h"
 #include "model/shard.h"
 
 typedef struct file_event {
@@ -35,6 +36,7 @@ typedef struct event_source {
     size_t file_count;
     const hepcl_table_spec *spec; /* null for all columns */
     hepcl_reader_options reading;
+    const event_supplier *supplier; /* may be null */
     workers *workers;
     shard shard;
     input_piece piece;
@@ -54,6 +56,9 @@ typedef struct event_source {
 
 /* Leaves the rows null after the last event. The caller releases them. */
 hepcl_status events_next(event_source *source, file_event *out, hepcl_error *err);
+
+/* The number of events in all files, if the rest are like those so far; 0 if nothing tells. */
+uint64_t events_expected(const event_source *source);
 
 void events_close(event_source *source);
 

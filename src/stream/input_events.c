@@ -2,6 +2,7 @@
 #include "stream/input_events.h"
 
 #include "base/types.h"
+#include "model/column_mapping.h"
 #include "stream/steps.h"
 
 #include <inttypes.h>
@@ -44,14 +45,19 @@ static hepcl_status open_further_input(input_events *events, size_t index, hepcl
                                    .leader_name = input_name(events, 0)};
     if (input->table) return HEPCL_OK;
     const hepcl_reader_options *leading = &events->files.reading;
-    const matched_files files = {.paths = input->files,
-                                 .count = input->file_count,
-                                 .spec = hepcl_chain_input(events->conditions->chain, index),
-                                 .reading = {.max_rows = leading->max_rows,
-                                             .threads = leading->threads,
-                                             .event_column = leading->event_column},
-                                 .leader_name = input_name(events, 0),
-                                 .doubts = events->files.doubts};
+    const hepcl_table_spec *spec = hepcl_chain_input(events->conditions->chain, index);
+    const matched_files files = {
+        .paths = input->files,
+        .count = input->file_count,
+        .spec = spec,
+        .reading = {.max_rows = leading->max_rows,
+                    .threads = leading->threads,
+                    .event_column = leading->event_column,
+                    .rename = leading->rename,
+                    .units = further_input_takes_units(spec) ? leading->units : NULL},
+        .leader_name = input_name(events, 0),
+        .doubts = events->files.doubts,
+        .supplier = events->suppliers ? events->suppliers[index] : NULL};
     return event_matcher_open(&files, &further->matcher, err);
 }
 
@@ -60,6 +66,7 @@ hepcl_status input_events_open(input_events *events, hepcl_error *err)
     /* A shard skips events unread only if no further input has to be kept in step. */
     if (events->input_count == 1) events->files.shard = events->shard;
     events->files.files = events->inputs->files;
+    events->files.supplier = events->suppliers ? events->suppliers[0] : NULL;
     events->files.file_count = events->inputs->file_count;
     events->files.spec = hepcl_chain_input(events->conditions->chain, 0);
     events->files.doubts = (warning_sink){listener_take_doubt, events->listener};

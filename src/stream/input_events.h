@@ -46,7 +46,8 @@ typedef struct further_input {
 typedef struct input_events {
     hepcl_stream_input inputs[HEPCL_MAX_CHAIN_INPUTS]; /* in the chain's order */
     size_t input_count;
-    event_source files; /* of the first input, if it has files */
+    event_source files;                     /* of the first input, if it has files */
+    const event_supplier *const *suppliers; /* null, or for each input its own or null */
     shard shard;
     run_conditions *conditions;
     run_listener *listener;

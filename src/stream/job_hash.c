@@ -54,6 +54,10 @@ hepcl_status job_hash(const hepcl_stream *stream, const hepcl_chain_output *outp
     for (size_t i = 0; i < HEPCL_LENGTH(texts); i++) add_text(out, texts[i]);
     free(made_with.settings);
     free(made_with.conditions);
+    if (stream->reading.rename || stream->reading.units) {
+        add_text(out, stream->reading.rename);
+        add_text(out, stream->reading.units);
+    }
     if (output != hepcl_chain_output_at(stream->chain, 0)) add_text(out, output->spec.name);
 
     /* The hashes are summed, since the order of the volumes changes nothing. */

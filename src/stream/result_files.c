@@ -116,6 +116,8 @@ static hepcl_status record_provenance(const hepcl_stream *stream, hepcl_writer *
     free(made_with.settings);
     free(made_with.conditions);
     HEPCL_TRY(status);
+    HEPCL_TRY(hepcl_writer_attribute(writer, "rename", stream->options.rename, err));
+    HEPCL_TRY(hepcl_writer_attribute(writer, "units", stream->options.units, err));
     return hepcl_writer_attribute(writer, "id_column", stream->options.id_column, err);
 }
 

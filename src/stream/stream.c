@@ -1,6 +1,8 @@
 /* Creates a stream, and starts and stops its runs. event_loop.c has what happens between. */
 #include "stream/stream.h"
 
+#include "model/column_mapping.h"
+
 #include <stdlib.h>
 
 /* An algorithm with an id column gives a row for each of the input's, so none may be left out. */
@@ -30,7 +32,10 @@ static hepcl_status prepare_reading(hepcl_stream *stream, hepcl_error *err)
                                       .id_column = options->id_column,
                                       .max_rows = options->max_rows,
                                       .threads = stream->limits.threads,
-                                      .event_column = options->event_column};
+                                      .event_column = options->event_column,
+                                      .rename = options->rename,
+                                      .units = options->units};
+    HEPCL_TRY(mapping_check(options->rename, options->units, err));
     size_t listed = 0;
     HEPCL_TRY(chain_list_volumes(stream->chain, stream->listed_volumes, MOST_LISTED_VOLUMES,
                                  &listed, err));
@@ -207,6 +212,7 @@ hepcl_status stream_start(hepcl_stream *stream, const hepcl_stream_input *inputs
                                             .workers = &stream->workers,
                                             .piece = piece,
                                             .check_interrupt = stream->extras.check_interrupt},
+                                  .suppliers = stream->extras.suppliers,
                                   .shard = stream->extras.shard,
                                   .conditions = &stream->conditions,
                                   .listener = stream->listener}};

@@ -17,7 +17,8 @@ typedef struct stream_extras {
     /* Reading, computing and writing take turns, after a warm-up, so that the device's own time
        shows in device_seconds. */
     bool is_timed;
-    bool keeps_batches; /* for stream_repeat */
+    bool keeps_batches;                     /* for stream_repeat */
+    const event_supplier *const *suppliers; /* as in input_events; may change between runs */
 } stream_extras;
 
 enum { MOST_LISTED_VOLUMES = 256 };

@@ -11,8 +11,8 @@
 enum { MOST_PARTICLES = 4000, MOST_SAMPLED_HITS = 48000, MOST_LOOSE_HITS = 1000000 };
 
 static hepcl_column_spec hit_columns[HEPCL_MAX_SPEC_COLUMNS] = {
-    COLUMN("module_id", U32, OPTIONAL, "", ""), COLUMN("var_u", F32, OPTIONAL, "", ""),
-    COLUMN("var_v", F32, OPTIONAL, "", "")};
+    COLUMN("module_id", U32, OPTIONAL, "", ""), COLUMN("var_u", F32, OPTIONAL, "mm^2", ""),
+    COLUMN("var_v", F32, OPTIONAL, "mm^2", "")};
 static hepcl_table_spec hits_spec = {"hits", hit_columns, 3};
 
 static void add_truth_columns(void)

@@ -9,20 +9,21 @@
 
 /* clang-format off */
 #define COLUMN(name, type, presence) {name, HEPCL_##type, 1, HEPCL_##presence, false, false, "", ""}
+#define LENGTH(name, presence) {name, HEPCL_F32, 1, HEPCL_##presence, false, false, "mm", ""}
 #define SPEC(name, ...) \
     {name, (const hepcl_column_spec[]){__VA_ARGS__}, \
      sizeof((const hepcl_column_spec[]){__VA_ARGS__}) / sizeof(hepcl_column_spec)}
 
 const hepcl_table_spec truth_hits_spec = SPEC("hits",
-    COLUMN("x", F32, REQUIRED), COLUMN("y", F32, REQUIRED), COLUMN("z", F32, REQUIRED),
+    LENGTH("x", REQUIRED), LENGTH("y", REQUIRED), LENGTH("z", REQUIRED),
     COLUMN("volume_id", U16, OPTIONAL), COLUMN("layer_id", U16, OPTIONAL), COLUMN("hit_id", U64, OPTIONAL),
     COLUMN("geometry_id", U64, OPTIONAL), COLUMN("particle_id", U64, OPTIONAL), COLUMN("weight", F32, OPTIONAL));
 const hepcl_table_spec truth_links_spec = SPEC("truth",
     COLUMN("particle_id", U64, REQUIRED), COLUMN("hit_id", U64, OPTIONAL), COLUMN("geometry_id", U64, OPTIONAL),
-    COLUMN("tx", F32, OPTIONAL), COLUMN("ty", F32, OPTIONAL), COLUMN("tz", F32, OPTIONAL), COLUMN("weight", F32, OPTIONAL));
+    LENGTH("tx", OPTIONAL), LENGTH("ty", OPTIONAL), LENGTH("tz", OPTIONAL), COLUMN("weight", F32, OPTIONAL));
 #define PARTICLE_COLUMNS \
-    COLUMN("particle_id", U64, REQUIRED), COLUMN("vx", F32, REQUIRED), COLUMN("vy", F32, REQUIRED), \
-    COLUMN("vz", F32, REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED)
+    COLUMN("particle_id", U64, REQUIRED), LENGTH("vx", REQUIRED), LENGTH("vy", REQUIRED), \
+    LENGTH("vz", REQUIRED), COLUMN("px", F32, REQUIRED), COLUMN("py", F32, REQUIRED), COLUMN("pz", F32, REQUIRED)
 const hepcl_table_spec truth_particles_spec = SPEC("particles", PARTICLE_COLUMNS);
 const hepcl_table_spec charged_particles_spec = SPEC("particles", PARTICLE_COLUMNS, COLUMN("q", F32, OPTIONAL));
 const hepcl_table_spec particles_for_tracks_spec = SPEC("particles", PARTICLE_COLUMNS,

@@ -2,6 +2,7 @@
 #include "validation/truth_files.h"
 
 #include "base/checks.h"
+#include "base/words.h"
 #include "stream/event_matching.h"
 
 #include <inttypes.h>
@@ -17,11 +18,14 @@ char *truth_file_beside(const char *hits, const hepcl_table_spec *spec)
     const char *slash = strrchr(hits, '/'), *name = slash ? slash + 1 : hits,
                *dash = strrchr(name, '-');
     const int kept = (int)((dash ? dash + 1 : name) - hits);
+    /* Only Python reads the first two formats, and it does so for all three tables. */
+    const char *const *endings = ends_with(hits, ".parquet") ? WORDS(".parquet", ".csv", ".csv.gz")
+                                 : ends_with(hits, ".root")  ? WORDS(".root", ".csv", ".csv.gz")
+                                                             : WORDS(".csv", ".csv.gz");
     for (; *words; words++)
-        for (int zipped = 0; zipped < 2; zipped++) {
+        for (const char *const *ending = endings; *ending; ending++) {
             char *path = NULL;
-            if (asprintf(&path, "%.*s%s.csv%s", kept, hits, *words, zipped ? ".gz" : "") < 0)
-                return NULL;
+            if (asprintf(&path, "%.*s%s%s", kept, hits, *words, *ending) < 0) return NULL;
             if (strcmp(path, hits) != 0 && !access(path, F_OK)) return path;
             free(path);
         }
@@ -89,10 +93,14 @@ static hepcl_status open_companion(companion_file *companion, const hit_files *f
         return HEPCL_FAIL(err, HEPCL_E_INPUT,
                           "%s: no file of %s lies beside it; name one with --%s", hits,
                           companion->spec->name, companion->spec->name);
-    const matched_files wanted = {
-        &companion->path,      1,
-        companion->spec,       {.event_column = files->reading.event_column},
-        .leader_name = "hits", .doubts = files->caller.warnings};
+    const matched_files wanted = {&companion->path,
+                                  1,
+                                  companion->spec,
+                                  {.event_column = files->reading.event_column,
+                                   .rename = files->reading.rename,
+                                   .units = files->reading.units},
+                                  .leader_name = "hits",
+                                  .doubts = files->caller.warnings};
     return companion->path ? event_matcher_open(&wanted, &companion->events, err) : HEPCL_OK;
 }
 

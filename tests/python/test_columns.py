@@ -57,8 +57,8 @@ def test_a_record_with_columns_16_wide_survives_csv():
 
 
 def test_other_formats_are_refused_by_name(tracker, seeder):
-    with pytest.raises(hepcl.OutputError, match="does not write .parquet"):
-        hepcl.write(tracker.hits, "hits.parquet")
-    tracker.hits.to_pandas().to_parquet("hits.parquet")
-    with pytest.raises(hepcl.InputError, match="pyarrow.parquet.read_table"):
-        seeder.run("hits.parquet")
+    with pytest.raises(hepcl.OutputError, match="does not write .feather"):
+        hepcl.write(tracker.hits, "hits.feather")
+    tracker.hits.to_pandas().to_feather("hits.feather")
+    with pytest.raises(hepcl.InputError, match="pyarrow.feather.read_table"):
+        seeder.run("hits.feather")

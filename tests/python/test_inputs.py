@@ -163,7 +163,7 @@ THREE = np.ones(3, np.float32)
         ({"x": THREE, "y": THREE, "z": THREE, "event": [4, 5]}, "event has 2 values, not 3"),
         ({"x": THREE, "y": THREE, "z": THREE, "run": -1}, "-1 does not fit uint32"),
         (pandas.DataFrame(np.ones((2, 4)), columns=[*"xyzz"]), "two columns are named z"),
-        (np.ones((3, 3)), "ndarray has no named columns"),
+        (np.ones((3, 4)), "ndarray has no named columns"),
         ([{"x": THREE}], "hepcl.concat"),
         ([], "one or more files"),
         ("absent.csv", "absent.csv"),

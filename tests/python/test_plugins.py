@@ -108,8 +108,9 @@ def test_seeds_may_come_from_a_file_or_a_table(plugin, library, folder, files, s
     for name in ("seeds.h5", "seeds.csv"):
         assert command(f"seed_length {inputs} --input seeds={name} --set minLength=120") == expected
     measurer, seeds = plugin.SeedLength(minLength=120), hepcl.read("seeds.csv")
+    hepcl.write(seeds, "seeds.parquet")
     for hits in (files, hepcl.read(files)):
-        for given in ("seeds.csv", seeds, seeds.to_pandas()):
+        for given in ("seeds.csv", "seeds.parquet", seeds, seeds.to_pandas()):
             assert as_csv(measurer.run(hits, inputs={"seeds": given}, **selection)) == expected
 
 
@@ -119,7 +120,8 @@ def test_further_events_are_matched_by_number(plugin, files):
     whole = measurer.run(hits, inputs={"seeds": seeds})
     some = hepcl.concat([seeds.event(3), seeds.event(1)])
     hepcl.write(some, "some.csv")
-    for given in (some, "some.csv"):
+    hepcl.write(some, "some.root", per_event=True)
+    for given in (some, "some.csv", "some.root"):
         part = measurer.run(hits, inputs={"seeds": given})
         assert [len(part.event(place)) > 0 for place in range(5)] == [
             False,

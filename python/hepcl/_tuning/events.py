@@ -13,10 +13,10 @@ from .._arrays import Array, NativeColumns, column_specs, view
 from .._candidates import SEEDS
 from .._conditions import key_of
 from .._errors import ArgumentError, InputError
-from .._files import Selection
 from .._inputs import InputSpec
 from .._native import Handle, c_text, call, ffi, handler_for, lib, listed, make, sized, text, whole
 from .._runner import Runner
+from .._selection import Selection
 from .._table import Table
 from .._truth import HITS, TRUTH, as_read, beam_position, events_in, true_events
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from .._algorithm import Algorithm
 from .._errors import ArgumentError, InputError
-from .._files import Selection
+from .._selection import Selection
 from ._panels import add_legend, panels
 from ._places import events_up_to
 

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 
 from .._arrays import Array
 from .._candidates import hit_lists, seeded_events
-from .._files import Selection
 from .._helix import GEV_PER_TESLA_MM, PARAMETERS, curves_of, field_of
 from .._hits_of import places_of_names
+from .._selection import Rename, Selection
 from .._table import Table, events_between
 from .._truth import HITS
 from .._volumes import Volumes, volumes_of
@@ -93,6 +93,8 @@ def event(
     min_pt: float = 0,
     field: float | None = None,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
     ax: Any = None,
 ) -> Figure:
     """An event's hits in x-y and r-z, with its tracks or seeds coloured by their pT.
@@ -107,12 +109,14 @@ def event(
         field: In tesla. Default: the one that takes the tracks through their hits. For the pT of
             seeds without qop, it is the one that they record, else 2.
         event_column: As the seeder had.
+        rename: As in `score`.
+        units: As in `score`.
         ax: Axes for x-y and r-z.
     """
     lists = None if seeds is None else hit_lists(seeds, event_column)
+    selection = Selection(volumes_of(volumes), id_column, 0, event_column).mapped(rename, units)
     if lists is not None:
-        id_column, seeded = id_column or lists.attributes.get("id_column"), seeded_events(lists)
-    selection = Selection(volumes_of(volumes), id_column, 0, event_column)
+        selection, seeded = selection.as_in_run(lists.attributes), seeded_events(lists)
     for earlier, shown in enumerate(events_up_to(hits, HITS, selection, place)):
         shown_seeds = None if lists is None else seeded.take(shown, earlier)
     x, y, z = (shown[name] for name in "xyz")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._errors import ArgumentError
-from .._files import Selection
 from .._inputs import InputSpec
+from .._selection import Selection
 from .._table import Table
 from .._truth import events_in
 

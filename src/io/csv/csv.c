@@ -23,11 +23,11 @@ static excerpt name_of_field(const csv_file *csv, size_t field)
 }
 
 hepcl_status csv_open(csv_file *csv, const char *path, const hepcl_table_spec *spec,
-                      hepcl_error *err)
+                      const char *rename, hepcl_error *err)
 {
     *csv = (csv_file){0};
     HEPCL_TRY(lines_open(&csv->source, path, err));
-    return header_read(&csv->source, spec, &csv->header, err);
+    return header_read(&csv->source, spec, rename, &csv->header, err);
 }
 
 void csv_close(csv_file *csv)

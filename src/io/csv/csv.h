@@ -20,7 +20,7 @@ typedef struct csv_file {
 
 /* Opens the file and reads its header; see header_read. Call csv_close after a failure too. */
 hepcl_status csv_open(csv_file *csv, const char *path, const hepcl_table_spec *spec,
-                      hepcl_error *err);
+                      const char *rename, hepcl_error *err);
 void csv_close(csv_file *csv);
 
 /* Moves to the next row, if there is one. */

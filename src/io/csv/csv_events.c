@@ -13,7 +13,7 @@ static hepcl_status open_file(hepcl_reader *reader, const char *path, hepcl_erro
     if (!input) return FAIL_HOST_MEMORY(err);
     input->reader = reader;
     reader->state = input;
-    HEPCL_TRY(csv_open(&input->csv, path, reader->spec, err));
+    HEPCL_TRY(csv_open(&input->csv, path, reader->spec, reader->rename, err));
     reader->fields = input->csv.header.fields;
     return HEPCL_OK;
 }

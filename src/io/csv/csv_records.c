@@ -54,7 +54,7 @@ void csv_find_records(const char *path, const hepcl_algorithm *algorithm, bool *
         keys[spec.column_count++].presence = HEPCL_REQUIRED;
     }
     csv_file csv = {0};
-    const bool is_open = spec.column_count && csv_open(&csv, path, &spec, NULL) == HEPCL_OK;
+    const bool is_open = spec.column_count && csv_open(&csv, path, &spec, NULL, NULL) == HEPCL_OK;
     for (size_t i = 0; i < algorithm->record_count; i++)
         has_record[i] = is_open && has_all_columns(&csv, &algorithm->records[i]);
     csv_close(&csv);
@@ -138,7 +138,7 @@ static hepcl_status read_file(record_file *file, const char *path, size_t only, 
     hepcl_column_spec key = only == NO_RECORD ? (hepcl_column_spec){.name = importer->joint_key}
                                               : *algorithm->records[only].columns;
     key.presence = HEPCL_REQUIRED;
-    HEPCL_TRY(csv_open(&file->csv, path, &(hepcl_table_spec){"", &key, 1}, err));
+    HEPCL_TRY(csv_open(&file->csv, path, &(hepcl_table_spec){"", &key, 1}, NULL, err));
     if (file->csv.header.fields.is_blank)
         return HEPCL_FAIL(err, HEPCL_E_CONDITIONS, "%s: the file is empty", path);
     HEPCL_TRY(find_records(file, only, key.name, err));
@@ -189,7 +189,7 @@ static hepcl_status read_rows_with_choice(csv_file *csv, record_reader *reader,
                                           hepcl_error *err)
 {
     size_t field = NO_FIELD, column = 0;
-    HEPCL_TRY(header_read(&csv->source, numbers, &csv->header, err));
+    HEPCL_TRY(header_read(&csv->source, numbers, NULL, &csv->header, err));
     HEPCL_TRY(start_record(reader, csv, numbers, store, err));
     if (choice) {
         HEPCL_TRY(field_set_find(&csv->header.fields, choice->column, &field, err));

@@ -5,6 +5,7 @@
 #include "base/checks.h"
 #include "base/column_specs.h"
 #include "io/numbers.h"
+#include "model/column_mapping.h"
 #include "model/known_tables.h"
 #include "model/table_match.h"
 
@@ -68,8 +69,22 @@ typedef struct line_reading {
     bool is_row;
 } line_reading;
 
-static hepcl_status read_line(text_span line, const hepcl_table_spec *spec, field_list *texts,
-                              line_reading *out, hepcl_error *err)
+static hepcl_status count_named(field_set fields, const hepcl_table_spec *spec, const char *rename,
+                                size_t *found, hepcl_error *err)
+{
+    const char **renamed = NULL;
+    /* Two fields with a name of `rename` are an error only once the line is known as the header. */
+    if (rename && rename_fields(&fields, rename, &renamed, NULL) == HEPCL_E_MEMORY)
+        return FAIL_HOST_MEMORY(err);
+    if (renamed) fields.names = renamed;
+    *found = count_columns_found(&fields, spec);
+    if (!*found && spec == &usual_table) *found = names_cover_a_result(fields.names, fields.count);
+    free((void *)renamed);
+    return HEPCL_OK;
+}
+
+static hepcl_status read_line(text_span line, const hepcl_table_spec *spec, const char *rename,
+                              field_list *texts, line_reading *out, hepcl_error *err)
 {
     *out = (line_reading){0};
     for (size_t i = 0; i < sizeof delimiters; i++) {
@@ -77,11 +92,11 @@ static hepcl_status read_line(text_span line, const hepcl_table_spec *spec, fiel
         HEPCL_TRY(fields_split(texts, line, delimiters[i], err));
         HEPCL_TRY(header_of(texts, delimiters[i], &trial, err));
         out->is_row |= mostly_numbers(texts);
-        size_t found = count_columns_found(&trial.fields, spec);
-        if (!found && spec == &usual_table)
-            found = names_cover_a_result(trial.fields.names, trial.fields.count);
-        if (found > out->found) *out = (line_reading){found, delimiters[i], false};
+        size_t found = 0;
+        const hepcl_status status = count_named(trial.fields, spec, rename, &found, err);
         header_free(&trial);
+        HEPCL_TRY(status);
+        if (found > out->found) *out = (line_reading){found, delimiters[i], false};
     }
     return HEPCL_OK;
 }
@@ -98,8 +113,9 @@ static hepcl_status adopt(csv_header *header, text_span line, char delimiter, ui
 
 /* The header is the line that names the most required columns, and the last of its kind before the
    rows, since a title may name them too. A comment counts, as numpy writes its header so. */
-static hepcl_status search(line_source *source, const hepcl_table_spec *spec, csv_header *out,
-                           field_list *texts, uint64_t *first_text, hepcl_error *err)
+static hepcl_status search(line_source *source, const hepcl_table_spec *spec, const char *rename,
+                           csv_header *out, field_list *texts, uint64_t *first_text,
+                           hepcl_error *err)
 {
     size_t required = count_required_columns(spec);
     const bool takes_any = !required;
@@ -111,7 +127,7 @@ static hepcl_status search(line_source *source, const hepcl_table_spec *spec, cs
         if (line_is_blank(line)) continue;
         const text_span comment = line_comment(line), text = comment.begin ? comment : line;
         line_reading reading;
-        HEPCL_TRY(read_line(text, spec, texts, &reading, err));
+        HEPCL_TRY(read_line(text, spec, rename, texts, &reading, err));
         const size_t merit = reading.found ? 2 * reading.found + !comment.begin : 0;
         if (!comment.begin && !*first_text) *first_text = source->number;
         if (comment.begin && reading.is_row && best > 2 * required) {
@@ -149,17 +165,20 @@ static hepcl_status fail_without_header(const char *path, uint64_t line,
                             count_of_list(spec, column) ? column->name
                                                         : name_of_value(column, 0).text);
     }
+    if (err)
+        hepcl_error_set(err, HEPCL_E_INPUT, "%s; --rename (rename in Python) maps other names",
+                        err->message);
     return HEPCL_E_INPUT;
 }
 
-hepcl_status header_read(line_source *source, const hepcl_table_spec *spec, csv_header *out,
-                         hepcl_error *err)
+hepcl_status header_read(line_source *source, const hepcl_table_spec *spec, const char *rename,
+                         csv_header *out, hepcl_error *err)
 {
     *out = (csv_header){0};
     field_list texts = {0};
     uint64_t first_text = 0;
     if (!spec) spec = &usual_table;
-    const hepcl_status status = search(source, spec, out, &texts, &first_text, err);
+    const hepcl_status status = search(source, spec, rename, out, &texts, &first_text, err);
     free(texts.at);
     out->fields.is_blank = !out->fields.names;
     out->fields.holder = "header";

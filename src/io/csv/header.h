@@ -15,9 +15,10 @@ typedef struct csv_header {
 } csv_header;
 
 /* Leaves the source at the first row. Without a spec, the usual names of columns mark the header.
-   Call header_free after a failure too. */
-hepcl_status header_read(line_source *source, const hepcl_table_spec *spec, csv_header *out,
-                         hepcl_error *err);
+   The search takes account of `rename`, but the header keeps the file's names. Call header_free
+   after a failure too. */
+hepcl_status header_read(line_source *source, const hepcl_table_spec *spec, const char *rename,
+                         csv_header *out, hepcl_error *err);
 void header_free(csv_header *header);
 
 #endif

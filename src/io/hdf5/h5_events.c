@@ -103,12 +103,13 @@ static hepcl_status list_columns(hepcl_reader *reader, hepcl_error *err)
     const h5_file *file = &input->file;
     for (size_t i = 0; i < file->count; i++) {
         const h5_dataset *dataset = &file->datasets[i];
+        const char *name = reader->fields.names[i];
         if (dataset->kind == MEMBER_UNREADABLE) return fail_member(file, dataset, err);
         if (!dataset->id) all_columns_leave_out(&reader->all, dataset->name);
-        if (!dataset->id || describes_events(dataset) || reader_takes_for_event(reader, i))
+        if (!dataset->id || describes_events(dataset) || reader_takes_for_event(reader, i) || !name)
             continue;
         const hepcl_column_spec column = {
-            .name = dataset->name, .type = type_of_column(file, dataset), .width = dataset->width};
+            .name = name, .type = type_of_column(file, dataset), .width = dataset->width};
         HEPCL_TRY(all_columns_add(&reader->all, file->path, column, err));
     }
     if (reader->all.spec.column_count || !*input->advice) return HEPCL_OK;
@@ -265,7 +266,7 @@ static hepcl_status yield_to_offsets(hepcl_reader *reader, hepcl_error *err)
         reader->placing[role].field = NO_FIELD;
         if (field == NO_FIELD || role == PLACING_SERIES) continue;
         const h5_dataset *dataset = &input->file.datasets[field];
-        if (is_same_name(dataset->name, ours[role]))
+        if (is_same_name(reader->fields.names[field], ours[role]))
             return HEPCL_FAIL(
                 err, HEPCL_E_INPUT,
                 "%s: %s is a column of the rows; beside event_offsets, give each event's in %s",
