@@ -1,4 +1,4 @@
-/* Gives each cell its key or leaves it out, and brings the cells of each bin of modules together by
+/* Gives each cell its key or leaves it out, and brings the cells of each bin together by
    a counting sort. The order within a bin is a matter of timing. */
 
 /* Returns the module's slot, or an empty one. */
@@ -56,13 +56,16 @@ KERNEL clusters_count(JOB_PARAMETERS)
     global const uint *ids = CELL_COLUMN(CELL_MODULE), *along_u = CELL_COLUMN(CELL_CH0),
                       *along_v = CELL_COLUMN(CELL_CH1), *values = OPTIONAL_CELL_COLUMN(CELL_VALUE);
     const uint size_bits = hepcl_has_column(&cell_map, CELL_VALUE) ? 0x7FFFFFFFu : 0;
+    /* Most inputs have the cells of a module together, so the last one is tried first. */
+    module_slot module = {0, 0, 0, 0};
     clear_tallies(tallies);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
         /* A negative channel is read as a huge one. */
         const uint row = rows.x + i, ch0 = along_u[row], ch1 = along_v[row];
         const bool is_bad = (values[row] & size_bits) > as_uint(LARGEST_VALUE);
-        const module_slot module =
-            find_module(&job, (uint)volumes[row] << 16 | layers[row], ids[row]);
+        const uint name = (uint)volumes[row] << 16 | layers[row], id = ids[row];
+        if (!module.channels || module.name != name || module.id != id)
+            module = find_module(&job, name, id);
         uint fate = COUNT_CELLS;
         if (!module.channels) fate = COUNT_UNKNOWN_MODULE;
         else if (ch0 >= module.channels >> 16 || ch1 >= (module.channels & 0xFFFF))

@@ -1,8 +1,5 @@
 /* What every kernel knows of its job and event, and the key by which cells are sorted. */
 
-/* From the top, a key has the module's index, ch0 << lift in 16 bits, ch1 in 16 bits, and lift in
-   4. A module's lift makes its ch0 fill the field, so that the first bits spread the cells. */
-enum { CH1_SHIFT = 4, CH0_SHIFT = 20, MODULE_SHIFT = 36 };
 #define NO_KEY ULONG_MAX
 #define STEP_ALONG_V (1UL << CH1_SHIFT)
 
@@ -90,20 +87,20 @@ INLINE job job_of(const clusters_cuts *cuts, const clusters_layout *layout,
 
 INLINE uint bin_of(const job *job, ulong key)
 {
-    return (uint)(key >> MODULE_SHIFT) >> job->layout->bin_shift;
+    return (uint)(key >> job->layout->bin_shift);
 }
 
-/* Returns the first place of `binned`, from this one on, at which a bin begins or the event ends.
- */
+/* Returns the first place of `binned`, from this one on, that lies within no bin and no module. */
 INLINE uint next_border(const job *job, uint place)
 {
     if (place >= job->bin_starts[job->layout->bins]) return place;
-    global const uint *bounds = job->bin_starts + bin_of(job, job->binned[place].key);
-    return bounds[0] == place ? place : bounds[1];
+    const uint module_bins = 1u << sub_sat((uint)MODULE_SHIFT, job->layout->bin_shift);
+    global const uint *bounds =
+        job->bin_starts + (bin_of(job, job->binned[place].key) & -module_bins);
+    return bounds[0] == place ? place : bounds[module_bins];
 }
 
-/* Returns where this group's part of the event's binned cells begins and ends. It has whole bins.
- */
+/* Returns where this group's part of the event's binned cells begins and ends. */
 INLINE uint2 share_of_group(const job *job)
 {
     const uint2 even = group_share(job->bin_starts[0], job->bin_starts[job->layout->bins]);

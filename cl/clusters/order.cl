@@ -1,101 +1,115 @@
 /* Sorts a tile's cells by key, with a radix sort from the top whose digits fit the data. A round
-   splits each segment of n cells into at most n buckets. Once all segments are short, each cell
-   counts those before it. A long segment loses at least 7 open bits in a round, so the time is
-   linear for any input, and one round is the rule. Equal keys stay in any order. */
+   splits each bucket of n cells into at most n. Once all buckets are small, each cell counts those
+   before it. A large bucket loses at least 7 open bits in a round, so the time is linear for any
+   input, and one round is the rule. The cells move only at the end, and repeats in any order. */
 
-enum { LONGEST_RANKED_SEGMENT = 128 };
+enum { RANK_BITS = 7, LARGEST_RANKED_BUCKET = 1 << RANK_BITS };
 
-INLINE void start_segments(const job *job, const tile *tile, uint begin)
+/* Returns where the cell's bucket begins and ends. */
+INLINE uint2 bounds_of_bucket(const tile *tile, sorting_state state)
 {
-    FOR_EACH_IN_GROUP (i, tile->size) {
-        global const uint *bounds = job->bin_starts + bin_of(job, job->binned[begin + i].key);
-        const segment whole_bin = {bounds[0] - begin, bounds[1] - bounds[0],
-                                   MODULE_SHIFT - CH1_SHIFT + job->layout->bin_shift};
-        tile->segments[i] = whole_bin;
-        tile->counts[i] = 0;
-    }
-    group_barrier();
+    return (uint2)(tile->starts[state.bucket], tile->starts[state.bucket + 1]);
 }
 
-INLINE void count_buckets(const tile *tile, global const cell *cells)
+/* Gives each cell a finer bucket and a rank in it. Returns whether that leaves any too large. */
+INLINE bool split_buckets(const job *job, const tile *tile, bool is_first, local group_space *space)
 {
+    uint has_large_bucket = 0;
     FOR_EACH_IN_GROUP (i, tile->size) {
-        const segment part = tile->segments[i];
-        const uint digit_bits = min(part.open_bits, 31 - clz(part.size));
-        cell_move move;
-        move.open_bits = part.open_bits - digit_bits;
-        move.bucket = part.start + ((uint)(cells[i].key >> (CH1_SHIFT + move.open_bits)) &
-                                    ((1u << digit_bits) - 1));
-        move.rank = tile_increment(&tile->counts[move.bucket]);
-        tile->moves[i] = move;
+        const ulong key = tile->cells[i].key;
+        sorting_state state = {0, 0, job->layout->bin_shift - CH1_SHIFT};
+        uint2 bounds;
+        if (is_first) {
+            global const uint *bin = job->bin_starts + bin_of(job, key);
+            bounds = (uint2)(bin[0], bin[1]) - (uint)(tile->cells - job->binned);
+        } else {
+            state = tile->states[i];
+            bounds = bounds_of_bucket(tile, state);
+        }
+        const uint digit_bits = min(state.open_bits, 31 - clz(bounds.y - bounds.x));
+        state.open_bits -= digit_bits;
+        state.bucket =
+            bounds.x + ((uint)(key >> (CH1_SHIFT + state.open_bits)) & ((1u << digit_bits) - 1));
+        state.rank = tile_increment(&tile->counts[state.bucket]);
+        tile->states[i] = state;
+        has_large_bucket |= (state.rank >= LARGEST_RANKED_BUCKET) & (state.open_bits != 0);
     }
     group_barrier();
+    return group_sum(has_large_bucket, space);
 }
 
 /* Leaves the counts zero for the next round. */
 INLINE void start_buckets(const tile *tile, local group_space *space)
 {
-    for (uint base = 0, before = 0, total; base < tile->size; base += GROUP, before += total) {
-        const uint i = base + ITEM;
-        const uint start = before + group_scan(i < tile->size ? tile->counts[i] : 0, space, &total);
+    uint cells = 0;
+    FOR_EACH_STEP (i, tile->size) {
+        const uint start = running_sum(i < tile->size ? tile->counts[i] : 0, &cells, space);
         if (i < tile->size) tile->starts[i] = start, tile->counts[i] = 0;
     }
+    if (ITEM == 0) tile->starts[tile->size] = tile->size;
     group_barrier();
 }
 
-/* Makes each bucket a segment. Returns whether any of them needs another round. */
-INLINE bool fill_buckets(const tile *tile, global const cell *from, global cell *to,
-                         local group_space *space)
+/* The rank tells repeats apart. The result is positive, since AVX2 compares only signed numbers. */
+INLINE long unique_key(ulong key, sorting_state state)
 {
-    uint has_long_segment = 0;
-    FOR_EACH_IN_GROUP (i, tile->size) {
-        const cell_move move = tile->moves[i];
-        const uint start = tile->starts[move.bucket];
-        const uint end = move.bucket + 1 < tile->size ? tile->starts[move.bucket + 1] : tile->size;
-        const segment part = {start, end - start, move.open_bits};
-        to[start + move.rank] = from[i];
-        tile->segments[start + move.rank] = part;
-        has_long_segment |= (part.size > LONGEST_RANKED_SEGMENT) & (part.open_bits != 0);
-    }
-    group_barrier();
-    return group_sum(has_long_segment, space);
+    return (long)(key >> CH1_SHIFT << RANK_BITS | (state.rank & (LARGEST_RANKED_BUCKET - 1)));
 }
 
-INLINE void rank_in_segments(const tile *tile, global const cell *from, global cell *to)
+/* A CPU compares several keys at once. Those past the bucket are larger, and so do not count. */
+INLINE uint count_smaller_keys(global const long *keys, uint2 bounds, long key)
 {
-    FOR_EACH_IN_GROUP (i, tile->size) {
-        const segment part = tile->segments[i];
-        const cell moved = from[i];
-        const uint end = part.open_bits ? part.start + part.size : 0;
-        uint place = part.open_bits ? part.start : i;
-        for (uint other = part.start; other < end; other++)
-            place += from[other].key < moved.key + (other < i);
-        to[place] = moved;
-    }
-    group_barrier();
-}
-
-INLINE void swap_cell_lists(tile *tile)
-{
-    global cell *const filled = tile->spare_cells;
-    tile->spare_cells = tile->cells;
-    tile->cells = filled;
-}
-
-/* Fills the tile's cells from those of `binned` from `begin` on, which it leaves as they are. */
-INLINE void order_cells(const job *job, tile *tile, uint begin, local group_space *space)
-{
-    global const cell *from = job->binned + begin;
-    bool needs_round;
-    start_segments(job, tile, begin);
+#if LANES == 1
+    uint count = 0;
+    for (uint other = bounds.x; other < bounds.y; other++) count += keys[other] < key;
+    return count;
+#else
+    long4 counts = 0;
+    uint other = bounds.x;
     NOT_UNROLLED
     do {
-        count_buckets(tile, from);
+#pragma unroll
+        for (uint part = 0; part < KEYS_AT_ONCE / 4; part++)
+            counts -= vload4(part, keys + other) < key;
+        other += KEYS_AT_ONCE;
+    } while (other < bounds.y);
+    return (uint)(counts.x + counts.y + counts.z + counts.w);
+#endif
+}
+
+INLINE void rank_in_buckets(const tile *tile)
+{
+    global long *unique_keys = (global long *)tile->live_keys;
+    FOR_EACH_IN_GROUP (i, tile->size) {
+        const sorting_state state = tile->states[i];
+        unique_keys[tile->starts[state.bucket] + state.rank] =
+            unique_key(tile->cells[i].key, state);
+    }
+    for (uint i = 0; LANES > 1 && i < KEYS_AT_ONCE; i++) unique_keys[tile->size + i] = LONG_MAX;
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, tile->size) {
+        const sorting_state state = tile->states[i];
+        const cell moved = tile->cells[i];
+        const uint2 bounds = bounds_of_bucket(tile, state);
+        uint place = bounds.x + state.rank;
+        if (state.open_bits)
+            place =
+                bounds.x + count_smaller_keys(unique_keys, bounds, unique_key(moved.key, state));
+        tile->keys[place] = moved.key;
+        tile->values[place] = moved.value;
+        tile->states[i].rank = place;
+    }
+    group_barrier();
+}
+
+/* Fills the tile's keys and values, and leaves each cell's place among them as its rank. */
+INLINE void order_cells(const job *job, const tile *tile, local group_space *space)
+{
+    FOR_EACH_IN_GROUP (i, tile->size) tile->counts[i] = 0;
+    group_barrier();
+    for (bool is_first = true, needs_round = true; needs_round; is_first = false) {
+        needs_round = split_buckets(job, tile, is_first, space);
         start_buckets(tile, space);
-        needs_round = fill_buckets(tile, from, tile->spare_cells, space);
-        swap_cell_lists(tile);
-        from = tile->cells;
-    } while (needs_round);
-    rank_in_segments(tile, from, tile->spare_cells);
-    swap_cell_lists(tile);
+    }
+    rank_in_buckets(tile);
 }

@@ -44,6 +44,11 @@ enum { LOG_BAD_VALUE };
 /* A channel has 16 bits, of which the last number stays free so that no neighbour wraps round. */
 enum { MOST_CHANNELS = 65535, MOST_MODULES = 1 << 24 };
 
+/* From the top, a cell's key has the module's index, ch0 << lift in 16 bits, ch1 in 16 bits, and
+   lift in 4. A module's lift makes its ch0 fill the field, so that the first bits spread the cells.
+ */
+enum { CH1_SHIFT = 4, CH0_SHIFT = 20, MODULE_SHIFT = 36 };
+
 /* Even 2^32 such values have a finite sum. */
 #define LARGEST_VALUE 1e28F
 
@@ -80,12 +85,15 @@ enum { AT_BINNED = ZEROED_ARRAYS, AT_WORK, AT_FOUND, AT_LABELS, ARRAYS };
 enum { ARRAY_ALIGNMENT = 128 };
 
 /* What an input row takes of AT_BINNED, AT_WORK and AT_FOUND. */
-enum { CELL_BYTES = 16, WORK_BYTES = 112, FOUND_BYTES = 32 };
+enum { CELL_BYTES = 16, WORK_BYTES = 104, FOUND_BYTES = 32 };
+/* What a group takes of AT_WORK besides, since a CPU reads so many keys past the end of a list. */
+enum { KEYS_AT_ONCE = 12, SPARE_WORK_BYTES = 128 };
 
 typedef struct clusters_layout {
     detector_sizes detector;
-    uint32_t bins, bin_shift; /* an event's bins, each for 2^bin_shift modules */
-    uint32_t tile_cells;      /* a tile ends with the bin in which it reaches this size */
+    /* An event has so many bins, and a cell's bin is its key shifted by so many bits. */
+    uint32_t bins, bin_shift;
+    uint32_t tile_cells; /* a tile ends with the module in which it reaches this size */
     uint32_t wants_widths, wants_labels;
     uint32_t at[ARRAYS]; /* in units of ARRAY_ALIGNMENT */
 } clusters_layout;

@@ -34,13 +34,20 @@ hepcl_status clusters_configure(hepcl_setup *setup, const hepcl_settings *settin
     finder->compute_units = hepcl_context_device(context)->compute_units;
     finder->resident_groups = resident_groups(context, group_size);
     finder->group_cells = finder->gpu_shape ? (uint32_t)group_size : 4096;
+    finder->most_split_bits = finder->gpu_shape ? 3 : 0;
     finder->tile_cells = finder->gpu_shape ? 4096 : 128;
 
-    const hepcl_source *const sources[] = {&clusters_types_h,  &clusters_job_cl,
-                                           &clusters_bins_cl,  &clusters_tile_cl,
-                                           &clusters_order_cl, &clusters_connect_cl,
-                                           &clusters_sums_cl,  &clusters_find_cl,
-                                           &clusters_write_cl, NULL};
+    const hepcl_source *const sources[] = {&clusters_types_h,
+                                           &clusters_job_cl,
+                                           &clusters_bins_cl,
+                                           &clusters_tile_cl,
+                                           &clusters_order_cl,
+                                           &clusters_runs_cl,
+                                           &clusters_connect_cl,
+                                           &clusters_sums_cl,
+                                           &clusters_find_cl,
+                                           &clusters_write_cl,
+                                           NULL};
     hepcl_program *program = hepcl_setup_program(setup, sources, group_size, NULL);
     for (size_t stage = 0; stage < STAGES; stage++)
         finder->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);

@@ -31,8 +31,10 @@ static void choose_bins(clusters_attempt *attempt)
 {
     clusters_layout *layout = &attempt->layout;
     const uint32_t mean_cells = attempt->cells->rows / attempt->cells->events;
-    while (layout->detector.modules >> layout->bin_shift > mean_cells) layout->bin_shift++;
-    layout->bins = (layout->detector.modules >> layout->bin_shift) + 1;
+    const uint64_t keys = (uint64_t)layout->detector.modules << MODULE_SHIFT;
+    layout->bin_shift = MODULE_SHIFT - attempt->finder->most_split_bits;
+    while (keys >> layout->bin_shift > mean_cells) layout->bin_shift++;
+    layout->bins = (uint32_t)(keys >> layout->bin_shift) + 1;
 }
 
 static size_t groups_of_an_event(const clusters_attempt *attempt)
@@ -56,13 +58,13 @@ static hepcl_status allocate(clusters_attempt *attempt, hepcl_error *err)
 {
     clusters_layout *layout = &attempt->layout;
     const uint64_t rows = attempt->cells->rows, word = sizeof(uint32_t);
-    const uint64_t bytes[ARRAYS] = {[AT_BIN_STARTS] = word * scanned_words(attempt, layout->bins),
-                                    [AT_SHARE_STARTS] =
-                                        word * scanned_words(attempt, attempt->groups),
-                                    [AT_BINNED] = rows * CELL_BYTES,
-                                    [AT_WORK] = rows * WORK_BYTES,
-                                    [AT_FOUND] = rows * FOUND_BYTES,
-                                    [AT_LABELS] = layout->wants_labels ? rows * word : 0};
+    const uint64_t bytes[ARRAYS] = {
+        [AT_BIN_STARTS] = word * scanned_words(attempt, layout->bins),
+        [AT_SHARE_STARTS] = word * scanned_words(attempt, attempt->groups),
+        [AT_BINNED] = rows * CELL_BYTES,
+        [AT_WORK] = rows * WORK_BYTES + attempt->groups * attempt->cells->events * SPARE_WORK_BYTES,
+        [AT_FOUND] = rows * FOUND_BYTES,
+        [AT_LABELS] = layout->wants_labels ? rows * word : 0};
     return allocate_arrays(attempt->pass, bytes, ARRAYS, ZEROED_ARRAYS, ARRAY_ALIGNMENT, layout->at,
                            &attempt->buffers, err);
 }

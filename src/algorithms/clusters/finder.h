@@ -20,6 +20,8 @@ typedef struct cluster_finder {
     bool gpu_shape;
     size_t compute_units, resident_groups;
     uint32_t group_cells, tile_cells; /* the fewest cells that are worth a group, and a tile */
+    /* A GPU splits a module into 2^bits bins, since atomics on one line of its cache take turns. */
+    uint32_t most_split_bits;
 } cluster_finder;
 
 /* compile.c */
