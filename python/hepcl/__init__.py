@@ -42,6 +42,8 @@ from ._table import Table, concat
 from ._tracks import Tracks
 from ._training import train_tracks
 from ._truth_match import Matches, match
+from ._tuning.result import Tuning
+from ._tuning.tune import tune
 
 __version__ = _native.text(_native.lib.hepcl_version())
 __all__ = [
@@ -65,6 +67,7 @@ __all__ = [
     "SettingsError",
     "Table",
     "Tracks",
+    "Tuning",
     "compare",
     "concat",
     "decode_hcal_ids",
@@ -80,6 +83,7 @@ __all__ = [
     "simulate",
     "train_gbts",
     "train_tracks",
+    "tune",
     "write",
 ]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._arrays import Array
 from ._candidates import SEEDS
-from ._errors import ArgumentError, warn
+from ._errors import ArgumentError, Warn, warn
 from ._helix import PARAMETERS
 from ._inputs import InputSpec
 from ._native import Handle, c_text, call, ffi, handler_for, lib, make, text, whole
@@ -91,7 +91,7 @@ class ScoreSheet:
         made = make("char", lib.free, lib.hepcl_binding_score_json, self.handle)
         return dict(json.loads(text(made)))
 
-    def finish(self) -> dict[str, Any]:
+    def finish(self, warn: Warn = warn) -> dict[str, Any]:
         """Gives the warnings, and returns the JSON of the command."""
         messages: list[str] = []
         call(lib.hepcl_binding_score_finish, self.handle, handler_for(messages))

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from .variants import Step
 
 FLAG = [False, True]
+# What the triplet seeder counts takes a tenth of the time of what other algorithms count.
+WORK_WEIGHTS = {"triplet": 0.1}
 
 
 class Scales(NamedTuple):

@@ -1,10 +1,9 @@
 """Events whose hits stay on the device and whose truth stays joined, to be scored many times."""
 
+import functools
 import json
-import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,13 +11,17 @@ import numpy as np
 from .._arrays import Array, NativeColumns, column_specs, view
 from .._candidates import SEEDS
 from .._conditions import key_of
-from .._errors import ArgumentError, InputError
-from .._inputs import InputSpec
-from .._native import Handle, c_text, call, ffi, handler_for, lib, listed, make, sized, text, whole
+from .._errors import ArgumentError, InputError, SettingsError
+from .._native import Handle, c_text, call, ffi, lib, listed, make, sized, text
 from .._runner import Runner
+from .._score_sheet import ScoreSheet, rules_of
+from .._score_sums import score_of
 from .._selection import Selection
-from .._table import Table
-from .._truth import HITS, TRUTH, as_read, beam_position, events_in, true_events
+from .._table import Table, table_of
+from .._truth import HITS, TRUTH, events_in, true_events, views_of
+from .default_keys import WORK_WEIGHTS
+from .outcome import Outcome
+from .variants import steps_of
 
 # Small events share a job, since each job has a fixed cost. Larger batches only take more memory.
 MOST_BATCH_ROWS, MOST_BATCH_EVENTS = 100_000, 16
@@ -43,12 +46,6 @@ class Batch(NamedTuple):
     conditions_key: int
     truths: list[Handle]
     row_names: list[Array]
-
-
-class Outcome(NamedTuple):
-    score: dict[str, Any]
-    work: float  # the sum of all steps' counters, for each event
-    warnings: list[str]
 
 
 class Counting(NamedTuple):
@@ -86,64 +83,72 @@ def _scored_output(chain: Handle) -> Handle:
     raise ArgumentError("tune needs an algorithm that gives seeds or tracks of its input's hits")
 
 
-def _counted_work(job: Handle, step_count: int) -> int:
-    work, value = 0, ffi.new("uint64_t *")
-    for step in filter(None, (lib.hepcl_chain_job_step(job, i) for i in range(step_count))):
-        for _ in listed(lambda index: lib.hepcl_job_counter(step, index, value)):  # noqa: B023
-            work += value[0]
-    return work
+def _counts(chain: Handle, job: Handle) -> Array:
+    """The seeds and the work of all steps."""
+    counts, value, rows = np.zeros(2), ffi.new("uint64_t *"), ffi.new("size_t *")
+    for place, step in enumerate(listed(lib.hepcl_chain_step, chain)):
+        if not (step_job := lib.hepcl_chain_job_step(job, place)):
+            continue
+        algorithm = lib.hepcl_settings_algorithm(step.settings)
+        for _ in listed(functools.partial(_read_counter, step_job, value)):
+            counts[1] += value[0] * WORK_WEIGHTS.get(text(algorithm.name), 1)
+        if text(algorithm.outputs[0].name) == "seeds":
+            call(lib.hepcl_job_rows, step_job, ffi.NULL, rows)
+            counts[0] += rows[0]
+    return counts
 
 
-class TestStand:
+def _read_counter(job: Handle, value: Handle, index: int) -> Handle:
+    return lib.hepcl_job_counter(job, index, value)
+
+
+def _recorded_settings(start: Runner) -> str:
+    """The field and the beam, in the form in which a result tells them to `score`."""
+    names = ("bFieldInZ", "beamPosX", "beamPosY")
+    known = {
+        name: step.values[name] for step in steps_of(start) for name in names if name in step.values
+    }
+    return json.dumps(known)
+
+
+class Stand:
     """Runs variants of one algorithm on events, and scores them as `score` would."""
 
-    def __init__(self, start: Runner, counting: Counting, recorded: dict[str, Any]) -> None:
-        """`recorded` has the field and the beam, as a result's settings would give them."""
+    def __init__(self, start: Runner, counting: Counting) -> None:
         compiled = start._compiled()
         if len(compiled.inputs) > 1 or not {"x", "y", "z"} <= compiled.first_input.columns.keys():
             raise ArgumentError("tune needs an algorithm whose only input is hits")
         self._context, self._input = compiled.context, compiled.first_input
-        self._counting, self._recorded = counting, json.dumps(recorded)
         self._queue = make(
             "hepcl_queue", lib.hepcl_queue_release, lib.hepcl_queue_create, self._context.handle
         )
         output = _scored_output(compiled.handle).spec
-        self._output = text(output.name)
+        self.output = text(output.name)
         self._columns = [name for name in column_specs(output) if name in SEEDS.columns]
-        with self._new_sheet() as sheet:
-            self._particles = InputSpec(lib.hepcl_binding_score_particles(sheet))
+        no_rows = table_of(dict.fromkeys(self._columns, np.zeros(0)), np.zeros(1, int), {})
+        self.rules = rules_of(no_rows, counting.min_pt, counting.max_vertex_r, counting.min_layers)
+        self._new_sheet = functools.partial(
+            ScoreSheet, self.rules, counting.beam, None, _recorded_settings(start)
+        )
 
-    def _new_sheet(self) -> Handle:
-        no_rows = {name: np.zeros(0, SEEDS.columns[name].dtype) for name in self._columns}
-        cuts = self._counting
-        with view(no_rows, 0) as columns:
-            return make(
-                "score_sheet",
-                lib.hepcl_binding_score_release,
-                lib.hepcl_binding_score_create,
-                *(math.nan if cut is None else cut for cut in (cuts.min_pt, cuts.max_vertex_r)),
-                0 if cuts.min_layers is None else max(whole("min_layers", cuts.min_layers), 1),
-                beam_position(cuts.beam),
-                math.nan,
-                columns,
-                c_text(self._recorded),
-            )
+    def also_serve(self, variant: Runner) -> None:
+        """Call it before `load` for a variant that may take more columns than the start."""
+        try:
+            spec = variant._compiled().first_input
+        except SettingsError:
+            return
+        if spec.columns.keys() > self._input.columns.keys():
+            self._input, self._owner_of_input = spec, variant
 
     def load(self, hits: Any, truth: Any, particles: Any, selection: Selection) -> list[Event]:
-        specs, events = (HITS, TRUTH, self._particles), []
+        particles_spec, events = self._new_sheet().particles_spec, []
+        release, create = lib.hepcl_binding_truth_release, lib.hepcl_binding_truth_create
         for taken, tables in zip(
             events_in(hits, self._input, selection),
-            true_events(hits, truth, particles, selection, HITS, self._particles),
+            true_events(hits, truth, particles, selection, HITS, particles_spec),
             strict=True,
         ):
-            with ExitStack() as stack:
-                views = [
-                    ffi.NULL
-                    if table is None
-                    else stack.enter_context(as_read(table._columns, spec))
-                    for table, spec in zip(tables, specs, strict=True)
-                ]
-                release, create = lib.hepcl_binding_truth_release, lib.hepcl_binding_truth_create
+            with views_of(tables, (HITS, TRUTH, particles_spec)) as views:
                 events.append(Event(taken, make("struct true_event", release, create, *views)))
         if not events:
             raise InputError("the hits have no event")
@@ -170,9 +175,9 @@ class TestStand:
         call(lib.hepcl_chain_compile, chain, self._context.handle)
         return chain
 
-    def _run(self, chain: Handle, batch: Batch, max_work: int) -> tuple[Handle, int]:
-        """The result, and the sum of the counters."""
-        name, names = c_text(self._output), [c_text(column) for column in self._columns]
+    def _run(self, chain: Handle, batch: Batch, max_work: int) -> tuple[Handle, Array]:
+        """The result, and its `_counts`."""
+        name, names = c_text(self.output), [c_text(column) for column in self._columns]
         columns = ffi.new("char *[]", [*names, ffi.NULL])
         output = ffi.new("hepcl_output *", {"name": name, "columns": columns})
         options = sized(
@@ -187,7 +192,7 @@ class TestStand:
             result = make(
                 "hepcl_table", lib.hepcl_table_release, lib.hepcl_chain_job_result, job, name
             )
-            return result, _counted_work(job, len(list(listed(lib.hepcl_chain_step, chain))))
+            return result, _counts(chain, job)
 
     def _add_to_score(self, sheet: Handle, batch: Batch, result: Handle) -> None:
         found = NativeColumns(result, result)
@@ -203,17 +208,16 @@ class TestStand:
                 call(lib.hepcl_binding_score_add_joined, sheet, truth, candidates)
 
     def score(self, variant: Runner, batches: list[Batch], max_work: int) -> Outcome:
-        chain, work = self._compile(variant), 0
+        chain, sheet, counts = self._compile(variant), self._new_sheet(), np.zeros(2)
+        for batch in batches:
+            result, counted = self._run(chain, batch, max_work)
+            with result:
+                self._add_to_score(sheet.handle, batch, result)
+            counts += counted
         messages: list[str] = []
-        with self._new_sheet() as sheet:
-            for batch in batches:
-                result, counted = self._run(chain, batch, max_work)
-                with result:
-                    self._add_to_score(sheet, batch, result)
-                work += counted
-            call(lib.hepcl_binding_score_finish, sheet, handler_for(messages))
-            score = json.loads(text(make("char", lib.free, lib.hepcl_binding_score_json, sheet)))
-        return Outcome(score, work / score["events"], messages)
+        score = score_of(sheet.finish(messages.append), sheet.tally())
+        seeds, work = (counts / score["events"]).tolist()
+        return Outcome(score, seeds, work, messages)
 
     def seconds(self, variant: Runner, batches: list[Batch], max_work: int) -> float:
         """The time for an event, as the least of three passes, of which the first sizes buffers."""

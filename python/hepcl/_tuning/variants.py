@@ -1,4 +1,4 @@
-"""Gives an algorithm, a chain and Tracks one face: steps with keys, and copies with other values."""
+"""Treats an algorithm, a chain and Tracks alike: as steps with keys, which a copy may change."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -45,6 +45,14 @@ def places_of(name: str, steps: list[Step]) -> list[tuple[Step, str]]:
     """The steps that KEY or STEP.KEY reaches, each with the key's own name."""
     own_names = ((step, name.removeprefix(step.prefix)) for step in steps)
     return [(step, key) for step, key in own_names if key in step.keys]
+
+
+def key_of_whole_chain(name: str, runner: Runner) -> tuple[_settings.Key, Any] | None:
+    """A key that Tracks has for itself, such as zRange, and its value."""
+    if not isinstance(runner, Tracks) or name not in runner.keys:
+        return None
+    values = dict(runner.__getstate__()["keys"]).get(name)
+    return runner.keys[name], values[0] if values else runner.keys[name].default
 
 
 def _keys_of_step(step: str, algorithm: Algorithm, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,8 +7,9 @@ panel, row by row. A panel with None or with no axes is left out.
 from ._digi import digi
 from ._event import event
 from ._scores import efficiency, resolution
+from ._tuning import tuning
 
-__all__ = ["digi", "efficiency", "event", "resolution"]
+__all__ = ["digi", "efficiency", "event", "resolution", "tuning"]
 
 # Pickles and tracebacks then name no private module, which a later release may move.
 for _name in __all__:

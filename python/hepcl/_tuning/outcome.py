@@ -1,0 +1,47 @@
+"""What a trial of some settings gave."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .._score_sums import Score
+
+MEASURES = ("efficiency", "fake_rate", "seeds")
+
+
+class Outcome(NamedTuple):
+    score: Score
+    seeds: float  # of all steps, for each event
+    work: float  # the steps' counters for each event, which stand in for time
+    warnings: list[str]
+
+    @property
+    def missed(self) -> int:
+        return int(self.score["particles"] - self.score["found"])
+
+    @property
+    def candidates(self) -> int:
+        return int(self.score["tracks" if "tracks" in self.score else "seeds"])
+
+    @property
+    def efficiency(self) -> float:
+        return float(self.score["efficiency"]) if self.score["particles"] else math.nan
+
+    @property
+    def fake_rate(self) -> float:
+        return float(self.score["fake_rate"] or 0)
+
+    def figures(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in MEASURES}
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    drawn: dict[str, Any]  # as Optuna has the keys
+    keys: dict[str, Any]  # those that differ from the start
+    outcome: Outcome | None  # None if the settings were refused, or took too much work
+    error: str = ""
+
+    @property
+    def missed(self) -> float:
+        return self.outcome.missed if self.outcome else math.inf
