@@ -96,6 +96,15 @@ def test_pictures_go_into_the_users_axes(tracker, seeder):
             hepcl.plot.event(tracker.hits, ax=ax)
 
 
+def test_a_second_score_in_the_same_axes_leaves_the_first_in_view(tracker, seeder):
+    seeds, ax = seeder.run(tracker.hits), pyplot.subplots()[1]
+    for label, chosen in {"all": seeds, "few": seeds[seeds["theta"] < 0.2]}.items():
+        hepcl.plot.efficiency({label: hepcl.score(chosen, *tracker, pt_bins=[1, 9])}, ax=ax)
+    first, second = (line.get_ydata()[0] for line in ax.lines)
+    assert ax.get_ylim()[0] < second < first - 20 < first < ax.get_ylim()[1]
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["all", "few"]
+
+
 def stacked_pulses(ax):
     return sum(np.array(bars.datavalues) for bars in ax.containers[:-1])
 

@@ -1,6 +1,7 @@
 """The picture of a digi, with the pulses that were fitted to it."""
 
 from collections import deque
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib.figure import Figure
 
 from .._algorithm import Algorithm
 from .._errors import ArgumentError, InputError
+from .._hcal_ids import decode_hcal_ids
 from .._selection import Selection
 from ._panels import add_legend, panels
 from ._places import events_up_to
@@ -50,9 +52,14 @@ def _fit_of(
 
 
 def _title_of(hit: dict[str, Any]) -> str:
+    channel = f"Channel {hit['id']}"
+    # To the fit an id is only a key, which need not be one of CMS's.
+    with suppress(InputError):
+        place = decode_hcal_ids(hit["id"])
+        channel += " (iη {ieta}, iφ {iphi}, depth {depth})".format(**place)
     if not hit["fit"]:
-        return f"Channel {hit['id']}: not fitted"
-    title = rf"Channel {hit['id']}: {hit['energy']:.3g} GeV, $\chi^2$ = {hit['chi2']:.2f}"
+        return f"{channel}: not fitted"
+    title = rf"{channel}: {hit['energy']:.3g} GeV, $\chi^2$ = {hit['chi2']:.2f}"
     if hit["energy"] and hit["time"] > -999:
         # Adding 0 turns -0.0 into 0.0.
         title += f", time {round(float(hit['time']), 1) + 0:.1f} ns"
@@ -90,8 +97,9 @@ def digi(fitter: Algorithm, digis: Any, row: int, *, place: int = 0, ax: Any = N
             total = total + pulses[index]
     charges = samples["gain"] * samples["charge"][window]
     noise = np.abs(samples["gain"]) * np.sqrt(samples["variance"][window])
-    label = "Charge above the pedestal, ± its noise"
+    label = "Charge above the pedestal"
     ax.errorbar(window, charges, noise, fmt="ko", ms=3.5, capsize=4, lw=1, label=label)
-    ax.set(xlabel="Sample of 25 ns", ylabel="Energy [GeV]", xticks=window, title=_title_of(hit))
+    ax.set(xlabel="Sample of 25 ns", ylabel="Energy [GeV]", xticks=window)
+    ax.set_title(_title_of(hit), fontsize="medium")
     add_legend(ax, *ax.get_legend_handles_labels(), beside=is_new)
     return figure

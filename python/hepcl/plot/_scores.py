@@ -1,11 +1,11 @@
 """The pictures of a score: efficiency, fake rate and resolutions."""
 
-import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.container import ErrorbarContainer
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
@@ -22,6 +22,7 @@ WIDTHS = {
     "qop": ("$q/p$", "%", 100),
 }
 WIDTH_LABEL = "Half the central 68 %"
+LONGEST_WHOLE_BAR = 20  # in percent
 
 
 def _edges_of(ax: Axes, bins: list[dict[str, Any]]) -> tuple[Array, Array]:
@@ -42,22 +43,58 @@ def _label_pt_axis(ax: Axes) -> None:
     ax.xaxis.set_minor_formatter("")
 
 
-def _draw_shares(
-    ax: Axes, bins: list[dict[str, Any]], part: str, whole: str, marker: str
-) -> list[float]:
-    """Draws part / whole of each bin in percent, with Wilson's intervals, and returns them."""
+def _series_in(ax: Axes) -> list[Any]:
+    return [
+        series
+        for series in ax.containers
+        if isinstance(series, ErrorbarContainer) and series.has_xerr and series.has_yerr
+    ]
+
+
+def _draw_bins(ax: Axes, low: Array, high: Array, values: Array, errors: Array, label: Any) -> None:
+    """The marker differs from those of the series that the axes already have."""
+    marker = MARKERS[len(_series_in(ax)) % len(MARKERS)]
+    series = ax.errorbar(
+        (low + high) / 2, values, errors, (high - low) / 2, marker, ms=5.5, lw=1, mfc="none"
+    )
+    series.set_label("" if label is None else str(label))
+
+
+def _name_series(ax: Axes, beside: bool) -> None:
+    named = [series for series in _series_in(ax) if series.get_label()]
+    add_legend(ax, named, (series.get_label() for series in named), beside=beside)
+
+
+def _draw_shares(ax: Axes, bins: list[dict[str, Any]], part: str, whole: str, label: Any) -> None:
+    """Draws part / whole of each bin in percent, with Wilson's intervals."""
     low, high = _edges_of(ax, bins)
     passed, total = (np.array([entry[name] for entry in bins], float) for name in (part, whole))
     low, high, passed, total = (values[total > 0] for values in (low, high, passed, total))
     share, centre = 100 * passed / total, 100 * (passed + 0.5) / (total + 1)
     reach = 100 * np.sqrt(passed * (1 - passed / total) + 0.25) / (total + 1)
     errors = np.maximum([share - centre + reach, centre + reach - share], 0)
-    ax.errorbar((low + high) / 2, share, errors, (high - low) / 2, marker, ms=6, lw=1, mfc="none")
-    return list(share)
+    _draw_bins(ax, low, high, share, errors, label)
 
 
-def _draw_rate(ax: Axes, scores: Iterable[Any], panel: int) -> list[float]:
-    """Draws one of the four panels of `efficiency`, and returns its shares."""
+def _fit_limits(ax: Axes) -> None:
+    """Shows all shares of these axes and of those with their scale, from earlier calls too.
+
+    Long bars are cut off, or a bin with one entry would set the scale.
+    """
+    shown: list[float] = []
+    for series in (
+        each for row in ax.get_shared_y_axes().get_siblings(ax) for each in _series_in(row)
+    ):
+        shown += list(np.asarray(series.lines[0].get_ydata()))
+        bars = [bar[:, 1] for bar in series.lines[2][1].get_segments()]
+        shown += [end for ends in bars if np.ptp(ends) < LONGEST_WHOLE_BAR for end in ends]
+    least, most = min(shown, default=0), max(shown, default=100)
+    margin = 0.5 + (most - least) / 20
+    ax.set_ylim(least - margin, most + margin)
+
+
+def _draw_rate(ax: Axes, labelled: Mapping[Any, Any], panel: int) -> None:
+    """Draws one of the four panels of `efficiency`."""
     is_fake_rate, is_by_eta = divmod(panel, 2)
     if is_by_eta:
         ax.set_xlabel(r"$\eta$")
@@ -65,12 +102,10 @@ def _draw_rate(ax: Axes, scores: Iterable[Any], panel: int) -> list[float]:
         _label_pt_axis(ax)
     ax.set_ylabel("Fake rate [%]" if is_fake_rate else "Efficiency [%]")
     ax.grid(alpha=0.3)
-    shares = []
-    for score, marker in zip(scores, itertools.cycle(MARKERS)):
+    for label, score in labelled.items():
         made = "seeds" if "seeds" in score else "tracks"
         part, whole = ("fakes", made) if is_fake_rate else ("found", "particles")
-        shares += _draw_shares(ax, score["by_eta" if is_by_eta else "by_pt"], part, whole, marker)
-    return shares
+        _draw_shares(ax, score["by_eta" if is_by_eta else "by_pt"], part, whole, label)
 
 
 def efficiency(scores: Mapping[str, Any], *, ax: Any = None) -> Figure:
@@ -80,30 +115,25 @@ def efficiency(scores: Mapping[str, Any], *, ax: Any = None) -> Figure:
         scores: What `hepcl.score` gave, or a dict from labels to several such.
         ax: Axes for the efficiency against pT and eta, and then for the fake rate.
     """
-    labelled = {"": scores} if "by_pt" in scores else scores
+    labelled: Mapping[Any, Any] = {None: scores} if "by_pt" in scores else scores
     figure, axes = panels(ax, 2, 2, figsize=(10, 6), sharex="col", sharey="row")
-    shares = {panel: _draw_rate(axes[panel], labelled.values(), panel) for panel in axes}
     for panel, drawn in axes.items():
-        # The limits follow the shares, or the error of a bin with one entry would set the scale.
-        of_row = shares[panel] + shares.get(panel ^ 1, [])
-        least, most = min(of_row, default=0), max(of_row, default=100)
-        margin = 0.5 + (most - least) / 10
-        drawn.set_ylim(least - margin, most + margin)
+        _draw_rate(drawn, labelled, panel)
+        _fit_limits(drawn)
         if ax is None:
             drawn.label_outer()
     if labelled is scores:
-        last = axes[1 if ax is None else max(axes)]
-        add_legend(last, last.containers[-len(labelled) :], labelled, beside=ax is None)
+        _name_series(axes[1 if ax is None else max(axes)], beside=ax is None)
     return figure
 
 
-def _draw_widths(ax: Axes, bins: list[dict[str, Any]], widths: Array, marker: str) -> None:
+def _draw_widths(ax: Axes, bins: list[dict[str, Any]], widths: Array, label: Any) -> None:
     low, high = _edges_of(ax, bins)
     tracks = np.array([entry["tracks"] for entry in bins])
     low, high, tracks, widths = (values[widths > 0] for values in (low, high, tracks, widths))
     # This is the error of half the central 68 % of a normal distribution.
     errors = 0.96 * widths / np.sqrt(tracks)
-    ax.errorbar((low + high) / 2, widths, errors, (high - low) / 2, marker, ms=5, lw=1, mfc="none")
+    _draw_bins(ax, low, high, widths, errors, label)
 
 
 def resolution(scores: Mapping[str, Any], *, pulls: bool = False, ax: Any = None) -> Figure:
@@ -114,7 +144,7 @@ def resolution(scores: Mapping[str, Any], *, pulls: bool = False, ax: Any = None
         pulls: Draw the widths of the pulls, which are 1 if the tracks' errors are right.
         ax: Axes for d0, z0, phi, theta and q/p against pT, and then against |eta|.
     """
-    labelled = {"": scores} if "by_pt" in scores else scores
+    labelled: Mapping[Any, Any] = {None: scores} if "by_pt" in scores else scores
     if not all("resolutions" in score for score in labelled.values()):
         raise ArgumentError("only a score of tracks has resolutions, and this is one of seeds")
     figure, axes = panels(ax, 2, len(WIDTHS), figsize=(13, 5.2), sharex="row", sharey=pulls)
@@ -128,10 +158,10 @@ def resolution(scores: Mapping[str, Any], *, pulls: bool = False, ax: Any = None
         if ax is not None or not is_by_eta:
             drawn.set_title(f"Pull of {name}" if pulls else f"{name} [{unit}]")
         measure, scale = ("pull_width", 1) if pulls else ("width", factor)
-        for score, marker in zip(labelled.values(), itertools.cycle(MARKERS)):
+        for label, score in labelled.items():
             bins = score["resolutions"]["by_abs_eta" if is_by_eta else "by_pt"]
             widths = scale * np.array([entry[parameter][measure] for entry in bins], float)
-            _draw_widths(drawn, bins, widths, marker)
+            _draw_widths(drawn, bins, widths, label)
         drawn.grid(alpha=0.3)
         drawn.axhline(1 if pulls else 0, color="0.4", lw=0.8)
     if ax is None:
@@ -139,6 +169,5 @@ def resolution(scores: Mapping[str, Any], *, pulls: bool = False, ax: Any = None
     else:
         axes[min(axes)].set_ylabel(WIDTH_LABEL)
     if labelled is scores:
-        last = axes[len(WIDTHS) - 1 if ax is None else max(axes)]
-        add_legend(last, last.containers[-len(labelled) :], labelled, beside=ax is None)
+        _name_series(axes[len(WIDTHS) - 1 if ax is None else max(axes)], beside=ax is None)
     return figure
