@@ -46,11 +46,17 @@ def start_drivers() -> int:
 
 
 def devices() -> list[Device]:
-    """All OpenCL devices. A place in this list can serve as `device`."""
+    """All OpenCL devices. A place in this list can serve as `device`.
+
+    If there is none, or a GPU's driver is not registered, a warning says what to do.
+    """
     found, described = [], sized("hepcl_device")
     for index in range(start_drivers()):
         call(lib.hepcl_device_describe, index, described)
         found.append(_device_from(described))
+    advice = ffi.new("hepcl_error *")
+    if lib.hepcl_binding_advise_on_drivers(len(found), advice):
+        warn(text(advice.message))
     return found
 
 

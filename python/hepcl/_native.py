@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,10 @@ from ._ffi import ffi as ffi
 
 Handle = Any
 FilePath = str | os.PathLike[str]
+
+# Only conda's own OpenCL loader finds conda's drivers, so an environment's loader replaces ours.
+if (_loader := Path(sys.prefix, "lib/libOpenCL.so.1")).exists():
+    ffi.dlopen(str(_loader), ffi.RTLD_GLOBAL | ffi.RTLD_NODELETE)
 
 # The library is never unloaded (RTLD_NODELETE), since a driver's threads outlive Python's modules.
 lib = ffi.dlopen(

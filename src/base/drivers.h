@@ -11,9 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define INSTALL_DRIVER_TEXT                                                                      \
-    "install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) to run on the CPU. PoCL shows " \
-    "none without a writable cache, which POCL_CACHE_DIR moves"
+#define INSTALL_DRIVER_TEXT \
+    "install your GPU's OpenCL driver, or PoCL to run on the CPU:\n" \
+    "    sudo apt install pocl-opencl-icd\n" \
+    "    conda install -c conda-forge pocl-cpu ocl-icd-system    # without root\n" \
+    "In conda, install hepcl in that same environment; ocl-icd-system lets it see the machine's " \
+    "drivers. OCL_ICD_VENDORS can name another folder of .icd files. PoCL shows " \
+    "no device without a writable cache, which POCL_CACHE_DIR moves"
 #define CUTS_LOOPS_TEXT "ends a work-item's loops after 65,535 steps in all"
 #define CUTS_LOOPS_CAVEAT CUTS_LOOPS_TEXT ", so long work gives wrong results"
 
@@ -73,6 +77,14 @@ static inline bool find_unregistered_driver(hepcl_error *out)
         return true;
     }
     return false;
+}
+
+/* Returns true if a list of so many devices calls for advice, which is then in `out`. */
+static inline bool advise_on_drivers(size_t devices, hepcl_error *out)
+{
+    if (find_unregistered_driver(out)) return true;
+    hepcl_error_set(out, HEPCL_E_DEVICE, "there is no OpenCL device; " INSTALL_DRIVER_TEXT);
+    return !devices;
 }
 
 #endif

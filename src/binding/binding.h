@@ -18,6 +18,7 @@
 
 /* hepcl_device_count, which starts the drivers, but without letting them take over signals. */
 HEPCL_API hepcl_status hepcl_binding_start_drivers(size_t *devices, hepcl_error *err);
+HEPCL_API bool hepcl_binding_advise_on_drivers(size_t devices, hepcl_error *out);
 HEPCL_API const char *hepcl_binding_caveat(const hepcl_device *device,
                                            const hepcl_context_options *options);
 

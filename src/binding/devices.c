@@ -1,4 +1,5 @@
 /* Opens devices for Python. */
+#include "base/drivers.h"
 #include "binding/binding.h"
 #include "validation/caveat.h"
 
@@ -13,6 +14,11 @@ hepcl_status hepcl_binding_start_drivers(size_t *devices, hepcl_error *err)
     const hepcl_status status = hepcl_device_count(devices, err);
     for (size_t i = 0; i < HEPCL_LENGTH(numbers); i++) sigaction(numbers[i], &before[i], NULL);
     return status;
+}
+
+bool hepcl_binding_advise_on_drivers(size_t devices, hepcl_error *out)
+{
+    return advise_on_drivers(devices, out);
 }
 
 const char *hepcl_binding_caveat(const hepcl_device *device, const hepcl_context_options *options)

@@ -94,9 +94,7 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
     json_decref(list);
     fflush(stdout);
     hepcl_error remedy;
-    if (find_unregistered_driver(&remedy)) say("hepcl: %s", remedy.message);
-    else if (status == HEPCL_OK && !count)
-        say("hepcl: there is no OpenCL device; " INSTALL_DRIVER_TEXT);
+    if (status == HEPCL_OK && advise_on_drivers(count, &remedy)) say("hepcl: %s", remedy.message);
     return status;
 }
 
