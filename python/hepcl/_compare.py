@@ -10,11 +10,14 @@ import numpy as np
 
 from ._arrays import view
 from ._errors import ArgumentError, warn
-from ._files import Reader, Selection, files_in
+from ._files import open_reader
+from ._foreign import held_in_memory
 from ._matching import UNNUMBERED, MatchedEvents, events_of, id_of
 from ._native import Handle, c_text, call, ffi, lib, make
+from ._paths import files_in
 from ._progress import Progress
 from ._report import Report
+from ._selection import Selection
 from ._table import Table
 from ._truth import with_optional_event_column
 
@@ -35,7 +38,7 @@ def _side_of(data: Any, event_column: str | None) -> Side:
     if len(files) > 1:
         raise ArgumentError("compare takes one file on each side; hepcl.read joins several")
     selection = Selection(event_column=event_column)
-    reader = Reader(replace(files[0], place=UNNUMBERED), ffi.NULL, selection)
+    reader = open_reader(replace(files[0], place=UNNUMBERED), None, selection)
     return Side(files[0].path, reader.no_events(), reader.events(warn))
 
 
@@ -86,7 +89,8 @@ def compare(
         if not 0 <= share <= 1:
             raise ArgumentError(f"{name} takes a share from 0 to 1, not {share}")
     first, second = (
-        with_optional_event_column(partial(_side_of, data), event_column) for data in (a, b)
+        with_optional_event_column(partial(_side_of, held_in_memory(data)), event_column)
+        for data in (a, b)
     )
     texts = _tolerance_texts(tolerance)
     chosen = columns if columns is None or isinstance(columns, str) else ",".join(columns)

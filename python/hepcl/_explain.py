@@ -6,12 +6,13 @@ from typing import Any
 from ._algorithm import Algorithm
 from ._context import opened
 from ._errors import ArgumentError, LostError
-from ._files import Selection, files_in
 from ._inputs import InputSpec
 from ._matching import id_of
 from ._native import Handle, c_text, call, ffi, items, lib, make, whole
+from ._paths import files_in
 from ._progress import Progress, compiling
 from ._report import Report
+from ._selection import Rename, Selection
 from ._truth import PARTICLES, TRUTH, as_read, beam_position, events_in, true_events, views_of
 from ._volumes import Volumes, volumes_of
 from ._warnings import warning_handler
@@ -78,6 +79,8 @@ def explain(
     beam: tuple[float, float] | None = None,
     max_work: int = 0,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
 ) -> Report:
     """Ranks a seeder's cuts by the particles that they lose, or tells which cut loses one track.
 
@@ -91,7 +94,7 @@ def explain(
         particle: Explain only the particle with this id.
         track: Explain only these hits, named as seeds name them. This needs no truth.
         event: Only the event with this number.
-        volumes: As for `run`, and so are id_column, max_work and event_column.
+        volumes: As for `run`, and so are id_column, max_work, event_column, rename and units.
         min_pt: Count only particles above this, in GeV,
         max_vertex_r: that start this near the beam, in mm,
         min_layers: and have hits on so many layers.
@@ -127,6 +130,7 @@ def explain(
             count = ffi.new("size_t *")
             in_use = tuple(items(lib.hepcl_binding_explain_volumes(task, count), count[0]))
             selection = Selection(volumes_of(volumes) or in_use, id_column, 0, event_column)
+            selection = selection.mapped(rename, units)
             kept, report = None, ffi.new("hepcl_binding_report *")
             try:
                 for held in (

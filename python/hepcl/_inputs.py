@@ -172,10 +172,8 @@ class InputSpec:
             given = data._columns
             if selection.rename:
                 given = NamedColumns(given, selection.rename)
-            match, fields = (
-                self.match(tuple(given), selection),
-                table_of(given, data.offsets, data._ids),
-            )
+            match = self.match(("event", *given), selection)
+            fields = table_of(given, data.offsets, data._ids)
             if selection.event_column is None:
                 _check_offsets_give_events(fields, tuple(given), match)
         else:

@@ -11,6 +11,7 @@ from ._errors import warn
 from ._inputs import InputSpec
 from ._native import FilePath, Handle, c_text, call, ffi, handler_for, lib, make, text, whole
 from ._paths import files_in
+from ._progress import Progress
 from ._selection import Rename, Selection
 from ._truth import TRUTH, as_read, beam_position, true_events
 from ._volumes import Volumes, volumes_of
@@ -115,9 +116,11 @@ def train_tracks(
                 call(lib.hepcl_binding_training_add, tables, *views)
         # Between two rounds Python can act on an interrupt.
         is_last = ffi.new("bool *")
-        while not is_last[0]:
-            with _warning_handler() as handler:
-                call(lib.hepcl_binding_training_round, tables, handler, is_last)
+        with Progress("training", "rounds") as progress:
+            while not is_last[0]:
+                with _warning_handler() as handler:
+                    call(lib.hepcl_binding_training_round, tables, handler, is_last)
+                progress.advance()
         with _warning_handler() as handler:
             report = make(
                 "char", lib.free, lib.hepcl_binding_training_write, tables, folder, handler

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -18,6 +18,7 @@ from ._matching import UNNUMBERED, MatchedEvents, events_of
 from ._native import Handle, c_text, ffi, lib, text
 from ._numbers import exactly, labels
 from ._paths import FilePart, files_in
+from ._progress import Progress
 from ._selection import Selection
 from ._table import Table
 from ._whole_tables import whole_table
@@ -151,19 +152,22 @@ def true_events(
         raise ArgumentError(
             "of several files of hits, each needs its truth and particles beside it"
         )
-    for source in files or [hits]:
-        truth_of = _companion(truth, TRUTH, source, selection)
-        particles_of = _companion(particles, particles_spec, source, selection)
-        has_particles = (
-            needs_particles or _given_or_beside(particles, particles_spec, source) is not None
-        )
-        for place, event in enumerate(events_in(source, hits_spec, selection)):
-            is_labelled = truth is None and "particle_id" in event._columns
-            yield (
-                event,
-                None if is_labelled else truth_of(event, place),
-                particles_of(event, place) if has_particles else None,
+    total = len(hits.offsets) - 1 if isinstance(hits, Table) else None
+    with closing(Progress("with truth", "events", total)) as progress:
+        for source in files or [hits]:
+            truth_of = _companion(truth, TRUTH, source, selection)
+            particles_of = _companion(particles, particles_spec, source, selection)
+            has_particles = (
+                needs_particles or _given_or_beside(particles, particles_spec, source) is not None
             )
+            for place, event in enumerate(events_in(source, hits_spec, selection)):
+                is_labelled = truth is None and "particle_id" in event._columns
+                yield (
+                    event,
+                    None if is_labelled else truth_of(event, place),
+                    particles_of(event, place) if has_particles else None,
+                )
+                progress.advance()
 
 
 def beam_position(beam: Iterable[float] | None) -> Handle:

@@ -117,7 +117,8 @@ static bool is_lacking(const field_set *fields, const hepcl_table_spec *spec, co
 static bool has_event_column(const field_set *fields)
 {
     event_columns found;
-    return event_columns_choose(fields->names, NULL, fields->count, NULL, &found, NULL) !=
+    return fields->lists_events ||
+           event_columns_choose(fields->names, NULL, fields->count, NULL, &found, NULL) !=
                HEPCL_OK ||
            found.place[ROLE_EVENT] != NO_FIELD;
 }

@@ -18,7 +18,8 @@ typedef struct field_set {
     /* Null for text, where a field has no type, and holds one number or one list of numbers. */
     const field_shape *shapes;
     size_t count;
-    bool is_blank; /* the source is an empty file, which lacks no column */
+    bool is_blank;     /* the source is an empty file, which lacks no column */
+    bool lists_events; /* apart from its rows, so it needs no column for them */
     /* The rest serves messages. Only the holder is required. */
     const char *holder; /* of the names, such as "header" */
     const char *path;

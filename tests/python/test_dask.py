@@ -104,3 +104,29 @@ def test_tracks_travel_with_their_keys_and_tables(client):
     hepcl.dask.write(hepcl.dask.run(finder, files), "ours.csv")
     theirs = command("tracks *-hits.csv --preset trackml --passes fast --set bFieldInZ=2")
     assert Path("ours.csv").read_text() == theirs
+
+
+@pytest.mark.parametrize("per_event", [False, True])
+@pytest.mark.parametrize("ending", ["parquet", "root"])
+def test_parquet_and_root_are_cut_between_events(
+    client, tracker, seeder, tmp_path, ending, per_event
+):
+    parts = [tracker.hits.event(i % 3)[: 10**6 * (i % 4 > 0)] for i in range(9)]
+    hits = hepcl.concat(
+        {"event": i, **{n: part[n] / 10 for n in "xyz"}} for i, part in enumerate(parts)
+    )
+    hepcl.write(hits, path := tmp_path / f"hits.{ending}", per_event=per_event)
+    results = hepcl.dask.run(seeder, path, events_per_task=2, units="cm")
+    assert results.npartitions == (5 if per_event else 3)
+    hepcl.dask.write(results, f"seeds.{ending}", per_event=per_event)
+    written, expected = hepcl.read(f"seeds.{ending}"), seeder.run(hits, units="cm")
+    assert_same(written, expected)
+    assert written.attributes == expected.attributes
+
+
+def test_the_client_shows_the_progress(client, tracker, seeder, capsys, monkeypatch):
+    monkeypatch.setattr("hepcl._progress._choice", True)
+    results = hepcl.dask.run(seeder, [dask.delayed(tracker.hits)] * 3)
+    for options in ({}, {"scheduler": "sync"}):
+        assert len(results.compute(**options)) == 3
+        assert "on Dask: 100%" in capsys.readouterr().err

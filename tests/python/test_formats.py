@@ -1,6 +1,7 @@
 """Parquet and ROOT files: what is written reads back, and a run on them equals one in memory."""
 
 import os
+import re
 from pathlib import Path
 
 import awkward
@@ -10,7 +11,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 import uproot
-from support import DATA, as_csv, assert_same, digis_by_run, failure
+from support import DATA, ROOT, as_csv, assert_same, digis_by_run, failure
 
 import hepcl
 from hepcl import _block_writing, _parquet, _root
@@ -210,6 +211,16 @@ def test_a_record_of_conditions_may_be_such_a_file():
 @pytest.fixture(scope="module")
 def others(tracking):
     return tracking.parent / "others"
+
+
+def test_the_manual_has_a_way_for_each_experiment(others):
+    for file in others.glob("*/*"):
+        Path(file.name).symlink_to(file)
+    section = (ROOT / "docs/files.md").read_text().split("## Files of other experiments")[1]
+    recipes = re.findall(r"^\| .* \| `(.*)` \|$", section.split("\n## ")[0], re.M)
+    assert len(recipes) == 4
+    for recipe in recipes:
+        assert len(eval(recipe, {"hepcl": hepcl})) > 0
 
 
 def test_colliderml_serves_as_hits_truth_and_particles(others):

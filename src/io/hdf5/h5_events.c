@@ -59,6 +59,7 @@ static hepcl_status list_fields(h5_input *input, field_set *out, hepcl_error *er
     *out = (field_set){.names = input->names,
                        .shapes = input->shapes,
                        .count = file->count,
+                       .lists_events = h5_file_find(file, event_dataset_names[EVENT_OFFSETS]),
                        .holder = "file's top group",
                        .path = input->path,
                        .advice = input->advice};
