@@ -45,6 +45,35 @@ INLINE row_notes row_notes_of(const job *job, uint rows)
     return notes;
 }
 
+/* A CPU counts the rows that follow each other in one bin by itself, and adds them to the bin at
+   once. A GPU adds each row, and its streaks stay empty. */
+typedef struct streak {
+    uint bin, first_row, cells;
+} streak;
+
+INLINE void end_streak(const job *job, row_notes notes, streak ended, uint end_row)
+{
+    if (!ended.cells) return;
+    global uint *count = &job->bin_starts[ended.bin];
+    const uint earlier =
+        GROUP_IS_ALONE ? (*count += ended.cells) - ended.cells : atomic_add(count, ended.cells);
+    uint row = ended.first_row;
+    NOT_UNROLLED
+    do notes.ranks[row] += earlier;
+    while (++row < end_row && earlier);
+}
+
+INLINE uint rank_in_bin(const job *job, row_notes notes, streak *present, uint bin, uint row)
+{
+    if (GROUP > 1) return atomic_inc(&job->bin_starts[bin]);
+    if (bin != present->bin) {
+        end_streak(job, notes, *present, row);
+        const streak next = {bin, row, 0};
+        *present = next;
+    }
+    return present->cells++;
+}
+
 KERNEL clusters_count(JOB_PARAMETERS)
 {
     local uint tallies[COUNTERS];
@@ -58,6 +87,7 @@ KERNEL clusters_count(JOB_PARAMETERS)
     const uint size_bits = hepcl_has_column(&cell_map, CELL_VALUE) ? 0x7FFFFFFFu : 0;
     /* Most inputs have the cells of a module together, so the last one is tried first. */
     module_slot module = {0, 0, 0, 0};
+    streak present = {NONE, 0, 0};
     clear_tallies(tallies);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
         /* A negative channel is read as a huge one. */
@@ -75,7 +105,7 @@ KERNEL clusters_count(JOB_PARAMETERS)
         if (fate == COUNT_CELLS) {
             const ulong key = key_of(module, ch0, ch1);
             notes.keys[row] = key;
-            notes.ranks[row] = layer_increment(&job.bin_starts[bin_of(&job, key)]);
+            notes.ranks[row] = rank_in_bin(&job, notes, &present, bin_of(&job, key), row);
         } else {
             notes.keys[row] = NO_KEY;
             group_increment(&tallies[fate]);
@@ -84,6 +114,7 @@ KERNEL clusters_count(JOB_PARAMETERS)
                 hepcl_log(report, LOG_BAD_VALUE, job.event, row - event_rows.x, 0);
         }
     }
+    end_streak(&job, notes, present, rows.y);
     report_tallies(tallies, report);
 }
 

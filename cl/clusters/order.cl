@@ -1,7 +1,10 @@
 /* Sorts a tile's cells by key, with a radix sort from the top whose digits fit the data. A round
    splits each bucket of n cells into at most n. Once all buckets are small, each cell counts those
    before it. A large bucket loses at least 7 open bits in a round, so the time is linear for any
-   input, and one round is the rule. The cells move only at the end, and repeats in any order. */
+   input, and one round is the rule. The cells move only at the end, and repeats in any order.
+
+   A place is worked out in one loop and used in the next. Many CPUs hold a load back until the
+   addresses of all earlier stores are known, which would make each cell wait for the one before. */
 
 enum { RANK_BITS = 7, LARGEST_RANKED_BUCKET = 1 << RANK_BITS };
 
@@ -30,8 +33,11 @@ INLINE bool split_buckets(const job *job, const tile *tile, bool is_first, local
         state.open_bits -= digit_bits;
         state.bucket =
             bounds.x + ((uint)(key >> (CH1_SHIFT + state.open_bits)) & ((1u << digit_bits) - 1));
-        state.rank = tile_increment(&tile->counts[state.bucket]);
         tile->states[i] = state;
+    }
+    FOR_EACH_IN_GROUP (i, tile->size) {
+        sorting_state state = tile->states[i];
+        tile->states[i].rank = state.rank = tile_increment(&tile->counts[state.bucket]);
         has_large_bucket |= (state.rank >= LARGEST_RANKED_BUCKET) & (state.open_bits != 0);
     }
     group_barrier();
@@ -89,15 +95,17 @@ INLINE void rank_in_buckets(const tile *tile)
     group_barrier();
     FOR_EACH_IN_GROUP (i, tile->size) {
         const sorting_state state = tile->states[i];
-        const cell moved = tile->cells[i];
+        const long key = unique_key(tile->cells[i].key, state);
         const uint2 bounds = bounds_of_bucket(tile, state);
         uint place = bounds.x + state.rank;
-        if (state.open_bits)
-            place =
-                bounds.x + count_smaller_keys(unique_keys, bounds, unique_key(moved.key, state));
+        if (state.open_bits) place = bounds.x + count_smaller_keys(unique_keys, bounds, key);
+        tile->states[i].rank = place;
+    }
+    FOR_EACH_IN_GROUP (i, tile->size) {
+        const uint place = tile->states[i].rank;
+        const cell moved = tile->cells[i];
         tile->keys[place] = moved.key;
         tile->values[place] = moved.value;
-        tile->states[i].rank = place;
     }
     group_barrier();
 }

@@ -33,9 +33,9 @@ hepcl_status clusters_configure(hepcl_setup *setup, const hepcl_settings *settin
     finder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
     finder->compute_units = hepcl_context_device(context)->compute_units;
     finder->resident_groups = resident_groups(context, group_size);
-    finder->group_cells = finder->gpu_shape ? (uint32_t)group_size : 4096;
+    finder->group_cells = finder->gpu_shape ? 3 * (uint32_t)group_size / 2 : 4096;
     finder->most_split_bits = finder->gpu_shape ? 3 : 0;
-    finder->tile_cells = finder->gpu_shape ? 4096 : 128;
+    finder->tile_cells = finder->gpu_shape ? 4096 : 512;
 
     const hepcl_source *const sources[] = {&clusters_types_h,
                                            &clusters_job_cl,
