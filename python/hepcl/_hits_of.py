@@ -132,10 +132,8 @@ def hits_of(
     lists = hit_lists(seeds, event_column)
     reading = Selection(volumes_of(volumes), id_column, 0, event_column).mapped(rename, units)
     reading = reading.as_in_run(lists.attributes)
-    table, selection = (
-        whole_table(hits, reading, "x"),
-        Selection(reading.volumes, reading.id_column),
-    )
+    table = whole_table(hits, reading, "x")
+    selection = Selection(reading.volumes, reading.id_column)
     points, counts = _named_points(table, selection), lists["hits_count"]
     is_used = np.arange(lists["hits"].shape[1]) < counts[:, None]
     places = _places_of_hits(lists, is_used, points)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array
 from ._errors import InputError
 from ._files import read_parts
 from ._foreign import NamedColumns, take_apart
@@ -28,24 +27,24 @@ def whole_table(data: Any, selection: Selection, anchor: str) -> Table:
 def _as_given(data: Any, event_column: str | None, rename: str | None, anchor: str) -> Table:
     """Leaves out what an algorithm would pass over too: text, and values that have other rows.
 
-    The column `anchor`, or else the first, shows what the rows are.
+    The column `anchor`, or else the longest, shows what the rows are.
     """
     if isinstance(data, Table):
         table = Table(data, event_column=event_column)
         table._columns = dict(NamedColumns(table._columns, rename))
         return table
     named = NamedColumns(data, rename)
-    with suppress(InputError):
-        return table_of(*take_apart(named, None, event_column))
     roles = named.event_columns(event_column)
     placing = {column.name for role, column in roles.items() if role != DOUBTFUL}
-    names = [name for name in named if name not in placing and name not in named.levels]
-    anchor = spelling_among(names, anchor) or next(iter(names), anchor)
-    _, offsets, ids = take_apart(named, frozenset([anchor]), event_column)
-    columns: dict[str, Array] = {}
-    for name in names:
+    alone: dict[str, Table] = {}
+    for name in (name for name in named if name not in placing and name not in named.levels):
         with suppress(InputError):
-            found, found_offsets, _ = take_apart(named, frozenset([anchor, name]), event_column)
-            if np.array_equal(found_offsets, offsets):
-                columns |= found
-    return table_of(columns, offsets, ids)
+            alone[name] = table_of(*take_apart(named, frozenset([name]), event_column))
+    if not alone:
+        # This raises the error that every column had.
+        return table_of(*take_apart(named, None, event_column))
+    spelling = spelling_among(named, anchor)
+    model = alone.get(spelling or "") or max(alone.values(), key=len)
+    fitting = (part for part in alone.values() if np.array_equal(part.offsets, model.offsets))
+    columns = {name: values for part in fitting for name, values in part._columns.items()}
+    return table_of(columns, model.offsets, model._ids)

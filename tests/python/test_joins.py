@@ -105,3 +105,10 @@ def test_a_forgotten_or_ambiguous_id_column_is_refused(tracker, seeder):
         hepcl.hits_of(seeds, hits)
     with pytest.raises(hepcl.InputError, match="two hits are named"):
         hepcl.hits_of(seeds, hits, id_column="layer_id")
+
+
+def test_a_value_for_each_event_is_not_taken_for_a_column_of_one_events_hits(tracker, seeder):
+    jagged = tracker.hits[:1].to_awkward()
+    hits = awkward.Array({"weight": [0.5]} | {name: jagged[name] for name in "xyz"})
+    seeds = seeder.run(hits)
+    assert cells(hepcl.hits_of(seeds, hits), "z") == by_hand(seeds, tracker.hits, "z")

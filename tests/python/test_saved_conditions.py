@@ -1,5 +1,6 @@
 """Tests that saved conditions are read back as they were, and that channels' ids are decoded."""
 
+import gzip
 import shutil
 from pathlib import Path
 
@@ -121,3 +122,13 @@ def test_the_simulated_channels_lie_in_the_barrel_and_the_endcaps():
     found = hepcl.decode_hcal_ids(hepcl.simulate.hcal().digis["id"])
     assert set(found["subdetector"]) == {1, 2}
     assert np.abs(found["eta"][found["subdetector"] == 1]).max() < 1.4 < np.abs(found["eta"]).max()
+
+
+def test_the_older_ids_of_a_real_dump_give_the_indices_beside_them(tracking):
+    with gzip.open(tracking.parent / "others/cms-tables/db_gains.txt.gz", "rt") as file:
+        names = {"HB": 1, "HE": 2, "HO": 3, "HF": 4}
+        rows = [row for row in map(str.split, file) if len(row) > 4 and row[3] in names]
+    found = hepcl.decode_hcal_ids([int(row[-1], 16) for row in rows])
+    assert len(rows) > 9000 and found["subdetector"].tolist() == [names[row[3]] for row in rows]
+    for place, name in enumerate(("ieta", "iphi", "depth")):
+        assert found[name].tolist() == [int(row[place]) for row in rows]
