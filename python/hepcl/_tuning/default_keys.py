@@ -36,7 +36,8 @@ def _triplet_radii(values: dict[str, Any], scales: Scales) -> dict[str, Any]:
 
 def _triplet(values: dict[str, Any], scales: Scales) -> dict[str, Any]:
     return {
-        "minPt": (scales.least_pt / 2, 1.2 * scales.least_pt),
+        # Three hits give the momentum only to some per cent.
+        "minPt": (scales.least_pt / 2, 0.9 * scales.least_pt),
         "impactMax": (0.05, 5),
         "sigmaScattering": (0.5, 10),
         "cotThetaMax": (3, 60),

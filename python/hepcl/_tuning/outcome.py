@@ -1,6 +1,7 @@
 """What a trial of some settings gave."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -45,3 +46,14 @@ class Trial:
     @property
     def missed(self) -> float:
         return self.outcome.missed if self.outcome else math.inf
+
+
+def front_of(trials: Sequence[Trial], cost: Callable[[Outcome], float]) -> list[Trial]:
+    """The trials that find more than any cheaper one, by rising cost."""
+    ended = [(trial, trial.outcome) for trial in trials if trial.outcome]
+    front, most_found = [], 0
+    for trial, outcome in sorted(ended, key=lambda pair: (cost(pair[1]), pair[1].missed)):
+        if outcome.score["found"] > most_found:
+            front.append(trial)
+            most_found = outcome.score["found"]
+    return front

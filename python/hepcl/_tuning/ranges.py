@@ -108,7 +108,8 @@ def _widened(bounds: Any, key: Key, start: Any) -> Any:
     """A range of our own choosing has the start, and no value that the key refuses."""
     if not isinstance(bounds, tuple):
         return bounds
-    return max(min(bounds[0], start), key.minimum), min(max(bounds[1], start), key.maximum)
+    low, high = (type(end)(float(f"{end:.3g}")) for end in bounds)
+    return max(min(low, start), key.minimum), min(max(high, start), key.maximum)
 
 
 def _interval(name: str, bounds: tuple[Any, ...], key: Key, start: Any) -> Dial:

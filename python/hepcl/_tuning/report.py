@@ -1,7 +1,7 @@
 """Makes the result of a search: its curve, the choice on it, and the check on other events."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 
 import numpy as np
@@ -11,7 +11,7 @@ from .._errors import LimitError, SettingsError, warn
 from .._runner import Runner
 from .events import Batch, Stand
 from .limits import Limits
-from .outcome import MEASURES, Outcome, Trial
+from .outcome import MEASURES, Outcome, Trial, front_of
 from .result import Tuning, figures_text, limits_text
 from .search import Search
 from .variants import all_settings, with_keys
@@ -20,14 +20,7 @@ from .variants import all_settings, with_keys
 MOST_POINTS = 24
 
 
-def _front_of(trials: Sequence[Trial], cost: Callable[[Outcome], float]) -> list[Trial]:
-    """The trials that find more than any cheaper one, by rising cost, thinned out evenly."""
-    ended = [(trial, trial.outcome) for trial in trials if trial.outcome]
-    front, most_found = [], 0
-    for trial, outcome in sorted(ended, key=lambda pair: (cost(pair[1]), pair[1].missed)):
-        if outcome.score["found"] > most_found:
-            front.append(trial)
-            most_found = outcome.score["found"]
+def _thinned(front: list[Trial]) -> list[Trial]:
     places = np.linspace(0, len(front) - 1, min(len(front), MOST_POINTS)).round().astype(int)
     return [front[place] for place in places]
 
@@ -69,10 +62,14 @@ def report(
     times: dict[str, Array] = {}
     if limits.seconds is None:
         cost = next(iter(limits.given()))
-        others = [trial for trial in _front_of(search.trials, attrgetter(cost)) if trial != chosen]
+        others = [
+            trial
+            for trial in _thinned(front_of(search.trials, attrgetter(cost)))
+            if trial != chosen
+        ]
         curve = sorted([chosen, *others], key=lambda trial: getattr(trial.outcome, cost))
     else:
-        curve = _front_of(search.allowed(), attrgetter("work")) or [chosen]
+        curve = _thinned(front_of(search.allowed(), attrgetter("work"))) or [chosen]
         seconds = [stand.seconds(with_keys(start, one.keys), batches, max_work) for one in curve]
         chosen, times = (
             _fastest_or_best(curve, seconds, limits.seconds),

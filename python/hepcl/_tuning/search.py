@@ -15,13 +15,16 @@ import optuna
 
 from .._errors import LimitError, OutOfMemoryError, SettingsError
 from .limits import Limits
-from .outcome import Outcome, Trial
+from .outcome import Outcome, Trial, front_of
 from .ranges import Dial
 
 Drawn = dict[str, Any]
 
 # So many first trials, and this share of the later ones, draw all keys, to find other regions.
-FIRST_FREE_TRIALS, FREE_SHARE = 12, 0.15
+FIRST_FREE_TRIALS, FREE_SHARE = 12, 0.05
+# This share starts from a trial that finds more than the best, at too high a cost. One crude cut
+# may reach the limit at once, and would otherwise beat several gentle ones before they are found.
+AMBITIOUS_SHARE = 0.25
 # Ranks are logarithms of the particles missed, so 0.03 is worth 3 % of those. This is the price of
 # moving a key across its whole range, which keeps those that do not matter at their start.
 PRICE_OF_CHANGE = 0.03
@@ -57,16 +60,22 @@ class Search:
         drawn = {name: dial.start for name, dial in dials.items() if dial.start is not None}
         start = dataclasses.replace(start, drawn=drawn)
         self._by_values = {repr({}): start}
-        self.trials = [start]
+        self.trials, self._fewest_missed = [start], start.missed
         self._stepped_back: Trial | None = None
 
-    def _rank(self, trial: Trial, price_of_excess: float, price_of_work: float = 0) -> float:
-        """Lower is better. Halving the misses counts alike at 90 % and at 99.9 % efficiency."""
+    def _rank(
+        self,
+        trial: Trial,
+        price_of_excess: float,
+        price_of_work: float = 0,
+        floor: float | None = None,
+    ) -> float:
+        """Lower is better. Misses count from the fewest of any trial, as most of those are beyond help."""
         if not trial.outcome:
             return RANK_OF_FAILURE
         change = sum(self._dials[name].distance(drawn) for name, drawn in trial.drawn.items())
         return (
-            math.log(trial.outcome.missed + 2)
+            math.log(trial.missed - (self._fewest_missed if floor is None else floor) + 2)
             + price_of_excess * max(self._limits.log_load(trial.outcome), 0)
             + price_of_work * math.log(trial.outcome.work + 1)
             + PRICE_OF_CHANGE * change
@@ -86,7 +95,14 @@ class Search:
                 trial = Trial(drawn, keys, None, str(error))
             self._by_values[repr(keys)] = trial
             self.trials.append(trial)
+            self._fewest_missed = min(self._fewest_missed, trial.missed)
         return self._by_values[repr(keys)]
+
+    def _cheapest_that_find_more(self) -> list[Trial]:
+        missed = self.best().missed
+        return front_of(
+            [trial for trial in self._in_ranges() if trial.missed < missed], self._limits.log_load
+        )
 
     def _parent(self, progress: float) -> Drawn:
         """The best trial at prices that vary, and now and then half of another good one."""
@@ -99,6 +115,8 @@ class Search:
             key=lambda trial: self._rank(trial, price_of_excess, price_of_work),
         )
         parent = ranked[0].drawn
+        if draw() < AMBITIOUS_SHARE and (ambitious := self._cheapest_that_find_more()):
+            return dict(self._random.choice(ambitious).drawn)
         if draw() > 0.2:
             return dict(parent)
         other = self._random.choice(ranked[:20]).drawn
@@ -133,7 +151,7 @@ class Search:
             asked = study.ask(self._distributions)
             trial = self._trial_of(asked.params)
             price_of_work = 0 if self._limits.seconds is None else 0.3
-            study.tell(asked, self._rank(trial, FINAL_PRICE_OF_EXCESS, price_of_work))
+            study.tell(asked, self._rank(trial, FINAL_PRICE_OF_EXCESS, price_of_work, 0))
             yield
 
     def _safer(self, trial: Trial, sides: list[Trial], allowance: float) -> Trial:
