@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ._entries import Chunk, Entries, imported
-from ._errors import InputError
+from ._entries import Chunk, Entries
+from ._errors import InputError, imported
 from ._numbers import arrow_storage
 
 Route = tuple[str, ...]  # a column of the schema, and the fields of the records that lead on
@@ -20,9 +20,11 @@ def _innermost(kind: Any) -> Any:
 
 
 def _leaves(fields: Any, route: Route) -> Iterator[tuple[Route, Any]]:
+    import pyarrow
+
     for field in fields:
         kind = _innermost(field.type)
-        if kind.num_fields:
+        if pyarrow.types.is_struct(kind):
             yield from _leaves(kind, (*route, field.name))
         else:
             yield (*route, field.name), kind
@@ -76,9 +78,13 @@ class ArrowEntries(Entries):
         return pyarrow.chunked_array(pieces)
 
 
+def arrow_reader(stream: Any) -> Any:
+    return imported("pyarrow", "parquet").RecordBatchReader.from_stream(stream)
+
+
 class StreamEntries(ArrowEntries):
-    def __init__(self, stream: Any) -> None:
-        self._reader = imported("pyarrow", "parquet").RecordBatchReader.from_stream(stream)
+    def __init__(self, reader: Any) -> None:
+        self._reader = reader
         self._find_columns(self._reader.schema)
         self.count, self.note = None, {}
 
@@ -89,9 +95,6 @@ class StreamEntries(ArrowEntries):
             yield self._chunk(batch, names)
         if is_empty:
             yield self._chunk(self._reader.schema.empty_table(), names)
-
-    def close(self) -> None:
-        self._reader.close()
 
 
 class TableEntries(ArrowEntries):

@@ -123,6 +123,7 @@ class _BlockFile:
 
     def complete(self, attributes: dict[str, str]) -> None:
         note = {"format": NOTE_FORMAT, "entries": self._entries, "attributes": attributes}
+        note["per_event"] = bool(self._per_event)
         note |= {"lists": self._lists} if self._lists else {}
         note |= {"empty_events": self._empty_events} if self._empty_events.get("row") else {}
         with failing_as(OutputError, self._part.path):

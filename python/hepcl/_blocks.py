@@ -1,24 +1,33 @@
 """Reads Parquet, ROOT and Arrow streams in blocks of whole events, by the rules of any table."""
 
 import itertools
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import ExitStack
 
 import numpy as np
 
 from ._arrays import Array
-from ._arrow import StreamEntries
+from ._arrow import StreamEntries, arrow_reader
 from ._entries import Chunk, Entries, failing_as
 from ._errors import InputError, LimitError, Warn
-from ._foreign import ID_TYPES, ROLE_TYPES, list_widths, lists_of_rows, starts_of, take_apart
+from ._foreign import (
+    ID_TYPES,
+    ROLE_TYPES,
+    flat_columns,
+    list_widths,
+    lists_of_rows,
+    starts_of,
+    take_apart,
+)
 from ._inputs import InputSpec, in_millimetres
 from ._matching import events_of
 from ._names import DOUBTFUL, SERIES, SeriesCounter, event_columns, renamed
 from ._native import c_text, lib
 from ._numbers import exactly, numbers
 from ._parquet import ParquetEntries
-from ._paths import PARQUET, ROOT, FilePart
+from ._paths import ARROW_STREAM, PARQUET, FilePart
 from ._root import RootEntries
 from ._selection import Selection
 from ._table import Table, events_between, table_of
@@ -28,10 +37,13 @@ DEFAULT_MAX_ROWS = 16_000_000
 MOST_TASKS_IN_A_GROUP = 16
 
 
-def _open(part: FilePart) -> Entries:
-    if part.format == PARQUET:
-        return ParquetEntries(part)
-    return RootEntries(part) if part.format == ROOT else StreamEntries(part.stream)
+def _open(part: FilePart, stack: ExitStack) -> Entries:
+    if part.format == ARROW_STREAM:
+        return StreamEntries(stack.enter_context(arrow_reader(part.stream)))
+    if os.path.isdir(part.path):
+        raise InputError("this is a folder; give the list of its files, in their order")
+    source = stack.enter_context(open(part.path, "rb"))  # noqa: SIM115
+    return ParquetEntries(source) if part.format == PARQUET else RootEntries(source, part.tree)
 
 
 def _length(chunk: Chunk) -> int:
@@ -87,6 +99,7 @@ class BlockReader:
 
     Attributes:
         expected_events: In the whole file, by estimate from the blocks so far; 0 if unknown.
+        place_of_block: What to put before an error about a row of the latest block.
     """
 
     def __init__(self, part: FilePart, spec: InputSpec | None, selection: Selection) -> None:
@@ -96,14 +109,11 @@ class BlockReader:
         self._left_out: list[str] = []
         self._of_events: list[str] = []
         self._empty_events: dict[str, Array] = {}
-        self.expected_events = 0
-        with failing_as(InputError, self._label):
-            self._entries = _open(part)
-            try:
-                self._choose_columns()
-            except BaseException:
-                self._entries.close()
-                raise
+        self.expected_events, self.place_of_block = 0, self._label
+        with failing_as(InputError, self._label), ExitStack() as stack:
+            self._entries = _open(part, stack)
+            self._choose_columns()
+            self._open_file = stack.pop_all()
 
     def _choose_columns(self) -> None:
         entries, selection = self._entries, self._selection
@@ -124,6 +134,8 @@ class BlockReader:
         # The column entry numbers the events only beside this one.
         placing += [name for name in names if name.lower() == "subentry"]
         self._fetched = list(dict.fromkeys([*self._rows, *placing]))
+        if reserved := {"row_name", "row_line"} & {*self._rows}:
+            raise InputError(f"the name {min(reserved)} is reserved; rename that column")
         if not self._rows:
             raise InputError("there is no column of numbers")
 
@@ -147,6 +159,8 @@ class BlockReader:
         Beside lists, a single value may be an event's, such as its weight, or a row's, such as a
         digi's id beside its samples. In a file that is read whole, lists of varying length decide.
         """
+        if self._entries.note.get("per_event") is False:
+            return False
         placing = {name for role, (name, _) in self._roles.items() if role != DOUBTFUL}
         rows = {name: chunk[name] for name in self._rows if self._spec or name not in placing}
         with failing_as(InputError, self._label):
@@ -205,6 +219,10 @@ class BlockReader:
     def _table(self, chunk: Chunk, first: int, is_jagged: bool) -> Table:
         wanted = self._match.used if self._spec else None
         rows = {name: chunk[name] for name in chunk if name not in self._of_events}
+        if not is_jagged:
+            # Wide columns alone would look like a list for each event.
+            wide = {name: rows[name] for name in self._rows if name not in self._lists}
+            rows |= flat_columns(wide, {})[0]
         table = table_of(*take_apart(rows, wanted, self._selection.event_column, self._lists))
         for name in self._of_events:
             table[name] = np.repeat(numbers(name, chunk[name]), np.diff(table.offsets))
@@ -228,12 +246,13 @@ class BlockReader:
         if self._left_out:
             names = ", ".join(f"'{name}'" for name in self._left_out)
             warn(f"{self._label}: left out, for being no column of numbers: {names}")
-        with closing(self._entries):
+        with self._open_file:
             chunks = self._chunks(self._fetched, self._part.entries)
             chunk = next(chunks)
             is_jagged, chunks = self._is_jagged(chunk), itertools.chain([chunk], chunks)
             for chunk in chunks if is_jagged else self._whole_events(chunks, first):
-                with failing_as(InputError, self._place(first)):
+                self.place_of_block = self._place(first)
+                with failing_as(InputError, self.place_of_block):
                     table = self._table(chunk, first, is_jagged)
                     lines = (file_rows if is_jagged else first) + 1
                     file_rows += len(table)
@@ -263,7 +282,7 @@ class BlockReader:
         """Divides the entries, between events. Closes the file."""
         count, cuts, events = self._entries.count or 0, [0], 0
         least = self._entries.largest_group // MOST_TASKS_IN_A_GROUP
-        with closing(self._entries):
+        with self._open_file:
             for start in self._event_starts():
                 if events >= events_per_task and start - cuts[-1] >= least:
                     cuts.append(start)

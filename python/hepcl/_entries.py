@@ -4,7 +4,6 @@ An entry is a row of Parquet or an entry of a tree. It is one of our rows if the
 else an event, whose columns are lists.
 """
 
-import importlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -47,28 +46,20 @@ class Entries:
         """One column from slices of successive chunks."""
         raise NotImplementedError
 
-    def close(self) -> None:
-        raise NotImplementedError
-
 
 def note_from(text: str | bytes | None, count: int) -> dict[str, Any]:
     """The note has `attributes`, the widths of `lists`, and for a flat file its `empty_events`.
 
-    Those are given by row, so they are dropped if another program has since changed the rows.
+    It also says whether the file is `per_event`. That and the events are dropped if another program
+    has since changed the number of entries.
     """
     note = dict(json.loads(text or "{}"))
     if note.get("format", NOTE_FORMAT) > NOTE_FORMAT:
         raise ValueError(f"it has hepcl's format {note['format']}, and needs a later hepcl")
     if note.get("entries") != count:
         note.pop("empty_events", None)
+        note.pop("per_event", None)
     return note
-
-
-def imported(module: str, extra: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise ImportError(f"{error}; pip install 'hepcl[{extra}]' brings it") from error
 
 
 @contextmanager

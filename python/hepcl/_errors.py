@@ -1,10 +1,12 @@
 """Defines an exception for each status of the C library, and the way that warnings are given."""
 
+import importlib
 import re
 import sys
 import warnings
 from collections.abc import Callable
 from types import FrameType
+from typing import Any
 
 
 def printable(message: str) -> str:
@@ -87,3 +89,11 @@ def warn(message: str) -> None:
 def refuse(doubt: str) -> None:
     """Raises a doubt as an error. A strict run calls this in place of `warn`."""
     raise InputError(f"{doubt} (without strict, this is a warning)")
+
+
+def imported(module: str, extra: str) -> Any:
+    """Imports a package that only one of hepcl's extras brings."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(f"{error}; pip install 'hepcl[{extra}]' brings it") from error

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import TYPES, Array
-from ._entries import imported
-from ._errors import InputError
+from ._errors import InputError, imported
 
 LEAST_INEXACT_WHOLE = 2**53
 # A type may derive from classes of several libraries. The first of these then counts.
@@ -89,7 +88,14 @@ def as_array(name: str, column: Any) -> Array:
     library = library_of(column)
     if library == "awkward":
         column = column.to_numpy()
-    array: Array = np.asanyarray(arrow_storage(column) if library == "pyarrow" else column)
+    column = arrow_storage(column) if library == "pyarrow" else column
+    array: Array = np.asanyarray(column)
+    has_gaps = library == "pyarrow" and array.dtype.kind == "f" and "int" in str(column.type)
+    if has_gaps and (np.abs(array) >= LEAST_INEXACT_WHOLE).any():
+        raise InputError(
+            f"column {name} has missing values beside whole numbers that would lose digits as "
+            "reals; fill the gaps first"
+        )
     is_rounded = array.dtype.kind == "f" and isinstance(column, list | tuple)
     if is_rounded and (np.abs(array) >= LEAST_INEXACT_WHOLE).any():
         array = np.array(column, object)

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from ._arrays import Array
 from ._arrow import ArrowEntries
-from ._entries import CHUNK_VALUES, Chunk, imported, note_from
-from ._errors import InputError
+from ._entries import CHUNK_VALUES, Chunk, note_from
+from ._errors import InputError, imported
 from ._paths import FilePart
 
 NOTE_KEY = b"hepcl"
@@ -18,15 +18,11 @@ BUFFER_BYTES = 1 << 20
 
 
 class ParquetEntries(ArrowEntries):
-    def __init__(self, part: FilePart) -> None:
+    def __init__(self, source: BinaryIO) -> None:
         parquet = imported("pyarrow.parquet", "parquet")
-        self._source = open(part.path, "rb")  # noqa: SIM115
         try:
-            self._file = parquet.ParquetFile(
-                self._source, buffer_size=BUFFER_BYTES, pre_buffer=False
-            )
+            self._file = parquet.ParquetFile(source, buffer_size=BUFFER_BYTES, pre_buffer=False)
         except ValueError as error:
-            self.close()
             raise InputError(f"not a whole Parquet file: {error}") from None
         about = self._file.metadata
         self._groups = [about.row_group(i) for i in range(about.num_row_groups)]
@@ -57,9 +53,6 @@ class ParquetEntries(ArrowEntries):
         columns = list(dict.fromkeys(self._leaves[name][0][0] for name in names))
         for batch in self._batches(columns, wanted):
             yield self._chunk(batch, names)
-
-    def close(self) -> None:
-        self._source.close()
 
 
 class ParquetOutput:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ._errors import imported
+
 SECONDS_BEFORE_A_BAR = 1.0
 SECONDS_BETWEEN_UPDATES = 0.2
 SECONDS_BETWEEN_UPDATES_IN_LOGS = 30.0
@@ -28,7 +30,7 @@ def show_progress(shown: bool | None = True) -> None:
     """
     global _choice
     if shown:
-        importlib.import_module("tqdm")
+        imported("tqdm", "progress")
     _choice = None if shown is None else bool(shown)
 
 

@@ -6,13 +6,13 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from ._arrays import Array
-from ._entries import CHUNK_VALUES, Chunk, Entries, imported, note_from
-from ._errors import InputError
+from ._entries import CHUNK_VALUES, Chunk, Entries, note_from
+from ._errors import InputError, OutputError, imported
 from ._paths import FilePart
 
 TREE_CLASSES = ("TTree", "TNtuple", "TNtupleD", "ROOT::RNTuple")
@@ -59,21 +59,16 @@ def _members_of_collections(names: Sequence[str], patterns: list[str]) -> dict[s
 
 
 class RootEntries(Entries):
-    def __init__(self, part: FilePart) -> None:
+    def __init__(self, source: BinaryIO, choice: str | None) -> None:
         uproot = imported("uproot", "root")
-        self._source = open(part.path, "rb")  # noqa: SIM115
-        try:
-            file = uproot.open(self._source, array_cache=None)
-            tree, patterns = _choose_tree(file, part.tree)
-            self._tree = file[tree]
-            self._is_ttree = isinstance(self._tree, uproot.TTree)
-            self._find_columns(patterns)
-            self.count = self._tree.num_entries
-            note = _note_key(tree)
-            self.note = note_from(str(file[note]) if note in file else None, self._tree.num_entries)
-        except BaseException:
-            self.close()
-            raise
+        file = uproot.open(source, array_cache=None)
+        tree, patterns = _choose_tree(file, choice)
+        self._tree = file[tree]
+        self._is_ttree = isinstance(self._tree, uproot.TTree)
+        self._find_columns(patterns)
+        self.count = self._tree.num_entries
+        note = _note_key(tree)
+        self.note = note_from(str(file[note]) if note in file else None, self._tree.num_entries)
         self.largest_group = int(np.diff(self._group_starts(self.listed)).max(initial=0))
 
     def _find_columns(self, patterns: list[str]) -> None:
@@ -149,9 +144,6 @@ class RootEntries(Entries):
 
         return awkward.concatenate(pieces)
 
-    def close(self) -> None:
-        self._source.close()
-
 
 class RootOutput:
     """Each call of `add` makes a basket of each branch. A named tree joins an existing file."""
@@ -185,8 +177,15 @@ class RootOutput:
                 used = values[np.arange(values.shape[1]) < counts[:, None]]
                 branches[name] = awkward.unflatten(used, counts)
         if self._tree is None:
+            if unfit := [name for name in rows if set(name) & set("[]/:")]:
+                raise OutputError(f"a branch cannot be named {unfit[0]}; leave out [, ], / and :")
             types = {name: awkward.Array(values).type.content for name, values in branches.items()}
-            self._tree = self._file.mktree(self._name, types, field_name=lambda _, inner: inner)
+            self._tree = self._file.mktree(
+                self._name,
+                types,
+                counter_name=lambda name: f"{name}_count",
+                field_name=lambda _, inner: inner,
+            )
         if len(next(iter(branches.values()))):
             self._tree.extend(branches)
 

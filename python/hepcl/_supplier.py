@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import view
+from ._arrays import Array, ColumnSpec, view, width_of
 from ._blocks import BlockReader
+from ._entries import failing_as
 from ._errors import BY_STATUS, InputError, Warn
 from ._event_ids import c_ids_of
 from ._inputs import InputSpec
 from ._native import Handle, call, ffi, items, lib, text
+from ._numbers import exactly, labels
 from ._paths import FilePart
 from ._selection import Selection
 from ._table import Table
@@ -19,15 +21,25 @@ from ._table import Table
 STATUS_OF: dict[type, int] = {kind: status for status, kind in BY_STATUS.items()}
 
 
+def _as_declared(values: Array, column: ColumnSpec) -> Array:
+    """The stream relies on a reader's tables having the declared types and widths."""
+    width = column.width or (width_of(values) if column.is_numbered or values.ndim > 1 else 1)
+    if width_of(values) < width or width_of(values) > width == 1:
+        raise InputError(
+            f"column {column.name} has {width_of(values)} values in a row, not {width}"
+        )
+    if column.name == "particle_id" and column.dtype == np.uint64:
+        values = labels(column.name, values)
+    return exactly(column.name, values[:, :width] if values.ndim > 1 else values, column.dtype)
+
+
 def _packed_view(block: Table, spec: InputSpec) -> Handle:
-    columns = {}
-    for name, values in block._columns.items():
-        declared = spec.columns.get(name)
-        is_real = declared is not None and declared.dtype.kind == "f"
-        with np.errstate(over="ignore"):
-            columns[name] = np.ascontiguousarray(
-                values, declared.dtype if declared and is_real else None
-            )
+    columns = {
+        name: np.ascontiguousarray(
+            _as_declared(values, spec.columns[name]) if name in spec.columns else values
+        )
+        for name, values in block._columns.items()
+    }
     rows = view(columns, len(block))
     if len(block.offsets) > 2:
         offsets = ffi.from_buffer("uint32_t[]", block.offsets.astype(np.uint32))
@@ -38,8 +50,10 @@ def _packed_view(block: Table, spec: InputSpec) -> Handle:
 def _supplied(reader: BlockReader, spec: InputSpec, doubt: Warn) -> Iterator[dict[str, Any]]:
     """The members of each supplied_block, which live until the next is asked for."""
     for block in reader.blocks(doubt):
+        with failing_as(InputError, reader.place_of_block):
+            table = _packed_view(block, spec)
         members = {
-            "table": _packed_view(block, spec),
+            "table": table,
             "ids": c_ids_of(block),
             "count": len(block.offsets) - 1,
             "expected_events": reader.expected_events,

@@ -14,7 +14,7 @@ typedef struct supplied_file {
     size_t taken; /* of the block's events */
 } supplied_file;
 
-/* The reader's columns follow the block's, whose types and widths may change within a file. */
+/* The reader's columns follow the block's, whose widths may change within a file. */
 static hepcl_status take_block(hepcl_reader *reader, hepcl_error *err)
 {
     supplied_file *file = reader->state;

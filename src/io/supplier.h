@@ -8,8 +8,8 @@
 
 /* Whole events, which stay valid until the next call for the same ticket. */
 typedef struct supplied_block {
-    /* It has packed columns of the spec, row_name and row_line. It is null after the last block. A
-       file gives at least one, if only for its columns. */
+    /* It has packed columns of the spec in their declared types, and row_name and row_line. It is
+       null after the last block. A file gives at least one, if only for its columns. */
     const hepcl_table *table;
     const hepcl_event_id *ids;
     size_t count;

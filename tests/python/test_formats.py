@@ -117,6 +117,29 @@ def test_files_that_repeat_numbers_stay_apart(tracker, seeder, path):
         pandas.testing.assert_frame_equal(pandas.read_parquet(path), expected.to_pandas())
 
 
+def test_columns_of_any_type_give_the_same_result(tracker):
+    frame, seeder = tracker.hits.to_pandas(), hepcl.Gbts("trackml")
+    frame = frame.astype({"x": "f8", "volume_id": "i8", "layer_id": "f4", "event": "i2"})
+    table = pyarrow.table(frame)
+    notes = pyarrow.array([[("key", 1)]] * len(frame), pyarrow.map_("string", "int8"))
+    pyarrow.parquet.write_table(table.append_column("notes", notes), "hits.parquet")
+    assert_same(seeder.run("hits.parquet"), seeder.run(tracker.hits))
+    frame.loc[5, "layer_id"] = 2.5
+    frame.to_parquet("hits.parquet")
+    with pytest.raises(hepcl.InputError, match="hits.parquet: column layer_id, row 5: 2.5 does"):
+        seeder.run("hits.parquet")
+    write_flat("ids.parquet", {"x": [1.0, 2.0], "hit_id": [2**60 + 1, None]})
+    with pytest.raises(hepcl.InputError, match="hit_id has missing values"):
+        hepcl.read("ids.parquet")
+
+
+def test_wide_columns_alone_stay_rows():
+    table = hepcl.Table({"adc": np.arange(12).reshape(4, 3)})
+    for path in ("adc.parquet", "adc.root"):
+        hepcl.write(table, path)
+        assert_same(hepcl.read(path), table)
+
+
 def test_other_programs_layouts(tracker, seeder):
     jagged, expected = tracker.hits.to_awkward(), seeder.run(tracker.hits)
     lists = {name: jagged[name] for name in "xyz"}
@@ -228,6 +251,12 @@ def test_colliderml_serves_as_hits_truth_and_particles(others):
     seeds = hepcl.Triplet("generic").run(hits, volumes=[16, 17, 18])
     assert len(hepcl.read(hits)) == 34_950 and list(seeds.events["event"]) == list(range(10))
     assert hepcl.score(seeds, hits, volumes=[16, 17, 18])["efficiency"] > 0.8
+    report = hepcl.train_tracks(hits, volumes=[16, 17, 18], output="odd")
+    assert report["keys"]["bFieldInZ"] == pytest.approx(3, abs=0.05)
+    finder = hepcl.Tracks(conditions="odd", passes="fast")
+    hepcl.write(tracks := finder.run(hits), "tracks.parquet", per_event=True)
+    assert_same(tracks, finder.run(hepcl.read(hits)))
+    assert hepcl.score("tracks.parquet", hits, min_pt=1)["efficiency"] > 0.8
 
 
 def test_acts_trees(others, seeder):
