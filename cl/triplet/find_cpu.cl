@@ -97,13 +97,18 @@ INLINE doublet_lanes doublets_at(const group_search *search, const middle_frame 
     /* Stale lanes get harmless values, since a denormal one would slow the whole vector. */
     const mask live = LANE_NUMBERS < count - i;
     doublet_lanes d;
-    d.of = doublet_of(frame, top, live ? lanes_load(from->x + i) : (real)0.0f,
-                      live ? lanes_load(from->y + i) : (real)0.0f,
-                      live ? lanes_load(from->z + i) : (real)0.0f);
+    const real x = live ? lanes_load(from->x + i) : (real)0.0f;
+    const real y = live ? lanes_load(from->y + i) : (real)0.0f;
+    const real z = live ? lanes_load(from->z + i) : (real)0.0f;
+    d.of = doublet_of(frame, top, x, y, z);
     d.rows = lanes_load(from->row + i);
     d.bits = first_lanes(count - i);
     if (cuts->interaction_point_cut)
         d.bits &= lanes_bits(points_at_beam(cuts, frame, top, &d.of, lanes_load(from->r + i)));
+#if FURTHER_CUTS
+    d.bits &= lanes_bits(passes_further_cuts(search->job, middle, top, x, y, z, d.of.c,
+                                             live ? real_as_bits(d.rows) : (whole)middle->row));
+#endif
     d.error = middle->has_variances
                   ? doublet_error(search->job, middle, &d.of,
                                   live ? real_as_bits(d.rows) : (whole)middle->row)

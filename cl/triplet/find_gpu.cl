@@ -56,6 +56,11 @@ INLINE bool find_doublet(const group_search *search, local const joined_ranges *
     const float r = ordinary_sqrt(point.x * point.x + point.y * point.y);
     if (!passes_rz_cuts(cuts, &out->frame.point, top, point.z, r)) return false;
     out->doublet = doublet_of(&out->frame, top, point.x, point.y, point.z);
+#if FURTHER_CUTS
+    if (!passes_further_cuts(search->job, &out->frame.point, top, point.x, point.y, point.z,
+                             out->doublet.c, out->row))
+        return false;
+#endif
     /* An inexact root may put the middle itself, or a copy, more than a tiny deltaRMin from its
        stored r. That doublet has no length, and its c of NaN would break the sort. */
     const bool has_length = out->doublet.inverse_chord2 < INFINITY;

@@ -45,10 +45,18 @@ INLINE uint fault_of(const triplet_job *job, uint row, float4 point, float2 vari
     for (uint column = IN_STRIP; column < IN_STRIP_END; column++)
         finite = finite && isfinite(input_column(job, column)[row]);
 #endif
+    float var_t = 0.0f;
+    if (job->cuts->doublet_time_cut | job->cuts->triplet_time_cut) {
+        const float t = column_or_x(job, IN_T)[row];
+        /* As in Acts, a point may lack a time unless the cut on triplets would reject it. */
+        const bool is_untimed = isnan(t) && !job->cuts->triplet_time_cut;
+        var_t = is_untimed ? 0.0f : one_variance(job, IN_VAR_T, row);
+        finite = finite && (is_untimed || isfinite(t)) && isfinite(var_t);
+    }
     if (!finite) return LOG_NOT_FINITE;
     /* The least r is not 0, because devices differ on whether tiny squares vanish. */
     if (point.w < 1e-12f) return LOG_ON_BEAM_LINE;
-    return variances.x < 0.0f || variances.y < 0.0f ? LOG_NEGATIVE_VARIANCE : NONE;
+    return variances.x < 0.0f || variances.y < 0.0f || var_t < 0.0f ? LOG_NEGATIVE_VARIANCE : NONE;
 }
 
 /* The phi and z bin of a point; NONE if it is outside the grid. */

@@ -119,7 +119,9 @@ INLINE global const float *column_or_x(const triplet_job *job, uint column)
 
 INLINE float default_variance(const triplet_job *job, uint column)
 {
-    return column == IN_VAR_R ? job->cuts->var_r : job->cuts->var_z;
+    return column == IN_VAR_R   ? job->cuts->var_r
+           : column == IN_VAR_Z ? job->cuts->var_z
+                                : job->cuts->var_t;
 }
 
 INLINE real input_variance(const triplet_job *job, uint column, whole rows)

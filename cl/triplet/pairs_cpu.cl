@@ -59,6 +59,9 @@ INLINE verdicts judge_tops(const group_search *search, const middle_frame *frame
     v.fit =
         fit_pair(search->job->cuts, bottom, (real)frame->point.r, (real)bottom->u, (real)bottom->v,
                  lanes_load(tops->u + j), lanes_load(tops->v + j), kink * kink, error);
+    cut_on_triplet_time(search->job, &frame->point, bottom->row,
+                        (LANE_NUMBERS < end - j) & !is_far(bottom, kink * kink, error),
+                        lanes_load(tops->row + j), &v.fit);
     const uint live = first_lanes(end - j), below = lanes_bits(c <= bottom->c);
     const uint far = lanes_bits(is_far(bottom, kink * kink, error)) & live;
     const uint kinked = lanes_bits(v.fit.kinked) & live;

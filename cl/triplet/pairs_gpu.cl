@@ -103,8 +103,9 @@ INLINE verdict judge_pair(const group_search *search, const middle_point *middle
     const float4 top = search->tops.at[j];
     const float kink = bottom->c - top.z;
     const float error = has_variances(middle) ? error_with(search, middle, bottom, j) : 0.0f;
-    const pair_fit fit = fit_pair(search->job->cuts, bottom, middle->r, bottom->u, bottom->v, top.x,
-                                  top.y, kink * kink, error);
+    pair_fit fit = fit_pair(search->job->cuts, bottom, middle->r, bottom->u, bottom->v, top.x,
+                            top.y, kink * kink, error);
+    cut_on_triplet_time(search->job, middle, bottom->row, true, as_uint(top.w), &fit);
     /* Far tops below the bottom were dropped before. One that rounding makes far only now must not
        end the window, which would hide the pairs above it. */
     return (verdict){fit, (is_far(bottom, kink * kink, error) | fit.kinked) & (kink < 0.0f)};

@@ -73,7 +73,7 @@ INLINE mask points_at_beam(const triplet_cuts *cuts, const middle_frame *frame, 
     const real offset = impact * (g * g), v0 = d->y > 0.0f ? -offset : offset;
     const real a = (d->v - v0) / (d->u + g), b = v0 + a * g;
     const mask reachable = straight | !(b * b * cuts->diameter2 > 1.0f + a * a);
-    if (top || !cuts->extra_cuts) return reachable;
+    if (top || !cuts->extra_doublet_cut) return reachable;
     return reachable & !((r < 45.0f) & (lanes_abs(d->c) > 1.5f));
 }
 

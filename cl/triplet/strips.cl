@@ -135,6 +135,7 @@ INLINE pair_fit fit_strip_pair(const triplet_job *job, const middle_frame *frame
     fit = fit_pair(cuts, bottom, r, inner.x, inner.y, outer.x, outer.y, kink * kink, error);
     fit.good &= live & !is_far(bottom, kink * kink, error);
     fit.kinked = (mask)0;
+    cut_on_triplet_time(job, &frame->point, bottom->row, live, top_rows, &fit);
     return fit;
 }
 

@@ -16,10 +16,15 @@ enum triplet_input_column {
     IN_VAR_Z,
     IN_STRIP,
     IN_STRIP_END = IN_STRIP + 12,
-    IN_VOLUME = IN_STRIP_END,
+    IN_T = IN_STRIP_END,
+    IN_VAR_T,
+    IN_VOLUME,
     IN_LAYER,
     IN_END
 };
+
+enum triplet_input { INPUT_POINTS, INPUT_VERTICES };
+enum triplet_vertex_column { VERTEX_Z, VERTEX_VAR_Z };
 
 enum triplet_output_column {
     OUT_BOTTOM,
@@ -53,7 +58,9 @@ enum triplet_log_code {
     LOG_NOT_FINITE,
     LOG_ON_BEAM_LINE,
     LOG_NEGATIVE_VARIANCE,
-    LOG_TOO_MUCH_WORK
+    LOG_TOO_MUCH_WORK,
+    LOG_BAD_VERTEX,
+    LOG_TOO_MANY_VERTICES
 };
 
 enum triplet_capacity { NEED_PICKS, NEED_LARGE_TIER, NEED_TOPS, NEED_CANDIDATES, NEED_ROUNDS };
@@ -78,6 +85,11 @@ enum triplet_list { PACKED_LISTS = 4, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LI
 
 /* The budget of work is counted in units of this many steps. */
 #define WORK_UNIT 256
+
+/* Of an event. Each is ranked against all the others. */
+#define MOST_VERTICES 10000
+
+#define MM_PER_NS 299.792458f
 
 /* Spare entries behind an array that is read or written a vector at a time. */
 #define PADDING 16
@@ -113,7 +125,7 @@ typedef struct confirmation_region {
 /* The settings, as the kernels use them. */
 typedef struct triplet_cuts {
     float beam_x, beam_y, field; /* the field in GeV/mm, whose sign matters only to q/p */
-    float var_r, var_z;          /* for input without those columns */
+    float var_r, var_z, var_t;   /* for input without those columns */
     uint32_t layer_count;        /* of GRID_LAYERS; 0 if points on any layer take part */
 
     uint32_t phi_bins, z_bins, middle_z_bins;
@@ -126,7 +138,9 @@ typedef struct triplet_cuts {
 
     float bottom_dr_min, bottom_dr_max, top_dr_min, top_dr_max, dz_min, dz_max;
     float collision_min, collision_max, cot_max, impact_max;
-    uint32_t interaction_point_cut, extra_cuts;
+    uint32_t interaction_point_cut, extra_cuts, extra_doublet_cut;
+    uint32_t doublet_time_cut, triplet_time_cut, vertex_cut;
+    float doublet_time_sigmas2, triplet_time_chi2, vertex_sigmas, vertex_margin;
 
     float diameter2, inverse_diameter; /* of the smallest helix */
     float scattering, scattering_per_curvature, strip_tolerance;
@@ -171,6 +185,7 @@ typedef struct triplet_layout {
     uint32_t first_partner_cell;
     /* Where arrays start in the zeroed block, in words. */
     uint32_t cell_bounds, seed_counts, searched, innermost, pick_runs, point_marks, round_changed;
+    uint32_t windows_of_event, window_lows, window_highs; /* the first has their start and number */
 } triplet_layout;
 
 #endif

@@ -159,6 +159,9 @@ struct hepcl_algorithm {
                                  size_t *count, hepcl_error *err);
     /* So many of the last inputs may be absent from a job. The first never may. */
     size_t optional_input_count;
+    /* For each input, null or a flag among the keys. An optional input that has one is required
+       while the flag is set, and else absent, even if an earlier step of a chain could give it. */
+    const char *const *input_keys;
 };
 
 /* For `check`: adds a text for hepcl_settings_remark. Threads: settings. */

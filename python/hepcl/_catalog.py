@@ -39,7 +39,7 @@ def _docstring(declaration: Handle, cls: type[Algorithm]) -> str:
         f"{summary[0].upper()}{summary[1:]}.",
         text(declaration.help).strip(),
         "\n".join(["Inputs:", *map(_columns_of, inputs[:needed])]),
-        "\n".join(["Optional inputs, for a step of a chain:", *map(_columns_of, inputs[needed:])])
+        "\n".join(["Optional inputs, by a key or in a chain:", *map(_columns_of, inputs[needed:])])
         * (needed < len(inputs)),
         "\n".join(["Outputs:", *map(_columns_of, outputs)]),
         (inspect.getdoc(Algorithm) or "").partition("\n\n")[2],

@@ -37,6 +37,28 @@ static inline bool is_optional_input(const hepcl_algorithm *algorithm, size_t in
     return index + full_declaration(algorithm).optional_input_count >= algorithm->input_count;
 }
 
+/* The flag that turns an input on, or null if it has none. */
+static inline const char *key_of_input(const hepcl_algorithm *algorithm, size_t index)
+{
+    const char *const *keys = full_declaration(algorithm).input_keys;
+    return keys ? keys[index] : NULL;
+}
+
+/* Whether these settings let a job lack the input. */
+static inline bool may_lack_input(const hepcl_settings *settings, size_t index)
+{
+    const hepcl_algorithm *algorithm = hepcl_settings_algorithm(settings);
+    const char *key = key_of_input(algorithm, index);
+    return key ? hepcl_settings_get(settings, key) == 0 : is_optional_input(algorithm, index);
+}
+
+/* The flag that these settings would have to set for the input to be used, or null. */
+static inline const char *unset_key_of_input(const hepcl_settings *settings, size_t index)
+{
+    return may_lack_input(settings, index) ? key_of_input(hepcl_settings_algorithm(settings), index)
+                                           : NULL;
+}
+
 /* Whether no job of the algorithm can run without conditions. */
 static inline bool requires_records(const hepcl_algorithm *algorithm)
 {

@@ -79,12 +79,11 @@ hepcl_status print_run_help(const hepcl_algorithm *algorithm, command_line *line
     if (!algorithm) return print_help(line);
     print_introduction(algorithm);
     print_help(line);
-    for (const hepcl_table_spec *table = algorithm->inputs;
-         table < algorithm->inputs + algorithm->input_count; table++)
-        print_columns(is_optional_input(algorithm, (size_t)(table - algorithm->inputs))
-                          ? "optional input, for a step of a chain,"
-                          : "input",
-                      table);
+    for (size_t i = 0; i < algorithm->input_count; i++)
+        print_columns(key_of_input(algorithm, i)        ? "optional input"
+                      : is_optional_input(algorithm, i) ? "optional input, for a step of a chain,"
+                                                        : "input",
+                      &algorithm->inputs[i]);
     for (const hepcl_table_spec *table = algorithm->outputs;
          table < algorithm->outputs + algorithm->output_count; table++)
         print_columns("output", table);

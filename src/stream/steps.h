@@ -35,6 +35,14 @@ static inline hepcl_status find_chain_input(const hepcl_chain *chain, const char
                                             size_t *place, hepcl_error *err)
 {
     if ((*place = chain_input_named(chain, name)) != FROM_A_STEP) return HEPCL_OK;
+    const hepcl_step *step = NULL;
+    for (size_t i = 0; (step = hepcl_chain_step(chain, i)); i++) {
+        const hepcl_algorithm *algorithm = algorithm_of(step);
+        const size_t input = table_named(algorithm->inputs, algorithm->input_count, name);
+        if (input < algorithm->input_count && unset_key_of_input(step->settings, input))
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the input %s is used only if %s is set", name,
+                              key_of_input(algorithm, input));
+    }
     hepcl_error_set(err, HEPCL_E_ARGUMENT, "there is no input %s", name);
     for (size_t i = 0; err && hepcl_chain_input(chain, i); i++)
         hepcl_error_set(err, HEPCL_E_ARGUMENT, "%s%s %s", err->message, i ? "," : ", only",

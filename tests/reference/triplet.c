@@ -32,10 +32,12 @@ static int in_loop_order(const void *left, const void *right)
     return compare_middles(left, right);
 }
 
-seed_list reference_triplet(const hepcl_settings *settings, const space_point *points, size_t count)
+seed_list reference_triplet(const hepcl_settings *settings, const space_point *points, size_t count,
+                            vertex_list vertices)
 {
     triplet_model model;
     if (triplet_model_make(settings, points, NULL, count, &model, NULL) != HEPCL_OK) abort();
+    model.vertices = vertices;
     qsort(model.points, count, sizeof *model.points, in_loop_order);
     seed_list seeds = {0};
     for (point *middle = model.points; middle < model.points + count; middle++) {

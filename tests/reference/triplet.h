@@ -19,7 +19,7 @@ typedef struct seed_list {
 void seed_list_add(seed_list *list, seed added);
 
 /* The settings must be valid and the points good. The caller frees the list. */
-seed_list reference_triplet(const hepcl_settings *settings, const space_point *points,
-                            size_t count);
+seed_list reference_triplet(const hepcl_settings *settings, const space_point *points, size_t count,
+                            vertex_list vertices);
 
 #endif

@@ -48,6 +48,7 @@ void random_event(random_source *random, size_t tracks, point_list *out)
     const double spread = CHANCE(0.2) ? M_PI : UNIFORM(0.05, 0.5), eta = UNIFORM(0.3, 3);
     const double variance = CHANCE(0.5) ? 0 : pow(10, UNIFORM(-4, -0.5));
     out->count = 0;
+    out->vertices = (vertex_list){0};
     for (size_t i = 0; i < tracks; i++) {
         helix track = {.x = random_normal(random, CHANCE(0.2) ? 3 : 0.02),
                        .z = random_normal(random, 70)};
@@ -237,9 +238,36 @@ void admit_soft_and_displaced_tracks(random_source *random, hepcl_settings *sett
     MAYBE(0.6, "impactMax", UNIFORM(20, 500));
 }
 
+void add_further_cuts(random_source *random, hepcl_settings *settings, point_list *points)
+{
+    const unsigned cuts = (unsigned)WHOLE(1, 7);
+    set(settings, "useTimeDoubletCut", cuts & 1);
+    set(settings, "useTimeTripletCut", cuts >> 1 & 1);
+    set(settings, "inputVertices", cuts >> 2);
+    MAYBE(0.8, "doubletTimeCutNSigma", UNIFORM(1, 4));
+    MAYBE(0.8, "tripletTimeChi2Max", UNIFORM(1, 10));
+    MAYBE(0.8, "vertexZNSigma", UNIFORM(0, 5));
+    MAYBE(0.8, "vertexZMargin", UNIFORM(0, 10));
+    const double resolution = UNIFORM(0.01, 0.1), start = UNIFORM(-25, 25);
+    for (space_point *p = points->at; p < points->at + points->count; p++) {
+        p->t = (float)(start + hypot(hypotf(p->x, p->y), p->z) / 300 +
+                       random_normal(random, resolution));
+        p->var_t = CHANCE(0.05) ? 0 : (float)(resolution * resolution * UNIFORM(0.3, 2));
+        if (!(cuts & 2) && CHANCE(0.05)) p->t = p->var_t = NAN;
+    }
+    /* Some windows are so wide that they hold others, and some are the same. */
+    static known_vertex vertices[200];
+    points->vertices = (vertex_list){cuts & 4 ? vertices : NULL,
+                                     (size_t)(CHANCE(0.1) ? WHOLE(0, 1) * 200 : WHOLE(1, 20))};
+    for (size_t i = 0; i < points->vertices.count; i++)
+        vertices[i] = i && CHANCE(0.1) ? vertices[i - 1]
+                                       : (known_vertex){(float)random_normal(random, 70),
+                                                        (float)pow(10, UNIFORM(-3, 2))};
+}
+
 hepcl_table *points_view(const point_list *points, size_t columns)
 {
-    hepcl_column all[STRIP_COLUMNS];
+    hepcl_column all[TIME_COLUMNS];
     for (size_t i = 0; i < columns; i++)
         all[i] =
             (hepcl_column){hepcl_triplet()->inputs->columns[i].name, HEPCL_F32,
@@ -247,4 +275,23 @@ hepcl_table *points_view(const point_list *points, size_t columns)
     hepcl_table *view = NULL;
     OK(hepcl_table_view(all, columns, points->count, &view, &error));
     return view;
+}
+
+hepcl_table *seed_points(const rig *test_rig, const point_list *points, size_t columns)
+{
+    hepcl_table *view = points_view(points, columns), *seeds = NULL;
+    hepcl_input vertices = {"vertices", NULL};
+    const known_vertex *first = points->vertices.at;
+    if (first) {
+        const hepcl_column both[] = {{"z", HEPCL_F32, &first->z, sizeof *first, 1},
+                                     {"var_z", HEPCL_F32, &first->var_z, sizeof *first, 1}};
+        OK(hepcl_table_view(both, HEPCL_LENGTH(both), points->vertices.count, &vertices.table,
+                            &error));
+    }
+    const hepcl_job_options options = {
+        .size = sizeof options, .inputs = &vertices, .input_count = first != NULL};
+    OK(hepcl_run(test_rig->queue, test_rig->processor, view, &options, &seeds, &error));
+    hepcl_table_release(vertices.table);
+    hepcl_table_release(view);
+    return seeds;
 }

@@ -11,6 +11,7 @@ enum { MAX_POINTS = 20000 };
 typedef struct point_list {
     space_point at[MAX_POINTS];
     size_t count;
+    vertex_list vertices; /* `at` is null unless the settings take them */
 } point_list;
 
 /* Makes the points of tracks and noise in a wedge of phi. All points have strips, and in half of
@@ -32,10 +33,17 @@ hepcl_settings *random_settings(random_source *random, bool strips);
    impactMax that admits the tracks of add_soft_and_displaced_tracks. They remain valid. */
 void admit_soft_and_displaced_tracks(random_source *random, hepcl_settings *settings);
 
+/* Turns on at least one of the cuts on time and vertices, and gives the points times and vertices
+   of which those cuts pass a good share. */
+void add_further_cuts(random_source *random, hepcl_settings *settings, point_list *points);
+
 /* Returns a view of the points with the first `columns` columns of the seeder's input. The
    constants below are the useful numbers. */
 hepcl_table *points_view(const point_list *points, size_t columns);
 
-enum { POSITION_COLUMNS = 3, VARIANCE_COLUMNS = 5, STRIP_COLUMNS = 17 };
+enum { POSITION_COLUMNS = 3, VARIANCE_COLUMNS = 5, STRIP_COLUMNS = 17, TIME_COLUMNS = 19 };
+
+/* Runs the rig on those columns, with the vertices if there is a list of them. */
+hepcl_table *seed_points(const rig *test_rig, const point_list *points, size_t columns);
 
 #endif

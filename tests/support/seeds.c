@@ -56,9 +56,10 @@ static bool is_precise(const seed *got, const seed *wanted)
 size_t expect_as_reference(const rig *test_rig, const hepcl_settings *settings,
                            const point_list *points, size_t columns, const char *label)
 {
-    hepcl_table *view = points_view(points, columns), *table = rig_run(test_rig, view);
+    hepcl_table *table = seed_points(test_rig, points, columns);
     const seed_list got = seeds_of_table(table);
-    const seed_list wanted = reference_triplet(settings, points->at, points->count);
+    const seed_list wanted =
+        reference_triplet(settings, points->at, points->count, points->vertices);
     for (size_t i = 0; i < got.count && i < wanted.count; i++) {
         const seed *a = &got.at[i], *b = &wanted.at[i];
         if (compare_rows(a, b) || a->quality != b->quality || a->vertex_z != b->vertex_z ||
@@ -73,7 +74,6 @@ size_t expect_as_reference(const rig *test_rig, const hepcl_settings *settings,
                  wanted.count);
     free(got.at);
     free(wanted.at);
-    hepcl_table_release(view);
     hepcl_table_release(table);
     return got.count;
 }

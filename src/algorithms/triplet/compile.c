@@ -59,13 +59,16 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
         snprintf(lists, sizeof lists, "-DTOPS=%u -DCANDIDATES=%u", size.tops,
                  candidates_for(size.tops));
     snprintf(defines, sizeof defines,
-             "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d -DVARIANCES=%d %s%s", strips, supports,
-             tier, variances, lists, one_pack ? " -DONE_PACK" : "");
+             "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d -DVARIANCES=%d -DFURTHER_CUTS=%d %s%s",
+             strips, supports, tier, variances,
+             cuts->doublet_time_cut || cuts->triplet_time_cut || cuts->vertex_cut, lists,
+             one_pack ? " -DONE_PACK" : "");
     const hepcl_source *const sources[] = {
         &triplet_types_h,
         &triplet_job_cl,
         &triplet_cells_cl,
         &triplet_physics_cl,
+        &triplet_further_cuts_cl,
         &triplet_strips_cl,
         &triplet_search_cl,
         &triplet_select_cl,
@@ -101,6 +104,12 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
     seeder->confirm = hepcl_setup_kernel(setup, program, "triplet_confirm");
     seeder->write = hepcl_setup_kernel(setup, program, "triplet_write");
     if (seeder->gpu_shape) seeder->compare = hepcl_setup_kernel(setup, program, "triplet_compare");
+    if (cuts->vertex_cut) {
+        const hepcl_source *const window_sources[] = {&triplet_types_h, &triplet_windows_cl, NULL};
+        seeder->windows = hepcl_setup_kernel(
+            setup, hepcl_setup_program(setup, window_sources, seeder->group_size, NULL),
+            "triplet_windows");
+    }
     for (int tier = seeder->gpu_shape ? 0 : TIER_GLOBAL; tier < TIERS; tier++)
         seeder->tiers[tier] = compile_tier(setup, cuts, strips, tier, true, seeder);
     if (seeder->gpu_shape)

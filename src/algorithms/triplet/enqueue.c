@@ -23,7 +23,7 @@ typedef struct triplet_attempt {
     hepcl_pass *pass;
     const triplet_seeder *seeder;
     const triplet_cuts *cuts;
-    const hepcl_bound_table *input;
+    const hepcl_bound_table *input, *vertices;
     triplet_layout layout;
     uint32_t cell_words, seed_count_words;
     const hepcl_buffer *zeroed, *points, *index, *middles, *lists, *picks, *seed_places;
@@ -118,6 +118,9 @@ static hepcl_status allocate(triplet_attempt *attempt, hepcl_error *err)
     layout->pick_runs = carve(&words, cuts->confirmation ? PICK_RUN_WORDS * rows : 0);
     layout->point_marks = carve(&words, cuts->confirmation ? rows : 0);
     layout->round_changed = carve(&words, layout->rounds);
+    layout->windows_of_event = carve(&words, cuts->vertex_cut ? 2 * events : 0);
+    layout->window_lows = carve(&words, attempt->vertices->rows);
+    layout->window_highs = carve(&words, attempt->vertices->rows);
     if (words > UINT32_MAX || entries >= MAX_INDEXED || layout->pick_capacity >= MAX_INDEXED)
         return HEPCL_FAIL(err, HEPCL_E_MEMORY,
                           "%" PRIu64 " points in %" PRIu64 " events are past the limit of 2^30 "
@@ -176,6 +179,17 @@ static void index_points(const triplet_attempt *attempt)
     launch_by_event(attempt, attempt->seeder->plan, grid, bins);
 }
 
+static void make_windows(const triplet_attempt *attempt)
+{
+    const hepcl_buffer *unsorted =
+        hepcl_pass_scratch(attempt->pass, (uint64_t)attempt->vertices->rows * 2 * WORD);
+    HEPCL_LAUNCH(attempt->pass, attempt->seeder->windows,
+                 least(attempt->layout.events, attempt->seeder->most_groups), 1,
+                 HEPCL_VALUE(*attempt->cuts), HEPCL_VALUE(attempt->layout),
+                 HEPCL_TABLE(attempt->vertices), HEPCL_BUFFER(hepcl_pass_report(attempt->pass)),
+                 HEPCL_BUFFER(attempt->zeroed), HEPCL_BUFFER(unsorted));
+}
+
 static void search_in_local_memory(const triplet_attempt *attempt, const search_tier *tier)
 {
     HEPCL_LAUNCH(attempt->pass, tier->find, least(tier->groups, attempt->layout.rows), 1,
@@ -231,14 +245,19 @@ hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *e
         .pass = pass,
         .seeder = seeder,
         .cuts = hepcl_table_column(hepcl_payload_table(seeder->grid), GRID_CUTS)->data,
-        .input = hepcl_pass_input(pass, 0),
+        .input = hepcl_pass_input(pass, INPUT_POINTS),
+        .vertices = hepcl_pass_input(pass, INPUT_VERTICES),
     };
+    if (seeder->windows && !attempt.vertices->buffer)
+        return HEPCL_FAIL(err, HEPCL_E_CONDITIONS,
+                          "the conditions set inputVertices, and the job has no vertices");
     attempt.layout.rows = attempt.input->rows;
     attempt.layout.events = attempt.input->events;
     choose_capacities(&attempt);
     HEPCL_TRY(allocate(&attempt, err));
 
     index_points(&attempt);
+    if (seeder->windows) make_windows(&attempt);
     if (seeder->gpu_shape)
         search_in_local_memory(&attempt, has_variances(&attempt)
                                              ? &seeder->tiers[TIER_PACKED]

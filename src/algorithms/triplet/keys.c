@@ -81,11 +81,19 @@ const hepcl_key triplet_keys[] = {
     REGION("centralSeedConfirmationRange", "extent of the central region"),
     REGION("forwardSeedConfirmationRange", "no effect, as in Acts"),
     FLAG_KEY("useExtraCuts", 0, "the fixed cuts of ITk fast tracking"),
+    FLAG_KEY("useTimeDoubletCut", 0, "require a doublet's times to differ by the flight of light"),
+    SIZE_KEY("doubletTimeCutNSigma", 5, "", "tolerance of that cut, in standard deviations"),
+    FLAG_KEY("useTimeTripletCut", 0, "require a triplet's times to agree, less the flight of light"),
+    SIZE_KEY("tripletTimeChi2Max", 15, "", "largest chi2 of that cut, which has two degrees of freedom"),
+    FLAG_KEY("inputVertices", 0, "take the input vertices, and require each doublet to point at one in z"),
+    SIZE_KEY("vertexZNSigma", 3, "", "half the window around a vertex, in standard deviations of its z"),
+    SIZE_KEY("vertexZMargin", 0, "mm", "added to that half"),
 
     /* Acts leaves these to the code that makes its space points. */
     LIST_KEY(INTEGER, "seedingLayers", 2, 0, UINT16_MAX, "", "volume_id and layer_id of the points that take part; empty: all"),
     SIZE_KEY("defaultVarR", 0, "mm^2", "var_r of input without that column"),
     SIZE_KEY("defaultVarZ", 0, "mm^2", "var_z of input without that column"),
+    SIZE_KEY("defaultVarT", 0, "ns^2", "var_t of input without that column; 0: the cuts on time need the column"),
 };
 /* clang-format on */
 

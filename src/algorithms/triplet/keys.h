@@ -4,7 +4,7 @@
 
 #include <hepcl/algorithm.h>
 
-enum { TRIPLET_KEYS = 73, TRIPLET_PRESETS = 3 };
+enum { TRIPLET_KEYS = 81, TRIPLET_PRESETS = 3 };
 
 extern const hepcl_key triplet_keys[];
 extern const hepcl_preset triplet_presets[];

@@ -7,11 +7,11 @@ static const seeding_stage stages[] = {
     {COUNT_POINTS, "no hit is inside the grid (rMax, zMin, zMax, phiMin, phiMax, seedingLayers)"},
     {COUNT_MIDDLES, "no hit has partners both inside and outside it (deltaRMin, deltaRMax)"},
     {COUNT_TOPS, "no pair of a middle and an outer hit passes (minPt, deltaRMax, cotThetaMax, "
-                 "collisionRegionMin and Max)"},
+                 "collisionRegionMin and Max, any cut on time or vertices)"},
     {COUNT_BOTTOMS, "no pair of a middle and an inner hit passes (minPt, deltaRMax, cotThetaMax, "
-                    "collisionRegionMin and Max)"},
-    {COUNT_CANDIDATES,
-     "no three hits lie on a helix that passes (minPt, bFieldInZ, impactMax, sigmaScattering)"},
+                    "collisionRegionMin and Max, any cut on time or vertices)"},
+    {COUNT_CANDIDATES, "no three hits lie on a helix that passes (minPt, bFieldInZ, impactMax, "
+                       "sigmaScattering, any cut on time)"},
     {COUNT_SEEDS, "the filter keeps no candidate (seedConfirmation)"}};
 
 typedef struct radius_range {

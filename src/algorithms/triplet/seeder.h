@@ -18,6 +18,7 @@ typedef struct triplet_seeder {
     size_t compute_units;
     size_t group_size, most_groups; /* of all kernels but the searches */
     const hepcl_kernel *count, *scatter, *plan, *compare, *confirm, *write;
+    const hepcl_kernel *windows; /* null without inputVertices */
     search_tier tiers[TIERS], packed_without_variances;
 } triplet_seeder;
 

@@ -28,8 +28,16 @@ static const hepcl_column_spec point_columns[IN_END] = {
     STRIP_VECTOR("bottom_half_", "direction of the inner strip times half its length"),
     STRIP_VECTOR("separation_", "centre of the outer strip minus that of the inner one"),
     STRIP_VECTOR("top_centre_", "centre of the outer strip"),
+    COLUMN("t", F32, UNUSED, "ns", "time, for the cuts on it"),
+    COLUMN("var_t", F32, UNUSED, "ns^2", "its variance"),
     COLUMN("volume_id", U16, UNUSED, "", "with layer_id, names the layer, for seedingLayers"),
     COLUMN("layer_id", U16, UNUSED, "", "within the volume"),
+};
+
+static const hepcl_column_spec vertex_columns[] = {
+    [VERTEX_Z] = COLUMN("z", F32, REQUIRED, "mm", "of a known vertex"),
+    [VERTEX_VAR_Z] =
+        COLUMN("var_z", F32, OPTIONAL, "mm^2", "its variance; required without vertexZMargin"),
 };
 
 static const hepcl_column_spec seed_columns[] = {
@@ -70,7 +78,12 @@ static const hepcl_log_code codes[] = {
     [LOG_NEGATIVE_VARIANCE] = {HEPCL_OK, "a variance is negative"},
     [LOG_TOO_MUCH_WORK] = {HEPCL_E_LIMIT, "the search is past the max_work limit, because too many "
                                           "points lie close together"},
+    [LOG_BAD_VERTEX] =
+        {HEPCL_E_INPUT,
+         "a vertex has a z or var_z that is missing or not finite, or a negative var_z"},
+    [LOG_TOO_MANY_VERTICES] = {HEPCL_E_LIMIT, "the vertices are past the limit of 10000"},
 };
+_Static_assert(MOST_VERTICES == 10000, "the limit that the log names");
 
 static const hepcl_shortcut shortcuts[] = {
     {"strips", "useStripInfo", NULL, "strip mode; the same as --set useStripInfo=true"},
@@ -134,13 +147,26 @@ static hepcl_payload *grid_payload(hepcl_setup *setup, const triplet_grid *grid,
     return hepcl_setup_payload(setup, columns, HEPCL_LENGTH(columns), 1);
 }
 
+static void require_columns(hepcl_setup *setup, const triplet_cuts *cuts, bool strips)
+{
+    hepcl_column_spec *points = hepcl_setup_input_columns(setup, INPUT_POINTS);
+    for (size_t column = IN_STRIP; strips && column < IN_STRIP_END; column++)
+        points[column].presence = HEPCL_REQUIRED;
+    if (cuts->layer_count) points[IN_VOLUME].presence = points[IN_LAYER].presence = HEPCL_REQUIRED;
+    /* A variance is required where a cut would else have no width, and pass nothing. */
+    if (cuts->doublet_time_cut || cuts->triplet_time_cut) {
+        points[IN_T].presence = HEPCL_REQUIRED;
+        points[IN_VAR_T].presence = cuts->var_t > 0 ? HEPCL_OPTIONAL : HEPCL_REQUIRED;
+    }
+    if (cuts->vertex_margin == 0)
+        hepcl_setup_input_columns(setup, INPUT_VERTICES)[VERTEX_VAR_Z].presence = HEPCL_REQUIRED;
+}
+
 static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                               hepcl_error *err)
 {
     triplet_seeder *seeder = state;
     const bool strips = hepcl_settings_get(settings, "useStripInfo") != 0;
-    for (size_t column = IN_STRIP; strips && column < IN_STRIP_END; column++)
-        hepcl_setup_input_columns(setup, 0)[column].presence = HEPCL_REQUIRED;
     triplet_grid grid;
     triplet_cuts cuts;
     hepcl_status status = triplet_grid_make(settings, &grid, err);
@@ -148,8 +174,7 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
     uint32_t *layers = NULL;
     if (status == HEPCL_OK) status = list_layers(settings, &cuts, &layers, err);
     if (status == HEPCL_OK) {
-        for (size_t column = IN_VOLUME; cuts.layer_count && column <= IN_LAYER; column++)
-            hepcl_setup_input_columns(setup, 0)[column].presence = HEPCL_REQUIRED;
+        require_columns(setup, &cuts, strips);
         seeder->grid = grid_payload(setup, &grid, &cuts, layers);
         triplet_compile(setup, &cuts, strips, seeder);
     }
@@ -160,7 +185,9 @@ static hepcl_status configure(hepcl_setup *setup, const hepcl_settings *settings
 
 const hepcl_algorithm *hepcl_triplet(void)
 {
-    static const hepcl_table_spec points = TABLE("points", point_columns);
+    static const hepcl_table_spec inputs[] = {[INPUT_POINTS] = TABLE("points", point_columns),
+                                              [INPUT_VERTICES] = TABLE("vertices", vertex_columns)};
+    static const char *const input_keys[] = {[INPUT_VERTICES] = "inputVertices"};
     static const hepcl_table_spec seeds = TABLE("seeds", seed_columns);
     static const hepcl_algorithm algorithm = {
         .size = sizeof algorithm,
@@ -169,8 +196,10 @@ const hepcl_algorithm *hepcl_triplet(void)
         .key_count = TRIPLET_KEYS,
         .presets = triplet_presets,
         .preset_count = TRIPLET_PRESETS,
-        .inputs = &points,
-        .input_count = 1,
+        .inputs = inputs,
+        .input_count = HEPCL_LENGTH(inputs),
+        .optional_input_count = 1,
+        .input_keys = input_keys,
         .outputs = &seeds,
         .output_count = 1,
         .records = records,
@@ -185,7 +214,7 @@ const hepcl_algorithm *hepcl_triplet(void)
         .enqueue = triplet_enqueue,
         .summary = "find track seeds as Acts' triplet seeder does",
         .help = "Hits have x, y and z in mm. With useStripInfo, each also needs the four vectors "
-                "of its strips.\n",
+                "of its strips.\nThe cuts on time need t in ns, and var_t or defaultVarT.\n",
         .shortcuts = shortcuts,
         .shortcut_count = HEPCL_LENGTH(shortcuts),
         .roles = roles,

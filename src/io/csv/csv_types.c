@@ -60,6 +60,10 @@ static hepcl_status recognise(sampled_file *file, hepcl_error *err)
     size_t exact_count = 0;
     known_table table;
     for (size_t i = 0; (table = known_table_at(i)).spec; i++) {
+        /* An input that a key turns on has too few columns to tell a file by. */
+        if (table.is_input &&
+            key_of_input(table.algorithm, (size_t)(table.spec - table.algorithm->inputs)))
+            continue;
         const bool is_part = !table.is_input && is_part_of_output(file, table);
         const bool is_covered = names_cover(table.spec, file->names, file->count);
         if (!is_covered && !(is_part && table.spec == table.algorithm->outputs)) continue;
@@ -102,6 +106,8 @@ static const hepcl_column_spec *find_declared(const sampled_file *file, size_t f
     for (size_t i = 0; i < file->table_count; i++) {
         *table = file->tables[i];
         const hepcl_column_spec *column = column_of_value(table->spec, file->names[field]);
+        /* The user's own times stay in double precision, since they may have a large offset. */
+        if (column && table->is_input && column->unit && !strncmp(column->unit, "ns", 2)) continue;
         if (column && (file->marks_rows || holds_sample(*table, column, &file->samples[field])))
             return column;
     }

@@ -151,9 +151,11 @@ static hepcl_status connect_input(hepcl_chain *chain, chain_step *step, size_t i
     if (source && strchr(source, '.') && !(input->producer = output_named(chain, source)))
         return with_outputs_listed(chain, true,
                                    FAIL_WIRING("no earlier step has an output %s", source), err);
-    if (!source) input->producer = nearest_output_declared_as(chain, name);
+    const char *unset_key = unset_key_of_input(step->shown.settings, index);
+    if (source && unset_key) return FAIL_WIRING("it is used only if %s is set", unset_key);
+    if (!source && !unset_key) input->producer = nearest_output_declared_as(chain, name);
     step->wires[index] = (hepcl_wire){name, NULL};
-    if (!source && !input->producer && is_optional_input(step->algorithm, index)) return HEPCL_OK;
+    if (!source && !input->producer && may_lack_input(step->shown.settings, index)) return HEPCL_OK;
     if (!input->producer)
         HEPCL_TRY(place_input(chain, source ? source : name, &input->chain_input, err));
     step->wires[index].source =

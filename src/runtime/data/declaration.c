@@ -147,6 +147,21 @@ static hepcl_status check_roles(const hepcl_algorithm *algorithm, hepcl_error *e
     return HEPCL_OK;
 }
 
+static hepcl_status check_input_keys(const hepcl_algorithm *algorithm, hepcl_error *err)
+{
+    for (size_t i = 0; i < algorithm->input_count; i++) {
+        const char *name = key_of_input(algorithm, i);
+        bool is_flag = false;
+        for (size_t k = 0; name && k < algorithm->key_count; k++)
+            is_flag |=
+                !strcmp(algorithm->keys[k].name, name) && algorithm->keys[k].type == HEPCL_KEY_FLAG;
+        if (name && !(is_flag && is_optional_input(algorithm, i)))
+            return FAULT("input %s must be optional, and its key %s a flag",
+                         algorithm->inputs[i].name, name);
+    }
+    return HEPCL_OK;
+}
+
 static hepcl_status check_parts(const hepcl_algorithm *algorithm, hepcl_error *err)
 {
     if (!algorithm->configure || !algorithm->enqueue)
@@ -174,6 +189,7 @@ static hepcl_status check_parts(const hepcl_algorithm *algorithm, hepcl_error *e
         if (!algorithm->codes || !algorithm->codes[i].text)
             return FAULT("log code %zu has no text", i);
     HEPCL_TRY(check_shortcuts(algorithm, err));
+    HEPCL_TRY(check_input_keys(algorithm, err));
     return check_roles(algorithm, err);
 }
 

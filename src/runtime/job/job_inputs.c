@@ -92,7 +92,11 @@ hepcl_status job_take_inputs(hepcl_job *job, hepcl_table *first, const hepcl_job
     HEPCL_TRY(match_names(algorithm, options, tables, err));
     for (size_t i = 0; i < algorithm->input_count; i++) {
         const hepcl_table_spec *spec = &job->processor->inputs[i].table;
-        if (!tables[i] && is_optional_input(algorithm, i)) continue;
+        if (!tables[i] && may_lack_input(job->processor->family->settings, i)) continue;
+        const char *unset_key = unset_key_of_input(job->processor->family->settings, i);
+        if (unset_key)
+            return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s uses the input %s only if %s is set",
+                              algorithm->name, spec->name, unset_key);
         if (!tables[i])
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s needs the input %s", algorithm->name,
                               spec->name);

@@ -171,7 +171,7 @@ static agreement compare_with_reference(const rig *inexact, const hepcl_settings
                                         size_t columns)
 {
     return compare_with_acts(seeds_of_table(rig_run(inexact, points_view(&points, columns))),
-                             reference_triplet(settings, points.at, points.count));
+                             reference_triplet(settings, points.at, points.count, points.vertices));
 }
 
 /* With variances a bottom may move Acts' window past its own good pairs, and a copy of a bottom

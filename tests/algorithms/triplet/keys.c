@@ -110,15 +110,18 @@ static bool changes_seeds(rig *seeder, const hepcl_key *key, uint64_t trial)
     hepcl_settings *settings = random_settings(&random, strips);
     hepcl_settings *other = random_settings(&random, !strcmp(key->name, "useStripInfo"));
     random_event(&random, 40, &points);
-    hepcl_table *view = points_view(&points, STRIP_COLUMNS);
+    if (strstr(key->name, "Time") || !strncmp(key->name, "vertex", 6)) {
+        add_further_cuts(&random, other, &points);
+        add_further_cuts(&random, settings, &points);
+    }
     rig_configure(seeder, settings);
-    hepcl_table *before = rig_run(seeder, view);
+    hepcl_table *before = seed_points(seeder, &points, TIME_COLUMNS);
     size_t count = 0;
     const double *values = hepcl_settings_get_list(other, key->name, &count);
     OK(hepcl_settings_set_list(settings, key->name, values, count, &error));
     if (hepcl_settings_check(settings, NULL) != HEPCL_OK) return false;
     rig_configure(seeder, settings);
-    return !same_bytes(before, rig_run(seeder, view));
+    return !same_bytes(before, seed_points(seeder, &points, TIME_COLUMNS));
 }
 
 Test(keys, every_key_acts_or_says_that_it_does_not)
@@ -126,8 +129,11 @@ Test(keys, every_key_acts_or_says_that_it_does_not)
     rig seeder = rig_in_shape(HEPCL_SHAPE_CPU);
     for (size_t i = 0; i < hepcl_triplet()->key_count; i++) {
         const hepcl_key *key = &hepcl_triplet()->keys[i];
-        /* The random events have no layers, and their own variances; selection.c has these keys. */
-        if (!strcmp(key->name, "seedingLayers") || !strncmp(key->name, "defaultVar", 10)) continue;
+        /* The random events have no layers, and their own variances; selection.c has these keys,
+         * and the one that changes the inputs. */
+        if (!strcmp(key->name, "seedingLayers") || !strcmp(key->name, "inputVertices") ||
+            !strncmp(key->name, "defaultVar", 10))
+            continue;
         const bool idle = strstr(key->meaning, "no effect");
         bool acts = false;
         for (uint64_t trial = 0; trial < (idle ? 30 : 300) && !acts; trial++)

@@ -46,6 +46,31 @@ TestShapes(property, strips_agree_with_the_reference)
     run_trials(shape, 2, 100, true);
 }
 
+static void run_further_trials(hepcl_shape shape, uint64_t seed, size_t trials, bool strips)
+{
+    rig seeder = rig_in_shape(shape);
+    size_t seeds = 0;
+    for (size_t trial = 0; trial < trials; trial++) {
+        random_source random = random_stream(seed, trial);
+        hepcl_settings *settings = random_settings(&random, strips);
+        random_event(&random, (size_t)random_uniform(&random, 5, trial % 10 ? 70 : 200), &points);
+        if (trial % 2) add_ties(&random, &points);
+        add_further_cuts(&random, settings, &points);
+        rig_configure(&seeder, settings);
+        seeds += expect_as_reference(&seeder, settings, &points, TIME_COLUMNS,
+                                     text_of("trial %zu", trial));
+        hepcl_settings_release(settings);
+    }
+    cr_assert_gt(seeds, 10 * trials);
+    rig_close(&seeder);
+}
+
+TestShapes(property, cuts_on_time_and_vertices_agree_with_the_reference)
+{
+    run_further_trials(shape, 14, 300, false);
+    run_further_trials(shape, 15, 60, true);
+}
+
 Test(property, eight_lanes_agree_with_the_reference)
 {
     shim.float_lanes = 8;

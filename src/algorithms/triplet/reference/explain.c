@@ -28,6 +28,22 @@ static void leave_out_other_layers(const inquiry *asked)
     }
 }
 
+/* They are the job's only further input, if it has one. The caller frees the list. */
+static hepcl_status list_vertices(const hepcl_job_options *options, vertex_list *out,
+                                  hepcl_error *err)
+{
+    if (!options->input_count) return HEPCL_OK;
+    const hepcl_table *table = options->inputs->table;
+    const hepcl_column *variances = hepcl_table_find(table, "var_z");
+    *out = (vertex_list){calloc(hepcl_table_rows(table) + 1, sizeof *out->at),
+                         hepcl_table_rows(table)};
+    if (!out->at) return FAIL_HOST_MEMORY(err);
+    for (size_t row = 0; row < out->count; row++)
+        out->at[row] = (known_vertex){COLUMN_OF(table, float, "z")[row],
+                                      variances ? ((const float *)variances->data)[row] : 0};
+    return HEPCL_OK;
+}
+
 static hepcl_status make_model(const inquiry *asked, triplet_model *model, hepcl_error *err)
 {
     space_point *points = calloc(asked->rows + 1, sizeof *points);
@@ -36,6 +52,7 @@ static hepcl_status make_model(const inquiry *asked, triplet_model *model, hepcl
     for (size_t row = 0; row < asked->rows; row++) {
         points[row].var_r = (float)hepcl_settings_get(asked->settings, "defaultVarR");
         points[row].var_z = (float)hepcl_settings_get(asked->settings, "defaultVarZ");
+        points[row].var_t = (float)hepcl_settings_get(asked->settings, "defaultVarT");
     }
     leave_out_other_layers(asked);
     for (size_t i = 0; i < sizeof *points / sizeof(float); i++) {
@@ -47,7 +64,8 @@ static hepcl_status make_model(const inquiry *asked, triplet_model *model, hepcl
     const hepcl_status status =
         triplet_model_make(asked->settings, points, asked->is_left_out, asked->rows, model, err);
     free(points);
-    return status;
+    return status == HEPCL_OK ? list_vertices(&asked->event->options, &model->vertices, err)
+                              : status;
 }
 
 static void test_alone(const triplet_model *model, verdict *out)
@@ -126,6 +144,7 @@ static hepcl_status explain(const explained_event *event, hepcl_error *err)
         if (is_undecided(&event->tracks[i]))
             status = explain_track(&asked, &model, &event->tracks[i], err);
     free(model.points);
+    free(model.vertices.at);
     inquiry_close(&asked);
     return status;
 }

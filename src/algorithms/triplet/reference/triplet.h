@@ -19,7 +19,9 @@
     X(useStripInfo) X(toleranceParam) X(deltaInvHelixDiameter) X(compatSeedWeight) \
     X(compatSeedLimit) X(impactWeightFactor) X(zOriginWeightFactor) X(numSeedIncrement) \
     X(seedWeightIncrement) X(useDeltaRinsteadOfTopRadius) X(maxSeedsPerSpM) X(maxSeedsPerSpMConf) \
-    X(maxQualitySeedsPerSpMConf) X(seedConfirmation) X(useExtraCuts)
+    X(maxQualitySeedsPerSpMConf) X(seedConfirmation) X(useExtraCuts) X(useTimeDoubletCut) \
+    X(doubletTimeCutNSigma) X(useTimeTripletCut) X(tripletTimeChi2Max) X(inputVertices) \
+    X(vertexZNSigma) X(vertexZMargin)
 #define LIST_KEYS(X) \
     X(zBinEdges) X(zBinNeighborsBottom) X(zBinNeighborsTop) X(zBinsCustomLooping) X(rRangeMiddleSP)
 /* clang-format on */
@@ -28,7 +30,17 @@
 typedef struct space_point {
     float x, y, z, var_r, var_z;
     float top_half[3], bottom_half[3], separation[3], top_centre[3];
+    float t, var_t;
 } space_point;
+
+typedef struct known_vertex {
+    float z, var_z;
+} known_vertex;
+
+typedef struct vertex_list {
+    known_vertex *at;
+    size_t count;
+} vertex_list;
 
 typedef struct point {
     space_point given; /* with the beam position subtracted from top_centre */
@@ -61,6 +73,7 @@ typedef struct triplet_model {
     int phi_bins, z_bins;
     point *points; /* by row */
     size_t count;
+    vertex_list vertices; /* the caller sets them, once the model is made */
 } triplet_model;
 
 /* x and y are the other point as seen from the middle, with x pointing away from the beam. u and v
@@ -125,6 +138,14 @@ pair_class classify_pair(const triplet_model *model, const point *middle, candid
 hepcl_status find_doublets(const triplet_model *model, middle_search *search, hepcl_error *err);
 /* Lists the candidates by bottom, then top. */
 hepcl_status find_candidates(const triplet_model *model, middle_search *search, hepcl_error *err);
+
+/* triplet_further_cuts.c. Each passes all if its key is not set. */
+
+bool is_doublet_in_time(const triplet_model *model, const point *inner, const point *outer,
+                        objections *why);
+bool is_triplet_in_time(const triplet_model *model, const point *middle, const candidate *pair);
+bool points_at_a_vertex(const triplet_model *model, const point *middle, const doublet *d,
+                        objections *why);
 
 /* triplet_choice.c */
 

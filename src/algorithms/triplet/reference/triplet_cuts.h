@@ -34,6 +34,9 @@
     X(COLLISION_MAX, "collisionRegionMax", "z of a doublet at r = 0") \
     X(COT_THETA, "cotThetaMax", "|dz/dr| of a doublet") \
     X(EXTRA_DOUBLET, "useExtraCuts", "a doublet from inside 45 mm is steeper than 1.5") \
+    X(VERTEX, "vertexZMargin", "a doublet's distance in z from a vertex, beyond vertexZNSigma") \
+    X(DOUBLET_TIME, "doubletTimeCutNSigma", "a doublet's delay, in standard deviations") \
+    X(TRIPLET_TIME, "tripletTimeChi2Max", "the chi2 of the three times") \
     X(STRIPS, "toleranceParam", "the track's distance from a strip's centre") \
     X(NO_CIRCLE, "circle", "the doublets have the same u, so Acts fits no circle") \
     X(MIN_PT, "minPt", "pT of the circle") \

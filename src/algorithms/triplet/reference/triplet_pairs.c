@@ -50,8 +50,12 @@ bool make_doublet(const triplet_model *model, const point *middle, point *other,
     d->c = dz * d->inverse_chord;
     d->error = q * ((middle->given.var_z + other->given.var_z) +
                     d->c * d->c * (middle->given.var_r + other->given.var_r));
+    if (!passes && !why) return false;
+    passes &= is_doublet_in_time(model, inner, outer, why);
+    passes &= points_at_a_vertex(model, middle, d, why);
     if (model->interactionPointCut == 0) return passes;
-    const bool is_steep = model->useExtraCuts != 0 && !top && other->r < 45 && fabsf(d->c) > 1.5F;
+    const bool is_steep = model->useExtraCuts != 0 && model->inputVertices == 0 && !top &&
+                          other->r < 45 && fabsf(d->c) > 1.5F;
     passes &= holds(why, TRIPLET_EXTRA_DOUBLET, !is_steep, NAN, NAN);
     return holds(why, TRIPLET_INTERACTION_POINT, points_at_beam(model, middle, d, top), NAN, NAN) &&
            passes;
@@ -121,7 +125,9 @@ static pair_class classify(const triplet_model *model, const point *middle, pair
     pair->impact = fabsf((slope - offset * g.r) * g.r);
     const bool is_near = holds(pair->why, TRIPLET_IMPACT, pair->impact <= model->impactMax,
                                pair->impact, model->impactMax);
+    const bool is_in_time = is_triplet_in_time(model, middle, pair);
     if (is_far) return FAR;
+    if (!is_in_time) return SKIPPED;
     if (is_kinked && !is_soft) return KINKED;
     return is_near && !is_soft ? GOOD : SKIPPED;
 }
