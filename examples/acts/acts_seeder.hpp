@@ -2,20 +2,32 @@
 // class.
 #pragma once
 
-#include <Acts/Definitions/Units.hpp>
-#include <Acts/EventData/SeedContainer2.hpp>
-#include <Acts/EventData/SpacePointContainer2.hpp>
+#include "hepcl_seeder.hpp"
+
+#ifdef HEPCL_ACTS_47
+#include <Acts/Seeding/BroadTripletSeedFilter.hpp>
+#include <Acts/Seeding/CylindricalSpacePointGrid.hpp>
+#include <Acts/Seeding/DoubletSeedFinder.hpp>
+#include <Acts/Seeding/TripletSeedFinder.hpp>
+#include <Acts/Seeding/TripletSeeder.hpp>
+using Grid = Acts::CylindricalSpacePointGrid;
+#else
 #include <Acts/Seeding2/BroadTripletSeedFilter.hpp>
 #include <Acts/Seeding2/CylindricalSpacePointGrid2.hpp>
 #include <Acts/Seeding2/DoubletSeedFinder.hpp>
 #include <Acts/Seeding2/TripletSeedFinder.hpp>
 #include <Acts/Seeding2/TripletSeeder.hpp>
+using Grid = Acts::CylindricalSpacePointGrid2;
+#endif
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <string>
 #include <vector>
+
+using SpacePoints = HepclSeeder::SpacePoints;
+using Seeds = HepclSeeder::Seeds;
 
 class ActsSeeder
 {
@@ -48,18 +60,17 @@ class ActsSeeder
         m_triplets = Acts::TripletSeedFinder::create({triplets, m_grid.bFieldInZ});
     }
 
-    Acts::SeedContainer2 operator()(const Acts::SpacePointContainer2 &points)
+    Seeds operator()(const SpacePoints &points)
     {
-        Acts::CylindricalSpacePointGrid2 grid(m_grid);
+        Grid grid(m_grid);
         for (const auto point : points)
             grid.insert(point.index(), std::atan2(point.xy()[1], point.xy()[0]), point.zr()[0],
                         point.zr()[1]);
 
         // Acts needs the points of each cell side by side, and sorted by radius.
         using enum Acts::SpacePointColumns;
-        Acts::SpacePointContainer2 sorted(PackedXY | PackedZR | VarianceZ | VarianceR |
-                                          CopyFromIndex);
-        std::vector<Acts::SpacePointIndex2> starts = {0};
+        SpacePoints sorted(PackedXY | PackedZR | VarianceZ | VarianceR);
+        std::vector<uint32_t> starts = {0}, originals;
         for (size_t cell = 0; cell < grid.numberOfBins(); cell++) {
             std::ranges::sort(grid.at(cell), {}, [&](auto index) { return points[index].zr()[1]; });
             for (const auto index : grid.at(cell)) {
@@ -68,7 +79,7 @@ class ActsSeeder
                 copy.zr() = points[index].zr();
                 copy.varianceZ() = points[index].varianceZ();
                 copy.varianceR() = points[index].varianceR();
-                copy.copyFromIndex() = index;
+                originals.push_back(index);
             }
             starts.push_back(sorted.size());
         }
@@ -79,22 +90,22 @@ class ActsSeeder
         Acts::BroadTripletSeedFilter::State state;
         Acts::BroadTripletSeedFilter::Cache cache;
         const Acts::BroadTripletSeedFilter filter(m_filter, state, cache, Acts::getDummyLogger());
-        Acts::SeedContainer2 seeds;
+        Seeds seeds;
         for (const auto [bottomCells, cell, topCells] : grid.binnedGroup()) {
-            std::vector<Acts::SpacePointContainer2::ConstRange> bottoms, tops;
+            std::vector<SpacePoints::ConstRange> bottoms, tops;
             for (const size_t neighbour : bottomCells) bottoms.push_back(range(neighbour));
             for (const size_t neighbour : topCells) tops.push_back(range(neighbour));
             m_seeder.createSeedsFromGroups(m_cache, *m_bottoms, *m_tops, *m_triplets, filter,
                                            sorted, bottoms, range(cell), tops, m_middles, seeds);
         }
-        for (Acts::SeedIndex2 seed = 0; seed < seeds.size(); seed++)
-            for (auto &index : seeds.spacePointIndices(seed)) index = sorted[index].copyFromIndex();
+        for (auto seed : seeds)
+            for (auto &index : seed.spacePointIndices()) index = originals[index];
         seeds.assignSpacePointContainer(points);
         return seeds;
     }
 
   private:
-    Acts::CylindricalSpacePointGrid2::Config m_grid;
+    Grid::Config m_grid;
     Acts::BroadTripletSeedFilter::Config m_filter;
     std::pair<float, float> m_middles;
     std::unique_ptr<Acts::DoubletSeedFinder> m_bottoms, m_tops;

@@ -97,6 +97,6 @@ for _name in __all__:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("dask", "plot"):
+    if name in ("acts", "dask", "plot"):
         return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -250,7 +250,7 @@ void add_further_cuts(random_source *random, hepcl_settings *settings, point_lis
     MAYBE(0.8, "vertexZMargin", UNIFORM(0, 10));
     const double resolution = UNIFORM(0.01, 0.1), start = UNIFORM(-25, 25);
     for (space_point *p = points->at; p < points->at + points->count; p++) {
-        p->t = (float)(start + hypot(hypotf(p->x, p->y), p->z) / 300 +
+        p->t = (float)(start + hypotf(hypotf(p->x, p->y), p->z) / 300 +
                        random_normal(random, resolution));
         p->var_t = CHANCE(0.05) ? 0 : (float)(resolution * resolution * UNIFORM(0.3, 2));
         if (!(cuts & 2) && CHANCE(0.05)) p->t = p->var_t = NAN;
