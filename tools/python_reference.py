@@ -68,5 +68,5 @@ def _section(module: ModuleType) -> Iterator[str]:
 
 
 def describe() -> str:
-    modules = (hepcl, hepcl.simulate, hepcl.plot, hepcl.dask)
+    modules = (hepcl, hepcl.simulate, hepcl.plot, hepcl.dask, hepcl.acts)
     return "\n\n".join(line for module in modules for line in _section(module))

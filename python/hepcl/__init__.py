@@ -3,7 +3,7 @@
 Each algorithm of the catalog is a class here, whose help lists its columns and keys. Make one once,
 and call its `run` or `iterate` on arrays, frames or files.
 
-hepcl.plot and hepcl.dask need matplotlib and Dask, and are loaded when first used.
+hepcl.plot, hepcl.dask and hepcl.acts need matplotlib, Dask and pyacts, and load when first used.
 """
 
 import importlib

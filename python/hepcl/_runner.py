@@ -9,7 +9,7 @@ from typing import Any, overload
 from ._context import Context, OpenContext, opened
 from ._errors import ArgumentError, ConditionsError, LostError, Warn, refuse, warn
 from ._inputs import InputSpec
-from ._native import Handle, call, lib, listed, text, whole
+from ._native import Handle, c_text, call, lib, listed, text, whole
 from ._one_event import OneEventReader
 from ._progress import compiling
 from ._selection import Rename, Selection
@@ -106,6 +106,8 @@ class CompiledChain:
     def _sources(
         self, data: Any, further: Mapping[str, Any] | None, options: StreamOptions, warn: Warn
     ) -> Sources:
+        for name in (further or {}).keys() - self.inputs.keys():
+            call(lib.hepcl_binding_check_for_unset_key, self.handle, c_text(str(name)))
         return Sources(
             self.inputs, data, further or {}, options.selection, refuse if options.strict else warn
         )

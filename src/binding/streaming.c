@@ -25,6 +25,12 @@ void hepcl_binding_key_list_clear(key_list *list)
     key_list_clear(list);
 }
 
+hepcl_status hepcl_binding_check_for_unset_key(const hepcl_chain *chain, const char *input,
+                                               hepcl_error *err)
+{
+    return check_for_unset_key(chain, input, err);
+}
+
 hepcl_status hepcl_binding_review_conditions(const hepcl_chain *chain,
                                              hepcl_warning_handler *handler, hepcl_error *err)
 {

@@ -30,11 +30,10 @@ static inline size_t chain_input_named(const hepcl_chain *chain, const char *nam
     return FROM_A_STEP;
 }
 
-/* The same for a name from the user, which is an error if the chain has no such input. */
-static inline hepcl_status find_chain_input(const hepcl_chain *chain, const char *name,
-                                            size_t *place, hepcl_error *err)
+/* For a name that is no input of the chain: fails if a key of some step would make it one. */
+static inline hepcl_status check_for_unset_key(const hepcl_chain *chain, const char *name,
+                                               hepcl_error *err)
 {
-    if ((*place = chain_input_named(chain, name)) != FROM_A_STEP) return HEPCL_OK;
     const hepcl_step *step = NULL;
     for (size_t i = 0; (step = hepcl_chain_step(chain, i)); i++) {
         const hepcl_algorithm *algorithm = algorithm_of(step);
@@ -43,6 +42,15 @@ static inline hepcl_status find_chain_input(const hepcl_chain *chain, const char
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "the input %s is used only if %s is set", name,
                               key_of_input(algorithm, input));
     }
+    return HEPCL_OK;
+}
+
+/* As chain_input_named for a name from the user, which is an error if the chain lacks it. */
+static inline hepcl_status find_chain_input(const hepcl_chain *chain, const char *name,
+                                            size_t *place, hepcl_error *err)
+{
+    if ((*place = chain_input_named(chain, name)) != FROM_A_STEP) return HEPCL_OK;
+    HEPCL_TRY(check_for_unset_key(chain, name, err));
     hepcl_error_set(err, HEPCL_E_ARGUMENT, "there is no input %s", name);
     for (size_t i = 0; err && hepcl_chain_input(chain, i); i++)
         hepcl_error_set(err, HEPCL_E_ARGUMENT, "%s%s %s", err->message, i ? "," : ", only",

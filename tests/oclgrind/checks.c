@@ -59,6 +59,15 @@ Test(oclgrind, triplet_without_variances_in_little_local_memory)
                  "triplet positions.csv --config triplet/pixel.json");
 }
 
+Test(oclgrind, triplet_with_times_and_vertices)
+{
+    take_wedge("timed", 90);
+    expect_clean("--max-wgsize 32",
+                 "triplet hits.csv --config triplet/pixel.json --set useTimeDoubletCut=true "
+                 "--set useTimeTripletCut=true --set inputVertices=true --set vertexZMargin=10 "
+                 "--input vertices=triplet/timed-vertices.csv");
+}
+
 Test(oclgrind, triplet_on_strips)
 {
     take_wedge("strip", 50);

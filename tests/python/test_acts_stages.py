@@ -21,6 +21,7 @@ from acts_support import (
     collect_tracks,
     sequencer,
 )
+from support import DATA
 
 import hepcl
 
@@ -87,7 +88,11 @@ def test_the_triplet_seeder_gives_acts_seeds_and_final_tracks(geometry, more):
     seeds = [collect_seeds(sequence, name) for name in ("ours", "theirs")]
     tracks = [follow_with_acts(sequence, geometry, name) for name in ("ours", "theirs")]
     sequence.run()
-    assert seeds[0] == seeds[1]
+    for event in range(EVENTS):
+        ours, theirs = (np.array(sorted(found[event])) for found in seeds)
+        assert (ours[:, :3] == theirs[:, :3]).all()
+        # Acts' space points have a radius from double precision, whose last bit may differ.
+        np.testing.assert_allclose(ours[:, 3:], theirs[:, 3:], atol=1e-3)
     assert tracks[0] == tracks[1]
     assert sum(map(len, tracks[0].values())) > 0.9 * EVENTS * PARTICLES
 
@@ -119,7 +124,8 @@ def test_volumes_choose_among_the_space_points(geometry):
 
 def test_acts_fitter_confirms_our_tracks(geometry):
     sequence, examples = simulation(geometry, PIXELS + STRIPS), acts.examples
-    sequence.addAlgorithm(hepcl.acts.TrackFinding(hepcl.Tracks("trackml"), geometry))
+    tables = {"trackLayers": DATA / "follow/tables/trackLayers.csv"}
+    sequence.addAlgorithm(hepcl.acts.TrackFinding(hepcl.Tracks(conditions=tables), geometry))
     sequence.addAlgorithm(
         examples.TracksToParameters(
             level=QUIET, inputTracks="tracks", outputTrackParameters="start"

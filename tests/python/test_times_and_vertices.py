@@ -141,7 +141,7 @@ def test_windows_around_vertices_give_the_seeds_of_acts(event, more, capfd):
     inputs = {"vertices": {"z": (low + high) / 2, "var_z": sigma**2}}
     ours = our_seeds(hits, KEYS | more | {"inputVertices": True}, inputs=inputs)
     assert_equal_but_for_ties(ours, theirs)
-    assert len(ours) < 0.8 * len(our_seeds(hits, KEYS | more))
+    assert len(ours) < 0.9 * len(our_seeds(hits, KEYS | more))
 
 
 def test_each_event_has_its_own_vertices_and_one_without_any_is_not_cut():

@@ -113,7 +113,8 @@ static void compile_all(cl_uint vendor, const char *command)
     /* Between them, these settings take every branch of the preprocessor, and the most local
        memory. */
     rig_configure(&posing, settings_from(hepcl_triplet(), ""));
-    rig_configure(&posing, settings_from(hepcl_triplet(), "useStripInfo=true compatSeedLimit=5"));
+    rig_configure(&posing, settings_from(hepcl_triplet(),
+                                         "useStripInfo=true compatSeedLimit=5 inputVertices=true"));
     rig_configure(&posing, settings_from(hepcl_gbts(), ""));
     rig_configure(&posing, settings_from(hepcl_follow(), ""));
     rig_configure(&posing, settings_from(hepcl_vertices(), ""));
