@@ -70,7 +70,7 @@ class Search:
         price_of_work: float = 0,
         floor: float | None = None,
     ) -> float:
-        """Lower is better. Misses count from the fewest of any trial, as most of those are beyond help."""
+        """Lower is better. Misses count from a floor: by default the fewest of any trial."""
         if not trial.outcome:
             return RANK_OF_FAILURE
         change = sum(self._dials[name].distance(drawn) for name, drawn in trial.drawn.items())
