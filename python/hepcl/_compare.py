@@ -11,15 +11,16 @@ import numpy as np
 from ._arrays import view
 from ._errors import ArgumentError, warn
 from ._files import open_reader
-from ._foreign import held_in_memory
+from ._foreign import NamedColumns, held_in_memory
 from ._matching import UNNUMBERED, MatchedEvents, events_of, id_of
 from ._native import Handle, c_text, call, ffi, lib, make
 from ._paths import files_in
 from ._progress import Progress
 from ._report import Report
-from ._selection import Selection
+from ._selection import Rename, Selection
 from ._table import Table
 from ._truth import with_optional_event_column
+from ._whole_tables import whole_table
 
 Tolerance = float | str
 
@@ -30,14 +31,21 @@ class Side(NamedTuple):
     events: Iterable[Table]
 
 
-def _side_of(data: Any, event_column: str | None) -> Side:
-    files = files_in(data)
+def _side_of(data: Any, mapping: Selection, event_column: str | None) -> Side:
+    files, selection = files_in(data), mapping._replace(event_column=event_column)
     if files is None:
-        table = Table(data, event_column=event_column)
+        table = whole_table(data, selection, "")
+        named = NamedColumns(data, selection.rename)
+        taken = {
+            *table,
+            *named.levels,
+            *(name for name, _ in named.event_columns(event_column).values()),
+        }
+        if left_out := [repr(name) for name in named if name not in taken]:
+            warn(f"a table: left out, for being no column of numbers: {', '.join(left_out)}")
         return Side("a table", table, events_of(table))
     if len(files) > 1:
         raise ArgumentError("compare takes one file on each side; hepcl.read joins several")
-    selection = Selection(event_column=event_column)
     reader = open_reader(replace(files[0], place=UNNUMBERED), None, selection)
     return Side(files[0].path, reader.no_events(), reader.events(warn))
 
@@ -69,6 +77,8 @@ def compare(
     max_outliers: float = 0,
     columns: Iterable[str] | None = None,
     event_column: str | None = None,
+    rename: Rename | None = None,
+    units: str | None = None,
 ) -> Report:
     """Tells how two results differ. Rows are matched in any order, by what identifies them.
 
@@ -84,13 +94,15 @@ def compare(
         max_outliers: Of the common rows, the share that may be beyond the tolerance.
         columns: Compare only the values of these.
         event_column: The column that numbers the events. Default: one with a usual name.
+        rename: As in `Algorithm.run`, but for `b` alone.
+        units: Those of the lengths in `b`.
     """
     for name, share in (("min_overlap", min_overlap), ("max_outliers", max_outliers)):
         if not 0 <= share <= 1:
             raise ArgumentError(f"{name} takes a share from 0 to 1, not {share}")
     first, second = (
-        with_optional_event_column(partial(_side_of, held_in_memory(data)), event_column)
-        for data in (a, b)
+        with_optional_event_column(partial(_side_of, held_in_memory(data), mapping), event_column)
+        for data, mapping in ((a, Selection()), (b, Selection().mapped(rename, units)))
     )
     texts = _tolerance_texts(tolerance)
     chosen = columns if columns is None or isinstance(columns, str) else ",".join(columns)

@@ -11,7 +11,8 @@ static const char introduction[] =
     "exit\n"
     "status is 1 if they differ by more than is allowed, which by default is nothing.\n";
 
-static const char closing[] = "For the results of a plugin's algorithm, add --plugin LIBRARY.\n";
+static const char closing[] = "--rename and --units describe B alone.\n"
+                              "For the results of a plugin's algorithm, add --plugin LIBRARY.\n";
 
 static hepcl_status store_tolerance(const option_row *row, char *text, hepcl_error *err)
 {
@@ -38,7 +39,8 @@ hepcl_status command_compare(int argc, char **argv, hepcl_error *err)
                  TO_REAL(&request.most_outliers, 0, 1)},
                 {"columns", "A,B,...", "compare only the values of these columns",
                  TO_TEXT(&request.columns)},
-                event_column_option(&request.event_column), json_option(&wants_json));
+                event_column_option(&request.event_column), rename_option(&request.rename),
+                units_option(&request.units), json_option(&wants_json));
     HEPCL_TRY(parse_options(&line, argc, argv, err));
     if (line.wants_help) return print_help(&line);
     if (line.operand_count != 2) return FAIL_USAGE("name two files");

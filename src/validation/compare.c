@@ -268,7 +268,9 @@ static hepcl_status open_files(const comparison_request *request, event_matcher 
     for (size_t side = 0; status == HEPCL_OK && side < 2; side++) {
         const matched_files file = {.paths = &request->files[side],
                                     .count = 1,
-                                    .reading.event_column = request->event_column,
+                                    .reading = {.event_column = request->event_column,
+                                                .rename = side ? request->rename : NULL,
+                                                .units = side ? request->units : NULL},
                                     .doubts = request->caller.warnings,
                                     .skips_empty_events = true};
         status = event_matcher_open(&file, &files[side], err);

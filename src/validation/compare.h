@@ -24,6 +24,7 @@ typedef struct column_tolerance {
 typedef struct comparison_request {
     const char *files[2]; /* their paths, or what messages call tables in memory */
     const char *event_column;
+    const char *rename, *units; /* of the second file, as for a reader */
     const char *columns; /* the values to compare, with commas; null for all that both files have */
     column_tolerance tolerances[MOST_COMPARED];
     size_t tolerance_count;

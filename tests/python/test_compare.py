@@ -87,6 +87,30 @@ def test_a_table_without_numbers_is_paired_by_place(seeds):
     assert "event 2, hits" in str(report)
 
 
+@pytest.mark.parametrize("path", ["b.parquet", "b.root"])
+@pytest.mark.parametrize("per_event", [False, True])
+def test_parquet_and_root_are_compared_as_they_are(tracker, path, per_event):
+    seeds = hepcl.Gbts("trackml").run(tracker[0])
+    hepcl.write(seeds, path, per_event=per_event)
+    report = hepcl.compare(path, seeds)
+    assert report["identical"] and report["common"] == len(seeds)
+    assert report["a"]["events"] == 3
+    assert not hepcl.compare(seeds[:2], path)
+
+
+def test_rename_and_units_describe_the_second(seeds):
+    theirs = seeds.to_pandas().rename(columns={"vertex_z": "zv", "top": "outer"})
+    theirs["zv"] /= 10
+    line = "--rename zv=vertex_z,outer=top --tolerance 0.001%"
+    options = {"rename": {"zv": "vertex_z", "outer": "top"}, "tolerance": "0.001%"}
+    assert not assert_as_command(seeds, theirs, line, **options)
+    assert assert_as_command(seeds, theirs, f"{line} --units cm", units="cm", **options)
+    theirs.assign(remark="text").to_parquet("theirs.parquet")
+    for other in ("theirs.parquet", theirs.assign(remark="text")):
+        with pytest.warns(hepcl.DataWarning, match="left out.*'remark'"):
+            assert hepcl.compare(seeds, other, units="cm", **options)
+
+
 @pytest.mark.parametrize(
     "options, words",
     [
@@ -102,7 +126,7 @@ def test_a_bad_option_is_refused(seeds, options, words):
         hepcl.compare(seeds, seeds, **options)
 
 
-def test_hits_are_no_results(seeds, tracker):
+def test_hits_are_no_results(seeds):
     with pytest.raises(hepcl.InputError, match="rows are matched by"):
         hepcl.compare(seeds, {"x": [1.0]})
 

@@ -67,6 +67,28 @@ def test_the_median_particle_of_a_cut_and_its_hits_are_explained_alone(frames, s
         assert alone["tracks"][0]["objections"][0] == lost["objections"][0]
 
 
+@pytest.mark.parametrize("ending", ["parquet", "root"])
+def test_other_formats_names_and_units_give_the_same_tables_and_verdicts(frames, seeder, ending):
+    hits, truth, particles = frames
+    in_cm = hits.assign(**{name: hits[name] / 10 for name in "xyz"}).rename(columns={"x": "posX"})
+    particles_in_cm = particles.assign(**{f"v{name}": particles[f"v{name}"] / 10 for name in "xyz"})
+    paths = [f"{name}.{ending}" for name in ("hits", "truth", "particles")]
+    for table, path in zip((in_cm, truth, particles_in_cm), paths, strict=True):
+        hepcl.write(table, path)
+    mapping = {"rename": {"posX": "x"}, "units": "cm"}
+    ours = hepcl.explain(seeder, *frames)
+    assert str(hepcl.explain(seeder, *paths, **mapping)) == str(ours)
+    lost = ours["tracks"][-1]
+    track = {"track": lost["hits"], "event": lost["event"]}
+    assert str(hepcl.explain(seeder, paths[0], **track, **mapping)) == str(
+        hepcl.explain(seeder, hits, **track)
+    )
+    theirs, ours = hepcl.train_gbts(*paths, **mapping), hepcl.train_gbts(*frames)
+    for record in ours:
+        pandas.testing.assert_frame_equal(*(pandas.DataFrame(t[record]) for t in (theirs, ours)))
+    assert theirs.triplet_keys["rMax"] == pytest.approx(ours.triplet_keys["rMax"], rel=1e-5)
+
+
 def test_the_conditions_of_each_run_are_used(frames):
     moved = hepcl.Triplet(
         "generic", conditions={0: {"beamSpot": {}}, 7: {"beamSpot": {"beamPosX": 9}}}

@@ -1,6 +1,7 @@
 """Tests how the package behaves in its process: devices, threads, signals, forks and exit."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -24,6 +25,19 @@ def script(text):
     )
     assert ended.returncode == 0, ended.stderr
     return ended.stdout
+
+
+def test_without_a_driver_the_list_of_devices_says_how_to_get_one(tmp_path):
+    script = "import hepcl; assert hepcl.devices() == []"
+    environment = os.environ | {"OCL_ICD_VENDORS": str(tmp_path)}
+    ended = subprocess.run(
+        [sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True
+    )
+    said = subprocess.run(
+        ["hepcl", "devices"], env=environment, capture_output=True, text=True
+    ).stderr
+    assert said.removeprefix("hepcl: ") in ended.stderr
+    assert "DataWarning" in ended.stderr and said.strip()
 
 
 def test_devices_are_those_of_the_command():
