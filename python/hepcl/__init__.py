@@ -29,7 +29,7 @@ from ._errors import (
     SettingsError,
 )
 from ._explain import explain
-from ._files import read, write
+from ._files import read
 from ._gbts_training import train_gbts
 from ._hcal_ids import decode_hcal_ids
 from ._hits_of import hits_of
@@ -44,6 +44,7 @@ from ._training import train_tracks
 from ._truth_match import Matches, match
 from ._tuning.result import Tuning
 from ._tuning.tune import tune
+from ._writing import write
 
 __version__ = _native.text(_native.lib.hepcl_version())
 __all__ = [

@@ -15,6 +15,7 @@ from ._errors import InputError, LimitError, Warn
 from ._foreign import (
     ID_TYPES,
     ROLE_TYPES,
+    event_comes_back,
     flat_columns,
     list_widths,
     lists_of_rows,
@@ -84,11 +85,7 @@ class EventStarts:
             self._latest = event
             new.append(start)
             if self._seen[event.get(SERIES, 0)].next(*(event.get(role, 0) for role in ID_TYPES)):
-                named = ", ".join(f"{role} {value}" for role, value in event.items())
-                raise InputError(
-                    f"row {start}: {named} comes back after other events; "
-                    "sort the rows by event, with a stable sort"
-                )
+                raise event_comes_back(event, start)
         return new
 
 

@@ -173,17 +173,21 @@ def check_one_value_an_event(name: str, values: Array, offsets: Array) -> None:
         raise doubt_about_events(name, int(within[0]))
 
 
+def event_comes_back(ids: Mapping[str, int], row: int) -> InputError:
+    named = ", ".join(f"{name} {value}" for name, value in ids.items())
+    return InputError(
+        f"row {row}: {named} comes back after other events; "
+        "sort the rows by event, with a stable sort"
+    )
+
+
 def _split_events(ids: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
     starts = starts_of(ids.values())
     ids = {name: values[starts] for name, values in ids.items()}
     seen = set()
     for place, key in enumerate(zip(*(values.tolist() for values in ids.values()), strict=True)):
         if key in seen:
-            named = ", ".join(f"{name} {values[place]}" for name, values in ids.items())
-            raise InputError(
-                f"row {starts[place]}: {named} comes back after other events; "
-                "sort the rows by event, with a stable sort"
-            )
+            raise event_comes_back(dict(zip(ids, key, strict=True)), starts[place])
         seen.add(key)
     return starts, ids
 

@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
-import numpy as np
-
 from ._arrays import Array
 from ._arrow import ArrowEntries
 from ._entries import CHUNK_VALUES, Chunk, note_from
 from ._errors import InputError, imported
 from ._paths import FilePart
+from ._table import lists_flattened
 
 NOTE_KEY = b"hepcl"
 # With a buffer, pyarrow reads a large row group a page at a time.
@@ -73,17 +72,13 @@ class ParquetOutput:
             return pyarrow.ListArray.from_arrays(pyarrow.array(starts, pyarrow.int32()), values)
 
         columns: dict[str, Any] = dict(ids)
-        for name, values in rows.items():
-            counts = rows.get(f"{name}_count")
-            if values.ndim == 1:
-                if name.endswith("_count") and np.ndim(rows.get(name[:-6], 0)) == 2:
-                    continue
-                column = pyarrow.array(values)
-            elif counts is None:
+        for name, values, starts in lists_flattened(rows):
+            if starts is not None:
+                column = lists(starts, values)
+            elif values.ndim == 2:
                 column = pyarrow.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
             else:
-                used = values[np.arange(values.shape[1]) < counts[:, None]]
-                column = lists(np.r_[0, np.cumsum(counts, dtype=np.int64)], used)
+                column = pyarrow.array(values)
             columns[name] = column if offsets is None else lists(offsets, column)
         table = pyarrow.table(columns)
         if self._writer is None:

@@ -14,6 +14,7 @@ from ._arrays import Array
 from ._entries import CHUNK_VALUES, Chunk, Entries, note_from
 from ._errors import InputError, OutputError, imported
 from ._paths import FilePart
+from ._table import lists_flattened
 
 TREE_CLASSES = ("TTree", "TNtuple", "TNtupleD", "ROOT::RNTuple")
 DEFAULT_TREE = "events"
@@ -166,16 +167,15 @@ class RootOutput:
         """With `offsets` an entry is an event, and has the `ids`. Else `rows` has all columns."""
         import awkward
 
-        branches: dict[str, Any] = dict(rows)
-        if offsets is not None:
+        if offsets is None:
+            branches = {
+                name: values if starts is None else awkward.unflatten(values, np.diff(starts))
+                for name, values, starts in lists_flattened(rows)
+            }
+        else:
             # A TTree has no lists of lists, so a row's list stays filled up, beside its count.
-            records = awkward.zip(branches, depth_limit=1)
-            branches = {**ids, "rows": awkward.unflatten(records, np.diff(offsets))}
-        for name, values in rows.items() if offsets is None else ():
-            if values.ndim == 2 and f"{name}_count" in rows:
-                counts = branches.pop(f"{name}_count").astype(np.int64)
-                used = values[np.arange(values.shape[1]) < counts[:, None]]
-                branches[name] = awkward.unflatten(used, counts)
+            records = awkward.zip(dict(rows), depth_limit=1)
+            branches = {**ids, "rows_in_entry": awkward.unflatten(records, np.diff(offsets))}
         if self._tree is None:
             if unfit := [name for name in rows if set(name) & set("[]/:")]:
                 raise OutputError(f"a branch cannot be named {unfit[0]}; leave out [, ], / and :")

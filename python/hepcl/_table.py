@@ -153,7 +153,7 @@ class Table:
         columns = spread(self)
         first, last = id_columns_in_files(self, columns)
         yield from ((name, self[name], None) for name in first)
-        yield from _lists_flattened(columns)
+        yield from lists_flattened(columns)
         yield from ((name, self[name], None) for name in last)
         series = series_of(self)
         if series.any():
@@ -207,7 +207,7 @@ class Table:
 
         fields = {
             name: values if offsets is None else awkward.unflatten(values, np.diff(offsets))
-            for name, values, offsets in _lists_flattened(self._columns)
+            for name, values, offsets in lists_flattened(self._columns)
         }
         return awkward.unflatten(awkward.zip(fields, depth_limit=1), np.diff(self.offsets))
 
@@ -255,7 +255,7 @@ def _value_of_square(columns: Columns, name: str) -> Array | None:
     return values[:, names.index(name)]
 
 
-def _lists_flattened(columns: Columns) -> Iterator[tuple[str, Array, Array | None]]:
+def lists_flattened(columns: Columns) -> Iterator[tuple[str, Array, Array | None]]:
     """Yields each column's name and values, and None.
 
     A list is stored as a wide column NAME and a column NAME_count. It is yielded as one column,

@@ -15,7 +15,7 @@ from dask.callbacks import Callback
 from dask.delayed import delayed
 from dask.sizeof import sizeof
 
-from . import _files
+from . import _writing
 from ._blocks import BlockReader
 from ._errors import ArgumentError, DataWarning, printable
 from ._files import Reader
@@ -193,4 +193,4 @@ def run(algorithm: Runner, data: Any, *, events_per_task: int = 100, **options: 
 
 def write(results: Any, path: FilePath, *, per_event: bool = False) -> None:
     """Computes a bag of Tables, and writes them in order, here, into the file of a single run."""
-    _files.write(_in_order(results), path, per_event=per_event)
+    _writing.write(_in_order(results), path, per_event=per_event)

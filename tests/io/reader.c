@@ -72,6 +72,43 @@ Test(reader, files_as_people_save_them)
         expect_read(files[i], DEFAULTS, "0: 0@1.5,-2,30 1@4,5.25,6\n");
 }
 
+Test(reader, other_names_and_lengths_are_mapped)
+{
+    const hepcl_reader_options mapped = {.rename = "n=event,Pos X=x,b=y,c=z", .units = "cm"};
+    expect_read("Hits of run 3\nn;pos_x;x;b;c\n7;1,5;9;-2;30\n", mapped, "7: 0@15,-20,300\n");
+    expect_read("position.x,position.y,position.z\n1500,2,3\n",
+                (hepcl_reader_options){.units = "um"}, "0: 0@1.5,0.002,0.003\n");
+    const char *got = NULL, *path = scratch_file("hits.csv", "event,pos_x,b,C,c\n7,1,2,3,4\n");
+    FAILS(read_all(path, mapped, &got), HEPCL_E_INPUT, "columns 4 and 5 are both named c");
+    FAILS(read_all(path, (hepcl_reader_options){.rename = "b=y,"}, &got), HEPCL_E_ARGUMENT,
+          "rename takes pairs");
+}
+
+Test(reader, a_length_is_converted_by_its_power_in_the_declared_unit)
+{
+    static const hepcl_column_spec columns[] = {
+        {.name = "a", .type = HEPCL_F64, .unit = "mm^2"},
+        {.name = "b", .type = HEPCL_F64, .unit = "rad/mm"},
+        {.name = "c", .type = HEPCL_F64, .unit = "mm e/GeV"},
+        {.name = "d", .type = HEPCL_F64, .unit = "mmol"},
+        {.name = "e", .type = HEPCL_F64},
+        {.name = "f", .type = HEPCL_U32, .unit = "mm"}};
+    static const double expected[] = {100, 0.1, 10, 1, 1};
+    const char *path = scratch_file("table.csv", "a,b,c,d,e,f\n1,1,1,1,1,1\n");
+    const hepcl_reader_options options = {.size = sizeof options, .units = "cm"};
+    hepcl_table_spec spec = {"table", columns, HEPCL_LENGTH(columns)};
+    FAILS(hepcl_reader_open(path, &spec, &options, &reader, &error), HEPCL_E_ARGUMENT,
+          "column f takes whole numbers");
+    spec.column_count--;
+    OK(hepcl_reader_open(path, &spec, &options, &reader, &error));
+    hepcl_table *table = NULL;
+    OK(hepcl_reader_next(reader, &table, &(hepcl_event_id){0}, &error));
+    for (size_t i = 0; i < spec.column_count; i++)
+        cr_assert_eq(*(double *)hepcl_table_data(table, columns[i].name), expected[i]);
+    hepcl_table_release(table);
+    hepcl_reader_release(reader);
+}
+
 Test(reader, bad_files_are_refused_with_line_and_column)
 {
     static const char *const cases[][2] = {

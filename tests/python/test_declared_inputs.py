@@ -8,9 +8,11 @@ import pandas
 import pytest
 
 import hepcl
-from hepcl._files import FilePart, Reader, Selection
+from hepcl._files import Reader
 from hepcl._inputs import InputSpec
 from hepcl._native import ffi, lib
+from hepcl._paths import FilePart
+from hepcl._selection import Selection
 
 NAMES = [ffi.new("char[]", name) for name in (b"seeds", b"hits", b"hits_count")]
 THREE_HITS = {"event": [4, 4, 6], "Bottom": [1, 2, 3], "middle": [4, 5, 6], "top": [7, 8, 9]}
