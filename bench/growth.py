@@ -16,7 +16,7 @@ def simulate(bench: Bench, job: Job, pile_up: int, events: int) -> tuple[list[An
         run([hepcl, "simulate", *detector, "--pileup", pile_up, "--events", events, "-o", folder])
         inputs = sorted([*folder.glob("*-hits.csv"), *folder.glob("digis.csv")])
         run([hepcl, "convert", *inputs, "-o", folder / "events.h5"])
-    return job.growth.command(folder), folder / "events.h5"
+    return job.growth.command(folder), folder / job.growth.input
 
 
 def by_pile_up(bench: Bench, job: Job, device: str, pile_up: int) -> Row:

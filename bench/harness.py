@@ -39,6 +39,7 @@ class Growth(NamedTuple):
     work: list[str]  # the counters whose sum the time should follow
     pile_ups: Sequence[int] = (20, 200, 2000)
     event_counts: Sequence[int] = (10, 1000, 10000)
+    input: str = "events.h5"  # in that folder; `command` must make any other
 
 
 @dataclass

@@ -20,9 +20,16 @@ import runtime
 import startup
 import tracks
 import triplet
+import vertices
 from harness import Bench, Row, Tables, leading_json, run
 
-ALGORITHMS = {"tracks": tracks, "triplet": triplet, "gbts": gbts, "mahi": mahi}
+ALGORITHMS = {
+    "tracks": tracks,
+    "vertices": vertices,
+    "triplet": triplet,
+    "gbts": gbts,
+    "mahi": mahi,
+}
 # These parts time every job. The other parts time only the first job of each algorithm.
 SPEED_PARTS = {"cpu": cpu, "quality": tracks, "gpu": gpu}
 PARTS = {**SPEED_PARTS, "files": files, "startup": startup, "growth": growth, "runtime": runtime}

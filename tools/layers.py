@@ -45,6 +45,12 @@ IO_FOLDERS_WITHOUT_EVENTS = ("json", "conditions")
 # The tools that serve some algorithms, and so may name them, by the start of their paths. They may
 # also include those algorithms' references, and the declarations of their records.
 ALGORITHMS_TOOLS = {
+    "src/training/beam_spots.": {"vertices"},  # runs it to measure the beam
+    "python/hepcl/_beam_training.py": {"vertices"},
+    "src/cli/train_beamspot.c": {"vertices"},
+    "python/hepcl/plot/__init__.py": {"vertices"},  # lists their picture
+    "src/validation/vertex_score": {"vertices"},  # rates them
+    "python/hepcl/_vertex_score.py": {"vertices"},
     "src/training/": {"triplet", "gbts", "follow"},  # learns their tables from simulated hits
     "src/cli/train_gbts.c": {"triplet", "gbts"},  # the commands for that
     "src/cli/train_tracks.c": {"gbts", "follow"},
@@ -52,7 +58,12 @@ ALGORITHMS_TOOLS = {
     "src/binding/gbts_training": {"gbts"},
     "python/hepcl/_gbts_training.py": {"triplet", "gbts"},
     "python/hepcl/_tuning/default_keys.py": {"triplet", "gbts", "follow"},  # what to tune of each
-    "python/hepcl/_tracks.py": {"triplet", "gbts", "follow"},  # the chain that runs them
+    "python/hepcl/_tracks.py": {
+        "triplet",
+        "gbts",
+        "follow",
+        "vertices",
+    },  # the chain that runs them
     "python/hepcl/simulate.py": {"mahi"},  # gives the calorimeter's conditions as records of MAHI
 }
 # A name that is also an everyday word counts only where it is written as a name.

@@ -11,6 +11,7 @@ from typing import Any
 
 from . import _native, simulate
 from ._algorithm import Algorithm
+from ._beam_training import train_beamspot
 from ._catalog import BUILT_IN, load
 from ._chain import Chain
 from ._compare import compare
@@ -33,6 +34,7 @@ from ._files import read
 from ._gbts_training import train_gbts
 from ._hcal_ids import decode_hcal_ids
 from ._hits_of import hits_of
+from ._kinematics import Approach, closest_approach, momenta
 from ._progress import show_progress
 from ._score import score
 from ._score_sums import Score
@@ -49,6 +51,7 @@ from ._writing import write
 __version__ = _native.text(_native.lib.hepcl_version())
 __all__ = [
     "Algorithm",
+    "Approach",
     "ArgumentError",
     "Chain",
     "ConditionsError",
@@ -69,6 +72,7 @@ __all__ = [
     "Table",
     "Tracks",
     "Tuning",
+    "closest_approach",
     "compare",
     "concat",
     "decode_hcal_ids",
@@ -77,11 +81,13 @@ __all__ = [
     "hits_of",
     "load",
     "match",
+    "momenta",
     "read",
     "score",
     "show_progress",
     "selftest",
     "simulate",
+    "train_beamspot",
     "train_gbts",
     "train_tracks",
     "tune",

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._candidates import hit_lists, seeded_events
+from ._errors import ArgumentError
 from ._score_sheet import ScoreSheet, rules_of
 from ._score_sums import Score, score_of
 from ._selection import Rename, Selection
 from ._truth import HITS, true_events
+from ._vertex_score import score_vertices
 from ._volumes import Volumes, volumes_of
 
 
@@ -29,10 +31,12 @@ def score(
     units: str | None = None,
     pt_bins: Iterable[float] | None = None,
     eta_bins: Iterable[float] | None = None,
+    links: Any = None,
+    tracks: Any = None,
 ) -> Score:
     """Efficiency, fakes and duplicates, in total and by pT and eta, as `hepcl score --json`.
 
-    Tracks also get their scores, resolutions and pulls.
+    Tracks also get their scores, resolutions and pulls. With `links`, it rates vertices.
 
     Args:
         seeds: Seeds or tracks, ours or another program's.
@@ -52,12 +56,22 @@ def score(
         pt_bins: The edges of the bins in GeV, which may end in inf. What lies outside them counts
             only in the totals.
         eta_bins: The same for eta.
+        links: Each track's vertex. `seeds` are then the vertices.
+        tracks: Those that the vertices were found among. Without them, `hits` must be tracks with
+            true_vertex and primary, and `truth` the collisions with vertex, x, y and z.
     """
+    selection = Selection(volumes_of(volumes), id_column, 0, event_column).mapped(rename, units)
+    if links is not None:
+        if any(cut is not None for cut in (field, min_pt, min_layers, pt_bins, eta_bins)):
+            raise ArgumentError("field, min_pt, min_layers and bins are not for vertices")
+        sources = (hits, truth, particles)
+        return score_vertices(seeds, links, tracks, sources, selection, max_vertex_r, beam)
+    if tracks is not None:
+        raise ArgumentError("tracks is for vertices, which need links too")
     lists = hit_lists(seeds, event_column)
     rules = rules_of(lists, min_pt, max_vertex_r, min_layers, pt_bins, eta_bins)
     sheet = ScoreSheet(rules, beam, field, lists.attributes.get("settings"))
     seeded = seeded_events(lists)
-    selection = Selection(volumes_of(volumes), id_column, 0, event_column).mapped(rename, units)
     selection = selection.as_in_run(lists.attributes)
     events = true_events(hits, truth, particles, selection, HITS, sheet.particles_spec)
     for place, event in enumerate(events):

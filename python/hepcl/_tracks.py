@@ -56,8 +56,9 @@ def _module_columns(modules: Any) -> Any:
 class Tracks(Declared):
     """Finds the tracks among hits, and fits them. Threads may share one, and it can be pickled.
 
-    Its steps are seeds1, follow1, seeds2 and so on. `run` takes hits with x, y, z, volume_id and
-    layer_id, and gives the tracks of all passes. The output "rest" has the hits on no track.
+    Its steps are seeds1, follow1, seeds2 and so on, and vertices. `run` takes hits with x, y, z,
+    volume_id and layer_id, and gives the tracks of all passes. The output "rest" has the hits on no
+    track, and "vertices" and "links" are those of Vertices.
 
     Args:
         preset: "trackml", which needs no conditions.
@@ -68,8 +69,8 @@ class Tracks(Declared):
         modules: The modules' axes for all runs: a file such as TrackML's detectors.csv, or a table.
         field_map: The field for all runs: a file or a table with r, z, br and bz.
         device: A Context, or the `device` of one.
-        **keys: zRange, and those of Follow, Gbts and Triplet. Each reaches every step that has it;
-            a dict such as seeds1={"minPt": 1} reaches one. None restores a default.
+        **keys: zRange, and those of Follow, Gbts, Triplet and Vertices. Each reaches every step
+            that has it; a dict such as seeds1={"minPt": 1} reaches one. None restores a default.
 
     Attributes:
         keys: A dict from zRange, and from the name of each key of the followers, to its Key.

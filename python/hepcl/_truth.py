@@ -101,7 +101,7 @@ def _given_or_beside(given: Any, spec: InputSpec, hits: Any) -> Any:
     return text(path) if path else None
 
 
-def _companion_events(
+def companion_events(
     given: Any, spec: InputSpec, hits: Any, selection: Selection
 ) -> Iterator[Table]:
     """The events of the truth or the particles, by default from the file beside the hits."""
@@ -120,12 +120,12 @@ def _companion_events(
     yield from with_optional_event_column(start, selection.event_column)
 
 
-def _companion(
+def companion(
     given: Any, spec: InputSpec, hits: Any, selection: Selection
 ) -> Callable[[Table, int], Table]:
     """A function that finds the truth or the particles of an event of the hits."""
     name = text(spec.handle.name)
-    events = MatchedEvents(name, _companion_events(given, spec, hits, selection))
+    events = MatchedEvents(name, companion_events(given, spec, hits, selection))
 
     def find(event: Table, place: int) -> Table:
         found = events.find(event, place)
@@ -155,8 +155,8 @@ def true_events(
     total = len(hits.offsets) - 1 if isinstance(hits, Table) else None
     with closing(Progress("with truth", "events", total)) as progress:
         for source in files or [hits]:
-            truth_of = _companion(truth, TRUTH, source, selection)
-            particles_of = _companion(particles, particles_spec, source, selection)
+            truth_of = companion(truth, TRUTH, source, selection)
+            particles_of = companion(particles, particles_spec, source, selection)
             has_particles = (
                 needs_particles or _given_or_beside(particles, particles_spec, source) is not None
             )

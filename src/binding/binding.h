@@ -268,4 +268,41 @@ HEPCL_API hepcl_status hepcl_binding_hcal_event(const hcal_detector *detector, u
                                                 uint32_t event, uint32_t pileup,
                                                 hepcl_payload **out, hepcl_error *err);
 
+/* beam_training.c */
+
+/* *out gets the JSON of measure_beam_spots. folder may be null. */
+HEPCL_API hepcl_status hepcl_binding_train_beam_spots(hepcl_context *context,
+                                                      const hepcl_stream_input *tracks,
+                                                      const char *folder,
+                                                      hepcl_warning_handler *handler, char **out,
+                                                      hepcl_error *err);
+
+/* vertex_scoring.c */
+
+typedef struct vertex_sheet vertex_sheet;
+
+/* Without hits, the tracks are labelled, and the truth has the collisions. */
+typedef struct hepcl_binding_vertex_event {
+    const hepcl_table *vertices, *links, *tracks, *hits, *truth, *particles;
+    double most_vertex_r;
+    const double *beam; /* x and y, or null */
+} hepcl_binding_vertex_event;
+
+/* Those of vertices, links, labelled tracks, collisions and particles; then null. */
+HEPCL_API const hepcl_table_spec *hepcl_binding_vertex_spec(size_t index);
+HEPCL_API const char *hepcl_binding_unequal_links(void);
+HEPCL_API hepcl_status hepcl_binding_vertex_score_create(vertex_sheet **out, hepcl_error *err);
+HEPCL_API void hepcl_binding_vertex_score_release(vertex_sheet *sheet);
+HEPCL_API hepcl_status hepcl_binding_vertex_score_add(vertex_sheet *sheet,
+                                                      const hepcl_binding_vertex_event *event,
+                                                      hepcl_error *err);
+/* The counts of several sheets may be added, and their deviations joined, to make one JSON. */
+HEPCL_API const uint64_t *hepcl_binding_vertex_score_counts(const vertex_sheet *sheet,
+                                                            size_t *count);
+HEPCL_API const void *hepcl_binding_vertex_score_deviations(const vertex_sheet *sheet,
+                                                            size_t *bytes);
+HEPCL_API hepcl_status hepcl_binding_vertex_score_json(const uint64_t *counts, size_t count,
+                                                       const void *deviations, size_t bytes,
+                                                       char **out, hepcl_error *err);
+
 #endif

@@ -18,6 +18,7 @@ hepcl_status command_score(int argc, char **argv, hepcl_error *err);
 hepcl_status command_explain(int argc, char **argv, hepcl_error *err);
 hepcl_status command_train_gbts(int argc, char **argv, hepcl_error *err);
 hepcl_status command_train_tracks(int argc, char **argv, hepcl_error *err);
+hepcl_status command_train_beamspot(int argc, char **argv, hepcl_error *err);
 hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
 hepcl_status command_compare(int argc, char **argv, hepcl_error *err);
 hepcl_status command_selftest(int argc, char **argv, hepcl_error *err);

@@ -18,7 +18,8 @@ static const struct command {
     {"convert", "join files, and convert between CSV and HDF5", command_convert},
     {"train-tracks", "make the tables for finding tracks in a detector", command_train_tracks},
     {"train-gbts", "make the tables of gbts for a detector", command_train_gbts},
-    {"score", "rate seeds against truth", command_score},
+    {"train-beamspot", "measure the beam spot of each run from its tracks", command_train_beamspot},
+    {"score", "rate seeds, tracks or vertices against truth", command_score},
     {"explain", "tell which cuts lose a track, or the most particles", command_explain},
     {"compare", "tell how two files of results differ", command_compare},
     {"simulate", "write simulated events with their truth", command_simulate},
@@ -36,10 +37,10 @@ static void print_usage(FILE *stream)
     const hepcl_algorithm *algorithm = NULL;
     for (size_t i = 0; (algorithm = hepcl_catalog_at(i)); i++) {
         const char *summary = full_declaration(algorithm).summary;
-        fprintf(stream, "  %-11s  %s\n", algorithm->name, summary ? summary : "run this algorithm");
+        fprintf(stream, "  %-14s  %s\n", algorithm->name, summary ? summary : "run this algorithm");
     }
     for (size_t i = 0; i < HEPCL_LENGTH(commands); i++)
-        fprintf(stream, "  %-11s  %s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-14s  %s\n", commands[i].name, commands[i].summary);
     fputs(
         "\n'hepcl COMMAND --help' describes a command, and 'hepcl --version' prints the version.\n"
         "With --plugin LIBRARY, the algorithms of a shared library are commands and steps too.\n",

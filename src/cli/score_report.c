@@ -132,3 +132,35 @@ void print_score(const score_sheet *score)
     if (score->tracks.resolutions.total.tracks)
         print_resolutions(&score->tracks.resolutions, &score->bins);
 }
+
+hepcl_status print_vertex_score(const vertex_sheet *sheet, hepcl_error *err)
+{
+    const uint64_t *counts = sheet->counts, events = counts[SCORED_EVENTS];
+    vertex_widths widths;
+    HEPCL_TRY(measure_vertex_widths(sheet, &widths, err));
+    printf("%-18s  visible vertices    found    clean   merged    split     fake     near\n", "");
+    const uint64_t shown[] = {counts[VISIBLE_COLLISIONS],
+                              counts[ALL_VERTICES],
+                              counts[CLEAN_VERTICES] + counts[MERGED_VERTICES],
+                              counts[CLEAN_VERTICES],
+                              counts[MERGED_VERTICES],
+                              counts[SPLIT_VERTICES],
+                              counts[FAKE_VERTICES],
+                              counts[NEAR_VERTICES]};
+    printf("%-18s", "in an event");
+    for (size_t i = 0; i < sizeof shown / sizeof *shown; i++)
+        print_number(events ? (double)shown[i] / (double)events : NAN, 8, 2);
+    printf("\n\nprimary tracks in the right vertex");
+    print_share(counts[RIGHT_TRACKS], counts[PRIMARY_TRACKS]);
+    printf("\nprimary tracks in a wrong vertex  ");
+    print_share(counts[WRONG_TRACKS], counts[PRIMARY_TRACKS]);
+    printf("\nthe hard scatter is first in %" PRIu64 " of %" PRIu64 " events\n\n",
+           counts[HARD_SCATTERS_FIRST], events);
+    printf("%-18s        x        y        z\n%-18s", "", "width, um");
+    for (size_t axis = 0; axis < AXES; axis++)
+        print_number(1e3 * widths.residuals[axis].width, 8, 1);
+    printf("\n%-18s", "width of the pulls");
+    for (size_t axis = 0; axis < AXES; axis++) print_number(widths.pulls[axis].width, 8, 2);
+    putchar('\n');
+    return HEPCL_OK;
+}

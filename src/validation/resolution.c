@@ -30,7 +30,7 @@ static double quantile(const double *sorted, size_t count, double share)
     return sorted[below] + (place - (double)below) * (sorted[below + 1] - sorted[below]);
 }
 
-static spread spread_of(double *values, size_t count)
+spread spread_of(double *values, size_t count)
 {
     enum { LEAST_VALUES = 10 };
     const double tail = 0.158655; /* of a normal distribution, beyond one sigma */
@@ -38,6 +38,13 @@ static spread spread_of(double *values, size_t count)
     qsort(values, count, sizeof *values, compare_doubles);
     return (spread){quantile(values, count, 0.5),
                     (quantile(values, count, 1 - tail) - quantile(values, count, tail)) / 2};
+}
+
+json_t *spreads_json(spread residual, spread pull)
+{
+    return json_pack("{so? so? so? so?}", "median", json_real(residual.median), "width",
+                     json_real(residual.width), "pull_median", json_real(pull.median), "pull_width",
+                     json_real(pull.width));
 }
 
 enum { ANY_BIN = UINT8_MAX };

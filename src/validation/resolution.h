@@ -5,6 +5,8 @@
 #include "validation/candidates.h"
 #include "validation/score_table.h"
 
+#include <jansson.h>
+
 /* Fitted less true values. The residual of qop is divided by the true |qop|, and a pull by the
    track's own error. Those that are not finite are left out of the widths. */
 typedef struct deviation {
@@ -19,6 +21,12 @@ deviation deviation_of(const candidate *track, const true_particle *particle, do
 typedef struct spread {
     double median, width;
 } spread;
+
+/* Sorts the values. */
+spread spread_of(double *values, size_t count);
+
+/* The JSON of one parameter, or null if memory runs out. */
+json_t *spreads_json(spread residual, spread pull);
 
 typedef struct resolution {
     uint64_t tracks;

@@ -2,7 +2,6 @@
 #include "validation/score_files.h"
 
 #include "base/checks.h"
-#include "model/column_mapping.h"
 #include "stream/event_matching.h"
 #include "validation/candidates.h"
 
@@ -10,7 +9,7 @@
 
 typedef struct scoring {
     event_matcher *candidates;
-    char *recorded_id_column, *recorded_rename, *recorded_units;
+    recorded_reading recorded;
     score_sheet *score;
 } scoring;
 
@@ -42,12 +41,7 @@ static hepcl_status add_events(scoring *task, hit_files hits, hepcl_error *err)
 {
     const hepcl_reader *reader = event_matcher_reader(task->candidates);
     HEPCL_TRY(start_score(task->score, reader, err));
-    HEPCL_TRY(hepcl_reader_attribute(reader, "id_column", &task->recorded_id_column, err));
-    if (!hits.reading.id_column) hits.reading.id_column = task->recorded_id_column;
-    HEPCL_TRY(hepcl_reader_attribute(reader, "rename", &task->recorded_rename, err));
-    if (!hits.reading.rename) hits.reading.rename = task->recorded_rename;
-    HEPCL_TRY(hepcl_reader_attribute(reader, "units", &task->recorded_units, err));
-    HEPCL_TRY(check_units_given(task->recorded_units, hits.reading.units, err));
+    HEPCL_TRY(read_as_recorded(reader, &hits.reading, &task->recorded, err));
     hits.needs_particles = true;
     hits.particles_spec = score_particles_spec(task->score);
     HEPCL_TRY(visit_true_events(&hits, add_event, task, err));
@@ -65,8 +59,6 @@ hepcl_status score_files(const char *candidates, hit_files hits, score_sheet *sc
     hepcl_status status = event_matcher_open(&file, &task.candidates, err);
     if (status == HEPCL_OK) status = add_events(&task, hits, err);
     event_matcher_close(task.candidates);
-    free(task.recorded_id_column);
-    free(task.recorded_rename);
-    free(task.recorded_units);
+    recorded_reading_free(&task.recorded);
     return status;
 }

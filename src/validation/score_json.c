@@ -54,14 +54,10 @@ static json_t *binned_counts_json(const score_sheet *score, const binning *bins,
 static json_t *resolution_json(const resolution *measured)
 {
     json_t *object = json_pack("{sI}", "tracks", (json_int_t)measured->tracks);
-    for (size_t i = 0; i < PARAMETERS; i++) {
-        const spread residual = measured->residuals[i], pull = measured->pulls[i];
+    for (size_t i = 0; i < PARAMETERS; i++)
         object =
-            joined(object, json_pack("{s{so? so? so? so?}}", parameter_names[i], "median",
-                                     json_real(residual.median), "width", json_real(residual.width),
-                                     "pull_median", json_real(pull.median), "pull_width",
-                                     json_real(pull.width)));
-    }
+            joined(object, json_pack("{so}", parameter_names[i],
+                                     spreads_json(measured->residuals[i], measured->pulls[i])));
     return object;
 }
 

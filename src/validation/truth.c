@@ -28,6 +28,8 @@ const hepcl_table_spec truth_particles_spec = SPEC("particles", PARTICLE_COLUMNS
 const hepcl_table_spec charged_particles_spec = SPEC("particles", PARTICLE_COLUMNS, COLUMN("q", F32, OPTIONAL));
 const hepcl_table_spec particles_for_tracks_spec = SPEC("particles", PARTICLE_COLUMNS,
     COLUMN("q", F32, OPTIONAL), COLUMN("nhits", F32, OPTIONAL), COLUMN("primary", I32, OPTIONAL));
+const hepcl_table_spec particles_for_collisions_spec = SPEC("particles", PARTICLE_COLUMNS,
+    COLUMN("primary", I32, OPTIONAL), COLUMN("vertex", F64, OPTIONAL));
 const hepcl_table_spec particles_for_training_spec = SPEC("particles", PARTICLE_COLUMNS,
     COLUMN("q", F32, OPTIONAL), COLUMN("particle_type", F32, OPTIONAL));
 /* clang-format on */
@@ -202,6 +204,7 @@ static hepcl_status describe_particles(const hepcl_table *table, true_event *eve
             .charge = REAL_OR_NAN(table, "q", row),
             .listed_hits = REAL_OR_NAN(table, "nhits", row),
             .primary_mark = HAS(table, "primary") ? (float)AT(table, int32_t, "primary", row) : NAN,
+            .collision_mark = HAS(table, "vertex") ? AT(table, double, "vertex", row) : NAN,
             .type = REAL_OR_NAN(table, "particle_type", row)};
         if (repeated || !isfinite(particle->vx + particle->vy + particle->vz + pt + pz))
             return HEPCL_FAIL(err, HEPCL_E_INPUT, "line %" PRIu64 " of the particles %s",

@@ -21,8 +21,8 @@ typedef struct true_particle {
     uint64_t id;
     bool is_listed; /* in the file of particles; if not, what that gives is 0 */
     double vx, vy, vz, pt, eta, phi;
-    /* The file's q, nhits, primary and particle_type. Each is NaN if the file lacks it. */
-    double charge, listed_hits, primary_mark, type;
+    /* The file's q, nhits, primary, vertex and particle_type. Each is NaN if the file lacks it. */
+    double charge, listed_hits, primary_mark, collision_mark, type;
     size_t hits;                /* those that the truth gives it */
     size_t layers;              /* the layers that it has hits on; without layer ids, the hits */
     bool is_primary, is_chosen; /* by choose_particles */
@@ -39,10 +39,10 @@ typedef struct true_event {
 /* The columns of the three kinds of file. The links, called truth, give each hit's particle. */
 extern const hepcl_table_spec truth_hits_spec, truth_links_spec, truth_particles_spec;
 
-/* The particles with the further columns that the score of tracks and the trainings use. Other
+/* The particles with the further columns that the scores and the trainings use. Other
    tools do not read those, so there they may hold anything, such as a particle's name. */
 extern const hepcl_table_spec charged_particles_spec, particles_for_tracks_spec,
-    particles_for_training_spec;
+    particles_for_collisions_spec, particles_for_training_spec;
 
 /* The tables are as a reader gives them. Without `links` the hits must have particle_id;
    `particles` may be null too. Call truth_free after a failure too. */

@@ -3,6 +3,7 @@
 
 #include "base/checks.h"
 #include "base/words.h"
+#include "model/column_mapping.h"
 #include "stream/event_matching.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@ char *truth_file_beside(const char *hits, const hepcl_table_spec *spec)
     static const char *const link_words[] = {"truth", "hits", NULL};
     static const char *const particle_words[] = {"particles", "particles_initial",
                                                  "particles_simulated", NULL};
-    const char *const *words = spec == &truth_links_spec ? link_words : particle_words;
+    const char *const *words = !strcmp(spec->name, "truth") ? link_words : particle_words;
     const char *slash = strrchr(hits, '/'), *name = slash ? slash + 1 : hits,
                *dash = strrchr(name, '-');
     const int kept = (int)((dash ? dash + 1 : name) - hits);
@@ -30,6 +31,24 @@ char *truth_file_beside(const char *hits, const hepcl_table_spec *spec)
             free(path);
         }
     return NULL;
+}
+
+hepcl_status read_as_recorded(const hepcl_reader *result, hepcl_reader_options *reading,
+                              recorded_reading *out, hepcl_error *err)
+{
+    HEPCL_TRY(hepcl_reader_attribute(result, "id_column", &out->id_column, err));
+    if (!reading->id_column) reading->id_column = out->id_column;
+    HEPCL_TRY(hepcl_reader_attribute(result, "rename", &out->rename, err));
+    if (!reading->rename) reading->rename = out->rename;
+    HEPCL_TRY(hepcl_reader_attribute(result, "units", &out->units, err));
+    return check_units_given(out->units, reading->units, err);
+}
+
+void recorded_reading_free(recorded_reading *recorded)
+{
+    free(recorded->id_column);
+    free(recorded->rename);
+    free(recorded->units);
 }
 
 static hepcl_status visit_file(const hit_files *files, size_t file, hepcl_reader *reader,

@@ -17,6 +17,17 @@ typedef struct hit_files {
     feedback caller;
 } hit_files;
 
+/* How the hits were read for a result, as far as its file records that. It starts as zeros. */
+typedef struct recorded_reading {
+    char *id_column, *rename, *units;
+} recorded_reading;
+
+/* Makes those the defaults of `reading`, which then points into *out. Free that after a failure
+   too. */
+hepcl_status read_as_recorded(const hepcl_reader *result, hepcl_reader_options *reading,
+                              recorded_reading *out, hepcl_error *err);
+void recorded_reading_free(recorded_reading *recorded);
+
 /* It is valid only during the visit. Events are numbered as an algorithm's command numbers them. */
 typedef struct hit_event {
     const char *path;

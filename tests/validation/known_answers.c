@@ -118,7 +118,7 @@ Test(selftest, reports_the_device_and_each_check)
 {
     const char *report = succeed("hepcl selftest").output;
     cr_assert(strstr(report, hepcl_version()) && strstr(report, "\ndriver ") &&
-                  strstr(report, "16 of 16 checks passed") && !strstr(report, "FAILED"),
+                  strstr(report, "17 of 17 checks passed") && !strstr(report, "FAILED"),
               "%s", report);
     expect_failure("hepcl selftest --device abacus", 4, "abacus");
 }
