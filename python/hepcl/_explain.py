@@ -1,18 +1,21 @@
 """Tells why a seeder loses tracks, with the code of `hepcl explain`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+import numpy as np
 
 from ._algorithm import Algorithm
 from ._context import opened
 from ._errors import ArgumentError, LostError
 from ._inputs import InputSpec
-from ._matching import id_of
-from ._native import Handle, c_text, call, ffi, items, lib, make, whole
+from ._matching import MatchedEvents, id_of
+from ._native import Handle, c_text, call, ffi, items, lib, make, text, whole
 from ._paths import files_in
 from ._progress import Progress, compiling
 from ._report import Report
 from ._selection import Rename, Selection
+from ._table import Table
 from ._truth import PARTICLES, TRUTH, as_read, beam_position, events_in, true_events, views_of
 from ._volumes import Volumes, volumes_of
 from ._warnings import warning_handler
@@ -33,19 +36,57 @@ def _name_of(source: Any) -> Handle:
     return c_text(files[0].path if files else "the input")
 
 
-def _add_hits(task: Handle, hits: Any, selection: Selection) -> Iterator[object]:
+class _FurtherInput:
+    """Gives the task each event's rows of the seeder's further input, if it has one."""
+
+    def __init__(self, task: Handle, inputs: Mapping[str, Any], selection: Selection) -> None:
+        self._task, self._place, self._events = task, 0, None
+        spec = lib.hepcl_binding_explain_further_spec(task)
+        wanted = [text(spec.name)] if spec else []
+        if list(inputs) != wanted:
+            raise ArgumentError(
+                f"with its settings, the seeder takes the inputs {wanted}, not {list(inputs)}"
+            )
+        if spec:
+            self._spec = InputSpec(spec)
+            events = events_in(inputs[wanted[0]], self._spec, selection.of_companions())
+            self._events = MatchedEvents(f"the {wanted[0]}", events, skips_empty=True)
+
+    def give_for(self, hits: Table) -> None:
+        if self._events:
+            rows = self._events.take(hits, self._place)
+            self._place += 1
+            columns = (
+                dict.fromkeys(self._spec.columns, np.zeros(0)) if rows is None else rows._columns
+            )
+            call(lib.hepcl_binding_explain_further, self._task, as_read(columns, self._spec))
+
+    def check_all_taken(self) -> None:
+        if self._events:
+            self._events.check_all_taken()
+
+
+def _add_hits(
+    task: Handle, hits: Any, selection: Selection, further: _FurtherInput
+) -> Iterator[object]:
     """Yields for each event what the task goes on pointing to, or None."""
     spec, is_kept = InputSpec(lib.hepcl_binding_explain_spec(task)), ffi.new("bool *")
     for source in files_in(hits) or [hits]:
         name = _name_of(source)
         for place, event in enumerate(events_in(source, spec, selection)):
+            further.give_for(event)
             view = as_read(event._columns, spec)
             call(lib.hepcl_binding_explain_hits, task, name, id_of(event, place), view, is_kept)
             yield (name, view) if is_kept[0] else None
 
 
 def _add_truth(
-    task: Handle, hits: Any, truth: Any, particles: Any, selection: Selection
+    task: Handle,
+    hits: Any,
+    truth: Any,
+    particles: Any,
+    selection: Selection,
+    further: _FurtherInput,
 ) -> Iterator[object]:
     """Yields None for each event."""
     spec = InputSpec(lib.hepcl_binding_explain_spec(task))
@@ -57,6 +98,7 @@ def _add_truth(
             source, truth, particles, selection, spec, PARTICLES, needs_particles=False
         )
         for place, event in enumerate(events):
+            further.give_for(event[0])
             with views_of(event, (spec, TRUTH, PARTICLES)) as views:
                 call(lib.hepcl_binding_explain_truth, task, name, id_of(event[0], place), *views)
             yield None
@@ -81,6 +123,7 @@ def explain(
     event_column: str | None = None,
     rename: Rename | None = None,
     units: str | None = None,
+    inputs: Mapping[str, Any] | None = None,
 ) -> Report:
     """Ranks a seeder's cuts by the particles that they lose, or tells which cut loses one track.
 
@@ -94,7 +137,8 @@ def explain(
         particle: Explain only the particle with this id.
         track: Explain only these hits, named as seeds name them. This needs no truth.
         event: Only the event with this number.
-        volumes: As for `run`, and so are id_column, max_work, event_column, rename and units.
+        volumes: As for `run`, and so are id_column, max_work, event_column, rename, units and
+            inputs.
         min_pt: Count only particles above this, in GeV,
         max_vertex_r: that start this near the beam, in mm,
         min_layers: and have hits on so many layers.
@@ -131,15 +175,17 @@ def explain(
             in_use = tuple(items(lib.hepcl_binding_explain_volumes(task, count), count[0]))
             selection = Selection(volumes_of(volumes) or in_use, id_column, 0, event_column)
             selection = selection.mapped(rename, units)
+            further = _FurtherInput(task, inputs or {}, selection)
             kept, report = None, ffi.new("hepcl_binding_report *")
             try:
                 for held in (
-                    _add_hits(task, hits, selection)
+                    _add_hits(task, hits, selection, further)
                     if named
-                    else _add_truth(task, hits, truth, particles, selection)
+                    else _add_truth(task, hits, truth, particles, selection, further)
                 ):
                     kept = kept or held
                     progress.advance()
+                further.check_all_taken()
                 call(lib.hepcl_binding_explain_finish, task, report)
             except LostError:
                 context.is_lost = True

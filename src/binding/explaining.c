@@ -67,6 +67,17 @@ const uint32_t *hepcl_binding_explain_volumes(const hepcl_binding_explanation *w
     return wrapper->volumes;
 }
 
+const hepcl_table_spec *hepcl_binding_explain_further_spec(const hepcl_binding_explanation *wrapper)
+{
+    return wrapper->task.further_spec;
+}
+
+hepcl_status hepcl_binding_explain_further(hepcl_binding_explanation *wrapper, hepcl_table *rows,
+                                           hepcl_error *err)
+{
+    return explanation_set_further(&wrapper->task, rows, err);
+}
+
 hepcl_status hepcl_binding_explain_hits(hepcl_binding_explanation *wrapper, const char *path,
                                         const hepcl_event_id *id, hepcl_table *hits, bool *is_kept,
                                         hepcl_error *err)

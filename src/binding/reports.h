@@ -34,6 +34,11 @@ hepcl_binding_explain_spec(const hepcl_binding_explanation *wrapper);
 /* The volumes that the seeder is confined to. There are none if it may use all. */
 HEPCL_API const uint32_t *hepcl_binding_explain_volumes(const hepcl_binding_explanation *wrapper,
                                                         size_t *count);
+/* As further_spec and explanation_set_further of validation/explanation.h. */
+HEPCL_API const hepcl_table_spec *
+hepcl_binding_explain_further_spec(const hepcl_binding_explanation *wrapper);
+HEPCL_API hepcl_status hepcl_binding_explain_further(hepcl_binding_explanation *wrapper,
+                                                     hepcl_table *rows, hepcl_error *err);
 /* For a question about hits. If *is_kept, they and the path must outlive the task. */
 HEPCL_API hepcl_status hepcl_binding_explain_hits(hepcl_binding_explanation *wrapper,
                                                   const char *path, const hepcl_event_id *id,

@@ -1,8 +1,10 @@
 /* hepcl explain: its options, and the setup of the seeder whose losses it explains. */
+#include "base/array.h"
 #include "base/json_file.h"
 #include "cli/cli.h"
 #include "cli/step_options.h"
 #include "cli/truth_options.h"
+#include "stream/steps.h"
 #include "validation/explanation.h"
 #include "validation/reference.h"
 
@@ -16,7 +18,7 @@ static const char introduction[] =
 static const char closing[] =
     "As for the seeder: --preset, --config, --set, --conditions and the options that stand for "
     "them,\n"
-    "--id-column, --device, --threads and --max-work. SEEDER is ";
+    "--input, --id-column, --device, --threads and --max-work. SEEDER is ";
 
 typedef struct explain_command {
     command_line line;
@@ -25,6 +27,8 @@ typedef struct explain_command {
     /* The seeder's options, and what they lead to. */
     step_options seeder;
     const char *device, *id_column;
+    const char **inputs; /* of --input, as NAME=FILE and later as FILE */
+    size_t input_count, input_capacity;
     uint64_t threads;
     hepcl_context *context;
 } explain_command;
@@ -65,6 +69,35 @@ static void add_explain_options(explain_command *command)
     add_counting_options(&command->line, &command->truth.choice);
 }
 
+static hepcl_status store_input(const option_row *row, char *text, hepcl_error *err)
+{
+    explain_command *command = row->to.data;
+    HEPCL_TRY(
+        ARRAY_RESERVE(command->inputs, command->input_capacity, command->input_count + 1, err));
+    command->inputs[command->input_count++] = text;
+    return HEPCL_OK;
+}
+
+/* Checks that --input names the seeder's further input, and leaves the paths. */
+static hepcl_status take_input_paths(explain_command *command, hepcl_error *err)
+{
+    const hepcl_chain *chain = command->seeder.chain;
+    for (size_t i = 0; i < command->input_count; i++) {
+        char *path = (char *)command->inputs[i];
+        const char *name = strsep(&path, "=");
+        size_t place = 0;
+        if (path) HEPCL_TRY(find_chain_input(chain, name, &place, err));
+        if (!place)
+            return FAIL_USAGE("--input takes NAME=FILE for a further input, not '%s'", name);
+        command->inputs[i] = path;
+    }
+    const hepcl_table_spec *further = hepcl_chain_input(chain, 1);
+    return further && !command->input_count
+               ? FAIL_USAGE("name a file for the input %s with --input %s=FILE", further->name,
+                            further->name)
+               : HEPCL_OK;
+}
+
 /* The help refers to the seeder's own for these. */
 static void add_seeder_options(explain_command *command, const hepcl_algorithm *algorithm)
 {
@@ -72,7 +105,8 @@ static void add_seeder_options(explain_command *command, const hepcl_algorithm *
     const size_t first = line->row_count;
     add_conditions_options(line, &command->seeder, algorithm);
     add_settings_options(line, &command->seeder, algorithm);
-    ADD_OPTIONS(line, id_column_option(&command->id_column), device_option(&command->device),
+    ADD_OPTIONS(line, {"input", "NAME=FILE", NULL, TO_FUNCTION(store_input, command)},
+                id_column_option(&command->id_column), device_option(&command->device),
                 threads_option(&command->threads), max_work_option(&command->task.max_work));
     for (size_t i = first; i < line->row_count; i++)
         line->rows[i].help = line->rows[i].heading = NULL;
@@ -90,6 +124,7 @@ static hepcl_status set_up_seeder(explain_command *command, const hepcl_algorith
     HEPCL_TRY(step_options_apply(seeder, err));
     HEPCL_TRY(step_options_build(seeder, err));
     HEPCL_TRY(step_options_check_runnable(seeder, &used_volumes, err));
+    HEPCL_TRY(take_input_paths(command, err));
     command->task.choice = command->truth.choice;
     HEPCL_TRY(explanation_open(&command->task, seeder->chain, &seeder->listener, err));
     if (!command->truth.volumes.count) command->truth.volumes = used_volumes;
@@ -115,7 +150,7 @@ static hepcl_status run(explain_command *command, const algorithm_reference *ref
     HEPCL_TRY(set_up_seeder(command, reference->algorithm(), &files, err));
 
     if (!task->report.wants_json) task->report.text = stdout;
-    HEPCL_TRY(explain_files(task, files, err));
+    HEPCL_TRY(explain_files(task, files, command->inputs, command->input_count, err));
     end_progress();
     if (task->report.wants_json)
         return write_json(report_json(&task->report), JSON_INDENT(2) | JSON_REAL_PRECISION(9), "-",
@@ -138,5 +173,6 @@ hepcl_status command_explain(int argc, char **argv, hepcl_error *err)
     explanation_close(&command.task);
     hepcl_context_release(command.context);
     step_options_free(&command.seeder);
+    free((void *)command.inputs);
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include "base/checks.h"
 #include "base/declarations.h"
+#include "stream/event_matching.h"
 #include "stream/step_review.h"
 #include "validation/reference.h"
 
@@ -68,6 +69,8 @@ hepcl_status explanation_start(explanation *task, hepcl_context *context, hepcl_
     /* Which columns the seeder reads depends on its settings, so a processor has to tell. */
     HEPCL_TRY(hepcl_processor_create(context, task->earliest, &task->processor, err));
     const hepcl_table_spec *input = hepcl_processor_input(task->processor, 0);
+    if (hepcl_processor_input(task->processor, 1) && !may_lack_input(task->earliest, 1))
+        task->further_spec = hepcl_processor_input(task->processor, 1);
     hepcl_table_spec *read = &task->hits_spec;
     *read = (hepcl_table_spec){input->name, task->columns, 0};
     for (size_t i = 0; i < input->column_count; i++)
@@ -78,6 +81,14 @@ hepcl_status explanation_start(explanation *task, hepcl_context *context, hepcl_
         if (!declared_column(read, truth_hits_spec.columns[i].name))
             task->columns[read->column_count++] = truth_hits_spec.columns[i];
     return HEPCL_OK;
+}
+
+hepcl_status explanation_set_further(explanation *task, hepcl_table *rows, hepcl_error *err)
+{
+    /* The event of named hits is explained last, and keeps its rows until then. */
+    if (task->named.hits) return HEPCL_OK;
+    hepcl_payload_release(task->further);
+    return hepcl_payload_create(rows, &task->further, err);
 }
 
 /* Counts the event if it is one to explain. */
@@ -93,6 +104,12 @@ static hepcl_status explain_tracks(const explanation *task, const hit_event *eve
 {
     explained_event asked = task->job;
     asked.hits = event->hits;
+    hepcl_input further = {0};
+    if (task->further) {
+        further = (hepcl_input){task->further_spec->name,
+                                (hepcl_table *)hepcl_payload_table(task->further)};
+        asked.options.inputs = &further, asked.options.input_count = 1;
+    }
     asked.tracks = tracks;
     asked.track_count = count;
     return count ? task->seeder->explain(&asked, err) : HEPCL_OK;
@@ -235,11 +252,59 @@ hepcl_status explanation_finish(explanation *task, warning_sink warnings, hepcl_
     return HEPCL_OK;
 }
 
-hepcl_status explain_files(explanation *task, hit_files files, hepcl_error *err)
+typedef struct file_visit {
+    explanation *task;
+    event_matcher *further; /* null if the seeder takes only hits */
+    uint64_t place;
+} file_visit;
+
+static hepcl_status read_further(file_visit *visit, const hit_event *event, hepcl_error *err)
+{
+    if (!visit->further) return HEPCL_OK;
+    hepcl_table *rows = NULL;
+    HEPCL_TRY(event_matcher_take(visit->further, &event->id, visit->place++, &rows, err));
+    const hepcl_status status = explanation_set_further(visit->task, rows, err);
+    hepcl_table_release(rows);
+    return status;
+}
+
+static hepcl_status visit_hits(const hit_event *event, void *data, hepcl_error *err)
+{
+    file_visit *visit = data;
+    HEPCL_TRY(read_further(visit, event, err));
+    return explanation_add_hits(event, visit->task, err);
+}
+
+static hepcl_status visit_truth(const hit_event *event, true_event *truth, void *data,
+                                hepcl_error *err)
+{
+    file_visit *visit = data;
+    HEPCL_TRY(read_further(visit, event, err));
+    return explanation_add_truth(event, truth, visit->task, err);
+}
+
+hepcl_status explain_files(explanation *task, hit_files files, const char *const *further_paths,
+                           size_t further_count, hepcl_error *err)
 {
     files.spec = &task->hits_spec;
-    HEPCL_TRY(task->hit_count ? visit_hit_events(&files, explanation_add_hits, task, err)
-                              : visit_true_events(&files, explanation_add_truth, task, err));
+    const matched_files further = {further_paths,
+                                   further_count,
+                                   task->further_spec,
+                                   {.event_column = files.reading.event_column,
+                                    .rename = files.reading.rename,
+                                    .units = files.reading.units},
+                                   "hits",
+                                   files.caller.warnings,
+                                   .skips_empty_events = true};
+    file_visit visit = {.task = task};
+    hepcl_status status =
+        further.spec ? event_matcher_open(&further, &visit.further, err) : HEPCL_OK;
+    if (status == HEPCL_OK)
+        status = task->hit_count ? visit_hit_events(&files, visit_hits, &visit, err)
+                                 : visit_true_events(&files, visit_truth, &visit, err);
+    if (status == HEPCL_OK && visit.further) status = event_matcher_finish(visit.further, err);
+    event_matcher_close(visit.further);
+    HEPCL_TRY(status);
     return explanation_finish(task, files.caller.warnings, err);
 }
 
@@ -247,6 +312,7 @@ void explanation_close(explanation *task)
 {
     report_free(&task->report);
     hepcl_table_release(task->named.hits);
+    hepcl_payload_release(task->further);
     hepcl_processor_release(task->processor);
     hepcl_queue_release(task->job.queue);
     hepcl_conditions_release(task->no_conditions);

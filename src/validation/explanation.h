@@ -30,6 +30,9 @@ typedef struct explanation {
     hepcl_column_spec columns[2 * HEPCL_MAX_SPEC_COLUMNS];
     hepcl_table_spec hits_spec; /* what to read of the hits */
     hit_event named;            /* the event of the named hits */
+    /* A seeder may take one further input. The spec is null if this one does not. */
+    const hepcl_table_spec *further_spec;
+    hepcl_payload *further; /* its rows for the event to explain */
     uint64_t events;
     particle_tally tally;
     bool lacks_particles, has_found_particle;
@@ -50,8 +53,12 @@ hepcl_status explanation_name_hit(explanation *task, uint64_t name, const char *
    not be moved. Close it after a failure too. */
 hepcl_status explanation_open(explanation *task, const hepcl_chain *chain, run_listener *listener,
                               hepcl_error *err);
-/* Compiles the seeder, and sets hits_spec. */
+/* Compiles the seeder, and sets hits_spec and further_spec. */
 hepcl_status explanation_start(explanation *task, hepcl_context *context, hepcl_error *err);
+
+/* With a further_spec, call this before each event is given. It copies the event's rows of that
+ * input, which are as a reader gives them. */
+hepcl_status explanation_set_further(explanation *task, hepcl_table *rows, hepcl_error *err);
 
 /* Each event is then given to one of these. The first is for a task with hits, and may keep the
  * event as `named`. */
@@ -61,8 +68,10 @@ truth_visitor explanation_add_truth;
 /* An input without the event or the particle asked for is an error. */
 hepcl_status explanation_finish(explanation *task, warning_sink warnings, hepcl_error *err);
 
-/* Adds the events of files, whose spec is ignored, and finishes. */
-hepcl_status explain_files(explanation *task, hit_files files, hepcl_error *err);
+/* Adds the events of files, whose spec is ignored, and finishes. The paths are those of any further
+ * input. */
+hepcl_status explain_files(explanation *task, hit_files files, const char *const *further_paths,
+                           size_t further_count, hepcl_error *err);
 
 void explanation_close(explanation *task);
 

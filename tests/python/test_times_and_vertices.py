@@ -189,6 +189,30 @@ def test_a_chain_takes_an_earlier_steps_vertices_only_with_the_key(tracker):
     assert 0 < len(cut["top"]) < len(plain["top"])
 
 
+def test_explain_blames_the_new_cuts_for_just_the_tracks_that_they_lose(tracker):
+    hits = pd.DataFrame(tracker.hits).merge(
+        pd.DataFrame(tracker.truth)[["event", "hit_id", "particle_id"]]
+    )
+    late = hits.particle_id.astype(int) % 3 == 0
+    hits["t"] = np.linalg.norm([hits.x, hits.y, hits.z], axis=0) / 299.792458 * np.where(late, 3, 1)
+    vertices = pd.DataFrame(tracker.particles).groupby("event").vz.first().rename("z").reset_index()
+    inputs, keys = {"vertices": vertices.iloc[::2]}, {"inputVertices": True, "vertexZMargin": 3}
+    hits.to_csv("hits.csv", index=False)
+    inputs["vertices"].to_csv("vertices.csv", index=False)
+    for flag, cut in zip(TIMES, ("doubletTimeCutNSigma", "tripletTimeChi2Max"), strict=True):
+        seeder = hepcl.Triplet("generic", defaultVarT=0.01, **keys, **{flag: True})
+        with pytest.warns(hepcl.DataWarning, match="without a file of particles"):
+            report = hepcl.explain(seeder, hits, inputs=inputs)
+        assert cut in str(report) and "vertexZMargin" in str(report)
+        assert "rounding" not in str(report)
+        options = f"--preset generic --set defaultVarT=0.01 --set {flag}=true --set vertexZMargin=3"
+        options += " --set inputVertices=true --input vertices=vertices.csv"
+        assert command(f"explain triplet hits.csv {options}").strip() == str(report).strip()
+    with pytest.raises(hepcl.ArgumentError, match="vertices"):
+        hepcl.explain(seeder, hits)
+    assert "--input vertices=FILE" in failure("explain triplet hits.csv --set inputVertices=1", 2)
+
+
 def test_the_default_variance_stands_in_for_the_column():
     hits = pd.read_csv(HITS)
     given = hepcl.Triplet("generic", **TIMES).run(hits.assign(var_t=0.001))

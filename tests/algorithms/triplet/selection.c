@@ -1,5 +1,6 @@
-/* The keys that choose the triplet seeder's layers, and that stand in for columns of variances. */
-#include "support/fixture.h"
+/* The keys that choose the triplet seeder's layers and inputs, and that stand in for columns of
+ * variances. */
+#include "support/events.h"
 
 static const char *seeder_in(hepcl_shape shape)
 {
@@ -19,6 +20,27 @@ TestShapes(selection, seeding_layers_give_the_seeds_of_those_hits_alone)
     cr_assert_str_neq(chosen, succeed(text_of("%s hits.csv", seeder)).output);
     expect_failure(text_of("cut -d, -f1-4 hits.csv | %s - --set 'seedingLayers=[[8,2]]'", seeder),
                    3, "volume_id");
+}
+
+Test(selection, a_job_has_vertices_if_and_only_if_the_key_is_set)
+{
+    static point_list points;
+    rig seeder = rig_in_shape(HEPCL_SHAPE_CPU);
+    hepcl_table *view = points_view(&points, VARIANCE_COLUMNS), *seeds = NULL;
+    const hepcl_input vertices = {"vertices", view};
+    const hepcl_job_options options = {
+        .size = sizeof options, .inputs = &vertices, .input_count = 1};
+    rig_configure(&seeder, settings_from(hepcl_triplet(), ""));
+    FAILS(hepcl_run(seeder.queue, seeder.processor, view, &options, &seeds, &error),
+          HEPCL_E_ARGUMENT, "only if inputVertices is set");
+    rig_configure(&seeder, settings_from(hepcl_triplet(), "inputVertices=true"));
+    FAILS(hepcl_run(seeder.queue, seeder.processor, view, NULL, &seeds, &error), HEPCL_E_ARGUMENT,
+          "needs the input vertices");
+
+    hepcl_algorithm algorithm = *hepcl_triplet();
+    algorithm.input_keys = (const char *const[]){NULL, "minPt"};
+    FAILS(hepcl_settings_create(&algorithm, &(hepcl_settings *){NULL}, &error), HEPCL_E_ARGUMENT,
+          "a flag");
 }
 
 TestShapes(selection, default_variances_serve_only_input_without_the_columns)
