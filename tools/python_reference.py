@@ -34,6 +34,10 @@ def _paragraphs(described: Any) -> Iterator[str]:
 
 
 def _entry(name: str, described: Any) -> Iterator[str]:
+    # Users do not make the package's kinds of dict, and know their methods.
+    if inspect.isclass(described) and issubclass(described, dict):
+        yield from (f"### `{name}`", *_paragraphs(described))
+        return
     is_algorithm = described in hepcl.Algorithm.__subclasses__()
     yield f"### `{_call(name, hepcl.Algorithm if is_algorithm else described)}`"
     yield from _paragraphs(described)
