@@ -158,6 +158,8 @@ KERNEL vertices_prepare(JOB_PARAMETERS)
     FOR_EACH_IN_GROUP (i, COUNT_SEEDS) tallies[i] = 0;
     group_barrier();
     clear_sums(sums_of_round(&job, 0), PASS_SUMS * job.slots);
+    /* The seeding stores the centres with atomics, which read what was there. */
+    clear_sums((global long *)centres_of_round(&job, 0, 0), job.slots);
     const uint2 rows = group_share(0, job.rows);
     ulong pairs = 0;
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) pairs += prepare_track(&job, rows.x + i, tallies);

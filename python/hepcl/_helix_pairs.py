@@ -1,4 +1,4 @@
-"""Finds where pairs of helices come closest. An arc is a length across the beam, from the perigee."""
+"""Finds where two helices come closest. An arc is measured across the beam from the perigee."""
 
 from typing import NamedTuple
 

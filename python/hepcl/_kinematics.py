@@ -80,7 +80,8 @@ def closest_approach(
     """The point at which each pair of tracks comes closest, and their momenta there.
 
     The tracks are helices, followed for up to half a turn either way from their perigees. The
-    result has `point`, `distance`, `first` and `second`; all but the distance are arrays of `vector`.
+    result has `point`, `distance`, `first` and `second`. All but the distance are arrays of
+    `vector`.
 
     Args:
         first: Tracks with d0, z0, phi, theta and qop, as for `momenta`.

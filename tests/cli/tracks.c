@@ -102,10 +102,11 @@ Test(tracks_command, one_field_and_beam_reach_every_step, .init = make_folder)
     add_graph_tables("det");
     const json_t *settings =
         settings_with("--conditions det --set bFieldInZ=-1.5 --set beamPosY=2");
-    cr_assert_eq(json_object_size(settings), 8);
+    cr_assert_eq(json_object_size(settings), 9);
     for (void *at = json_object_iter((json_t *)settings); at;
          at = json_object_iter_next((json_t *)settings, at)) {
-        EXPECT_KEY(settings, json_object_iter_key(at), "bFieldInZ", -1.5);
+        if (strcmp(json_object_iter_key(at), "vertices") != 0)
+            EXPECT_KEY(settings, json_object_iter_key(at), "bFieldInZ", -1.5);
         EXPECT_KEY(settings, json_object_iter_key(at), "beamPosY", 2.0);
     }
     EXPECT_KEY(settings, "seeds2", "maxCurvature", 0.00045 * 1.5 / 0.4);
@@ -124,7 +125,18 @@ Test(tracks_command, a_measured_beam_overrides_the_key_everywhere_with_one_warni
     const command_result result =
         succeed("hepcl tracks --conditions det --set beamPosX=1 --print-config 2>said | grep -c "
                 "'\"beamPosX\": 0.5'; grep -c warning said");
-    cr_assert_str_eq(result.output, "8\n1\n");
+    cr_assert_str_eq(result.output, "9\n1\n");
+}
+
+Test(tracks_command, keys_reach_the_vertices_as_far_as_they_allow, .init = make_folder)
+{
+    const json_t *settings =
+        settings_with("--conditions det --set chi2Max=150 --set vertices.minTracks=3");
+    EXPECT_KEY(settings, "follow1", "chi2Max", 150.0);
+    EXPECT_KEY(settings, "vertices", "chi2Max", 100.0);
+    EXPECT_KEY(settings, "vertices", "minTracks", 3.0);
+    expect_failure("hepcl tracks --conditions det --set vertices.chi2Max=150 --print-config", 3,
+                   "step vertices");
 }
 
 Test(tracks_command, nothing_is_derived_over_the_users_keys)

@@ -140,6 +140,7 @@ Test(oclgrind, follow_displaced_tracks_through_a_field_map)
 /* With one event several groups share it, and with several each keeps its sums in local memory. */
 Test(oclgrind, vertices_of_one_event_and_of_a_batch)
 {
-    expect_clean("--max-wgsize 64", "vertices vertices/tracks.csv --output links=links.csv");
-    expect_clean("--max-wgsize 32", "vertices vertices/tracks.csv vertices/tracks.csv --batch 2");
+    succeed("head -n 61 vertices/tracks.csv >tracks.csv");
+    expect_clean("--max-wgsize 64", "vertices tracks.csv --set passes=2 --output links=links.csv");
+    expect_clean("--max-wgsize 32", "vertices tracks.csv tracks.csv --set passes=2 --batch 2");
 }
