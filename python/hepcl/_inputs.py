@@ -156,7 +156,7 @@ class InputSpec:
 
     def _named(self, data: Any) -> Any:
         """The columns of a bare array or tensor are the required ones, in their order."""
-        if not hasattr(data, "__dlpack_device__") or library_of(data) not in ("", "numpy"):
+        if library_of(data) not in ("", "numpy") or not hasattr(data, "__dlpack_device__"):
             return data
         matrix = adopted("of the input", data)
         names = [name for name, column in self.columns.items() if column.is_required]

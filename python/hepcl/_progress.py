@@ -66,6 +66,7 @@ class Progress:
             maxinterval=2 * SECONDS_BETWEEN_UPDATES_IN_LOGS,
             miniters=0,
             smoothing=0,
+            delay=1e-9,  # so that the bar is not first drawn empty
             leave=bool(_choice and self._unit),
         )
         # The time and the rate count from the start of the call, so the first update draws at once.

@@ -75,7 +75,7 @@ hepcl_status fail_binary_file(const char *path, const char *start, hepcl_error *
     "load it in Python with " call ", and give that to an algorithm or to hepcl.write"
 #define READ_BY_PYTHON(extra)                                                             \
     "the Python package does, after pip install 'hepcl[" extra "]': give the path to an " \
-    "algorithm's run, or convert it with hepcl.write(hepcl.read(PATH), \"FILE.h5\")"
+    "algorithm's run, or convert it with hepcl.write(PATH, \"FILE.h5\")"
     static const struct {
         const char *signature, *format, *remedy;
     } known[] = {{"PAR1", "a Parquet file", READ_BY_PYTHON("parquet")},

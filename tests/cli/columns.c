@@ -80,7 +80,8 @@ Test(columns, a_parquet_or_root_input_is_refused_by_its_format)
 {
     succeed("printf 'PAR1\\25\\4\\0\\0' >hits.parquet && printf 'root\\0\\0\\363\\0' >hits.root");
     expect_failure("hepcl triplet hits.parquet -o out.csv", 3, "Parquet file");
-    expect_failure("hepcl triplet hits.root -o out.csv", 3, "uproot");
+    expect_failure("hepcl triplet hits.root -o out.csv", 3, "hepcl[root]");
+    expect_failure("hepcl triplet hits.root:hits -o out.csv", 3, "a ROOT file");
 }
 
 Test(columns, control_characters_of_names_do_not_reach_the_terminal)

@@ -61,7 +61,8 @@ Test(protection, a_link_to_a_future_file_is_followed)
 Test(protection, the_ending_of_another_format_is_refused)
 {
     scratch_file("a.csv", "x\n1\n");
-    static const char *const names[] = {"b.parquet", "b.ROOT", "b.h5.gz", "b.csv.xz"};
+    static const char *const names[] = {"b.parquet", "b.ROOT", "b.root:seeds", "b.h5.gz",
+                                        "b.csv.xz"};
     for (size_t i = 0; i < HEPCL_LENGTH(names); i++)
         expect_failure(text_of("hepcl convert a.csv -o %s", names[i]), 5, "its formats are CSV");
     cr_assert(shell("ls b.*").status != 0);
