@@ -41,6 +41,9 @@ enum {
 };
 enum { LOG_BAD_VALUE };
 
+/* The room for hits is a capacity, in so many parts of the cells. */
+enum { NEED_HITS, HIT_PARTS = 64 };
+
 /* A channel has 16 bits, of which the last number stays free so that no neighbour wraps round. */
 enum { MOST_CHANNELS = 65535, MOST_MODULES = 1 << 24 };
 
@@ -94,6 +97,7 @@ typedef struct clusters_layout {
     /* An event has so many bins, and a cell's bin is its key shifted by so many bits. */
     uint32_t bins, bin_shift;
     uint32_t tile_cells; /* a tile ends with the module in which it reaches this size */
+    uint32_t hit_parts, hits_a_part;
     uint32_t wants_widths, wants_labels;
     uint32_t at[ARRAYS]; /* in units of ARRAY_ALIGNMENT */
 } clusters_layout;

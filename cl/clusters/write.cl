@@ -30,12 +30,17 @@ KERNEL clusters_write_hits(JOB_PARAMETERS, global uchar *table, const hepcl_map 
     const uint groups = (uint)get_num_groups(0);
     global const uint *event_starts = job.share_starts + job.event * groups;
     const uint first = job.share_starts[share_index(&job)];
-    const uint count = job.share_starts[share_index(&job) + 1] - first;
-    const hepcl_output hits =
-        hepcl_output_of(table, &map, job.share_starts[groups * get_num_groups(1)]);
+    const uint total = job.share_starts[groups * get_num_groups(1)];
+    const uint parts = total / layout.hits_a_part + (total % layout.hits_a_part != 0);
+    const bool has_room = parts <= layout.hit_parts;
+    const uint count = has_room ? job.share_starts[share_index(&job) + 1] - first : 0;
+    const hepcl_output hits = hepcl_output_of(table, &map, has_room ? total : 0);
     if (get_global_id(0) == 0) {
-        hepcl_output_end_event(hits, job.event, event_starts[groups]);
-        if (job.event == 0) hepcl_output_publish(hits, report);
+        hepcl_output_end_event(hits, job.event, has_room ? event_starts[groups] : 0);
+        if (job.event == 0) {
+            hepcl_need(report, NEED_HITS, parts, layout.hit_parts);
+            hepcl_output_publish(hits, report);
+        }
     }
     global found_cluster *found = job.found + share_of_group(&job).x;
     FOR_EACH_IN_GROUP (i, count) {

@@ -93,7 +93,8 @@ class Algorithm(Declared):
         conditions: A folder; a dict from records to files or tables; a list of those; or a dict
             from the first run, or (run, lumi), to any of these.
         device: A Context, or the `device` of one.
-        **keys: They override all else. None restores a default.
+        **keys: They override all else. None restores a default. The name of a record of rows, such
+            as `modules`, takes its file or table for all runs.
 
     Attributes:
         keys: A dict from the name of each key to its Key.
@@ -112,6 +113,8 @@ class Algorithm(Declared):
     ) -> None:
         if config is not None and not isinstance(config, Mapping):
             config = _settings.read_config(self._declaration, preset, config)
+        records = _conditions.take_records(self._declaration, keys, self.keys)
+        conditions = _conditions.with_records(conditions, records)
         assignments = _settings.assignments_of(config or {}) + _settings.assignments_of(keys)
         self._start(conditions, device, preset=preset, assignments=assignments)
 

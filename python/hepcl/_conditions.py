@@ -1,7 +1,7 @@
 """Conditions from folders, files and tables. They are held as arrays, so that they can travel."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,6 +90,29 @@ def _loaded(data: Any) -> Any:
     """A record in Parquet or ROOT becomes a table. The C library reads any other file."""
     files = files_in(data) if isinstance(data, str | os.PathLike) else None
     return read_parts(files, Selection()) if files and files[0].format else data
+
+
+def declared_part(record: Handle, data: Any) -> Any:
+    """A table without the columns that the record lacks, as TrackML's detectors.csv has them."""
+    if data is None or isinstance(data, str | os.PathLike):
+        return data
+    named = NamedColumns(data)
+    return {name: named[name] for name in names_for(named, column_specs(record))}
+
+
+def take_records(
+    algorithm: Handle, keywords: dict[str, Any], keys: Container[str]
+) -> dict[str, Any]:
+    """Removes the keywords that name no key but a record of rows, and returns those records."""
+    records = {}
+    for name, record in records_of(algorithm).items():
+        data = None if name in keys or has_keys(record) else keywords.pop(name, None)
+        # Only an optional column can be misspelt unnoticed, and calls for the warning.
+        columns = items(record.columns, record.column_count)
+        is_checked = all(column.presence == lib.HEPCL_REQUIRED for column in columns)
+        if data is not None:
+            records[name] = declared_part(record, data) if is_checked else data
+    return records
 
 
 def _sources(given: Any) -> Iterator[Source]:

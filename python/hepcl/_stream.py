@@ -37,6 +37,7 @@ class StreamOptions(NamedTuple):
 class _OutputForm(NamedTuple):
     places: dict[str, int]  # of its columns in the C table
     numbered: frozenset[str]  # these have a second dimension, even with one value in a row
+    read_with: dict[str, str]  # the attributes that say how the rows which it names were read
 
 
 def _check(status: int, taken: Handle) -> None:
@@ -88,9 +89,8 @@ class Stream:
             text(name)
             for name in listed(lambda index: lib.hepcl_stream_counter(stream, index, ffi.NULL))
         ]
-        read_with = selection.attributes()
         self._attributes = functools.lru_cache(maxsize=256)(
-            lambda used: attributes_of(conditions, used) | read_with
+            lambda used: attributes_of(conditions, used)
         )
         self._forms = self._forms_of_outputs(chain, options)
 
@@ -118,9 +118,10 @@ class Stream:
                 if not names:
                     raise ArgumentError(f"columns names none of {', '.join(offered)}")
                 numbered = frozenset(name for name in offered if offered[name].is_numbered)
-                forms.append(
-                    _OutputForm({name: place for place, name in enumerate(names)}, numbered)
-                )
+                places = {name: place for place, name in enumerate(names)}
+                is_of_a_step = lib.hepcl_binding_names_made_rows(self._handle, index)
+                read_with = {} if is_of_a_step else options.selection.attributes()
+                forms.append(_OutputForm(places, numbered, read_with))
         return forms
 
     def _tables(self, taken: Handle, ids: dict[str, Array], used: tuple[int, ...]) -> list[Table]:
@@ -141,7 +142,7 @@ class Stream:
                 else ffi.unpack(lib.hepcl_table_offsets(rows), events + 1)
             )
             table = table_of(columns, np.array(offsets), ids)
-            table.counters, table.attributes = counters, self._attributes(used).copy()
+            table.counters, table.attributes = counters, self._attributes(used) | form.read_with
             tables.append(table)
         return tables
 

@@ -6,11 +6,8 @@ from typing import Any, Literal
 
 from . import _conditions, _settings
 from ._algorithm import Declared, settings_in_force
-from ._arrays import column_specs
 from ._context import Context
 from ._errors import ArgumentError
-from ._foreign import NamedColumns
-from ._names import names_for
 from ._native import FilePath, Handle, c_text, call, ffi, items, lib, listed, make, sized, text
 
 # A key's name, with its numbers or None for its default.
@@ -42,15 +39,6 @@ def _assignments(values: Mapping[str, Any]) -> list[str]:
         parts = _settings.assignments_of(value if is_object else {name: value})
         assignments += [f"{name}.{part}" if is_object else part for part in parts]
     return assignments
-
-
-def _module_columns(modules: Any) -> Any:
-    """As in a file, further columns such as those of TrackML's detectors.csv get no warning."""
-    if modules is None or isinstance(modules, str | os.PathLike):
-        return modules
-    specs = column_specs(_conditions.records_of(lib.hepcl_tracks())["modules"])
-    named = NamedColumns(modules)
-    return {name: named[name] for name in names_for(named, specs)}
 
 
 class Tracks(Declared):
@@ -98,7 +86,10 @@ class Tracks(Declared):
             raise ArgumentError(f"passes is fast, full or displaced, not {passes!r}")
         path, values = (config, {}) if isinstance(config, str | os.PathLike) else (None, config)
         parsed = parsed_keys(path, _assignments(values or {}) + _assignments(keys))
-        records = {"modules": _module_columns(modules), "fieldMap": field_map}
+        modules = _conditions.declared_part(
+            _conditions.records_of(self._declaration)["modules"], modules
+        )
+        records = {"modules": modules, "fieldMap": field_map}
         for_all_runs = {name: data for name, data in records.items() if data is not None}
         conditions = _conditions.with_records(conditions, for_all_runs)
         self._start(conditions, device, preset=preset, passes=passes, keys=parsed)

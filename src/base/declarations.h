@@ -67,4 +67,20 @@ static inline bool requires_records(const hepcl_algorithm *algorithm)
     return false;
 }
 
+/* The shortcut that gives the only required record, and so can stand for a folder; else null. */
+static inline const hepcl_shortcut *shortcut_for_conditions(const hepcl_algorithm *algorithm)
+{
+    const hepcl_algorithm full = full_declaration(algorithm);
+    const hepcl_shortcut *found = NULL;
+    size_t required = 0;
+    for (size_t i = 0; i < full.record_count; i++) {
+        if (full.records[i].role != HEPCL_RECORD_REQUIRED) continue;
+        required++;
+        for (size_t k = 0; k < full.shortcut_count; k++)
+            if (full.shortcuts[k].record && !strcmp(full.shortcuts[k].record, full.records[i].name))
+                found = &full.shortcuts[k];
+    }
+    return required == 1 ? found : NULL;
+}
+
 #endif

@@ -70,6 +70,7 @@ HEPCL_API hepcl_status hepcl_binding_stream_create(hepcl_chain *chain,
                                                    hepcl_binding_stream **out, hepcl_error *err);
 HEPCL_API void hepcl_binding_stream_release(hepcl_binding_stream *wrapper);
 HEPCL_API const hepcl_stream *hepcl_binding_stream_handle(const hepcl_binding_stream *wrapper);
+HEPCL_API bool hepcl_binding_names_made_rows(const hepcl_binding_stream *wrapper, size_t output);
 HEPCL_API const run_conditions *
 hepcl_binding_stream_conditions(const hepcl_binding_stream *wrapper);
 /* `piece` has the members of an input_piece. With `gathers`, only the last call of next gives

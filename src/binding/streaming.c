@@ -71,6 +71,11 @@ const hepcl_stream *hepcl_binding_stream_handle(const hepcl_binding_stream *wrap
     return wrapper->stream;
 }
 
+bool hepcl_binding_names_made_rows(const hepcl_binding_stream *wrapper, size_t output)
+{
+    return output_plan_names_made_rows(&wrapper->stream->plans[output]);
+}
+
 const run_conditions *hepcl_binding_stream_conditions(const hepcl_binding_stream *wrapper)
 {
     return &wrapper->stream->conditions;

@@ -110,9 +110,11 @@ static hepcl_status choose_columns(const hepcl_chain *chain, char *text, run_fil
 static hepcl_status check_is_no_input(const run_options *options, const run_files *files,
                                       const char *path, hepcl_error *err)
 {
+    /* The chain knows the columns of its inputs only once it is compiled. */
+    const hepcl_table_spec *declared =
+        hepcl_settings_algorithm(hepcl_chain_step(options->steps.chain, 0)->settings)->inputs;
     for (size_t i = 0; i < files->input_count; i++)
-        HEPCL_TRY(check_input_not_overwritten(
-            &files->inputs[i], hepcl_chain_input(options->steps.chain, i), path, err));
+        HEPCL_TRY(check_input_not_overwritten(&files->inputs[i], declared, NULL, path, err));
     HEPCL_TRY(check_not_overwritten(&options->chain_file, options->chain_file != NULL, path, err));
     HEPCL_TRY(check_not_overwritten(loaded_plugins.paths, loaded_plugins.count, path, err));
     return step_options_protect(&options->steps, path, err);

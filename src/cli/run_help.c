@@ -25,7 +25,10 @@ static void print_introduction(const hepcl_algorithm *algorithm)
     fputs("...", stdout);
     for (size_t i = 1; i < algorithm->input_count && !is_optional_input(algorithm, i); i++)
         printf(" --input %s=FILE", algorithm->inputs[i].name);
-    printf("%s [OPTION]...\n", requires_records(algorithm) ? " --conditions DIR" : "");
+    const hepcl_shortcut *shortcut = shortcut_for_conditions(algorithm);
+    if (shortcut) printf(" --%s FILE", shortcut->option);
+    else if (requires_records(algorithm)) fputs(" --conditions DIR", stdout);
+    puts(" [OPTION]...");
     const hepcl_algorithm full = full_declaration(algorithm);
     if (full.summary && *full.summary)
         printf("%c%s.\n", toupper((unsigned char)*full.summary), full.summary + 1);

@@ -55,6 +55,7 @@ void add_conditions_options(command_line *line, step_options *options,
 {
     const hepcl_algorithm declaration =
         algorithm ? full_declaration(algorithm) : (hepcl_algorithm){0};
+    options->has_shortcuts = declaration.shortcut_count;
     for (size_t i = 0; i < declaration.shortcut_count; i++) {
         const hepcl_shortcut *shortcut = &declaration.shortcuts[i];
         ADD_OPTIONS(line, {shortcut->option, shortcut->key ? NULL : "FILE",
@@ -182,10 +183,15 @@ hepcl_status step_options_check_runnable(const step_options *options, volume_lis
                                          hepcl_error *err)
 {
     const hepcl_step *step = NULL;
-    for (size_t i = 0; (step = hepcl_chain_step(options->chain, i)); i++)
-        if (!step->conditions && requires_records(algorithm_of(step)))
-            return FAIL_USAGE("name a folder of conditions with --conditions %sDIR",
-                              prefix_of(options->chain, i, "", "=").text);
+    for (size_t i = 0; (step = hepcl_chain_step(options->chain, i)); i++) {
+        if (step->conditions || !requires_records(algorithm_of(step))) continue;
+        const hepcl_shortcut *shortcut = shortcut_for_conditions(algorithm_of(step));
+        if (shortcut && options->has_shortcuts)
+            return FAIL_USAGE("name the %s with --%s FILE, or a folder with --conditions DIR",
+                              shortcut->record, shortcut->option);
+        return FAIL_USAGE("name a folder of conditions with --conditions %sDIR",
+                          prefix_of(options->chain, i, "", "=").text);
+    }
     const hepcl_status status =
         chain_list_volumes(options->chain, volumes->at, MAX_VOLUMES, &volumes->count, err);
     return status == HEPCL_E_CONDITIONS ? FAIL_USAGE("%s", err->message) : status;

@@ -18,6 +18,7 @@ typedef struct step_options {
 
     run_listener listener; /* prints the warnings; the caller may make it strict */
     hepcl_chain *chain;
+    bool has_shortcuts; /* `run` has none */
 } step_options;
 
 /* `algorithm` is that of the only step, whose shortcuts become options; null for a chain's file. */

@@ -90,13 +90,14 @@ hepcl_status hits_file_beside(const char *cells, char **out, hepcl_error *err)
     return HEPCL_OK;
 }
 
-bool needs_hits_beside(const char *cells, const hepcl_table_spec *spec)
+bool needs_hits_beside(const char *cells, const hepcl_table_spec *spec,
+                       const hepcl_reader_options *options)
 {
     struct stat about;
     hepcl_reader *reader = NULL;
     if (!is_regular_input(cells, &about)) return false;
     const bool needs =
-        hepcl_reader_open(cells, spec, NULL, &reader, NULL) != HEPCL_OK || reader->hit_modules;
+        hepcl_reader_open(cells, spec, options, &reader, NULL) == HEPCL_OK && reader->hit_modules;
     hepcl_reader_release(reader);
     return needs;
 }

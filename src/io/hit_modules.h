@@ -29,7 +29,8 @@ void hit_modules_free(hit_modules *modules);
    is no such file. */
 hepcl_status hits_file_beside(const char *cells, char **out, hepcl_error *err);
 
-/* Whether a reader of the file takes the modules from those hits. In doubt it is true. */
-bool needs_hits_beside(const char *cells, const hepcl_table_spec *spec);
+/* Whether a reader of the file takes the modules from those hits. `options` may be null. */
+bool needs_hits_beside(const char *cells, const hepcl_table_spec *spec,
+                       const hepcl_reader_options *options);
 
 #endif

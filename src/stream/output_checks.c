@@ -42,7 +42,8 @@ hepcl_status check_not_overwritten(const char *const *inputs, size_t count, cons
 }
 
 hepcl_status check_input_not_overwritten(const hepcl_stream_input *input,
-                                         const hepcl_table_spec *spec, const char *output,
+                                         const hepcl_table_spec *spec,
+                                         const hepcl_reader_options *reading, const char *output,
                                          hepcl_error *err)
 {
     HEPCL_TRY(check_not_overwritten(input->files, input->file_count, output, err));
@@ -52,7 +53,7 @@ hepcl_status check_input_not_overwritten(const hepcl_stream_input *input,
         const bool is_lost =
             hits &&
             check_not_overwritten((const char *const *)&hits, 1, output, NULL) != HEPCL_OK &&
-            needs_hits_beside(input->files[i], spec);
+            needs_hits_beside(input->files[i], spec, reading);
         free(hits);
         if (is_lost) return fail_overwrite(output, err);
     }

@@ -10,9 +10,11 @@
 hepcl_status check_not_overwritten(const char *const *inputs, size_t count, const char *output,
                                    hepcl_error *err);
 
-/* The same for the files of a stream's input, and for any that are read along with them. */
+/* The same for the files of a stream's input, and for any that are read along with them. `reading`
+ * may be null. */
 hepcl_status check_input_not_overwritten(const hepcl_stream_input *input,
-                                         const hepcl_table_spec *spec, const char *output,
+                                         const hepcl_table_spec *spec,
+                                         const hepcl_reader_options *reading, const char *output,
                                          hepcl_error *err);
 
 /* The same for the files of conditions in a folder. */

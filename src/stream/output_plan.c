@@ -96,6 +96,14 @@ hepcl_status output_plan_create(const hepcl_chain *chain, const hepcl_output *wa
     return HEPCL_OK;
 }
 
+bool output_plan_names_made_rows(const output_plan *plan)
+{
+    for (size_t i = 0; i < plan->column_count; i++)
+        if (plan->columns[i].making == ROWS_NAMED && plan->columns[i].input == FROM_A_STEP)
+            return true;
+    return false;
+}
+
 void output_plan_list_downloads(output_plan *plan, bool reads_files)
 {
     size_t count = 0;

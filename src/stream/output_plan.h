@@ -38,6 +38,10 @@ typedef struct output_plan {
 hepcl_status output_plan_create(const hepcl_chain *chain, const hepcl_output *wanted,
                                 bool has_id_column, output_plan *out, hepcl_error *err);
 
+/* Whether its rows name those of a step's output. How the input was read then says nothing about
+   the table that they lead to, so a result does not record it. */
+bool output_plan_names_made_rows(const output_plan *plan);
+
 /* Fills from_device for a run. A file's reader keeps the ids, which then need no download. A table
    in memory may have changed by the time that its results are completed. */
 void output_plan_list_downloads(output_plan *plan, bool reads_files);

@@ -103,8 +103,8 @@ hepcl_status result_files_step(result_files *files, bool *has_ended, hepcl_error
     return *has_ended || stream->takes_turns ? await_writing(files, err) : HEPCL_OK;
 }
 
-static hepcl_status record_provenance(const hepcl_stream *stream, hepcl_writer *writer,
-                                      hepcl_error *err)
+static hepcl_status record_provenance(const hepcl_stream *stream, const output_plan *plan,
+                                      hepcl_writer *writer, hepcl_error *err)
 {
     provenance made_with;
     hepcl_status status =
@@ -116,6 +116,7 @@ static hepcl_status record_provenance(const hepcl_stream *stream, hepcl_writer *
     free(made_with.settings);
     free(made_with.conditions);
     HEPCL_TRY(status);
+    if (output_plan_names_made_rows(plan)) return HEPCL_OK;
     HEPCL_TRY(hepcl_writer_attribute(writer, "rename", stream->options.rename, err));
     HEPCL_TRY(hepcl_writer_attribute(writer, "units", stream->options.units, err));
     return hepcl_writer_attribute(writer, "id_column", stream->options.id_column, err);
@@ -133,7 +134,8 @@ static hepcl_status finish_files(result_files *files, bool only_direct, hepcl_er
          file++) {
         if (file->is_finished || (only_direct && is_renamed(file->path))) continue;
         file->is_finished = true;
-        HEPCL_TRY(record_provenance(files->stream, file->writer, err));
+        HEPCL_TRY(record_provenance(files->stream, &files->stream->plans[file - files->files],
+                                    file->writer, err));
         HEPCL_TRY(hepcl_writer_finish(file->writer, err));
     }
     return HEPCL_OK;
@@ -177,7 +179,7 @@ static hepcl_status check_paths(const hepcl_stream *stream, const char *const *p
         for (size_t input = 0; input < events->input_count; input++)
             HEPCL_TRY(check_input_not_overwritten(
                 &events->inputs[input], hepcl_chain_input(events->conditions->chain, input),
-                paths[i], err));
+                &events->files.reading, paths[i], err));
     }
     return check_tables_apart(names, paths, count, err);
 }

@@ -144,3 +144,14 @@ Test(oclgrind, vertices_of_one_event_and_of_a_batch)
     expect_clean("--max-wgsize 64", "vertices tracks.csv --set passes=2 --output links=links.csv");
     expect_clean("--max-wgsize 32", "vertices tracks.csv tracks.csv --set passes=2 --batch 2");
 }
+
+/* The added patch is so dense that its sort takes a second round, and its runs have to be joined.
+ */
+Test(oclgrind, clusters_with_masks_labels_and_a_dense_patch)
+{
+    succeed("cp clusters/cells.csv clusters/hits.csv . && awk -F, 'NR == 2 {for (i = 0; i < 300; "
+            "i++) if (i % 7) print $1 \",\" int(i / 150) \",\" i % 150 \",1\"}' clusters/cells.csv "
+            ">>cells.csv");
+    expect_clean("--max-wgsize 64", "clusters cells.csv --conditions clusters --set keepHitId=true "
+                                    "--columns x,charge,hit_id,width_u --output labels=labels.csv");
+}

@@ -9,8 +9,8 @@ static const hepcl_context_options gpu_shape = {.shape = HEPCL_SHAPE_GPU};
 
 Test(small_devices, groups_shrink_to_what_a_kernel_allows)
 {
-    const char *const kernels[SAMPLES] = {"triplet_find", "gbts_follow", "mahi_reconstruct",
-                                          "follow_outwards", "vertices_weigh"};
+    const char *const kernels[SAMPLES] = {"triplet_find",    "gbts_follow",    "mahi_reconstruct",
+                                          "follow_outwards", "vertices_weigh", "clusters_find"};
     skip_optimizer();
     for (size_t which = 0; which < SAMPLES; which++) {
         const sample job = sample_of(which);

@@ -48,8 +48,8 @@ Test(samples, nan_in_any_key_is_refused_by_name)
     }
 }
 
-/* The input has every row twice, a hit or track on the beam line and one that is not a number, or
-   else a digi of zeros. */
+/* The input has every row twice, a hit or track on the beam line and one that is not a number, such
+   cells, or else a digi of zeros. */
 TestShapes(samples, degenerate_rows_give_no_trap_and_no_nan)
 {
     feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
@@ -58,9 +58,10 @@ TestShapes(samples, degenerate_rows_give_no_trap_and_no_nan)
         const rig test_rig = rig_for(&job, (hepcl_context_options){.shape = shape});
         hepcl_table *input = resized(job.input, 2 * hepcl_table_rows(job.input));
         float *x = hepcl_table_data(input, "x"), *y = hepcl_table_data(input, "y");
-        float *theta = hepcl_table_data(input, "theta");
+        float *theta = hepcl_table_data(input, "theta"), *value = hepcl_table_data(input, "value");
         if (x) x[0] = y[0] = 0, x[1] = NAN;
         else if (theta) theta[0] = 0, theta[1] = NAN;
+        else if (value) value[0] = 0, value[1] = NAN;
         else memset(hepcl_table_data(input, "adc"), 0, 8);
         const hepcl_table *result = run_sample(&test_rig, &job, input);
         cr_assert(hepcl_table_rows(result));
@@ -171,7 +172,8 @@ Test(samples, a_job_alone_streams_its_output_to_the_host)
             shim.reads = 0;
             OK(hepcl_job_submit(streaming.queue, streaming.processor, job.input, &job.options,
                                 &jobs[i], &error));
-            const bool streams = !i && (which == SAMPLE_TRIPLET || which == SAMPLE_MAHI);
+            const bool streams =
+                !i && (which == SAMPLE_TRIPLET || which == SAMPLE_MAHI || which == SAMPLE_CLUSTERS);
             cr_assert_eq(shim.reads, streams ? 1 : 2, "sample %zu", which);
         }
         for (int i = 0; i < 2; i++) OK(hepcl_job_result(jobs[i], NULL, &results[i], &error));

@@ -42,7 +42,8 @@ hepcl_status sample_open(size_t which, sample *out, hepcl_error *err)
                        1,
                        {{DATA "follow/tables"}},
                        DATA "follow/seeds.csv"},
-                      {hepcl_vertices(), DATA "vertices/tracks.csv"}},
+                      {hepcl_vertices(), DATA "vertices/tracks.csv"},
+                      {hepcl_clusters(), DATA "clusters/cells.csv", NULL, 1, {{DATA "clusters"}}}},
       *files = &all[which];
     *out = (sample){.options.size = sizeof out->options};
     HEPCL_TRY(hepcl_settings_create(files->algorithm, &out->settings, err));

@@ -5,7 +5,15 @@
 
 #include <hepcl/algorithm.h>
 
-enum { SAMPLE_TRIPLET, SAMPLE_GBTS, SAMPLE_MAHI, SAMPLE_FOLLOW, SAMPLE_VERTICES, SAMPLES };
+enum {
+    SAMPLE_TRIPLET,
+    SAMPLE_GBTS,
+    SAMPLE_MAHI,
+    SAMPLE_FOLLOW,
+    SAMPLE_VERTICES,
+    SAMPLE_CLUSTERS,
+    SAMPLES
+};
 
 typedef struct sample {
     hepcl_settings *settings;

@@ -236,7 +236,12 @@ static cl_int flush(cl_command_queue queue)
 
 static cl_int wait_for(cl_uint count, const cl_event *events)
 {
+    cl_int state = CL_QUEUED;
+    if (count == 1)
+        opencl_system()->GetEventInfo(*events, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
+                                      &state, NULL);
     shim.waits++;
+    shim.waits_for_ended += state == CL_COMPLETE;
     PASS_ON(WaitForEvents, count, events);
 }
 

@@ -8,6 +8,7 @@
 
 typedef struct shim_state {
     atomic_int calls, waits, polls, reads, writes;
+    atomic_int waits_for_ended; /* those of the waits that were for an event which had ended */
     atomic_size_t bytes_read;
 
     /* `calls` counts the calls that can be made to fail. The one of this number gets failing_code.

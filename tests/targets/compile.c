@@ -117,6 +117,7 @@ static void compile_all(cl_uint vendor, const char *command)
                                          "useStripInfo=true compatSeedLimit=5 inputVertices=true"));
     rig_configure(&posing, settings_from(hepcl_gbts(), ""));
     rig_configure(&posing, settings_from(hepcl_follow(), ""));
+    rig_configure(&posing, settings_from(hepcl_clusters(), ""));
     rig_configure(&posing, settings_from(hepcl_vertices(), ""));
     rig_configure(&posing, settings_from(hepcl_mahi(), "use8ts=false"));
     rig_configure(

@@ -7,8 +7,8 @@
 /* clang-format off */
 static const hepcl_key keys[] = {
     FLAG_KEY("commonCorner", 1, "cells that share only a corner touch too; if false, they must share an edge"),
-    REAL_KEY("minCellValue", 0, 0, LARGEST_VALUE, "", "least value of a cell, with its repeats added", .record = "thresholds"),
-    REAL_KEY("minClusterCharge", 0, 0, LARGEST_VALUE, "", "least charge of a cluster", .record = "thresholds"),
+    REAL_KEY("minCellValue", 0, 0, 1e28, "", "least value of a cell, with its repeats added", .record = "thresholds"),
+    REAL_KEY("minClusterCharge", 0, 0, 1e28, "", "least charge of a cluster", .record = "thresholds"),
     FLAG_KEY("useValues", 1, "if false, the column value is not read, and each row has the value 1"),
     FLAG_KEY("keepHitId", 0, "read the column hit_id, and give each hit the least of its cells', by which its truth is found"),
 };

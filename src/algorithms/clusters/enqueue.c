@@ -1,4 +1,4 @@
-/* The buffers and launches of one attempt. No buffer can be too small, so a job needs only one. */
+/* The buffers and launches of one attempt. */
 #include "algorithms/clusters/finder.h"
 
 #include "base/tuning.h"
@@ -93,16 +93,29 @@ static void launch(const clusters_attempt *attempt, clusters_stage stage,
                       HEPCL_LENGTH(arguments) - (output ? 0 : 2));
 }
 
+/* Later steps size their buffers and launches by this room, so it is kept tight. A pixel cluster
+   has some four cells. */
+static const hepcl_bound_table *room_for_hits(clusters_attempt *attempt)
+{
+    enum { LEAST_HITS_A_PART = 128 };
+    clusters_layout *layout = &attempt->layout;
+    const uint32_t rows = attempt->cells->rows;
+    layout->hits_a_part = rows / HIT_PARTS + LEAST_HITS_A_PART;
+    layout->hit_parts = hepcl_pass_capacity(attempt->pass, NEED_HITS, HIT_PARTS / 3);
+    const uint64_t room = (uint64_t)layout->hit_parts * layout->hits_a_part;
+    const hepcl_bound_table *hits =
+        hepcl_pass_streamed_output(attempt->pass, OUT_HITS, room < rows ? (uint32_t)room : rows);
+    layout->wants_widths =
+        hits->widths[HIT_WIDTH_U] || hits->widths[HIT_WIDTH_V] || hits->widths[HIT_CLUSTER_WIDTH];
+    return hits;
+}
+
 hepcl_status clusters_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
 {
     clusters_attempt attempt = {.pass = pass, .finder = state, .cells = hepcl_pass_input(pass, 0)};
-    const uint32_t rows = attempt.cells->rows;
-    const hepcl_bound_table *hits = hepcl_pass_streamed_output(pass, OUT_HITS, rows);
-    attempt.layout =
-        (clusters_layout){.tile_cells = attempt.finder->tile_cells,
-                          .wants_widths = hits->widths[HIT_WIDTH_U] || hits->widths[HIT_WIDTH_V] ||
-                                          hits->widths[HIT_CLUSTER_WIDTH],
-                          .wants_labels = hepcl_pass_wants(pass, OUT_LABELS)};
+    attempt.layout.tile_cells = attempt.finder->tile_cells;
+    attempt.layout.wants_labels = hepcl_pass_wants(pass, OUT_LABELS);
+    const hepcl_bound_table *hits = room_for_hits(&attempt);
     attempt.groups = groups_of_an_event(&attempt);
     find_detector(&attempt);
     choose_bins(&attempt);
@@ -114,6 +127,7 @@ hepcl_status clusters_enqueue(hepcl_pass *pass, const void *state, hepcl_error *
     scan(&attempt, AT_SHARE_STARTS, attempt.groups);
     launch(&attempt, WRITE_HITS, hits);
     if (attempt.layout.wants_labels)
-        launch(&attempt, WRITE_LABELS, hepcl_pass_streamed_output(pass, OUT_LABELS, rows));
+        launch(&attempt, WRITE_LABELS,
+               hepcl_pass_streamed_output(pass, OUT_LABELS, attempt.cells->rows));
     return HEPCL_OK;
 }
