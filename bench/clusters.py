@@ -1,5 +1,7 @@
-"""Defines the benchmark's job for the clustering, with SciPy as its peer. It also times the patterns
-of cells that are hardest for it, and the example that goes from cells to vertices."""
+"""Defines the benchmark's job for the clustering, with SciPy as its peer.
+
+It also times the hardest patterns of cells, and the example that goes from cells to vertices.
+"""
 
 import csv
 import gzip
@@ -54,17 +56,22 @@ def write_cells(path: Path, rows: list[list[Any]]) -> Path:
 
 
 def timed_event(bench: Bench) -> tuple[Path, Path]:
-    """Returns the pixel cells of TrackML 21001, or else of a simulated event, and the modules."""
+    """Returns the pixel cells of TrackML 21001, or else simulated ones, and their conditions."""
     if not bench.data:
         folder = simulate(bench, "cells", [])
-        return folder / "event000000000-cells.csv", folder / "detectors.csv"
+        return folder / "event000000000-cells.csv", folder
     folder = bench.data / "tracking/trackml"
     with gzip.open(folder / "event000021001-hits.csv.gz", "rt") as file:
         hits = {hit["hit_id"]: hit for hit in csv.DictReader(file)}
     with gzip.open(folder / "event000021001-cells.csv.gz", "rt") as file:
         cells = (hits[cell["hit_id"]] | cell for cell in csv.DictReader(file))
-        rows = [[cell[name] for name in COLUMNS] for cell in cells if cell["volume_id"] in PIXEL_VOLUMES]
-    return write_cells(bench.folder / "pixel-cells.csv", rows), folder / "detectors.csv.gz"
+        rows = [
+            [cell[name] for name in COLUMNS] for cell in cells if cell["volume_id"] in PIXEL_VOLUMES
+        ]
+    conditions = bench.folder / "trackml-modules"
+    conditions.mkdir()
+    shutil.copy(folder / "detectors.csv.gz", conditions)
+    return write_cells(bench.folder / "pixel-cells.csv", rows), conditions
 
 
 def time_scipy(bench: Bench, cells: Path, command: list[Any]) -> Row:
@@ -75,9 +82,16 @@ def time_scipy(bench: Bench, cells: Path, command: list[Any]) -> Row:
     return {**figures, "resident_mb": ran.resident_mb}
 
 
+def command_on_simulated(bench: Bench, folder: Path) -> list[Any]:
+    """Gathers the folder's cells in one file, and returns the command for them."""
+    cells = sorted(folder.glob("*-cells.csv"))
+    run([bench.programs / "hepcl", "convert", *cells, "-o", folder / "cells.h5"])
+    return ["clusters", "--modules", folder / "detectors.csv"]
+
+
 def jobs(bench: Bench) -> list[Job]:
-    cells, modules = timed_event(bench)
-    command = ["clusters", "--modules", modules]
+    cells, conditions = timed_event(bench)
+    command = ["clusters", "--conditions", conditions]
     return [
         Job(
             name="clusters",
@@ -87,10 +101,7 @@ def jobs(bench: Bench) -> list[Job]:
             operations=OPERATIONS,
             time_peer=partial(time_scipy, bench, cells, command) if bench.scipy else None,
             growth=Growth(
-                DETECTOR,
-                lambda folder: ["clusters", "--modules", folder / "detectors.csv"],
-                work=["rows"],
-                inputs="*-cells.csv",
+                DETECTOR, partial(command_on_simulated, bench), ["rows"], input="cells.h5"
             ),
         )
     ]
@@ -105,7 +116,7 @@ def spiral() -> Iterator[tuple[int, int]]:
         step_u, step_v = -step_v, step_u
 
 
-PATTERNS: dict[str, Callable[[], Iterator[tuple[int, int]]]] = {
+PATTERNS: dict[str, Callable[[], Iterator[tuple[int, ...]]]] = {
     "spiral": spiral,
     "all on": lambda: itertools.product(range(1000), repeat=2),
     "dots": lambda: itertools.product(range(0, 2000, 2), repeat=2),
@@ -122,13 +133,17 @@ def time_alone(bench: Bench, arguments: list[Any], device: str) -> Row:
 
 def pattern_row(bench: Bench, name: str, count: int) -> Row:
     """The cells lie on one module, in random order."""
-    rows: list[list[Any]] = [[1, 1, 1, *cell, 1] for cell in itertools.islice(PATTERNS[name](), count)]
+    rows: list[list[Any]] = [
+        [1, 1, 1, *cell, 1] for cell in itertools.islice(PATTERNS[name](), count)
+    ]
     random.Random(1).shuffle(rows)
     cells, modules = write_cells(bench.folder / "pattern.csv", rows), bench.folder / "module.csv"
     modules.write_text(ONE_MODULE)
     arguments = ["clusters", cells, "--modules", modules, "--repeat", 2]
     times = {
-        f"{device.upper()}, ns a cell": 1e6 * time_alone(bench, arguments, device)["ms_per_event"] / count
+        f"{device.upper()}, ns a cell": 1e6
+        * time_alone(bench, arguments, device)["ms_per_event"]
+        / count
         for device in bench.devices
     }
     return {"pattern": name, "cells": count, **times}

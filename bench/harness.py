@@ -29,6 +29,7 @@ class Bench:
     rounds: int
     data: Path | None  # $HEPCL_TEST_DATA; without it the events are simulated
     devices: list[str]  # "cpu" and "gpu", if they are to be timed
+    scipy: Path | None  # a Python that has SciPy
 
 
 class Growth(NamedTuple):

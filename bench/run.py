@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import clusters
 import cpu
 import files
 import gbts
@@ -24,6 +25,7 @@ import vertices
 from harness import Bench, Row, Tables, leading_json, run
 
 ALGORITHMS = {
+    "clusters": clusters,
     "tracks": tracks,
     "vertices": vertices,
     "triplet": triplet,
@@ -31,7 +33,7 @@ ALGORITHMS = {
     "mahi": mahi,
 }
 # These parts time every job. The other parts time only the first job of each algorithm.
-SPEED_PARTS = {"cpu": cpu, "quality": tracks, "gpu": gpu}
+SPEED_PARTS = {"cpu": cpu, "quality": tracks, "gpu": gpu, "cells": clusters}
 PARTS = {**SPEED_PARTS, "files": files, "startup": startup, "growth": growth, "runtime": runtime}
 
 
@@ -54,6 +56,7 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, required=True, help="the folder that has hepcl")
     parser.add_argument("--acts", type=Path, help="the folder of the drivers built from peers/")
     parser.add_argument("--pyacts", type=Path, help="a Python with peers/requirements.txt")
+    parser.add_argument("--scipy", type=Path, help="a Python with SciPy")
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
     parser.add_argument("--rounds", type=int, default=5, help="take the median of this many runs")
     parser.add_argument("--only", choices=["cpu", "gpu"], help="one kind of device")
@@ -82,6 +85,7 @@ def main() -> None:
             arguments.rounds,
             data,
             list(found),
+            arguments.scipy,
         )
         jobs = [ALGORITHMS[name].jobs(bench) for name in arguments.algorithm or ALGORITHMS]
         for part in arguments.part or PARTS:

@@ -37,7 +37,9 @@ def find_clusters(cells: Any) -> list[Any]:
 
 def main() -> None:
     table = np.genfromtxt(sys.argv[1], delimiter=",", names=True)
-    cells = {name: table[name].astype(float if name == "value" else int) for name in table.dtype.names}
+    cells = {
+        name: table[name].astype(float if name == "value" else int) for name in table.dtype.names
+    }
     times = []
     for _ in range(7):
         start = time.process_time()
