@@ -73,8 +73,16 @@ static void expect_values(const hepcl_table *written, const hepcl_table *read, b
         }
 }
 
-static void expect_round_trips(const hepcl_table_spec *output, size_t open_width)
+static void expect_round_trips(const hepcl_table_spec *declared, size_t open_width)
 {
+    /* A column that only some settings give is read once it is in use. */
+    hepcl_column_spec columns[HEPCL_MAX_SPEC_COLUMNS];
+    for (size_t i = 0; i < declared->column_count; i++) {
+        columns[i] = declared->columns[i];
+        if (columns[i].presence == HEPCL_UNUSED) columns[i].presence = HEPCL_OPTIONAL;
+    }
+    const hepcl_table_spec *output =
+        &(hepcl_table_spec){declared->name, columns, declared->column_count};
     const hepcl_table *table = table_for(output, open_width);
     for (size_t i = 0; i < HEPCL_LENGTH(endings); i++) {
         const char *path = write_table(text_of("a.%s", endings[i]), table);

@@ -108,6 +108,8 @@ static const hepcl_column_spec *find_declared(const sampled_file *file, size_t f
         const hepcl_column_spec *column = column_of_value(table->spec, file->names[field]);
         /* The user's own times stay in double precision, since they may have a large offset. */
         if (column && table->is_input && column->unit && !strncmp(column->unit, "ns", 2)) continue;
+        /* The ids of hits are the user's too, and may need 64 bits. */
+        if (column && !strcmp(column->name, "hit_id")) continue;
         if (column && (file->marks_rows || holds_sample(*table, column, &file->samples[field])))
             return column;
     }
