@@ -42,6 +42,8 @@ static int order_rows(const void *a, const void *b, void *side)
 static row_place place_of(uint64_t event, const event_side *side, size_t row)
 {
     row_place place = {.event = event};
+    if (side->key_starts[row] == side->key_starts[row + 1])
+        snprintf(place.key, sizeof place.key, "%zu", row);
     for (size_t i = side->key_starts[row]; i < side->key_starts[row + 1]; i++) {
         const size_t used = strlen(place.key);
         snprintf(place.key + used, sizeof place.key - used, "%s%.0Lf", used ? " " : "",

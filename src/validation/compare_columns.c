@@ -98,6 +98,7 @@ static void name_key(const hepcl_table *table, comparison *plan)
             shortest = key;
     }
     append_key_names(plan->key, sizeof plan->key, &shortest);
+    if (!shortest.part_count) snprintf(plan->key, sizeof plan->key, "row");
 }
 
 /* A table may have its key in two forms, as seeds do with three columns and a list of hits. */

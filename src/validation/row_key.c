@@ -43,7 +43,13 @@ row_key row_key_of(result_kind kind, const hepcl_table *table)
         key.names_rows &= part.declared->names_input_row;
         key.parts[key.part_count++] = part;
     }
-    key.is_complete &= key.part_count > 0;
+    if (key.part_count) return key;
+    key.names_rows = false;
+    for (size_t i = 0; i < kind.output->column_count; i++) {
+        const hepcl_column_spec *column = &kind.output->columns[i];
+        key.is_complete &=
+            column->presence != HEPCL_REQUIRED || hepcl_table_find(table, column->name);
+    }
     return key;
 }
 

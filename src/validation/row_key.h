@@ -1,5 +1,6 @@
 /* What tells a row of a result from the others of its event: the values of the columns that its
-   algorithm's roles mark with identifies_row, one after another. */
+   algorithm's roles mark with identifies_row, one after another. Without such
+   columns the key is empty, and only their order tells the rows apart. */
 #ifndef HEPCL_VALIDATION_ROW_KEY_H
 #define HEPCL_VALIDATION_ROW_KEY_H
 
@@ -21,7 +22,7 @@ typedef struct row_key {
         const hepcl_column *count;  /* null unless the column is a list */
     } parts[HEPCL_MAX_SPEC_COLUMNS];
     size_t part_count;
-    bool is_complete; /* the output has such columns, and the table has them all */
+    bool is_complete; /* the table has all those columns; for an empty key, all the output's */
     bool names_rows;  /* all its values are rows of an input */
 } row_key;
 

@@ -192,6 +192,9 @@ def test_the_command_gives_the_score_of_python_and_parts_add_up(finder):
     assert total == hepcl.score("vertices.csv", "a-tracks.csv", links="links.csv")
     assert printed.pop("resolutions")["z"] == pytest.approx(total["resolutions"]["z"], rel=1e-5)
     assert printed.items() <= total.items() and printed["found"] > 44
+    command("vertices a-tracks.csv --set beamPosX=0.001 -o near.csv")
+    assert not hepcl.compare("vertices.csv", "near.csv", columns=["x"])
+    assert hepcl.compare("vertices.csv", "near.csv", columns=["x", "z"], tolerance="1sigma")
     assert "give their --links" in failure("score vertices.csv a-tracks.csv", 3)
     Path("short.csv").write_text("".join(Path("links.csv").read_text().splitlines(True)[:-1]))
     assert "a row for each track" in failure("score vertices.csv a-tracks.csv --links short.csv", 3)
