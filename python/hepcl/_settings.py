@@ -22,14 +22,14 @@ class Key:
     follows: str
 
 
-def _as_json(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """Infinity becomes a text, since JSON has no number for it."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(name): _as_json(member) for name, member in value.items()}
+        return {str(name): as_json(member) for name, member in value.items()}
     if isinstance(value, list | tuple | range):
-        return [_as_json(entry) for entry in value]
+        return [as_json(entry) for entry in value]
     is_plain = value is None or isinstance(value, int | float) and math.isfinite(value)
     return value if is_plain else str(value)
 
@@ -57,7 +57,7 @@ def _follows_on(name: str, values: Mapping[str, Any]) -> bool:
 
 def assignments_of(values: Mapping[str, Any]) -> list[str]:
     given = {name: None if _follows_on(name, values) else values[name] for name in values}
-    return [f"{name}={json.dumps(_as_json(value))}" for name, value in given.items()]
+    return [f"{name}={json.dumps(as_json(value))}" for name, value in given.items()]
 
 
 def key_named(settings: Handle, name: str) -> str:

@@ -5,13 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .._score_sums import Score
-
 MEASURES = ("efficiency", "fake_rate", "seeds")
 
 
 class Outcome(NamedTuple):
-    score: Score
+    score: dict[str, Any]
     seeds: float  # of all steps, for each event
     work: float  # the steps' counters for each event, which stand in for time
     warnings: list[str]
@@ -31,6 +29,11 @@ class Outcome(NamedTuple):
     @property
     def fake_rate(self) -> float:
         return float(self.score["fake_rate"] or 0)
+
+    def in_brief(self) -> "Outcome":
+        """With only the totals, since the score of tracks holds the residuals of each."""
+        totals = {name: part for name, part in self.score.items() if not isinstance(part, list | dict)}
+        return self._replace(score=totals)
 
     def figures(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in MEASURES}

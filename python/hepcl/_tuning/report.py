@@ -14,7 +14,7 @@ from .limits import Limits
 from .outcome import MEASURES, Outcome, Trial, front_of
 from .result import Tuning, figures_text, limits_text
 from .search import Search
-from .variants import all_settings, with_keys
+from .variants import config_of, with_keys
 
 # Each point of the curve is run again, on the events for the check or against the clock.
 MOST_POINTS = 24
@@ -64,7 +64,7 @@ def report(
         cost = next(iter(limits.given()))
         others = [
             trial
-            for trial in _thinned(front_of(search.trials, attrgetter(cost)))
+            for trial in _thinned(front_of(search.in_ranges(), attrgetter(cost)))
             if trial != chosen
         ]
         curve = sorted([chosen, *others], key=lambda trial: getattr(trial.outcome, cost))
@@ -75,8 +75,8 @@ def report(
             _fastest_or_best(curve, seconds, limits.seconds),
             {"seconds": np.array(seconds)},
         )
-    place, outcome = curve.index(chosen), chosen.outcome
-    assert outcome
+    place, tuned = curve.index(chosen), with_keys(start, chosen.keys)
+    outcome = stand.score(tuned, batches, max_work)
     checks = [_checked(stand, with_keys(start, trial.keys), held_back) for trial in curve]
     check = checks[place]
     for message in dict.fromkeys(outcome.warnings + (check.warnings if check else [])):
@@ -91,10 +91,9 @@ def report(
             f"no trial finds particles within the limit of {limits_text(limits.given())}; the "
             f"nearest is returned, with {figures_text(figures)}"
         )
-    tuned = with_keys(start, chosen.keys)
     return Tuning(
         tuned,
-        all_settings(tuned),
+        config_of(tuned),
         chosen.keys,
         bool(meets_limit),
         limits.given(),

@@ -1,10 +1,17 @@
 """What `tune` returns."""
 
+import json
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .._entries import failing_as
+from .._errors import OutputError
+from .._native import FilePath, c_text, call, lib, make, text
+from .._settings import as_json
 from .outcome import MEASURES
 
 
@@ -29,7 +36,8 @@ class Tuning:
 
     Attributes:
         algorithm: A copy of the one that was given, with the tuned keys and ready to run.
-        settings: All its keys, as `config` takes them. A chain has a dict for each step.
+        settings: Its keys as `config` takes them, beside the same conditions. A Chain has a dict
+            for each step. Tracks has only those that are set, and so needs its preset too.
         keys: Only the tuned keys that the search has changed.
         meets_limit: Whether it keeps to the limits on the events that it was tuned on.
         limits: A dict from the costs fake_rate, seeds and seconds to their limits.
@@ -56,6 +64,15 @@ class Tuning:
     def cost(self) -> str:
         """The column of `curve` by which it rises: seconds if limited, else the first limit's."""
         return "seconds" if "seconds" in self.limits else next(iter(self.limits))
+
+    def save(self, path: FilePath) -> None:
+        """Writes `settings` as a JSON file for `config` or the command's `--config`."""
+        release, create = lib.hepcl_binding_output_release, lib.hepcl_binding_output_open
+        with make("struct atomic_file", release, create, c_text(path)) as file:
+            with failing_as(OutputError, os.fspath(path)):
+                temporary = Path(text(lib.hepcl_binding_output_temporary(file)))
+                temporary.write_text(json.dumps(as_json(self.settings), indent=2) + "\n")
+            call(lib.hepcl_binding_output_finish, file)
 
     def _chosen_figures(self, prefix: str = "") -> dict[str, float]:
         row = int(np.argmax(self.curve["chosen"]))

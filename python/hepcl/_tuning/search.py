@@ -25,7 +25,7 @@ FIRST_FREE_TRIALS, FREE_SHARE = 12, 0.05
 # This share starts from a trial that finds more than the best, at too high a cost. One crude cut
 # may reach the limit at once, and would otherwise beat several gentle ones before they are found.
 AMBITIOUS_SHARE = 0.25
-# Ranks are logarithms of the particles missed, so 0.03 is worth 3 % of those. This is the price of
+# Losses are logarithms of the particles missed, so 0.03 is worth 3 % of those. This is the price of
 # moving a key across its whole range, which keeps those that do not matter at their start.
 PRICE_OF_CHANGE = 0.03
 # The price of a cost e times its limit rises from the first to the second in the course of the
@@ -35,7 +35,7 @@ FINAL_PRICE_OF_EXCESS = 2
 # For each round of stepping back: the step as a share of the range, and the rise of the logarithm
 # of the cost that it may bring. The steps that are nearly free come first.
 ROUNDS_OF_STEPPING_BACK = ((0.2, 0.015), (0.1, 0.015), (0.1, math.inf), (0.05, math.inf))
-RANK_OF_FAILURE = 1e3
+LOSS_OF_FAILURE = 1e6
 
 
 def _between(ends: tuple[float, float], share: float) -> float:
@@ -63,23 +63,22 @@ class Search:
         self.trials, self._fewest_missed = [start], start.missed
         self._stepped_back: Trial | None = None
 
-    def _rank(
-        self,
-        trial: Trial,
-        price_of_excess: float,
-        price_of_work: float = 0,
-        floor: float | None = None,
-    ) -> float:
-        """Lower is better. Misses count from a floor: by default the fewest of any trial."""
+    def _loss(self, trial: Trial, price_of_excess: float, floor: float | None = None) -> float:
+        """Misses count from a floor. By default it is the fewest so far, which no key can help."""
         if not trial.outcome:
-            return RANK_OF_FAILURE
-        change = sum(self._dials[name].distance(drawn) for name, drawn in trial.drawn.items())
-        return (
-            math.log(trial.missed - (self._fewest_missed if floor is None else floor) + 2)
-            + price_of_excess * max(self._limits.log_load(trial.outcome), 0)
-            + price_of_work * math.log(trial.outcome.work + 1)
-            + PRICE_OF_CHANGE * change
-        )
+            return LOSS_OF_FAILURE
+        misses = trial.missed - (self._fewest_missed if floor is None else floor)
+        return math.log(misses + 2) + price_of_excess * max(self._limits.log_load(trial.outcome), 0)
+
+    def _change(self, trial: Trial) -> float:
+        return sum(self._dials[name].distance(drawn) for name, drawn in trial.drawn.items())
+
+    def _rank(
+        self, trial: Trial, price_of_excess: float, price_of_work: float, floor: float | None = None
+    ) -> float:
+        work = math.log(trial.outcome.work + 1) if trial.outcome else 0
+        loss = self._loss(trial, price_of_excess, floor)
+        return loss + price_of_work * work + PRICE_OF_CHANGE * self._change(trial)
 
     def _trial_of(self, drawn: Drawn) -> Trial:
         dials = self._dials
@@ -90,7 +89,7 @@ class Search:
         }
         if repr(keys) not in self._by_values:
             try:
-                trial = Trial(drawn, keys, self._evaluate(keys))
+                trial = Trial(drawn, keys, self._evaluate(keys).in_brief())
             except (SettingsError, LimitError, OutOfMemoryError) as error:
                 trial = Trial(drawn, keys, None, str(error))
             self._by_values[repr(keys)] = trial
@@ -101,7 +100,7 @@ class Search:
     def _cheapest_that_find_more(self) -> list[Trial]:
         missed = self.best().missed
         return front_of(
-            [trial for trial in self._in_ranges() if trial.missed < missed], self._limits.log_load
+            [trial for trial in self.in_ranges() if trial.missed < missed], self._limits.log_load
         )
 
     def _parent(self, progress: float) -> Drawn:
@@ -111,7 +110,7 @@ class Search:
         # A limit on time is applied afterwards, so the search serves all such limits alike.
         price_of_work = 0 if self._limits.seconds is None else _between((0.05, 3), draw())
         ranked = sorted(
-            reversed(self._in_ranges()),
+            reversed(self.in_ranges()),
             key=lambda trial: self._rank(trial, price_of_excess, price_of_work),
         )
         parent = ranked[0].drawn
@@ -181,17 +180,17 @@ class Search:
         is_timed = self._limits.seconds is not None
         last = 0 if is_timed else min(2 * len(names) * len(ROUNDS_OF_STEPPING_BACK), count // 4)
         # The start is a trial of its own if it lies outside the ranges.
-        yield from self._explore(count - last - (not self._in_ranges()))
+        yield from self._explore(count - last - (not self.in_ranges()))
         yield from itertools.islice(self._step_back(names), last)
 
-    def _in_ranges(self) -> list[Trial]:
+    def in_ranges(self) -> list[Trial]:
         """A start outside the user's ranges is only there to compare with."""
         return [trial for trial in self.trials if len(trial.drawn) == len(self._dials)]
 
     def allowed(self) -> list[Trial]:
         return [
             trial
-            for trial in self._in_ranges()
+            for trial in self.in_ranges()
             if trial.outcome and self._limits.allow(trial.outcome)
         ]
 
@@ -200,10 +199,13 @@ class Search:
         if not (allowed := self.allowed()):
             finders = [
                 trial
-                for trial in self._in_ranges()
+                for trial in self.in_ranges()
                 if trial.outcome and trial.outcome.score["found"]
             ]
-            return min(finders or self._in_ranges(), key=lambda trial: self._rank(trial, 100))
+            return min(finders or self.in_ranges(), key=lambda trial: self._loss(trial, 100))
         if self._stepped_back in allowed:
             return self._stepped_back
-        return min(allowed, key=lambda trial: self._rank(trial, FINAL_PRICE_OF_EXCESS))
+        return min(
+            allowed,
+            key=lambda trial: (self._loss(trial, FINAL_PRICE_OF_EXCESS), self._change(trial)),
+        )

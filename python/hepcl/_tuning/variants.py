@@ -19,15 +19,28 @@ class Step(NamedTuple):
     values: dict[str, Any]
 
 
-def all_settings(runner: Any) -> dict[str, Any]:
+def _all_settings(runner: Any) -> dict[str, Any]:
     """The value of every key; in a chain, a dict of those for each step."""
     if isinstance(runner, Chain):
         return {name: step.settings() for name, step in runner.steps.items()}
     return dict(runner.settings())
 
 
+def config_of(runner: Runner) -> dict[str, Any]:
+    """Its keys as `config` takes them. Those that Tracks derives must go on following the runs."""
+    if not isinstance(runner, Tracks):
+        return _all_settings(runner)
+    steps, config = steps_of(runner), dict[str, Any]()
+    for name, values in runner.__getstate__()["keys"]:
+        is_list = any(isinstance(step.values[key], list) for step, key in places_of(name, steps))
+        # A later value must also come after all that it overrides.
+        config.pop(name, None)
+        config[name] = values[0] if values and not is_list else values
+    return config
+
+
 def steps_of(runner: Runner) -> list[Step]:
-    chain, values, is_lone = runner._build_chain(), all_settings(runner), _is_lone(runner)
+    chain, values, is_lone = runner._build_chain(), _all_settings(runner), _is_lone(runner)
 
     def described(step: Handle) -> Step:
         name, algorithm = text(step.name), lib.hepcl_settings_algorithm(step.settings)
