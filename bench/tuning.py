@@ -44,14 +44,23 @@ def barrel_event(number: int) -> tuple[Columns, Columns]:
         material, momentum = thickness * slant, pt * slant
         angle = crosses * 0.0136 * np.hypot(momentum, PION_MASS) / momentum**2
         angle *= np.sqrt(material) * (1 + 0.038 * np.log(material))
-        phi, cot_theta = random.normal(phi, angle * slant), random.normal(cot_theta, angle * slant**2)
+        phi, cot_theta = (
+            random.normal(phi, angle * slant),
+            random.normal(cot_theta, angle * slant**2),
+        )
 
         seen = crosses & (random.random(PIONS) < HIT_EFFICIENCY)
         noise = int(NOISE_SHARE * seen.sum())
-        azimuths = np.r_[random.normal(azimuth[seen], RESOLUTION / r), random.uniform(0, 2 * np.pi, noise)]
-        heights = np.r_[random.normal(z[seen], RESOLUTION), random.uniform(-half_length, half_length, noise)]
+        azimuths = np.r_[
+            random.normal(azimuth[seen], RESOLUTION / r), random.uniform(0, 2 * np.pi, noise)
+        ]
+        heights = np.r_[
+            random.normal(z[seen], RESOLUTION), random.uniform(-half_length, half_length, noise)
+        ]
         labels = np.r_[ids[seen], np.full(noise, -1)]
-        hits.append([r * np.cos(azimuths), r * np.sin(azimuths), heights, 0 * labels + layer, labels])
+        hits.append(
+            [r * np.cos(azimuths), r * np.sin(azimuths), heights, 0 * labels + layer, labels]
+        )
     names = ("x", "y", "z", "layer_id", "particle_id")
     columns = dict(zip(names, map(np.concatenate, zip(*hits, strict=True)), strict=True))
     columns["volume_id"] = np.ones_like(columns["layer_id"])
@@ -59,15 +68,17 @@ def barrel_event(number: int) -> tuple[Columns, Columns]:
 
 
 def barrel(folder: str) -> Callable[[int], hepcl.Tuning]:
-    hits, particles = (hepcl.concat(tables) for tables in zip(*map(barrel_event, range(10)), strict=True))
+    hits, particles = (
+        hepcl.concat(tables) for tables in zip(*map(barrel_event, range(10)), strict=True)
+    )
     hepcl.train_tracks(hits, particles=particles, volumes=[1], output=folder)
-    start = hepcl.Triplet(conditions=folder)  # type: ignore[attr-defined]
+    start = hepcl.Triplet(conditions=folder)
     return lambda seed: hepcl.tune(start, hits, particles=particles, max_fakes=0.046, seed=seed)
 
 
 def trackml(folder: Path) -> Callable[[int], hepcl.Tuning]:
     hits, other = (folder / f"event0000{number}-hits.csv.gz" for number in (21000, 21001))
-    start = hepcl.Triplet("generic")  # type: ignore[attr-defined]
+    start = hepcl.Triplet("generic")
     return lambda seed: hepcl.tune(start, hits, check=other, max_seeds=20_000, seed=seed)
 
 

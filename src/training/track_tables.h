@@ -1,5 +1,5 @@
 /* Makes all the tables that finding tracks needs for a detector, from hits with truth.
-   docs/train-tracks.md has the method. */
+   docs/new-detector.md has the method. */
 #ifndef HEPCL_TRAINING_TRACK_TABLES_H
 #define HEPCL_TRAINING_TRACK_TABLES_H
 

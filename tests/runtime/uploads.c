@@ -4,6 +4,7 @@
 #include "support/repeater.h"
 #include "support/shim.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -120,4 +121,27 @@ Test(uploads, an_upload_that_fails_later_fails_all_its_jobs)
     FAILS(hepcl_job_wait(second, &error), HEPCL_E_LOST, "upload of a payload");
     FAILS(hepcl_job_wait(first, &error), HEPCL_E_LOST, "CL_OUT_OF_RESOURCES");
     cr_assert_eq(rig_counts(&test_rig.of).fill_failures, 1);
+}
+
+Test(uploads, an_uploaded_table_serves_many_jobs_without_a_transfer)
+{
+    hepcl_table *view = equal_values(100, 7), *uploaded = NULL;
+    const hepcl_table_spec *spec = hepcl_processor_input(test_rig.of.processor, 0);
+    shim.failing_buffers = INT_MAX;
+    cr_assert_eq(hepcl_table_upload(test_rig.of.queue, view, spec, &uploaded, &error),
+                 HEPCL_E_MEMORY);
+    shim.failing_buffers = 0;
+    OK(hepcl_table_upload(test_rig.of.queue, view, spec, &uploaded, &error));
+    hepcl_table_release(view);
+    expect_values(repeater_submit(&test_rig, NULL, uploaded, 0), 700, 7);
+
+    shim.writes = 0;
+    hepcl_queue *other = rig_new_queue(&test_rig.of);
+    hepcl_job *job = repeater_submit(&test_rig, other, uploaded, 0);
+    hepcl_table_release(uploaded);
+    expect_values(job, 700, 7);
+    cr_assert_eq(shim.writes, 1, "only the head of the report");
+    hepcl_queue_release(other);
+    repeater_close(&test_rig);
+    cr_assert_eq(strict.live_objects, 0);
 }

@@ -32,7 +32,9 @@ class Outcome(NamedTuple):
 
     def in_brief(self) -> "Outcome":
         """With only the totals, since the score of tracks holds the residuals of each."""
-        totals = {name: part for name, part in self.score.items() if not isinstance(part, list | dict)}
+        totals = {
+            name: part for name, part in self.score.items() if not isinstance(part, list | dict)
+        }
         return self._replace(score=totals)
 
     def figures(self) -> dict[str, float]:

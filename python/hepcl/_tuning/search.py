@@ -22,9 +22,10 @@ Drawn = dict[str, Any]
 
 # So many first trials, and this share of the later ones, draw all keys, to find other regions.
 FIRST_FREE_TRIALS, FREE_SHARE = 12, 0.05
-# This share starts from a trial that finds more than the best, at too high a cost. One crude cut
-# may reach the limit at once, and would otherwise beat several gentle ones before they are found.
-AMBITIOUS_SHARE = 0.25
+# One jump of a flag or a whole number may reach the limit at once, and would then beat several
+# gentler changes before they are found. So those keys stay at their start for this share of the
+# search. After it, a share of the trials starts from those that find more at too high a cost.
+GENTLE_SHARE, AMBITIOUS_SHARE = 0.45, 0.2
 # Losses are logarithms of the particles missed, so 0.03 is worth 3 % of those. This is the price of
 # moving a key across its whole range, which keeps those that do not matter at their start.
 PRICE_OF_CHANGE = 0.03
@@ -114,20 +115,28 @@ class Search:
             key=lambda trial: self._rank(trial, price_of_excess, price_of_work),
         )
         parent = ranked[0].drawn
-        if draw() < AMBITIOUS_SHARE and (ambitious := self._cheapest_that_find_more()):
+        is_ambitious = progress > GENTLE_SHARE and draw() < AMBITIOUS_SHARE
+        if is_ambitious and (ambitious := self._cheapest_that_find_more()):
             return dict(self._random.choice(ambitious).drawn)
         if draw() > 0.2:
             return dict(parent)
         other = self._random.choice(ranked[:20]).drawn
         return {name: self._random.choice((drawn, other[name])) for name, drawn in parent.items()}
 
+    def _held_keys(self, progress: float) -> Drawn:
+        if progress > GENTLE_SHARE or not any(dial.is_real for dial in self._dials.values()):
+            return {}
+        start = self.trials[0].drawn
+        return {name: drawn for name, drawn in start.items() if not self._dials[name].is_real}
+
     def _kept_keys(self, progress: float) -> Drawn:
         """The keys of the next trial that are not left to Optuna's sampler."""
         draw = self._random.random
-        kept, count = self._parent(progress), 1
-        while count < len(kept) and draw() < 0.55:
+        kept, count, held = self._parent(progress), 1, self._held_keys(progress)
+        names = [name for name in kept if name not in held]
+        while count < len(names) and draw() < 0.55:
             count += 1
-        for name in self._random.sample(list(kept), count):
+        for name in self._random.sample(names, count):
             dial, way = self._dials[name], draw()
             if way < 0.4:
                 del kept[name]
@@ -141,12 +150,11 @@ class Search:
     def _explore(self, count: int) -> Iterator[None]:
         study = optuna.create_study(sampler=self._sampler)
         for number in range(count):
-            if not number:
-                study.enqueue_trial(self.trials[0].drawn)
-            elif (
-                number >= min(FIRST_FREE_TRIALS, count // 4) and self._random.random() > FREE_SHARE
-            ):
-                study.enqueue_trial(self._kept_keys(number / count))
+            is_free = (
+                number < min(FIRST_FREE_TRIALS, count // 4) or self._random.random() < FREE_SHARE
+            )
+            choose = self._held_keys if is_free else self._kept_keys
+            study.enqueue_trial(choose(number / count) if number else self.trials[0].drawn)
             asked = study.ask(self._distributions)
             trial = self._trial_of(asked.params)
             price_of_work = 0 if self._limits.seconds is None else 0.3

@@ -22,7 +22,7 @@ from .outcome import Trial
 from .result import Tuning, figures_text
 from .variants import with_keys
 
-TRIALS_A_KEY, LEAST_TRIALS = 25, 50
+TRIALS_A_KEY, LEAST_TRIALS = 30, 50
 HELD_BACK_SHARE = 0.25
 # A trial may take four times the steps of work that the start needs, which is found out in factors
 # of four from this many for each hit on.
@@ -122,7 +122,7 @@ def tune(
         max_time: The most seconds for an event on this device, without the upload.
         check: The share of the events, from the end, that is held back to check on; or other
             events, as hits or as a tuple of hits, truth and particles.
-        trials: The most settings to try. Default: 25 for each key, and at least 50.
+        trials: The most settings to try. Default: 30 for each key, and at least 50.
         timeout: Stop searching after so many seconds. The result then depends on the machine.
         seed: Of the random numbers. The same one gives the same trials on every device.
         volumes: Use only the hits of these volumes. Give the tuned algorithm the same.

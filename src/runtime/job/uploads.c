@@ -77,9 +77,15 @@ static hepcl_status upload_block(hepcl_queue *queue, hepcl_table *table, hepcl_e
 {
     hepcl_context *context = queue->context;
     HEPCL_TRY(pool_make_device(&context->pool, table->bytes, &table->uploaded, err));
-    return OPENCL(context->driver.cl, err, EnqueueWriteBuffer, queue->handle,
-                  table->uploaded->handle, CL_TRUE, 0, table->bytes, table->block->address, 0, NULL,
-                  NULL);
+    const opencl_api *cl = context->driver.cl;
+    cl_event transfer = NULL;
+    HEPCL_TRY(OPENCL(cl, err, EnqueueWriteBuffer, queue->handle, table->uploaded->handle, CL_FALSE,
+                     0, table->bytes, table->block->address, 0, NULL, &transfer));
+    hepcl_status status = OPENCL(cl, err, Flush, queue->handle);
+    if (status == HEPCL_OK) status = await_event(&context->driver, transfer, "an upload", err);
+    else await_queue(&context->driver, queue->handle);
+    opencl_drop_event(cl, &transfer);
+    return status;
 }
 
 hepcl_status hepcl_table_upload(hepcl_queue *queue, const hepcl_table *table,
