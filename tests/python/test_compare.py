@@ -1,6 +1,9 @@
 """Tests hepcl.compare and hepcl.selftest against the commands."""
 
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -144,3 +147,13 @@ def test_the_selftest_gives_the_report_of_the_command():
     assert f"{len(report['checks'])} checks passed" in str(report)
     with pytest.raises(hepcl.DeviceError, match="no OpenCL device matches"):
         hepcl.selftest("no such device")
+
+
+def test_a_failed_selftest_is_false_and_warns():
+    script = "import hepcl; report = hepcl.selftest(); print(bool(report), report)"
+    broken = {"OCL_ICD_VENDORS": "libpocl.so.2", "POCL_EXTRA_BUILD_FLAGS": "-no-such-flag"}
+    ended = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | broken, capture_output=True, text=True
+    )
+    assert ended.stdout.startswith("False") and "FAILED" in ended.stdout, ended.stderr
+    assert "does not give the bytes of other devices" in ended.stderr
