@@ -165,7 +165,7 @@ def chain_row(bench: Bench, command: list[Any], device: str) -> Row:
     row = {
         "device": device,
         "cells": counts_of(stats, "rows")[0],
-        "vertices": counts_of(stats, "vertices")[0],
+        "tracks": stats["counts"]["vertices.rows"],
         "one event, ms": stats["ms_per_event"],
         "device MB": stats["peak_device_bytes"] / 1e6,
     }

@@ -132,6 +132,11 @@ hepcl_status hit_modules_open(const hepcl_reader *reader, hepcl_error *err)
         "the modules of %s", cells);
 }
 
+const char *hit_modules_warning(const hit_modules *modules, size_t index)
+{
+    return modules ? hepcl_reader_warning(modules->hits, index) : NULL;
+}
+
 void hit_modules_free(hit_modules *modules)
 {
     if (!modules) return;

@@ -22,7 +22,8 @@ hepcl_status hit_modules_open(const hepcl_reader *reader, hepcl_error *err);
 hepcl_status hit_modules_add(hepcl_reader *reader, const hepcl_event_id *event, size_t place,
                              hepcl_table **table, hepcl_error *err);
 
-/* Accepts null. */
+/* Those of hepcl_reader_warning about the file of hits. This and the next accept null. */
+const char *hit_modules_warning(const hit_modules *modules, size_t index);
 void hit_modules_free(hit_modules *modules);
 
 /* The path of the hits beside a file of cells, plain or gzipped, to be freed. It is null if there

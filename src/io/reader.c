@@ -283,7 +283,9 @@ const char *hepcl_reader_warning(hepcl_reader *reader, size_t index)
     if (is_news)
         WARN(reader_warnings(reader), "%s: none of the %" PRIu64 " rows is in the volumes selected",
              reader->fields.path, rows);
-    return index < reader->warning_count ? reader->warnings[index].message : NULL;
+    return index < reader->warning_count
+               ? reader->warnings[index].message
+               : hit_modules_warning(reader->hit_modules, index - reader->warning_count);
 }
 
 hepcl_status hepcl_reader_attribute(const hepcl_reader *reader, const char *name, char **out,

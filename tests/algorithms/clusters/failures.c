@@ -86,6 +86,7 @@ Test(clusters_failures, cells_without_modules_need_sound_hits_beside_them)
     expect_failure("sed 2p kept >hits.csv; " RUN, 3, "is repeated");
     expect_failure("cut -d, -f1 kept >hits.csv; " RUN, 3, "the modules of cells.csv: hits.csv");
     expect_failure("sed '1s/^/event,/; 2,$s/^/7,/' kept >hits.csv; " RUN, 3, "lacks event 0");
+    expect_warning("head -c -1 kept >hits.csv; " RUN, "warning: hits.csv");
 }
 
 Test(clusters_failures, the_hits_that_give_the_modules_are_never_replaced)
