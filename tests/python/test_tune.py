@@ -138,6 +138,13 @@ def test_a_start_that_is_too_laborious_is_left_behind(events):
     assert tuning.keys == {"minPt": 0.9} and "max_work" in repr(tuning)
 
 
+@pytest.mark.parametrize("start", [("itk-pixel", {}), ("traccc", {"maxSeedsPerSpM": 2**64 - 1})])
+def test_without_a_limit_the_result_is_no_worse_than_the_start(events, start):
+    tuning = hepcl.tune(hepcl.Triplet(start[0], **start[1]), *events, trials=20)
+    assert tuning.limits == {"fake_rate": tuning.trials["fake_rate"][0]} and tuning.meets_limit
+    assert tuning.score["efficiency"] >= tuning.trials["efficiency"][0]
+
+
 def test_one_event_is_not_checked_and_says_so(seeder, events):
     one = events.hits[:1], *events[1:]
     with pytest.warns(hepcl.DataWarning, match="none to check on") as caught:
@@ -214,6 +221,9 @@ def test_wrong_arguments_are_named(seeder, events, options, message):
 
 
 def test_what_cannot_be_tuned_is_refused(events):
+    with pytest.raises(hepcl.SettingsError, match="the conditions give it"):
+        measured = hepcl.Triplet("generic", conditions={"field": {"bFieldInZ": 2}})
+        hepcl.tune(measured, *events, keys=["bFieldInZ"])
     with pytest.raises(hepcl.ArgumentError, match="starting settings"):
         hepcl.tune(hepcl.Triplet, *events)
     with pytest.raises(hepcl.ArgumentError, match="only input is hits"):

@@ -4,6 +4,7 @@ None of them compiles a kernel anew. The length of the collision region is left 
 few events have few collisions, and a length fitted to those would lose the next one.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from .variants import Step
@@ -52,7 +53,8 @@ def _triplet(values: dict[str, Any], scales: Scales) -> dict[str, Any]:
 
 
 def _around(values: dict[str, Any], factor: float, *names: str) -> dict[str, Any]:
-    return {name: (values[name] / factor, values[name] * factor) for name in names if values[name]}
+    scaled = (name for name in names if 0 < values[name] < math.inf)
+    return {name: (values[name] / factor, values[name] * factor) for name in scaled}
 
 
 def _gbts(values: dict[str, Any], scales: Scales) -> dict[str, Any]:

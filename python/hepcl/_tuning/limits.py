@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from .._errors import ArgumentError
 from .outcome import Outcome
 
-# Other events cost a little more or less, so the search aims at this share of a limit.
-AIM = 0.93
+# Other events cost a little more or less, so the search aims at these shares of the limits. Fakes
+# rise faster with the density of hits than seeds do.
+AIM_OF_FAKES, AIM_OF_SEEDS = 0.85, 0.93
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Limits:
         # Half a fake or seed is added, so that neither a cost nor a limit of 0 is infinitely far.
         loads = [-math.inf]
         if self.fake_rate is not None:
-            allowed = AIM * self.fake_rate * outcome.candidates
+            allowed = AIM_OF_FAKES * self.fake_rate * outcome.candidates
             loads.append(math.log((outcome.score["fakes"] + 0.5) / (allowed + 0.5)))
         if self.seeds is not None:
-            loads.append(math.log((outcome.seeds + 0.5) / (AIM * self.seeds + 0.5)))
+            loads.append(math.log((outcome.seeds + 0.5) / (AIM_OF_SEEDS * self.seeds + 0.5)))
         return max(loads)

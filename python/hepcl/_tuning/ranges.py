@@ -3,7 +3,7 @@
 import math
 import numbers
 import statistics
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any, NamedTuple
 
 from optuna.distributions import (
@@ -13,6 +13,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 
+from .._algorithm import Algorithm
 from .._errors import ArgumentError, SettingsError
 from .._runner import Runner
 from .._settings import Key
@@ -109,7 +110,10 @@ def _widened(bounds: Any, key: Key, start: Any) -> Any:
     if not isinstance(bounds, tuple):
         return bounds
     low, high = (type(end)(float(f"{end:.3g}")) for end in bounds)
-    return max(min(low, start), key.minimum), min(max(high, start), key.maximum)
+    # A start that is far off, such as "no limit", would leave few draws for the values that matter.
+    if abs(start) <= 30 * max(abs(low), abs(high)):
+        low, high = min(low, start), max(high, start)
+    return max(low, key.minimum), min(high, key.maximum)
 
 
 def _interval(name: str, bounds: tuple[Any, ...], key: Key, start: Any) -> Dial:
@@ -140,9 +144,21 @@ def _choice(name: str, values: Any, start: Any) -> Dial:
     return Dial(CategoricalDistribution(range(len(choices))), place, choices)
 
 
+def _check_has_effect(name: str, dial: Dial, runner: Runner, steps: list[Step]) -> None:
+    """A measured field or beam spot replaces any value, so all trials would be the same."""
+    if not (dial.is_real and isinstance(runner, Algorithm) and name in runner.keys):
+        return
+    span: Any = dial.distribution
+    in_force = (with_keys(runner, {name: end}).settings()[name] for end in (span.low, span.high))
+    if span.low < span.high and all(value == steps[0].values[name] for value in in_force):
+        raise SettingsError(f"{name} cannot be tuned, since the conditions give it")
+
+
 def _named(keys: Any) -> Mapping[str, Any]:
     if isinstance(keys, Mapping):
         return keys
+    # The order of a set changes from process to process, and the search must not.
+    keys = sorted(keys) if isinstance(keys, Set) else keys
     return dict.fromkeys(keys.split(",") if isinstance(keys, str) else keys)
 
 
@@ -152,7 +168,7 @@ def listed_variants(runner: Runner, keys: Any) -> Iterator[Runner]:
     A value that the key never takes is the user's slip, and raises an error here.
     """
     steps = steps_of(runner)
-    for name, values in _named(keys or {}).items():
+    for name, values in _named({} if keys is None else keys).items():
         key, start, _ = _start_of(name, runner, steps)
         if values is None or isinstance(values, tuple):
             values = FLAG if isinstance(key.default, bool) else None
@@ -177,6 +193,7 @@ def dials_for(runner: Runner, keys: Any, scales: Scales) -> dict[str, Dial]:
             dials[name] = _interval(name, bounds, key, start)
         else:
             dials[name] = _choice(name, bounds, start)
+        _check_has_effect(name, dials[name], runner, steps)
         if not is_common:
             dials[name] = dials[name]._replace(start=None)
     return dials

@@ -213,7 +213,9 @@ class Search:
             return min(finders or self.in_ranges(), key=lambda trial: self._loss(trial, 100))
         if self._stepped_back in allowed:
             return self._stepped_back
+        # The margin to the limit is not worth a result that finds less than the user's own.
+        most_missed = self.trials[0].missed if self.trials[0] in allowed else math.inf
         return min(
-            allowed,
+            (trial for trial in allowed if trial.missed <= most_missed),
             key=lambda trial: (self._loss(trial, FINAL_PRICE_OF_EXCESS), self._change(trial)),
         )
