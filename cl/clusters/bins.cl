@@ -74,6 +74,47 @@ INLINE uint rank_in_bin(const job *job, row_notes notes, streak *present, uint b
     return present->cells++;
 }
 
+/* The input, as bits. A negative channel is thus a huge one. */
+typedef struct cell_columns {
+    global const ushort *volumes, *layers;
+    global const uint *ids, *along_u, *along_v, *values;
+    uint size_bits; /* those of a value without its sign; none if values are not read */
+} cell_columns;
+
+#if LANES > 1
+/* Lets a CPU's streak take eight more rows at once, if they are all sound cells of its module.
+   Returns whether they were. A CPU never splits a module into bins. */
+INLINE bool extend_streak(const job *job, const cell_columns *input, row_notes notes,
+                          module_slot module, streak *present, uint row)
+{
+    const ulong first_key = key_of(module, 0, 0);
+    if (job->layout->detector.masks || bin_of(job, first_key) != present->bin) return false;
+    const uint8 ch0 = vload8(0, input->along_u + row), ch1 = vload8(0, input->along_v + row);
+    const uint8 names = convert_uint8(vload8(0, input->volumes + row)) << 16 |
+                        convert_uint8(vload8(0, input->layers + row));
+    if (!all((names == module.name) & (vload8(0, input->ids + row) == module.id) &
+             (ch0 < module.channels >> 16) & (ch1 < (module.channels & 0xFFFF)) &
+             ((vload8(0, input->values + row) & input->size_bits) <= as_uint(LARGEST_VALUE))))
+        return false;
+    const uint8 channels = ch0 << ((uint)first_key & 15) << 16 | ch1;
+    vstore8(first_key | convert_ulong8(channels) << CH1_SHIFT, 0, notes.keys + row);
+    vstore8(present->cells + (uint8)(0, 1, 2, 3, 4, 5, 6, 7), 0, notes.ranks + row);
+    present->cells += 8;
+    return true;
+}
+#endif
+
+/* Returns the counter of a row that is left out, and else COUNT_CELLS. */
+INLINE uint fate_of_row(const job *job, const cell_columns *input, module_slot module, uint row)
+{
+    const uint ch0 = input->along_u[row], ch1 = input->along_v[row];
+    if (!module.channels) return COUNT_UNKNOWN_MODULE;
+    if (ch0 >= module.channels >> 16 || ch1 >= (module.channels & 0xFFFF)) return COUNT_OUTSIDE;
+    if (is_masked(job, module.index, ch0 << 16 | ch1)) return COUNT_MASKED;
+    return (input->values[row] & input->size_bits) > as_uint(LARGEST_VALUE) ? COUNT_BAD_VALUES
+                                                                            : COUNT_CELLS;
+}
+
 KERNEL clusters_count(JOB_PARAMETERS)
 {
     local uint tallies[COUNTERS];
@@ -81,29 +122,30 @@ KERNEL clusters_count(JOB_PARAMETERS)
     const row_notes notes = row_notes_of(&job, hepcl_table_rows(cell_table));
     const uint2 event_rows = hepcl_event_rows(cell_table, job.event);
     const uint2 rows = group_share(event_rows.x, event_rows.y);
-    global const ushort *volumes = CELL_COLUMN(CELL_VOLUME), *layers = CELL_COLUMN(CELL_LAYER);
-    global const uint *ids = CELL_COLUMN(CELL_MODULE), *along_u = CELL_COLUMN(CELL_CH0),
-                      *along_v = CELL_COLUMN(CELL_CH1), *values = OPTIONAL_CELL_COLUMN(CELL_VALUE);
-    const uint size_bits = hepcl_has_column(&cell_map, CELL_VALUE) ? 0x7FFFFFFFu : 0;
+    const cell_columns input = {CELL_COLUMN(CELL_VOLUME),
+                                CELL_COLUMN(CELL_LAYER),
+                                CELL_COLUMN(CELL_MODULE),
+                                CELL_COLUMN(CELL_CH0),
+                                CELL_COLUMN(CELL_CH1),
+                                OPTIONAL_CELL_COLUMN(CELL_VALUE),
+                                hepcl_has_column(&cell_map, CELL_VALUE) ? 0x7FFFFFFFu : 0};
     /* Most inputs have the cells of a module together, so the last one is tried first. */
     module_slot module = {0, 0, 0, 0};
     streak present = {NONE, 0, 0};
     clear_tallies(tallies);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
-        /* A negative channel is read as a huge one. */
-        const uint row = rows.x + i, ch0 = along_u[row], ch1 = along_v[row];
-        const bool is_bad = (values[row] & size_bits) > as_uint(LARGEST_VALUE);
-        const uint name = (uint)volumes[row] << 16 | layers[row], id = ids[row];
+#if LANES > 1
+        while (present.cells > 1 && rows.y - rows.x - i > 8 &&
+               extend_streak(&job, &input, notes, module, &present, rows.x + i))
+            i += 8;
+#endif
+        const uint row = rows.x + i;
+        const uint name = (uint)input.volumes[row] << 16 | input.layers[row], id = input.ids[row];
         if (!module.channels || module.name != name || module.id != id)
             module = find_module(&job, name, id);
-        uint fate = COUNT_CELLS;
-        if (!module.channels) fate = COUNT_UNKNOWN_MODULE;
-        else if (ch0 >= module.channels >> 16 || ch1 >= (module.channels & 0xFFFF))
-            fate = COUNT_OUTSIDE;
-        else if (is_masked(&job, module.index, ch0 << 16 | ch1)) fate = COUNT_MASKED;
-        else if (is_bad) fate = COUNT_BAD_VALUES;
+        const uint fate = fate_of_row(&job, &input, module, row);
         if (fate == COUNT_CELLS) {
-            const ulong key = key_of(module, ch0, ch1);
+            const ulong key = key_of(module, input.along_u[row], input.along_v[row]);
             notes.keys[row] = key;
             notes.ranks[row] = rank_in_bin(&job, notes, &present, bin_of(&job, key), row);
         } else {
