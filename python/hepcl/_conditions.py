@@ -11,7 +11,7 @@ from ._errors import ArgumentError, ConditionsError, InputError, Warn
 from ._files import read_parts
 from ._foreign import NamedColumns, flat_columns
 from ._names import names_for, spelling_among
-from ._native import Handle, c_text, call, ffi, handler_for, items, lib, make, text, whole
+from ._native import Handle, c_text, call, ffi, handler_for, items, lib, listed, make, text, whole
 from ._numbers import exactly
 from ._paths import files_in
 from ._selection import Selection
@@ -124,10 +124,12 @@ def _sources(given: Any) -> Iterator[Source]:
                 yield from (
                     Source(key_of(start), record, _loaded(data)) for record, data in source.items()
                 )
+            elif source is not sources and not key_of(start) and isinstance(source, Mapping):
+                yield from _sources(source)
             else:
                 raise ArgumentError(
-                    "conditions are a folder, a dict of records, a list of those, or a dict from "
-                    "a run or (run, lumi) to any of these"
+                    "conditions are a folder, a dict of records, a dict from a run or (run, lumi) "
+                    "to those, or a list of any of these"
                 )
 
 
@@ -145,6 +147,20 @@ def _read(algorithm: Handle, files: list[Source], doubt: Warn) -> list[Interval]
 
 def has_keys(record: Handle) -> bool:
     return record.role not in (lib.HEPCL_RECORD_REQUIRED, lib.HEPCL_RECORD_OPTIONAL)
+
+
+def _keys_of_record(algorithm: Handle, record: str) -> set[str]:
+    keys = items(algorithm.keys, algorithm.key_count)
+    return {text(key.name) for key in keys if text(key.record) == record}
+
+
+def _without_sharers_keys(algorithm: Handle, record: str, data: Any) -> dict[str, Any]:
+    """As in a folder, a record may have keys that only other algorithms take from it."""
+    theirs = set().union(
+        *(_keys_of_record(other, record) for other in listed(lib.hepcl_catalog_at))
+    )
+    passed_over = theirs - keys_of(algorithm).keys()
+    return {name: data[name] for name in data if name not in passed_over}
 
 
 def _key_columns(algorithm: Handle, data: Any, earlier: Interval | None) -> dict[str, Array]:
@@ -205,7 +221,8 @@ def gather(algorithm: Handle, given: Any, doubt: Warn) -> list[Interval]:
         origin = f"the table {name} from run {since >> 32}, block {since & 0xFFFFFFFF}"
         try:
             if has_keys(records[name]):
-                columns = _key_columns(algorithm, data, latest.get(name))
+                taken = _without_sharers_keys(algorithm, name, data)
+                columns = _key_columns(algorithm, taken, latest.get(name))
             else:
                 columns = _row_columns(records[name], data, origin, doubt)
         except InputError as error:

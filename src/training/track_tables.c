@@ -131,6 +131,12 @@ static hepcl_status start_field(track_fit *fit, warning_sink warnings, hepcl_err
              seen);
     if (fit->is_field_given) return HEPCL_OK;
     fit->detector.field.uniform = seen;
+    /* Lengths in cm make the field of any collider's tracker seem ten times as strong. */
+    if (fabs(seen) > 5.5 && fabs(seen) < 20)
+        WARN(warnings,
+             "the particles bend as in %.3g T; if the lengths are in cm, give that as --units "
+             "(units in Python)",
+             seen);
     if (fabs(seen) > 0.01 && fabs(seen) < 20) return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_INPUT,
                       "the particles bend as in a field of %.3g T; are lengths in mm, momenta in "

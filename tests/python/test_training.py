@@ -65,3 +65,11 @@ def test_bad_arguments_are_refused_before_anything_is_written(frames):
     with pytest.warns(hepcl.DataWarning, match="min_pt"), pytest.raises(hepcl.InputError):
         hepcl.train_tracks(*frames, volumes=PIXELS, min_pt=1e4, output="none")
     assert not Path("none").exists()
+
+
+def test_lengths_in_cm_are_noticed_by_the_field(frames):
+    hits, truth, particles = frames
+    hits[["x", "y", "z"]] /= 7
+    particles[["vx", "vy", "vz"]] /= 7
+    with pytest.warns(hepcl.DataWarning, match="bend as in 14.* T; if the lengths are in cm"):
+        hepcl.train_tracks(hits, truth, particles, volumes=PIXELS, output="tables")

@@ -147,6 +147,15 @@ def test_the_beam_spot_joins_the_other_conditions_of_a_folder():
     assert steps["vertices"]["beamSigmaX"] == keys["beamSigmaX"]
 
 
+def test_a_measured_beam_spot_serves_the_seeders_too():
+    spots = hepcl.train_beamspot(collisions(5, (0.5, 0, 0), run=4)[0])
+    seeder = hepcl.Triplet(conditions=[{"field": {"bFieldInZ": 3}}, spots])
+    assert seeder.settings(run=4)["beamPosX"] == spots[4]["beamSpot"]["beamPosX"]
+    assert seeder.settings(run=4)["bFieldInZ"] == 3
+    with pytest.raises(hepcl.SettingsError, match="beamSigmaZ"):
+        hepcl.Triplet(conditions={"beamSpot": {"beamSigmaZ": 50}})
+
+
 def test_too_few_tracks_give_no_beam_spot():
     tracks = collisions(5, run=1)[0]
     tracks[:2].to_csv("few.csv", index=False)
