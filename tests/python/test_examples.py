@@ -34,6 +34,7 @@ def test_the_slurm_script_gives_the_file_of_one_run(monkeypatch):
     assert Path("seeds.h5").read_bytes() == Path("one.h5").read_bytes()
 
 
+@pytest.mark.slow
 def test_the_notebook_goes_from_colliderml_to_tuned_tracks_in_parquet(tracking):
     Path("colliderml").symlink_to(tracking.parent / "others/colliderml")
     cells = runpy.run_path(str(ROOT / "examples/new_detector.py"))

@@ -94,6 +94,7 @@ def test_awkward_tracks_keep_their_lists():
         hepcl.closest_approach(tracks, tracks[:1], field=2)
 
 
+@pytest.mark.slow
 def test_the_example_finds_both_peaks():
     printed = subprocess.check_output([sys.executable, ROOT / "examples/mass_peaks.py"], text=True)
     k0s, jpsi = (float(line.split()[-2]) for line in printed.splitlines())

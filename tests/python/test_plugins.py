@@ -147,7 +147,7 @@ def test_a_seed_cannot_lead_a_kernel_past_the_hits(plugin, library, files):
 
 
 def test_a_plugin_has_help_and_keys(plugin, library):
-    assert "seed_length  measure seeds along their hits" in command(f"--plugin {library} --help")
+    assert "seed_length     measure seeds along their hits" in command(f"--plugin {library} --help")
     text = command(f"seed_length --plugin={library} --help")
     assert "--input seeds=FILE" in text and "minLength = 100 mm" in text
     assert "--conditions DIR" not in text
