@@ -3,12 +3,12 @@
 
 /* Debian's archives are compiled for programs, and so expect the standard streams in their own
    file. A shared library has to hold copies of those pointers. */
-#define COPY_STREAM(name)                                     \
-    extern FILE *system_##name __asm__("__real_" #name);      \
-    FILE *copied_##name __asm__("__wrap_" #name);             \
+#define COPY_STREAM(name)                                      \
+    extern FILE *system_##name __asm__("__real_" #name);       \
+    FILE *copied_##name __asm__("__wrap_" #name);              \
     __attribute__((constructor)) static void copy_##name(void) \
-    {                                                         \
-        copied_##name = system_##name;                        \
+    {                                                          \
+        copied_##name = system_##name;                         \
     }
 
 COPY_STREAM(stdin)

@@ -11,12 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define INSTALL_DRIVER_TEXT \
-    "install your GPU's OpenCL driver, or PoCL to run on the CPU:\n" \
-    "    sudo apt install pocl-opencl-icd\n" \
-    "    conda install -c conda-forge pocl-cpu ocl-icd-system    # without root\n" \
+#define INSTALL_DRIVER_TEXT                                                                       \
+    "install your GPU's OpenCL driver, or PoCL to run on the CPU:\n"                              \
+    "    sudo apt install pocl-opencl-icd\n"                                                      \
+    "    conda install -c conda-forge pocl-cpu ocl-icd-system    # without root\n"                \
     "In conda, install hepcl in that same environment; ocl-icd-system lets it see the machine's " \
-    "drivers. OCL_ICD_VENDORS can name another folder of .icd files. PoCL shows " \
+    "drivers. OCL_ICD_VENDORS can name another folder of .icd files. PoCL shows "                 \
     "no device without a writable cache, which POCL_CACHE_DIR moves"
 #define CUTS_LOOPS_TEXT "ends a work-item's loops after 65,535 steps in all"
 #define CUTS_LOOPS_CAVEAT CUTS_LOOPS_TEXT ", so long work gives wrong results"
