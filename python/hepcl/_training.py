@@ -2,33 +2,22 @@
 
 import json
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import Any
 
 from . import _conditions
 from ._errors import warn
 from ._inputs import InputSpec
-from ._native import FilePath, Handle, c_text, call, ffi, handler_for, lib, make, text, whole
+from ._native import FilePath, Handle, c_text, call, ffi, lib, make, text, whole
 from ._paths import files_in
 from ._progress import Progress
 from ._selection import Rename, Selection
 from ._truth import TRUTH, as_read, beam_position, true_events
 from ._volumes import Volumes, volumes_of
+from ._warnings import warning_handler
 
 HITS = InputSpec(lib.hepcl_binding_training_hits())
 PARTICLES = InputSpec(lib.hepcl_binding_training_particles())
-
-
-@contextmanager
-def _warning_handler() -> Iterator[Handle]:
-    """Its warnings are given at the end of the block, before any error, which they may explain."""
-    messages: list[str] = []
-    try:
-        yield handler_for(messages)
-    finally:
-        for message in messages:
-            warn(message)
 
 
 def _known_tables(**records: Any) -> Handle:
@@ -118,10 +107,10 @@ def train_tracks(
         is_last = ffi.new("bool *")
         with Progress("training", "rounds") as progress:
             while not is_last[0]:
-                with _warning_handler() as handler:
+                with warning_handler() as handler:
                     call(lib.hepcl_binding_training_round, tables, handler, is_last)
                 progress.advance()
-        with _warning_handler() as handler:
+        with warning_handler() as handler:
             report = make(
                 "char", lib.free, lib.hepcl_binding_training_write, tables, folder, handler
             )

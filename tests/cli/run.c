@@ -95,7 +95,7 @@ Test(run_command, a_wrong_chain_is_refused_before_any_event_is_read)
         {"{\"steps\": []}", "it needs a list of steps"},
         {"{\"steps\": [\"gbts\"]}", "step 1: it must be an object"},
         {"{\"steps\": [{\"algorithm\": \"gtbs\"}]}",
-         "step 1: no algorithm is named 'gtbs'; the catalog has triplet"},
+         "step 1: no algorithm is named 'gtbs'; the catalog has clusters, triplet"},
         {"{\"steps\": [{\"name\": \"a\", \"algorithm\": \"gbts\", \"keys\": {}}]}",
          "step a: unknown member 'keys'"},
         {"{\"steps\": [{\"algorithm\": \"gbts\", \"settings\": {\"minPt\": -1}}]}",
