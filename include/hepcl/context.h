@@ -40,7 +40,8 @@ typedef enum hepcl_waiting {
 typedef struct hepcl_context_options {
     size_t size;
     /* "gpu", "cpu", an index or part of a name. Default: $HEPCL_DEVICE, else the best GPU, else a
-       CPU. A device that is asked for and missing is an error. */
+       CPU. A device that is asked for and missing is an error. "all", or indices as in "0,2", name
+       several: a stream uses them all, and other calls the first. The limits hold for each. */
     const char *device;
     hepcl_shape shape;
     hepcl_waiting waiting;
@@ -65,6 +66,11 @@ HEPCL_API hepcl_status hepcl_context_create(const hepcl_context_options *options
 /* Threads: any. */
 HEPCL_API void hepcl_context_release(hepcl_context *context);
 
+/* If the context was created for several devices, gives that of the next one, which this one owns,
+   and else null. The first call opens it. Threads: any. Errors: HEPCL_E_DEVICE. */
+HEPCL_API hepcl_status hepcl_context_next(hepcl_context *context, hepcl_context **out,
+                                          hepcl_error *err);
+
 /* Describes the context's device, in a struct that the context owns. Its compute_units are those
    that the context may use. Threads: any. */
 HEPCL_API const hepcl_device *hepcl_context_device(const hepcl_context *context);
@@ -88,7 +94,8 @@ typedef struct hepcl_context_counts {
     uint64_t spans_dropped; /* for want of room in the trace */
 } hepcl_context_counts;
 
-/* Fills the caller's struct, whose size must be set. Threads: any. */
+/* Fills the caller's struct, whose size must be set, with the sums over the context and the next
+   ones that are open. Threads: any. */
 HEPCL_API void hepcl_context_get_counts(const hepcl_context *context, hepcl_context_counts *counts);
 
 #endif

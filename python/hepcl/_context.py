@@ -68,6 +68,7 @@ class Context:
 
     Args:
         device: "gpu", "cpu", an index or part of a name. Default: $HEPCL_DEVICE, else the best.
+            With "all", or a list such as "0,2", several devices share the events of each run.
         threads: The most cores that a CPU device uses, and the most threads that read and copy.
         memory_limit: Bytes of device memory.
         conditions_limit: Bytes of conditions that stay on the device.
@@ -82,7 +83,7 @@ class Context:
     wait: Literal["driver", "sleep"] = "driver"
 
     def describe(self) -> Device:
-        """The device that was chosen."""
+        """The device that was chosen, or the first of several."""
         return _device_from(lib.hepcl_context_device(opened(self).handle))
 
     def counts(self) -> dict[str, int]:

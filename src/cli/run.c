@@ -128,18 +128,36 @@ static hepcl_status repeat(run_command *run, hepcl_error *err)
     return status;
 }
 
+/* Joins the devices' names with "+", and counts neighbours of one name, as in "4 x NAME". */
+static void name_devices(const device_team *team, char *text, size_t size)
+{
+    size_t alike = 1, used = 0;
+    for (const team_member *member = &team->first; member && used < size; member = member->next) {
+        const char *name = hepcl_context_device(member->context)->name;
+        if (member->next && !strcmp(name, hepcl_context_device(member->next->context)->name)) {
+            alike++;
+            continue;
+        }
+        char times[32] = "";
+        if (alike > 1) snprintf(times, sizeof times, "%zu x ", alike);
+        used += (size_t)snprintf(text + used, size - used, "%s%s%s", used ? " + " : "", times, name);
+        alike = 1;
+    }
+}
+
 static void print_summary(const run_command *run, double seconds)
 {
     const run_totals *totals = &run->stream->totals;
     const char *things = run->files.outputs->name;
     const size_t length = strlen(things);
-    char rate[64] = "";
+    char devices[1024] = "", rate[64] = "";
+    name_devices(&run->stream->team, devices, sizeof devices);
     /* Only these runs have a warm-up. */
     if (run->options.repeat || run->options.stats)
         snprintf(rate, sizeof rate, " (%.4g ms an event without files)",
                  ms_per_event(run->stream, &run->timing));
     say("%s: %" PRIu64 " event%s, %" PRIu64 " %.*s in %.2f s%s",
-        hepcl_context_device(run->context)->name, totals->events, plural(totals->events),
+        devices, totals->events, plural(totals->events),
         totals->output_rows, (int)length - (totals->output_rows == 1 && things[length - 1] == 's'),
         things, seconds, rate);
 }
@@ -149,7 +167,7 @@ static hepcl_status write_trace(run_command *run, hepcl_error *err)
     if (!run->options.trace || !run->context) return HEPCL_OK;
     /* After a failure, some jobs are unfinished, and file their spans only when they are dropped.
      */
-    if (run->stream) pipeline_clear(&run->stream->line);
+    if (run->stream) team_stop(&run->stream->team);
     HEPCL_TRY(hepcl_trace_write(run->context, run->options.trace, err));
     const uint64_t dropped = counts_of(run->context).spans_dropped;
     if (dropped)

@@ -72,6 +72,17 @@ static int put_cut_flow(json_t *flow, const run_totals *totals)
     return failed;
 }
 
+static int put_devices(json_t *root, const device_team *team)
+{
+    json_t *list = json_array();
+    int failed = 0;
+    for (const team_member *member = &team->first; member; member = member->next)
+        failed |= json_array_append_new(
+            list, json_pack("{ss sI}", "name", hepcl_context_device(member->context)->name,
+                            "events", (json_int_t)member->events));
+    return failed | json_object_set_new(root, "devices", list);
+}
+
 hepcl_status stats_write(const char *path, const hepcl_stream *stream, const run_timing *timing,
                          hepcl_error *err)
 {
@@ -98,6 +109,7 @@ hepcl_status stats_write(const char *path, const hepcl_stream *stream, const run
     int failed = !root;
     for (size_t i = 0; i < HEPCL_LENGTH(figures); i++)
         failed |= put_count(root, figures[i].key, figures[i].value);
+    if (stream->team.first.next) failed |= put_devices(root, &stream->team);
     failed |= put_cut_flow(json_object_get(root, "counts"), totals);
     failed |= put_cache_counts(json_object_get(root, "conditions_cache"), &counts);
     for (size_t i = 0; i < totals->set_count; i++)

@@ -14,6 +14,8 @@ typedef struct batch {
     task packing; /* copies the events into `inputs` */
     hepcl_table *inputs[HEPCL_MAX_CHAIN_INPUTS];
 
+    struct team_member *member; /* its device, once that is chosen among several */
+
     /* The pipeline's. */
     hepcl_chain_job *job;
     hepcl_error refusal; /* why it got no job; reported when the batches before it have ended */

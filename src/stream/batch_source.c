@@ -3,6 +3,48 @@
 
 #include "base/identities.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+/* Without the memory to hold a doubt, it comes early. */
+static void hold_doubt(const char *text, void *data)
+{
+    batch_source *source = data;
+    const size_t size = strlen(text) + 1;
+    held_doubt *doubt = source->is_reading_ahead ? calloc(1, sizeof *doubt + size) : NULL;
+    if (!doubt) {
+        listener_take_doubt(text, source->listener);
+        return;
+    }
+    doubt->events_before = source->batched_events;
+    memcpy(doubt->text, text, size);
+    *(source->first_doubt ? &source->last_doubt->next : &source->first_doubt) = doubt;
+    source->last_doubt = doubt;
+}
+
+static void drop_first_doubt(batch_source *source)
+{
+    held_doubt *doubt = source->first_doubt;
+    source->first_doubt = doubt->next;
+    free(doubt);
+}
+
+hepcl_status batch_source_open(batch_source *source, hepcl_error *err)
+{
+    source->holder = (run_listener){.handler = hold_doubt, .data = source};
+    source->events.listener = &source->holder;
+    return input_events_open(&source->events, err);
+}
+
+hepcl_status batch_source_tell_doubts(batch_source *source, uint64_t events, hepcl_error *err)
+{
+    while (source->first_doubt && source->first_doubt->events_before < events) {
+        listener_take_doubt(source->first_doubt->text, source->listener);
+        drop_first_doubt(source);
+    }
+    return listener_check(source->listener, err);
+}
+
 static bool has_waiting_event(const batch_source *source)
 {
     return source->waiting.inputs[0].table;
@@ -53,6 +95,7 @@ static hepcl_status fill_batch(batch_source *source, batch *target, hepcl_error 
                               !may_share_job(target, &source->waiting)))
             break;
         HEPCL_TRY(batch_append(target, &source->waiting, err));
+        source->batched_events++;
     }
     return HEPCL_OK;
 }
@@ -69,6 +112,7 @@ static void read_ahead(batch_source *source)
     hepcl_error *err = &source->failure;
     workers *pool = source->events.files.workers;
     batch *next = NULL;
+    source->is_reading_ahead = true;
     err->status = batch_create(source->events.conditions->chain, pool, &next, err);
     if (next) err->status = fill_batch(source, next, err);
     if (!next || !next->count) {
@@ -78,14 +122,14 @@ static void read_ahead(batch_source *source)
     if (next->count > source->most_events) source->most_events = next->count;
     batch_list_append(&source->ahead, next);
     /* The thread that drives the device would only wait for the first batch, so it packs that. */
-    if (source->ahead.count > 1) task_queue(pool, &next->packing, true);
+    if (source->ahead.count > 1 && !source->leaves_packing) task_queue(pool, &next->packing, true);
 }
 
 hepcl_status batch_source_next(batch_source *source, batch **out, hepcl_error *err)
 {
     /* Copying a batch takes one core about as long as a GPU needs for four. */
     enum { MOST_AHEAD = 6, MOST_ROWS_AHEAD = 1 << 22 };
-    const size_t threads = source->events.files.workers->count,
+    const size_t threads = source->leaves_packing ? 0 : source->events.files.workers->count,
                  wanted = threads < MOST_AHEAD ? threads / 2 + 1 : MOST_AHEAD;
     while (source->ahead.count < wanted && source->ahead.rows < MOST_ROWS_AHEAD &&
            !is_exhausted(source))
@@ -98,6 +142,7 @@ hepcl_status batch_source_next(batch_source *source, batch **out, hepcl_error *e
 
 void batch_source_close(batch_source *source)
 {
+    while (source->first_doubt) drop_first_doubt(source);
     batch_list_clear(&source->ahead);
     stream_event_release(&source->waiting);
     input_events_close(&source->events);

@@ -16,6 +16,7 @@ static hepcl_status conclude(hepcl_stream *stream, batch *ended, hepcl_error *er
                                            stream->totals.counter_count, &results, err);
     if (status == HEPCL_OK) status = results_take_batch(results, ended, stream->plans, err);
     if (status == HEPCL_OK) status = totals_add(&stream->totals, ended, results, err);
+    if (ended->member) ended->member->events += ended->count;
     /* Pinned memory is slow to make, so the next batch should get this one's at once. */
     batch_release_job(ended);
     if (stream->extras.keeps_batches) batch_list_append(&stream->kept, ended);
@@ -29,6 +30,20 @@ static hepcl_status conclude(hepcl_stream *stream, batch *ended, hepcl_error *er
     return HEPCL_OK;
 }
 
+static hepcl_status finish_oldest(hepcl_stream *stream, batch **out, hepcl_error *err)
+{
+    const uint64_t events = stream->totals.events + team_oldest_events(&stream->team);
+    HEPCL_TRY(batch_source_tell_doubts(&stream->source, events, err));
+    return team_finish(&stream->team, out, err);
+}
+
+/* For when all batches have ended: the remaining doubts come before the outcome of the reading. */
+static hepcl_status end_reading(hepcl_stream *stream, hepcl_status outcome, hepcl_error *err)
+{
+    HEPCL_TRY(batch_source_tell_doubts(&stream->source, UINT64_MAX, err));
+    return outcome;
+}
+
 /* Starts batches while the pipeline has room. An error of the reading waits until the jobs before
    it have ended, so that the first error in the input is the one shown. */
 static hepcl_status fill_pipeline(hepcl_stream *stream, hepcl_error *err)
@@ -37,10 +52,9 @@ static hepcl_status fill_pipeline(hepcl_stream *stream, hepcl_error *err)
         const hepcl_status status =
             stream->next_batch ? HEPCL_OK
                                : batch_source_next(&stream->source, &stream->next_batch, err);
-        HEPCL_TRY(listener_check(stream->listener, err));
-        if (!stream->next_batch) return stream->line.running.count ? HEPCL_OK : status;
-        if (!pipeline_has_room(&stream->line, stream->next_batch)) return HEPCL_OK;
-        pipeline_start(&stream->line, stream->next_batch);
+        if (!stream->next_batch) return team_is_busy(&stream->team) ? HEPCL_OK : end_reading(stream, status, err);
+        if (!team_has_room(&stream->team, stream->next_batch)) return HEPCL_OK;
+        team_start(&stream->team, stream->next_batch);
         stream->next_batch = NULL;
     }
 }
@@ -48,14 +62,16 @@ static hepcl_status fill_pipeline(hepcl_stream *stream, hepcl_error *err)
 /* Lets the device work while the caller and the workers do. */
 static hepcl_status advance_overlapping(hepcl_stream *stream, hepcl_error *err)
 {
-    HEPCL_TRY(fill_pipeline(stream, err));
-    if (!stream->line.running.count) return HEPCL_OK;
     batch *ended = NULL;
-    HEPCL_TRY(pipeline_finish(&stream->line, &ended, err));
+    while (!ended) {
+        HEPCL_TRY(fill_pipeline(stream, err));
+        if (!team_is_busy(&stream->team)) return HEPCL_OK;
+        HEPCL_TRY(finish_oldest(stream, &ended, err));
+    }
     HEPCL_TRY(conclude(stream, ended, err));
     /* The queue that has become free should not idle while the caller has the results. */
-    if (stream->next_batch && pipeline_has_room(&stream->line, stream->next_batch)) {
-        pipeline_start(&stream->line, stream->next_batch);
+    if (stream->next_batch && team_has_room(&stream->team, stream->next_batch)) {
+        team_start(&stream->team, stream->next_batch);
         stream->next_batch = NULL;
     }
     return HEPCL_OK;
@@ -69,12 +85,13 @@ static hepcl_status run_batches(hepcl_stream *stream, batch_list *batches, bool 
     batch_list waiting = *batches;
     *batches = (batch_list){0};
     hepcl_status status = HEPCL_OK;
-    while (status == HEPCL_OK && (waiting.first || stream->line.running.count)) {
-        while (waiting.first && pipeline_has_room(&stream->line, waiting.first))
-            pipeline_start(&stream->line, batch_list_pop(&waiting));
+    while (status == HEPCL_OK && (waiting.first || team_is_busy(&stream->team))) {
+        while (waiting.first && team_has_room(&stream->team, waiting.first))
+            team_start(&stream->team, batch_list_pop(&waiting));
         batch *ended = NULL;
-        status = pipeline_finish(&stream->line, &ended, err);
+        status = finish_oldest(stream, &ended, err);
         if (status != HEPCL_OK) break;
+        if (!ended) continue;
         if (concludes) {
             status = conclude(stream, ended, err);
         } else {
@@ -89,12 +106,12 @@ static hepcl_status run_batches(hepcl_stream *stream, batch_list *batches, bool 
 
 static hepcl_status read_turn(hepcl_stream *stream, batch_list *turn, hepcl_error *err)
 {
-    while (turn->count < stream->limits.queues && turn->rows < stream->limits.rows_in_flight) {
+    while (turn->count < stream->team.queues && turn->rows < stream->team.rows_in_flight) {
         batch *next = NULL;
         const hepcl_status status = batch_source_next(&stream->source, &next, err);
-        if (next) batch_list_append(turn, next);
-        HEPCL_TRY(listener_check(stream->listener, err));
-        if (!next) return turn->count ? HEPCL_OK : status;
+        if (!next) return turn->count ? HEPCL_OK : end_reading(stream, status, err);
+        batch_list_append(turn, next);
+        team_reserve(&stream->team, next);
         /* Packing counts as reading. If it fails, the pipeline will say so. */
         task_finish(next->workers, &next->packing, NULL);
     }

@@ -102,6 +102,7 @@ static hepcl_status await_batch(pipeline *line, batch *oldest, hepcl_error *err)
     }
     /* After a split, a batch is submitted only now, when it has the device to itself. */
     if (!oldest->job) {
+        if (line->await_empty_device) line->await_empty_device(line->owner);
         line->next_queue = 0;
         HEPCL_TRY(submit(line, oldest, err));
     }

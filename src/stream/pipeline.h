@@ -12,6 +12,9 @@ typedef struct pipeline {
     hepcl_job_options job_options; /* but for the inputs and the key */
     const load *limits;
     bool speaks_of_options;
+    /* If set, it is called with `owner` before a batch that must have the device to itself. */
+    void (*await_empty_device)(void *owner);
+    void *owner;
 
     /* The caller sets the members above, and leaves these zero. */
     hepcl_queue **queues; /* each is made when it is first needed */

@@ -83,7 +83,7 @@ static hepcl_status prepare(hepcl_stream *stream, hepcl_error *err)
     HEPCL_TRY(prepare_reading(stream, err));
     HEPCL_TRY(plan_outputs(stream, err));
     HEPCL_TRY(run_conditions_open(stream->chain, &stream->conditions, err));
-    stream->line = (pipeline){.chain = stream->chain,
+    const pipeline line = {.chain = stream->chain,
                               .limits = &stream->limits,
                               .speaks_of_options = stream->listener->speaks_of_options,
                               .job_options = {.size = sizeof(hepcl_job_options),
@@ -91,6 +91,7 @@ static hepcl_status prepare(hepcl_stream *stream, hepcl_error *err)
                                               .output_count = stream->output_count,
                                               .max_rows = options->max_rows,
                                               .max_work = options->max_work}};
+    team_open(&stream->team, &line);
     return totals_open(stream->chain, stream->listener, &stream->totals, err);
 }
 
@@ -129,7 +130,7 @@ void stream_stop(hepcl_stream *stream)
         stream->first_ready = results->next;
         hepcl_results_release(results);
     }
-    pipeline_clear(&stream->line);
+    team_stop(&stream->team);
     batch_release(stream->next_batch);
     stream->next_batch = NULL;
     batch_list_clear(&stream->kept);
@@ -143,7 +144,7 @@ void hepcl_stream_release(hepcl_stream *stream)
     if (!stream) return;
     stream_stop(stream);
     totals_close(&stream->totals);
-    pipeline_close(&stream->line);
+    team_close(&stream->team);
     run_conditions_close(&stream->conditions);
     free(stream->plans);
     free(stream->job_outputs);
@@ -188,10 +189,16 @@ static hepcl_status open_inputs(hepcl_stream *stream, const hepcl_stream_input *
     for (size_t i = 0; i < stream->output_count; i++)
         output_plan_list_downloads(&stream->plans[i], !table);
     /* Threads take longer to start than a small table takes to run. */
-    if (!table ||
-        (hepcl_table_events(table) > 1 && hepcl_table_rows(table) > stream->limits.batch_rows))
-        workers_start(&stream->workers, stream->limits.workers);
-    return input_events_open(events, err);
+    const bool is_large = !table ||
+        (hepcl_table_events(table) > 1 && hepcl_table_rows(table) > stream->limits.batch_rows);
+    if (is_large) workers_start(&stream->workers, stream->limits.workers);
+    HEPCL_TRY(batch_source_open(&stream->source, err));
+    /* One batch has no use for further devices. */
+    if (!is_large && hepcl_table_events(table) <= stream->limits.batch_events) return HEPCL_OK;
+    HEPCL_TRY(team_complete(&stream->team, &stream->options, err));
+    HEPCL_TRY(team_share(&stream->team, err));
+    stream->source.leaves_packing = stream->team.is_sharing;
+    return HEPCL_OK;
 }
 
 hepcl_status stream_start(hepcl_stream *stream, const hepcl_stream_input *inputs, size_t count,
@@ -214,8 +221,8 @@ hepcl_status stream_start(hepcl_stream *stream, const hepcl_stream_input *inputs
                                             .check_interrupt = stream->extras.check_interrupt},
                                   .suppliers = stream->extras.suppliers,
                                   .shard = stream->extras.shard,
-                                  .conditions = &stream->conditions,
-                                  .listener = stream->listener}};
+                                  .conditions = &stream->conditions},
+ .listener = stream->listener};
     const hepcl_status status = open_inputs(stream, inputs, count, err);
     if (status != HEPCL_OK) stream_stop(stream);
     return status;

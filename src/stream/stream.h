@@ -1,11 +1,11 @@
 /* The insides of a stream, and what the command and Python do with one beyond the public calls.
 
-       input_events -> batch_source -> pipeline -> totals and results -> the caller */
+       input_events -> batch_source -> device_team of pipelines -> totals and results -> the caller */
 #ifndef HEPCL_STREAM_STREAM_H
 #define HEPCL_STREAM_STREAM_H
 
 #include "stream/batch_source.h"
-#include "stream/pipeline.h"
+#include "stream/device_team.h"
 #include "stream/totals.h"
 
 typedef struct stream_extras {
@@ -36,7 +36,7 @@ struct hepcl_stream {
     hepcl_output *job_outputs;
     size_t output_count;
     run_conditions conditions;
-    pipeline line;
+    device_team team;
     workers workers;
 
     /* Of the present run. */

@@ -1,8 +1,12 @@
 /* Streams in C, over chains of the repeater: batches, conditions, warnings, files and faults. */
+#include "stream/stream.h"
+
+#include "runtime/device/context.h"
 #include "support/repeater.h"
+#include "support/shim.h"
 #include "support/sweep.h"
 
-#include <hepcl/stream.h>
+#include <unistd.h>
 
 enum { EVENTS = 9, ROWS = 4 };
 
@@ -182,6 +186,153 @@ Test(stream, wrong_use_is_refused)
     cr_assert_eq(hepcl_table_rows(hepcl_results_table(results, 0)), 4,
                  "results outlive their stream");
     hepcl_results_release(results);
+}
+
+/* PoCL then shows two devices, unless OpenCL is in use already. */
+static hepcl_context_options on_two_devices(uint64_t memory_limit)
+{
+    setenv("POCL_DEVICES", "pthread pthread", 1);
+    size_t first = 0;
+    for (hepcl_device device = {.size = sizeof device};; first++) {
+        OK(hepcl_device_describe(first, &device, &error));
+        if (strstr(device.platform, "Portable Computing")) break;
+    }
+    return (hepcl_context_options){.device = text_of("%zu,%zu", first, first + 1),
+                                   .memory_limit = memory_limit};
+}
+
+Test(stream, several_devices_give_the_results_of_one)
+{
+    const hepcl_stream_input input = nine_events(ROWS);
+    /* With one thread, reading and computing take turns. */
+    for (uint32_t threads = 0; threads < 2; threads++) {
+        hepcl_stream *stream = stream_with(
+            on_two_devices(0), (hepcl_stream_options){.batch_events = 1, .threads = threads});
+        /* This run is dropped while both devices have batches. */
+        hepcl_results *results = NULL;
+        OK(hepcl_stream_start(stream, &input, 1, &error));
+        OK(hepcl_stream_next(stream, &results, &error));
+        hepcl_results_release(results);
+
+        size_t batches = 0;
+        uint64_t counted = 0;
+        OK(hepcl_stream_start(stream, &input, 1, &error));
+        OK(check_results(stream, ROWS, &batches, &error));
+        hepcl_stream_counter(stream, 0, &counted);
+        cr_assert_eq(counted >> 32, EVENTS * ROWS * 2);
+        const team_member *first = &stream->team.first;
+        cr_assert(first->events && first->next->events);
+        cr_assert_eq(first->events + first->next->events, EVENTS);
+        hepcl_stream_release(stream);
+    }
+}
+
+Test(stream, each_of_several_devices_runs_an_event_at_a_time_if_it_lacks_memory)
+{
+    enum { MANY_ROWS = 20000 };
+    const hepcl_stream_input input = nine_events(MANY_ROWS);
+    const hepcl_stream_options options = {.batch_events = 5};
+    hepcl_stream *stream = stream_with(on_two_devices(4000000), options);
+    size_t batches = 0;
+    OK(hepcl_stream_start(stream, &input, 1, &error));
+    OK(check_results(stream, MANY_ROWS, &batches, &error));
+    cr_assert_eq(batches, EVENTS);
+    hepcl_stream_release(stream);
+
+    stream = stream_with(on_two_devices(200000), options);
+    OK(hepcl_stream_start(stream, &input, 1, &error));
+    FAILS(check_results(stream, MANY_ROWS, &batches, &error), HEPCL_E_MEMORY, "event 100: step ");
+    hepcl_stream_release(stream);
+}
+
+Test(stream, the_loss_of_one_of_several_devices_ends_the_run)
+{
+    const hepcl_stream_input input = nine_events(ROWS);
+    hepcl_stream *stream =
+        stream_with(on_two_devices(0), (hepcl_stream_options){.batch_events = 1});
+    size_t batches = 0;
+    OK(hepcl_stream_start(stream, &input, 1, &error));
+    stream->team.first.next->context->driver.lost = CL_OUT_OF_RESOURCES;
+    FAILS(check_results(stream, ROWS, &batches, &error), HEPCL_E_LOST, "the context is lost on");
+    cr_assert_geq(batches, 1, "the first device's first batch comes before the error");
+    hepcl_stream_release(stream);
+}
+
+/* Opens the shim's gate once the team holds all that it may, and a device's allowance is cut. */
+static void *release_stalled_device(void *data)
+{
+    device_team *team = data;
+    for (bool is_cut = false; !is_cut || !shim.gate; usleep(1000)) {
+        pthread_mutex_lock(&team->lock);
+        for (team_member *member = &team->first; member; member = member->next)
+            is_cut |= team->ticket_count == team->ticket_capacity && member->allowance == 1;
+        pthread_mutex_unlock(&team->lock);
+    }
+    shim_open_gate();
+    return NULL;
+}
+
+static void run_to_end(hepcl_stream *stream, size_t events)
+{
+    for (size_t i = 0; i <= events; i++) {
+        hepcl_results *results = NULL;
+        OK(hepcl_stream_next(stream, &results, &error));
+        if (i < events) cr_assert_eq(hepcl_results_events(results, NULL)->number, i);
+        else cr_assert_null(results);
+        hepcl_results_release(results);
+    }
+}
+
+Test(stream, a_stalled_device_is_overtaken_up_to_a_bound_and_then_gets_less)
+{
+    enum { MANY_EVENTS = 20 };
+    uint32_t offsets[MANY_EVENTS + 1];
+    for (uint32_t i = 0; i <= MANY_EVENTS; i++) offsets[i] = i * SHIFT_ROWS;
+    const hepcl_stream_input input = {.table = equal_values(offsets[MANY_EVENTS], 1)};
+    OK(hepcl_table_set_events(input.table, offsets, MANY_EVENTS, &error));
+    hepcl_stream *stream =
+        stream_with(on_two_devices(0), (hepcl_stream_options){.batch_events = 1, .queues = 1});
+    /* On PoCL, a kernel's first launch would make the other device wait too. */
+    OK(hepcl_stream_start(stream, &input, 1, &error));
+    run_to_end(stream, MANY_EVENTS);
+
+    /* An event has the size of a payload, so this holds the upload of one. */
+    shim.held_write_bytes = SHIFT_BYTES;
+    OK(hepcl_stream_start(stream, &input, 1, &error));
+    stream->takes_turns = false;
+    pthread_t releaser;
+    cr_assert(!pthread_create(&releaser, NULL, release_stalled_device, &stream->team));
+    run_to_end(stream, MANY_EVENTS);
+    pthread_join(releaser, NULL);
+    hepcl_stream_release(stream);
+}
+
+Test(stream, warnings_and_the_first_error_keep_the_order_of_the_input)
+{
+    /* The second file has a bad row, and the third lacks the run that would choose its conditions. */
+    const char *paths[] = {scratch_file("a.csv", "event,run,value\n1,1,2\n"),
+                           scratch_file("b.csv", "event,run,value\n2,1,5000\n"),
+                           scratch_file("c.csv", "event,value\n3,2\n")};
+    const hepcl_stream_input input = {.files = paths, .file_count = HEPCL_LENGTH(paths)};
+    const hepcl_context_options devices[] = {on_two_devices(0), {0}};
+    const char *const nowhere = "/dev/null";
+    for (size_t i = 0; i < HEPCL_LENGTH(devices); i++) {
+        const char *warnings = "";
+        hepcl_stream_options options = {
+            .batch_events = 1, .handler = append_line, .handler_data = (void *)&warnings};
+        hepcl_stream *stream = stream_with(devices[i], options);
+        OK(hepcl_stream_start(stream, &input, 1, &error));
+        OK(hepcl_stream_write(stream, &nowhere, 1, &error));
+        const char *bad_row = strstr(warnings, "b.csv:2: step first: row left out");
+        cr_assert(bad_row && strstr(bad_row, "c.csv has no column run"), "%s", warnings);
+        hepcl_stream_release(stream);
+
+        options.strict = true;
+        stream = stream_with(devices[i], options);
+        OK(hepcl_stream_start(stream, &input, 1, &error));
+        FAILS(hepcl_stream_write(stream, &nowhere, 1, &error), HEPCL_E_INPUT, "b.csv:2: step first");
+        hepcl_stream_release(stream);
+    }
 }
 
 static hepcl_stream_input swept_input;

@@ -179,7 +179,6 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
 static cl_int hold_write(cl_command_queue queue, cl_mem buffer, size_t offset, size_t size,
                          const void *from, cl_event *event)
 {
-    shim.held_write_bytes = 0;
     cl_context context = NULL;
     clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
     shim.gate = clCreateUserEvent(context, NULL);
@@ -200,7 +199,7 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     }
     shim.writes++;
     shim.waits += blocking != CL_FALSE;
-    if (size == shim.held_write_bytes) return hold_write(queue, buffer, offset, size, from, event);
+    if (atomic_compare_exchange_strong(&shim.held_write_bytes, &(size_t){size}, 0)) return hold_write(queue, buffer, offset, size, from, event);
     PASS_ON(EnqueueWriteBuffer, queue, buffer, blocking, offset, size, from, waits, list, event);
 }
 

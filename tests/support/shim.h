@@ -18,7 +18,7 @@ typedef struct shim_state {
     int failing_buffers;        /* this many of the next buffers are refused for lack of memory */
     size_t failing_write_bytes; /* the next write of this size cannot be enqueued */
 
-    size_t held_write_bytes; /* the next write of this size waits for `gate` */
+    atomic_size_t held_write_bytes; /* the next write of this size waits for `gate` */
     cl_event gate, held_write;
     bool held_write_fails; /* that write is reported as failed once it has ended */
     bool commands_fail;    /* every command is reported as failed once it has ended */

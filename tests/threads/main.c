@@ -196,11 +196,12 @@ static void *stream_files(void *chain)
     return NULL;
 }
 
-static void run_streams_at_once(void)
+static void run_streams_at_once(const char *device)
 {
     hepcl_context *context = NULL;
     hepcl_chain *chain = NULL;
-    OK(hepcl_context_create(NULL, &context, &error));
+    const hepcl_context_options options = {.size = sizeof options, .device = device};
+    OK(hepcl_context_create(&options, &context, &error));
     OK(hepcl_chain_create(&chain, &error));
     OK(hepcl_chain_add_step(
         chain,
@@ -217,6 +218,7 @@ static void run_streams_at_once(void)
 
 int main(void)
 {
+    setenv("POCL_DEVICES", "pthread pthread", 1);
     for (size_t i = 0; i < SAMPLES; i++) OK(sample_open(i, &samples[i], &error));
     for (uint32_t run = 0; run < RUNS; run++)
         for (size_t seeder = SAMPLE_TRIPLET; seeder <= SAMPLE_GBTS; seeder++)
@@ -239,7 +241,8 @@ int main(void)
     }
     for (size_t i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
 
-    run_streams_at_once();
+    run_streams_at_once(NULL);
+    run_streams_at_once("all");
     for (size_t i = 0; i < CONTEXTS; i++) close_shared(&shared_by_context[i]);
     for (size_t which = 0; which < SAMPLES; which++) {
         for (size_t run = 0; run < RUNS; run++) hepcl_table_release(expected[which][run]);

@@ -1,4 +1,4 @@
-/* Writes Chrome's trace format, with the host and the device as processes and each queue as a
+/* Writes Chrome's trace format, with the host and the device of each context as processes and each queue as a
  * thread. */
 #include "base/atomic_file.h"
 #include "base/checks.h"
@@ -10,11 +10,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { HOST = 1, DEVICE = 2 };
-
 typedef struct trace_file {
     FILE *stream;
     const char *separator;
+    /* Of the present context. */
+    int host, device; /* the numbers of its processes */
     uint64_t queues_named;
     bool failed;
 } trace_file;
@@ -58,9 +58,10 @@ static void put_interval(trace_file *trace, const hepcl_span *span, int process,
 static void put_job_edge(trace_file *trace, const hepcl_span *span, const char *phase,
                          uint64_t time)
 {
-    json_t *event = event_of(span, phase, HOST, time);
-    trace->failed |= json_object_update_new(event, json_pack("{ss sI}", "cat", "job", "id",
-                                                             (json_int_t)span->job)) != 0;
+    json_t *event = event_of(span, phase, trace->host, time);
+    /* Viewers pair the edges by id across all processes, and each context counts its jobs from 1. */
+    const uint64_t id = (uint64_t)(trace->host / 2) << 32 | span->job;
+    trace->failed |= json_object_update_new(event, json_pack("{ss sI}", "cat", "job", "id", (json_int_t)id)) != 0;
     put(trace, event);
 }
 
@@ -68,7 +69,7 @@ static void put_span(trace_file *trace, const hepcl_span *span)
 {
     while (trace->queues_named < span->queue) {
         const unsigned long long queue = ++trace->queues_named;
-        for (int process = HOST; process <= DEVICE; process++)
+        for (int process = trace->host; process <= trace->device; process++)
             put_name(trace, "thread_name", process, queue, json_sprintf("queue %llu", queue));
     }
     if (span->kind == HEPCL_SPAN_JOB) {
@@ -76,8 +77,21 @@ static void put_span(trace_file *trace, const hepcl_span *span)
         put_job_edge(trace, span, "e", span->host_end);
         return;
     }
-    put_interval(trace, span, HOST, span->host_start, span->host_end);
-    if (span->device_end) put_interval(trace, span, DEVICE, span->device_start, span->device_end);
+    put_interval(trace, span, trace->host, span->host_start, span->host_end);
+    if (span->device_end) put_interval(trace, span, trace->device, span->device_start, span->device_end);
+}
+
+static void put_context(trace_file *trace, hepcl_context *context)
+{
+    trace->host = trace->device + 1;
+    trace->device = trace->host + 1;
+    trace->queues_named = 0;
+    put_name(trace, "process_name", trace->host, 0, json_string("host"));
+    put_name(trace, "process_name", trace->device, 0,
+             json_sprintf("device: %s", hepcl_context_device(context)->name));
+    put_name(trace, "thread_name", trace->host, 0, json_string("compiler"));
+    for (hepcl_span span = {.size = sizeof span}; hepcl_trace_take(context, &span);)
+        put_span(trace, &span);
 }
 
 static void put_trace(trace_file *trace, hepcl_context *context)
@@ -86,12 +100,8 @@ static void put_trace(trace_file *trace, hepcl_context *context)
     hepcl_context_get_counts(context, &counts);
     fprintf(trace->stream, "{\"otherData\":{\"spans_dropped\":%llu},\"traceEvents\":[\n",
             (unsigned long long)counts.spans_dropped);
-    put_name(trace, "process_name", HOST, 0, json_string("host"));
-    put_name(trace, "process_name", DEVICE, 0,
-             json_sprintf("device: %s", hepcl_context_device(context)->name));
-    put_name(trace, "thread_name", HOST, 0, json_string("compiler"));
-    for (hepcl_span span = {.size = sizeof span}; hepcl_trace_take(context, &span);)
-        put_span(trace, &span);
+    /* A device that cannot be opened has no spans. */
+    for (; context; hepcl_context_next(context, &context, NULL)) put_context(trace, context);
     fputs("\n]}\n", trace->stream);
 }
 

@@ -2,6 +2,7 @@
    and trace. */
 #include "runtime/device/context.h"
 
+#include "base/array.h"
 #include "base/checks.h"
 #include "base/drivers.h"
 #include "runtime/device/float_mode.h"
@@ -58,11 +59,34 @@ hepcl_status context_open_queue(hepcl_context *context, cl_command_queue *out, h
     return opencl_check(code, "clCreateCommandQueue", err);
 }
 
-static hepcl_status open_handle(driver_context *driver, const hepcl_context_options *options,
-                                hepcl_error *err)
+/* The devices are those that the options name, or else the rest of the previous context's. */
+static hepcl_status find_devices(hepcl_context *context, const hepcl_context *previous,
+                                 const hepcl_context_options *options, hepcl_error *err)
 {
+    device_list *devices = &context->devices;
+    if (previous) {
+        const size_t count = previous->devices.count - 1;
+        HEPCL_TRY(ARRAY_RESERVE(devices->entries, devices->capacity, count, err));
+        memcpy(devices->entries, previous->devices.entries + 1, count * sizeof *devices->entries);
+        devices->count = count;
+        return HEPCL_OK;
+    }
     const char *spec = options->device ? options->device : nonempty_variable("HEPCL_DEVICE");
-    HEPCL_TRY(device_select(driver->cl, spec, &driver->device, err));
+    device_list all;
+    hepcl_status status = device_list_all(context->driver.cl, &all, err);
+    if (status == HEPCL_OK) status = device_list_choose(&all, spec, devices, err);
+    free(all.entries);
+    return status;
+}
+
+static hepcl_status open_handle(hepcl_context *context, const hepcl_context *previous,
+                                const hepcl_context_options *options, hepcl_error *err)
+{
+    HEPCL_TRY(find_devices(context, previous, options, err));
+    context->options = *options;
+    context->options.device = NULL;
+    driver_context *driver = &context->driver;
+    driver->device = context->devices.entries[0];
     HEPCL_TRY(device_limit_cores(driver->cl, options->threads, &driver->device, err));
     cl_int code = CL_SUCCESS;
     driver->handle = driver->cl->CreateContext(NULL, 1, &driver->device.id, NULL, NULL, &code);
@@ -111,7 +135,7 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
 
 /* Adopts `handle` and `device`, or opens a new OpenCL context if the handle is null. */
 static hepcl_status create(const opencl_api *cl, cl_context handle, cl_device_id device,
-                           const hepcl_context_options *options, hepcl_context **out,
+                           const hepcl_context *previous, const hepcl_context_options *options, hepcl_context **out,
                            hepcl_error *err)
 {
     hepcl_context_options given = {.size = sizeof given};
@@ -128,7 +152,7 @@ static hepcl_status create(const opencl_api *cl, cl_context handle, cl_device_id
 
     const fenv_t callers_mode = enter_default_float_mode();
     hepcl_status status = handle ? adopt_handle(&context->driver, handle, device, &given, err)
-                                 : open_handle(&context->driver, &given, err);
+                                 : open_handle(context, previous, &given, err);
     if (status == HEPCL_OK) status = apply_options(context, &given, err);
     fesetenv(&callers_mode);
     if (status == HEPCL_OK) *out = context;
@@ -140,7 +164,7 @@ hepcl_status context_create_with(const opencl_api *cl, const hepcl_context_optio
                                  hepcl_context **out, hepcl_error *err)
 {
     REQUIRE_OUT(out);
-    return create(cl, NULL, NULL, options, out, err);
+    return create(cl, NULL, NULL, NULL, options, out, err);
 }
 
 hepcl_status context_adopt_with(const opencl_api *cl, cl_context handle, cl_device_id device,
@@ -150,7 +174,7 @@ hepcl_status context_adopt_with(const opencl_api *cl, cl_context handle, cl_devi
     REQUIRE_OUT(out);
     REQUIRE(handle);
     REQUIRE(device);
-    return create(cl, handle, device, options, out, err);
+    return create(cl, handle, device, NULL, options, out, err);
 }
 
 hepcl_status hepcl_context_create(const hepcl_context_options *options, hepcl_context **out,
@@ -164,6 +188,21 @@ hepcl_status hepcl_context_adopt(cl_context handle, cl_device_id device,
                                  hepcl_error *err)
 {
     return context_adopt_with(opencl_system(), handle, device, options, out, err);
+}
+
+hepcl_status hepcl_context_next(hepcl_context *context, hepcl_context **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(context);
+    *out = context->next;
+    if (*out || context->devices.count < 2) return HEPCL_OK;
+    HEPCL_TRY(failed_in(create(context->driver.cl, NULL, NULL, context, &context->options, out, err),
+                        err, "opening the next device, %s", context->devices.entries[1].about.name));
+    hepcl_context *of_other_thread = NULL;
+    if (atomic_compare_exchange_strong(&context->next, &of_other_thread, *out)) return HEPCL_OK;
+    hepcl_context_release(*out);
+    *out = of_other_thread;
+    return HEPCL_OK;
 }
 
 hepcl_status context_check(const hepcl_context *context, hepcl_error *err)
@@ -180,9 +219,11 @@ hepcl_context *context_retain(hepcl_context *context)
     return context;
 }
 
-void hepcl_context_release(hepcl_context *context)
+void hepcl_context_release(hepcl_context *context) /* NOLINT(misc-no-recursion) */
 {
     if (!context || process_is_forked() || --context->references) return;
+    hepcl_context_release(context->next);
+    free(context->devices.entries);
     cache_destroy(&context->cache);
     pool_destroy(&context->pool);
     programs_destroy(&context->programs);
@@ -205,28 +246,28 @@ hepcl_shape hepcl_context_shape(const hepcl_context *context)
 
 void hepcl_context_get_counts(const hepcl_context *context, hepcl_context_counts *counts)
 {
-    const hepcl_context_counts now = {
-        .size = sizeof now,
-        .device_bytes = context->pool.device.bytes,
-        .peak_device_bytes = context->pool.device.peak,
-        .pinned_bytes = context->pool.pinned.bytes,
-        .objects_created = context->driver.objects_created,
-        .programs_compiled = context->programs.compiled,
-        .programs_loaded = context->programs.loaded,
-        .jobs = context->jobs,
-        .reruns = context->reruns,
-        .conditions_bytes = context->cache.bytes,
-        .uploads = context->cache.uploads,
-        .upload_bytes = context->cache.upload_bytes,
-        .upload_hits = context->cache.upload_hits,
-        .products = context->cache.products,
-        .product_hits = context->cache.product_hits,
-        .fill_waits = context->cache.waits,
-        .fill_failures = context->cache.failures,
-        .evictions = context->cache.evictions,
-        .spans_dropped = context->trace.dropped,
-    };
-    copy_sized(counts, &now);
+    hepcl_context_counts sum = {.size = sizeof sum};
+    for (; context; context = context->next) {
+        sum.device_bytes += context->pool.device.bytes;
+        sum.peak_device_bytes += context->pool.device.peak;
+        sum.pinned_bytes += context->pool.pinned.bytes;
+        sum.objects_created += context->driver.objects_created;
+        sum.programs_compiled += context->programs.compiled;
+        sum.programs_loaded += context->programs.loaded;
+        sum.jobs += context->jobs;
+        sum.reruns += context->reruns;
+        sum.conditions_bytes += context->cache.bytes;
+        sum.uploads += context->cache.uploads;
+        sum.upload_bytes += context->cache.upload_bytes;
+        sum.upload_hits += context->cache.upload_hits;
+        sum.products += context->cache.products;
+        sum.product_hits += context->cache.product_hits;
+        sum.fill_waits += context->cache.waits;
+        sum.fill_failures += context->cache.failures;
+        sum.evictions += context->cache.evictions;
+        sum.spans_dropped += context->trace.dropped;
+    }
+    copy_sized(counts, &sum);
 }
 
 bool hepcl_trace_take(hepcl_context *context, hepcl_span *span)

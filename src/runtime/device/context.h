@@ -27,6 +27,11 @@ struct hepcl_context {
     atomic_bool orders_launches;
     atomic_size_t busy_jobs;
     atomic_uint_least64_t queues, jobs, reruns;
+
+    /* What hepcl_context_next needs: this device and those after it, and how to open them. */
+    device_list devices;
+    hepcl_context_options options;
+    _Atomic(hepcl_context *) next;
 };
 
 /* These two do what hepcl_context_create and hepcl_context_adopt do, but over any table of OpenCL

@@ -1,10 +1,9 @@
-/* Lists and describes the OpenCL devices, and chooses the one that a context asks for. */
+/* Lists and describes the OpenCL devices, and limits the cores of a CPU. */
 #include "runtime/device/device.h"
 
 #include "base/array.h"
 #include "base/checks.h"
 #include "base/cores.h"
-#include "base/drivers.h"
 #include "runtime/device/float_mode.h"
 #include "runtime/device/process.h"
 
@@ -13,16 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct device_list {
-    device_entry *entries;
-    size_t count, capacity;
-} device_list;
-
 /* A property that the driver will not give stays empty or zero. */
 static void describe(const opencl_api *cl, cl_platform_id platform, cl_device_id id,
                      device_entry *out)
 {
-    *out = (device_entry){.about.size = sizeof out->about, .id = id};
+    *out = (device_entry){.about.size = sizeof out->about, .id = id, .platform = platform};
     hepcl_device *about = &out->about;
     char platform_version[256] = "", device_version[256] = "";
     cl_device_type type = 0;
@@ -87,8 +81,7 @@ static hepcl_status add_platforms(const opencl_api *cl, device_list *list, hepcl
     return status;
 }
 
-/* The caller frees list->entries, even after a failure. */
-static hepcl_status list_devices(const opencl_api *cl, device_list *list, hepcl_error *err)
+hepcl_status device_list_all(const opencl_api *cl, device_list *list, hepcl_error *err)
 {
     *list = (device_list){0};
     HEPCL_TRY(process_claim(err));
@@ -100,57 +93,6 @@ static hepcl_status list_devices(const opencl_api *cl, device_list *list, hepcl_
     const hepcl_status status = add_platforms(cl, list, err);
     pthread_mutex_unlock(&listing);
     fesetenv(&callers_mode);
-    return status;
-}
-
-static bool matches(const device_entry *entry, size_t index, const char *spec)
-{
-    if (!spec) return true;
-    if (!strcasecmp(spec, "gpu")) return entry->about.is_gpu;
-    if (!strcasecmp(spec, "cpu")) return entry->about.is_cpu;
-    /* A number of up to two digits is an index. A longer one is part of a name, such as 4090. */
-    if (strlen(spec) <= 2 && strspn(spec, "0123456789") == strlen(spec))
-        return strtoul(spec, NULL, 10) == index;
-    return strcasestr(entry->about.name, spec) || strcasestr(entry->about.platform, spec);
-}
-
-/* Ranks the devices that match: first a GPU with separate memory, then any GPU, and among equals
-   the one with the most compute units. A device that cuts loops short comes last. */
-static uint64_t merit(const device_entry *entry)
-{
-    if (cuts_loops(&entry->about)) return 0;
-    const uint64_t kind = !entry->about.is_gpu ? 0 : entry->shares_host_memory ? 1 : 2;
-    return kind << 32 | entry->about.compute_units;
-}
-
-static hepcl_status fail_no_match(const device_list *list, const char *spec, hepcl_error *err)
-{
-    if (!err) return HEPCL_E_DEVICE;
-    hepcl_error remedy;
-    const bool has_remedy = find_unregistered_driver(&remedy);
-    if (!list->count)
-        return HEPCL_FAIL(err, HEPCL_E_DEVICE, "there is no OpenCL device; %s",
-                          has_remedy ? remedy.message : INSTALL_DRIVER_TEXT);
-    hepcl_error_set(err, HEPCL_E_DEVICE, "no OpenCL device matches '%s'; there are", spec);
-    for (size_t i = 0; i < list->count; i++)
-        hepcl_error_set(err, HEPCL_E_DEVICE, "%s%s %zu (%s)", err->message, i ? "," : ":", i,
-                        list->entries[i].about.name);
-    if (has_remedy) hepcl_error_set(err, HEPCL_E_DEVICE, "%s. %s", err->message, remedy.message);
-    return HEPCL_E_DEVICE;
-}
-
-hepcl_status device_select(const opencl_api *cl, const char *spec, device_entry *out,
-                           hepcl_error *err)
-{
-    device_list list;
-    hepcl_status status = list_devices(cl, &list, err);
-    const device_entry *best = NULL;
-    for (size_t i = 0; i < list.count; i++)
-        if (matches(&list.entries[i], i, spec) && (!best || merit(&list.entries[i]) > merit(best)))
-            best = &list.entries[i];
-    if (best) *out = *best;
-    else if (status == HEPCL_OK) status = fail_no_match(&list, spec, err);
-    free(list.entries);
     return status;
 }
 
@@ -215,7 +157,7 @@ hepcl_status hepcl_device_count(size_t *count, hepcl_error *err)
 {
     REQUIRE(count);
     device_list list;
-    const hepcl_status status = list_devices(opencl_system(), &list, err);
+    const hepcl_status status = device_list_all(opencl_system(), &list, err);
     *count = list.count;
     free(list.entries);
     return status;
@@ -226,7 +168,7 @@ hepcl_status hepcl_device_describe(size_t index, hepcl_device *device, hepcl_err
     REQUIRE(device);
     REQUIRE(device->size);
     device_list list;
-    hepcl_status status = list_devices(opencl_system(), &list, err);
+    hepcl_status status = device_list_all(opencl_system(), &list, err);
     if (index < list.count) copy_sized(device, &list.entries[index].about);
     else if (status == HEPCL_OK)
         status = HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no device %zu, only %zu devices",

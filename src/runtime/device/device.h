@@ -14,6 +14,7 @@ enum { PLACE_IN_HOST = 1 };
 typedef struct device_entry {
     hepcl_device about;
     cl_device_id id;
+    cl_platform_id platform;
     bool is_part, is_adopted; /* a sub-device, or the caller's; we hold a reference to either */
     bool shares_host_memory;
     /* If set, pinned blocks come from it, and kernels can write to them across the bus. */
@@ -21,10 +22,18 @@ typedef struct device_entry {
     char versions[520]; /* the OpenCL versions of the platform and of the device */
 } device_entry;
 
-/* Chooses the best device that matches spec, which is the `device` of hepcl_context_options. Null
-   matches every device. */
-hepcl_status device_select(const opencl_api *cl, const char *spec, device_entry *out,
-                           hepcl_error *err);
+typedef struct device_list {
+    device_entry *entries;
+    size_t count, capacity;
+} device_list;
+
+/* The caller frees list->entries, even after a failure. */
+hepcl_status device_list_all(const opencl_api *cl, device_list *list, hepcl_error *err);
+
+/* device_choice.c: appends the devices that spec names, which is the `device` of
+   hepcl_context_options, or null for the best. The caller frees chosen->entries. */
+hepcl_status device_list_choose(const device_list *list, const char *spec, device_list *chosen,
+                            hepcl_error *err);
 
 hepcl_status device_adopt(const opencl_api *cl, cl_device_id id, device_entry *out,
                           hepcl_error *err);
