@@ -1,7 +1,8 @@
 """Times a run from Python beside the same job in C, on the device of $HEPCL_DEVICE.
 
 The C side is one call of hepcl_run on a view that was made beforehand. Python makes the array of a
-result's column on its first use, so it is timed both without and with the use of one column.
+result's column on its first use, so it is timed both without and with the use of one column. Each job
+asks for the columns that it has in the other benchmarks, in Python and in C.
 """
 
 import argparse
@@ -10,11 +11,19 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import mahi
 import numpy as np
 
 import hepcl
 from hepcl._arrays import view
-from hepcl._native import ffi, lib, make, sized
+from hepcl._native import c_text, ffi, lib, make, sized
+
+
+def output_columns(algorithm: hepcl.Algorithm) -> list[str] | None:
+    """None stands for the required ones. `event` is left out, since only a file has it."""
+    if not isinstance(algorithm, hepcl.Mahi):
+        return None
+    return [name for name in mahi.COLUMNS[1].split(",") if name != "event"]
 
 
 def microseconds(calls: list[Callable[[], object]], seconds: float) -> list[float]:
@@ -32,14 +41,18 @@ def microseconds(calls: list[Callable[[], object]], seconds: float) -> list[floa
 
 
 def compare(algorithm: hepcl.Algorithm, columns: dict[str, Any], seconds: float) -> list[float]:
-    wanted = list(algorithm.run(columns))[2]
+    names = output_columns(algorithm)
+    wanted = list(algorithm.run(columns, columns=names))[2]
     compiled = algorithm._compiled()
     context, step = compiled.context.handle, lib.hepcl_chain_step(compiled.handle, 0)
     queue = make("hepcl_queue", lib.hepcl_queue_release, lib.hepcl_queue_create, context)
     release = lib.hepcl_processor_release
     processor = make("hepcl_processor", release, lib.hepcl_processor_create, context, step.settings)
     rows = view(columns, len(next(iter(columns.values()))))
-    options = sized("hepcl_job_options", conditions=step.conditions)
+    texts = [c_text(name) for name in names or ()]
+    listed = ffi.new("char *[]", [*texts, ffi.NULL]) if names else ffi.NULL
+    output = ffi.new("hepcl_output *", {"columns": listed})
+    options = sized("hepcl_job_options", conditions=step.conditions, outputs=output, output_count=1)
     out = ffi.new("hepcl_table **")
     arguments = (queue, processor, rows, options, out, ffi.NULL)
 
@@ -48,15 +61,15 @@ def compare(algorithm: hepcl.Algorithm, columns: dict[str, Any], seconds: float)
             raise SystemExit("the job failed")
         lib.hepcl_table_release(out[0])
 
-    in_python = [lambda: algorithm.run(columns), lambda: algorithm.run(columns)[wanted]]
+    in_python = [lambda: algorithm.run(columns, columns=names), lambda: algorithm.run(columns, columns=names)[wanted]]
     return microseconds([in_c, *in_python], seconds)
 
 
 def events_a_second(algorithm: hepcl.Algorithm, event: hepcl.Table, seconds: float) -> list[float]:
     """Returns the rates of `run` and of `iterate`, on many events in one table."""
     events = 100 if algorithm.context.describe().type == "gpu" else 4
-    many = hepcl.concat([event] * events)
-    calls = [lambda: algorithm.run(many), lambda: sum(map(len, algorithm.iterate(many)))]
+    many, names = hepcl.concat([event] * events), output_columns(algorithm)
+    calls = [lambda: algorithm.run(many, columns=names), lambda: sum(map(len, algorithm.iterate(many, columns=names)))]
     return [1e6 * events / microseconds([call], seconds)[0] for call in calls]
 
 
