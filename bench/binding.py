@@ -1,8 +1,8 @@
 """Times a run from Python beside the same job in C, on the device of $HEPCL_DEVICE.
 
 The C side is one call of hepcl_run on a view that was made beforehand. Python makes the array of a
-result's column on its first use, so it is timed both without and with the use of one column. Each job
-asks for the columns that it has in the other benchmarks, in Python and in C.
+result's column on its first use, so it is timed both without and with the use of one column.
+Each job asks for the columns that it has in the other benchmarks, in Python and in C.
 """
 
 import argparse
@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import mahi
 import numpy as np
 
 import hepcl
+import mahi
 from hepcl._arrays import view
 from hepcl._native import c_text, ffi, lib, make, sized
 
@@ -61,7 +61,10 @@ def compare(algorithm: hepcl.Algorithm, columns: dict[str, Any], seconds: float)
             raise SystemExit("the job failed")
         lib.hepcl_table_release(out[0])
 
-    in_python = [lambda: algorithm.run(columns, columns=names), lambda: algorithm.run(columns, columns=names)[wanted]]
+    in_python = [
+        lambda: algorithm.run(columns, columns=names),
+        lambda: algorithm.run(columns, columns=names)[wanted],
+    ]
     return microseconds([in_c, *in_python], seconds)
 
 
@@ -69,7 +72,10 @@ def events_a_second(algorithm: hepcl.Algorithm, event: hepcl.Table, seconds: flo
     """Returns the rates of `run` and of `iterate`, on many events in one table."""
     events = 100 if algorithm.context.describe().type == "gpu" else 4
     many, names = hepcl.concat([event] * events), output_columns(algorithm)
-    calls = [lambda: algorithm.run(many, columns=names), lambda: sum(map(len, algorithm.iterate(many, columns=names)))]
+    calls = [
+        lambda: algorithm.run(many, columns=names),
+        lambda: sum(map(len, algorithm.iterate(many, columns=names))),
+    ]
     return [1e6 * events / microseconds([call], seconds)[0] for call in calls]
 
 

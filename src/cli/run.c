@@ -140,7 +140,8 @@ static void name_devices(const device_team *team, char *text, size_t size)
         }
         char times[32] = "";
         if (alike > 1) snprintf(times, sizeof times, "%zu x ", alike);
-        used += (size_t)snprintf(text + used, size - used, "%s%s%s", used ? " + " : "", times, name);
+        used +=
+            (size_t)snprintf(text + used, size - used, "%s%s%s", used ? " + " : "", times, name);
         alike = 1;
     }
 }
@@ -156,10 +157,10 @@ static void print_summary(const run_command *run, double seconds)
     if (run->options.repeat || run->options.stats)
         snprintf(rate, sizeof rate, " (%.4g ms an event without files)",
                  ms_per_event(run->stream, &run->timing));
-    say("%s: %" PRIu64 " event%s, %" PRIu64 " %.*s in %.2f s%s",
-        devices, totals->events, plural(totals->events),
-        totals->output_rows, (int)length - (totals->output_rows == 1 && things[length - 1] == 's'),
-        things, seconds, rate);
+    say("%s: %" PRIu64 " event%s, %" PRIu64 " %.*s in %.2f s%s", devices, totals->events,
+        plural(totals->events), totals->output_rows,
+        (int)length - (totals->output_rows == 1 && things[length - 1] == 's'), things, seconds,
+        rate);
 }
 
 static hepcl_status write_trace(run_command *run, hepcl_error *err)

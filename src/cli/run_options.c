@@ -65,8 +65,9 @@ static void add_speed_options(run_options *options)
 {
     ADD_OPTIONS(
         &options->line,
-        {"device", "SPEC", "gpu, cpu, an index, part of a name, all, or 0,2 ($HEPCL_DEVICE, else the best)",
- TO_TEXT(&options->device), .heading = "Speed, which never changes a result:"},
+        {"device", "SPEC",
+         "gpu, cpu, an index, part of a name, all, or 0,2 ($HEPCL_DEVICE, else the best)",
+         TO_TEXT(&options->device), .heading = "Speed, which never changes a result:"},
         {"queues", "N", "jobs in flight (to suit the device)", TO_COUNT(&options->queues, 1, 256)},
         {"batch", "N", "events in a job (to suit the device and the events)",
          TO_COUNT(&options->batch, 1, 1000000)},

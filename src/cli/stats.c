@@ -77,9 +77,9 @@ static int put_devices(json_t *root, const device_team *team)
     json_t *list = json_array();
     int failed = 0;
     for (const team_member *member = &team->first; member; member = member->next)
-        failed |= json_array_append_new(
-            list, json_pack("{ss sI}", "name", hepcl_context_device(member->context)->name,
-                            "events", (json_int_t)member->events));
+        failed |= json_array_append_new(list, json_pack("{ss sI}", "name",
+                                                        hepcl_context_device(member->context)->name,
+                                                        "events", (json_int_t)member->events));
     return failed | json_object_set_new(root, "devices", list);
 }
 

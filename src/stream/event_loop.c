@@ -52,7 +52,8 @@ static hepcl_status fill_pipeline(hepcl_stream *stream, hepcl_error *err)
         const hepcl_status status =
             stream->next_batch ? HEPCL_OK
                                : batch_source_next(&stream->source, &stream->next_batch, err);
-        if (!stream->next_batch) return team_is_busy(&stream->team) ? HEPCL_OK : end_reading(stream, status, err);
+        if (!stream->next_batch)
+            return team_is_busy(&stream->team) ? HEPCL_OK : end_reading(stream, status, err);
         if (!team_has_room(&stream->team, stream->next_batch)) return HEPCL_OK;
         team_start(&stream->team, stream->next_batch);
         stream->next_batch = NULL;

@@ -84,13 +84,13 @@ static hepcl_status prepare(hepcl_stream *stream, hepcl_error *err)
     HEPCL_TRY(plan_outputs(stream, err));
     HEPCL_TRY(run_conditions_open(stream->chain, &stream->conditions, err));
     const pipeline line = {.chain = stream->chain,
-                              .limits = &stream->limits,
-                              .speaks_of_options = stream->listener->speaks_of_options,
-                              .job_options = {.size = sizeof(hepcl_job_options),
-                                              .outputs = stream->job_outputs,
-                                              .output_count = stream->output_count,
-                                              .max_rows = options->max_rows,
-                                              .max_work = options->max_work}};
+                           .limits = &stream->limits,
+                           .speaks_of_options = stream->listener->speaks_of_options,
+                           .job_options = {.size = sizeof(hepcl_job_options),
+                                           .outputs = stream->job_outputs,
+                                           .output_count = stream->output_count,
+                                           .max_rows = options->max_rows,
+                                           .max_work = options->max_work}};
     team_open(&stream->team, &line);
     return totals_open(stream->chain, stream->listener, &stream->totals, err);
 }
@@ -189,8 +189,8 @@ static hepcl_status open_inputs(hepcl_stream *stream, const hepcl_stream_input *
     for (size_t i = 0; i < stream->output_count; i++)
         output_plan_list_downloads(&stream->plans[i], !table);
     /* Threads take longer to start than a small table takes to run. */
-    const bool is_large = !table ||
-        (hepcl_table_events(table) > 1 && hepcl_table_rows(table) > stream->limits.batch_rows);
+    const bool is_large = !table || (hepcl_table_events(table) > 1 &&
+                                     hepcl_table_rows(table) > stream->limits.batch_rows);
     if (is_large) workers_start(&stream->workers, stream->limits.workers);
     HEPCL_TRY(batch_source_open(&stream->source, err));
     /* One batch has no use for further devices. */
@@ -222,7 +222,7 @@ hepcl_status stream_start(hepcl_stream *stream, const hepcl_stream_input *inputs
                                   .suppliers = stream->extras.suppliers,
                                   .shard = stream->extras.shard,
                                   .conditions = &stream->conditions},
- .listener = stream->listener};
+                       .listener = stream->listener};
     const hepcl_status status = open_inputs(stream, inputs, count, err);
     if (status != HEPCL_OK) stream_stop(stream);
     return status;

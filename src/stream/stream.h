@@ -1,6 +1,7 @@
 /* The insides of a stream, and what the command and Python do with one beyond the public calls.
 
-       input_events -> batch_source -> device_team of pipelines -> totals and results -> the caller */
+       input_events -> batch_source -> device_team of pipelines -> totals and results -> the caller
+ */
 #ifndef HEPCL_STREAM_STREAM_H
 #define HEPCL_STREAM_STREAM_H
 

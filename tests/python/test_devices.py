@@ -13,7 +13,7 @@ import hepcl
 
 @pytest.fixture
 def pair(tracker, monkeypatch):
-    """Writes hits.h5 with 12 events, and returns the list of PoCL's two devices in new processes."""
+    """Writes 12 events to hits.h5, and returns a list of PoCL's two devices for new processes."""
     first = ["Portable Computing" in device.platform for device in hepcl.devices()].index(True)
     hits = {name: tracker.hits.event(0)[name] for name in "xyz"}
     events = [{name: hits[name][event:].copy() for name in hits} for event in range(12)]

@@ -309,7 +309,8 @@ Test(stream, a_stalled_device_is_overtaken_up_to_a_bound_and_then_gets_less)
 
 Test(stream, warnings_and_the_first_error_keep_the_order_of_the_input)
 {
-    /* The second file has a bad row, and the third lacks the run that would choose its conditions. */
+    /* The second file has a bad row, and the third lacks the run that would choose its conditions.
+     */
     const char *paths[] = {scratch_file("a.csv", "event,run,value\n1,1,2\n"),
                            scratch_file("b.csv", "event,run,value\n2,1,5000\n"),
                            scratch_file("c.csv", "event,value\n3,2\n")};
@@ -330,7 +331,8 @@ Test(stream, warnings_and_the_first_error_keep_the_order_of_the_input)
         options.strict = true;
         stream = stream_with(devices[i], options);
         OK(hepcl_stream_start(stream, &input, 1, &error));
-        FAILS(hepcl_stream_write(stream, &nowhere, 1, &error), HEPCL_E_INPUT, "b.csv:2: step first");
+        FAILS(hepcl_stream_write(stream, &nowhere, 1, &error), HEPCL_E_INPUT,
+              "b.csv:2: step first");
         hepcl_stream_release(stream);
     }
 }

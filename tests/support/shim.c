@@ -199,7 +199,8 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     }
     shim.writes++;
     shim.waits += blocking != CL_FALSE;
-    if (atomic_compare_exchange_strong(&shim.held_write_bytes, &(size_t){size}, 0)) return hold_write(queue, buffer, offset, size, from, event);
+    if (atomic_compare_exchange_strong(&shim.held_write_bytes, &(size_t){size}, 0))
+        return hold_write(queue, buffer, offset, size, from, event);
     PASS_ON(EnqueueWriteBuffer, queue, buffer, blocking, offset, size, from, waits, list, event);
 }
 

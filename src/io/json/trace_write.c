@@ -1,5 +1,5 @@
-/* Writes Chrome's trace format, with the host and the device of each context as processes and each queue as a
- * thread. */
+/* Writes Chrome's trace format, with the host and the device of each context as processes and each
+ * queue as a thread. */
 #include "base/atomic_file.h"
 #include "base/checks.h"
 
@@ -59,9 +59,11 @@ static void put_job_edge(trace_file *trace, const hepcl_span *span, const char *
                          uint64_t time)
 {
     json_t *event = event_of(span, phase, trace->host, time);
-    /* Viewers pair the edges by id across all processes, and each context counts its jobs from 1. */
+    /* Viewers pair the edges by id across all processes, and each context counts its jobs from 1.
+     */
     const uint64_t id = (uint64_t)(trace->host / 2) << 32 | span->job;
-    trace->failed |= json_object_update_new(event, json_pack("{ss sI}", "cat", "job", "id", (json_int_t)id)) != 0;
+    trace->failed |= json_object_update_new(
+                         event, json_pack("{ss sI}", "cat", "job", "id", (json_int_t)id)) != 0;
     put(trace, event);
 }
 
@@ -78,7 +80,8 @@ static void put_span(trace_file *trace, const hepcl_span *span)
         return;
     }
     put_interval(trace, span, trace->host, span->host_start, span->host_end);
-    if (span->device_end) put_interval(trace, span, trace->device, span->device_start, span->device_end);
+    if (span->device_end)
+        put_interval(trace, span, trace->device, span->device_start, span->device_end);
 }
 
 static void put_context(trace_file *trace, hepcl_context *context)

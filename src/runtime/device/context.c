@@ -135,8 +135,8 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
 
 /* Adopts `handle` and `device`, or opens a new OpenCL context if the handle is null. */
 static hepcl_status create(const opencl_api *cl, cl_context handle, cl_device_id device,
-                           const hepcl_context *previous, const hepcl_context_options *options, hepcl_context **out,
-                           hepcl_error *err)
+                           const hepcl_context *previous, const hepcl_context_options *options,
+                           hepcl_context **out, hepcl_error *err)
 {
     hepcl_context_options given = {.size = sizeof given};
     TAKE_OPTIONS(given, options);
@@ -196,8 +196,9 @@ hepcl_status hepcl_context_next(hepcl_context *context, hepcl_context **out, hep
     REQUIRE(context);
     *out = context->next;
     if (*out || context->devices.count < 2) return HEPCL_OK;
-    HEPCL_TRY(failed_in(create(context->driver.cl, NULL, NULL, context, &context->options, out, err),
-                        err, "opening the next device, %s", context->devices.entries[1].about.name));
+    HEPCL_TRY(
+        failed_in(create(context->driver.cl, NULL, NULL, context, &context->options, out, err), err,
+                  "opening the next device, %s", context->devices.entries[1].about.name));
     hepcl_context *of_other_thread = NULL;
     if (atomic_compare_exchange_strong(&context->next, &of_other_thread, *out)) return HEPCL_OK;
     hepcl_context_release(*out);

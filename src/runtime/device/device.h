@@ -33,7 +33,7 @@ hepcl_status device_list_all(const opencl_api *cl, device_list *list, hepcl_erro
 /* device_choice.c: appends the devices that spec names, which is the `device` of
    hepcl_context_options, or null for the best. The caller frees chosen->entries. */
 hepcl_status device_list_choose(const device_list *list, const char *spec, device_list *chosen,
-                            hepcl_error *err);
+                                hepcl_error *err);
 
 hepcl_status device_adopt(const opencl_api *cl, cl_device_id id, device_entry *out,
                           hepcl_error *err);

@@ -52,7 +52,8 @@ static hepcl_status choose_best(const device_list *list, const char *spec, devic
 {
     const device_entry *best = NULL;
     for (size_t i = 0; i < list->count; i++)
-        if (matches(&list->entries[i], i, spec) && (!best || merit(&list->entries[i]) > merit(best)))
+        if (matches(&list->entries[i], i, spec) &&
+            (!best || merit(&list->entries[i]) > merit(best)))
             best = &list->entries[i];
     return best ? append(chosen, best, err) : fail_no_match(list, spec, err);
 }
@@ -87,7 +88,8 @@ static hepcl_status choose_all(const device_list *list, device_list *chosen, hep
     HEPCL_TRY(choose_best(list, NULL, chosen, err));
     for (;;) {
         const device_entry *best = NULL;
-        for (const device_entry *entry = list->entries; entry < list->entries + list->count; entry++)
+        for (const device_entry *entry = list->entries; entry < list->entries + list->count;
+             entry++)
             if (may_join(chosen, entry) && (!best || merit(entry) > merit(best))) best = entry;
         if (!best) return HEPCL_OK;
         HEPCL_TRY(append(chosen, best, err));
@@ -125,7 +127,7 @@ static hepcl_status choose_listed(const device_list *list, const char *spec, dev
 }
 
 hepcl_status device_list_choose(const device_list *list, const char *spec, device_list *chosen,
-                            hepcl_error *err)
+                                hepcl_error *err)
 {
     if (spec && !strcasecmp(spec, "all")) return choose_all(list, chosen, err);
     /* A name may have a comma too, but has letters. */
