@@ -316,7 +316,7 @@ INLINE mask can_be_written(const real *values)
 }
 
 /* Fits the survivors from number `first` on, one in each lane of `on`. */
-INLINE void sweep_inwards(const job *job, uint first, mask on)
+COMPILED_ONCE void sweep_inwards(const job *restrict job, uint first, mask on)
 {
     const follow_cuts *cuts = job->cuts;
     inward_track track;

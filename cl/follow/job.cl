@@ -28,6 +28,7 @@ typedef struct job {
     const hepcl_map *hit_map, *seed_map;
     global hepcl_report *report;
     uint event, first_row, rows, first_seed, seeds, job_seeds;
+    bool is_alone;   /* GROUP_IS_ALONE, which the sweeps may not ask for */
     uint line_cells; /* a line has one word more, for its end */
 
     global event_state *state;
@@ -52,6 +53,7 @@ INLINE job job_of(const follow_cuts *cuts, const follow_layout *layout,
 {
     job job = {cuts, layout, hit_table, seed_table, detector, hit_map, seed_map, report};
     job.event = (uint)get_group_id(1);
+    job.is_alone = GROUP_IS_ALONE;
     const uint2 rows = hepcl_event_rows(hit_table, job.event);
     job.first_row = rows.x, job.rows = rows.y - rows.x;
     /* An attempt without room for all seeds takes none, and is made again. */

@@ -312,7 +312,7 @@ INLINE whole take_steps_outwards(const job *job, track_state *state, const seed_
 }
 
 /* Follows the seeds in the slots from `first` on, one in each lane of `on`. */
-INLINE void sweep_outwards(const job *job, uint first, mask on)
+COMPILED_ONCE void sweep_outwards(const job *restrict job, uint first, mask on)
 {
     global candidate *tracks = job->candidates + first;
     whole seed_rows[MOST_TRACK_HITS], seed_layers[MOST_TRACK_HITS];

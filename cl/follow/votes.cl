@@ -37,13 +37,20 @@ INLINE void load_bids(const job *job, const uint *rows, uint vote, uint word, ui
          left && (load_rows(track, vote, count - left, rows), true);        \
          left -= min(left, (uint)ROWS_AT_ONCE))
 
+/* Does what layer_raise does, without asking for the number of groups. */
+INLINE void raise_in_sweep(const job *job, global uint *word, uint value)
+{
+    if (job->is_alone) *word = max(*word, value);
+    else atomic_max(word, value);
+}
+
 INLINE void bid_with_score(const job *job, global const candidate *track, uint vote)
 {
     if (job->cuts->fits_only) return;
     const uint score = ordered_bits(track->score);
     FOR_ROWS_OF (track, vote)
         UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
-            if (i < left) layer_raise(bid_for(job, rows[i], vote) + BID_SCORE, score);
+            if (i < left) raise_in_sweep(job, bid_for(job, rows[i], vote) + BID_SCORE, score);
 }
 
 /* An event that is past its budget has candidates that no sweep has written. */

@@ -198,6 +198,10 @@ HEPCL_API hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_sou
 HEPCL_API const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *program,
                                                  const char *name);
 
+/* Lets the programs and kernels that follow wait for their first launch, which then also reports
+   their errors. It is for kernels that many users never launch. Threads: setup. */
+HEPCL_API void hepcl_setup_defer(hepcl_setup *setup);
+
 /* Copies the columns into a payload that the processor owns.
    Threads: setup. Errors: HEPCL_E_LIMIT. */
 HEPCL_API hepcl_payload *hepcl_setup_payload(hepcl_setup *setup, const hepcl_column *columns,

@@ -56,6 +56,9 @@ typedef struct hepcl_context_options {
        recently used first. Default: the lesser of 1 GiB and half the memory limit. */
     uint64_t conditions_limit;
     uint64_t trace_limit; /* the spans of <hepcl/trace.h> that are kept; default: no tracing */
+    /* Builds all of a processor's programs when it is made, even those that few jobs launch, and
+       keeps PoCL's binaries on disk too. */
+    bool builds_ahead;
 } hepcl_context_options;
 
 /* options may be null. Contexts are independent, on one device or several.

@@ -79,7 +79,7 @@ class CompiledChain:
 
     def __init__(self, handle: Handle, context: OpenContext) -> None:
         with compiling():
-            call(lib.hepcl_chain_compile, handle, context.handle)
+            call(lib.hepcl_binding_chain_compile, handle, context.handle)
         self._first_launch = FirstLaunch()
         self.handle, self.context = handle, context
         self.inputs = {

@@ -46,6 +46,8 @@ HEPCL_API hepcl_status hepcl_binding_key_list_fill(key_list *list, const hepcl_a
 HEPCL_API void hepcl_binding_key_list_clear(key_list *list);
 HEPCL_API hepcl_status hepcl_binding_check_for_unset_key(const hepcl_chain *chain,
                                                          const char *input, hepcl_error *err);
+HEPCL_API hepcl_status hepcl_binding_chain_compile(hepcl_chain *chain, hepcl_context *context,
+                                                   hepcl_error *err);
 HEPCL_API hepcl_status hepcl_binding_review_conditions(const hepcl_chain *chain,
                                                        hepcl_warning_handler *handler,
                                                        hepcl_error *err);

@@ -1,6 +1,7 @@
 /* Gives Python the private calls of src/stream, several at a time where each call's cost matters.
  */
 #include "binding/binding.h"
+#include "stream/building.h"
 #include "stream/gathering.h"
 
 #include <stdlib.h>
@@ -29,6 +30,12 @@ hepcl_status hepcl_binding_check_for_unset_key(const hepcl_chain *chain, const c
                                                hepcl_error *err)
 {
     return check_for_unset_key(chain, input, err);
+}
+
+hepcl_status hepcl_binding_chain_compile(hepcl_chain *chain, hepcl_context *context,
+                                         hepcl_error *err)
+{
+    return chain_compile_at_once(chain, context, 0, err);
 }
 
 hepcl_status hepcl_binding_review_conditions(const hepcl_chain *chain,

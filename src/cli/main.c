@@ -23,6 +23,7 @@ static const struct command {
     {"explain", "tell which cuts lose a track, or the most particles", command_explain},
     {"compare", "tell how two files of results differ", command_compare},
     {"simulate", "write simulated events with their truth", command_simulate},
+    {"compile", "fill the cache of compiled kernels ahead of the first run", command_compile},
     {"selftest", "check that a device gives the right bytes", command_selftest},
 };
 

@@ -4,6 +4,7 @@
 #include "base/types.h"
 #include "cli/run_files.h"
 #include "cli/stats.h"
+#include "stream/building.h"
 #include "stream/result_files.h"
 
 #include <inttypes.h>
@@ -68,7 +69,7 @@ static hepcl_status open_stream(run_command *run, hepcl_error *err)
                                           .memory_limit = options->memory_limit,
                                           .conditions_limit = options->conditions_limit};
     HEPCL_TRY(open_context(&device, &run->context, err));
-    HEPCL_TRY(hepcl_chain_compile(options->steps.chain, run->context, err));
+    HEPCL_TRY(chain_compile_at_once(options->steps.chain, run->context, device.threads, err));
     /* PoCL's compiler may have replaced the handlers. */
     catch_interrupts();
     const hepcl_stream_options wanted = {.size = sizeof wanted,

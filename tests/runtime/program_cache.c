@@ -96,3 +96,32 @@ Test(program_cache, a_context_builds_a_program_once)
     rig_configure(&test_rig, settings_from(hepcl_triplet(), "minPt=0.7 seedConfirmation=true"));
     cr_assert_eq(rig_counts(&test_rig).objects_created, first.objects_created);
 }
+
+Test(program_cache, after_the_command_compile_a_run_compiles_nothing)
+{
+    const char *stem = own_data("gbts/barrel");
+    const char *run =
+        text_of("hepcl gbts %s-hits.csv --layers %s-layers.csv --connections %s-connections.txt",
+                stem, stem, stem);
+    const char *list = "find \"$POCL_CACHE_DIR\" -name '*.so' -printf '%P\\n' | sort";
+    setenv("HEPCL_DEVICE", "cpu", 1);
+    const char *seeds = succeed(run).output;
+    skip_optimizer();
+    setenv("HEPCL_SHAPE", "cpu", 1);
+    setenv("HEPCL_CACHE_DIR", scratch_path("cache"), 1);
+    setenv("POCL_CACHE_DIR", scratch_path("first"), 1);
+    cr_assert(strstr(succeed("hepcl compile gbts").messages, "2 programs"));
+    const char *compiled = succeed(list).output;
+    cr_assert(strstr(compiled, "gbts_edges.so"));
+    /* The binaries bring the kernels into an empty cache of PoCL's, even those never launched. */
+    setenv("POCL_CACHE_DIR", scratch_path("second"), 1);
+    cr_assert_str_eq(succeed(run).output, seeds);
+    cr_assert_str_eq(succeed(list).output, compiled);
+}
+
+Test(program_cache, the_command_compile_refuses_a_wrong_name_before_it_opens_a_device)
+{
+    expect_failure("hepcl compile gbts tripled --device none", 2,
+                   "no algorithm is named 'tripled'");
+    expect_failure("hepcl compile absent.json --device none", 3, "absent.json");
+}

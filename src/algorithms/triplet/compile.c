@@ -110,9 +110,13 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
             setup, hepcl_setup_program(setup, window_sources, seeder->group_size, NULL),
             "triplet_windows");
     }
-    for (int tier = seeder->gpu_shape ? 0 : TIER_GLOBAL; tier < TIERS; tier++)
-        seeder->tiers[tier] = compile_tier(setup, cuts, strips, tier, true, seeder);
-    if (seeder->gpu_shape)
+    if (seeder->gpu_shape) {
+        /* Only variances and crowded events need the other searches. */
+        if (cuts->var_r != 0 || cuts->var_z != 0) hepcl_setup_defer(setup);
         seeder->packed_without_variances =
             compile_tier(setup, cuts, strips, TIER_PACKED, false, seeder);
+        hepcl_setup_defer(setup);
+    }
+    for (int tier = seeder->gpu_shape ? 0 : TIER_GLOBAL; tier < TIERS; tier++)
+        seeder->tiers[tier] = compile_tier(setup, cuts, strips, tier, true, seeder);
 }

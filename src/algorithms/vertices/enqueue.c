@@ -22,6 +22,8 @@ hepcl_status vertices_configure(hepcl_setup *setup, const hepcl_settings *settin
     finder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
     finder->group_size = hepcl_setup_group_size(setup, 256);
     finder->compute_units = hepcl_context_device(context)->compute_units;
+    /* The chain tracks always has this step, and runs it only if its outputs are wanted. */
+    hepcl_setup_defer(setup);
     hepcl_program *program = hepcl_setup_program(setup, sources, finder->group_size, NULL);
     for (size_t stage = 0; stage < STAGES; stage++)
         finder->kernels[stage] = hepcl_setup_kernel(setup, program, names[stage]);

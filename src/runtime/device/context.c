@@ -122,6 +122,7 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
         pocl_cache_inspect();
         pocl_guard_exit();
     }
+    context->programs.builds_ahead = options->builds_ahead;
     context->check_memory = options->check_memory;
     context->junk_byte = options->junk_byte;
     context->trace.limit = options->trace_limit;

@@ -3,6 +3,8 @@
 #include "runtime/device/program.h"
 
 #include "base/checks.h"
+#include "base/tuning.h"
+#include "runtime/device/float_mode.h"
 #include "runtime/device/identity.h"
 #include "runtime/device/pocl_cache.h"
 #include "runtime/device/program_cache.h"
@@ -97,10 +99,10 @@ static hepcl_status fail_build(driver_context *driver, cl_program program, cl_in
     return status;
 }
 
-static hepcl_status build(program_list *programs, hepcl_program *program, const char *source,
-                          const char *options, hepcl_error *err)
+static hepcl_status build(program_list *programs, hepcl_program *program, hepcl_error *err)
 {
     driver_context *driver = programs->driver;
+    const char *source = program->source, *options = program->options;
     const opencl_api *cl = driver->cl;
     driver->objects_created++;
     const char *without_rounding = options + strlen(ROUNDING_OPTION);
@@ -108,14 +110,19 @@ static hepcl_status build(program_list *programs, hepcl_program *program, const 
        rounding. OpenCL lets such a driver refuse the option, and then the program is built without
        it. */
     const bool may_refuse_rounding = !driver->device.about.rounds_correctly;
-    program->handle = program_cache_load(driver, program->identity, options);
-    if (!program->handle && may_refuse_rounding)
+    const bool is_pocl = device_is_pocl(&driver->device);
+    if (is_pocl) HEPCL_TRY(pocl_cache_check_room(err));
+    /* PoCL compiles every kernel a second time for a binary, so it is asked for one only on
+       request. That also replaces the stored one, since PoCL may have compiled more by now. */
+    const bool loads = !is_pocl || !programs->builds_ahead;
+    const bool stores = !is_pocl || programs->builds_ahead;
+    if (loads) program->handle = program_cache_load(driver, program->identity, options);
+    if (loads && !program->handle && may_refuse_rounding)
         program->handle = program_cache_load(driver, program->identity, without_rounding);
     if (program->handle) {
         programs->loaded++;
         return HEPCL_OK;
     }
-    if (device_is_pocl(&driver->device)) HEPCL_TRY(pocl_cache_check_room(err));
     cl_int code = CL_SUCCESS;
     program->handle = cl->CreateProgramWithSource(driver->handle, 1, &source, NULL, &code);
     HEPCL_TRY(opencl_check(code, "clCreateProgramWithSource", err));
@@ -126,8 +133,49 @@ static hepcl_status build(program_list *programs, hepcl_program *program, const 
             cl->BuildProgram(program->handle, 1, &driver->device.id, without_rounding, NULL, NULL);
     if (code != CL_SUCCESS) return fail_build(driver, program->handle, code, err);
     programs->compiled++;
-    program_cache_store(driver, program->identity, program->handle);
+    if (stores) program_cache_store(driver, program->identity, program->handle);
     return HEPCL_OK;
+}
+
+/* PoCL builds one program of a context at a time anyway. Taking turns here keeps a span free of the
+   wait, and does not rely on PoCL's locks. */
+static hepcl_status build_in_turn(program_list *programs, hepcl_program *program, hepcl_error *err)
+{
+    const bool takes_turns = device_is_pocl(&programs->driver->device);
+    if (takes_turns) pthread_mutex_lock(&programs->pocl_lock);
+    const uint64_t start = trace_now(programs->trace);
+    const fenv_t callers_mode = enter_default_float_mode();
+    const hepcl_status status = build(programs, program, err);
+    fesetenv(&callers_mode);
+    trace_add(programs->trace, (hepcl_span){.name = "compile",
+                                            .kind = HEPCL_SPAN_HOST,
+                                            .host_start = start,
+                                            .host_end = trace_now(programs->trace)});
+    if (takes_turns) pthread_mutex_unlock(&programs->pocl_lock);
+    return status;
+}
+
+hepcl_status program_build(program_list *programs, hepcl_program *program, hepcl_error *err)
+{
+    pthread_mutex_lock(&program->lock);
+    const hepcl_status status = program->handle ? HEPCL_OK : build_in_turn(programs, program, err);
+    if (status == HEPCL_OK) {
+        free(program->source);
+        free(program->options);
+        program->source = program->options = NULL;
+    } else if (program->handle) {
+        programs->driver->cl->ReleaseProgram(program->handle);
+        program->handle = NULL;
+    }
+    pthread_mutex_unlock(&program->lock);
+    return status;
+}
+
+bool program_may_wait(const program_list *programs, const hepcl_program *program)
+{
+    /* NVIDIA has registers for LARGEST_GROUP items of any kernel. */
+    return !programs->builds_ahead &&
+           (program->group_size == 1 || programs->driver->device.about.vendor_id == VENDOR_NVIDIA);
 }
 
 static void destroy(driver_context *driver, hepcl_program *program)
@@ -138,28 +186,30 @@ static void destroy(driver_context *driver, hepcl_program *program)
         free(kernel);
     }
     if (program->handle) driver->cl->ReleaseProgram(program->handle);
+    pthread_mutex_destroy(&program->lock);
+    free(program->source);
+    free(program->options);
     free(program);
 }
 
-static hepcl_status find_or_build(program_list *programs, const char *source, const char *options,
-                                  size_t group_size, hepcl_program **out, hepcl_error *err)
+/* A new program takes the two texts, and leaves null in their place. */
+static hepcl_status find_or_add(program_list *programs, char **source, char **options,
+                                size_t group_size, hepcl_program **out, hepcl_error *err)
 {
-    const hepcl_identity identity = identify(programs->driver, source, options);
+    const hepcl_identity identity = identify(programs->driver, *source, *options);
     for (*out = programs->first; *out; *out = (*out)->next)
         if (identity_equal((*out)->identity, identity)) return HEPCL_OK;
-    hepcl_program *program = calloc(1, sizeof *program);
+    hepcl_program *program = malloc(sizeof *program);
     if (!program) return FAIL_HOST_MEMORY(err);
-    *program =
-        (hepcl_program){.identity = identity, .group_size = group_size, .next = programs->first};
-    const uint64_t start = trace_now(programs->trace);
-    const hepcl_status status = build(programs, program, source, options, err);
-    trace_add(programs->trace, (hepcl_span){.name = "compile",
-                                            .kind = HEPCL_SPAN_HOST,
-                                            .host_start = start,
-                                            .host_end = trace_now(programs->trace)});
-    if (status == HEPCL_OK) *out = programs->first = program;
-    else destroy(programs->driver, program);
-    return status;
+    *program = (hepcl_program){.identity = identity,
+                               .group_size = group_size,
+                               .next = programs->first,
+                               .source = *source,
+                               .options = *options};
+    pthread_mutex_init(&program->lock, NULL);
+    *source = *options = NULL;
+    *out = programs->first = program;
+    return HEPCL_OK;
 }
 
 hepcl_status program_get(program_list *programs, hepcl_shape shape,
@@ -177,7 +227,7 @@ hepcl_status program_get(program_list *programs, hepcl_shape shape,
     char *options = build_options(programs->driver, shape, group_size, defines);
     pthread_mutex_lock(&programs->lock);
     const hepcl_status status = source && options
-                                    ? find_or_build(programs, source, options, group_size, out, err)
+                                    ? find_or_add(programs, &source, &options, group_size, out, err)
                                     : FAIL_HOST_MEMORY(err);
     pthread_mutex_unlock(&programs->lock);
     free(source);
@@ -194,8 +244,7 @@ hepcl_status kernel_instantiate(driver_context *driver, const hepcl_kernel *kern
     return opencl_check(code, "clCreateKernel", err);
 }
 
-/* Creates the kernel once, so that a wrong name or too large a group shows when the processor is
-   made, and not in its first job. */
+/* Creates the kernel once, to find a wrong name or too large a group. */
 static hepcl_status try_kernel(driver_context *driver, hepcl_kernel *kernel, size_t *allowed_items,
                                hepcl_error *err)
 {
@@ -217,40 +266,49 @@ static hepcl_status try_kernel(driver_context *driver, hepcl_kernel *kernel, siz
                       kernel->name, kernel->program->group_size, limit);
 }
 
+hepcl_status kernel_prepare(program_list *programs, const hepcl_kernel *kernel,
+                            size_t *allowed_items, hepcl_error *err)
+{
+    hepcl_program *program = kernel->program;
+    HEPCL_TRY(program_build(programs, program, err));
+    pthread_mutex_lock(&program->lock);
+    /* The kernel is constant only to the algorithms. */
+    hepcl_kernel *changed = (hepcl_kernel *)kernel;
+    const hepcl_status status =
+        kernel->is_prepared ? HEPCL_OK : try_kernel(programs->driver, changed, allowed_items, err);
+    changed->is_prepared = status == HEPCL_OK;
+    pthread_mutex_unlock(&program->lock);
+    return status;
+}
+
 static hepcl_status find_or_add_kernel(program_list *programs, hepcl_program *program,
-                                       const char *name, const hepcl_kernel **out,
-                                       size_t *allowed_items, hepcl_error *err)
+                                       const char *name, const hepcl_kernel **out, hepcl_error *err)
 {
     for (*out = program->kernels; *out; *out = (*out)->next)
         if (!strcmp((*out)->name, name)) return HEPCL_OK;
-    hepcl_kernel *kernel = malloc(sizeof *kernel + strlen(name) + 1);
+    hepcl_kernel *kernel = calloc(1, sizeof *kernel + strlen(name) + 1);
     if (!kernel) return FAIL_HOST_MEMORY(err);
+    kernel->order = launch_order_join(identity_extended(program->identity, name, strlen(name)));
+    if (!kernel->order) {
+        free(kernel);
+        return FAIL_HOST_MEMORY(err);
+    }
     kernel->program = program;
     kernel->index = programs->kernel_count++;
     kernel->next = program->kernels;
     memcpy(kernel->name, name, strlen(name) + 1);
-    hepcl_status status = try_kernel(programs->driver, kernel, allowed_items, err);
-    if (status == HEPCL_OK) {
-        kernel->order = launch_order_join(identity_extended(program->identity, name, strlen(name)));
-        if (!kernel->order) status = FAIL_HOST_MEMORY(err);
-    }
-    if (status != HEPCL_OK) {
-        free(kernel);
-        return status;
-    }
     *out = program->kernels = kernel;
     return HEPCL_OK;
 }
 
 hepcl_status program_kernel(program_list *programs, hepcl_program *program, const char *name,
-                            const hepcl_kernel **out, size_t *allowed_items, hepcl_error *err)
+                            const hepcl_kernel **out, hepcl_error *err)
 {
     REQUIRE(program);
     REQUIRE(name);
-    pthread_mutex_lock(&programs->lock);
-    const hepcl_status status =
-        find_or_add_kernel(programs, program, name, out, allowed_items, err);
-    pthread_mutex_unlock(&programs->lock);
+    pthread_mutex_lock(&program->lock);
+    const hepcl_status status = find_or_add_kernel(programs, program, name, out, err);
+    pthread_mutex_unlock(&program->lock);
     return status;
 }
 
@@ -259,6 +317,7 @@ void programs_init(program_list *programs, driver_context *driver, span_store *t
     programs->driver = driver;
     programs->trace = trace;
     pthread_mutex_init(&programs->lock, NULL);
+    pthread_mutex_init(&programs->pocl_lock, NULL);
 }
 
 void programs_destroy(program_list *programs)
@@ -268,4 +327,5 @@ void programs_destroy(program_list *programs)
         destroy(programs->driver, program);
     }
     pthread_mutex_destroy(&programs->lock);
+    pthread_mutex_destroy(&programs->pocl_lock);
 }

@@ -14,18 +14,22 @@ enum { LEAST_GPU_GROUP = 32, LARGEST_GROUP = 256 /* AMD allows no more */ };
 
 struct hepcl_program {
     hepcl_identity identity;
-    cl_program handle;
     size_t group_size;
-    hepcl_kernel *kernels;
     hepcl_program *next;
+
+    pthread_mutex_t lock;   /* is held during the build, and guards the rest and the kernels */
+    char *source, *options; /* null once it is built */
+    cl_program handle;      /* null until then */
+    hepcl_kernel *kernels;
 };
 
 /* A kernel of a program, without a cl_kernel. The arguments of a cl_kernel cannot be set from two
    threads, so each queue makes one for itself from this name. */
 struct hepcl_kernel {
-    const hepcl_program *program;
+    hepcl_program *program;
     size_t index; /* among all kernels of the context */
-    cl_uint argument_count;
+    bool is_prepared;
+    cl_uint argument_count; /* known once it is prepared */
     launch_order *order;
     hepcl_kernel *next;
     char name[];
@@ -33,10 +37,12 @@ struct hepcl_kernel {
 
 typedef struct program_list {
     driver_context *driver;
-    span_store *trace; /* gets a span for each build */
-    pthread_mutex_t lock;
+    span_store *trace;         /* gets a span for each build */
+    bool builds_ahead;         /* the context's option */
+    pthread_mutex_t lock;      /* guards the list */
+    pthread_mutex_t pocl_lock; /* see build_in_turn */
     hepcl_program *first;
-    size_t kernel_count;
+    atomic_size_t kernel_count;
     atomic_uint_least64_t compiled, loaded;
 } program_list;
 
@@ -44,17 +50,29 @@ typedef struct program_list {
 void programs_init(program_list *programs, driver_context *driver, span_store *trace);
 void programs_destroy(program_list *programs);
 
-/* Finds or builds the program of hepcl_setup_program. */
+/* Finds the program of hepcl_setup_program, or adds it without building it. */
 hepcl_status program_get(program_list *programs, hepcl_shape shape,
                          const hepcl_source *const *sources, size_t group_size, const char *defines,
                          hepcl_program **out, hepcl_error *err);
 
-/* Finds the kernel with this name. If it fails because the kernel allows only smaller groups than
-   the program was built for, *allowed_items gets the kernel's limit. */
-hepcl_status program_kernel(program_list *programs, hepcl_program *program, const char *name,
-                            const hepcl_kernel **out, size_t *allowed_items, hepcl_error *err);
+/* Builds the program unless that is done. Several threads may build different programs at once. */
+hepcl_status program_build(program_list *programs, hepcl_program *program, hepcl_error *err);
 
-/* Creates a cl_kernel, which the caller releases. */
+/* Whether the build can be left to the first launch, when it is too late to choose smaller groups.
+ */
+bool program_may_wait(const program_list *programs, const hepcl_program *program);
+
+/* Finds the kernel with this name, or adds it without asking the driver. */
+hepcl_status program_kernel(program_list *programs, hepcl_program *program, const char *name,
+                            const hepcl_kernel **out, hepcl_error *err);
+
+/* Builds the kernel's program and checks the kernel, unless that is done. If it fails because the
+   kernel allows only smaller groups than the program was built for, *allowed_items gets the
+   kernel's limit. */
+hepcl_status kernel_prepare(program_list *programs, const hepcl_kernel *kernel,
+                            size_t *allowed_items, hepcl_error *err);
+
+/* Creates a cl_kernel of a prepared kernel, which the caller releases. */
 hepcl_status kernel_instantiate(driver_context *driver, const hepcl_kernel *kernel, cl_kernel *out,
                                 hepcl_error *err);
 

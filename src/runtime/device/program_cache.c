@@ -14,11 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* These drivers cache programs themselves. Asking PoCL for a binary would also make it compile
-   every kernel a second time. */
+/* NVIDIA's driver caches programs itself, and its binaries would still have to be assembled. */
 static bool driver_has_cache(const driver_context *driver)
 {
-    return device_is_pocl(&driver->device) || strstr(driver->device.about.platform, "NVIDIA");
+    return strstr(driver->device.about.platform, "NVIDIA");
 }
 
 static bool cache_path(const driver_context *driver, hepcl_identity identity, char path[PATH_MAX])

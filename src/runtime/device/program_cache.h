@@ -1,4 +1,4 @@
-/* Compiled programs on disk, for drivers that keep none. Any failure here only costs a build. */
+/* Compiled programs on disk. Any failure here only costs a build. */
 #ifndef HEPCL_RUNTIME_PROGRAM_CACHE_H
 #define HEPCL_RUNTIME_PROGRAM_CACHE_H
 

@@ -95,7 +95,10 @@ hepcl_status queue_kernel(hepcl_queue *queue, const hepcl_kernel *kernel, cl_ker
     HEPCL_TRY(ARRAY_RESERVE(queue->kernels, queue->kernel_capacity, kernel->index + 1, err));
     while (queue->kernel_count <= kernel->index) queue->kernels[queue->kernel_count++] = NULL;
     cl_kernel *handle = &queue->kernels[kernel->index];
-    if (!*handle) HEPCL_TRY(kernel_instantiate(&queue->context->driver, kernel, handle, err));
+    if (!*handle) {
+        HEPCL_TRY(kernel_prepare(&queue->context->programs, kernel, &(size_t){0}, err));
+        HEPCL_TRY(kernel_instantiate(&queue->context->driver, kernel, handle, err));
+    }
     *out = *handle;
     return HEPCL_OK;
 }

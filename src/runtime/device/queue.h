@@ -16,7 +16,8 @@ struct hepcl_queue {
 
 hepcl_queue *queue_retain(hepcl_queue *queue);
 
-/* Gives the queue's cl_kernel for a kernel, and creates it at the first use. */
+/* Gives the queue's cl_kernel for a kernel, and creates it at the first use. That builds its
+   program if it was deferred. */
 hepcl_status queue_kernel(hepcl_queue *queue, const hepcl_kernel *kernel, cl_kernel *out,
                           hepcl_error *err);
 

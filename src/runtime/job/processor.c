@@ -19,6 +19,7 @@ struct hepcl_setup {
     hepcl_processor *processor;
     size_t most_items;    /* the largest group that this try may use */
     size_t allowed_items; /* the limit of a kernel that refused its group's size; else 0 */
+    bool defers;
     hepcl_status status;
     hepcl_error *err;
 };
@@ -36,6 +37,16 @@ size_t hepcl_setup_group_size(const hepcl_setup *setup, size_t wanted)
     return size;
 }
 
+void hepcl_setup_defer(hepcl_setup *setup)
+{
+    setup->defers = true;
+}
+
+static bool is_due(const hepcl_setup *setup, const hepcl_program *program)
+{
+    return !setup->defers || !program_may_wait(&setup->processor->context->programs, program);
+}
+
 hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_source *const *sources,
                                    size_t group_size, const char *defines)
 {
@@ -44,16 +55,20 @@ hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_source *const
     if (setup->status == HEPCL_OK)
         setup->status = program_get(&context->programs, context->shape, sources, group_size,
                                     defines, &program, setup->err);
-    return program;
+    if (setup->status == HEPCL_OK && is_due(setup, program))
+        setup->status = program_build(&context->programs, program, setup->err);
+    return setup->status == HEPCL_OK ? program : NULL;
 }
 
 const hepcl_kernel *hepcl_setup_kernel(hepcl_setup *setup, hepcl_program *program, const char *name)
 {
+    program_list *programs = &setup->processor->context->programs;
     const hepcl_kernel *kernel = NULL;
     if (setup->status == HEPCL_OK)
-        setup->status = program_kernel(&setup->processor->context->programs, program, name, &kernel,
-                                       &setup->allowed_items, setup->err);
-    return kernel;
+        setup->status = program_kernel(programs, program, name, &kernel, setup->err);
+    if (setup->status == HEPCL_OK && is_due(setup, program))
+        setup->status = kernel_prepare(programs, kernel, &setup->allowed_items, setup->err);
+    return setup->status == HEPCL_OK ? kernel : NULL;
 }
 
 static hepcl_status add_payload(hepcl_processor *processor, const hepcl_table *table,
