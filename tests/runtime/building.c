@@ -8,12 +8,13 @@
 #include <hepcl/triplet.h>
 
 static const char broken[] = "KERNEL broken(void) { undeclared = 1; }";
+static bool defers = true;
 
-static hepcl_status defer_broken(hepcl_setup *setup, const hepcl_settings *settings, void *state,
-                                 hepcl_error *err)
+static hepcl_status configure_broken(hepcl_setup *setup, const hepcl_settings *settings,
+                                     void *state, hepcl_error *err)
 {
     (void)settings, (void)err;
-    hepcl_setup_defer(setup);
+    if (defers) hepcl_setup_defer(setup);
     return set_up_kernel(setup, "broken", broken, NULL, state);
 }
 
@@ -35,7 +36,7 @@ static hepcl_settings *broken_settings(void)
                                               .outputs = &output,
                                               .output_count = 1,
                                               .state_size = sizeof(hepcl_kernel *),
-                                              .configure = defer_broken,
+                                              .configure = configure_broken,
                                               .enqueue = launch_it};
     return settings_from(&algorithm, "");
 }
@@ -86,8 +87,8 @@ Test(building, nvidia_builds_a_search_of_the_triplet_seeder_once_a_job_needs_it)
 
 Test(building, a_chain_that_is_built_at_once_names_the_step_that_fails)
 {
-    /* PoCL defers nothing in the GPU shape. */
-    const rig test_rig = rig_open((hepcl_context_options){.shape = HEPCL_SHAPE_GPU});
+    defers = false;
+    const rig test_rig = rig_open((hepcl_context_options){0});
     hepcl_settings *const settings[] = {settings_from(hepcl_triplet(), ""), broken_settings()};
     hepcl_chain *chain = NULL;
     OK(hepcl_chain_create(&chain, &error));
