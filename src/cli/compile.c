@@ -2,6 +2,7 @@
    caches. */
 #include "base/checks.h"
 #include "base/file_names.h"
+#include "base/folders.h"
 #include "cli/cli.h"
 #include "stream/building.h"
 
@@ -10,6 +11,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char introduction[] =
     "usage: hepcl compile [ALGORITHM|tracks|CHAIN.json]... [--device SPEC]\n"
@@ -87,9 +89,20 @@ static hepcl_status compile_subjects(hepcl_context *context, const subject *subj
     return HEPCL_OK;
 }
 
+/* A run only warns of such a folder, but filling it is all that this command is for. */
+static hepcl_status check_cache_folder(hepcl_error *err)
+{
+    const char *folder = getenv("HEPCL_CACHE_DIR");
+    if (!folder || !*folder ||
+        (make_folder(folder, NULL) == HEPCL_OK && !access(folder, W_OK | X_OK)))
+        return HEPCL_OK;
+    return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "HEPCL_CACHE_DIR: %s cannot be written", folder);
+}
+
 static hepcl_status open_and_compile(const char *device, const subject *subjects, size_t count,
                                      hepcl_error *err)
 {
+    HEPCL_TRY(check_cache_folder(err));
     /* PoCL finishes a kernel at its first launch, for the launch's sizes. This makes it do so for
        the binary, with the sizes that the CPU shape launches. */
     setenv("POCL_BINARY_SPECIALIZE_WG", "1-1-1-goffs0-smallgrid", 0);

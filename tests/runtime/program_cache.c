@@ -119,9 +119,11 @@ Test(program_cache, after_the_command_compile_a_run_compiles_nothing)
     cr_assert_str_eq(succeed(list).output, compiled);
 }
 
-Test(program_cache, the_command_compile_refuses_a_wrong_name_before_it_opens_a_device)
+Test(program_cache, the_command_compile_refuses_a_wrong_name_or_folder_before_it_opens_a_device)
 {
     expect_failure("hepcl compile gbts tripled --device none", 2,
                    "no algorithm is named 'tripled'");
     expect_failure("hepcl compile absent.json --device none", 3, "absent.json");
+    setenv("HEPCL_CACHE_DIR", scratch_file("not-a-folder", ""), 1);
+    expect_failure("hepcl compile --device none", 5, "cannot be written");
 }
