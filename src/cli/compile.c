@@ -60,8 +60,13 @@ static hepcl_status compile_preset(hepcl_context *context, const hepcl_algorithm
     return status;
 }
 
-static hepcl_status compile_subject(hepcl_context *context, const subject *wanted, hepcl_error *err)
+static hepcl_status compile_subject(hepcl_context *context, subject *wanted, hepcl_error *err)
 {
+    /* A chain serves one device, so each further device needs a new one. */
+    if (wanted->chain && hepcl_chain_context(wanted->chain)) {
+        hepcl_chain_release(wanted->chain);
+        HEPCL_TRY(find_subject(wanted->name, wanted, err));
+    }
     if (wanted->chain) return chain_compile_at_once(wanted->chain, context, 0, err);
     const hepcl_algorithm *algorithm = wanted->algorithm;
     HEPCL_TRY(compile_preset(context, algorithm, NULL, err));
@@ -70,7 +75,7 @@ static hepcl_status compile_subject(hepcl_context *context, const subject *wante
     return HEPCL_OK;
 }
 
-static hepcl_status compile_subjects(hepcl_context *context, const subject *subjects, size_t count,
+static hepcl_status compile_subjects(hepcl_context *context, subject *subjects, size_t count,
                                      hepcl_error *err)
 {
     const double start = seconds_now();
@@ -99,7 +104,7 @@ static hepcl_status check_cache_folder(hepcl_error *err)
     return HEPCL_FAIL(err, HEPCL_E_OUTPUT, "HEPCL_CACHE_DIR: %s cannot be written", folder);
 }
 
-static hepcl_status open_and_compile(const char *device, const subject *subjects, size_t count,
+static hepcl_status open_and_compile(const char *device, subject *subjects, size_t count,
                                      hepcl_error *err)
 {
     HEPCL_TRY(check_cache_folder(err));
@@ -110,7 +115,10 @@ static hepcl_status open_and_compile(const char *device, const subject *subjects
         .size = sizeof options, .device = device, .builds_ahead = true};
     hepcl_context *context = NULL;
     hepcl_status status = open_context(&options, &context, err);
-    if (status == HEPCL_OK) status = compile_subjects(context, subjects, count, err);
+    for (hepcl_context *next = context; status == HEPCL_OK && next;) {
+        status = compile_subjects(next, subjects, count, err);
+        if (status == HEPCL_OK) status = hepcl_context_next(next, &next, err);
+    }
     hepcl_context_release(context);
     return status;
 }
