@@ -120,8 +120,8 @@ static hepcl_status fire_hit(const flat_module *module, tracker_hit *hit, cell_l
                              hepcl_error *err)
 {
     const crossing track = move_onto(module, hit);
-    const double channels[] = {round(2 * module->half_u / module->pitch_u),
-                               round(2 * module->half_v / module->pitch_v)};
+    const double channels[] = {roundf(2 * module->half_u / module->pitch_u),
+                               roundf(2 * module->half_v / module->pitch_v)};
     double cell[2], leaves_at[2];
     for (size_t i = 0; i < 2; i++) {
         const double entry = track.middle[i] - track.span[i] / 2;

@@ -32,7 +32,8 @@ static void *rows_as_structs(hepcl_payload *const *payloads, size_t index)
 {
     const hepcl_record_spec *record = &clusters_records[index];
     const size_t rows = payload_rows(payloads[index]), width = record->column_count;
-    char *structs = calloc(rows + 1, width * sizeof(uint32_t));
+    const size_t struct_bytes = width * sizeof(uint32_t);
+    char *structs = calloc(rows + 1, struct_bytes);
     for (size_t i = 0; structs && rows && i < width; i++) {
         const uint32_t *values = VALUES_OF(uint32_t, payloads[index], record->columns[i].name);
         for (size_t row = 0; row < rows; row++)
