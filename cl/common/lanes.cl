@@ -46,7 +46,11 @@ typedef LANES_WIDE(uint) whole;
 #endif
 #define ALL_LANES ((mask)-1)
 #define lanes_load(from) LANES_WIDE(vload)(0, from)
+#ifdef VENDOR_LANE_STORE
+#define lanes_store VENDOR_LANE_STORE
+#else
 #define lanes_store(values, to) LANES_WIDE(vstore)(values, 0, to)
+#endif
 #define to_real(values) LANES_WIDE(convert_float)(LANES_WIDE(as_int)(values))
 #define to_whole(values) LANES_WIDE(as_uint)(LANES_WIDE(convert_int)(values))
 #define bits_as_real LANES_WIDE(as_float)
@@ -106,15 +110,9 @@ INLINE real lanes_compress(real values, uint bits)
 #endif
 }
 
-/* Does what lanes_store does, but in one store, where PoCL would make three. */
 INLINE void lanes_put(whole values, local uint *to)
 {
-#ifdef VENDOR_LOOSE_ALIGNMENT
-    typedef whole loose __attribute__((aligned(4)));
-    *(local loose *)to = values;
-#else
     lanes_store(values, to);
-#endif
 }
 
 /* Stores the lanes whose bit is set next to each other. It writes all LANES values, so those behind

@@ -69,22 +69,32 @@ INLINE float ordinary_sqrt(float x)
     __builtin_ia32_permvarsf256(values, vendor_set_bit_places(bits))
 #define VENDOR_LANE_SQRT(values) __builtin_ia32_sqrtps256(values)
 
-/* The places of the set bits of each half byte, as hexadecimal digits from the right. */
-constant ushort vendor_half_byte_places[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
-                                               0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+/* The places of the set bits of each byte, as hexadecimal digits from the right. Each macro lists
+ * the bytes without and then with its bit, given the digits of the higher bits. */
+#define VENDOR_PLACES_0(higher) (higher), (higher) << 4
+#define VENDOR_PLACES_1(higher) VENDOR_PLACES_0(higher), VENDOR_PLACES_0((higher) << 4 | 1)
+#define VENDOR_PLACES_2(higher) VENDOR_PLACES_1(higher), VENDOR_PLACES_1((higher) << 4 | 2)
+#define VENDOR_PLACES_3(higher) VENDOR_PLACES_2(higher), VENDOR_PLACES_2((higher) << 4 | 3)
+#define VENDOR_PLACES_4(higher) VENDOR_PLACES_3(higher), VENDOR_PLACES_3((higher) << 4 | 4)
+#define VENDOR_PLACES_5(higher) VENDOR_PLACES_4(higher), VENDOR_PLACES_4((higher) << 4 | 5)
+#define VENDOR_PLACES_6(higher) VENDOR_PLACES_5(higher), VENDOR_PLACES_5((higher) << 4 | 6)
+#define VENDOR_PLACES_7(higher) VENDOR_PLACES_6(higher), VENDOR_PLACES_6((higher) << 4 | 7)
+constant uint vendor_byte_places[256] = {VENDOR_PLACES_7(0u)};
 
 INLINE int8 vendor_set_bit_places(uint bits)
 {
-    const uint low = bits & 15;
-    const uint digits = vendor_half_byte_places[low] |
-                        (vendor_half_byte_places[bits >> 4] + 0x4444u) << (4 * popcount(low));
-    return as_int8((uint8)digits >> (uint8)(0, 4, 8, 12, 16, 20, 24, 28));
+    return as_int8((uint8)vendor_byte_places[bits] >> (uint8)(0, 4, 8, 12, 16, 20, 24, 28));
 }
 #endif
 
 /* fetch_ahead uses the compiler's prefetch, because that of OpenCL does nothing in PoCL. */
 #if (defined(__x86_64__) || defined(__aarch64__)) && !defined(PORTABLE)
-#define VENDOR_LOOSE_ALIGNMENT
+/* PoCL's vstore has three parts, and a load of the whole vector then waits for all of them. */
+#define VENDOR_LANE_STORE(values, to)                                     \
+    ({                                                                    \
+        const __typeof__(lanes_load(to)) vendor_stored = (values);        \
+        (void)__builtin_memcpy(to, &vendor_stored, sizeof vendor_stored); \
+    })
 #define fetch_ahead(address) __builtin_prefetch((const void *)(size_t)(address))
 #else
 #define fetch_ahead(address)

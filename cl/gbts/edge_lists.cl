@@ -40,6 +40,24 @@ INLINE float slope_between(const gbts_job *job, uint inner, uint outer)
     return slope_of(line_between(node_at(job, inner), node_at(job, outer)).tau);
 }
 
+#if LANES > 1
+INLINE void put_listed_edges(const gbts_job *job, local edge_lists *lists, uint first_node,
+                             uint count)
+{
+    for (uint first = 0; first < count; first += LANES) {
+        const mask live = LANE_NUMBERS < count - first;
+        const whole inner = first_node + (live ? lanes_load(lists->inner + first) : (whole)0);
+        const whole outer = live ? lanes_load(lists->outer + first) : (whole)lists->outer[first];
+        float slopes[LANES];
+        lanes_store(slopes_of(lines_between(nodes_at(job, inner), nodes_at(job, outer)).tau),
+                    slopes);
+#pragma unroll 1
+        for (uint i = first; i < min(first + LANES, count); i++)
+            store_edge(job, lists->places[lists->inner[i]]++, first_node + lists->inner[i],
+                       lists->outer[i], slopes[i - first]);
+    }
+}
+#else
 INLINE void put_listed_edge(const gbts_job *job, local edge_lists *lists, uint first_node,
                             uint entry)
 {
@@ -48,6 +66,13 @@ INLINE void put_listed_edge(const gbts_job *job, local edge_lists *lists, uint f
     const uint edge = group_increment(&lists->places[member]);
     store_edge(job, edge, inner, outer, slope_between(job, inner, outer));
 }
+
+INLINE void put_listed_edges(const gbts_job *job, local edge_lists *lists, uint first_node,
+                             uint count)
+{
+    FOR_EACH_IN_GROUP (i, count) put_listed_edge(job, lists, first_node, i);
+}
+#endif
 
 /* The place after those that are reserved for a node's edges. */
 INLINE uint end_of_edges(const gbts_job *job, uint node)

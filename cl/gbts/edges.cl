@@ -44,8 +44,7 @@ KERNEL gbts_edges(JOB_PARAMETERS, uint pass)
         reserve_edges(job, &search, &lists, pass, &space);
 
         const uint count = lists.first_edge == NONE ? 0 : lists.count;
-        FOR_EACH_IN_GROUP (i, count <= LISTED ? count : 0)
-            put_listed_edge(job, &lists, search.task.first_node, i);
+        put_listed_edges(job, &lists, search.task.first_node, count <= LISTED ? count : 0);
         /* If the list has overflowed, a second search stores the edges. Not so past the budget: the
          * first search was then cut short, and a second could find more than there is room for. */
         search.writes = true;

@@ -155,6 +155,14 @@ INLINE node_lanes nodes_from(const gbts_job *job, uint node)
 #endif
 }
 
+#if LANES > 1
+INLINE node_lanes nodes_at(const gbts_job *job, whole nodes)
+{
+    return (node_lanes){lanes_gather(NODE_WORD(0, 0), nodes), lanes_gather(NODE_WORD(0, 1), nodes),
+                        lanes_gather(NODE_WORD(0, 2), nodes)};
+}
+#endif
+
 INLINE global edge_task *tasks_of(const gbts_job *job, uint pass)
 {
     const gbts_layout *layout = job->layout;

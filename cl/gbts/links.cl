@@ -10,23 +10,16 @@ typedef struct pair_list {
     uint count, links, first_link;
 } pair_list;
 
-/* The full test of two edges that meet. With `marks_gate`, which is set if a later pass is gated, a
- * link also opens the gate of the inner edge's inner node. */
-INLINE bool is_link(const gbts_job *job, uint inner, uint outer, bool marks_gate)
+/* With `marks_gate`, which is set if a later pass is gated, a link opens the gate of its inner
+ * edge's inner node. */
+INLINE void open_gate(const gbts_job *job, uint node, float z0, bool linked, bool marks_gate)
 {
-    fetch_ahead(&EDGE_STATES[outer]);
-    const uint2 ends = ENDS[inner];
-    const float3 middle = node_at(job, ends.y);
-    const edge_line line = line_between(node_at(job, ends.x), middle);
-    const bool linked =
-        directions_agree(job->cuts, line, line_between(middle, node_at(job, ENDS[outer].y)));
-    global uint *gate = (global uint *)NODE_WORD(ends.x, 3);
-    const uint bit = linked && marks_gate ? gate_bit_of_edge(job->cuts, line.z0) : 0;
+    global uint *gate = (global uint *)NODE_WORD(node, 3);
+    const uint bit = linked && marks_gate ? gate_bit_of_edge(job->cuts, z0) : 0;
     if (marks_gate && bit & ~shared_peek(gate)) {
         atomic_or(gate, bit);
-        atomic_or(&OPEN_GATES[ends.x / 32], 1u << ends.x % 32);
+        atomic_or(&OPEN_GATES[node / 32], 1u << node % 32);
     }
-    return linked;
 }
 
 /* Returns the place of the first, or NONE if the links do not fit. */
@@ -41,6 +34,68 @@ INLINE void put_link(const gbts_job *job, uint place, uint inner, uint outer)
     const uint node = ENDS[inner].x,
                next = layer_exchange(&EDGE_STATES[outer].first_link, place + 1);
     *(global uint4 *)&LINKS[place + 1] = (uint4)(inner, node, next, outer);
+}
+
+#if LANES > 1
+
+/* The full test of up to LANES listed pairs. Returns a bit for each link. */
+INLINE uint test_listed(const gbts_job *job, local const pair_list *list, uint first, uint count,
+                        bool marks_gate)
+{
+    uint inner[LANES], middle[LANES], outer[LANES];
+#pragma unroll 1
+    for (uint lane = 0; lane < LANES; lane++) {
+        const uint i = min(first + lane, count - 1);
+        fetch_ahead(&ENDS[list->outer[min(i + 2 * LANES, count - 1)]]);
+        fetch_ahead(&EDGE_STATES[list->outer[i]]);
+        inner[lane] = ENDS[list->inner[i]].x;
+        middle[lane] = ENDS[list->inner[i]].y;
+        outer[lane] = ENDS[list->outer[i]].y;
+    }
+    const node_lanes at_middle = nodes_at(job, lanes_load(middle));
+    const edge_lines lines = lines_between(nodes_at(job, lanes_load(inner)), at_middle);
+    const uint linked =
+        lanes_bits(directions_agree(job->cuts, lines,
+                                    lines_between(at_middle, nodes_at(job, lanes_load(outer))))) &
+        first_lanes(count - first);
+    float z0[LANES];
+    lanes_store(lines.z0, z0);
+    for (uint left = marks_gate ? linked : 0; left; left &= left - 1)
+        open_gate(job, inner[lowest_bit(left)], z0[lowest_bit(left)], true, true);
+    return linked;
+}
+
+INLINE void link_listed(const gbts_job *job, local pair_list *list, bool marks_gate)
+{
+    uint links = 0;
+    /* The links take the places of the pairs that have been tested. */
+    for (uint i = 0, count = list->count; i < count; i += LANES) {
+        const uint linked = test_listed(job, list, i, count, marks_gate);
+        const real inner = bits_as_real(lanes_load(list->inner + i)),
+                   outer = bits_as_real(lanes_load(list->outer + i));
+        lanes_put(real_as_bits(lanes_compress(inner, linked)), list->inner + links);
+        lanes_put(real_as_bits(lanes_compress(outer, linked)), list->outer + links);
+        links += popcount(linked);
+    }
+    const uint first = reserve_links(job, links);
+#pragma unroll 1
+    for (uint i = 0; first != NONE && i < links; i++)
+        put_link(job, first + i, list->inner[i], list->outer[i]);
+}
+
+#else
+
+/* The full test of two edges that meet. */
+INLINE bool is_link(const gbts_job *job, uint inner, uint outer, bool marks_gate)
+{
+    fetch_ahead(&EDGE_STATES[outer]);
+    const uint2 ends = ENDS[inner];
+    const float3 middle = node_at(job, ends.y);
+    const edge_line line = line_between(node_at(job, ends.x), middle);
+    const bool linked =
+        directions_agree(job->cuts, line, line_between(middle, node_at(job, ENDS[outer].y)));
+    open_gate(job, ends.x, line.z0, linked, marks_gate);
+    return linked;
 }
 
 INLINE void link_listed(const gbts_job *job, local pair_list *list, bool marks_gate)
@@ -60,6 +115,8 @@ INLINE void link_listed(const gbts_job *job, local pair_list *list, bool marks_g
             put_link(job, list->first_link + list->place[i], list->inner[i], list->outer[i]);
 }
 
+#endif
+
 /* Lists `inner` with each of the edges from `outer` on whose bit is set. A full list is emptied in
  * the CPU shape, and bypassed in the GPU shape. */
 INLINE void list_pairs(const gbts_job *job, local pair_list *list, uint inner, uint outer,
@@ -68,7 +125,7 @@ INLINE void list_pairs(const gbts_job *job, local pair_list *list, uint inner, u
 #if LANES > 1
     if (list->count + LANES > LISTED_PAIRS) {
         link_listed(job, list, marks_gate);
-        list->count = list->links = 0;
+        list->count = 0;
     }
     lanes_put((whole)inner, list->inner + list->count);
     lanes_put(real_as_bits(lanes_compress(bits_as_real(outer + LANE_NUMBERS), bits)),

@@ -24,10 +24,33 @@ INLINE edge_line line_between(float3 inner, float3 outer)
     return (edge_line){tau, z0, kappa, inner.x + kappa * inner.y, near_phi + kappa * outer.y};
 }
 
+#if LANES == 1
+typedef edge_line edge_lines;
+#else
+typedef struct edge_lines {
+    real tau, z0, kappa, inner_direction, outer_direction;
+} edge_lines;
+
+/* As line_between, with an edge in each lane. */
+INLINE edge_lines lines_between(node_lanes inner, node_lanes outer)
+{
+    const struct {
+        real x, y, s2;
+    } end = {outer.phi, outer.r, outer.z};
+    EDGE_LINE(real, inner.phi, inner.r, inner.z, end);
+    return (edge_lines){tau, z0, kappa, inner.phi + kappa * inner.r, near_phi + kappa * outer.r};
+}
+#endif
+
 /* An edge's "slope" is exp(-eta). */
 INLINE float slope_of(float tau)
 {
     return sqrt(1.0f + tau * tau) - tau;
+}
+
+INLINE real slopes_of(real tau)
+{
+    return lanes_sqrt(1.0f + tau * tau) - tau;
 }
 
 INLINE float window_for(const gbts_cuts *cuts, float depth)
@@ -81,9 +104,10 @@ INLINE mask slopes_agree(real outer, float inverse_inner, float tolerance)
     return lanes_abs(outer * inverse_inner - 1.0f) <= tolerance;
 }
 
-INLINE bool directions_agree(const gbts_cuts *cuts, edge_line inner, edge_line outer)
+INLINE mask directions_agree(const gbts_cuts *cuts, edge_lines inner, edge_lines outer)
 {
-    float turn = inner.outer_direction - outer.inner_direction;
-    turn += turn > M_PI_F ? -TWO_PI : turn < -M_PI_F ? TWO_PI : 0.0f;
-    return (fabs(turn) <= cuts->link_dphi) & (fabs(inner.kappa - outer.kappa) <= cuts->link_dkappa);
+    real turn = inner.outer_direction - outer.inner_direction;
+    turn += turn > M_PI_F ? (real)-TWO_PI : turn < -M_PI_F ? (real)TWO_PI : (real)0.0f;
+    return (lanes_abs(turn) <= cuts->link_dphi) &
+           (lanes_abs(inner.kappa - outer.kappa) <= cuts->link_dkappa);
 }

@@ -7,6 +7,7 @@ typedef struct node_run {
     uint first_member, present;
     float least_phi, most_phi;
     whole found;
+    real least_tau, most_tau; /* that the cut on z0 allows, widened beyond all rounding */
 } node_run;
 
 /* Counts the outer nodes in each lane's window alone. The budget is charged for that number, which
@@ -36,6 +37,33 @@ typedef struct meeting {
 
 enum { MEETINGS = 31 };
 
+INLINE void bound_tau(const gbts_cuts *cuts, node_run *run)
+{
+    const real margin =
+        1e-5f * (lanes_abs(run->at.z) + fabs(cuts->least_z0) + fabs(cuts->most_z0)) + 1e-10f;
+    run->least_tau = (run->at.z - cuts->most_z0 - margin) / run->at.r;
+    run->most_tau = (run->at.z - cuts->least_z0 + margin) / run->at.r;
+}
+
+/* Returns a bit for each of up to MEETINGS outer nodes that may make an edge. The others fail the
+ * cut on z0 or that on kappa in every lane, which shows without a division. */
+INLINE uint screen_nodes(const gbts_job *job, const node_run *run, uint first, uint count)
+{
+    if (!(job->cuts->least_dr > 0.0f)) return (1u << count) - 1;
+    const float most_kappa = 1.0001f * fmax(job->cuts->most_kappa[0], job->cuts->most_kappa[1]);
+    uint hopeful = 0;
+#pragma unroll 1
+    for (uint i = count; i--;) {
+        const float3 outer = node_at(job, first + i);
+        const real dr = outer.y - run->at.r, dz = outer.z - run->at.z;
+        const real turn = lanes_abs(outer.x - run->at.phi);
+        const mask fails = (dz < run->least_tau * dr) | (dz > run->most_tau * dr) |
+                           (lesser(turn, TWO_PI - turn) > most_kappa * dr + 1e-5f);
+        hopeful = 2 * hopeful + ((~lanes_bits(fails) & run->present) != 0);
+    }
+    return hopeful;
+}
+
 /* Tests up to MEETINGS outer nodes, and returns how many of them make an edge. Their edges are
  * listed in a later loop, which keeps the steps of this one independent, so that the core overlaps
  * them. */
@@ -43,8 +71,8 @@ INLINE uint meet(const gbts_job *job, const node_run *run, uint node, uint first
                  float window, bool gated, meeting *out)
 {
     uint met = 0;
-    for (uint left = gated ? open_gates(job, first, count) : (1u << count) - 1; left;
-         left &= left - 1) {
+    for (uint left = gated ? open_gates(job, first, count) : screen_nodes(job, run, first, count);
+         left; left &= left - 1) {
         const uint outer = first + lowest_bit(left);
         const uint bits = lanes_bits(make_edges(job, run->at, node, gated_node_at(job, outer),
                                                 outer, window, gated)) &
@@ -108,6 +136,7 @@ INLINE void search_task(const gbts_job *job, edge_search *search, local edge_lis
         const uint node = search->task.first_node + member,
                    count = min(search->task.nodes - member, (uint)LANES);
         node_run run = {nodes_from(job, node), member, first_lanes(count), INFINITY, -INFINITY, 0};
+        bound_tau(job->cuts, &run);
         for (uint i = 0; i < count; i++) {
             const float phi = *NODE_WORD(node + i, 0);
             run.least_phi = phi < run.least_phi ? phi : run.least_phi;

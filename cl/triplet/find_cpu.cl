@@ -4,22 +4,6 @@
 
 #define PLACES_AT_A_TIME 64
 
-/* Partners that passed the cuts in r and z, then the bottom doublets that they make. */
-typedef struct batch {
-    global float *x, *y, *z, *r, *row;
-    global float *c, *u, *v, *inverse_chord, *error, *doublet_row, *first_bucket, *last_bucket;
-} batch;
-
-INLINE batch batch_in(global float *words)
-{
-    const uint n = BOTTOM_BATCH + 2 * PADDING;
-    const batch arrays = {words,         words + n,     words + 2 * n,  words + 3 * n,
-                          words + 4 * n, words + 5 * n, words + 6 * n,  words + 7 * n,
-                          words + 8 * n, words + 9 * n, words + 10 * n, words + 11 * n,
-                          words + 12 * n};
-    return arrays;
-}
-
 /* The ranges of one side that are not empty, and how far they have been read. */
 typedef struct side {
     uint begin[RANGES + 1], end[RANGES + 1];
@@ -142,16 +126,57 @@ INLINE uint find_tops(const group_search *search, const middle_frame *frame, sid
     return found;
 }
 
-/* Sorts the found tops by c and row. Returns false if the budget of work is spent. */
-INLINE bool sort_tops(const group_search *search, uint count, bool variances,
-                      local group_space *space)
+/* Replaces the found tops' buckets by their places, by comparing all with all, which is quicker for
+ * few. It returns false, and changes nothing, if they are many or some have the same c. */
+INLINE bool rank_few_tops(const group_search *search, uint count)
+{
+    enum { FEW = 128 };
+    if (count > FEW) return false;
+    global const float *keys = search->found.c;
+    uint places[FEW + LANES];
+    whole sums = 0;
+#pragma unroll 1
+    for (uint i = 0; i < count; i += 2 * LANES) {
+        const real low = lanes_load(keys + i), high = lanes_load(keys + i + LANES);
+        whole below_low = 0, below_high = 0;
+        for (uint k = 0; k < count; k++) {
+            below_low = keys[k] < low ? below_low + 1 : below_low;
+            below_high = keys[k] < high ? below_high + 1 : below_high;
+        }
+        lanes_store(below_low, places + i);
+        lanes_store(below_high, places + i + LANES);
+        sums += (i + LANE_NUMBERS < count ? below_low : 0u) +
+                (i + LANES + LANE_NUMBERS < count ? below_high : 0u);
+    }
+    uint lanes[LANES], sum = 0;
+    lanes_store(sums, lanes);
+    for (uint lane = 0; lane < LANES; lane++) sum += lanes[lane];
+    /* Equal keys share a place, so that the places add up to less. */
+    if (sum != count * (count - 1) / 2) return false;
+#pragma unroll 1
+    for (uint i = 0; i < count; i += LANES)
+        lanes_store(lanes_load(places + i), search->found_buckets + i);
+    return true;
+}
+
+/* Replaces the found tops' buckets by their places in the order of c and row, and sets the buckets'
+ * bounds. Returns false if the budget of work is spent. */
+INLINE bool rank_tops(const group_search *search, uint count, local group_space *space)
 {
     local middle_state *middle = search->pack->middles;
     const bucket_sort *sort = &search->sort;
-    const top_list *found = &search->found, *tops = &search->tops;
-    sort_clear(sort, middle->scale.last + 1);
+    const top_list *found = &search->found;
+    const uint buckets = middle->scale.last + 1;
+    sort_clear(sort, buckets);
+#pragma unroll 1
     for (uint i = 0; i < count; i++) sort_count(sort, search->found_buckets[i]);
-    sort_start_buckets(sort, middle->scale.last + 1, space);
+    if (rank_few_tops(search, count)) {
+#pragma unroll 1
+        for (uint i = 1, end = 0; i <= buckets; i++) sort->bounds[i] = end += sort->bounds[i];
+        return true;
+    }
+    sort_start_buckets(sort, buckets, space);
+#pragma unroll 1
     for (uint i = 0; i < count; i++)
         sort_place(sort, search->found_buckets[i], found->c[i], found->row[i]);
     for (uint i = 0; i < count; i++) {
@@ -159,8 +184,19 @@ INLINE bool sort_tops(const group_search *search, uint count, bool variances,
         if (!pay(search, middle, sort_bucket_size(sort, bucket) / 4)) return false;
         search->found_buckets[i] = sort_rank(sort, bucket, found->c[i], found->row[i]);
     }
-    /* This loop is apart from the ranking, because a store whose address is known late holds up the
-     * loads behind it. */
+    return true;
+}
+
+/* Sorts the found tops by c and row. Returns false if the budget of work is spent. */
+INLINE bool sort_tops(const group_search *search, uint count, bool variances,
+                      local group_space *space)
+{
+    local middle_state *middle = search->pack->middles;
+    const top_list *found = &search->found, *tops = &search->tops;
+    if (!rank_tops(search, count, space)) return false;
+        /* This loop is apart from the ranking, because a store whose address is known late holds up
+         * the loads behind it. */
+#pragma unroll 1
     for (uint i = 0; i < count; i++) {
         const uint place = search->found_buckets[i];
         tops->c[place] = found->c[i];
@@ -204,50 +240,6 @@ INLINE uint next_bottoms(const group_search *search, const middle_frame *frame, 
     return found;
 }
 
-INLINE bottom_doublet bottom_at(const group_search *search, const batch *bottoms, uint i,
-                                bool variances)
-{
-    return bottom_of(search->job->cuts, as_uint(bottoms->doublet_row[i]), bottoms->c[i],
-                     bottoms->u[i], bottoms->v[i], variances ? bottoms->inverse_chord[i] : 0.0f,
-                     variances ? bottoms->error[i] : 0.0f);
-}
-
-INLINE uint2 tops_in_reach(const group_search *search, const batch *bottoms, uint i)
-{
-    if (STRIPS) return tops_of(search, search->pack->middles);
-    return (uint2)(search->sort.bounds[as_uint(bottoms->first_bucket[i])],
-                   search->sort.bounds[as_uint(bottoms->last_bucket[i]) + 1]);
-}
-
-INLINE void search_batch(const group_search *search, const middle_frame *frame,
-                         const batch *bottoms, uint count, bool variances)
-{
-    uint starts[BOTTOM_BATCH + LANES], unsettled[BOTTOM_BATCH + LANES], left = 0;
-    for (uint i = 0; i < count; i++) {
-        const bottom_doublet bottom = bottom_at(search, bottoms, i, variances);
-        const uint2 reach = tops_in_reach(search, bottoms, i);
-        starts[i] = screen_bottom(search, frame, &bottom, reach.x, reach.y, variances);
-    }
-    for (uint i = 0; i < count; i++) {
-        const bool settled = starts[i] != NONE;
-        group_lower(true, &search->closers[settled ? starts[i] : 0],
-                    closer_of(bottoms->c[i], as_uint(bottoms->doublet_row[i])));
-        unsettled[left] = i;
-        left += !settled;
-    }
-    for (uint k = 0; k < left; k++) {
-        const bottom_doublet bottom = bottom_at(search, bottoms, unsettled[k], variances);
-        const uint2 reach = tops_in_reach(search, bottoms, unsettled[k]);
-        const uint first = reach.x, end = reach.y;
-        if (!pay(search, search->pack->middles, (end - first) / 4)) return;
-        ring pairs = {0, 0, 0};
-        const uint start = meet_tops(search, frame, &bottom, first, end, variances, &pairs);
-        if (!pay(search, search->pack->middles, (ulong)pairs.count * (end - first))) return;
-
-        group_lower(true, &search->closers[start], closer_of(bottom.c, bottom.row));
-    }
-}
-
 /* Finds a middle's doublets, candidates and picks. Returns the number of its tops. */
 INLINE uint search_middle(const group_search *search, middle_point point, const batch *arrays,
                           local group_space *space)
@@ -270,8 +262,7 @@ INLINE uint search_middle(const group_search *search, middle_point point, const 
     search->pack->candidates = 0;
     while (bottoms.current < bottoms.count && !search->pack->spent) {
         const uint count = next_bottoms(search, &frame, &bottoms, arrays);
-        if (point.has_variances) search_batch(search, &frame, arrays, count, true);
-        else search_batch(search, &frame, arrays, count, false);
+        search_batch(search, &frame, arrays, count, top_count);
         middle->bottoms += count;
     }
     const uint candidates = search->pack->candidates;

@@ -126,6 +126,8 @@ INLINE float default_variance(const triplet_job *job, uint column)
 
 INLINE real input_variance(const triplet_job *job, uint column, whole rows)
 {
+    if (LANES > 1 && !hepcl_has_column(job->input_map, column))
+        return (real)default_variance(job, column);
     const real values = lanes_gather(column_or_x(job, column), rows);
     return hepcl_has_column(job->input_map, column) ? values : (real)default_variance(job, column);
 }

@@ -85,8 +85,8 @@ INLINE uint mark_pairs(const group_search *search, const middle_point *middle,
                        const bottom_doublet *bottom, uint first, uint end, uint *window_start,
                        bool *closed)
 {
-    const uint stiff =
-        mark_stiff(search, bottom, softness_limit(search->job->cuts, bottom), first, end);
+    const uint stiff = mark_stiff(
+        search, bottom, softness_limit(search->job->cuts, bottom->inverse_chord), first, end);
     return has_variances(middle)
                ? stiff & mark_near(search, middle, bottom, first, end, window_start, closed)
                : stiff;

@@ -102,12 +102,19 @@ INLINE bottom_doublet bottom_of(const triplet_cuts *cuts, uint row, float c, flo
 
 /* The variance of the kink, which is the difference of the two doublets' c. c_product is the
  * product of these. */
+INLINE real kink_variance(const middle_point *middle, real c_product, real bottom_error,
+                          real bottom_inverse_chord, real top_error, real top_inverse_chord)
+{
+    return top_error + bottom_error +
+           2.0f * (c_product * middle->var_r + middle->var_z) * bottom_inverse_chord *
+               top_inverse_chord;
+}
+
 INLINE real pair_error(const middle_point *middle, const bottom_doublet *bottom, real c_product,
                        real top_error, real top_inverse_chord)
 {
-    return top_error + bottom->error +
-           2.0f * (c_product * middle->var_r + middle->var_z) * bottom->inverse_chord *
-               top_inverse_chord;
+    return kink_variance(middle, c_product, (real)bottom->error, (real)bottom->inverse_chord,
+                         top_error, top_inverse_chord);
 }
 
 /* A pair is "far" if its kink is too large for multiple scattering even at the lowest momentum. */
@@ -133,9 +140,10 @@ typedef struct pair_fit {
     real impact;
 } pair_fit;
 
-INLINE pair_fit fit_pair(const triplet_cuts *cuts, const bottom_doublet *bottom, real middle_r,
-                         real bottom_u, real bottom_v, real top_u, real top_v, real kink2,
-                         real error)
+/* Each lane may have a bottom of its own. */
+INLINE pair_fit fit_pairs(const triplet_cuts *cuts, real kink_per_curvature, real middle_r,
+                          real bottom_u, real bottom_v, real top_u, real top_v, real kink2,
+                          real error)
 {
     const real du = top_u - bottom_u, a = (top_v - bottom_v) / du;
     pair_fit fit;
@@ -144,22 +152,30 @@ INLINE pair_fit fit_pair(const triplet_cuts *cuts, const bottom_doublet *bottom,
     fit.impact = lanes_abs((a - fit.b * middle_r) * middle_r);
     const real b2 = fit.b * fit.b;
     const mask stiff = (du != 0.0f) & !(fit.s < b2 * cuts->diameter2);
-    fit.kinked = stiff & (kink2 > error + b2 / fit.s * bottom->kink_per_curvature);
+    fit.kinked = stiff & (kink2 > error + b2 / fit.s * kink_per_curvature);
     fit.good = stiff & !fit.kinked & (fit.impact <= cuts->impact_max);
     return fit;
 }
 
-/* For surely_too_soft: the squared curvature limit, widened beyond the rounding in fit_pair. */
-INLINE float softness_limit(const triplet_cuts *cuts, const bottom_doublet *bottom)
+INLINE pair_fit fit_pair(const triplet_cuts *cuts, const bottom_doublet *bottom, real middle_r,
+                         real bottom_u, real bottom_v, real top_u, real top_v, real kink2,
+                         real error)
 {
-    const float limit = 1.001f * cuts->inverse_diameter + 2e-6f * bottom->inverse_chord;
+    return fit_pairs(cuts, (real)bottom->kink_per_curvature, middle_r, bottom_u, bottom_v, top_u,
+                     top_v, kink2, error);
+}
+
+/* For surely_too_soft: the squared curvature limit, widened beyond the rounding in fit_pair. */
+INLINE real softness_limit(const triplet_cuts *cuts, real inverse_chord)
+{
+    const real limit = 1.001f * cuts->inverse_diameter + 2e-6f * inverse_chord;
     return limit * limit;
 }
 
 /* True only if fit_pair would find the pair below the lowest momentum. It needs no division. */
-INLINE bool surely_too_soft(const bottom_doublet *bottom, float limit, float top_u, float top_v)
+INLINE mask surely_too_soft(const bottom_doublet *bottom, float limit, real top_u, real top_v)
 {
-    const float du = top_u - bottom->u, dv = top_v - bottom->v;
-    const float cross = fma(bottom->v, du, -bottom->u * dv);
-    return cross * cross > fma(fma(du, du, dv * dv), limit, 1e-36f);
+    const real du = top_u - bottom->u, dv = top_v - bottom->v;
+    const real cross = fma((real)bottom->v, du, -bottom->u * dv);
+    return cross * cross > fma(fma(du, du, dv * dv), (real)limit, (real)1e-36f);
 }

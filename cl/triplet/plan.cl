@@ -35,6 +35,10 @@ INLINE uint count_in_slices(const triplet_job *job, const middle_point *middle, 
             uint from[LANES], to[LANES];
             lanes_store(first_cells, from);
             lanes_store(slice < end ? end_cells : first_cells, to);
+#if LANES > 1
+/* Gathers are slower than plain loads. */
+#pragma clang loop vectorize(disable) unroll(disable)
+#endif
             for (uint lane = 0; lane < (LANES == 1 ? 1 : min(end - first, (uint)LANES)); lane++)
                 count += job->cell_bounds[to[lane]] - job->cell_bounds[from[lane]];
         }

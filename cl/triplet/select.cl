@@ -37,9 +37,19 @@ INLINE local middle_state *middle_of(const group_search *search, SCRATCH const c
 INLINE bool window_has_passed(const group_search *search, uint top, uint end, float c, uint row)
 {
     const ulong bottom_order = closer_of(c, row);
+#if LANES == 1
     for (uint j = top; j < end && top_c(search, j) <= c; j++)
         if (search->closers[j + 1] < bottom_order) return true;
     return false;
+#else
+    for (uint j = top;; j += LANES) {
+        const uint below = lanes_bits(lanes_load(search->tops.c + j) <= c) & first_lanes(end - j);
+        const uint passed =
+            below &
+            lanes_bits(LANES_WIDE(convert_int)(lanes_load(search->closers + j + 1) < bottom_order));
+        if (passed | (below != first_lanes(LANES))) return passed;
+    }
+#endif
 }
 
 INLINE void place_candidate(const group_search *search, uint index)
