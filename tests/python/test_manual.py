@@ -56,8 +56,15 @@ def user_files(tmp_path_factory):
     return folder
 
 
+def case_of(page):
+    """Learning a detector takes long, so of the pages that do, only the README is quick."""
+    trains = any(re.search("train[-_]tracks", code) for _, code in BLOCK.findall(page.read_text()))
+    marks = [pytest.mark.slow] if trains and page.name != "README.md" else []
+    return pytest.param(page, id=page.name, marks=marks)
+
+
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+    "page", [case_of(page) for page in PAGES if BLOCK.search(page.read_text())]
 )
 def test_examples_work(page, user_files):
     shutil.copytree(user_files, ".", dirs_exist_ok=True)
