@@ -2,7 +2,7 @@
 hepcl_objects(hepcl_binding_objects binding)
 add_library(hepcl-python MODULE)
 target_link_libraries(hepcl-python
-  PRIVATE hepcl_binding_objects hepcl_analysis_objects hepcl_io_objects hepcl)
+  PRIVATE hepcl_binding_objects hepcl_analysis_objects hepcl_io_objects hepcl ${CMAKE_DL_LIBS})
 # Python reaches libhepcl through it.
 target_link_options(hepcl-python PRIVATE LINKER:--no-as-needed LINKER:--no-undefined)
 if(NOT HEPCL_WHEEL)
