@@ -12,8 +12,12 @@
 
 static void add_record(hepcl_conditions *conditions, size_t record, const void *rows, size_t count)
 {
+    /* The structs end before the optional columns, such as a module's grid of cells. */
+    hepcl_record_spec required = follow_records[record];
+    while (required.columns[required.column_count - 1].presence != HEPCL_REQUIRED)
+        required.column_count--;
     hepcl_payload *payload = NULL;
-    OK(payload_of_structs(&follow_records[record], rows, count, NULL, &payload, &error));
+    OK(payload_of_structs(&required, rows, count, NULL, &payload, &error));
     OK(hepcl_conditions_add(conditions, follow_records[record].name, 0, HEPCL_UNTIL_NEXT, payload,
                             &error));
     hepcl_payload_release(payload);
