@@ -32,6 +32,14 @@ static inline const hepcl_column_spec *declared_column(const hepcl_table_spec *t
     return NULL;
 }
 
+/* Returns the key with this name, or null if there is none. An alias does not count. */
+static inline const hepcl_key *declared_key(const hepcl_algorithm *algorithm, const char *name)
+{
+    for (size_t i = 0; i < algorithm->key_count; i++)
+        if (!strcmp(algorithm->keys[i].name, name)) return &algorithm->keys[i];
+    return NULL;
+}
+
 static inline bool is_optional_input(const hepcl_algorithm *algorithm, size_t index)
 {
     return index + full_declaration(algorithm).optional_input_count >= algorithm->input_count;

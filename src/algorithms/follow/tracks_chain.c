@@ -29,23 +29,27 @@ static bool reaches_seeders_through_follower(const char *name)
     return !strcmp(name, "bFieldInZ") || !strcmp(name, "beamPosX") || !strcmp(name, "beamPosY");
 }
 
+static bool suggests_nearest_key(const hepcl_settings *settings, const char *name, hepcl_error *err)
+{
+    const hepcl_key *key = NULL;
+    hepcl_settings_find(settings, name, &key, err);
+    return strstr(err->message, "the nearest");
+}
+
 static hepcl_status fail_unknown_key(const tracks_plan *plan, const char *name, hepcl_error *err)
 {
+    if (!err) return HEPCL_E_SETTINGS;
     const size_t step_count = 2 * plan->pass_count;
     /* The settings that have a key of nearly this name can give the better message. */
-    for (size_t i = 0; err && i <= step_count + 1; i++) {
-        const hepcl_key *key = NULL;
-        hepcl_settings_find(!i               ? plan->settings
-                            : i > step_count ? plan->vertex_keys
-                                             : plan->steps[i - 1].given,
-                            name, &key, err);
-        if (strstr(err->message, "the nearest")) return HEPCL_E_SETTINGS;
-    }
+    if (suggests_nearest_key(plan->settings, name, err)) return HEPCL_E_SETTINGS;
+    for (size_t i = 0; i < step_count; i++)
+        if (suggests_nearest_key(plan->steps[i].given, name, err)) return HEPCL_E_SETTINGS;
+    if (suggests_nearest_key(plan->vertex_keys, name, err)) return HEPCL_E_SETTINGS;
     hepcl_error_set(err, HEPCL_E_SETTINGS, "no step has the key '%s'; the steps are", name);
-    for (size_t i = 0; err && i < step_count; i++)
+    for (size_t i = 0; i < step_count; i++)
         hepcl_error_set(err, HEPCL_E_SETTINGS, "%s%s %s (%s)", err->message, i ? "," : "",
                         plan->steps[i].name, hepcl_settings_algorithm(plan->steps[i].given)->name);
-    return err ? HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s, vertices", err->message) : HEPCL_E_SETTINGS;
+    return HEPCL_FAIL(err, HEPCL_E_SETTINGS, "%s, vertices", err->message);
 }
 
 /* Returns the key that STEP.KEY names in this step, or null. */

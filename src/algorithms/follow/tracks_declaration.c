@@ -1,8 +1,8 @@
 /* Declares the chain "tracks" as a whole, from the declarations of its steps. */
 #include "algorithms/follow/keys.h"
 #include "algorithms/follow/records.h"
-#include "algorithms/follow/tracks_steps.h"
 #include "base/column_specs.h"
+#include "base/declarations.h"
 #include "model/declare.h"
 
 #include <hepcl/follow.h>
@@ -36,7 +36,7 @@ static void declare(void)
     for (size_t i = 0; i < FOLLOW_KEYS; i++)
         if (strcmp(follow_keys[i].name, "pass") != 0) keys[key_count++] = follow_keys[i];
     for (size_t i = 0; i < finder->key_count && key_count < HEPCL_LENGTH(keys); i++)
-        if (finder->keys[i].record && !algorithm_has_key(follower, finder->keys[i].name))
+        if (finder->keys[i].record && !declared_key(follower, finder->keys[i].name))
             keys[key_count++] = finder->keys[i];
     memcpy(outputs, follower->outputs, follower->output_count * sizeof *outputs);
     memcpy(outputs + follower->output_count, finder->outputs,

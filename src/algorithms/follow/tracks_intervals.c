@@ -3,6 +3,7 @@
 #include "algorithms/follow/records.h"
 #include "algorithms/follow/tracks_steps.h"
 #include "base/column_specs.h"
+#include "base/declarations.h"
 #include "base/identities.h"
 #include "base/intervals.h"
 #include "model/declare.h"
@@ -83,7 +84,7 @@ static hepcl_status extend_record(hepcl_conditions *conditions, const char *reco
 
 static bool is_for_vertices_alone(const char *key)
 {
-    return algorithm_has_key(hepcl_vertices(), key) && !algorithm_has_key(hepcl_follow(), key);
+    return declared_key(hepcl_vertices(), key) && !declared_key(hepcl_follow(), key);
 }
 
 /* Takes over the reference to *payload, which may be null. Sets *is_cut if it leaves a key out. */

@@ -4,8 +4,6 @@
 
 #include "algorithms/follow/tracks_passes.h"
 
-#include <string.h>
-
 typedef struct planned_step {
     char name[16];
     hepcl_settings *given; /* with the preset and the user's keys */
@@ -25,13 +23,6 @@ typedef struct tracks_plan {
     planned_step steps[2 * MOST_PASSES]; /* a seeder and then a follower for each pass */
     size_t pass_count;
 } tracks_plan;
-
-static inline bool algorithm_has_key(const hepcl_algorithm *algorithm, const char *name)
-{
-    for (size_t i = 0; i < algorithm->key_count; i++)
-        if (!strcmp(algorithm->keys[i].name, name)) return true;
-    return false;
-}
 
 /* tracks_intervals.c */
 

@@ -61,13 +61,6 @@ static const char *const *aliases_of(const hepcl_algorithm *algorithm)
     return algorithm->size > FIRST_RELEASED_SIZE ? algorithm->key_aliases : NULL;
 }
 
-static const hepcl_key *declared_key(const hepcl_algorithm *algorithm, const char *name)
-{
-    for (size_t i = 0; i < algorithm->key_count; i++)
-        if (!strcmp(algorithm->keys[i].name, name)) return &algorithm->keys[i];
-    return NULL;
-}
-
 const hepcl_key *key_named(const hepcl_algorithm *algorithm, const char *name)
 {
     for (const char *const *alias = aliases_of(algorithm); alias && *alias; alias += 2)
