@@ -20,14 +20,12 @@ void end_progress(void)
 void say(const char *format, ...)
 {
     end_progress();
-    char text[2 * sizeof((hepcl_error *)NULL)->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    const printable_text message = format_printable(format, arguments);
     va_end(arguments);
-    hide_control_characters(text);
     /* One call, so that the lines of jobs that share a log stay whole. */
-    fprintf(stderr, "%s\n", text);
+    fprintf(stderr, "%s\n", message.text);
 }
 
 void show_progress(const char *format, ...)

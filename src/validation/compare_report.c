@@ -12,13 +12,11 @@
 HEPCL_PRINTF(2, 3)
 static void print_printable(FILE *file, const char *format, ...)
 {
-    char text[2 * sizeof((hepcl_error *)NULL)->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    const printable_text message = format_printable(format, arguments);
     va_end(arguments);
-    hide_control_characters(text);
-    fputs(text, file);
+    fputs(message.text, file);
 }
 
 static void print_side(FILE *file, const comparison *found, const comparison_request *request,
