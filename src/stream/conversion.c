@@ -2,6 +2,7 @@
 #include "stream/conversion.h"
 
 #include "base/column_specs.h"
+#include "base/words.h"
 #include "io/formats.h"
 #include "model/known_tables.h"
 #include "stream/provenance.h"
@@ -210,7 +211,7 @@ static hepcl_status convert(conversion_state *conversion, hepcl_error *err)
     HEPCL_TRY(hepcl_writer_finish(conversion->writer, err));
     if (conversion->lost_events)
         WARN(caller.warnings, "%" PRIu64 " event%s without rows, which %s cannot show",
-             conversion->lost_events, conversion->lost_events == 1 ? "" : "s",
+             conversion->lost_events, plural(conversion->lost_events),
              format_of_output(conversion->request->output)->name);
     return HEPCL_OK;
 }

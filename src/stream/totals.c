@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/identities.h"
+#include "base/words.h"
 #include "stream/row_names.h"
 
 #include <inttypes.h>
@@ -207,7 +208,7 @@ static hepcl_status review_step(run_totals *totals, size_t step, const uint64_t 
     if (tally->bad_rows)
         listener_tell(totals->listener, WARNING_BAD_ROW, "%s%" PRIu64 " %s%s %s in all",
                       MESSAGE_PREFIX(totals->chain, step), tally->bad_rows, row_noun(review),
-                      tally->bad_rows == 1 ? "" : "s", bad_row_fate(review));
+                      plural(tally->bad_rows), bad_row_fate(review));
     if (totals->is_silent[step] || !tally->gives_first_output ||
         !review->declaration.review_results)
         return HEPCL_OK;

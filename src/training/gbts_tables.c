@@ -2,6 +2,7 @@
 #include "training/gbts_tables.h"
 
 #include "base/checks.h"
+#include "base/words.h"
 #include "validation/true_helix.h"
 
 #include <inttypes.h>
@@ -62,7 +63,7 @@ static void warn_of_doubts(const gbts_tables *tables, warning_sink warnings)
                        "taken to be 2 T");
     if (detector->bad_hits)
         WARN(warnings, "%" PRIu64 " hit%s left out, not finite or on the beam line",
-             detector->bad_hits, detector->bad_hits == 1 ? "" : "s");
+             detector->bad_hits, plural(detector->bad_hits));
     for (size_t i = 0; i < detector->layer_count; i++)
         warn_if_not_thin(&detector->layers[i], warnings);
     for (size_t i = 0; i < tables->connection_count; i++) {
@@ -72,7 +73,7 @@ static void warn_of_doubts(const gbts_tables *tables, warning_sink warnings)
                  "the connection from layer %" PRIu32 " to %" PRIu32 ", with %" PRIu64
                  " step%s, is left out to break a cycle",
                  detector->layers[connection->inner].id, detector->layers[connection->outer].id,
-                 connection->steps, connection->steps == 1 ? "" : "s");
+                 connection->steps, plural(connection->steps));
     }
 }
 

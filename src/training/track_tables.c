@@ -4,6 +4,7 @@
 #include "algorithms/follow/records.h"
 #include "base/checks.h"
 #include "base/cores.h"
+#include "base/words.h"
 #include "model/payloads.h"
 #include "model/volumes.h"
 #include "training/starting_keys.h"
@@ -196,8 +197,7 @@ static hepcl_status review_fit(track_tables *tables, warning_sink warnings, hepc
         WARN(warnings,
              "the errors and material of %zu layer%s are guesses, since under %d hits were trained "
              "on there, as in volume %" PRIu32 ", layer %" PRIu32 "; more events would help",
-             untuned, untuned == 1 ? "" : "s", LEAST_HITS_TO_TUNE, example->volume_id,
-             example->layer_id);
+             untuned, plural(untuned), LEAST_HITS_TO_TUNE, example->volume_id, example->layer_id);
     if (tables->pulls.outliers > 0.2)
         WARN(warnings,
              "%.0f %% of the hits do not fit their particle; check the truth, the units and the "

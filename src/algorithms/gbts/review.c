@@ -3,6 +3,7 @@
 #include "model/review.h"
 
 #include "algorithms/gbts/seeder.h"
+#include "base/words.h"
 
 #include <hepcl/gbts.h>
 
@@ -76,10 +77,10 @@ static void review_connections(const hepcl_review *review, const hepcl_payload *
     }
     const char *origin = origin_of(connections, CONNECTIONS);
     if (skipped)
-        REVIEW_DOUBT(
-            review,
-            "%s: %zu connection%s skipped, for naming a layer such as %" PRIu32 " that %s lacks",
-            origin, skipped, skipped == 1 ? "" : "s", unknown_id, origin_of(layers, LAYERS));
+        REVIEW_DOUBT(review,
+                     "%s: %zu connection%s skipped, for naming a layer such as %" PRIu32
+                     " that %s lacks",
+                     origin, skipped, plural(skipped), unknown_id, origin_of(layers, LAYERS));
     else if (!usable)
         REVIEW_DOUBT(review,
                      "%s: with this lrtMode and these stripVolumes, no connection is in use",

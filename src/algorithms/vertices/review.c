@@ -1,6 +1,7 @@
 /* Warns where a run's tracks contradict the beam spot, or next to none of them takes part. */
 #include "model/review.h"
 #include "algorithms/vertices/finder.h"
+#include "base/words.h"
 
 #include <inttypes.h>
 
@@ -29,7 +30,7 @@ static bool review_beam(const hepcl_review *review)
         REVIEW_DOUBT(review,
                      "the tracks of %" PRIu64 " event%s contradict the beam spot, so vertices are "
                      "lost" ADVICE,
-                     events, events == 1 ? "" : "s");
+                     events, plural(events));
     return events;
 }
 
