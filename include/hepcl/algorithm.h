@@ -78,6 +78,15 @@ typedef struct hepcl_shortcut {
     const char *meaning;
 } hepcl_shortcut;
 
+/* A number that changes an algorithm's speed and never its results, such as the size of a group. */
+typedef struct hepcl_launch_size {
+    const char *name;
+    bool is_compiled;     /* another value needs another program */
+    uint32_t built_in[5]; /* for the CPU shape, and for NVIDIA's, AMD's, Intel's and other GPUs */
+    uint32_t gpu_candidates[8],
+        cpu_candidates[8]; /* what tuning may choose in each shape, to a 0 */
+} hepcl_launch_size;
+
 /* What a stream tells an algorithm about a run over many events, so that it can warn of what no
    single job would notice. All of it is valid only during the call. */
 typedef struct hepcl_review {
@@ -162,6 +171,8 @@ struct hepcl_algorithm {
     /* For each input, null or a flag among the keys. An optional input that has one is required
        while the flag is set, and else absent, even if an earlier step of a chain could give it. */
     const char *const *input_keys;
+    /* They end with one that has no name. One named "batch" is a stream's batch, in per cent. */
+    const hepcl_launch_size *launch_sizes;
 };
 
 /* For `check`: adds a text for hepcl_settings_remark. Threads: settings. */
@@ -182,6 +193,11 @@ typedef struct hepcl_source {
 
 /* Returns the context that the processor is being made for. Threads: setup. */
 HEPCL_API const hepcl_context *hepcl_setup_context(const hepcl_setup *setup);
+
+/* Returns the value of a launch size in this context: the tuned one, or else the built-in one. The
+   size is known by its address, so pass the declared one. Threads: any. */
+HEPCL_API uint32_t hepcl_context_launch_size(const hepcl_context *context,
+                                             const hepcl_launch_size *size);
 
 /* Returns the number of work-items to give a group: the largest power of two, up to `wanted` and
    256, that the device takes. It is 1 in the CPU shape. Threads: setup. */

@@ -14,6 +14,9 @@ typedef struct hepcl_device {
     uint32_t vendor_id;    /* for a GPU, its maker's PCI id */
     uint32_t compute_units, max_group_size, float_lanes;
     uint64_t memory_bytes, max_buffer_bytes, local_bytes;
+    /* The file of `hepcl tune-device` whose launch sizes are used; and a warning for the user if
+       there is a file that had to be ignored. Each is empty otherwise. */
+    char tuning_file[1024], tuning_warning[1024];
 } hepcl_device;
 
 /* Counts the OpenCL devices on all platforms. Having none is not an error. Threads: any. Errors:
@@ -80,6 +83,13 @@ HEPCL_API const hepcl_device *hepcl_context_device(const hepcl_context *context)
 
 /* Returns the shape that was chosen, which is never HEPCL_SHAPE_AUTO. Threads: any. */
 HEPCL_API hepcl_shape hepcl_context_shape(const hepcl_context *context);
+
+/* Replaces the tuned launch sizes, for the processors and streams that are made from now on. The
+   text is like that of $HEPCL_TUNING: "built-in", or "amd" for that kind's sizes, and any words
+   such as ALGORITHM.SIZE=64; see docs/devices.md. No result changes. Threads: none other may use
+   the context. Errors: HEPCL_E_ARGUMENT, which leaves the sizes as they were. */
+HEPCL_API hepcl_status hepcl_context_set_tuning(hepcl_context *context, const char *text,
+                                                hepcl_error *err);
 
 /* What a context holds and has done. device_bytes, pinned_bytes and conditions_bytes are what it
    holds at present; the other counts only rise. */

@@ -1,6 +1,6 @@
-/* The kinds of device that launch sizes are chosen for. Each algorithm keeps its own sizes in a
-   table by this kind. Sizes change speed, never results. Only those for NVIDIA and for CPUs come
-   from measurements; the others keep to what any such GPU offers. */
+/* The kinds of device, what holds for every algorithm on each, and the launch sizes that most
+   algorithms declare. Sizes change speed, never results. Only those for NVIDIA and for CPUs come
+   from measurements. */
 #ifndef HEPCL_BASE_TUNING_H
 #define HEPCL_BASE_TUNING_H
 
@@ -10,7 +10,7 @@
 
 enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10DE, VENDOR_INTEL = 0x8086 };
 
-/* KIND_CPU stands for any device that runs the CPU shape. */
+/* In the order of a launch size's built-in values. KIND_CPU is any device in the CPU shape. */
 typedef enum device_kind {
     KIND_CPU,
     KIND_NVIDIA_GPU,
@@ -20,20 +20,31 @@ typedef enum device_kind {
     DEVICE_KINDS
 } device_kind;
 
-/* What holds for every algorithm on a kind of device. */
+static inline const char *kind_name(device_kind kind)
+{
+    static const char *const names[DEVICE_KINDS] = {"cpu", "nvidia", "amd", "intel", "other"};
+    return names[kind];
+}
+
+/* clang-format off */
+/* Rows for an algorithm's launch sizes, both in per cent: the rows of a stream's batch, and the
+   groups of a launch that fills the device; see grid_groups. */
+#define BATCH_SIZE {"batch", false, {100, 100, 100, 100, 100}, {25, 50, 100, 200, 400}, {25, 100, 400}}
+#define GRID_SIZE  {"grid",  false, {100, 100, 100, 100, 100}, {25, 50, 100, 200, 400}, {25, 100, 400}}
+/* clang-format on */
+
+/* What holds for every algorithm on a kind of device. It is never tuned. */
 typedef struct tuning {
     device_kind kind;
     uint32_t wave, waves_per_unit; /* items in lockstep, and how many such a compute unit holds */
-    uint32_t group;                /* items of most kernels' groups; a multiple of the wave */
     uint32_t local_bytes;          /* the most that a group may take */
     /* A group may wait for one that started before it, which OpenCL does not promise. */
     bool groups_may_wait;
 } tuning;
 
-static inline device_kind kind_of_device(const hepcl_context *context)
+static inline device_kind kind_in_shape(const hepcl_device *device, hepcl_shape shape)
 {
-    const hepcl_device *device = hepcl_context_device(context);
-    if (hepcl_context_shape(context) != HEPCL_SHAPE_GPU) return KIND_CPU;
+    if (shape != HEPCL_SHAPE_GPU) return KIND_CPU;
     /* In the GPU shape PoCL gets NVIDIA's sizes, so that they are tested without a GPU. */
     if (!device->is_gpu)
         return strstr(device->platform, "Portable Computing") ? KIND_NVIDIA_GPU : KIND_OTHER_GPU;
@@ -45,17 +56,28 @@ static inline device_kind kind_of_device(const hepcl_context *context)
     }
 }
 
-/* local_bytes is within the device's limit. Its limit on groups may be lower than `group`. */
+/* A GPU stays what it is, whoever's sizes it is given. A CPU in the GPU shape stands in for the
+   kind whose sizes it has, so that every kind can be tested on it. */
+static inline device_kind kind_of_device(const hepcl_context *context)
+{
+    static const hepcl_launch_size kind_of_sizes = {
+        .built_in = {KIND_CPU, KIND_NVIDIA_GPU, KIND_AMD_GPU, KIND_INTEL_GPU, KIND_OTHER_GPU}};
+    const hepcl_device *device = hepcl_context_device(context);
+    return device->is_gpu ? kind_in_shape(device, hepcl_context_shape(context))
+                          : (device_kind)hepcl_context_launch_size(context, &kind_of_sizes);
+}
+
+/* local_bytes is within the device's limit. */
 static inline tuning tuning_for(const hepcl_context *context)
 {
     enum { KIB = 1024 };
     /* clang-format off */
     static const tuning by_kind[DEVICE_KINDS] = {
-        {KIND_CPU,         1, 16,   1, 1024 * KIB, false},
-        {KIND_NVIDIA_GPU, 32, 64, 128,   48 * KIB, true},
-        {KIND_AMD_GPU,    64, 32, 128,   32 * KIB, false},
-        {KIND_INTEL_GPU,  16,  8, 128,   32 * KIB, false},
-        {KIND_OTHER_GPU,  32, 16, 128,   32 * KIB, false}};
+        {KIND_CPU,         1, 16, 1024 * KIB, false},
+        {KIND_NVIDIA_GPU, 32, 64,   48 * KIB, true},
+        {KIND_AMD_GPU,    64, 32,   32 * KIB, false},
+        {KIND_INTEL_GPU,  16,  8,   32 * KIB, false},
+        {KIND_OTHER_GPU,  32, 16,   32 * KIB, false}};
     /* clang-format on */
     tuning sizes = by_kind[kind_of_device(context)];
     const uint64_t limit = hepcl_context_device(context)->local_bytes;
@@ -71,6 +93,19 @@ static inline size_t resident_groups(const hepcl_context *context, size_t group_
     const size_t items =
         (size_t)hepcl_context_device(context)->compute_units * sizes.wave * sizes.waves_per_unit;
     return (items + group_size - 1) / group_size;
+}
+
+static inline uint32_t launch_size(const hepcl_setup *setup, const hepcl_launch_size *size)
+{
+    return hepcl_context_launch_size(hepcl_setup_context(setup), size);
+}
+
+/* The resident groups, scaled by an algorithm's GRID_SIZE. */
+static inline size_t grid_groups(const hepcl_setup *setup, size_t group_size,
+                                 const hepcl_launch_size *grid)
+{
+    const size_t resident = resident_groups(hepcl_setup_context(setup), group_size);
+    return (resident * launch_size(setup, grid) + 99) / 100;
 }
 
 /* Whether the events in flight occupy more than half of a CPU's cores. Each event is then best left

@@ -94,6 +94,7 @@ const hepcl_algorithm *hepcl_clusters(void)
         .state_size = sizeof(cluster_finder),
         .configure = clusters_configure,
         .enqueue = clusters_enqueue,
+        .launch_sizes = clusters_launch_sizes,
         .summary = "join the cells of silicon modules into hits",
         .help = "Cells have ch0, ch1 and value, and either volume_id, layer_id and module_id, or\n"
                 "geometry_id. Acts' and TrackML's -cells.csv are read as they are; the latter\n"

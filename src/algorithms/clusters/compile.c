@@ -6,6 +6,19 @@
 
 #include "embedded/clusters.h"
 
+enum { SIZE_GROUP, SIZE_TILE_CELLS, SIZE_GRID };
+
+/* clang-format off */
+const hepcl_launch_size clusters_launch_sizes[] = {
+    [SIZE_GROUP] = {"group", true, {1, 256, 256, 256, 256}, {64, 128, 256}, {0}},
+    /* A tile ends with the module in which it reaches so many cells. */
+    [SIZE_TILE_CELLS] = {"tile_cells", false, {512, 4096, 4096, 4096, 4096},
+        {1024, 2048, 4096, 8192}, {256, 512, 1024, 2048}},
+    [SIZE_GRID] = GRID_SIZE,
+    BATCH_SIZE,
+    {0}};
+/* clang-format on */
+
 static const char *const kernel_names[STAGES] = {[COUNT] = "clusters_count",
                                                  [SCATTER] = "clusters_scatter",
                                                  [FIND] = "clusters_find",
@@ -29,13 +42,14 @@ hepcl_status clusters_configure(hepcl_setup *setup, const hepcl_settings *settin
 
     const hepcl_context *context = hepcl_setup_context(setup);
     /* The fullest module sets the time of one event on a GPU, so its group is large. */
-    const size_t group_size = hepcl_setup_group_size(setup, 256);
+    const size_t group_size =
+        hepcl_setup_group_size(setup, launch_size(setup, &clusters_launch_sizes[SIZE_GROUP]));
     finder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
     finder->compute_units = hepcl_context_device(context)->compute_units;
-    finder->resident_groups = resident_groups(context, group_size);
+    finder->resident_groups = grid_groups(setup, group_size, &clusters_launch_sizes[SIZE_GRID]);
     finder->group_cells = finder->gpu_shape ? 3 * (uint32_t)group_size / 2 : 4096;
     finder->most_split_bits = finder->gpu_shape ? 3 : 0;
-    finder->tile_cells = finder->gpu_shape ? 4096 : 512;
+    finder->tile_cells = launch_size(setup, &clusters_launch_sizes[SIZE_TILE_CELLS]);
 
     const hepcl_source *const sources[] = {&clusters_types_h,
                                            &clusters_job_cl,

@@ -25,6 +25,7 @@ typedef struct cluster_finder {
 } cluster_finder;
 
 /* compile.c */
+extern const hepcl_launch_size clusters_launch_sizes[];
 hepcl_status clusters_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                                 hepcl_error *err);
 

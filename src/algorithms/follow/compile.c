@@ -6,10 +6,18 @@
 
 #include "embedded/follow.h"
 
-/* The items for each compute unit up to which the sweeps leave items idle; see seed_turns in
-   job.cl. More than these would not all be resident, for the many registers that they need. */
-static const uint32_t spread_items_by_kind[DEVICE_KINDS] = {
-    [KIND_NVIDIA_GPU] = 272, [KIND_AMD_GPU] = 256, [KIND_INTEL_GPU] = 64, [KIND_OTHER_GPU] = 64};
+enum { SIZE_GROUP, SIZE_SPREAD_ITEMS, SIZE_GRID };
+
+/* clang-format off */
+const hepcl_launch_size follow_launch_sizes[] = {
+    [SIZE_GROUP] = {"group", true, {1, 128, 128, 128, 128}, {64, 128, 256}, {0}},
+    /* The items for each compute unit up to which the sweeps leave items idle; see seed_turns in
+       job.cl. More than these would not all be resident, for the many registers that they need. */
+    [SIZE_SPREAD_ITEMS] = {"spread_items", false, {0, 272, 256, 64, 64}, {64, 128, 272, 512}, {0}},
+    [SIZE_GRID] = GRID_SIZE,
+    BATCH_SIZE,
+    {0}};
+/* clang-format on */
 
 static const char *const kernel_names[STAGES] = {
     [COUNT_CELLS] = "follow_count",     [START_CELLS] = "follow_start_cells",
@@ -21,13 +29,14 @@ static const char *const kernel_names[STAGES] = {
 static void compile(hepcl_setup *setup, follower *follower)
 {
     const hepcl_context *context = hepcl_setup_context(setup);
-    const tuning device = tuning_for(context);
     follower->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
-    follower->group_size = hepcl_setup_group_size(setup, device.group);
+    follower->group_size =
+        hepcl_setup_group_size(setup, launch_size(setup, &follow_launch_sizes[SIZE_GROUP]));
     follower->compute_units = hepcl_context_device(context)->compute_units;
-    follower->resident_groups = resident_groups(context, follower->group_size);
-    follower->most_spread_items =
-        (uint32_t)follower->compute_units * spread_items_by_kind[device.kind];
+    follower->resident_groups =
+        grid_groups(setup, follower->group_size, &follow_launch_sizes[SIZE_GRID]);
+    follower->most_spread_items = (uint32_t)follower->compute_units *
+                                  launch_size(setup, &follow_launch_sizes[SIZE_SPREAD_ITEMS]);
 
     const hepcl_source *const sources[] = {
         &follow_types_h,     &follow_lanes_cl,   &follow_job_cl,    &follow_index_cl,

@@ -142,6 +142,7 @@ const hepcl_algorithm *hepcl_follow(void)
         .configure = follow_configure,
         .enqueue = follow_enqueue,
         .release = follow_release,
+        .launch_sizes = follow_launch_sizes,
         .summary = "follow seeds through a tracker, and fit them",
         .help = "Hits have x, y and z in mm, and either volume_id and layer_id, or geometry_id.\n"
                 "Seeds are those of any seeder, or any lists of hits.\n"

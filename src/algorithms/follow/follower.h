@@ -28,6 +28,7 @@ typedef struct follower {
 } follower;
 
 /* compile.c */
+extern const hepcl_launch_size follow_launch_sizes[];
 hepcl_status follow_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                               hepcl_error *err);
 void follow_release(void *state);

@@ -12,20 +12,22 @@
 
 enum { LOCAL_BYTES_AN_ITEM = 176 };
 
-typedef struct group_sizes {
-    uint32_t task_nodes;   /* the most inner nodes in a task of the search for edges */
-    uint32_t task_windows; /* the windows in phi that a task should search at most */
-    uint32_t listed_edges; /* the edges that a group gathers in local memory */
-} group_sizes;
+enum { SIZE_GROUP, SIZE_TASK_NODES, SIZE_TASK_WINDOWS, SIZE_LISTED_EDGES, SIZE_GRID };
 
 /* clang-format off */
-static const group_sizes sizes_by_kind[DEVICE_KINDS] = {
-    [KIND_CPU]        = { 32, 1 << 20, 3072},
-    [KIND_NVIDIA_GPU] = {128,     128, 2048},
-    [KIND_AMD_GPU]    = {128,     128, 2048},
-    [KIND_INTEL_GPU]  = {128,     128, 1024},
-    [KIND_OTHER_GPU]  = {128,     128, 1024},
-};
+const hepcl_launch_size gbts_launch_sizes[] = {
+    [SIZE_GROUP] = {"group", true, {1, 128, 128, 128, 128}, {64, 128, 256}, {0}},
+    /* The most inner nodes in a task of the search for edges. */
+    [SIZE_TASK_NODES] = {"task_nodes", true, {32, 128, 128, 128, 128}, {64, 128}, {16, 32, 64}},
+    /* The windows in phi that a task should search at most. */
+    [SIZE_TASK_WINDOWS] = {"task_windows", false, {1 << 20, 128, 128, 128, 128},
+        {64, 128, 256, 512}, {0}},
+    /* The edges that a group gathers in local memory. */
+    [SIZE_LISTED_EDGES] = {"listed_edges", true, {3072, 2048, 2048, 1024, 1024},
+        {512, 1024, 2048, 4096}, {1536, 3072, 6144}},
+    [SIZE_GRID] = GRID_SIZE,
+    BATCH_SIZE,
+    {0}};
 /* clang-format on */
 
 static const char *const kernel_names[STAGES] = {
@@ -39,22 +41,21 @@ static void compile(hepcl_setup *setup, gbts_seeder *seeder)
 {
     const hepcl_context *context = hepcl_setup_context(setup);
     const tuning device = tuning_for(context);
-    group_sizes sizes = sizes_by_kind[device.kind];
+    const size_t wanted = launch_size(setup, &gbts_launch_sizes[SIZE_GROUP]);
     seeder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
     seeder->groups_may_wait = device.groups_may_wait;
     const size_t affordable = device.local_bytes / LOCAL_BYTES_AN_ITEM;
-    seeder->group_size =
-        hepcl_setup_group_size(setup, affordable < device.group ? affordable : device.group);
+    seeder->group_size = hepcl_setup_group_size(setup, affordable < wanted ? affordable : wanted);
     seeder->compute_units = hepcl_context_device(context)->compute_units;
-    seeder->resident_groups = resident_groups(context, seeder->group_size);
-    seeder->task_windows = sizes.task_windows;
-    while (sizes.listed_edges > 64 &&
-           (seeder->gpu_shape ? 6 : 9) * sizes.listed_edges > device.local_bytes)
-        sizes.listed_edges /= 2;
+    seeder->resident_groups = grid_groups(setup, seeder->group_size, &gbts_launch_sizes[SIZE_GRID]);
+    seeder->task_windows = launch_size(setup, &gbts_launch_sizes[SIZE_TASK_WINDOWS]);
+    uint32_t listed_edges = launch_size(setup, &gbts_launch_sizes[SIZE_LISTED_EDGES]);
+    while (listed_edges > 64 && (seeder->gpu_shape ? 6 : 9) * listed_edges > device.local_bytes)
+        listed_edges /= 2;
 
     char defines[128];
-    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u", sizes.task_nodes,
-             sizes.listed_edges);
+    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u",
+             launch_size(setup, &gbts_launch_sizes[SIZE_TASK_NODES]), listed_edges);
     const hepcl_source *const sources[] = {
         &gbts_types_h,
         &gbts_job_cl,

@@ -93,6 +93,7 @@ const hepcl_algorithm *hepcl_gbts(void)
         .state_size = sizeof(gbts_seeder),
         .configure = gbts_configure,
         .enqueue = gbts_enqueue,
+        .launch_sizes = gbts_launch_sizes,
         .summary = "find track seeds as ATLAS's graph-based seeder does",
         .help = "Hits have x, y and z in mm, and either volume_id and layer_id, or geometry_id.\n"
                 "The detector comes from the preset trackml, or from tables of its layers and "

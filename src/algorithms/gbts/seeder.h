@@ -30,6 +30,7 @@ typedef struct gbts_seeder {
 } gbts_seeder;
 
 /* compile.c */
+extern const hepcl_launch_size gbts_launch_sizes[];
 hepcl_status gbts_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                             hepcl_error *err);
 

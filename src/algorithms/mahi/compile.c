@@ -9,14 +9,19 @@
 #include <math.h>
 #include <stdio.h>
 
-static const uint32_t digis_of_a_group[DEVICE_KINDS] = {
-    [KIND_CPU] = 512,      [KIND_NVIDIA_GPU] = 128, [KIND_AMD_GPU] = 128,
-    [KIND_INTEL_GPU] = 64, [KIND_OTHER_GPU] = 64,
-};
+enum { SIZE_DIGIS, SIZE_CROWDING };
 
-/* A fit takes all the registers of an item, so a GPU holds this many times fewer items. A job with
-   more digis than that gains from sorting; a smaller one would only pay for the launch. */
-enum { FIT_CROWDING = 8 };
+/* clang-format off */
+const hepcl_launch_size mahi_launch_sizes[] = {
+    /* The digis of a group. */
+    [SIZE_DIGIS] = {"digis", true, {512, 128, 128, 64, 64}, {32, 64, 128}, {128, 256, 512, 1024}},
+    /* A fit takes all the registers of an item, so a GPU holds this many times fewer items. A job
+       with more digis than that gains from sorting; a smaller one would only pay for the launch. */
+    [SIZE_CROWDING] = {"crowding", false, {8, 8, 8, 8, 8}, {2, 8, 32}, {0}},
+    BATCH_SIZE,
+    {0}};
+/* clang-format on */
+
 enum { LOCAL_BYTES_A_DIGI = 57 * sizeof(float) };
 
 /* How many samples before its peak a pulse can leave charge. A gate that opens 25 ns before the
@@ -66,12 +71,13 @@ static void choose_sizes(hepcl_setup *setup, mahi_fitter *fitter)
 {
     const hepcl_context *context = hepcl_setup_context(setup);
     const tuning device = tuning_for(context);
-    size_t chunk = digis_of_a_group[device.kind];
+    size_t chunk = launch_size(setup, &mahi_launch_sizes[SIZE_DIGIS]);
     while (chunk > 16 && chunk * LOCAL_BYTES_A_DIGI >= device.local_bytes) chunk /= 2;
     /* In the GPU shape, a group has an item for each of its digis. */
     fitter->chunk = device.kind == KIND_CPU ? chunk : hepcl_setup_group_size(setup, chunk);
     fitter->sorting_chunk = hepcl_setup_group_size(setup, 2 * fitter->chunk);
-    fitter->least_rows_to_sort = resident_groups(context, 1) / FIT_CROWDING;
+    fitter->least_rows_to_sort =
+        resident_groups(context, 1) / launch_size(setup, &mahi_launch_sizes[SIZE_CROWDING]);
 }
 
 hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,

@@ -24,6 +24,7 @@ typedef struct mahi_fitter {
 } mahi_fitter;
 
 /* compile.c */
+extern const hepcl_launch_size mahi_launch_sizes[];
 hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                             hepcl_error *err);
 

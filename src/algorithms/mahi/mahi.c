@@ -101,6 +101,7 @@ const hepcl_algorithm *hepcl_mahi(void)
         .configure = mahi_configure,
         .enqueue = mahi_enqueue,
         .key_aliases = mahi_key_aliases,
+        .launch_sizes = mahi_launch_sizes,
         .summary = "fit calorimeter pulses as CMS's MAHI does",
         .help = "Digis have id, capid, soi and adc0 to adc7 or adc9. The fit needs conditions.\n"
                 "The keys in a folder's conditions.json override a preset, but not the keys that "

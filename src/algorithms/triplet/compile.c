@@ -11,13 +11,20 @@
 
 enum { OTHER_LOCAL_BYTES = 4608 }; /* of a search kernel, beside its lists */
 
-/* The tops that a group's lists in local memory hold, in the first two tiers. A CPU has neither. */
-static const uint32_t tops_of_tier[DEVICE_KINDS][TIER_GLOBAL] = {
-    [KIND_NVIDIA_GPU] = {512, 800},
-    [KIND_AMD_GPU] = {512, 800},
-    [KIND_INTEL_GPU] = {256, 800},
-    [KIND_OTHER_GPU] = {256, 800},
-};
+enum { SIZE_GROUP, SIZE_SEARCH_GROUP, SIZE_TOPS, SIZE_LARGE_TOPS, SIZE_GRID };
+
+/* clang-format off */
+const hepcl_launch_size triplet_launch_sizes[] = {
+    /* The items of a group in all kernels but the searches. */
+    [SIZE_GROUP] = {"group", true, {1, 128, 128, 128, 128}, {64, 128, 256}, {0}},
+    [SIZE_SEARCH_GROUP] = {"search_group", true, {1, 128, 128, 128, 128}, {64, 128, 256}, {0}},
+    /* The tops that a group's lists in local memory hold, in the first two tiers. A CPU has none. */
+    [SIZE_TOPS] = {"tops", true, {0, 512, 512, 256, 256}, {256, 384, 512, 640, 800}, {0}},
+    [SIZE_LARGE_TOPS] = {"large_tops", true, {0, 800, 800, 800, 800}, {0}, {0}},
+    [SIZE_GRID] = GRID_SIZE,
+    BATCH_SIZE,
+    {0}};
+/* clang-format on */
 
 typedef struct tier_size {
     size_t items;
@@ -25,15 +32,17 @@ typedef struct tier_size {
     size_t share;  /* it launches the resident groups divided by this */
 } tier_size;
 
-static tier_size size_of_tier(const tuning *device, int tier)
+static tier_size size_of_tier(const hepcl_setup *setup, int tier)
 {
-    if (tier == TIER_GLOBAL)
-        return (tier_size){2 * (size_t)device->group, 0, device->group > 1 ? 2 : 4};
-    uint32_t tops = tops_of_tier[device->kind][tier];
+    const tuning device = tuning_for(hepcl_setup_context(setup));
+    const size_t items = launch_size(setup, &triplet_launch_sizes[SIZE_SEARCH_GROUP]);
+    if (tier == TIER_GLOBAL) return (tier_size){2 * items, 0, items > 1 ? 2 : 4};
+    uint32_t tops = launch_size(
+        setup, &triplet_launch_sizes[tier == TIER_PACKED ? SIZE_TOPS : SIZE_LARGE_TOPS]);
     while (tops > 16 &&
-           sizeof(uint32_t) * LIST_WORDS(true, tops, 0) + OTHER_LOCAL_BYTES > device->local_bytes)
+           sizeof(uint32_t) * LIST_WORDS(true, tops, 0) + OTHER_LOCAL_BYTES > device.local_bytes)
         tops -= 16;
-    return (tier_size){device->group, tops, 1};
+    return (tier_size){items, tops, 1};
 }
 
 /* The candidates reuse the room of the found tops. So many fit there, beside a full queue of pairs.
@@ -47,8 +56,7 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
                                 bool variances, const triplet_seeder *seeder)
 {
     const hepcl_context *context = hepcl_setup_context(setup);
-    const tuning device = tuning_for(context);
-    const tier_size size = size_of_tier(&device, tier);
+    const tier_size size = size_of_tier(setup, tier);
     /* The array of supporting tops has few distinct sizes, so that a scan over compatSeedLimit
      * seldom compiles. */
     uint32_t supports = 4;
@@ -78,9 +86,11 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
         NULL};
     const size_t group_size = hepcl_setup_group_size(setup, size.items);
     hepcl_program *program = hepcl_setup_program(setup, sources, group_size, defines);
-    return (search_tier){hepcl_setup_kernel(setup, program, "triplet_find"), size.tops, group_size,
-                         one_pack ? SIZE_MAX
-                                  : resident_groups(context, group_size) / size.share + 1};
+    return (search_tier){
+        hepcl_setup_kernel(setup, program, "triplet_find"), size.tops, group_size,
+        one_pack
+            ? SIZE_MAX
+            : grid_groups(setup, group_size, &triplet_launch_sizes[SIZE_GRID]) / size.share + 1};
 }
 
 void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
@@ -88,7 +98,8 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
 {
     const hepcl_context *context = hepcl_setup_context(setup);
     seeder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
-    seeder->group_size = hepcl_setup_group_size(setup, tuning_for(context).group);
+    seeder->group_size =
+        hepcl_setup_group_size(setup, launch_size(setup, &triplet_launch_sizes[SIZE_GROUP]));
     seeder->compute_units = hepcl_context_device(context)->compute_units;
     seeder->most_groups = resident_groups(context, seeder->group_size);
 

@@ -23,6 +23,7 @@ typedef struct triplet_seeder {
 } triplet_seeder;
 
 /* compile.c */
+extern const hepcl_launch_size triplet_launch_sizes[];
 void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
                      triplet_seeder *seeder);
 

@@ -212,6 +212,7 @@ const hepcl_algorithm *hepcl_triplet(void)
         .state_size = sizeof(triplet_seeder),
         .configure = configure,
         .enqueue = triplet_enqueue,
+        .launch_sizes = triplet_launch_sizes,
         .summary = "find track seeds as Acts' triplet seeder does",
         .help = "Hits have x, y and z in mm. With useStripInfo, each also needs the four vectors "
                 "of its strips.\nThe cuts on time need t in ns, and var_t or defaultVarT.\n",

@@ -1,34 +1,6 @@
-/* Compiles the vertex finder, and makes the buffers and launches of one attempt. Launch sizes
-   change speed and never results. */
+/* The buffers and launches of one attempt. */
 #include "algorithms/vertices/finder.h"
 #include "model/job_arrays.h"
-
-#include "embedded/vertices.h"
-
-hepcl_status vertices_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
-                                hepcl_error *err)
-{
-    (void)err;
-    static const char *const names[STAGES] = {
-        [PREPARE] = "vertices_prepare", [SEED] = "vertices_seed",   [WEIGH] = "vertices_weigh",
-        [ASSIGN] = "vertices_assign",   [SOLVE] = "vertices_solve", [WRITE] = "vertices_write"};
-    const hepcl_source *const sources[] = {
-        &vertices_types_h, &vertices_job_cl,    &vertices_prepare_cl,
-        &vertices_seed_cl, &vertices_update_cl, &vertices_weigh_cl,
-        &vertices_fit_cl,  &vertices_write_cl,  NULL};
-    const hepcl_context *context = hepcl_setup_context(setup);
-    vertex_finder *finder = state;
-    finder->cuts = vertex_cuts_from(settings);
-    finder->gpu_shape = hepcl_context_shape(context) == HEPCL_SHAPE_GPU;
-    finder->group_size = hepcl_setup_group_size(setup, 256);
-    finder->compute_units = hepcl_context_device(context)->compute_units;
-    /* The chain tracks always has this step, and runs it only if its outputs are wanted. */
-    hepcl_setup_defer(setup);
-    hepcl_program *program = hepcl_setup_program(setup, sources, finder->group_size, NULL);
-    for (size_t stage = 0; stage < STAGES; stage++)
-        finder->kernels[stage] = hepcl_setup_kernel(setup, program, names[stage]);
-    return HEPCL_OK;
-}
 
 typedef struct vertex_attempt {
     hepcl_pass *pass;
@@ -47,13 +19,13 @@ static uint64_t least_of(uint64_t first, uint64_t second)
    gets only as many as it takes to fill the device. */
 static uint32_t groups_an_event(const vertex_attempt *attempt)
 {
-    enum { ITEMS_A_TRACK = 8, GROUPS_A_UNIT = 2, MOST_COPIED_CENTRES = 1 << 22 };
+    enum { ITEMS_A_TRACK = 8, MOST_COPIED_CENTRES = 1 << 22 };
     const vertex_finder *finder = attempt->finder;
     const vertex_layout *layout = &attempt->layout;
     if (!finder->gpu_shape) return 1;
     const uint64_t for_tracks =
         (uint64_t)ITEMS_A_TRACK * attempt->tracks->rows / finder->group_size;
-    const uint64_t groups = least_of(for_tracks, GROUPS_A_UNIT * finder->compute_units - 1);
+    const uint64_t groups = least_of(for_tracks, finder->most_groups - 1);
     return (uint32_t)least_of(groups / layout->events,
                               MOST_COPIED_CENTRES / (layout->slots + 1ULL)) +
            1;

@@ -12,7 +12,7 @@ typedef struct vertex_finder {
     vertex_cuts cuts;
     const hepcl_kernel *kernels[STAGES];
     bool gpu_shape;
-    size_t group_size, compute_units;
+    size_t group_size, most_groups;
 } vertex_finder;
 
 /* keys.c */
@@ -21,9 +21,12 @@ extern const hepcl_key vertex_keys[VERTEX_KEYS];
 hepcl_status vertices_check_keys(hepcl_settings *settings, hepcl_error *err);
 vertex_cuts vertex_cuts_from(const hepcl_settings *settings);
 
-/* enqueue.c */
+/* compile.c */
+extern const hepcl_launch_size vertices_launch_sizes[];
 hepcl_status vertices_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,
                                 hepcl_error *err);
+
+/* enqueue.c */
 hepcl_status vertices_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err);
 
 /* review.c */

@@ -75,6 +75,7 @@ const hepcl_algorithm *hepcl_vertices(void)
         .state_size = sizeof(vertex_finder),
         .configure = vertices_configure,
         .enqueue = vertices_enqueue,
+        .launch_sizes = vertices_launch_sizes,
         .summary = "find the primary vertices among tracks, and fit them",
         .help = "Tracks are those of hepcl tracks, or any with Acts' perigee about the origin.\n"
                 "The beam spot must be right to 0.02 mm; hepcl train-beamspot measures it.\n",

@@ -3,7 +3,7 @@
 
 #include "base/checks.h"
 #include "base/column_specs.h"
-#include "base/declarations.h"
+#include "base/launch_sizes.h"
 
 #define FAULT(...) HEPCL_FAIL(err, HEPCL_E_ARGUMENT, __VA_ARGS__)
 
@@ -181,6 +181,9 @@ static hepcl_status check_parts(const hepcl_algorithm *algorithm, hepcl_error *e
     for (size_t i = 0; i < algorithm->code_count; i++)
         if (!algorithm->codes || !algorithm->codes[i].text)
             return FAULT("log code %zu has no text", i);
+    size_t sizes = 0;
+    while (algorithm->launch_sizes && algorithm->launch_sizes[sizes].name) sizes++;
+    CHECK_NAMES(algorithm->launch_sizes, sizes, 0, MOST_LAUNCH_SIZES, "launch sizes");
     HEPCL_TRY(check_shortcuts(algorithm, err));
     HEPCL_TRY(check_input_keys(algorithm, err));
     return check_roles(algorithm, err);

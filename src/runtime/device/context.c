@@ -127,6 +127,8 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
     context->junk_byte = options->junk_byte;
     context->trace.limit = options->trace_limit;
     HEPCL_TRY(choose_shape(&context->driver.device.about, options->shape, &context->shape, err));
+    HEPCL_TRY(
+        sizes_choose_at_start(&context->driver.device.about, context->shape, &context->sizes, err));
     pool_set_limits(&context->pool, options->memory_limit, options->pinned_limit);
     const uint64_t share = context->pool.device.limit / 2;
     context->cache.limit = share < DEFAULT_CONDITIONS_BYTES ? share : DEFAULT_CONDITIONS_BYTES;
@@ -244,6 +246,21 @@ const hepcl_device *hepcl_context_device(const hepcl_context *context)
 hepcl_shape hepcl_context_shape(const hepcl_context *context)
 {
     return context->shape;
+}
+
+uint32_t hepcl_context_launch_size(const hepcl_context *context, const hepcl_launch_size *size)
+{
+    return sizes_value(&context->sizes, size);
+}
+
+hepcl_status hepcl_context_set_tuning(hepcl_context *context, const char *text, hepcl_error *err)
+{
+    REQUIRE(context);
+    REQUIRE(text);
+    hepcl_device *device = &context->driver.device.about;
+    HEPCL_TRY(sizes_parse(text, kind_in_shape(device, context->shape), &context->sizes, err));
+    *device->tuning_file = '\0';
+    return HEPCL_OK;
 }
 
 void hepcl_context_get_counts(const hepcl_context *context, hepcl_context_counts *counts)

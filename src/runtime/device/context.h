@@ -3,6 +3,7 @@
 #define HEPCL_RUNTIME_CONTEXT_H
 
 #include "runtime/device/cache.h"
+#include "runtime/device/chosen_sizes.h"
 #include "runtime/device/driver_context.h"
 #include "runtime/device/pool.h"
 #include "runtime/device/program.h"
@@ -13,6 +14,7 @@
 struct hepcl_context {
     atomic_size_t references;
     hepcl_shape shape;
+    chosen_sizes sizes;
     bool check_memory;
     uint8_t junk_byte;
 
