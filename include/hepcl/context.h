@@ -62,6 +62,12 @@ typedef struct hepcl_context_options {
     /* Builds all of a processor's programs when it is made, even those that few jobs launch, and
        keeps PoCL's binaries on disk too. */
     bool builds_ahead;
+    /* For programs that share out a first run's builds among processes. While a processor is made
+       on NVIDIA, or on PoCL in the CPU shape, this is asked about each program that the driver's
+       cache lacks, maybe several times. True leaves the build to the next processor or job that
+       needs it. `program` is a hash, the same in every process. */
+    bool (*postpones_build)(void *data, uint64_t program);
+    void *postponing_data;
 } hepcl_context_options;
 
 /* options may be null. Contexts are independent, on one device or several.

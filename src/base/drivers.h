@@ -21,6 +21,12 @@
 #define CUTS_LOOPS_TEXT "ends a work-item's loops after 65,535 steps in all"
 #define CUTS_LOOPS_CAVEAT CUTS_LOOPS_TEXT ", so long work gives wrong results"
 
+/* Whether the driver compiles one thing at a time in a process, even for separate contexts. */
+static inline bool compiles_in_turn(const hepcl_device *device)
+{
+    return strstr(device->platform, "NVIDIA") || strstr(device->platform, "Portable Computing");
+}
+
 /* Whether the device is llvmpipe, Mesa's software GPU, which silently ends long loops. */
 static inline bool cuts_loops(const hepcl_device *device)
 {

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/words.h"
+#include "cli/builders.h"
 #include "cli/options.h"
 
 #include <hepcl/algorithm.h>
@@ -50,6 +51,10 @@ void move_driver_caches(void);
 
 /* Before a context is created. 0 means those of the affinity mask. */
 void limit_pocl_threads(uint32_t threads);
+
+/* Does what open_context does, and compiles the chain for the context. `team` must outlive that. */
+hepcl_status open_context_for(hepcl_chain *chain, const hepcl_context_options *wanted,
+                              builders *team, hepcl_context **out, hepcl_error *err);
 
 /* With the drivers' caches and threads set up, interrupts caught, and any caveat said. */
 hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **out,

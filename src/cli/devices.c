@@ -3,6 +3,7 @@
 #include "base/drivers.h"
 #include "base/folders.h"
 #include "cli/cli.h"
+#include "stream/building.h"
 #include "validation/caveat.h"
 
 #include <jansson.h>
@@ -98,14 +99,34 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
     return status;
 }
 
-hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **out,
-                          hepcl_error *err)
+static hepcl_status create_context(const hepcl_context_options *wanted, hepcl_context **out,
+                                   hepcl_error *err)
 {
-    move_driver_caches();
-    limit_pocl_threads(wanted->threads);
     catch_interrupts();
     HEPCL_TRY(hepcl_context_create(wanted, out, err));
     const char *caveat = device_caveat(hepcl_context_device(*out), wanted);
     if (caveat) say("hepcl: warning: %s %s", hepcl_context_device(*out)->name, caveat);
     return HEPCL_OK;
+}
+
+hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **out,
+                          hepcl_error *err)
+{
+    move_driver_caches();
+    limit_pocl_threads(wanted->threads);
+    return create_context(wanted, out, err);
+}
+
+hepcl_status open_context_for(hepcl_chain *chain, const hepcl_context_options *wanted,
+                              builders *team, hepcl_context **out, hepcl_error *err)
+{
+    move_driver_caches();
+    limit_pocl_threads(wanted->threads);
+    hepcl_context_options options = *wanted;
+    builders_prepare(chain, &options, team);
+    const hepcl_status status = create_context(&options, out, err);
+    builders_run(team, status == HEPCL_OK ? *out : NULL);
+    HEPCL_TRY(status);
+    HEPCL_TRY(check_interrupt(err));
+    return chain_compile_at_once(chain, *out, options.threads, err);
 }

@@ -4,7 +4,6 @@
 #include "base/types.h"
 #include "cli/run_files.h"
 #include "cli/stats.h"
-#include "stream/building.h"
 #include "stream/result_files.h"
 
 #include <inttypes.h>
@@ -17,6 +16,7 @@ enum { TRACE_SPANS = 250000 };
 typedef struct run_command {
     run_options options;
     run_files files;
+    builders builders;
     hepcl_context *context;
     hepcl_stream *stream;
     result_files *written;
@@ -68,8 +68,7 @@ static hepcl_status open_stream(run_command *run, hepcl_error *err)
                                           .trace_limit = options->trace ? TRACE_SPANS : 0,
                                           .memory_limit = options->memory_limit,
                                           .conditions_limit = options->conditions_limit};
-    HEPCL_TRY(open_context(&device, &run->context, err));
-    HEPCL_TRY(chain_compile_at_once(options->steps.chain, run->context, device.threads, err));
+    HEPCL_TRY(open_context_for(options->steps.chain, &device, &run->builders, &run->context, err));
     /* PoCL's compiler may have replaced the handlers. */
     catch_interrupts();
     const hepcl_stream_options wanted = {.size = sizeof wanted,

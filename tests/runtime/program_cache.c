@@ -2,6 +2,7 @@
 #include "support/repeater.h"
 #include "support/shim.h"
 
+#include "base/cores.h"
 #include "runtime/device/context.h"
 
 #include <sys/wait.h>
@@ -126,4 +127,53 @@ Test(program_cache, the_command_compile_refuses_a_wrong_name_or_folder_before_it
     expect_failure("hepcl compile absent.json --device none", 3, "absent.json");
     setenv("HEPCL_CACHE_DIR", scratch_file("not-a-folder", ""), 1);
     expect_failure("hepcl compile --device none", 5, "cannot be written");
+}
+
+static bool postpone_and_count(void *questions, uint64_t program)
+{
+    (void)program;
+    ++*(int *)questions;
+    return true;
+}
+
+Test(program_cache, a_context_may_postpone_only_what_the_drivers_cache_lacks)
+{
+    skip_optimizer();
+    setenv("POCL_CACHE_DIR", scratch_path("pocl"), 1);
+    setenv("HEPCL_CACHE_DIR", scratch_path("cache"), 1);
+    for (int round = 0; round < 2; round++) {
+        int questions = 0;
+        repeater_rig test_rig =
+            repeater_open((hepcl_context_options){.shape = HEPCL_SHAPE_CPU,
+                                                  .postpones_build = postpone_and_count,
+                                                  .postponing_data = &questions},
+                          "");
+        cr_assert_eq(questions > 0, round == 0);
+        cr_assert_eq(rig_counts(&test_rig.of).programs_compiled, round == 0 ? 0 : PROGRAMS);
+        expect_values(repeater_submit(&test_rig, NULL, equal_values(10, 3), 1), 30, 4);
+        cr_assert_eq(rig_counts(&test_rig.of).programs_compiled, PROGRAMS);
+        repeater_close(&test_rig);
+    }
+}
+
+Test(program_cache, other_processes_compile_a_chains_kernels_before_its_first_event)
+{
+    const char *folder = own_data("follow");
+    const char *run = text_of("hepcl tracks --conditions %s/tables --passes fast", folder);
+    const char *sweeps = "find cache -name follow_inwards.so -o -name gbts_edges.so | wc -l";
+    setenv("HEPCL_DEVICE", "cpu", 1);
+    setenv("HEPCL_SHAPE", "cpu", 1);
+    const char *tracks = succeed(text_of("%s %s/hits.csv", run, folder)).output;
+    skip_optimizer();
+    unsetenv("POCL_CACHE_DIR");
+    setenv("HEPCL_CACHE_DIR", scratch_path("cache"), 1);
+
+    /* The command itself launches nothing, since its input is unusable. */
+    scratch_file("no-hits.csv", "energy\n1\n");
+    cr_assert(strstr(shell("%s no-hits.csv --threads 1", run).messages, "no-hits.csv"));
+    cr_assert_str_eq(succeed(sweeps).output, "0\n");
+    succeed("rm -r cache/pocl/hepcl");
+    cr_assert(strstr(shell("%s no-hits.csv", run).messages, "no-hits.csv"));
+    cr_assert_str_eq(succeed(sweeps).output, allowed_cores(0) > 1 ? "2\n" : "0\n");
+    cr_assert_str_eq(succeed(text_of("%s %s/hits.csv", run, folder)).output, tracks);
 }

@@ -123,6 +123,8 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
         pocl_guard_exit();
     }
     context->programs.builds_ahead = options->builds_ahead;
+    context->programs.postpones_build = options->postpones_build;
+    context->programs.postponing_data = options->postponing_data;
     context->check_memory = options->check_memory;
     context->junk_byte = options->junk_byte;
     context->trace.limit = options->trace_limit;

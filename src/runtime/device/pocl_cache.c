@@ -141,6 +141,11 @@ void pocl_cache_inspect(void)
     pthread_once(&once, inspect);
 }
 
+const char *pocl_cache_folder(void)
+{
+    return folder;
+}
+
 void pocl_cache_seal(void)
 {
     if (*folder) nftw(folder, seal_if_new, OPEN_FOLDERS, FTW_PHYS);

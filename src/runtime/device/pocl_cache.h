@@ -8,6 +8,9 @@
 /* Removes the damaged files, which PoCL then makes again. Only a process's first call does work. */
 void pocl_cache_inspect(void);
 
+/* Returns the folder that the inspection has found, or "". */
+const char *pocl_cache_folder(void);
+
 /* Stores a checksum beside each file that has appeared since the inspection. */
 void pocl_cache_seal(void);
 

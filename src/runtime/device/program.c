@@ -8,6 +8,7 @@
 #include "runtime/device/identity.h"
 #include "runtime/device/pocl_cache.h"
 #include "runtime/device/program_cache.h"
+#include "runtime/device/program_notes.h"
 
 #include "embedded/common.h"
 
@@ -133,6 +134,7 @@ static hepcl_status build(program_list *programs, hepcl_program *program, hepcl_
             cl->BuildProgram(program->handle, 1, &driver->device.id, without_rounding, NULL, NULL);
     if (code != CL_SUCCESS) return fail_build(driver, program->handle, code, err);
     programs->compiled++;
+    program_note_write(driver, program->identity);
     if (stores) program_cache_store(driver, program->identity, program->handle);
     return HEPCL_OK;
 }
@@ -171,11 +173,18 @@ hepcl_status program_build(program_list *programs, hepcl_program *program, hepcl
     return status;
 }
 
-bool program_may_wait(const program_list *programs, const hepcl_program *program)
+bool program_is_due(const program_list *programs, const hepcl_program *program, bool is_deferred)
 {
-    /* NVIDIA has registers for LARGEST_GROUP items of any kernel. */
-    return !programs->builds_ahead &&
-           (program->group_size == 1 || programs->driver->device.about.vendor_id == VENDOR_NVIDIA);
+    const driver_context *driver = programs->driver;
+    /* At the first launch it is too late to choose smaller groups. NVIDIA has registers for
+       LARGEST_GROUP items of any kernel. */
+    const bool fits_for_sure =
+        program->group_size == 1 || driver->device.about.vendor_id == VENDOR_NVIDIA;
+    if (programs->builds_ahead || !fits_for_sure) return true;
+    if (is_deferred) return false;
+    return !programs->postpones_build || !program_note_is_missing(driver, program->identity) ||
+           program_cache_has(driver, program->identity) ||
+           !programs->postpones_build(programs->postponing_data, program->identity.low);
 }
 
 static void destroy(driver_context *driver, hepcl_program *program)

@@ -38,12 +38,16 @@ struct hepcl_kernel {
 typedef struct program_list {
     driver_context *driver;
     span_store *trace;         /* gets a span for each build */
-    bool builds_ahead;         /* the context's option */
     pthread_mutex_t lock;      /* guards the list */
     pthread_mutex_t pocl_lock; /* see build_in_turn */
     hepcl_program *first;
     atomic_size_t kernel_count;
     atomic_uint_least64_t compiled, loaded;
+
+    /* The context's options */
+    bool builds_ahead;
+    bool (*postpones_build)(void *data, uint64_t program);
+    void *postponing_data;
 } program_list;
 
 /* The list must be all zeros before. */
@@ -58,9 +62,9 @@ hepcl_status program_get(program_list *programs, hepcl_shape shape,
 /* Builds the program unless that is done. Several threads may build different programs at once. */
 hepcl_status program_build(program_list *programs, hepcl_program *program, hepcl_error *err);
 
-/* Whether the build can be left to the first launch, when it is too late to choose smaller groups.
- */
-bool program_may_wait(const program_list *programs, const hepcl_program *program);
+/* Whether a processor that is being made must build the program, and not leave that to the first
+   launch. */
+bool program_is_due(const program_list *programs, const hepcl_program *program, bool is_deferred);
 
 /* Finds the kernel with this name, or adds it without asking the driver. */
 hepcl_status program_kernel(program_list *programs, hepcl_program *program, const char *name,

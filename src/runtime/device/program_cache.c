@@ -74,7 +74,13 @@ cl_program program_cache_load(driver_context *driver, hepcl_identity identity, c
     return NULL;
 }
 
-static void make_folders_above(char *path)
+bool program_cache_has(const driver_context *driver, hepcl_identity identity)
+{
+    char path[PATH_MAX];
+    return cache_path(driver, identity, path) && !access(path, R_OK);
+}
+
+void make_folders_above(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';

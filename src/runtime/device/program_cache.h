@@ -11,4 +11,9 @@ cl_program program_cache_load(driver_context *driver, hepcl_identity identity, c
 
 void program_cache_store(driver_context *driver, hepcl_identity identity, cl_program program);
 
+bool program_cache_has(const driver_context *driver, hepcl_identity identity);
+
+/* Creates the missing folders of a file in a cache. It changes the path only for a moment. */
+void make_folders_above(char *path);
+
 #endif

@@ -44,7 +44,7 @@ void hepcl_setup_defer(hepcl_setup *setup)
 
 static bool is_due(const hepcl_setup *setup, const hepcl_program *program)
 {
-    return !setup->defers || !program_may_wait(&setup->processor->context->programs, program);
+    return program_is_due(&setup->processor->context->programs, program, setup->defers);
 }
 
 hepcl_program *hepcl_setup_program(hepcl_setup *setup, const hepcl_source *const *sources,
