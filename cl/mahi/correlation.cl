@@ -2,8 +2,6 @@
    best with the samples. Few digis have the energy for it, so a group lists them and shares out
    their shifts. */
 
-#define TOO_SOFT_TO_TIME (-999.0f)
-
 /* A shift is counted from the earliest one, and takes the low bits of a bid. */
 enum { SHIFT_BITS = 8, LATEST_SHIFT = (1 << SHIFT_BITS) - 1 };
 

@@ -96,8 +96,10 @@ INLINE void find_residual(local const digi_pack *pack, const pulse_set *pulses,
             residual[i] = lanes_fma(pulses->shape[j][i], amplitudes[j], residual[i]);
 }
 
+/* In the GPU shape, a fit of all offsets gives up once the one-pulse fit, which may be running
+ * beside it, has set `is_decided`. */
 INLINE void fit_pulses(const fit_settings *settings, local const digi_pack *pack,
-                       const pulse_set *pulses, fit_result *out)
+                       const pulse_set *pulses, local uint *is_decided, fit_result *out)
 {
     EACH (j, 0, K) out->amplitudes[j] = 0.0f;
     real chi2_before = out->chi2 = 9999.0f;
@@ -131,5 +133,7 @@ INLINE void fit_pulses(const fit_settings *settings, local const digi_pack *pack
         chi2_before = out->chi2;
         out->chi2 = active & !swings ? chi2 : out->chi2;
         active &= !settled;
+        if (SWITCHES && !ONE_PULSE && GROUP > 1 && pass % 4 == 0 && atomic_or(is_decided, 0u))
+            break;
     }
 }

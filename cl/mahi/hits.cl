@@ -29,7 +29,7 @@ INLINE void put_amplitude(const mahi_job *job, uint member, uint offset, float v
 {
     if (GROUP == 1)
         HEPCL_PUT(job->hits, float, HIT_AMP, (ulong)row_of(job, member) * OFFSETS + offset, value);
-    else if (STAGE != SORTING && hepcl_has_column(job->hits.map, HIT_AMP))
+    else if (!SORTING && hepcl_has_column(job->hits.map, HIT_AMP))
         job->waiting->amplitudes[member * OFFSETS + offset] = value;
 }
 
@@ -64,5 +64,5 @@ INLINE void send_waiting_hits(const mahi_job *job)
     global float *amplitudes = hepcl_output_column(job->hits, HIT_AMP);
     FOR_EACH_IN_GROUP (i, amplitudes ? job->members * OFFSETS : 0)
         amplitudes[(ulong)row_of(job, i / OFFSETS) * OFFSETS + i % OFFSETS] =
-            STAGE == SORTING ? 0.0f : waiting->amplitudes[i];
+            SORTING ? 0.0f : waiting->amplitudes[i];
 }

@@ -4,16 +4,14 @@
      PEDESTAL  1 with dynamicPed, else 0
      LEAD      how many samples before its own a pulse can start
      TIME_ALGO the key timeAlgo
-     STAGE     one of the four below
-     CHUNK     the digis of a group, a multiple of LANES */
+     SWITCHES  1 if one pulse is tried first, else 0
+     SORTING   1 for a kernel that fits nothing, and only lists the digis that need a fit
+     CHUNK     the most digis of a group, a multiple of LANES */
 
-#define ONLY_FIT 0
-#define ONE_PULSE_FIT 1
-#define SECOND_FIT 2 /* of all offsets, for the digis that one pulse did not describe */
-#define SORTING 3    /* no fit: lists the digis that need one, so that the fit's groups are full */
-
-/* The fit has K columns: its pulses, and then the baseline if there is one. */
-#define PULSES (STAGE == ONE_PULSE_FIT ? 1 : OFFSETS)
+/* The fit has K columns: its pulses, and then the baseline if there is one. one_pulse.cl sets
+   ONE_PULSE for a second copy of the fit. */
+#define ONE_PULSE 0
+#define PULSES (ONE_PULSE ? 1 : OFFSETS)
 #define K (PULSES + PEDESTAL)
 
 /* Column j of the fit is zero before this sample. */
@@ -29,6 +27,8 @@
 #endif
 
 #define NO_VALUE (-9999.0f)
+#define TOO_SOFT_TO_TIME (-999.0f)
+#define SCANS_TIMES (TIME_ALGO == 2 && !SORTING)
 
 /* LANES digis that are to be fitted. */
 typedef struct digi_pack {
@@ -39,11 +39,27 @@ typedef struct digi_pack {
     whole first_template, soi, member;
 } digi_pack;
 
+/* A pack's results in GeV, by lane. */
+typedef struct pack_hits {
+    float amplitudes[OFFSETS][LANES], pedestal[LANES], energy[LANES], time[LANES], chi2[LANES];
+    uint passes[LANES], members[LANES];
+    uint sound_lanes;
+    float delays[LANES]; /* of the templates that timeAlgo 2 shifts */
+    uint lanes_to_scan;
+} pack_hits;
+
+/* PoCL makes three copies of a kernel, which would triple the time to compile the fit. */
+#if GROUP == 1
+#define COMPILED_ONCE static __attribute__((noinline))
+#else
+#define COMPILED_ONCE INLINE
+#endif
+
 /* In the GPU shape, a group's rec hits wait here and are written together: the table may lie in
  * host memory, where scattered writes are slow. */
 typedef struct waiting_hits {
     float energy[GROUP], time[GROUP], chi2[GROUP], pedestal[GROUP];
-    float amplitudes[STAGE == SORTING ? 1 : GROUP * OFFSETS];
+    float amplitudes[SORTING ? 1 : GROUP * OFFSETS];
     uint passes[GROUP], fit[GROUP], status[GROUP];
 } waiting_hits;
 
@@ -66,6 +82,7 @@ typedef struct mahi_job {
 
     /* The rest serves only mahi_reconstruct. */
     uint most_rows; /* of an event */
+    uint stage;
     hepcl_output hits;
     local waiting_hits *waiting;
     /* The group's digis are its members. In the first stage of a job, which `is_new` tells, they

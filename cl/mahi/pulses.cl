@@ -32,7 +32,7 @@ INLINE void make_pulses(const fit_settings *settings, global const float8 *templ
                         local const digi_pack *pack, pulse_set *out)
 {
     const whole soi = pack->soi;
-    const whole first_peak = STAGE == ONE_PULSE_FIT ? soi : FIRST_PEAK(soi, settings);
+    const whole first_peak = ONE_PULSE ? soi : FIRST_PEAK(soi, settings);
     out->centre = soi - first_peak;
     out->charged = 0;
     EACH (j, 0, PULSES) {

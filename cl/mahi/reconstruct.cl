@@ -11,14 +11,13 @@ INLINE bool is_past_limit(const mahi_job *job, uint row)
     return past;
 }
 
-#define SCANS_TIMES (TIME_ALGO == 2 && STAGE != SORTING)
-
 typedef struct group_lists {
-    digi_pack packs[STAGE == SORTING ? 1 : CHUNK / LANES];
+    digi_pack packs[SORTING ? 1 : CHUNK / LANES];
     uint passed_rows[CHUNK]; /* for the next stage */
+    uint is_decided[CHUNK];  /* by place in the packs: the one-pulse fit has the last word */
     time_scan scans[SCANS_TIMES ? CHUNK : 1];
     /* Counts of digis, but for first_passed: where passed_rows go in the next stage's list. */
-    uint listed, dropped, passed, first_passed, shifted, scanned;
+    uint listed, one_pulse_fits, full_fits, passed, first_passed, shifted, scanned;
 } group_lists;
 
 INLINE void pass_on(local group_lists *lists, uint row)
@@ -52,10 +51,10 @@ INLINE void take_digi(const mahi_job *job, uint member, uint channel, local grou
     put_status(job, member, status);
     /* In the GPU shape all waiting hits are sent, so those that a later stage replaces need values
      * too. */
-    if (!measured.needs_fit || (GROUP > 1 && (STAGE == SORTING || STAGE == ONE_PULSE_FIT)))
+    if (!measured.needs_fit || (GROUP > 1 && (SORTING || job->stage == ONE_PULSE_FIT)))
         put_no_fit(job, member);
     if (!measured.needs_fit) return;
-    if (STAGE == SORTING) pass_on(lists, row);
+    if (SORTING) pass_on(lists, row);
     else enlist(job, &measured, member, lists->packs, group_increment(&lists->listed));
 }
 
@@ -78,113 +77,111 @@ INLINE void take_digis(const mahi_job *job, local group_lists *lists)
 #endif
 }
 
-/* A pack's results in GeV, by lane. */
-typedef struct pack_hits {
-    float amplitudes[K][LANES], energy[LANES], time[LANES], chi2[LANES];
-    uint passes[LANES], members[LANES], sois[LANES];
-    uint sound_lanes;
-    float delays[LANES]; /* of the templates that timeAlgo 2 shifts */
-    uint lanes_to_scan;
-} pack_hits;
-
-/* PoCL makes three copies of a kernel, which would triple the time to compile the fit. */
-#if GROUP == 1
-#define COMPILED_ONCE static __attribute__((noinline))
-#else
-#define COMPILED_ONCE INLINE
-#endif
-
-COMPILED_ONCE void fit_pack(fit_settings settings, global const float8 *templates, bool finds_time,
-                            local const digi_pack *restrict pack, pack_hits *restrict out)
+INLINE bool needs_all_offsets(const mahi_job *job, const pack_hits *hits, uint lane)
 {
-    pulse_set pulses;
-    fit_result fit;
-    make_pulses(&settings, templates, pack, &pulses);
-    fit_pulses(&settings, pack, &pulses, &fit);
-
-    real in_time = 0.0f, time = 0.0f, sum = fit.chi2;
-    EACH (j, 0, PULSES) in_time = pulses.centre == (uint)j ? fit.amplitudes[j] : in_time;
-    out->lanes_to_scan = 0;
-    if (finds_time && !SCANS_TIMES) time = arrival_time(pack, &pulses, fit.amplitudes, in_time);
-    if (finds_time && SCANS_TIMES) {
-        time = TOO_SOFT_TO_TIME;
-        out->lanes_to_scan =
-            lanes_bits((in_time > 0.0f) & !(in_time < settings.least_timed_energy / pack->gain));
-        lanes_store(pulse_delay(&settings, in_time), out->delays);
-    }
-    EACH (j, 0, K) {
-        const real energy = pack->gain * fit.amplitudes[j];
-        lanes_store(energy, out->amplitudes[j]);
-        sum += energy;
-    }
-    lanes_store(pack->gain * in_time, out->energy);
-    lanes_store(in_time > 0.0f ? time : NO_VALUE, out->time);
-    lanes_store(fit.chi2, out->chi2);
-    lanes_store(fit.passes, out->passes);
-    lanes_store(pack->member, out->members);
-    lanes_store(pack->soi, out->sois);
-    out->sound_lanes = lanes_bits(fit.sound & (lanes_abs(sum) <= FLT_MAX));
+    return hits->sound_lanes >> lane & 1 && hits->chi2[lane] > job->settings->chi2_switch;
 }
 
-/* Writes the result of one lane. Returns false if the digi does not get this fit after all, because
- * it failed or because one pulse does not describe the digi. */
-INLINE bool put_hit(const mahi_job *job, const pack_hits *hits, uint pack, uint lane,
-                    local group_lists *lists)
+/* Writes the result of one lane, unless its fit failed or one pulse does not describe the digi. */
+INLINE void put_hit(const mahi_job *job, const pack_hits *hits, bool one_pulse, uint pack,
+                    uint lane, local group_lists *lists)
 {
     const uint member = hits->members[lane];
     if (!(hits->sound_lanes >> lane & 1)) {
         put_status(job, member, DIGI_OVERFLOW);
         put_no_fit(job, member);
-        return false;
+        return;
     }
-    if (STAGE == ONE_PULSE_FIT && hits->chi2[lane] > job->settings->chi2_switch) {
+    if (one_pulse && needs_all_offsets(job, hits, lane)) {
         pass_on(lists, row_of(job, member));
-        return false;
+        return;
     }
-    const float pedestal = PEDESTAL ? hits->amplitudes[K - 1][lane] : 0.0f;
-    put_values(job, member, STAGE == ONE_PULSE_FIT ? 1 : 2, hits->energy[lane], hits->time[lane],
-               hits->chi2[lane], pedestal, hits->passes[lane]);
+    if (one_pulse) group_increment(&lists->one_pulse_fits);
+    else group_increment(&lists->full_fits);
+    put_values(job, member, one_pulse ? 1 : 2, hits->energy[lane], hits->time[lane],
+               hits->chi2[lane], hits->pedestal[lane], hits->passes[lane]);
     if (SCANS_TIMES && hits->lanes_to_scan >> lane & 1)
         lists->scans[group_increment(&lists->scanned)] =
             (time_scan){pack * LANES + lane, hits->delays[lane], 0};
-    const uint centre = hits->sois[lane] - FIRST_PEAK(hits->sois[lane], job->settings);
-    float amplitudes[OFFSETS];
-    EACH (j, 0, OFFSETS) {
-        const float alone = j == centre ? hits->energy[lane] : 0.0f;
-        amplitudes[j] = STAGE == ONE_PULSE_FIT ? alone : hits->amplitudes[j % K][lane];
-        put_amplitude(job, member, j, amplitudes[j]);
-    }
+    EACH (j, 0, OFFSETS) put_amplitude(job, member, j, hits->amplitudes[j][lane]);
     if (job->kept_amplitudes) {
         global float *kept = job->kept_amplitudes + row_of(job, member) * (OFFSETS + 1UL);
-        EACH (j, 0, OFFSETS) kept[j] = amplitudes[j];
-        kept[OFFSETS] = pedestal;
+        EACH (j, 0, OFFSETS) kept[j] = hits->amplitudes[j][lane];
+        kept[OFFSETS] = hits->pedestal[lane];
     }
-    return true;
+}
+
+INLINE void fit_one_pack(const mahi_job *job, bool one_pulse, uint pack, local group_lists *lists,
+                         pack_hits *out)
+{
+    const bool finds_time = job->settings->finds_time && hepcl_has_column(job->hits.map, HIT_TIME);
+    /* Where there is a one-pulse fit, it has taken over the name fit_pack. */
+    if (one_pulse)
+        fit_pack(*job->settings, job->templates, finds_time, &lists->packs[pack], 0, out);
+    else
+        fit_all_offsets(*job->settings, job->templates, finds_time, &lists->packs[pack],
+                        &lists->is_decided[pack], out);
+}
+
+/* A small job would mostly wait for its longest fit in each stage. So in BOTH_FITS, the second half
+ * of a group fits all offsets without knowing yet whether one pulse will do. */
+INLINE void fit_listed(const mahi_job *job, local group_lists *lists)
+{
+    const uint count = lists->listed;
+    pack_hits fitted;
+#if GROUP == 1
+    const bool one_pulse = job->stage == ONE_PULSE_FIT;
+    pad_list(lists->packs, count);
+    for (uint pack = 0; pack * LANES < count; pack++) {
+        fit_one_pack(job, one_pulse, pack, lists, &fitted);
+        for (uint lane = 0; lane < LANES && pack * LANES + lane < count; lane++)
+            put_hit(job, &fitted, one_pulse, pack, lane, lists);
+    }
+#else
+    const bool both = job->stage == BOTH_FITS;
+    const bool one_pulse = job->stage == ONE_PULSE_FIT || (both && ITEM < GROUP / 2);
+    const uint pack = both ? ITEM % (GROUP / 2) : ITEM;
+    if (pack < count) {
+        fit_one_pack(job, one_pulse, pack, lists, &fitted);
+        if (one_pulse && !needs_all_offsets(job, &fitted, 0))
+            atomic_xchg(&lists->is_decided[pack], 1u);
+    }
+    if (SWITCHES) group_barrier();
+    if (pack < count && (!both || lists->is_decided[pack] == one_pulse))
+        put_hit(job, &fitted, one_pulse, pack, 0, lists);
+#endif
 }
 
 /* `row_lists` has room for each list that the job's stages pass on: first that of the one-pulse
    fit, if there is one. `sorted_at` is where that of the sorting starts, or NONE without that
    stage. */
-KERNEL mahi_reconstruct(JOB_PARAMETERS, uint most_rows, global uint *row_lists, uint sorted_at)
+KERNEL mahi_reconstruct(JOB_PARAMETERS, uint most_rows, global uint *row_lists, uint sorted_at,
+                        uint launched_stage)
 {
     local group_lists lists;
     local waiting_hits waiting;
     global uint *lengths = hepcl_spare_words(report);
-    const bool is_new = STAGE == SORTING || (STAGE != SECOND_FIT && sorted_at == NONE);
+    const uint stage = SWITCHES ? launched_stage : ONLY_FIT;
+    const bool is_new = SORTING || (stage != SECOND_FIT && sorted_at == NONE);
     const uint rows = hepcl_table_rows(digis);
     const uint all =
-        is_new ? rows : lengths[STAGE == SECOND_FIT ? LIST_OF_UNDECIDED : LIST_OF_SORTED];
-    const uint first = min((uint)get_group_id(0) * CHUNK, all);
+        is_new ? rows : lengths[stage == SECOND_FIT ? LIST_OF_UNDECIDED : LIST_OF_SORTED];
+    const uint chunk = stage == BOTH_FITS ? CHUNK / 2 : CHUNK;
+    const uint first = min((uint)get_group_id(0) * chunk, all);
     const mahi_job job = {JOB_FIELDS,
                           .most_rows = most_rows,
+                          .stage = stage,
                           .hits = hepcl_output_of(table, &output_map, rows),
                           .waiting = &waiting,
                           .first = first,
-                          .members = min(all - first, (uint)CHUNK),
+                          .members = min(all - first, chunk),
                           .is_new = is_new,
                           .listed_rows =
-                              row_lists + (is_new || STAGE == SECOND_FIT ? 0 : sorted_at)};
-    if (ITEM == 0) lists.listed = lists.dropped = lists.passed = lists.shifted = lists.scanned = 0;
+                              row_lists + (is_new || stage == SECOND_FIT ? 0 : sorted_at)};
+    if (ITEM == 0)
+        lists.listed = lists.one_pulse_fits = lists.full_fits = lists.passed = lists.shifted =
+            lists.scanned = 0;
+    if (SWITCHES) lists.is_decided[ITEM] = 0;
     group_barrier();
 
     if (is_new) publish_like_digis(&job, job.hits);
@@ -193,32 +190,23 @@ KERNEL mahi_reconstruct(JOB_PARAMETERS, uint most_rows, global uint *row_lists, 
     group_barrier();
     if (ITEM == 0) hepcl_count(report, TALLY_SHIFTED, lists.shifted);
 
-#if STAGE != SORTING
-    const uint count = lists.listed;
-    pad_list(lists.packs, count);
-    FOR_EACH_IN_GROUP (pack, (count + LANES - 1) / LANES) {
-        pack_hits fitted;
-        fit_pack(settings, job.templates,
-                 settings.finds_time && hepcl_has_column(&output_map, HIT_TIME), &lists.packs[pack],
-                 &fitted);
-        for (uint lane = 0; lane < LANES && pack * LANES + lane < count; lane++)
-            if (!put_hit(&job, &fitted, pack, lane, &lists)) group_increment(&lists.dropped);
-    }
+#if !SORTING
+    fit_listed(&job, &lists);
     group_barrier();
-    if (ITEM == 0)
-        hepcl_count(report, STAGE == ONE_PULSE_FIT ? TALLY_ONE_PULSE : TALLY_FULL,
-                    count - lists.dropped);
+    if (ITEM == 0) {
+        hepcl_count(report, TALLY_ONE_PULSE, lists.one_pulse_fits);
+        hepcl_count(report, TALLY_FULL, lists.full_fits);
+    }
 #endif
 #if SCANS_TIMES
     scan_times(&job, lists.packs, lists.scans, lists.scanned);
 #endif
 
-#if STAGE == SORTING || STAGE == ONE_PULSE_FIT
-    if (ITEM == 0)
+#if SORTING || SWITCHES
+    if (ITEM == 0 && lists.passed)
         lists.first_passed =
-            (STAGE == SORTING ? sorted_at : 0) +
-            atomic_add(&lengths[STAGE == SORTING ? LIST_OF_SORTED : LIST_OF_UNDECIDED],
-                       lists.passed);
+            (SORTING ? sorted_at : 0) +
+            atomic_add(&lengths[SORTING ? LIST_OF_SORTED : LIST_OF_UNDECIDED], lists.passed);
     group_barrier();
     FOR_EACH_IN_GROUP (i, lists.passed) row_lists[lists.first_passed + i] = lists.passed_rows[i];
 #endif

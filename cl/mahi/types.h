@@ -57,6 +57,14 @@ enum {
 
 enum { TALLY_DIGIS, TALLY_CORRUPT, TALLY_MASKED, TALLY_ONE_PULSE, TALLY_FULL, TALLY_SHIFTED };
 
+/* What a launch of mahi_reconstruct fits. All but the first are for a chiSqSwitch above 0. */
+enum {
+    ONLY_FIT,
+    ONE_PULSE_FIT,
+    SECOND_FIT, /* of all offsets, for the digis that one pulse did not describe */
+    BOTH_FITS   /* at the same time, each in one half of a group */
+};
+
 /* The spare words that hold the lengths of the lists of rows that one stage leaves to the next. */
 enum { LIST_OF_UNDECIDED, LIST_OF_SORTED };
 

@@ -1,5 +1,5 @@
-/* Configures MAHI: chooses its launch sizes, which change speed and never results, and compiles a
-   program for each stage of the fit. */
+/* Configures MAHI: chooses its launch sizes, which change speed and never results, and compiles its
+   programs. */
 #include "algorithms/mahi/fitter.h"
 #include "algorithms/mahi/keys.h"
 #include "base/tuning.h"
@@ -22,7 +22,7 @@ const hepcl_launch_size mahi_launch_sizes[] = {
     {0}};
 /* clang-format on */
 
-enum { LOCAL_BYTES_A_DIGI = 57 * sizeof(float) };
+enum { LOCAL_BYTES_A_DIGI = 58 * sizeof(float) };
 
 /* How many samples before its peak a pulse can leave charge. A gate that opens 25 ns before the
    shape starts holds nothing. */
@@ -32,17 +32,23 @@ static int lead_samples(const fit_settings *settings)
     return (int)fmaxf(1, ceilf((SHAPE_LEAD_NS - earliest) / SAMPLE_NS));
 }
 
-/* job.cl explains the defines and the stages. */
-static hepcl_program *compile_stage(hepcl_setup *setup, const char *shared_defines,
-                                    const char *stage, size_t chunk)
+#define FIT_SOURCES &mahi_pulses_cl, &mahi_nnls_cl, &mahi_fit_cl, &mahi_time_cl, &mahi_pack_cl
+
+/* job.cl explains the defines, and one_pulse.cl why the fit may come twice. */
+static hepcl_program *compile_program(hepcl_setup *setup, const char *shared_defines, bool switches,
+                                      bool sorting, size_t chunk)
 {
-    const hepcl_source *const sources[] = {
-        &mahi_types_h,        &mahi_adc_cl,     &mahi_job_cl, &mahi_hits_cl, &mahi_digi_cl,
-        &mahi_pulses_cl,      &mahi_nnls_cl,    &mahi_fit_cl, &mahi_time_cl, &mahi_correlation_cl,
-        &mahi_reconstruct_cl, &mahi_samples_cl, NULL};
+#define FIRST_SOURCES                                                                     \
+    &mahi_types_h, &mahi_adc_cl, &mahi_job_cl, &mahi_hits_cl, &mahi_digi_cl, FIT_SOURCES, \
+        &mahi_one_pulse_cl
+#define LAST_SOURCES &mahi_correlation_cl, &mahi_reconstruct_cl, &mahi_samples_cl, NULL
+    const hepcl_source *const one_fit[] = {FIRST_SOURCES, LAST_SOURCES};
+    const hepcl_source *const two_fits[] = {FIRST_SOURCES, FIT_SOURCES, LAST_SOURCES};
     char defines[256];
-    snprintf(defines, sizeof defines, "%s -DCHUNK=%zu -DSTAGE=%s", shared_defines, chunk, stage);
-    return hepcl_setup_program(setup, sources, hepcl_setup_group_size(setup, chunk), defines);
+    snprintf(defines, sizeof defines, "%s -DCHUNK=%zu -DSWITCHES=%d -DSORTING=%d", shared_defines,
+             chunk, switches, sorting);
+    return hepcl_setup_program(setup, switches ? two_fits : one_fit,
+                               hepcl_setup_group_size(setup, chunk), defines);
 }
 
 static fit_kernels compile_for_window(hepcl_setup *setup, const hepcl_settings *settings,
@@ -52,17 +58,13 @@ static fit_kernels compile_for_window(hepcl_setup *setup, const hepcl_settings *
     snprintf(defines, sizeof defines, "-DN=%d -DOFFSETS=%zu -DPEDESTAL=%d -DLEAD=%d -DTIME_ALGO=%d",
              window, fitter->offsets, hepcl_settings_get(settings, "dynamicPed") != 0,
              lead_samples(&fitter->settings), (int)hepcl_settings_get(settings, "timeAlgo"));
-    const bool tries_one_pulse = fitter->settings.chi2_switch > 0;
-    hepcl_program *first = compile_stage(
-        setup, defines, tries_one_pulse ? "ONE_PULSE_FIT" : "ONLY_FIT", fitter->chunk);
-    fit_kernels kernels = {.first_fit = hepcl_setup_kernel(setup, first, "mahi_reconstruct")};
-    kernels.write_samples = hepcl_setup_kernel(setup, first, "mahi_samples");
-    if (tries_one_pulse)
-        kernels.second_fit = hepcl_setup_kernel(
-            setup, compile_stage(setup, defines, "SECOND_FIT", fitter->chunk), "mahi_reconstruct");
+    hepcl_program *program =
+        compile_program(setup, defines, fitter->settings.chi2_switch > 0, false, fitter->chunk);
+    fit_kernels kernels = {.fit = hepcl_setup_kernel(setup, program, "mahi_reconstruct")};
+    kernels.write_samples = hepcl_setup_kernel(setup, program, "mahi_samples");
     if (hepcl_context_shape(hepcl_setup_context(setup)) == HEPCL_SHAPE_GPU)
         kernels.sort = hepcl_setup_kernel(
-            setup, compile_stage(setup, defines, "SORTING", fitter->sorting_chunk),
+            setup, compile_program(setup, defines, false, true, fitter->sorting_chunk),
             "mahi_reconstruct");
     return kernels;
 }

@@ -27,13 +27,17 @@ hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
         sample_count == 10 ? &fitter->for_10_samples : &fitter->for_8_samples;
     const mahi_products tables = mahi_derive(pass, &fitter->channels);
     const bool sorts = kernels->sort && rows > fitter->least_rows_to_sort && rows < INT32_MAX;
+    const bool switches = fitter->settings.chi2_switch > 0;
+    /* Both fits at once take two items for each digi, so they suit a job that leaves a GPU room. */
+    const bool at_once =
+        switches && kernels->sort && fitter->chunk > 1 && rows <= fitter->least_rows_to_sort / 2;
+    const bool in_turn = switches && !at_once;
 
     /* A stage that works from a list writes scattered rows, which a streamed output forbids. */
-    const hepcl_bound_table *hits = sorts || kernels->second_fit
+    const hepcl_bound_table *hits = sorts || in_turn
                                         ? hepcl_pass_output(pass, OUT_RECHITS, rows)
                                         : hepcl_pass_streamed_output(pass, OUT_RECHITS, rows);
-    const uint32_t undecided = kernels->second_fit ? rows : 0,
-                   sorted_at = sorts ? undecided : UINT32_MAX,
+    const uint32_t undecided = in_turn ? rows : 0, sorted_at = sorts ? undecided : UINT32_MAX,
                    most_rows = most_rows_of_an_event(pass, fitter);
     const hepcl_buffer *row_lists =
         hepcl_pass_scratch(pass, ((uint64_t)undecided + (sorts ? rows : 0) + 1) * sizeof(uint32_t));
@@ -42,15 +46,19 @@ hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
         wants_samples ? hepcl_pass_zeroed(pass, sizeof(float) * (fitter->offsets + 1) * rows)
                       : NULL;
 
+    uint32_t stage = at_once ? BOTH_FITS : in_turn ? ONE_PULSE_FIT : ONLY_FIT;
     const hepcl_argument arguments[] = {JOB_ARGUMENTS(hits), HEPCL_VALUE(most_rows),
-                                        HEPCL_BUFFER(row_lists), HEPCL_VALUE(sorted_at)};
+                                        HEPCL_BUFFER(row_lists), HEPCL_VALUE(sorted_at),
+                                        HEPCL_VALUE(stage)};
     const size_t count = HEPCL_LENGTH(arguments), groups = rows / fitter->chunk + 1;
     if (sorts)
         hepcl_pass_launch(pass, kernels->sort, rows / fitter->sorting_chunk + 1, 1, arguments,
                           count);
-    hepcl_pass_launch(pass, kernels->first_fit, groups, 1, arguments, count);
-    if (kernels->second_fit)
-        hepcl_pass_launch(pass, kernels->second_fit, groups, 1, arguments, count);
+    hepcl_pass_launch(pass, kernels->fit, at_once ? 2 * groups : groups, 1, arguments, count);
+    if (in_turn) {
+        stage = SECOND_FIT; /* the arguments point to it */
+        hepcl_pass_launch(pass, kernels->fit, groups, 1, arguments, count);
+    }
     if (wants_samples) {
         const hepcl_bound_table *samples = hepcl_pass_output(pass, OUT_SAMPLES, rows);
         HEPCL_LAUNCH(pass, kernels->write_samples, groups, 1, JOB_ARGUMENTS(samples));

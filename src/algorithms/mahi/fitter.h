@@ -5,12 +5,10 @@
 #include "algorithms/mahi/products.h"
 #include "mahi/types.h"
 
-/* The kernels for digis of one length. Those that the shape or the settings do not need are null.
- */
+/* The kernels for digis of one length. */
 typedef struct fit_kernels {
-    const hepcl_kernel *sort;       /* in the GPU shape, lists the digis that need a fit */
-    const hepcl_kernel *first_fit;  /* of one pulse if chiSqSwitch is above 0, else of all */
-    const hepcl_kernel *second_fit; /* of all pulses, where one was not enough */
+    const hepcl_kernel *sort; /* lists the digis that need a fit; null in the CPU shape */
+    const hepcl_kernel *fit;  /* for every stage */
     const hepcl_kernel *write_samples;
 } fit_kernels;
 
