@@ -14,6 +14,14 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+/* For a large function. PoCL makes three copies of a kernel and of all that is inlined in it. It
+   also inlines every function that asks about its item or group, so this one must not. */
+#if GROUP == 1
+#define COMPILED_ONCE static VENDOR_TARGET __attribute__((noinline))
+#else
+#define COMPILED_ONCE INLINE
+#endif
+
 /* Without this hint, Intel's CPU driver tries to vectorise code that has lanes already, and
    compiles ten times as long. */
 #if LANES > 1
@@ -21,7 +29,8 @@
 #else
 #define VECTORISED
 #endif
-#define KERNEL kernel VECTORISED __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define KERNEL \
+    kernel VECTORISED VENDOR_TARGET __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
 /* Put this before a do loop in place of the pragma, for which Mesa 22 makes invalid SPIR-V. */
 #ifdef RUSTICL

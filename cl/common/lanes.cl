@@ -45,7 +45,11 @@ typedef LANES_WIDE(uint) whole;
 #define LANE_NUMBERS ((whole)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #endif
 #define ALL_LANES ((mask)-1)
+#ifdef VENDOR_LANE_LOAD
+#define lanes_load VENDOR_LANE_LOAD
+#else
 #define lanes_load(from) LANES_WIDE(vload)(0, from)
+#endif
 #ifdef VENDOR_LANE_STORE
 #define lanes_store VENDOR_LANE_STORE
 #else

@@ -69,6 +69,40 @@ INLINE float ordinary_sqrt(float x)
     __builtin_ia32_permvarsf256(values, vendor_set_bit_places(bits))
 #define VENDOR_LANE_SQRT(values) __builtin_ia32_sqrtps256(values)
 
+#elif LANES == 8 && defined(__aarch64__) && !defined(PORTABLE)
+/* The lanes are two registers of NEON. These are LLVM's own names for its instructions, since PoCL
+   does not tell the compiler's front end that there is NEON. */
+__attribute__((const)) uint vendor_added(uint4 values) __asm__("llvm.aarch64.neon.uaddv.i32.v4i32");
+__attribute__((const)) uchar16 vendor_bytes(uchar16 low, uchar16 high,
+                                            uchar16 places) __asm__("llvm.aarch64.neon.tbl2.v16i8");
+
+INLINE uint vendor_lane_bits(int8 lanes)
+{
+    const uint8 bits = as_uint8(lanes) & (uint8)(1, 2, 4, 8, 16, 32, 64, 128);
+    return vendor_added(bits.lo | bits.hi);
+}
+
+INLINE float8 vendor_permuted(float8 values, int8 places)
+{
+    const uint8 bytes = (as_uint8(places) & 7u) * 0x04040404u + 0x03020100u;
+    const uchar16 low = as_uchar16(values.lo), high = as_uchar16(values.hi);
+    return (float8)(as_float4(vendor_bytes(low, high, as_uchar16(bytes.lo))),
+                    as_float4(vendor_bytes(low, high, as_uchar16(bytes.hi))));
+}
+
+#define VENDOR_LANE_BITS vendor_lane_bits
+#define VENDOR_LANE_PACK(values, bits) vendor_permuted(values, vendor_set_bit_places(bits))
+
+/* PoCL's vload fetches halves of registers, and joins them. */
+#define VENDOR_LANE_LOAD(from)                                        \
+    ({                                                                \
+        __typeof__(vload8(0, from)) vendor_loaded;                    \
+        __builtin_memcpy(&vendor_loaded, from, sizeof vendor_loaded); \
+        vendor_loaded;                                                \
+    })
+#endif
+
+#if LANES == 8 && defined(VENDOR_LANE_PACK)
 /* The places of the set bits of each byte, as hexadecimal digits from the right. Each macro lists
  * the bytes without and then with its bit, given the digits of the higher bits. */
 #define VENDOR_PLACES_0(higher) (higher), (higher) << 4
@@ -85,6 +119,15 @@ INLINE int8 vendor_set_bit_places(uint bits)
 {
     return as_int8((uint8)vendor_byte_places[bits] >> (uint8)(0, 4, 8, 12, 16, 20, 24, 28));
 }
+#endif
+
+/* On Arm, Debian builds PoCL's functions with this feature, and LLVM inlines them only into a
+   caller that has it too. Otherwise every fma, min and vload would be a call with its values in
+   memory. */
+#if defined(__aarch64__) && defined(__linux__) && !defined(PORTABLE)
+#define VENDOR_TARGET __attribute__((target("outline-atomics")))
+#else
+#define VENDOR_TARGET
 #endif
 
 /* fetch_ahead uses the compiler's prefetch, because that of OpenCL does nothing in PoCL. */

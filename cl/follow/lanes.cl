@@ -30,14 +30,6 @@
 #define UNROLLED_FOR _Pragma("unroll") for
 #define ROLLED_FOR _Pragma("unroll 1") for
 
-/* PoCL makes three copies of a kernel and of all that is inlined in it. It also inlines every
-   function that asks about its item or group, so a sweep must not. */
-#if GROUP == 1
-#define COMPILED_ONCE static __attribute__((noinline))
-#else
-#define COMPILED_ONCE INLINE
-#endif
-
 /* Unlike fma itself, this takes constants beside vectors. */
 INLINE real multiply_add(real a, real b, real c)
 {

@@ -48,13 +48,6 @@ typedef struct pack_hits {
     uint lanes_to_scan;
 } pack_hits;
 
-/* PoCL makes three copies of a kernel, which would triple the time to compile the fit. */
-#if GROUP == 1
-#define COMPILED_ONCE static __attribute__((noinline))
-#else
-#define COMPILED_ONCE INLINE
-#endif
-
 /* In the GPU shape, a group's rec hits wait here and are written together: the table may lie in
  * host memory, where scattered writes are slow. */
 typedef struct waiting_hits {
