@@ -32,6 +32,9 @@
 #define KERNEL \
     kernel VECTORISED VENDOR_TARGET __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
+/* A kernel whose items keep many values at once. See vendor.cl for what that changes. */
+#define HEAVY_KERNEL VENDOR_HEAVY KERNEL
+
 /* Put this before a do loop in place of the pragma, for which Mesa 22 makes invalid SPIR-V. */
 #ifdef RUSTICL
 #define NOT_UNROLLED

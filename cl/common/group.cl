@@ -21,6 +21,8 @@ INLINE uint group_add(local uint *counter, uint amount)
 #define ITEM ((uint)get_local_id(0))
 #if defined(WARP) && GROUP == WARP
 #define group_barrier warp_barrier
+#elif defined(vendor_barrier)
+#define group_barrier vendor_barrier
 #else
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif

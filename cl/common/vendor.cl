@@ -143,6 +143,47 @@ INLINE int8 vendor_set_bit_places(uint bits)
 #define fetch_ahead(address)
 #endif
 
+/* Left alone, Intel's compiler prefers wide sub-groups even if their items' values do not fit in
+   the registers. AMD's takes every register that there is, and so leaves room for too few waves to
+   hide a load. Its GPUs that are not named here have fewer registers, and would spill too much. */
+#if VENDOR_SUB_GROUP && GROUP >= VENDOR_SUB_GROUP
+#define VENDOR_HEAVY __attribute__((intel_reqd_sub_group_size(VENDOR_SUB_GROUP)))
+#elif defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
+#define VENDOR_CDNA
+#define VENDOR_HEAVY __attribute__((amdgpu_waves_per_eu(2)))
+#elif defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1151__) || defined(__GFX12__)
+#define VENDOR_HEAVY __attribute__((amdgpu_waves_per_eu(6)))
+#else
+#define VENDOR_HEAVY
+#endif
+
+/* Intel's older drivers empty the first cache when a barrier acquires global memory. A group's
+   items share that cache, so it is enough that their writes have reached it, as in the later
+   drivers. */
+#if defined(VENDOR_FLUSHES) && !defined(PORTABLE)
+#define vendor_barrier() (write_mem_fence(CLK_GLOBAL_MEM_FENCE), barrier(CLK_LOCAL_MEM_FENCE))
+#endif
+
+/* Hides a variable's value from the compiler, which then cannot move work that depends on it out of
+   a loop. That keeps the results of such work from holding registers for the whole loop. */
+#if defined(__AMDGCN__) && LANES == 1
+#define vendor_forget(variable) __asm__ volatile("" : "+v"(variable))
+#else
+#define vendor_forget(variable) (void)0
+#endif
+
+/* For CDNA, the compiler joins two fma into one instruction on pairs of registers, and copies
+   values to form the pairs. A kernel that is short of registers can use this form, which stays
+   single. */
+#if defined(VENDOR_CDNA) && LANES == 1
+#define VENDOR_SINGLE_FMA(a, b, c)       \
+    ({                                   \
+        float vendor_sum = fma(a, b, c); \
+        __asm__("" : "+v"(vendor_sum));  \
+        vendor_sum;                      \
+    })
+#endif
+
 /* Wraps the index of a read that may pass the end of a list, and whose value is then masked out.
    Oclgrind would report such a read, so the portable form clamps the index. */
 #ifdef PORTABLE
@@ -160,6 +201,11 @@ INLINE int8 vendor_set_bit_places(uint bits)
 #define shared_store(word, value) (*(volatile global uint *)(word) = (value))
 #else
 #define shared_load(word) atomic_or((volatile global uint *)(word), 0u)
-#define shared_peek shared_load
 #define shared_store atomic_xchg
+/* On AMD's and Intel's GPUs an ordinary read is whole as well, but may stay in the first cache. */
+#if (defined(__AMDGCN__) || defined(VENDOR_INTEL)) && !defined(PORTABLE)
+#define shared_peek(word) (*(word))
+#else
+#define shared_peek shared_load
+#endif
 #endif

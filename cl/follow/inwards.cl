@@ -361,7 +361,7 @@ COMPILED_ONCE void sweep_inwards(const job *restrict job, uint first, mask on)
     }
 }
 
-KERNEL follow_inwards(JOB_PARAMETERS)
+HEAVY_KERNEL follow_inwards(JOB_PARAMETERS)
 {
     const job job = THIS_JOB;
     const turns turns = seed_turns(&job, job.state->survivors);

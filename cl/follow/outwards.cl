@@ -342,7 +342,7 @@ COMPILED_ONCE void sweep_outwards(const job *restrict job, uint first, mask on)
     }
 }
 
-KERNEL follow_outwards(JOB_PARAMETERS)
+HEAVY_KERNEL follow_outwards(JOB_PARAMETERS)
 {
     const job job = THIS_JOB;
     const turns turns = seed_turns(&job, job.seeds);

@@ -2,9 +2,11 @@
    an item each of their paths.
 
    Where groups may wait for each other, one launch has all rounds. Groups then draw the turns in
-   order, so each waits only for groups that are already running. */
+   order, so each waits only for groups that are already running.
 
-enum { MOST_HEADS = GROUP / 4, TRIAL_SPACE = 36 * GROUP };
+   The host defines TRIAL_WORDS_AN_ITEM. If a turn's paths need more, they are tried in parts. */
+
+enum { MOST_HEADS = GROUP / 4, TRIAL_SPACE = TRIAL_WORDS_AN_ITEM * GROUP };
 
 typedef struct head_turn {
     uint round, first_head, heads;

@@ -25,12 +25,13 @@ INLINE void add_time_jitter(const pulse_set *pulses, const real *amplitudes, cov
 {
     EACH (j, 0, PULSES) {
         const real weight = 0.5f * amplitudes[j] * amplitudes[j];
+        real lates[N], earlies[N];
+        changes_of(pulses, j, lates, earlies);
         EACH (i, FIRST(j), N) {
-            const real late = weight * pulses->late[j][i], early = weight * pulses->early[j][i];
+            const real late = weight * lates[i], early = weight * earlies[i];
             EACH (k, FIRST(j), i + 1)
                 noise->lower[i][k] =
-                    lanes_fma(late, pulses->late[j][k],
-                              lanes_fma(early, pulses->early[j][k], noise->lower[i][k]));
+                    lanes_fma(late, lates[k], lanes_fma(early, earlies[k], noise->lower[i][k]));
         }
     }
 }
@@ -108,6 +109,7 @@ INLINE void fit_pulses(const fit_settings *settings, local const digi_pack *pack
     whole free = pulses->charged;
 #pragma unroll 1
     for (uint pass = 1; pass <= settings->most_passes && lanes_bits(active); pass++) {
+        if (SPARING) vendor_forget(pack);
         covariance noise;
         start_from_noise(pack, &noise);
         if (pass > 1) add_time_jitter(pulses, out->amplitudes, &noise);
@@ -118,6 +120,7 @@ INLINE void fit_pulses(const fit_settings *settings, local const digi_pack *pack
         real amplitudes[K], residual[N], weighted[N];
         set_up_equations(pack, pulses, &noise, &problem);
         solve_non_negative(settings, &problem, active, &free, amplitudes);
+        if (SPARING) vendor_forget(pack);
         find_residual(pack, pulses, amplitudes, residual);
         decorrelate(&noise, 0, residual, weighted);
         const real chi2 = product_from(0, residual, weighted);

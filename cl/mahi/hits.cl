@@ -6,8 +6,8 @@ INLINE void log_row(const mahi_job *job, uint code, uint row)
     hepcl_log(job->report, code, event, row - hepcl_event_rows(job->digis, event).x, job->ids[row]);
 }
 
-/* A value goes straight to the table in the CPU shape, and to waiting_hits in the GPU shape. */
-#if GROUP == 1
+/* A value goes straight to the table, or to waiting_hits. */
+#if !HITS_WAIT
 #define PUT(type, column, field, member, value) \
     HEPCL_PUT(job->hits, type, column, row_of(job, member), value)
 #else
@@ -27,7 +27,7 @@ INLINE void put_values(const mahi_job *job, uint member, uchar fit, float energy
 
 INLINE void put_amplitude(const mahi_job *job, uint member, uint offset, float value)
 {
-    if (GROUP == 1)
+    if (!HITS_WAIT)
         HEPCL_PUT(job->hits, float, HIT_AMP, (ulong)row_of(job, member) * OFFSETS + offset, value);
     else if (!SORTING && hepcl_has_column(job->hits.map, HIT_AMP))
         job->waiting->amplitudes[member * OFFSETS + offset] = value;
@@ -47,7 +47,7 @@ INLINE void put_status(const mahi_job *job, uint member, uint status)
     if (status != DIGI_MASKED) log_row(job, status, row_of(job, member));
 }
 
-/* In the GPU shape, copies the group's rec hits to the table, adjacent items adjacent values. */
+/* Copies the group's rec hits to the table, adjacent items adjacent values. */
 INLINE void send_waiting_hits(const mahi_job *job)
 {
     local const waiting_hits *waiting = job->waiting;

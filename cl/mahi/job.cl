@@ -6,6 +6,7 @@
      TIME_ALGO the key timeAlgo
      SWITCHES  1 if one pulse is tried first, else 0
      SORTING   1 for a kernel that fits nothing, and only lists the digis that need a fit
+     SPARING   1 for a GPU that is short of registers and local memory, else 0
      CHUNK     the most digis of a group, a multiple of LANES */
 
 /* The fit has K columns: its pulses, and then the baseline if there is one. one_pulse.cl sets
@@ -24,6 +25,11 @@
 #define EACH(i, from, to) for (int i = max((int)(from), 0); i < min((int)(to), N); i++)
 #else
 #define EACH(i, from, to) _Pragma("unroll") for (int i = 0; i < N; i++) if (i >= (from) && i < (to))
+#endif
+
+#ifdef VENDOR_SINGLE_FMA
+#undef lanes_fma
+#define lanes_fma VENDOR_SINGLE_FMA
 #endif
 
 #define NO_VALUE (-9999.0f)
@@ -50,6 +56,7 @@ typedef struct pack_hits {
 
 /* In the GPU shape, a group's rec hits wait here and are written together: the table may lie in
  * host memory, where scattered writes are slow. */
+#define HITS_WAIT (GROUP > 1 && !SPARING)
 typedef struct waiting_hits {
     float energy[GROUP], time[GROUP], chi2[GROUP], pedestal[GROUP];
     float amplitudes[SORTING ? 1 : GROUP * OFFSETS];

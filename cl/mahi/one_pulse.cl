@@ -14,6 +14,8 @@ INLINE void fit_all_offsets(fit_settings settings, global const float8 *template
 #define pulse_set one_pulse_pulse_set
 #define template_at one_pulse_template_at
 #define pulse_delay one_pulse_pulse_delay
+#define shift_pulse one_pulse_shift_pulse
+#define changes_of one_pulse_changes_of
 #define make_pulses one_pulse_make_pulses
 #define is_invertible one_pulse_is_invertible
 #define normal_equations one_pulse_normal_equations

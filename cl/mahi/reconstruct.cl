@@ -13,8 +13,9 @@ INLINE bool is_past_limit(const mahi_job *job, uint row)
 
 typedef struct group_lists {
     digi_pack packs[SORTING ? 1 : CHUNK / LANES];
-    uint passed_rows[CHUNK]; /* for the next stage */
-    uint is_decided[CHUNK];  /* by place in the packs: the one-pulse fit has the last word */
+    uint passed_rows[SORTING || SWITCHES ? CHUNK : 1]; /* for the next stage */
+    /* By place in the packs: the one-pulse fit has the last word. */
+    uint is_decided[SWITCHES ? CHUNK : 1];
     time_scan scans[SCANS_TIMES ? CHUNK : 1];
     /* Counts of digis, but for first_passed: where passed_rows go in the next stage's list. */
     uint listed, one_pulse_fits, full_fits, passed, first_passed, shifted, scanned;
@@ -49,9 +50,8 @@ INLINE void take_digi(const mahi_job *job, uint member, uint channel, local grou
             group_increment(&lists->shifted);
     }
     put_status(job, member, status);
-    /* In the GPU shape all waiting hits are sent, so those that a later stage replaces need values
-     * too. */
-    if (!measured.needs_fit || (GROUP > 1 && (SORTING || job->stage == ONE_PULSE_FIT)))
+    /* All waiting hits are sent, so those that a later stage replaces need values too. */
+    if (!measured.needs_fit || (HITS_WAIT && (SORTING || job->stage == ONE_PULSE_FIT)))
         put_no_fit(job, member);
     if (!measured.needs_fit) return;
     if (SORTING) pass_on(lists, row);
@@ -120,7 +120,7 @@ INLINE void fit_one_pack(const mahi_job *job, bool one_pulse, uint pack, local g
         fit_pack(*job->settings, job->templates, finds_time, &lists->packs[pack], 0, out);
     else
         fit_all_offsets(*job->settings, job->templates, finds_time, &lists->packs[pack],
-                        &lists->is_decided[pack], out);
+                        &lists->is_decided[SWITCHES ? pack : 0], out);
 }
 
 /* A small job would mostly wait for its longest fit in each stage. So in BOTH_FITS, the second half
@@ -155,8 +155,8 @@ INLINE void fit_listed(const mahi_job *job, local group_lists *lists)
 /* `row_lists` has room for each list that the job's stages pass on: first that of the one-pulse
    fit, if there is one. `sorted_at` is where that of the sorting starts, or NONE without that
    stage. */
-KERNEL mahi_reconstruct(JOB_PARAMETERS, uint most_rows, global uint *row_lists, uint sorted_at,
-                        uint launched_stage)
+HEAVY_KERNEL mahi_reconstruct(JOB_PARAMETERS, uint most_rows, global uint *row_lists,
+                              uint sorted_at, uint launched_stage)
 {
     local group_lists lists;
     local waiting_hits waiting;
@@ -210,5 +210,5 @@ KERNEL mahi_reconstruct(JOB_PARAMETERS, uint most_rows, global uint *row_lists, 
     group_barrier();
     FOR_EACH_IN_GROUP (i, lists.passed) row_lists[lists.first_passed + i] = lists.passed_rows[i];
 #endif
-    if (GROUP > 1) send_waiting_hits(&job);
+    if (HITS_WAIT) send_waiting_hits(&job);
 }

@@ -16,11 +16,14 @@ INLINE real arrival_time(local const digi_pack *pack, const pulse_set *pulses,
     real residual[N], in_time[N], others[PULSES][N];
     find_residual(pack, pulses, amplitudes, residual);
     EACH (i, 0, N) in_time[i] = 0.0f;
-    EACH (j, 0, PULSES)
+    EACH (j, 0, PULSES) {
+        real late[N], early[N];
+        changes_of(pulses, j, late, early);
         EACH (i, FIRST(j), N) {
-            others[j][i] = pulses->early[j][i] - pulses->late[j][i];
+            others[j][i] = early[i] - late[i];
             in_time[i] = pulses->centre == (uint)j ? others[j][i] : in_time[i];
         }
+    }
     /* Gram-Schmidt from the last pulse on, which keeps the leading zeros. */
     EACH (back, 0, PULSES) {
         const int j = PULSES - 1 - back;

@@ -263,7 +263,7 @@ INLINE void search_pack(group_search *search, local listed_pack *listed, uint to
     group_barrier();
 }
 
-KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
+HEAVY_KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
 {
     local group_space space;
     local joined_ranges ranges;

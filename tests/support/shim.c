@@ -1,6 +1,8 @@
 /* An OpenCL function table that counts calls, injects faults and poses as other devices. */
 #include "support/shim.h"
 
+#include "runtime/device/vendor_options.h"
+
 #include "support/ledger.h"
 
 #include <pthread.h>
@@ -37,6 +39,14 @@ static cl_int platform_info(cl_platform_id platform, cl_platform_info name, size
 static cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void *value,
                           size_t *used)
 {
+    if (name == DEVICE_THREADS_OF_ENGINE && shim.threads_of_engine) {
+        *(cl_uint *)value = shim.threads_of_engine;
+        return CL_SUCCESS;
+    }
+    if (name == DEVICE_SUB_GROUP_SIZES && *shim.sub_group_sizes) {
+        memcpy(value, shim.sub_group_sizes, sizeof shim.sub_group_sizes);
+        return CL_SUCCESS;
+    }
     const cl_int code = below->GetDeviceInfo(device, name, size, value, used);
     if (name == CL_DRIVER_VERSION && shim.driver_version)
         snprintf(value, size, "%s", shim.driver_version);
@@ -133,6 +143,10 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
                     const char *options, void (*notify)(cl_program, void *), void *data)
 {
+    if (strstr(options, MANY_REGISTERS_OPTION)) {
+        shim.builds_with_many_registers++;
+        return CL_INVALID_BUILD_OPTIONS;
+    }
     const bool asks_for_rounding = strstr(options, "-cl-fp32-correctly-rounded");
     if (asks_for_rounding && shim.refuses_rounding) return CL_INVALID_BUILD_OPTIONS;
     shim.builds_with_rounding += asks_for_rounding;

@@ -30,8 +30,12 @@ typedef struct shim_state {
     size_t narrow_group_size;
     bool is_indivisible, promises_no_rounding, refuses_rounding;
     atomic_int builds_with_rounding;
+    atomic_int builds_with_many_registers; /* they are all refused, as PoCL would do */
     cl_uint float_lanes;
-    cl_uint gpu_vendor;  /* the device is a GPU of this vendor */
+    cl_uint gpu_vendor; /* the device is a GPU of this vendor */
+    /* What Intel's extensions tell of a GPU. */
+    cl_uint threads_of_engine;
+    size_t sub_group_sizes[3];
     bool places_buffers; /* the platform has clCreateBufferNV */
 } shim_state;
 

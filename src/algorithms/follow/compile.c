@@ -42,7 +42,8 @@ static void compile(hepcl_setup *setup, follower *follower)
         &follow_types_h,     &follow_lanes_cl,   &follow_job_cl,    &follow_index_cl,
         &follow_helix_cl,    &follow_filter_cl,  &follow_search_cl, &follow_votes_cl,
         &follow_outwards_cl, &follow_inwards_cl, &follow_write_cl,  NULL};
-    hepcl_program *program = hepcl_setup_program(setup, sources, follower->group_size, NULL);
+    hepcl_program *program =
+        hepcl_setup_program(setup, sources, follower->group_size, "-DHEPCL_MANY_REGISTERS");
     for (size_t stage = 0; stage < STAGES; stage++)
         follower->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);
 }

@@ -53,9 +53,12 @@ static void compile(hepcl_setup *setup, gbts_seeder *seeder)
     while (listed_edges > 64 && (seeder->gpu_shape ? 6 : 9) * listed_edges > device.local_bytes)
         listed_edges /= 2;
 
+    /* With 36 words, each item has room for a path of any length but the longest. The groups of
+       AMD and Intel take turns at long paths instead, so that more of them fit in local memory. */
+    const int trial_words = device.kind == KIND_AMD_GPU || device.kind == KIND_INTEL_GPU ? 24 : 36;
     char defines[128];
-    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u",
-             launch_size(setup, &gbts_launch_sizes[SIZE_TASK_NODES]), listed_edges);
+    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u -DTRIAL_WORDS_AN_ITEM=%d",
+             launch_size(setup, &gbts_launch_sizes[SIZE_TASK_NODES]), listed_edges, trial_words);
     const hepcl_source *const sources[] = {
         &gbts_types_h,
         &gbts_job_cl,

@@ -45,8 +45,10 @@ static hepcl_program *compile_program(hepcl_setup *setup, const char *shared_def
     const hepcl_source *const one_fit[] = {FIRST_SOURCES, LAST_SOURCES};
     const hepcl_source *const two_fits[] = {FIRST_SOURCES, FIT_SOURCES, LAST_SOURCES};
     char defines[256];
-    snprintf(defines, sizeof defines, "%s -DCHUNK=%zu -DSWITCHES=%d -DSORTING=%d", shared_defines,
-             chunk, switches, sorting);
+    const bool spares = kind_of_device(hepcl_setup_context(setup)) == KIND_AMD_GPU;
+    snprintf(defines, sizeof defines, "%s -DCHUNK=%zu -DSWITCHES=%d -DSORTING=%d -DSPARING=%d%s",
+             shared_defines, chunk, switches, sorting, spares,
+             sorting ? "" : " -DHEPCL_MANY_REGISTERS");
     return hepcl_setup_program(setup, switches ? two_fits : one_fit,
                                hepcl_setup_group_size(setup, chunk), defines);
 }

@@ -17,7 +17,7 @@ enum { SIZE_GROUP, SIZE_SEARCH_GROUP, SIZE_TOPS, SIZE_LARGE_TOPS, SIZE_GRID };
 const hepcl_launch_size triplet_launch_sizes[] = {
     /* The items of a group in all kernels but the searches. */
     [SIZE_GROUP] = {"group", true, {1, 128, 128, 128, 128}, {64, 128, 256}, {0}},
-    [SIZE_SEARCH_GROUP] = {"search_group", true, {1, 128, 128, 128, 128}, {64, 128, 256}, {0}},
+    [SIZE_SEARCH_GROUP] = {"search_group", true, {1, 128, 256, 128, 128}, {64, 128, 256}, {0}},
     /* The tops that a group's lists in local memory hold, in the first two tiers. A CPU has none. */
     [SIZE_TOPS] = {"tops", true, {0, 512, 512, 256, 256}, {256, 384, 512, 640, 800}, {0}},
     [SIZE_LARGE_TOPS] = {"large_tops", true, {0, 800, 800, 800, 800}, {0}, {0}},
@@ -67,6 +67,7 @@ static search_tier compile_tier(hepcl_setup *setup, const triplet_cuts *cuts, bo
         snprintf(lists, sizeof lists, "-DTOPS=%u -DCANDIDATES=%u", size.tops,
                  candidates_for(size.tops));
     snprintf(defines, sizeof defines,
+             "-DHEPCL_MANY_REGISTERS "
              "-DSTRIPS=%d -DSUPPORT_CAPACITY=%u -DTIER=%d -DVARIANCES=%d -DFURTHER_CUTS=%d %s%s",
              strips, supports, tier, variances,
              cuts->doublet_time_cut || cuts->triplet_time_cut || cuts->vertex_cut, lists,

@@ -46,6 +46,7 @@ static void describe(const opencl_api *cl, cl_platform_id platform, cl_device_id
     about->rounds_correctly = rounding & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     about->max_group_size = (uint32_t)group_size;
     out->shares_host_memory = unified;
+    out->compiler = vendor_options_for(cl, id, about);
     out->make_placed_buffer = (placed_buffer_maker *)cl->GetExtensionFunctionAddressForPlatform(
         platform, "clCreateBufferNV");
     snprintf(out->versions, sizeof out->versions, "%s\n%s", platform_version, device_version);

@@ -2,7 +2,7 @@
 #ifndef HEPCL_RUNTIME_DEVICE_H
 #define HEPCL_RUNTIME_DEVICE_H
 
-#include "runtime/device/opencl.h"
+#include "runtime/device/vendor_options.h"
 
 #include <hepcl/context.h>
 
@@ -19,6 +19,7 @@ typedef struct device_entry {
     bool shares_host_memory;
     /* If set, pinned blocks come from it, and kernels can write to them across the bus. */
     placed_buffer_maker *make_placed_buffer;
+    vendor_options compiler;
     char versions[520]; /* the OpenCL versions of the platform and of the device */
 } device_entry;
 

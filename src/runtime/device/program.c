@@ -16,7 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* This option comes first, so that the options without it are the rest of the same string. */
 #define ROUNDING_OPTION "-cl-fp32-correctly-rounded-divide-sqrt "
 
 static const hepcl_source *const common_sources[] = {
@@ -52,15 +51,29 @@ static char *build_options(const driver_context *driver, hepcl_shape shape, size
 {
     const hepcl_device *device = &driver->device.about;
     const int lanes = shape == HEPCL_SHAPE_GPU ? 1 : device->float_lanes >= 16 ? 16 : 8;
-    const char *vendor = strstr(device->platform, "NVIDIA")    ? " -DNVIDIA"
-                         : strstr(device->platform, "rusticl") ? " -DRUSTICL"
-                                                               : "";
+    const vendor_options *vendor = &driver->device.compiler;
+    if (!defines) defines = "";
+    const bool many = vendor->has_many_registers && strstr(defines, MANY_REGISTERS_DEFINE);
     char *options = NULL;
     /* -w turns warnings off, because some drivers print them on the terminal. */
     const int length =
-        asprintf(&options, ROUNDING_OPTION "-cl-std=CL1.2 -w%s -DLANES=%d -DGROUP=%zu %s", vendor,
-                 lanes, group_size, defines ? defines : "");
+        asprintf(&options, "%s" ROUNDING_OPTION "-cl-std=CL1.2 -w%s -DLANES=%d -DGROUP=%zu %s",
+                 many ? MANY_REGISTERS_OPTION : "", vendor->defines, lanes, group_size, defines);
     return length < 0 ? NULL : options;
+}
+
+/* Returns what to try if the driver refuses these options, or null. Those that can be spared come
+   first, so the others are the rest of the same string. */
+static const char *fewer_options(const driver_context *driver, const char *options)
+{
+    if (!strncmp(options, MANY_REGISTERS_OPTION, strlen(MANY_REGISTERS_OPTION)))
+        return options + strlen(MANY_REGISTERS_OPTION);
+    /* Many drivers honour the rounding option although their devices do not promise correct
+       rounding. OpenCL lets such a driver refuse it. */
+    const bool may_refuse_rounding = !driver->device.about.rounds_correctly;
+    if (may_refuse_rounding && !strncmp(options, ROUNDING_OPTION, strlen(ROUNDING_OPTION)))
+        return options + strlen(ROUNDING_OPTION);
+    return NULL;
 }
 
 static hepcl_identity identify(const driver_context *driver, const char *source,
@@ -100,26 +113,28 @@ static hepcl_status fail_build(driver_context *driver, cl_program program, cl_in
     return status;
 }
 
+static cl_program load(driver_context *driver, const hepcl_program *program)
+{
+    cl_program handle = NULL;
+    for (const char *options = program->options; options && !handle;
+         options = fewer_options(driver, options))
+        handle = program_cache_load(driver, program->identity, options);
+    return handle;
+}
+
 static hepcl_status build(program_list *programs, hepcl_program *program, hepcl_error *err)
 {
     driver_context *driver = programs->driver;
-    const char *source = program->source, *options = program->options;
+    const char *source = program->source;
     const opencl_api *cl = driver->cl;
     driver->objects_created++;
-    const char *without_rounding = options + strlen(ROUNDING_OPTION);
-    /* Many drivers honour the rounding option although their devices do not promise correct
-       rounding. OpenCL lets such a driver refuse the option, and then the program is built without
-       it. */
-    const bool may_refuse_rounding = !driver->device.about.rounds_correctly;
     const bool is_pocl = device_is_pocl(&driver->device);
     if (is_pocl) HEPCL_TRY(pocl_cache_check_room(err));
     /* PoCL compiles every kernel a second time for a binary, so it is asked for one only on
        request. That also replaces the stored one, since PoCL may have compiled more by now. */
     const bool loads = !is_pocl || !programs->builds_ahead;
     const bool stores = !is_pocl || programs->builds_ahead;
-    if (loads) program->handle = program_cache_load(driver, program->identity, options);
-    if (loads && !program->handle && may_refuse_rounding)
-        program->handle = program_cache_load(driver, program->identity, without_rounding);
+    if (loads) program->handle = load(driver, program);
     if (program->handle) {
         programs->loaded++;
         return HEPCL_OK;
@@ -127,11 +142,11 @@ static hepcl_status build(program_list *programs, hepcl_program *program, hepcl_
     cl_int code = CL_SUCCESS;
     program->handle = cl->CreateProgramWithSource(driver->handle, 1, &source, NULL, &code);
     HEPCL_TRY(opencl_check(code, "clCreateProgramWithSource", err));
-    code = cl->BuildProgram(program->handle, 1, &driver->device.id, options, NULL, NULL);
-    if (may_refuse_rounding &&
-        (code == CL_INVALID_BUILD_OPTIONS || code == CL_BUILD_PROGRAM_FAILURE))
-        code =
-            cl->BuildProgram(program->handle, 1, &driver->device.id, without_rounding, NULL, NULL);
+    for (const char *options = program->options; options;
+         options = fewer_options(driver, options)) {
+        code = cl->BuildProgram(program->handle, 1, &driver->device.id, options, NULL, NULL);
+        if (code != CL_INVALID_BUILD_OPTIONS && code != CL_BUILD_PROGRAM_FAILURE) break;
+    }
     if (code != CL_SUCCESS) return fail_build(driver, program->handle, code, err);
     programs->compiled++;
     program_note_write(driver, program->identity);
