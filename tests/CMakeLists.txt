@@ -34,7 +34,11 @@ target_link_libraries(hepcl-oclgrind PRIVATE OpenCL::OpenCL)
 set_target_properties(hepcl-oclgrind PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(hepcl-tests hepcl-oclgrind)
 hepcl_suite(hepcl-peer-tests peers/*.c)
-hepcl_suite(hepcl-target-tests targets/*.c)
+
+add_executable(hepcl-target-programs targets/programs.c)
+target_link_libraries(hepcl-target-programs
+  PRIVATE hepcl_runtime_objects hepcl_algorithm_objects hepcl_io_objects hepcl_analysis_objects
+          OpenCL::OpenCL)
 
 # This is a program of its own, because Criterion does not run under ThreadSanitizer.
 add_executable(hepcl-thread-tests threads/main.c support/repeater_algorithm.c support/samples.c)
