@@ -86,8 +86,20 @@ hepcl_objects(hepcl_algorithm_objects algorithms ${algorithm_folders})
 hepcl_objects(hepcl_io_objects base model io ${formats} io/json io/conditions
   ${import_folders} stream)
 target_link_libraries(hepcl_io_objects PUBLIC ZLIB::ZLIB "${JANSSON_LIBRARY}" ${hdf5} Threads::Threads m)
-hepcl_objects(hepcl_analysis_objects simulation validation training ${reference_folders})
+hepcl_objects(hepcl_analysis_objects simulation validation training device_tuning
+  ${reference_folders})
 hepcl_objects(hepcl_cli_objects cli)
+
+# Launch sizes that were tuned with other kernels are not used.
+file(GLOB_RECURSE all_kernels CONFIGURE_DEPENDS cl/*)
+set(kernel_version "${PROJECT_BINARY_DIR}/embedded/kernel_version.h")
+add_custom_command(OUTPUT "${kernel_version}"
+  COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/cl" "-DOUTPUT=${kernel_version}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/kernel_version.cmake"
+  DEPENDS ${all_kernels} cmake/kernel_version.cmake VERBATIM)
+add_custom_target(hepcl_kernel_version DEPENDS "${kernel_version}")
+add_dependencies(hepcl_runtime_objects hepcl_kernel_version)
+add_dependencies(hepcl_analysis_objects hepcl_kernel_version)
 
 include(cmake/libraries.cmake)
 hepcl_libraries(hepcl hepcl hepcl_runtime_objects hepcl_algorithm_objects)

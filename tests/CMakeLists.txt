@@ -26,8 +26,8 @@ list(FILTER fuzz_targets EXCLUDE REGEX "/(fuzzer|replay)\\.c$")
 add_library(hepcl_fuzz_targets OBJECT ${fuzz_targets} ../src/cli/option_values.c)
 target_link_libraries(hepcl_fuzz_targets PUBLIC HDF5::HDF5)
 
-hepcl_suite(hepcl-tests algorithms/*/*.c cli/*.c common/*.c cpp/*.cpp fuzz/replay.c io/*.c oclgrind/checks.c
-  runtime/*.c simulation/*.c stream/*.c training/*.c validation/*.c)
+hepcl_suite(hepcl-tests algorithms/*/*.c cli/*.c common/*.c cpp/*.cpp device_tuning/*.c fuzz/replay.c io/*.c
+  oclgrind/checks.c runtime/*.c simulation/*.c stream/*.c training/*.c validation/*.c)
 target_link_libraries(hepcl-tests PRIVATE hepcl_fuzz_targets)
 add_library(hepcl-oclgrind MODULE oclgrind/preload.c)
 target_link_libraries(hepcl-oclgrind PRIVATE OpenCL::OpenCL)

@@ -36,7 +36,8 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "stream": FILES,
     "validation": TOOLS,
     "training": {"validation", *TOOLS},  # it learns from the truth, which validation reads
-    "cli": FRONT_ENDS,
+    "device_tuning": {"validation", "stream"},
+    "cli": {"device_tuning", *FRONT_ENDS},
     "binding": FRONT_ENDS,
 }
 # Every other folder of src/io holds one format of events.

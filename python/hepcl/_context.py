@@ -20,6 +20,7 @@ class Device:
     memory_bytes: int
     local_bytes: int
     rounds_correctly: bool
+    tuning_file: str | None = None
 
 
 def _device_from(device: Handle) -> Device:
@@ -32,7 +33,13 @@ def _device_from(device: Handle) -> Device:
         device.memory_bytes,
         device.local_bytes,
         device.rounds_correctly,
+        text(device.tuning_file) or None,
     )
+
+
+def _warn_of_ignored_tuning(device: Handle) -> None:
+    if warning := text(device.tuning_warning):
+        warn(warning)
 
 
 _opening = threading.RLock()
@@ -54,6 +61,7 @@ def devices() -> list[Device]:
     for index in range(start_drivers()):
         call(lib.hepcl_device_describe, index, described)
         found.append(_device_from(described))
+        _warn_of_ignored_tuning(described)
     advice = ffi.new("hepcl_error *")
     if lib.hepcl_binding_advise_on_drivers(len(found), advice):
         warn(text(advice.message))
@@ -115,6 +123,7 @@ class OpenContext:
         self.is_lost = False
         self.threads = options.threads
         chosen = lib.hepcl_context_device(self.handle)
+        _warn_of_ignored_tuning(chosen)
         if caveat := lib.hepcl_binding_caveat(chosen, options):
             warn(f"{text(chosen.name)} {text(caveat)}")
 

@@ -23,6 +23,7 @@ hepcl_status command_train_beamspot(int argc, char **argv, hepcl_error *err);
 hepcl_status command_simulate(int argc, char **argv, hepcl_error *err);
 hepcl_status command_compare(int argc, char **argv, hepcl_error *err);
 hepcl_status command_compile(int argc, char **argv, hepcl_error *err);
+hepcl_status command_tune_device(int argc, char **argv, hepcl_error *err);
 hepcl_status command_selftest(int argc, char **argv, hepcl_error *err);
 
 /* The command of each algorithm in the catalog. */

@@ -50,16 +50,18 @@ static void print_device(size_t index, const hepcl_device *device)
     printf("%zu  %s  %s\n   %s, driver %s; %u compute units, %.1f GiB\n", index, kind_of(device),
            device->name, device->platform, device->driver, device->compute_units,
            (double)device->memory_bytes / 0x1p30);
+    if (*device->tuning_file) printf("   tuned by %s\n", device->tuning_file);
     if (cuts_loops(device)) puts("   " CUTS_LOOPS_CAVEAT);
 }
 
 static json_t *device_json(size_t index, const hepcl_device *device)
 {
-    return json_pack("{sI ss ss ss ss sI sI sI sb}", "index", (json_int_t)index, "name",
+    return json_pack("{sI ss ss ss ss sI sI sI sb so?}", "index", (json_int_t)index, "name",
                      device->name, "type", kind_of(device), "platform", device->platform, "driver",
                      device->driver, "compute_units", (json_int_t)device->compute_units,
                      "memory_bytes", (json_int_t)device->memory_bytes, "local_bytes",
-                     (json_int_t)device->local_bytes, "rounds_correctly", device->rounds_correctly);
+                     (json_int_t)device->local_bytes, "rounds_correctly", device->rounds_correctly,
+                     "tuning_file", *device->tuning_file ? json_string(device->tuning_file) : NULL);
 }
 
 /* Appends the devices to the JSON list, or prints them as text if that is null. */
@@ -69,6 +71,7 @@ static hepcl_status list_devices(json_t *list, size_t *count, hepcl_error *err)
     for (size_t i = 0; i < *count; i++) {
         hepcl_device device = {.size = sizeof device};
         HEPCL_TRY(hepcl_device_describe(i, &device, err));
+        if (*device.tuning_warning) print_warning(device.tuning_warning, NULL);
         if (!list) print_device(i, &device);
         else if (json_array_append_new(list, device_json(i, &device))) return FAIL_MEMORY();
     }
@@ -104,6 +107,8 @@ static hepcl_status create_context(const hepcl_context_options *wanted, hepcl_co
 {
     catch_interrupts();
     HEPCL_TRY(hepcl_context_create(wanted, out, err));
+    const char *ignored = hepcl_context_device(*out)->tuning_warning;
+    if (*ignored) print_warning(ignored, NULL);
     const char *caveat = device_caveat(hepcl_context_device(*out), wanted);
     if (caveat) say("hepcl: warning: %s %s", hepcl_context_device(*out)->name, caveat);
     return HEPCL_OK;

@@ -24,6 +24,7 @@ static const struct command {
     {"compare", "tell how two files of results differ", command_compare},
     {"simulate", "write simulated events with their truth", command_simulate},
     {"compile", "fill the cache of compiled kernels ahead of the first run", command_compile},
+    {"tune-device", "find and store the fastest launch sizes for a device", command_tune_device},
     {"selftest", "check that a device gives the right bytes", command_selftest},
 };
 

@@ -5,13 +5,7 @@
 #include "base/launch_sizes.h"
 #include "stream/steps.h"
 
-enum {
-    MOST_BATCH_EVENTS = 256,
-    GPU_QUEUES = 4,
-    MOST_CPU_QUEUES = 64,
-    CPU_BATCH_ROWS = 1 << 14,
-    ROWS_PER_CORE = 1 << 17
-};
+enum { GPU_QUEUES = 4, MOST_CPU_QUEUES = 64, CPU_BATCH_ROWS = 1 << 14, ROWS_PER_CORE = 1 << 17 };
 
 /* A GPU that drives a display ends a kernel after a second or two. A kernel's time follows the rows
    for each item that the device holds at once, so these are bounded for a batch, and for all the

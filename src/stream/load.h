@@ -4,6 +4,8 @@
 
 #include <hepcl/stream.h>
 
+enum { MOST_BATCH_EVENTS = 256 }; /* unless the caller chooses the batch */
+
 typedef struct load {
     uint64_t batch_events, batch_rows; /* a batch ends before it would pass either */
     uint64_t queues, rows_in_flight;   /* likewise the jobs in flight, but one always runs */

@@ -175,6 +175,18 @@ static hepcl_status sort_inputs(const hepcl_chain *chain, const hepcl_stream_inp
     return HEPCL_OK;
 }
 
+/* The caller has seen only the first device, whose file others of its model share. */
+static void warn_of_ignored_tuning(const hepcl_stream *stream)
+{
+    const char *told = hepcl_context_device(stream->team.first.context)->tuning_warning;
+    for (const team_member *member = stream->team.first.next; member; member = member->next) {
+        const char *warning = hepcl_context_device(member->context)->tuning_warning;
+        if (!*warning || !strcmp(warning, told)) continue;
+        listener_tell(stream->listener, WARNING_REMARK, "%s", warning);
+        told = warning;
+    }
+}
+
 static hepcl_status open_inputs(hepcl_stream *stream, const hepcl_stream_input *inputs,
                                 size_t count, hepcl_error *err)
 {
@@ -195,7 +207,9 @@ static hepcl_status open_inputs(hepcl_stream *stream, const hepcl_stream_input *
     HEPCL_TRY(batch_source_open(&stream->source, err));
     /* One batch has no use for further devices. */
     if (!is_large && hepcl_table_events(table) <= stream->limits.batch_events) return HEPCL_OK;
+    const bool opens_devices = !stream->team.is_complete;
     HEPCL_TRY(team_complete(&stream->team, &stream->options, err));
+    if (opens_devices) warn_of_ignored_tuning(stream);
     HEPCL_TRY(team_share(&stream->team, err));
     stream->source.leaves_packing = stream->team.is_sharing;
     return HEPCL_OK;

@@ -5,17 +5,28 @@
 
 #include <hepcl/algorithm.h>
 
-hepcl_status simulate_known_hits(known_case *out, hepcl_error *err)
+static hepcl_status simulate_hits(uint32_t number, uint32_t pileup, known_case *out,
+                                  hepcl_error *err)
 {
-    enum { SEED = 1, PILEUP = 10 };
+    enum { SEED = 1 };
     tracker_event event;
     hepcl_table *view = NULL;
-    hepcl_status status = tracker_simulate(SEED, 0, PILEUP, &event, err);
+    hepcl_status status = tracker_simulate(SEED, number, pileup, &event, err);
     if (status == HEPCL_OK) status = tracker_view(&event, TRACKER_HITS, &view, err);
     if (status == HEPCL_OK) status = hepcl_payload_create(view, &out->event, err);
     hepcl_table_release(view);
     tracker_event_free(&event);
     return status;
+}
+
+hepcl_status simulate_known_hits(known_case *out, hepcl_error *err)
+{
+    return simulate_hits(0, 10, out, err);
+}
+
+hepcl_status simulate_full_hits(uint32_t event, known_case *out, hepcl_error *err)
+{
+    return simulate_hits(event, FULL_PILEUP, out, err);
 }
 
 hepcl_status known_case_open(const hepcl_algorithm *algorithm, const known_answer *answer,

@@ -33,6 +33,10 @@ hepcl_status simulate_known_hits(known_case *out, hepcl_error *err);
 #define KNOWN_HITS simulate_known_hits, {3418, 0x47a007461559cba5}
 /* clang-format on */
 
+/* An event of the same tracker at the pile-up of the high-luminosity LHC. */
+enum { FULL_PILEUP = 200 };
+hepcl_status simulate_full_hits(uint32_t event, known_case *out, hepcl_error *err);
+
 /* Call known_case_close after a failure too. */
 hepcl_status known_case_open(const hepcl_algorithm *algorithm, const known_answer *answer,
                              known_case *out, hepcl_error *err);

@@ -13,6 +13,8 @@ typedef struct algorithm_reference {
     const known_answer *answers; /* the cases of the self-test */
     size_t answer_count;
     const explainer *explainer; /* null unless the algorithm can tell why it loses a track */
+    /* Makes one of any number of events of a size that users have, for the tuning of devices. */
+    hepcl_status (*simulate_full_event)(uint32_t event, known_case *out, hepcl_error *err);
 } algorithm_reference;
 
 /* In the order of the catalog; null past the last. */

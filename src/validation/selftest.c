@@ -29,9 +29,8 @@ static void print_host(FILE *file)
                 fprintf(file, "variable   %s\n", *variable);
 }
 
-static void print_device(FILE *file, const hepcl_context *context)
+void print_device_and_shape(FILE *file, const hepcl_device *device, hepcl_shape shape)
 {
-    const hepcl_device *device = hepcl_context_device(context);
     fprintf(file, "device     %s\ndriver     %s, %s\n", device->name, device->platform,
             device->driver);
     fprintf(file,
@@ -41,7 +40,7 @@ static void print_device(FILE *file, const hepcl_context *context)
             device->local_bytes >> 10, (double)device->memory_bytes / 0x1p30);
     fprintf(file, "rounding   %s\nshape      %s\n\n",
             device->rounds_correctly ? "promised" : "not promised",
-            hepcl_context_shape(context) == HEPCL_SHAPE_GPU ? "gpu" : "cpu");
+            shape == HEPCL_SHAPE_GPU ? "gpu" : "cpu");
 }
 
 hepcl_status selftest_open(selftest *test, const char *device, hepcl_error *err)
@@ -52,7 +51,10 @@ hepcl_status selftest_open(selftest *test, const char *device, hepcl_error *err)
     const hepcl_context_options options = {
         .size = sizeof options, .device = device, .check_memory = true, .junk_byte = 0xA5};
     HEPCL_TRY(hepcl_context_create(&options, &test->context, err));
-    print_device(test->text, test->context);
+    const hepcl_device *opened = hepcl_context_device(test->context);
+    if (*opened->tuning_file) fprintf(test->text, "tuning     %s\n", opened->tuning_file);
+    if (*opened->tuning_warning) fprintf(test->text, "warning    %s\n", opened->tuning_warning);
+    print_device_and_shape(test->text, opened, hepcl_context_shape(test->context));
     return hepcl_queue_create(test->context, &test->queue, err);
 }
 

@@ -29,4 +29,7 @@ hepcl_status selftest_finish(selftest *test, hepcl_error *err);
 
 void selftest_close(selftest *test);
 
+/* The lines with which a report describes its device, and an empty one. */
+void print_device_and_shape(FILE *file, const hepcl_device *device, hepcl_shape shape);
+
 #endif

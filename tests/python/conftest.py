@@ -9,6 +9,7 @@ import pytest
 import hepcl
 
 os.environ.setdefault("HEPCL_DEVICE", "cpu")
+os.environ["HEPCL_TUNING"] = "built-in"  # and not what the developer has tuned
 # The tests must run the hepcl command that came with the wheel under test, and no other.
 os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
 os.environ["MPLBACKEND"] = "Agg"

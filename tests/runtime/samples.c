@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 #include "support/shim.h"
 
-#include "base/tuning.h"
+#include "base/launch_sizes.h"
 #include "runtime/device/context.h"
 
 #include <fenv.h>
@@ -150,6 +150,39 @@ Test(samples, every_kind_of_gpu_has_sizes_that_fit_and_gives_the_same_bytes)
             cr_assert(sizes.wave == waves[i] && sizes.groups_may_wait == !i);
             cr_assert(same_bytes(run_sample(&gpu, &job, job.input), expected),
                       "sample %zu, kind %d", which, (int)sizes.kind);
+        }
+    }
+}
+
+/* Words that give each size of the algorithm its first candidate, or its last. */
+static const char *extreme_sizes(const hepcl_algorithm *algorithm, device_kind kind, bool is_last)
+{
+    const char *words = "";
+    const hepcl_launch_size *size = NULL;
+    for (size_t i = 0; (size = launch_size_at(algorithm, i)); i++) {
+        size_t place = 0;
+        while (is_last && candidate_at(size, kind, place + 1)) place++;
+        if (candidate_at(size, kind, place))
+            words = text_of("%s %s.%s=%u", words, algorithm->name, size->name,
+                            candidate_at(size, kind, place));
+    }
+    return words;
+}
+
+TestShapes(samples, the_extreme_launch_sizes_fit_and_give_the_same_bytes)
+{
+    skip_optimizer();
+    strict.local_bytes = 49152;
+    for (size_t which = 0; which < SAMPLES; which++) {
+        const sample job = sample_of(which);
+        const hepcl_algorithm *algorithm = hepcl_settings_algorithm(job.settings);
+        rig tuned = rig_for(&job, (hepcl_context_options){.shape = shape});
+        hepcl_table *expected = run_sample(&tuned, &job, job.input);
+        for (int is_last = 0; is_last < 2; is_last++) {
+            const char *words = extreme_sizes(algorithm, kind_of_device(tuned.context), is_last);
+            OK(hepcl_context_set_tuning(tuned.context, words, &error));
+            rig_configure(&tuned, job.settings);
+            cr_assert(same_bytes(run_sample(&tuned, &job, job.input), expected), "%s", words);
         }
     }
 }

@@ -22,6 +22,12 @@ const char *sanitizer_options(void)
     return "detect_leaks=0:use_sigaltstack=0";
 }
 
+/* Sizes that the developer has tuned must not reach the tests, nor the commands that they run. */
+__attribute__((constructor)) static void ignore_stored_sizes(void)
+{
+    setenv("HEPCL_TUNING", "built-in", 0);
+}
+
 void check_outcome(hepcl_status got, hepcl_status wanted, const char *words, const char *file,
                    int line)
 {

@@ -66,6 +66,9 @@ hepcl_status sizes_choose_at_start(hepcl_device *device, hepcl_shape shape, chos
                                    hepcl_error *err)
 {
     const char *forced = getenv("HEPCL_TUNING");
-    return failed_in(sizes_parse(forced ? forced : "", kind_in_shape(device, shape), out, err), err,
-                     "HEPCL_TUNING");
+    *out = (chosen_sizes){.kind = kind_in_shape(device, shape)};
+    if (forced && *forced)
+        return failed_in(sizes_parse(forced, out->kind, out, err), err, "HEPCL_TUNING");
+    sizes_take_stored(device, shape, out);
+    return HEPCL_OK;
 }

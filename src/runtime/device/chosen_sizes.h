@@ -26,4 +26,7 @@ hepcl_status sizes_parse(const char *text, device_kind kind, chosen_sizes *out, 
 hepcl_status sizes_choose_at_start(hepcl_device *device, hepcl_shape shape, chosen_sizes *out,
                                    hepcl_error *err);
 
+/* stored_sizes.c: replaces *out if the device has a sound file, and fills those two fields. */
+void sizes_take_stored(hepcl_device *device, hepcl_shape shape, chosen_sizes *out);
+
 #endif

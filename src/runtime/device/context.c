@@ -49,6 +49,27 @@ static hepcl_status choose_shape(const hepcl_device *device, hepcl_shape shape, 
     return HEPCL_OK;
 }
 
+hepcl_status hepcl_device_describe(size_t index, hepcl_device *device, hepcl_error *err)
+{
+    REQUIRE(device);
+    REQUIRE(device->size);
+    device_list list;
+    hepcl_status status = device_list_all(opencl_system(), &list, err);
+    if (index < list.count) {
+        /* It has the tuning that a context with the default options would get. */
+        hepcl_device *about = &list.entries[index].about;
+        hepcl_shape shape = HEPCL_SHAPE_AUTO;
+        chosen_sizes sizes;
+        if (choose_shape(about, shape, &shape, NULL) == HEPCL_OK)
+            sizes_choose_at_start(about, shape, &sizes, NULL);
+        copy_sized(device, about);
+    } else if (status == HEPCL_OK)
+        status = HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no device %zu, only %zu devices",
+                            index, list.count);
+    free(list.entries);
+    return status;
+}
+
 hepcl_status context_open_queue(hepcl_context *context, cl_command_queue *out, hepcl_error *err)
 {
     cl_int code = CL_SUCCESS;

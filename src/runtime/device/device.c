@@ -163,17 +163,3 @@ hepcl_status hepcl_device_count(size_t *count, hepcl_error *err)
     free(list.entries);
     return status;
 }
-
-hepcl_status hepcl_device_describe(size_t index, hepcl_device *device, hepcl_error *err)
-{
-    REQUIRE(device);
-    REQUIRE(device->size);
-    device_list list;
-    hepcl_status status = device_list_all(opencl_system(), &list, err);
-    if (index < list.count) copy_sized(device, &list.entries[index].about);
-    else if (status == HEPCL_OK)
-        status = HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "there is no device %zu, only %zu devices",
-                            index, list.count);
-    free(list.entries);
-    return status;
-}

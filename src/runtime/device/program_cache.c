@@ -2,9 +2,8 @@
    binary, and then the binary. The checksum matters because drivers crash on a truncated binary. */
 #include "runtime/device/program_cache.h"
 
+#include "base/cache_folder.h"
 #include "runtime/device/identity.h"
-
-#include <hepcl/algorithm.h>
 
 #include <inttypes.h>
 #include <limits.h>
@@ -22,17 +21,9 @@ static bool driver_has_cache(const driver_context *driver)
 
 static bool cache_path(const driver_context *driver, hepcl_identity identity, char path[PATH_MAX])
 {
-    static const struct {
-        const char *variable, *below;
-    } places[] = {{"HEPCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/hepcl"}, {"HOME", "/.cache/hepcl"}};
-    if (driver_has_cache(driver)) return false;
-    for (size_t i = 0; i < HEPCL_LENGTH(places); i++) {
-        const char *folder = getenv(places[i].variable);
-        if (folder && *folder)
-            return snprintf(path, PATH_MAX, "%s%s/%016" PRIx64 "%016" PRIx64 ".bin", folder,
-                            places[i].below, identity.high, identity.low) < PATH_MAX;
-    }
-    return false;
+    char name[40];
+    snprintf(name, sizeof name, "%016" PRIx64 "%016" PRIx64 ".bin", identity.high, identity.low);
+    return !driver_has_cache(driver) && path_in_cache(name, path, PATH_MAX);
 }
 
 /* Returns the binary, which the caller frees, or null if the file is missing or damaged. */

@@ -10,6 +10,14 @@ hepcl_status describe_loss(const driver_context *driver, cl_int code, const char
                            hepcl_error *err)
 {
     opencl_describe(code, what, err);
+    /* No driver tells the watchdog from other causes, so it is named whatever the code. */
+    if (err && driver->device.about.is_gpu)
+        hepcl_error_set(
+            err, HEPCL_E_LOST,
+            "%s; if this GPU drives a display, its watchdog may have ended a kernel that "
+            "ran for over a second or two: use a batch of 1 and one queue, a GPU without "
+            "a display, or the CPU",
+            err->message);
     return failed_in(HEPCL_E_LOST, err, "the context is lost on %s", driver->device.about.name);
 }
 

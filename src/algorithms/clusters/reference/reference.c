@@ -6,12 +6,13 @@
 
 #include <hepcl/clusters.h>
 
-static hepcl_status simulate_cells(known_case *out, hepcl_error *err)
+static hepcl_status simulate_cells(uint32_t number, uint32_t pileup, known_case *out,
+                                   hepcl_error *err)
 {
-    enum { SEED = 1, PILEUP = 10 };
+    enum { SEED = 1 };
     tracker_event event;
     hepcl_payload *modules = NULL;
-    hepcl_status status = tracker_simulate(SEED, 0, PILEUP, &event, err);
+    hepcl_status status = tracker_simulate(SEED, number, pileup, &event, err);
     if (status == HEPCL_OK) status = tracker_fire_cells(false, &event, &out->event, err);
     if (status == HEPCL_OK) status = tracker_modules(false, &modules, err);
     if (status == HEPCL_OK) status = hepcl_conditions_create(&out->conditions, err);
@@ -23,8 +24,18 @@ static hepcl_status simulate_cells(known_case *out, hepcl_error *err)
     return status;
 }
 
+static hepcl_status simulate_known(known_case *out, hepcl_error *err)
+{
+    return simulate_cells(0, 10, out, err);
+}
+
+static hepcl_status simulate_full(uint32_t event, known_case *out, hepcl_error *err)
+{
+    return simulate_cells(event, FULL_PILEUP, out, err);
+}
+
 static const known_answer answers[] = {
-    {NULL, simulate_cells, {15726, 0x6f569c51075c5cfe}, {3417, 0x3a2d82e8217e883e}}};
+    {NULL, simulate_known, {15726, 0x6f569c51075c5cfe}, {3417, 0x3a2d82e8217e883e}}};
 
 const algorithm_reference clusters_reference = {hepcl_clusters, answers, HEPCL_LENGTH(answers),
-                                                NULL};
+                                                NULL, simulate_full};

@@ -9,4 +9,4 @@ extern const explainer gbts_explainer;
 static const known_answer answers[] = {{"trackml", KNOWN_HITS, {219, 0x93b0c17e7c25ea9a}}};
 
 const algorithm_reference gbts_reference = {hepcl_gbts, answers, HEPCL_LENGTH(answers),
-                                            &gbts_explainer};
+                                            &gbts_explainer, simulate_full_hits};

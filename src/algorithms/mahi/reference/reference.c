@@ -10,7 +10,7 @@
 
 enum { SEED = 1, PILEUP = 60 };
 
-static hepcl_status simulate_digis(known_case *out, hepcl_error *err)
+static hepcl_status simulate_digis(uint32_t event, known_case *out, hepcl_error *err)
 {
     struct {
         hcal_detector detector;
@@ -18,7 +18,7 @@ static hepcl_status simulate_digis(known_case *out, hepcl_error *err)
     } *made = malloc(sizeof *made);
     if (!made) return FAIL_HOST_MEMORY(err);
     hcal_build(SEED, &made->detector);
-    hcal_simulate(&made->detector, SEED, 0, PILEUP, made->digis);
+    hcal_simulate(&made->detector, SEED, event, PILEUP, made->digis);
     hepcl_table *view = NULL;
     hepcl_status status = hcal_digis_view(made->digis, HCAL_CHANNELS, HCAL_DIGIS, &view, err);
     if (status == HEPCL_OK) status = hepcl_payload_create(view, &out->event, err);
@@ -29,7 +29,13 @@ static hepcl_status simulate_digis(known_case *out, hepcl_error *err)
     return status;
 }
 
-static const known_answer answers[] = {
-    {"run3", simulate_digis, {15840, 0xd4706b048a5956f1}, {15840, 0xa5eca79442aafd5b}}};
+static hepcl_status simulate_known(known_case *out, hepcl_error *err)
+{
+    return simulate_digis(0, out, err);
+}
 
-const algorithm_reference mahi_reference = {hepcl_mahi, answers, HEPCL_LENGTH(answers), NULL};
+static const known_answer answers[] = {
+    {"run3", simulate_known, {15840, 0xd4706b048a5956f1}, {15840, 0xa5eca79442aafd5b}}};
+
+const algorithm_reference mahi_reference = {hepcl_mahi, answers, HEPCL_LENGTH(answers), NULL,
+                                            simulate_digis};

@@ -10,4 +10,4 @@ static const known_answer answers[] = {{"generic", KNOWN_HITS, {1138, 0xa5151e90
                                        {"itk-pixel", KNOWN_HITS, {500, 0x356c0c4245a526f6}}};
 
 const algorithm_reference triplet_reference = {hepcl_triplet, answers, HEPCL_LENGTH(answers),
-                                               &triplet_explainer};
+                                               &triplet_explainer, simulate_full_hits};

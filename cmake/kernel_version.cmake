@@ -1,0 +1,10 @@
+# Script: writes the header OUTPUT, whose KERNEL_VERSION is a hash of all the kernels in FOLDER.
+file(GLOB_RECURSE files "${FOLDER}/*.cl" "${FOLDER}/*.h")
+set(hashes "")
+foreach(file IN LISTS files)
+  file(SHA256 "${file}" hash)
+  string(APPEND hashes "${hash}")
+endforeach()
+string(SHA256 version "${hashes}")
+string(SUBSTRING "${version}" 0 16 version)
+file(WRITE "${OUTPUT}" "#pragma once\n#define KERNEL_VERSION \"${version}\"\n")
