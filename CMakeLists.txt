@@ -92,7 +92,7 @@ hepcl_objects(hepcl_cli_objects cli)
 
 # Launch sizes that were tuned with other kernels are not used.
 file(GLOB_RECURSE all_kernels CONFIGURE_DEPENDS cl/*)
-set(kernel_version "${PROJECT_BINARY_DIR}/embedded/kernel_version.h")
+set(kernel_version "${PROJECT_BINARY_DIR}/catalog/kernel_version.h")
 add_custom_command(OUTPUT "${kernel_version}"
   COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/cl" "-DOUTPUT=${kernel_version}"
           -P "${PROJECT_SOURCE_DIR}/cmake/kernel_version.cmake"

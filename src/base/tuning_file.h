@@ -6,7 +6,7 @@
 
 #include "base/cache_folder.h"
 
-#include "embedded/kernel_version.h"
+#include "catalog/kernel_version.h"
 
 #include <inttypes.h>
 #include <string.h>

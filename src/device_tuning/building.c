@@ -57,8 +57,10 @@ static bool build_at(const tuning_run *run, algorithm_search *search, size_t pla
 /* The algorithms take turns, so that each gets some candidates if the time runs out. */
 static bool next_build(tuning_run *run, size_t *turn, wanted_build *out)
 {
+    wanted_build found;
     for (; *turn < PLACES * run->count; ++*turn)
-        if (build_at(run, &run->searches[*turn % run->count], *turn / run->count, out)) {
+        if (build_at(run, &run->searches[*turn % run->count], *turn / run->count, &found)) {
+            *out = found;
             ++*turn;
             return true;
         }
@@ -68,11 +70,11 @@ static bool next_build(tuning_run *run, size_t *turn, wanted_build *out)
 hepcl_status build_choices(tuning_run *run, double last_start, double end, hepcl_error *err)
 {
     const size_t builders = builder_count(run);
-    wanted_build builds[MOST_WORKERS] = {0};
+    wanted_build builds[MOST_WORKERS] = {0}; /* that of an idle worker has no stage */
     size_t turn = 0, busy = 0;
     do {
         for (size_t i = 0; i < builders && seconds_now() < last_start; i++) {
-            if (run->workers[i].is_busy || !next_build(run, &turn, &builds[i])) continue;
+            if (builds[i].stage || !next_build(run, &turn, &builds[i])) continue;
             const worker_request request = {
                 .kind = BUILD, .work = &builds[i].search->work, .candidate = builds[i].choice};
             HEPCL_TRY(worker_send(&run->workers[i], &run->setup, &request, err));
@@ -83,12 +85,15 @@ hepcl_status build_choices(tuning_run *run, double last_start, double end, hepcl
            time. So it is left for the worker that times to meet again. */
         worker_reply reply;
         const worker_process *done = worker_receive(run->workers, builders, &reply);
-        if (done) *builds[done - run->workers].stage = BUILT, busy--;
+        if (done) {
+            *builds[done - run->workers].stage = BUILT;
+            builds[done - run->workers].stage = NULL;
+            busy--;
+        }
         HEPCL_TRY(tell_progress(run, err));
     } while (seconds_now() < end);
     for (size_t i = 0; i < builders; i++) {
-        if (run->workers[i].is_busy)
-            *builds[i].stage = *builds[i].stage == UNBUILT ? CUT_ONCE : CUT_TWICE;
+        if (builds[i].stage) *builds[i].stage = *builds[i].stage == UNBUILT ? CUT_ONCE : CUT_TWICE;
         if (i || run->workers[i].is_busy) worker_stop(&run->workers[i]);
     }
     return HEPCL_OK;

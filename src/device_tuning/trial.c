@@ -159,8 +159,8 @@ static uint64_t hash_of_event(const hepcl_table *table, size_t event, uint64_t h
     const uint32_t *offsets = hepcl_table_offsets(table) + event;
     const hepcl_column *column = NULL;
     for (size_t i = 0; (column = hepcl_table_column(table, i)); i++)
-        hash = XXH64((const char *)column->data + offsets[0] * column->stride,
-                     (offsets[1] - offsets[0]) * column->stride, hash);
+        hash = XXH3_64bits_withSeed((const char *)column->data + offsets[0] * column->stride,
+                                    (offsets[1] - offsets[0]) * column->stride, hash);
     return hash;
 }
 
