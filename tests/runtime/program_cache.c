@@ -80,7 +80,10 @@ Test(program_cache, the_program_guards_pocls_cache)
     const char *const damages[] = {
         "find cache -name gbts_edges.so -exec sh -c 'truncate -s $(($(wc -c <$0) / 2)) $0' {} ';'",
         "find cache -name '*.bc' -o -name gbts_links.so | xargs -I{} dd if=/bin/sh of={} bs=1 "
-        "seek=4999 count=9 conv=notrunc"};
+        "seek=4999 count=9 conv=notrunc",
+        /* Without usable notes of where the programs lie, the whole cache is inspected. */
+        "for note in cache/pocl/hepcl/*; do echo AA/AAAA >$note; done && "
+        "find cache -name gbts_place.so -exec truncate -s 999 {} +"};
     for (size_t i = 0; i < HEPCL_LENGTH(damages); i++)
         cr_assert_str_eq(succeed(text_of("%s && %s", damages[i], run)).output, seeds);
     setenv("HEPCL_CACHE_DIR", scratch_file("not-a-folder", ""), 1);

@@ -140,7 +140,7 @@ static hepcl_status apply_options(hepcl_context *context, const hepcl_context_op
     context->driver.waiting = waiter_would_compute ? HEPCL_WAIT_ASLEEP : options->waiting;
     if (device_is_pocl(&context->driver.device)) {
         context->orders_launches = true;
-        pocl_cache_inspect();
+        pocl_cache_open();
         pocl_guard_exit();
     }
     context->programs.builds_ahead = options->builds_ahead;

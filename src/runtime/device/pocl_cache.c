@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
@@ -22,11 +23,18 @@
 
 /* A build needs room even if PoCL has the program already, because it first preprocesses the source
    into a file of about a megabyte. */
-enum { BUILD_BYTES = 4 << 20, OPEN_FOLDERS = 8 };
+enum { BUILD_BYTES = 4 << 20, OPEN_FOLDERS = 8, PLACE_BYTES = 64 };
 
-/* The inspection writes these two, once. The folder is empty if it is unknown. */
+/* These two are written once. The folder is empty if it is unknown. */
 static char folder[PATH_MAX];
-static time_t inspected_at;
+static time_t opened_at;
+
+/* What has been inspected, and is sealed at exit. A large cache takes tenths of a second to walk,
+   so the whole is inspected only for a program whose place is not known. */
+static pthread_mutex_t inspection_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool has_inspected_all;
+static char inspected[64][PLACE_BYTES];
+static size_t inspected_count;
 
 /* The text has a fixed width, so that a new seal replaces an old one in a single write. */
 typedef struct seal {
@@ -49,9 +57,11 @@ static seal seal_of(const char *path, off_t size)
 
 /* Programs lie three levels down in the cache, and their kernels deeper. The files at the top are
    PoCL's temporary ones. */
-static bool is_compiled_code(const char *path, int kind, const struct FTW *place)
+static bool is_compiled_code(const char *path, int kind)
 {
-    return kind == FTW_F && place->level >= 3 && (ends_with(path, ".so") || ends_with(path, ".bc"));
+    if (kind != FTW_F || (!ends_with(path, ".so") && !ends_with(path, ".bc"))) return false;
+    const char *below = path + strlen(folder);
+    return strchr(below, '/') != strrchr(below, '/');
 }
 
 static int open_seal(const char *path, int flags)
@@ -96,7 +106,8 @@ static bool is_damaged(const char *path, const struct stat *about)
 static int remove_if_damaged(const char *path, const struct stat *about, int kind,
                              struct FTW *place)
 {
-    if (!is_compiled_code(path, kind, place) || !is_damaged(path, about)) return 0;
+    (void)place;
+    if (!is_compiled_code(path, kind) || !is_damaged(path, about)) return 0;
     /* The seal is emptied first. Otherwise another process could compare it with the file that PoCL
        builds anew, and remove that too. */
     const int file = open_seal(path, O_WRONLY | O_TRUNC);
@@ -108,7 +119,8 @@ static int remove_if_damaged(const char *path, const struct stat *about, int kin
 /* PoCL renames a file into place, so one that it has just made is whole. */
 static int seal_if_new(const char *path, const struct stat *about, int kind, struct FTW *place)
 {
-    if (!is_compiled_code(path, kind, place) || about->st_mtime < inspected_at ||
+    (void)place;
+    if (!is_compiled_code(path, kind) || about->st_mtime < opened_at ||
         is_cut_library(path, about->st_size))
         return 0;
     const seal made = seal_of(path, about->st_size);
@@ -120,7 +132,7 @@ static int seal_if_new(const char *path, const struct stat *about, int kind, str
     return 0;
 }
 
-static void inspect(void)
+static void find_folder(void)
 {
     static const struct {
         const char *variable, *below;
@@ -131,14 +143,13 @@ static void inspect(void)
         const char *value = getenv(places[i].variable);
         if (value && *value) snprintf(folder, sizeof folder, "%s%s/", value, places[i].below);
     }
-    inspected_at = time(NULL);
-    if (*folder) nftw(folder, remove_if_damaged, OPEN_FOLDERS, FTW_PHYS);
+    opened_at = time(NULL);
 }
 
-void pocl_cache_inspect(void)
+void pocl_cache_open(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, inspect);
+    pthread_once(&once, find_folder);
 }
 
 const char *pocl_cache_folder(void)
@@ -146,9 +157,72 @@ const char *pocl_cache_folder(void)
     return folder;
 }
 
+/* Walks a place in the cache, or all of it for "". Returns false if there is no such place. */
+static bool walk(const char *place,
+                 int (*visit)(const char *, const struct stat *, int, struct FTW *))
+{
+    char path[sizeof folder + PLACE_BYTES];
+    snprintf(path, sizeof path, "%s%.*s", folder, PLACE_BYTES - 1, place);
+    return *folder && !nftw(path, visit, OPEN_FOLDERS, FTW_PHYS);
+}
+
+/* Returns false unless the text is a list of places that all exist. */
+static bool inspect_places(const char *text)
+{
+    do {
+        char place[PLACE_BYTES];
+        const size_t length = strspn(text, "ABCDEFGHIJKLMNOP/");
+        if (!length || length >= sizeof place || text[length] != '\n') return false;
+        snprintf(place, sizeof place, "%.*s", (int)length, text);
+        text += length + 1;
+        size_t i = 0;
+        while (i < inspected_count && strcmp(inspected[i], place) != 0) i++;
+        if (i < inspected_count) continue;
+        if (!walk(place, remove_if_damaged)) return false;
+        if (i < HEPCL_LENGTH(inspected)) memcpy(inspected[inspected_count++], place, sizeof place);
+    } while (*text);
+    return true;
+}
+
+bool pocl_cache_inspect(const pocl_places *known)
+{
+    pthread_mutex_lock(&inspection_lock);
+    const bool are_usable = inspect_places(known->text);
+    if (!has_inspected_all && (!are_usable || inspected_count == HEPCL_LENGTH(inspected))) {
+        walk("", remove_if_damaged);
+        has_inspected_all = true;
+    }
+    pthread_mutex_unlock(&inspection_lock);
+    return are_usable;
+}
+
+/* PoCL touches a file in a program's place at each build. */
+pocl_places pocl_cache_places_used(time_t since)
+{
+    pocl_places used = {""};
+    char pattern[sizeof folder + sizeof "*/*/last_accessed"];
+    snprintf(pattern, sizeof pattern, "%s*/*/last_accessed", folder);
+    glob_t files = {0};
+    if (*folder && !strpbrk(folder, "*?[\\")) glob(pattern, GLOB_NOSORT, NULL, &files);
+    size_t length = 0;
+    for (size_t i = 0; i < files.gl_pathc && length < sizeof used.text; i++) {
+        struct stat about;
+        const char *place = files.gl_pathv[i] + strlen(folder);
+        if (!stat(files.gl_pathv[i], &about) && about.st_mtime >= since)
+            length += (size_t)snprintf(used.text + length, sizeof used.text - length, "%.*s\n",
+                                       (int)(strrchr(place, '/') - place), place);
+    }
+    globfree(&files);
+    return length < sizeof used.text ? used : (pocl_places){""};
+}
+
 void pocl_cache_seal(void)
 {
-    if (*folder) nftw(folder, seal_if_new, OPEN_FOLDERS, FTW_PHYS);
+    pthread_mutex_lock(&inspection_lock);
+    if (has_inspected_all) walk("", seal_if_new);
+    else
+        for (size_t i = 0; i < inspected_count; i++) walk(inspected[i], seal_if_new);
+    pthread_mutex_unlock(&inspection_lock);
 }
 
 /* Allocates BUILD_BYTES in the cache and frees them again, and returns 0 or an errno. Asking for

@@ -5,13 +5,29 @@
 
 #include <hepcl/status.h>
 
-/* Removes the damaged files, which PoCL then makes again. Only a process's first call does work. */
-void pocl_cache_inspect(void);
+#include <stdbool.h>
+#include <time.h>
 
-/* Returns the folder that the inspection has found, or "". */
+/* The folders within the cache in which a program may lie, one on each line; or "" if unknown. */
+typedef struct pocl_places {
+    char text[512];
+} pocl_places;
+
+/* Finds the cache. Only a process's first call does work, and it must come before the others here.
+ */
+void pocl_cache_open(void);
+
+/* Returns the cache's folder, or "" if it is unknown. */
 const char *pocl_cache_folder(void);
 
-/* Stores a checksum beside each file that has appeared since the inspection. */
+/* Removes a program's damaged files, which PoCL then makes again. If the places are unknown or
+   outdated, it does so for the whole cache, and returns false. */
+bool pocl_cache_inspect(const pocl_places *known);
+
+/* Returns the places of the programs that any process has built since then. */
+pocl_places pocl_cache_places_used(time_t since);
+
+/* Stores a checksum beside each file that has appeared in the inspected places. */
 void pocl_cache_seal(void);
 
 /* Fails if a build would find no room for its files. */

@@ -129,7 +129,10 @@ static hepcl_status build(program_list *programs, hepcl_program *program, hepcl_
     const opencl_api *cl = driver->cl;
     driver->objects_created++;
     const bool is_pocl = device_is_pocl(&driver->device);
+    const pocl_places places = program_note_read(driver, program->identity);
+    const bool has_places = is_pocl && pocl_cache_inspect(&places);
     if (is_pocl) HEPCL_TRY(pocl_cache_check_room(err));
+    const time_t start = time(NULL);
     /* PoCL compiles every kernel a second time for a binary, so it is asked for one only on
        request. That also replaces the stored one, since PoCL may have compiled more by now. */
     const bool loads = !is_pocl || !programs->builds_ahead;
@@ -149,7 +152,10 @@ static hepcl_status build(program_list *programs, hepcl_program *program, hepcl_
     }
     if (code != CL_SUCCESS) return fail_build(driver, program->handle, code, err);
     programs->compiled++;
-    program_note_write(driver, program->identity);
+    if (!has_places) {
+        const pocl_places used = is_pocl ? pocl_cache_places_used(start) : places;
+        program_note_write(driver, program->identity, &used);
+    }
     if (stores) program_cache_store(driver, program->identity, program->handle);
     return HEPCL_OK;
 }

@@ -1,8 +1,7 @@
-/* A note is an empty file that is named for the program. It lies within the driver's cache, so that
+/* A note is a small file that is named for the program. It lies within the driver's cache, so that
    it goes when that is emptied or moved. */
 #include "runtime/device/program_notes.h"
 
-#include "runtime/device/pocl_cache.h"
 #include "runtime/device/program_cache.h"
 
 #include <fcntl.h>
@@ -27,13 +26,27 @@ static bool note_path(const driver_context *driver, hepcl_identity program, char
                PATH_MAX;
 }
 
-void program_note_write(const driver_context *driver, hepcl_identity program)
+void program_note_write(const driver_context *driver, hepcl_identity program,
+                        const pocl_places *places)
 {
     char path[PATH_MAX];
-    if (!note_path(driver, program, path) || !access(path, F_OK)) return;
+    if (!note_path(driver, program, path) || (!*places->text && !access(path, F_OK))) return;
     make_folders_above(path);
-    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (file >= 0) close(file);
+    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (file < 0) return;
+    (void)!write(file, places->text, strlen(places->text));
+    close(file);
+}
+
+pocl_places program_note_read(const driver_context *driver, hepcl_identity program)
+{
+    pocl_places places = {""};
+    char path[PATH_MAX];
+    const int file = note_path(driver, program, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) return places;
+    (void)!read(file, places.text, sizeof places.text - 1);
+    close(file);
+    return places;
 }
 
 bool program_note_is_missing(const driver_context *driver, hepcl_identity program)

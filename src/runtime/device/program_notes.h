@@ -4,10 +4,14 @@
 #define HEPCL_RUNTIME_PROGRAM_NOTES_H
 
 #include "runtime/device/driver_context.h"
+#include "runtime/device/pocl_cache.h"
 
 #include <hepcl/conditions.h>
 
-void program_note_write(const driver_context *driver, hepcl_identity program);
+/* For PoCL, a note also has the program's places. They are empty if there is no note. */
+void program_note_write(const driver_context *driver, hepcl_identity program,
+                        const pocl_places *places);
+pocl_places program_note_read(const driver_context *driver, hepcl_identity program);
 
 /* Whether the driver has a cache that can be written, and that lacks the program. */
 bool program_note_is_missing(const driver_context *driver, hepcl_identity program);
