@@ -101,14 +101,14 @@ def find_devices(hepcl: Path, environments: list[Path]) -> list[Device]:
     return devices
 
 
-def run(hepcl: Path, device: Device, shape: str, arguments: list[str]) -> str:
+def run(hepcl: Path, device: Device, shape: str, arguments: list[str], timeout: int = 900) -> str:
     """The checksum of the output, or an error."""
     variables = (
         os.environ | device.variables | {"HEPCL_SHAPE": shape, "HEPCL_DEVICE": str(device.index)}
     )
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
-            [hepcl, *arguments], env=variables, cwd=folder, capture_output=True, timeout=900
+            [hepcl, *arguments], env=variables, cwd=folder, capture_output=True, timeout=timeout
         )
     if done.returncode:
         text = (done.stdout[-2000:] + done.stderr).decode(errors="replace")
