@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 #include "support/shim.h"
 
+#include "base/program_parts.h"
 #include "base/tuning.h"
 #include "stream/building.h"
 
@@ -98,4 +99,39 @@ Test(building, a_chain_that_is_built_at_once_names_the_step_that_fails)
     FAILS(chain_compile_at_once(chain, test_rig.context, 0, &error), HEPCL_E_DEVICE,
           "step broken: clBuildProgram");
     cr_assert(strstr(error.message, "undeclared"), "%s", error.message);
+}
+
+static hepcl_status configure_in_parts(hepcl_setup *setup, const hepcl_settings *settings,
+                                       void *state, hepcl_error *err)
+{
+    (void)settings, (void)state;
+    static const hepcl_source source = {
+        "two", "KERNEL first(global uint *to) { local uint word; word = *to; to[1] = word; }\n"
+               "KERNEL second(global uint *to) { *to = 2; }"};
+    static const char *const names[] = {"first", "second"};
+    parted_program program = {(const hepcl_source *const[]){&source, NULL},
+                              1,
+                              NULL,
+                              names,
+                              (const uint8_t[]){0, 1},
+                              2,
+                              {0}};
+    if (!parted_kernel(setup, &program, 0) || !parted_kernel(setup, &program, 1))
+        return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "a part lacks its own kernel");
+    hepcl_setup_kernel(setup, program.parts[0], "second");
+    return HEPCL_OK;
+}
+
+Test(building, a_part_of_a_program_lacks_the_other_kernels_on_nvidia_alone)
+{
+    hepcl_algorithm algorithm = *hepcl_settings_algorithm(broken_settings());
+    algorithm.configure = configure_in_parts;
+    const hepcl_context_options options = {.device = "0", .shape = HEPCL_SHAPE_CPU};
+    rig whole = rig_open(options);
+    rig_configure(&whole, settings_from(&algorithm, ""));
+    shim.gpu_vendor = VENDOR_NVIDIA;
+    rig parted = rig_open(options);
+    FAILS(hepcl_processor_create(parted.context, settings_from(&algorithm, ""), &parted.processor,
+                                 &error),
+          HEPCL_E_DEVICE, "kernel second");
 }

@@ -2,6 +2,7 @@
    compiles its program. */
 #include "algorithms/follow/follower.h"
 
+#include "base/program_parts.h"
 #include "base/tuning.h"
 
 #include "embedded/follow.h"
@@ -42,10 +43,11 @@ static void compile(hepcl_setup *setup, follower *follower)
         &follow_types_h,     &follow_lanes_cl,   &follow_job_cl,    &follow_index_cl,
         &follow_helix_cl,    &follow_filter_cl,  &follow_search_cl, &follow_votes_cl,
         &follow_outwards_cl, &follow_inwards_cl, &follow_write_cl,  NULL};
-    hepcl_program *program =
-        hepcl_setup_program(setup, sources, follower->group_size, "-DHEPCL_MANY_REGISTERS");
+    static const uint8_t parts[STAGES] = {[SWEEP_OUTWARDS] = 1, [SWEEP_INWARDS] = 2};
+    parted_program program = {
+        sources, follower->group_size, "-DHEPCL_MANY_REGISTERS", kernel_names, parts, STAGES, {0}};
     for (size_t stage = 0; stage < STAGES; stage++)
-        follower->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);
+        follower->kernels[stage] = parted_kernel(setup, &program, stage);
 }
 
 hepcl_status follow_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,

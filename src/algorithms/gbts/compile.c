@@ -2,6 +2,7 @@
  * program. */
 #include "algorithms/gbts/seeder.h"
 
+#include "base/program_parts.h"
 #include "base/tuning.h"
 
 #include "embedded/gbts.h"
@@ -78,9 +79,14 @@ static void compile(hepcl_setup *setup, gbts_seeder *seeder)
         seeder->gpu_shape ? &gbts_trials_gpu_cl : &gbts_follow_cpu_cl,
         seeder->gpu_shape ? &gbts_follow_gpu_cl : NULL,
         NULL};
-    hepcl_program *program = hepcl_setup_program(setup, sources, seeder->group_size, defines);
-    for (size_t stage = 0; stage < STAGES; stage++)
-        seeder->kernels[stage] = hepcl_setup_kernel(setup, program, kernel_names[stage]);
+    static const uint8_t parts[STAGES] = {[FIND_LEVELS] = 1, [FOLLOW_PATHS] = 1, [DROP_CLONES] = 1,
+                                          [WRITE_SEEDS] = 1, [COUNT_GRAPH] = 2,  [WRITE_GRAPH] = 2};
+    parted_program program = {sources, seeder->group_size, defines, kernel_names, parts, STAGES,
+                              {0}};
+    for (size_t stage = 0; stage < STAGES; stage++) {
+        if (stage == COUNT_GRAPH) hepcl_setup_defer(setup);
+        seeder->kernels[stage] = parted_kernel(setup, &program, stage);
+    }
 }
 
 static hepcl_status keep_preset_table(hepcl_setup *setup, size_t record, gbts_seeder *seeder,

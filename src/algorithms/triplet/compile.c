@@ -122,13 +122,16 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
             setup, hepcl_setup_program(setup, window_sources, seeder->group_size, NULL),
             "triplet_windows");
     }
-    if (seeder->gpu_shape) {
-        /* Only variances and crowded events need the other searches. */
-        if (cuts->var_r != 0 || cuts->var_z != 0) hepcl_setup_defer(setup);
+    /* Most jobs need only the search without variances. Default variances rule that out, and come
+       with the loose cuts of a search for tracks, which also need the large lists. */
+    const bool has_variances = cuts->var_r != 0 || cuts->var_z != 0;
+    if (seeder->gpu_shape && !has_variances) {
         seeder->packed_without_variances =
             compile_tier(setup, cuts, strips, TIER_PACKED, false, seeder);
         hepcl_setup_defer(setup);
     }
-    for (int tier = seeder->gpu_shape ? 0 : TIER_GLOBAL; tier < TIERS; tier++)
+    for (int tier = seeder->gpu_shape ? 0 : TIER_GLOBAL; tier < TIERS; tier++) {
+        if (seeder->gpu_shape && tier == TIER_GLOBAL) hepcl_setup_defer(setup);
         seeder->tiers[tier] = compile_tier(setup, cuts, strips, tier, true, seeder);
+    }
 }
