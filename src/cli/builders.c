@@ -91,10 +91,8 @@ static bool list_missing(void *data, uint64_t program)
 
 void builders_prepare(const hepcl_chain *chain, hepcl_context_options *options, builders *out)
 {
-    /* Tasks are few and unequal, so one builder more than the cores keeps all of them busy. */
     const uint32_t cores = allowed_cores(options->threads);
-    *out = (builders){.chain = chain, .most = cores + (cores == allowed_cores(0))};
-    if (out->most > MOST_BUILDERS) out->most = MOST_BUILDERS;
+    *out = (builders){.chain = chain, .most = cores < MOST_BUILDERS ? cores : MOST_BUILDERS};
     int ends[2];
     /* A user who limits the device's memory has none to spare for further contexts. */
     if (cores < 2 || options->memory_limit ||
