@@ -24,7 +24,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "runtime/device": {"runtime/kernels"},
     "runtime/data": {"runtime/kernels", "runtime/device"},
     "runtime/job": {"runtime/kernels", "runtime/device", "runtime/data"},
-    "runtime/chain": set(),
+    "runtime/chain": {"runtime/job"},
     "model": set(),
     "algorithms": set(),
     "algorithms/NAME": {"model"},

@@ -1,17 +1,6 @@
 /* The kernels that run before and after an algorithm's, for tables that never visit the host:
    another job's output, or the caller's buffers. */
 
-/* Fails this attempt if one that made an input failed. The failure then shows at the end of a
-   chain, and is not taken for an empty result. A job with fewer such inputs repeats one. */
-KERNEL inherit_failure(global hepcl_report *report, global const uchar *first,
-                       global const uchar *second, global const uchar *third,
-                       global const uchar *fourth)
-{
-    if (ITEM == 0 && !(hepcl_header_of(first)->valid && hepcl_header_of(second)->valid &&
-                       hepcl_header_of(third)->valid && hepcl_header_of(fourth)->valid))
-        hepcl_fail_attempt(report);
-}
-
 /* Copies the caller's event ends into an input's header, and fails the attempt if they fall or pass
    the room that the buffers have. The host has put that room in the header's rows. It is launched
    as one group. */

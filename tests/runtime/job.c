@@ -21,7 +21,7 @@ TestShapes(job, a_batch_keeps_its_events_apart)
     cr_assert_arr_eq(hepcl_table_data(result, "origin"), origins, sizeof origins);
 }
 
-Test(job, a_warm_job_is_four_transfers_and_one_wait)
+Test(job, a_warm_job_is_three_transfers_and_one_wait)
 {
     const repeater_rig test_rig = repeater_open((hepcl_context_options){0}, "");
     for (int run = 0; run < 2; run++)
@@ -31,7 +31,7 @@ Test(job, a_warm_job_is_four_transfers_and_one_wait)
     hepcl_job *job = repeater_submit(&test_rig, NULL, equal_values(100, 7), 0);
     cr_assert_eq(shim.waits, 0, "submit must not wait");
     OK(hepcl_job_wait(job, &error));
-    cr_assert(shim.writes == 2 && shim.reads == 2 && shim.waits == 1);
+    cr_assert(shim.writes == 1 && shim.reads == 2 && shim.waits == 1);
     cr_assert_lt(shim.bytes_read, 4096 + 2 * 700 * 8, "the rows expected, not the capacity");
     cr_assert_eq(counter_named(job, "rows_times_2_to_32"), UINT64_C(700) << 32);
 }

@@ -140,7 +140,7 @@ Test(uploads, an_uploaded_table_serves_many_jobs_without_a_transfer)
     hepcl_job *job = repeater_submit(&test_rig, other, uploaded, 0);
     hepcl_table_release(uploaded);
     expect_values(job, 700, 7);
-    cr_assert_eq(shim.writes, 1, "only the head of the report");
+    cr_assert_eq(shim.writes, 0);
     hepcl_queue_release(other);
     repeater_close(&test_rig);
     cr_assert_eq(strict.live_objects, 0);

@@ -154,3 +154,30 @@ Test(chain, a_wrong_column_is_named_with_its_step_and_table)
         hepcl_chain_release(chain);
     }
 }
+
+Test(chain, an_input_of_several_steps_is_uploaded_once_and_again_for_a_further_attempt)
+{
+    repeater_rig test_rig = repeater_open((hepcl_context_options){0}, "");
+    hepcl_chain *chain = repeaters(test_rig.options.conditions);
+    OK(hepcl_chain_compile(chain, test_rig.of.context, &error));
+    const hepcl_output outputs[] = {{"second.repeats"}, {"aside.repeats"}};
+    const hepcl_job_options options = {
+        .size = sizeof options, .outputs = outputs, .output_count = 2};
+    /* The first run is past the first guess of every step. */
+    for (int run = 0; run < 4; run++) {
+        hepcl_chain_job *job = NULL;
+        const uint64_t objects = rig_counts(&test_rig.of).objects_created;
+        shim.writes = 0;
+        OK(hepcl_chain_submit(test_rig.of.queue, chain, equal_values(10000, 3), &options, &job,
+                              &error));
+        expect_result(job, "second.repeats", 90000, 3);
+        expect_result(job, "aside.repeats", 30000, 3);
+        hepcl_chain_job_release(job);
+        if (run < 3) continue;
+        cr_assert_eq(shim.writes, 1);
+        cr_assert_eq(rig_counts(&test_rig.of).objects_created, objects);
+    }
+    hepcl_chain_release(chain);
+    repeater_close(&test_rig);
+    cr_assert_eq(strict.live_objects, 0);
+}

@@ -1,6 +1,8 @@
 /* Runs a chain: one job for each step, all submitted at once and joined by device tables. */
 #include "runtime/chain/chain.h"
 
+#include "runtime/job/series.h"
+
 #include <stdlib.h>
 
 struct hepcl_chain_job {
@@ -16,7 +18,7 @@ typedef struct output_demand {
 } output_demand;
 
 typedef struct submission {
-    hepcl_queue *queue;
+    job_series series;
     hepcl_job_options options;
     hepcl_table *inputs[HEPCL_MAX_CHAIN_INPUTS];
     output_demand demands[HEPCL_MAX_STEPS][HEPCL_MAX_TABLES];
@@ -147,7 +149,7 @@ static hepcl_status table_for(const submission *request, const step_input *input
                                   maker->outputs[output->index].name, out, err);
 }
 
-static hepcl_status submit_step(const submission *request, size_t place, hepcl_error *err)
+static hepcl_status submit_step(submission *request, size_t place, bool is_alone, hepcl_error *err)
 {
     const chain_step *step = request->job->chain->steps[place];
     output_requests requests;
@@ -167,21 +169,20 @@ static hepcl_status submit_step(const submission *request, size_t place, hepcl_e
     options.output_count = requests.count;
     options.conditions = step->shown.conditions;
     if (status == HEPCL_OK)
-        status = hepcl_job_submit(request->queue, step->processor, inputs->table, &options,
-                                  &request->job->jobs[place], err);
+        status = series_submit(is_alone ? NULL : &request->series, request->series.queue,
+                               step->processor, inputs->table, &options, &request->job->jobs[place],
+                               err);
     for (size_t i = 0; i < input_count; i++) hepcl_table_release(inputs[i].table);
     return status;
 }
 
-/* Each job would copy a view into pinned memory for itself, so one that several steps take is
-   copied here, once. *copy stays null for any other table. */
-static hepcl_status copy_shared_view(submission *request, size_t input, hepcl_table **copy,
-                                     hepcl_error *err)
+/* Notes an input that several steps take, so that it is uploaded once. Each job would also copy a
+   view into pinned memory for itself, so that is done here. *copy stays null for any other table.
+ */
+static hepcl_status share_input(submission *request, size_t input, hepcl_table **copy,
+                                hepcl_error *err)
 {
     const hepcl_chain *chain = request->job->chain;
-    hepcl_table *table = request->inputs[input];
-    const hepcl_column *column = hepcl_table_column(table, 0);
-    if (!column || !column->data || hepcl_table_data(table, column->name)) return HEPCL_OK;
     size_t takers = 0;
     for (size_t i = 0; i < chain->step_count; i++) {
         const chain_step *step = chain->steps[i];
@@ -189,9 +190,30 @@ static hepcl_status copy_shared_view(submission *request, size_t input, hepcl_ta
             takers += step->wires[k].source == chain->inputs[input].spec.name;
     }
     if (takers < 2) return HEPCL_OK;
-    HEPCL_TRY(hepcl_table_copy(chain->context, table, &chain->inputs[input].spec, copy, err));
-    request->inputs[input] = *copy;
+    hepcl_table *table = request->inputs[input];
+    const hepcl_column *column = hepcl_table_column(table, 0);
+    if (column && column->data && !hepcl_table_data(table, column->name)) {
+        HEPCL_TRY(hepcl_table_copy(chain->context, table, &chain->inputs[input].spec, copy, err));
+        request->inputs[input] = *copy;
+    }
+    request->series.inputs[input].table = request->inputs[input];
     return HEPCL_OK;
+}
+
+static hepcl_status submit_steps(submission *request, hepcl_error *err)
+{
+    const hepcl_chain *chain = request->job->chain;
+    size_t needed = 0;
+    for (size_t i = 0; i < chain->step_count; i++) needed += is_needed(request->demands[i]);
+    const bool is_alone = needed == 1;
+    hepcl_status status = series_begin(&request->series, is_alone ? 0 : needed, err);
+    for (size_t i = 0; status == HEPCL_OK && i < chain->step_count; i++)
+        if (is_needed(request->demands[i]))
+            status = failed_in_step(chain, i, submit_step(request, i, is_alone, err), err);
+    for (size_t i = 0; status == HEPCL_OK && !is_alone && i < chain->step_count; i++)
+        if (request->job->jobs[i]) status = job_close(request->job->jobs[i], err);
+    series_end(&request->series);
+    return status;
 }
 
 hepcl_status hepcl_chain_submit(hepcl_queue *queue, hepcl_chain *chain, hepcl_table *input,
@@ -204,7 +226,7 @@ hepcl_status hepcl_chain_submit(hepcl_queue *queue, hepcl_chain *chain, hepcl_ta
     REQUIRE(input);
     if (!chain->context) return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "compile the chain first");
     submission request = {
-        .queue = queue, .options = {.size = sizeof request.options}, .inputs = {input}};
+        .series.queue = queue, .options = {.size = sizeof request.options}, .inputs = {input}};
     TAKE_OPTIONS(request.options, options);
     if (request.options.conditions)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT,
@@ -217,10 +239,8 @@ hepcl_status hepcl_chain_submit(hepcl_queue *queue, hepcl_chain *chain, hepcl_ta
     hepcl_status status = HEPCL_OK;
     hepcl_table *copies[HEPCL_MAX_CHAIN_INPUTS] = {0};
     for (size_t i = 0; status == HEPCL_OK && i < chain->input_count; i++)
-        status = copy_shared_view(&request, i, &copies[i], err);
-    for (size_t i = 0; status == HEPCL_OK && i < chain->step_count; i++)
-        if (is_needed(request.demands[i]))
-            status = failed_in_step(chain, i, submit_step(&request, i, err), err);
+        status = share_input(&request, i, &copies[i], err);
+    if (status == HEPCL_OK) status = submit_steps(&request, err);
     for (size_t i = 0; i < chain->input_count; i++) hepcl_table_release(copies[i]);
     if (status == HEPCL_OK) *out = request.job;
     else hepcl_chain_job_release(request.job);

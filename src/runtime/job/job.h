@@ -7,6 +7,7 @@
 #include "runtime/data/table.h"
 #include "runtime/device/queue.h"
 #include "runtime/job/processor.h"
+#include "runtime/job/series.h"
 
 typedef struct job_input {
     hepcl_table *table; /* in a block of this context, in another job's output, or adopted */
@@ -59,6 +60,7 @@ struct hepcl_job {
     cache_pin *pins;
     size_t pin_count, pin_capacity;
 
+    job_series *series; /* only while the job is being submitted */
     job_phase phase;
     unsigned attempt;
     bool busy;    /* counted in the queue's busy_jobs */
@@ -73,6 +75,7 @@ struct hepcl_job {
     hepcl_buffer *shared_blocks;  /* until the job is released, since other jobs read them */
 
     const hepcl_buffer *report_block;
+    bool is_open; /* a command that zeroes this attempt's report is enqueued */
     hepcl_buffer *report_staging;
     guard *guards;
 
@@ -122,6 +125,18 @@ hepcl_status job_check_guards(const hepcl_job *job, hepcl_error *err);
 /* Gives back the blocks of an attempt, whose commands must have ended. */
 void job_free_attempt(hepcl_job *job);
 
+/* job_opening.c */
+
+static inline uint64_t report_bytes(uint32_t entries)
+{
+    return sizeof(hepcl_report) + (uint64_t)entries * sizeof(hepcl_report_entry);
+}
+
+hepcl_status job_take_report(hepcl_job *job, hepcl_error *err);
+/* Enqueues what must precede the attempt's first kernel, unless that has been done. It also zeroes
+   the first `bytes` of `block`, if there are any. The inputs that other jobs make must be bound. */
+hepcl_status job_open(hepcl_job *job, const hepcl_buffer *block, uint64_t bytes, hepcl_error *err);
+
 /* job_buffers.c */
 
 /* These two enqueue the copies from an adopted input into a block, and from the block of an output
@@ -139,7 +154,7 @@ void job_bind_columns(const hepcl_column_spec *columns, size_t count, const hepc
                       hepcl_bound_table *out);
 hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err);
 /* Connects the inputs that are on the device already: the outputs of other jobs, and the caller's
-   buffers. It launches kernels that write to the report, so job_zero_report comes first. */
+   buffers. It launches kernels that write to the report, so job_take_report comes first. */
 hepcl_status job_join_inputs_on_device(hepcl_job *job, hepcl_error *err);
 
 /* job_outputs.c */
@@ -164,7 +179,6 @@ hepcl_status job_make_results(hepcl_job *job, hepcl_error *err);
 
 /* job_report.c */
 
-hepcl_status job_zero_report(hepcl_job *job, hepcl_error *err);
 hepcl_status job_read_report(hepcl_job *job, hepcl_error *err);
 /* Reads the report of an attempt that has ended. If a capacity was too small, it raises that and
    sets *again. Otherwise it takes the counters, the log and the outputs' numbers of rows. */

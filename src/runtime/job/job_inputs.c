@@ -112,13 +112,6 @@ hepcl_status job_take_inputs(hepcl_job *job, hepcl_table *first, const hepcl_job
     return HEPCL_OK;
 }
 
-static bool has_readers_on_device(const hepcl_job *job)
-{
-    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++)
-        if (job->outputs[i].to_device || job->outputs[i].into) return true;
-    return false;
-}
-
 /* Binds an input to the output of the job that makes it. While that job is running, this one's
    commands wait for it. */
 static hepcl_status follow_producer(hepcl_job *job, job_input *input, hepcl_error *err)
@@ -135,20 +128,12 @@ static hepcl_status follow_producer(hepcl_job *job, job_input *input, hepcl_erro
     return queue_follow(job->queue, producer->last_command, err);
 }
 
-/* If this job's outputs are read on the device in turn, one launch passes on to them the failed
-   attempt of any job that is still making an input. */
-static hepcl_status inherit_failures(hepcl_job *job, hepcl_error *err)
+/* Returns null unless the job is of a series in which others take the table too. */
+static common_input *common_input_for(const hepcl_job *job, const hepcl_table *table)
 {
-    hepcl_argument arguments[1 + HEPCL_MAX_TABLES] = {HEPCL_BUFFER(job->report_block)};
-    size_t count = 1;
-    for (size_t i = 0; i < job->algorithm->input_count; i++) {
-        const hepcl_table *table = job->inputs[i].table;
-        if (table && table->producer && table->producer->phase == JOB_RUNNING)
-            arguments[count++].buffer = job->inputs[i].bound.buffer;
-    }
-    if (count == 1 || !has_readers_on_device(job)) return HEPCL_OK;
-    while (count < HEPCL_LENGTH(arguments)) arguments[count++] = arguments[1];
-    return job_launch(job, job->processor->kernels.inherit_failure, 1, 1, arguments, count, err);
+    for (size_t i = 0; job->series && i < HEPCL_MAX_CHAIN_INPUTS; i++)
+        if (job->series->inputs[i].table == table) return &job->series->inputs[i];
+    return NULL;
 }
 
 hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err)
@@ -157,21 +142,27 @@ hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err)
          input++) {
         const hepcl_table *table = input->table;
         if (!table || table_is_on_device(table)) continue;
-        input->bound.buffer = table->uploaded;
-        if (table->uploaded) continue;
-        HEPCL_TRY(job_take_block(job, table->bytes, &job->scratch, &input->bound.buffer, err));
+        common_input *common = common_input_for(job, table);
+        input->bound.buffer = common && common->uploaded ? common->uploaded : table->uploaded;
+        if (input->bound.buffer) continue;
+        HEPCL_TRY(job_take_block(job, table->bytes, common ? &job->series->uploads : &job->scratch,
+                                 &input->bound.buffer, err));
         HEPCL_TRY(job_write(job, input->bound.buffer, table->bytes, table->block->address, err));
+        if (common) common->uploaded = input->bound.buffer;
     }
     return HEPCL_OK;
 }
 
 hepcl_status job_join_inputs_on_device(hepcl_job *job, hepcl_error *err)
 {
+    job_input *inputs = job->inputs;
+    for (size_t i = 0; i < job->algorithm->input_count; i++)
+        if (inputs[i].table && inputs[i].table->producer)
+            HEPCL_TRY(follow_producer(job, &inputs[i], err));
     for (uint32_t i = 0; i < job->algorithm->input_count; i++) {
-        job_input *input = &job->inputs[i];
-        if (!input->table) continue;
-        if (input->table->producer) HEPCL_TRY(follow_producer(job, input, err));
-        else if (input->table->buffers) HEPCL_TRY(job_gather_input(job, i, err));
+        if (!inputs[i].table || !inputs[i].table->buffers) continue;
+        HEPCL_TRY(job_open(job, NULL, 0, err));
+        HEPCL_TRY(job_gather_input(job, i, err));
     }
-    return inherit_failures(job, err);
+    return HEPCL_OK;
 }

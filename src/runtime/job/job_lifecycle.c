@@ -45,6 +45,12 @@ static hepcl_status flush(hepcl_job *job, hepcl_error *err)
     return HEPCL_OK;
 }
 
+hepcl_status job_close(hepcl_job *job, hepcl_error *err)
+{
+    HEPCL_TRY(job_read_report(job, err));
+    return flush(job, err);
+}
+
 static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, hepcl_error *err)
 {
     job_free_attempt(job);
@@ -53,13 +59,14 @@ static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, 
     start_enqueueing(job);
     /* The inputs go first, so that they travel while the rest is being enqueued. */
     HEPCL_TRY(job_upload_inputs(job, err));
-    HEPCL_TRY(job_zero_report(job, err));
+    HEPCL_TRY(job_take_report(job, err));
     HEPCL_TRY(job_join_inputs_on_device(job, err));
     HEPCL_TRY(job_enqueue_kernels(job, use_learnt_capacities, err));
     HEPCL_TRY(job_send_outputs(job, err));
     HEPCL_TRY(job_read_guards(job, err));
-    HEPCL_TRY(job_read_report(job, err));
-    HEPCL_TRY(flush(job, err));
+    /* A job of a series is flushed too, so that the device works while the next is enqueued. */
+    HEPCL_TRY(job->series ? OPENCL(job->context->driver.cl, err, Flush, job->queue->handle)
+                          : job_close(job, err));
     /* The queue runs in order, so its next job can take the scratch blocks at once. */
     pool_give(&job->context->pool, job->scratch, job->queue->id);
     job->scratch = NULL;
@@ -183,13 +190,10 @@ static void advance(hepcl_job *job, bool may_wait) /* NOLINT(misc-no-recursion) 
     }
 }
 
-hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, hepcl_table *input,
-                              const hepcl_job_options *options, hepcl_job **out, hepcl_error *err)
+hepcl_status series_submit(job_series *series, hepcl_queue *queue, hepcl_processor *processor,
+                           hepcl_table *input, const hepcl_job_options *options, hepcl_job **out,
+                           hepcl_error *err)
 {
-    REQUIRE_OUT(out);
-    REQUIRE(queue);
-    REQUIRE(processor);
-    REQUIRE(input);
     if (queue->context != processor->context)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "queue and processor are of different contexts");
     hepcl_job_options given = {.size = sizeof given};
@@ -213,7 +217,9 @@ hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, he
     if (status == HEPCL_OK) status = processor_check_records(job->processor, job->records, err);
     if (status == HEPCL_OK) status = job_take_inputs(job, input, &given, err);
     if (status == HEPCL_OK) status = job_choose_outputs(job, &given, err);
+    job->series = series;
     if (status == HEPCL_OK) status = start_attempt(job, err);
+    job->series = NULL;
     job_trace(job, HEPCL_SPAN_HOST, "submit", job->submitted_at);
     if (status == HEPCL_OK) {
         *out = job;
@@ -222,6 +228,16 @@ hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, he
     end(job, status);
     hepcl_job_release(job);
     return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count references */
+}
+
+hepcl_status hepcl_job_submit(hepcl_queue *queue, hepcl_processor *processor, hepcl_table *input,
+                              const hepcl_job_options *options, hepcl_job **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(queue);
+    REQUIRE(processor);
+    REQUIRE(input);
+    return series_submit(NULL, queue, processor, input, options, out, err);
 }
 
 static hepcl_status outcome(const hepcl_job *job, hepcl_error *err)

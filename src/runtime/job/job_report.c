@@ -1,4 +1,4 @@
-/* Prepares and reads the report, the block in which kernels give their counters, the capacities
+/* Reads the report, the block in which kernels give their counters, the capacities
    that they need, and the log. */
 #include "base/array.h"
 #include "runtime/job/job.h"
@@ -7,26 +7,10 @@
 
 _Static_assert(sizeof(hepcl_map) == HEPCL_MAP_WORDS * sizeof(uint32_t), "kernels get it by value");
 
-static uint64_t report_bytes(const hepcl_job *job)
-{
-    return sizeof(hepcl_report) + (uint64_t)job->report_entries * sizeof(hepcl_report_entry);
-}
-
-/* The report is zeroed by a write, because a GPU's driver enqueues that in half the time of a
-   fill. */
-hepcl_status job_zero_report(hepcl_job *job, hepcl_error *err)
-{
-    HEPCL_TRY(job_take_block(job, report_bytes(job), &job->scratch, &job->report_block, err));
-    HEPCL_TRY(pool_take_host(&job->context->pool, report_bytes(job), &job->report_staging, err));
-    hepcl_report *report = job->report_staging->address;
-    *report = (hepcl_report){.extra_log_capacity = job->report_entries - HEPCL_FIRST_LOG_CAPACITY};
-    return job_write(job, job->report_block, sizeof *report, report, err);
-}
-
 hepcl_status job_read_report(hepcl_job *job, hepcl_error *err)
 {
-    return job_read(job, job->report_block, 0, report_bytes(job), job->report_staging->address,
-                    true, err);
+    return job_read(job, job->report_block, 0, report_bytes(job->report_entries),
+                    job->report_staging->address, true, err);
 }
 
 static int compare_entries(const void *left, const void *right)

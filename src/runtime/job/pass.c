@@ -21,7 +21,7 @@ hepcl_status job_enqueue_kernels(hepcl_job *job, bool use_learnt_capacities, hep
             return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "%s did not make its output %s",
                               algorithm->name, algorithm->outputs[i].name);
     }
-    return HEPCL_OK;
+    return job_open(job, NULL, 0, err);
 }
 
 /* Returns the index. One that is out of range fails the pass and becomes 0, so that the caller can
@@ -95,7 +95,7 @@ const hepcl_buffer *hepcl_pass_zeroed(hepcl_pass *pass, uint64_t bytes)
 {
     bytes = (bytes + 3) / 4 * 4;
     const hepcl_buffer *block = hepcl_pass_scratch(pass, bytes);
-    if (pass->status == HEPCL_OK) pass->status = job_fill(pass->job, block, 0, bytes, pass->err);
+    if (pass->status == HEPCL_OK) pass->status = job_open(pass->job, block, bytes, pass->err);
     return block;
 }
 
@@ -162,6 +162,7 @@ size_t hepcl_pass_busy_jobs(const hepcl_pass *pass)
 void hepcl_pass_launch(hepcl_pass *pass, const hepcl_kernel *kernel, size_t groups, size_t layers,
                        const hepcl_argument *arguments, size_t count)
 {
+    if (pass->status == HEPCL_OK) pass->status = job_open(pass->job, NULL, 0, pass->err);
     if (pass->status == HEPCL_OK)
         pass->status = job_launch(pass->job, kernel, groups, layers, arguments, count, pass->err);
 }

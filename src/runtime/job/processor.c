@@ -127,14 +127,14 @@ static void copy_specs(adjustable_spec *to, const hepcl_table_spec *from, size_t
 
 static runtime_kernels compile_runtime(hepcl_setup *setup)
 {
-    const hepcl_source *const sources[] = {&runtime_scan_cl, &runtime_moves_h, &runtime_tables_cl,
-                                           NULL};
+    const hepcl_source *const sources[] = {&runtime_opening_cl, &runtime_scan_cl, &runtime_moves_h,
+                                           &runtime_tables_cl, NULL};
     hepcl_program *program =
         hepcl_setup_program(setup, sources, hepcl_setup_group_size(setup, LARGEST_GROUP), NULL);
 #define KERNEL(name) .name = hepcl_setup_kernel(setup, program, #name)
-    return (runtime_kernels){
-        KERNEL(scan_sum_tiles), KERNEL(scan_tiles), KERNEL(inherit_failure), KERNEL(take_ends),
-        KERNEL(gather_columns), KERNEL(give_ends),  KERNEL(scatter_columns)};
+    return (runtime_kernels){KERNEL(scan_sum_tiles), KERNEL(scan_tiles),     KERNEL(open_attempt),
+                             KERNEL(take_ends),      KERNEL(gather_columns), KERNEL(give_ends),
+                             KERNEL(scatter_columns)};
 #undef KERNEL
 }
 

@@ -16,7 +16,7 @@ typedef struct adjustable_spec {
 
 /* The kernels of cl/runtime. */
 typedef struct runtime_kernels {
-    const hepcl_kernel *scan_sum_tiles, *scan_tiles, *inherit_failure;
+    const hepcl_kernel *scan_sum_tiles, *scan_tiles, *open_attempt;
     const hepcl_kernel *take_ends, *gather_columns, *give_ends, *scatter_columns;
 } runtime_kernels;
 
