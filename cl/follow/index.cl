@@ -136,6 +136,16 @@ INLINE void enter_seed(const job *job, uint seed)
                    hepcl_atan2(way.y, way.x), 0.0f);
 }
 
+/* The first groups have the hits, so the seeds are dealt out from the last. */
+INLINE uint2 seeds_of_group(const job *job)
+{
+    const uint groups = (uint)get_num_groups(0),
+               share = (job->seeds / (groups * GROUP) + 1) * GROUP;
+    const ulong first = (ulong)share * (groups - 1 - get_group_id(0));
+    return (uint2)((uint)min(first, (ulong)job->seeds),
+                   (uint)min(first + share, (ulong)job->seeds));
+}
+
 KERNEL follow_count(JOB_PARAMETERS)
 {
     local uint tallies[COUNTERS];
@@ -146,7 +156,7 @@ KERNEL follow_count(JOB_PARAMETERS)
         hepcl_count(report, COUNT_SEEDS, job.seeds);
         charge_work(&job, job.seeds);
     }
-    const uint2 rows = group_share(0, job.rows), seeds = group_share(0, job.seeds);
+    const uint2 rows = group_share(0, job.rows), seeds = seeds_of_group(&job);
     uint3 counts = 0;
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) counts += enter_hit(&job, rows.x + i);
     FOR_EACH_IN_GROUP (i, seeds.y - seeds.x) enter_seed(&job, seeds.x + i);
@@ -197,7 +207,7 @@ KERNEL follow_start_cells(JOB_PARAMETERS)
 KERNEL follow_fill_cells(JOB_PARAMETERS)
 {
     const job job = THIS_JOB;
-    const uint2 rows = group_share(0, job.rows), seeds = group_share(0, job.seeds);
+    const uint2 rows = group_share(0, job.rows), seeds = seeds_of_group(&job);
     FOR_EACH_IN_GROUP (i, rows.y - rows.x) {
         const uint4 note = job.hit_notes[rows.x + i];
         if (note.z != NONE)

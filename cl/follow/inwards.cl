@@ -357,7 +357,7 @@ COMPILED_ONCE void sweep_inwards(const job *restrict job, uint first, mask on)
         UNROLLED_FOR (int i = 0; i < PARAMETERS + TRIANGLE; i++)
             fitted->values[i] = REAL_LANE(values[i], lane);
         fitted->pt = REAL_LANE(pt, lane), fitted->eta = REAL_LANE(eta, lane);
-        bid_with_score(job, fitted, 1);
+        bid_for_hits(job, fitted, 1);
     }
 }
 

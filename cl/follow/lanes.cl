@@ -11,6 +11,9 @@
 #else
 #define any_lane(lanes) (lanes_bits(lanes) != 0)
 #endif
+/* Guards a short computation that does no harm in the other lanes. A GPU is quicker without the
+   branch, since it can then overlap the computation with its neighbours. */
+#define is_wanted_by(lanes) (LANES == 1 || any_lane(lanes))
 #define NO_LANES ((mask)0)
 #define ones(lanes) ((lanes) ? (whole)1 : (whole)0)
 

@@ -38,10 +38,20 @@ INLINE void load_seed(const job *job, uint seed, uint lane, seed_hits *hits)
 {
     const uint count = seed_length(job, seed);
     if (count < LEAST_SEED_HITS || count > MOST_TRACK_HITS) return;
+    ROLLED_FOR (uint first = 0; first < count; first += ROWS_AT_ONCE) {
+        uint rows[ROWS_AT_ONCE], layers[ROWS_AT_ONCE];
+        UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
+            rows[i] = seed_row(job, seed, min(first + i, count - 1));
+        UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
+            layers[i] = rows[i] == NONE ? NONE : as_uint(hit_at(job, rows[i])[OF_LAYER]);
+        UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++) {
+            WHOLE_LANE(hits->rows[first + i], lane) = rows[i];
+            WHOLE_LANE(hits->layers[first + i], lane) = first + i < count ? layers[i] : NONE;
+        }
+    }
     uint layer_bits = 0;
     ROLLED_FOR (uint i = 0; i < count; i++) {
-        const uint row = seed_row(job, seed, i);
-        const uint layer = row == NONE ? NONE : as_uint(hit_at(job, row)[OF_LAYER]);
+        const uint row = WHOLE_LANE(hits->rows[i], lane), layer = WHOLE_LANE(hits->layers[i], lane);
         if (layer == NONE) return;
         if (layer_bits >> layer % 32 & 1) {
             uint on_layer = 0;
@@ -52,8 +62,6 @@ INLINE void load_seed(const job *job, uint seed, uint lane, seed_hits *hits)
             /* A search may leave out some of a seed's hits, but a fit of given hits may not. */
             if (job->cuts->fits_only && on_layer >= MOST_LAYER_HITS) return;
         }
-        WHOLE_LANE(hits->rows[i], lane) = row;
-        WHOLE_LANE(hits->layers[i], lane) = layer;
         layer_bits |= 1u << layer % 32;
     }
     WHOLE_LANE(hits->count, lane) = count;
@@ -64,16 +72,33 @@ INLINE void load_seed(const job *job, uint seed, uint lane, seed_hits *hits)
         WHOLE_LANE(hits->corners[i], lane) = WHOLE_LANE(hits->rows[i * last / 2], lane);
 }
 
+/* Returns a bit for each of the seed's hits on a layer. */
+INLINE whole seed_places_on(const seed_hits *seed, whole layer, mask on)
+{
+    on &= (seed->layer_bits >> layer % 32 & 1) != 0;
+    whole places = 0;
+    ROLLED_FOR (uint first = 0; any_lane(on &= first < seed->count); first += ROWS_AT_ONCE) {
+        whole found = 0;
+        UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
+            found |= ones((on ? seed->layers[first + i] : (whole)NONE) == layer) << i;
+        places |= on ? found << first : (whole)0;
+    }
+    return places;
+}
+
 /* Gives the first four of the seed's hits on a layer, and returns the number of all. */
 INLINE whole seed_hits_on(const seed_hits *seed, whole layer, mask on, layer_hits *hits)
 {
-    on &= (seed->layer_bits >> layer % 32 & 1) != 0;
-    whole count = 0;
-    ROLLED_FOR (uint i = 0; any_lane(on &= i < seed->count); i++) {
-        const mask is_here = on & ((on ? seed->layers[i] : (whole)NONE) == layer);
-        if (!any_lane(is_here)) continue;
-        set_nth_hit(hits, count, seed->rows[i], is_here);
-        count += ones(is_here);
+    whole places = seed_places_on(seed, layer, on), count = 0;
+    UNROLLED_FOR (uint n = 0; n < MOST_LAYER_HITS; n++) {
+        whole rows = hits->rows[n];
+        FOR_EACH_LANE (lane, places != 0) {
+            if (n == 0) WHOLE_LANE(count, lane) = popcount(WHOLE_LANE(places, lane));
+            WHOLE_LANE(rows, lane) =
+                WHOLE_LANE(seed->rows[lowest_bit(WHOLE_LANE(places, lane))], lane);
+        }
+        hits->rows[n] = rows;
+        places &= places - 1;
     }
     hits->count = min(count, (uint)MOST_LAYER_HITS);
     return count;
@@ -170,7 +195,7 @@ INLINE layer_queues queues_at_start(const job *job, const track_state *state)
 INLINE mask ends_on_layer(const track_state *state, const real *layer, mask is_barrel, real arc)
 {
     real v = multiply_add(state->slope, arc, state->z), v_by_depth = lanes_abs(state->slope);
-    if (any_lane(!is_barrel)) {
+    if (is_wanted_by(!is_barrel)) {
         const turn turn = turn_of(state, arc);
         const plane_vector end = end_of_arc(state, arc, &turn);
         v = is_barrel ? v : length_of(end.x, end.y);
@@ -195,11 +220,11 @@ INLINE next_layer find_next_layer(const job *job, const track_state *state, cons
     real barrel[8] = {0}, disc[8] = {0}, barrel_arc = OUT_OF_REACH, disc_arc = OUT_OF_REACH;
     mask has_new_barrel = on, has_new_disc = on;
     ROLLED_FOR (; any_lane(on);) {
-        if (any_lane(has_new_barrel)) {
+        if (is_wanted_by(has_new_barrel)) {
             load_outline(job, queues->barrel, barrel);
             barrel_arc = arc_to_barrel(state, barrel[LAYER_PLACE]);
         }
-        if (any_lane(has_new_disc)) {
+        if (is_wanted_by(has_new_disc)) {
             load_outline(job, queues->disc, disc);
             disc_arc = arc_to_disc(state, disc[LAYER_PLACE]);
         }
@@ -211,8 +236,7 @@ INLINE next_layer find_next_layer(const job *job, const track_state *state, cons
         real nearer[8];
         UNROLLED_FOR (int i = 0; i < 8; i++) nearer[i] = is_barrel ? barrel[i] : disc[i];
         mask stops = on & ends_on_layer(state, nearer, is_barrel, on ? arc : (real)0.0f);
-        layer_hits unused = {0};
-        stops |= seed_hits_on(seed, index, on & !stops & has_seed_left, &unused) > 0;
+        stops |= seed_places_on(seed, index, on & !stops & has_seed_left) != 0;
         next.index = stops ? index : next.index;
         next.arc = stops ? arc : next.arc;
         next.exists |= stops;
@@ -338,7 +362,7 @@ COMPILED_ONCE void sweep_outwards(const job *restrict job, uint first, mask on)
         track->fate = WHOLE_LANE(fates, lane);
         track->steps_taken = WHOLE_LANE(spent.steps, lane);
         track->crowded_windows = WHOLE_LANE(spent.crowded_windows, lane);
-        if (WHOLE_LANE(fates, lane) == COUNT_TRACKS) bid_with_score(job, track, 0);
+        if (WHOLE_LANE(fates, lane) == COUNT_TRACKS) bid_for_hits(job, track, 0);
     }
 }
 

@@ -110,6 +110,19 @@ typedef struct lane_window {
     uint lane, count, looks;
 } lane_window;
 
+INLINE void list_if_inside(const job *job, lane_window *window, uint4 entry, bool counts,
+                           choices *listed)
+{
+    const float apart = fabs(as_float(entry.x) - window->phi), v = as_float(entry.y);
+    const uint is_inside =
+        ((apart <= window->half_width) | (fabs(2 * M_PI_F - apart) <= window->half_width)) &
+        (v >= window->least_v) & (v <= window->most_v) & counts;
+    /* A CPU would mispredict a branch here, so it stores every row and counts only some. */
+    if (LANES > 1 || is_inside) WHOLE_LANE(listed->rows[window->count], window->lane) = entry.z;
+    fetch_ahead(hit_at(job, entry.z & -is_inside));
+    window->count += is_inside;
+}
+
 /* Lists the window's hits among a range of the index. It stops once the window is crowded. */
 INLINE void list_range(const job *job, lane_window *window, uint at, uint end, choices *listed)
 {
@@ -118,16 +131,15 @@ INLINE void list_range(const job *job, lane_window *window, uint at, uint end, c
         if (!charge_work(job, window->looks / WORK_UNIT)) window->count = MOST_WINDOW_HITS + 1;
         window->looks %= WORK_UNIT;
     }
-    ROLLED_FOR (; at < end && window->count <= MOST_WINDOW_HITS; at++) {
-        const uint4 entry = job->entries[at];
-        const float apart = fabs(as_float(entry.x) - window->phi), v = as_float(entry.y);
-        const uint is_inside =
-            ((apart <= window->half_width) | (fabs(2 * M_PI_F - apart) <= window->half_width)) &
-            (v >= window->least_v) & (v <= window->most_v);
-        /* A CPU would mispredict a branch here, so it stores every row and counts only some. */
-        if (LANES > 1 || is_inside) WHOLE_LANE(listed->rows[window->count], window->lane) = entry.z;
-        fetch_ahead(hit_at(job, entry.z & -is_inside));
-        window->count += is_inside;
+    /* A GPU would wait for each load, so it loads several entries at a time. */
+    enum { AT_ONCE = LANES > 1 ? 1 : 4 };
+    ROLLED_FOR (; at < end && window->count <= MOST_WINDOW_HITS; at += AT_ONCE) {
+        uint4 entries[AT_ONCE];
+        UNROLLED_FOR (uint i = 0; i < AT_ONCE; i++)
+            entries[i] = job->entries[i ? min(at + i, end - 1) : at];
+        UNROLLED_FOR (uint i = 0; i < AT_ONCE; i++)
+            list_if_inside(job, window, entries[i],
+                           !i || (at + i < end && window->count <= MOST_WINDOW_HITS), listed);
     }
 }
 

@@ -188,4 +188,12 @@ typedef struct follow_layout {
     uint32_t at[ARRAYS];        /* in units of ARRAY_ALIGNMENT */
 } follow_layout;
 
+/* An event's first group of follow_write completes the outputs. So many further groups write the
+   new tracks, copy the earlier ones, and write the hits left over. */
+typedef struct write_plan {
+    uint32_t track_groups, copy_groups, rest_groups;
+    uint32_t has_earlier;
+    uint32_t rest_parts; /* the room of the output rest, in REST_PARTS */
+} write_plan;
+
 #endif

@@ -1,8 +1,9 @@
 /* The two votes, after the outward and after the inward sweep. Each hit goes to the best track that
-   has it, and a track that loses too many is a clone. Atomics have 32 bits, so the sweep bids with
-   the score, and a launch of its own then breaks the ties by the seed. */
+   has it, and a track that loses too many is a clone. With LONG_ATOMICS, the sweep bids with
+   the score and the seed in one word of 64 bits. Otherwise it bids with the score, and a launch of
+   its own then breaks the ties by the seed. */
 
-enum { BID_SCORE, BID_SEED };
+enum { BID_SEED, BID_SCORE };
 
 INLINE global uint *bid_for(const job *job, uint row, uint vote)
 {
@@ -37,20 +38,30 @@ INLINE void load_bids(const job *job, const uint *rows, uint vote, uint word, ui
          left && (load_rows(track, vote, count - left, rows), true);        \
          left -= min(left, (uint)ROWS_AT_ONCE))
 
-/* Does what layer_raise does, without asking for the number of groups. */
-INLINE void raise_in_sweep(const job *job, global uint *word, uint value)
+#if LONG_ATOMICS
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+
+/* This may not use layer_raise, which asks for the number of groups. */
+INLINE void raise_bid(const job *job, global uint *words, uint score, uint seed)
 {
-    if (job->is_alone) *word = max(*word, value);
-    else atomic_max(word, value);
+#if LONG_ATOMICS
+    global ulong *bid = (global ulong *)words;
+    if (job->is_alone) *bid = max(*bid, upsample(score, ~seed));
+    else atom_max(bid, upsample(score, ~seed));
+#else
+    if (job->is_alone) words[BID_SCORE] = max(words[BID_SCORE], score);
+    else atomic_max(&words[BID_SCORE], score);
+#endif
 }
 
-INLINE void bid_with_score(const job *job, global const candidate *track, uint vote)
+INLINE void bid_for_hits(const job *job, global const candidate *track, uint vote)
 {
     if (job->cuts->fits_only) return;
-    const uint score = ordered_bits(track->score);
+    const uint score = ordered_bits(track->score), seed = track->seed;
     FOR_ROWS_OF (track, vote)
         UNROLLED_FOR (uint i = 0; i < ROWS_AT_ONCE; i++)
-            if (i < left) raise_in_sweep(job, bid_for(job, rows[i], vote) + BID_SCORE, score);
+            if (i < left) raise_bid(job, bid_for(job, rows[i], vote), score, seed);
 }
 
 /* An event that is past its budget has candidates that no sweep has written. */
@@ -64,6 +75,7 @@ INLINE uint slot_of_voter(const job *job, uint vote, uint voter)
     return vote ? job->survivors[voter] : voter;
 }
 
+#if !LONG_ATOMICS
 KERNEL follow_break_ties(JOB_PARAMETERS, uint vote)
 {
     const job job = THIS_JOB;
@@ -82,6 +94,7 @@ KERNEL follow_break_ties(JOB_PARAMETERS, uint vote)
         }
     }
 }
+#endif
 
 INLINE bool is_clone(const job *job, global const candidate *track, uint vote)
 {

@@ -33,6 +33,13 @@ static inline bool cuts_loops(const hepcl_device *device)
     return strstr(device->name, "llvmpipe");
 }
 
+/* Whether kernels can count on cl_khr_int64_extended_atomics. */
+static inline bool has_long_atomics(const hepcl_device *device)
+{
+    return strstr(device->platform, "NVIDIA") || (device->is_cpu && sizeof(void *) == 8 &&
+                                                  strstr(device->platform, "Portable Computing"));
+}
+
 /* Whether the OpenCL loader is told of a library with this in its name. */
 static inline bool is_registered(const char *stem)
 {

@@ -2,10 +2,13 @@
    compiles its program. */
 #include "algorithms/follow/follower.h"
 
+#include "base/drivers.h"
 #include "base/program_parts.h"
 #include "base/tuning.h"
 
 #include "embedded/follow.h"
+
+#include <stdio.h>
 
 enum { SIZE_GROUP, SIZE_SPREAD_ITEMS, SIZE_GRID };
 
@@ -24,8 +27,7 @@ static const char *const kernel_names[STAGES] = {
     [COUNT_CELLS] = "follow_count",     [START_CELLS] = "follow_start_cells",
     [FILL_CELLS] = "follow_fill_cells", [SWEEP_OUTWARDS] = "follow_outwards",
     [BREAK_TIES] = "follow_break_ties", [JUDGE] = "follow_judge",
-    [SWEEP_INWARDS] = "follow_inwards", [WRITE_TRACKS] = "follow_write_tracks",
-    [WRITE_REST] = "follow_write_rest"};
+    [SWEEP_INWARDS] = "follow_inwards", [WRITE] = "follow_write"};
 
 static void compile(hepcl_setup *setup, follower *follower)
 {
@@ -43,11 +45,15 @@ static void compile(hepcl_setup *setup, follower *follower)
         &follow_types_h,     &follow_lanes_cl,   &follow_job_cl,    &follow_index_cl,
         &follow_helix_cl,    &follow_filter_cl,  &follow_search_cl, &follow_votes_cl,
         &follow_outwards_cl, &follow_inwards_cl, &follow_write_cl,  NULL};
+    const bool long_atomics = has_long_atomics(hepcl_context_device(context));
+    char defines[64];
+    snprintf(defines, sizeof defines, "-DHEPCL_MANY_REGISTERS -DLONG_ATOMICS=%d", long_atomics);
     static const uint8_t parts[STAGES] = {[SWEEP_OUTWARDS] = 1, [SWEEP_INWARDS] = 2};
-    parted_program program = {
-        sources, follower->group_size, "-DHEPCL_MANY_REGISTERS", kernel_names, parts, STAGES, {0}};
+    parted_program program = {sources, follower->group_size, defines, kernel_names, parts, STAGES,
+                              {0}};
     for (size_t stage = 0; stage < STAGES; stage++)
-        follower->kernels[stage] = parted_kernel(setup, &program, stage);
+        if (stage != BREAK_TIES || !long_atomics)
+            follower->kernels[stage] = parted_kernel(setup, &program, stage);
 }
 
 hepcl_status follow_configure(hepcl_setup *setup, const hepcl_settings *settings, void *state,

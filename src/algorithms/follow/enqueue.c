@@ -92,7 +92,7 @@ static size_t groups_for(const follow_attempt *attempt, uint64_t count, uint64_t
 static void launch(const follow_attempt *attempt, follow_stage stage, size_t groups,
                    const hepcl_argument *more, size_t count)
 {
-    enum { SHARED = 10, MOST_FURTHER = 5 };
+    enum { SHARED = 10, MOST_FURTHER = 7 };
     hepcl_argument arguments[SHARED + MOST_FURTHER] = {
         HEPCL_VALUE(attempt->cuts),
         HEPCL_VALUE(attempt->layout),
@@ -110,7 +110,7 @@ static void launch(const follow_attempt *attempt, follow_stage stage, size_t gro
 static void index_hits(const follow_attempt *attempt)
 {
     const follow_layout *layout = &attempt->layout;
-    const size_t groups = groups_for(attempt, layout->rows, 2048);
+    const size_t groups = groups_for(attempt, (uint64_t)layout->rows + layout->seed_room, 2048);
     const size_t line_groups = (size_t)layout->detector.layers * BANDS / LINES_A_GROUP;
     launch(attempt, COUNT_CELLS, groups, NULL, 0);
     launch(attempt, START_CELLS, attempt->follower->gpu_shape ? line_groups : groups, NULL, 0);
@@ -124,40 +124,47 @@ static void sweep_and_vote(const follow_attempt *attempt, uint32_t vote)
     const uint64_t items = seeds > spread ? seeds : 8 * seeds < spread ? 8 * seeds : spread;
     const hepcl_argument which = HEPCL_VALUE(vote);
     launch(attempt, vote ? SWEEP_INWARDS : SWEEP_OUTWARDS, groups_for(attempt, items, 64), NULL, 0);
-    if (!attempt->cuts.fits_only)
+    if (!attempt->cuts.fits_only && attempt->follower->kernels[BREAK_TIES])
         launch(attempt, BREAK_TIES, groups_for(attempt, seeds, 1024), &which, 1);
     launch(attempt, JUDGE, groups_for(attempt, seeds, 1024), &which, 1);
 }
 
 /* The next pass sizes its buffers and launches by the room of this output, so that is kept tight.
    The first pass looks only for stiff tracks and leaves most hits. */
-static void write_rest(const follow_attempt *attempt)
+static const hepcl_bound_table *make_rest(const follow_attempt *attempt, write_plan *plan)
 {
     const uint32_t rows = attempt->layout.rows;
-    const uint32_t parts = hepcl_pass_capacity(
+    plan->rest_parts = hepcl_pass_capacity(
         attempt->pass, NEED_REST, attempt->cuts.pass == 1 ? REST_PARTS : REST_PARTS * 5 / 8);
-    const uint64_t room = (uint64_t)parts * (rows / REST_PARTS + 1);
-    const hepcl_bound_table *rest =
-        hepcl_pass_output(attempt->pass, OUT_REST, room < rows ? (uint32_t)room : rows);
-    const hepcl_argument more[] = {HEPCL_TABLE(rest), HEPCL_VALUE(parts)};
-    launch(attempt, WRITE_REST, groups_for(attempt, rows, 4096), more, HEPCL_LENGTH(more));
+    const uint64_t room = (uint64_t)plan->rest_parts * (rows / REST_PARTS + 1);
+    if (hepcl_pass_wants(attempt->pass, OUT_REST))
+        plan->rest_groups = (uint32_t)groups_for(attempt, rows / 2, 2048);
+    return hepcl_pass_output(attempt->pass, OUT_REST, room < rows ? (uint32_t)room : rows);
 }
 
-static hepcl_status write_tracks(const follow_attempt *attempt, hepcl_error *err)
+static hepcl_status write_outputs(const follow_attempt *attempt, hepcl_error *err)
 {
-    const follow_layout *layout = &attempt->layout;
-    const uint32_t has_earlier = attempt->earlier != NULL;
+    const uint64_t seeds = attempt->layout.seed_room;
+    const uint64_t copied = attempt->earlier ? attempt->earlier->rows : 0;
+    write_plan plan = {.has_earlier = attempt->earlier != NULL};
+    if (hepcl_pass_wants(attempt->pass, OUT_TRACKS)) {
+        if (seeds + copied > UINT32_MAX)
+            return HEPCL_FAIL(err, HEPCL_E_LIMIT, "a job has at most %u tracks", UINT32_MAX);
+        /* A GPU has several items for each track; see TRACK_WRITERS in write.cl. */
+        const uint64_t items = attempt->follower->gpu_shape ? 8 : 1;
+        plan.track_groups = (uint32_t)groups_for(attempt, items * seeds, 1024);
+        plan.copy_groups = copied ? (uint32_t)groups_for(attempt, items * copied / 2, 4096) : 0;
+    }
+    const hepcl_bound_table *rest = make_rest(attempt, &plan);
+    const hepcl_bound_table *tracks =
+        hepcl_pass_output(attempt->pass, OUT_TRACKS, (uint32_t)(seeds + copied));
     /* On NVIDIA a load from a null table has faulted even behind a test for it. So without earlier
        tracks, the kernel is given the hits in their place, and does not use them. */
-    const hepcl_bound_table *earlier = has_earlier ? attempt->earlier : attempt->hits;
-    const uint64_t most_tracks = layout->seed_room + (uint64_t)(has_earlier ? earlier->rows : 0);
-    if (most_tracks > UINT32_MAX)
-        return HEPCL_FAIL(err, HEPCL_E_LIMIT, "a job has at most %u tracks", UINT32_MAX);
-    const hepcl_bound_table *tracks =
-        hepcl_pass_output(attempt->pass, OUT_TRACKS, (uint32_t)most_tracks);
-    const hepcl_argument more[] = {HEPCL_TABLE(tracks), HEPCL_TABLE(earlier),
-                                   HEPCL_VALUE(has_earlier)};
-    launch(attempt, WRITE_TRACKS, groups_for(attempt, most_tracks, 1024), more, HEPCL_LENGTH(more));
+    const hepcl_bound_table *earlier = attempt->earlier ? attempt->earlier : attempt->hits;
+    const hepcl_argument more[] = {HEPCL_TABLE(tracks), HEPCL_TABLE(rest), HEPCL_TABLE(earlier),
+                                   HEPCL_VALUE(plan)};
+    launch(attempt, WRITE, (size_t)1 + plan.track_groups + plan.copy_groups + plan.rest_groups,
+           more, HEPCL_LENGTH(more));
     return HEPCL_OK;
 }
 
@@ -186,7 +193,5 @@ hepcl_status follow_enqueue(hepcl_pass *pass, const void *state, hepcl_error *er
     index_hits(&attempt);
     for (uint32_t vote = 0; vote < 2; vote++) sweep_and_vote(&attempt, vote);
     hepcl_pass_scan(pass, attempt.buffers.zeroed, 0, (uint32_t)count_places(&attempt.layout));
-    /* Writing the rest may still fail the attempt, so it comes before the tracks are published. */
-    if (hepcl_pass_wants(pass, OUT_REST)) write_rest(&attempt);
-    return hepcl_pass_wants(pass, OUT_TRACKS) ? write_tracks(&attempt, err) : HEPCL_OK;
+    return write_outputs(&attempt, err);
 }

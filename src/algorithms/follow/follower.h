@@ -13,15 +13,14 @@ typedef enum follow_stage {
     BREAK_TIES,
     JUDGE,
     SWEEP_INWARDS,
-    WRITE_TRACKS,
-    WRITE_REST,
+    WRITE,
     STAGES
 } follow_stage;
 
 typedef struct follower {
     follow_cuts cuts;
     hepcl_payload *preset_tables[FOLLOW_TABLES];
-    const hepcl_kernel *kernels[STAGES];
+    const hepcl_kernel *kernels[STAGES]; /* null for a stage that the device does not need */
     bool gpu_shape;
     size_t group_size, compute_units, resident_groups;
     uint32_t most_spread_items;
