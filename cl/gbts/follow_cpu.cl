@@ -66,8 +66,8 @@ KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
     local edge_path path, best;
     OPEN_JOB;
     for (uint round = first_round; round >= last_round && !is_stopped(job); round--) {
-        FOR_EACH_IN_EVENT (i, 0, STATE->heads[round]) {
-            fetch_heads_ahead(job, HEADS(round), i, STATE->heads[round] - 1);
+        FOR_EACH_IN_EVENT (i, 0, STATE->slots[round]) {
+            fetch_heads_ahead(job, HEADS(round), i, STATE->slots[round] - 1);
             const uint head = HEADS(round)[i];
             if (is_masked(job, head, round)) continue;
             find_best_path(job, head, round, &path, &best);

@@ -1,17 +1,17 @@
-/* Runs the filter's rounds in the GPU shape. In a turn, a group takes a few heads of one round, and
-   an item each of their paths.
+/* Runs the filter's rounds in the GPU shape. In a turn, a group takes the heads in a few slots of
+   one round, and an item each of their paths.
 
    Where groups may wait for each other, one launch has all rounds. Groups then draw the turns in
    order, so each waits only for groups that are already running.
 
    The host defines TRIAL_WORDS_AN_ITEM. If a turn's paths need more, they are tried in parts. */
 
-enum { MOST_HEADS = GROUP / 4, TRIAL_SPACE = TRIAL_WORDS_AN_ITEM * GROUP };
+enum { MOST_HEADS = GROUP / PATHS_A_SLOT, TRIAL_SPACE = TRIAL_WORDS_AN_ITEM * GROUP };
 
 typedef struct head_turn {
-    uint round, first_head, heads;
-    uint awaited;   /* the turns of the rounds before, if their masks count */
-    uint round_end; /* the turns up to the end of this round; 0 if none is waiting */
+    uint round, first_head, heads; /* an empty slot counts as a head without paths */
+    uint awaited;                  /* the turns of the rounds before, if their masks count */
+    uint round_end;                /* the turns up to the end of this round; 0 if none is waiting */
 } head_turn;
 
 typedef struct head_space {
@@ -21,7 +21,7 @@ typedef struct head_space {
     uint masks[MOST_HEADS], answers;
     uint best_scores[MOST_HEADS], first_ties[MOST_HEADS]; /* as ordered_bits; of the best trials */
     head_turn next;
-    uint turns[MAX_LEVEL + 1], heads_a_turn[MAX_LEVEL + 1];
+    uint slots[MAX_LEVEL + 1];
     group_space sums;
 } head_space;
 
@@ -113,8 +113,9 @@ INLINE void follow_heads(const gbts_job *job, const head_turn *turn, local head_
 {
     const uint round = turn->round;
     const bool leads = ITEM < turn->heads;
-    const uint head = HEADS(round)[turn->first_head + (leads ? ITEM : 0)],
-               word = shared_peek(&EDGE_STATES[head].word);
+    const uint listed = HEADS(round)[turn->first_head + (leads ? ITEM : 0)];
+    const uint head = listed == NONE ? 0 : listed;
+    const uint word = listed == NONE ? 0 : shared_peek(&EDGE_STATES[head].word);
     const bool masks = masks_edges(job, head);
     uint total;
     const uint first_path =
@@ -143,36 +144,24 @@ INLINE void follow_heads(const gbts_job *job, const head_turn *turn, local head_
     }
 }
 
-/* Cuts each round into turns of about equally many paths. With few paths the turns are small, so
- * that every group gets one; with many, each nearly fills a group. */
-INLINE void plan_turns(const gbts_job *job, uint first_round, uint last_round,
-                       local head_space *space)
+/* Returns a turn without heads if the number is past the last. With few paths the turns are small,
+ * so that every group gets one; with many, each fills a group. */
+INLINE head_turn turn_numbered(uint number, uint first_round, uint last_round, bool waits,
+                               local const uint *slots)
 {
-    if (ITEM > first_round || ITEM < last_round) return;
-    float all = 0.0f;
-    for (uint round = last_round; round <= first_round; round++) all += (float)STATE->paths[round];
-    const float wanted =
-        clamp(0.75f * all / (float)get_num_groups(0), 0.25f * GROUP, 0.85f * GROUP);
-    const uint heads = is_stopped(job) ? 0 : STATE->heads[ITEM];
-    const uint heads_a_turn = (uint)clamp(
-        wanted * (float)heads / ((float)STATE->paths[ITEM] + 1.0f), 1.0f, (float)MOST_HEADS);
-    space->heads_a_turn[ITEM] = heads_a_turn;
-    space->turns[ITEM] = (heads + heads_a_turn - 1) / heads_a_turn;
-}
-
-/* Returns a turn without heads if the number is past the last. */
-INLINE head_turn turn_numbered(const gbts_job *job, uint number, uint first_round, uint last_round,
-                               bool waits, local const head_space *space)
-{
-    uint round = first_round, before = 0;
-    while (round >= last_round && number >= before + space->turns[round])
-        before += space->turns[round--];
-    if (round < last_round) return (head_turn){0};
-    const uint heads_a_turn = space->heads_a_turn[round],
-               first_head = (number - before) * heads_a_turn;
-    return (head_turn){round, first_head, min(heads_a_turn, STATE->heads[round] - first_head),
-                       waits ? before : 0,
-                       waits && round > last_round ? before + space->turns[round] : 0};
+    uint all = 0, before = 0;
+    for (uint round = last_round; round <= first_round; round++) all = add_sat(all, slots[round]);
+    const uint size =
+        clamp(all / (uint)get_num_groups(0) + 1, (MOST_HEADS + 3u) / 4, (uint)MOST_HEADS);
+    for (uint round = first_round; round >= last_round; round--) {
+        const uint end = before + (slots[round] + size - 1) / size,
+                   first = (number - before) * size;
+        if (number < end)
+            return (head_turn){round, first, min(size, slots[round] - first), waits ? before : 0,
+                               waits && round > last_round ? end : 0};
+        before = end;
+    }
+    return (head_turn){0};
 }
 
 KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
@@ -184,17 +173,18 @@ KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
     uint number = (uint)get_group_id(0);
 #define DRAW_TURN (waits ? atomic_inc(&STATE->turns_taken) : number)
     if (ITEM == GROUP - 1) number = DRAW_TURN;
-    plan_turns(job, first_round, last_round, &space);
+    FOR_EACH_IN_GROUP (level, MAX_LEVEL + 1)
+        space.slots[level] = is_stopped(job) ? 0 : STATE->slots[level];
     group_barrier();
     if (ITEM == GROUP - 1)
-        space.next = turn_numbered(job, number, first_round, last_round, waits, &space);
+        space.next = turn_numbered(number, first_round, last_round, waits, space.slots);
     group_barrier();
     while (space.next.heads) {
         const head_turn turn = space.next;
         follow_heads(job, &turn, &space);
         number += (uint)get_num_groups(0);
         if (ITEM == GROUP - 1)
-            space.next = turn_numbered(job, DRAW_TURN, first_round, last_round, waits, &space);
+            space.next = turn_numbered(DRAW_TURN, first_round, last_round, waits, space.slots);
         group_barrier();
     }
 }

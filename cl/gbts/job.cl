@@ -70,24 +70,28 @@ typedef struct gbts_job {
 #define SLOPES BY_EVENT(float, AT_SLOPES, job->layout->edges)
 #define EDGE_STATES BY_EVENT(edge_state, AT_EDGE_STATES, job->layout->edges)
 #define LINKS (BY_EVENT(gbts_link, AT_LINKS, job->layout->links) - 1)
+/* In the GPU shape, the edges that have a continuation, in no fixed order */
+#define CONTINUED BY_EVENT(uint, AT_CONTINUED, job->layout->links)
 #define BRANCHES (BY_EVENT(gbts_branch, AT_BRANCHES, job->layout->links) - 1)
+/* A head lies in the first of its slots, and the others hold NONE. */
+enum { PATHS_A_SLOT = 4, MOST_SLOTS = 32 };
 #define HEADS(level)                                                             \
-    (BY_EVENT(uint, AT_HEADS, (ulong)job->layout->heads * job->layout->levels) + \
-     (ulong)((level)-1) * job->layout->heads)
-#define CANDIDATES BY_EVENT(gbts_candidate, AT_CANDIDATES, job->layout->heads)
+    (BY_EVENT(uint, AT_HEADS, (ulong)job->layout->slots * job->layout->levels) + \
+     (ulong)((level)-1) * job->layout->slots)
+#define CANDIDATES BY_EVENT(gbts_candidate, AT_CANDIDATES, job->layout->candidates)
 /* For each hit, the complement of the ordered_bits of the best quality among its candidates. That
  * cannot tell tied candidates apart, so these find each other in the hash table FIRST_TIE, whose
  * lists have entries that count from 1. */
 #define OWNERS BY_ROW(uint, AT_OWNERS)
-#define FIRST_TIE(quality)                            \
-    BY_EVENT(uint, AT_FIRST_TIES, job->layout->heads) \
-    [mul_hi(ordered_bits(quality) * 0x9E3779B1u, job->layout->heads)]
+#define FIRST_TIE(quality)                                 \
+    BY_EVENT(uint, AT_FIRST_TIES, job->layout->candidates) \
+    [mul_hi(ordered_bits(quality) * 0x9E3779B1u, job->layout->candidates)]
 /* The candidates that are no clones are in lists by quality. A bucket has its list's length and
    first entry. For each candidate, SEEDS has the bits of its quality and the next entry, or NONE
    for a clone. Entries count from 1. */
 #define BUCKETS BY_EVENT(uint2, AT_BUCKETS, QUALITY_BUCKETS)
 #define RUN_SEEDS BY_EVENT(uint, AT_RUN_SEEDS, BUCKET_RUNS)
-#define SEEDS BY_EVENT(uint2, AT_SEEDS, job->layout->heads)
+#define SEEDS BY_EVENT(uint2, AT_SEEDS, job->layout->candidates)
 
 #define INPUT(type, column) \
     ((global const type *)hepcl_input_column(job->input, job->input_map, column) + job->first_row)

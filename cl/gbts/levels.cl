@@ -86,34 +86,11 @@ INLINE void add_branch(const gbts_job *job, branch_list *list, uint place, uint 
     list->first.y = place;
 }
 
-enum { WATCHED = 8 };
-
-/* On a GPU the items of the edges below run at the same time, so waiting a while for their words is
- * much faster than descending. Returns the edge's word, or 0 if they take too long. */
-INLINE uint word_by_waiting(const gbts_job *job, uint edge, uint link)
-{
-    uint best = 0;
-#pragma unroll 1
-    for (uint looks = 0; link && looks < job->layout->most_looks;) {
-        const uint4 next = *(global const uint4 *)&LINKS[link];
-        const uint word = shared_load(&EDGE_STATES[next.x].word);
-        if (word || !EDGE_STATES[next.x].first_link) {
-            best = with_continuation(best, word ? word : word_above(0));
-            link = next.z;
-        } else {
-            looks++;
-        }
-        if (!link) shared_store(&EDGE_STATES[edge].word, word_above(best));
-    }
-    return link ? 0 : word_above(best);
-}
-
 /* Gives the edge its word and its branches, taking its links one after another. Returns the word.
  */
 INLINE uint settle_in_turn(const gbts_job *job, uint edge, uint first_link, branch_list *list)
 {
-    uint settled = GROUP > 1 ? word_by_waiting(job, edge, first_link) : 0;
-    if (!settled) settled = settled_word(job, edge);
+    const uint settled = settled_word(job, edge);
     uint4 link;
     for (uint place = first_link; place; place = link.z) {
         link = *(global const uint4 *)&LINKS[place];
@@ -126,41 +103,61 @@ INLINE uint settle_in_turn(const gbts_job *job, uint edge, uint first_link, bran
     return settled;
 }
 
+enum { WATCHED = 8 };
+
 #define EACH_WATCHED(i) _Pragma("unroll") for (uint i = 0; i < WATCHED; i++)
 
-/* Does what settle_in_turn does, but waits for the words of all continuations at once, which is
- * faster still. Returns 0 if these are more than WATCHED, or take too long. */
+/* A stretch of an edge's links. A place is 0 past the end of the list, and a word until it shows.
+ */
+typedef struct watch {
+    uint places[WATCHED], edges[WATCHED], nodes[WATCHED], below[WATCHED], words[WATCHED];
+    uint next; /* the link after these */
+} watch;
+
+INLINE void watch_next_links(const gbts_job *job, watch *watch)
+{
+    const uint first = watch->next;
+    EACH_WATCHED (i) {
+        const uint4 link = *(global const uint4 *)&LINKS[watch->next ? watch->next : first];
+        watch->places[i] = watch->next;
+        watch->edges[i] = link.x;
+        watch->nodes[i] = link.y;
+        watch->below[i] = EDGE_STATES[link.x].first_link;
+        watch->next = watch->next ? link.z : 0;
+    }
+    EACH_WATCHED (i) {
+        watch->words[i] = !watch->places[i] || !watch->below[i] ? word_above(0) : 0;
+        if (watch->places[i] && !watch->below[i])
+            shared_store(&EDGE_STATES[watch->edges[i]].word, watch->words[i]);
+    }
+}
+
+/* On a GPU the items of the edges below run at the same time, so waiting a while for their words is
+ * much faster than descending. An edge with more than WATCHED links gets its word in the same loop,
+ * since its wave would otherwise hold it back while others wait for it. Returns the word, or 0 if
+ * settle_in_turn must still give the branches. */
 INLINE uint settle_by_watching(const gbts_job *job, uint edge, uint first_link, branch_list *list)
 {
-    uint places[WATCHED], edges[WATCHED], nodes[WATCHED], below[WATCHED], words[WATCHED],
-        next = first_link, settled = 0;
-    EACH_WATCHED (i) {
-        const uint4 link = *(global const uint4 *)&LINKS[next ? next : first_link];
-        places[i] = next;
-        edges[i] = link.x;
-        nodes[i] = link.y;
-        below[i] = EDGE_STATES[link.x].first_link;
-        next = next ? link.z : 0;
-    }
-    EACH_WATCHED (i) {
-        words[i] = !places[i] || !below[i] ? word_above(0) : 0;
-        if (places[i] && !below[i]) shared_store(&EDGE_STATES[edges[i]].word, words[i]);
-    }
+    watch watch = {.next = first_link};
+    uint settled = 0, best = 0, stretches = 0;
+    bool waits = false;
 #pragma unroll 1
-    for (uint looks = 0; !next && !settled && looks < job->layout->most_looks; looks++) {
-        uint best = 0;
-        bool waits = false;
+    for (uint looks = 0; !settled && looks < job->layout->most_looks; looks += waits) {
+        if (!waits) watch_next_links(job, &watch), stretches++;
         EACH_WATCHED (i)
-            if (!words[i]) words[i] = shared_load(&EDGE_STATES[edges[i]].word);
-        EACH_WATCHED (i) {
-            waits |= !words[i];
-            if (places[i]) best = with_continuation(best, words[i]);
-        }
-        if (!waits) shared_store(&EDGE_STATES[edge].word, settled = word_above(best));
+            if (!watch.words[i]) watch.words[i] = shared_load(&EDGE_STATES[watch.edges[i]].word);
+        waits = false;
+        EACH_WATCHED (i) waits |= !watch.words[i];
+        EACH_WATCHED (i)
+            if (!waits && watch.places[i]) best = with_continuation(best, watch.words[i]);
+        if (!waits && !watch.next)
+            shared_store(&EDGE_STATES[edge].word, settled = word_above(best));
     }
+    if (stretches > 1) settled = 0;
     EACH_WATCHED (i)
-        if (settled && places[i] && LEVEL_OF(words[i]) == LEVEL_OF(settled) - 1)
-            add_branch(job, list, places[i], edges[i], below[i], words[i], POINTS[nodes[i]]);
+        if (settled && watch.places[i] && LEVEL_OF(watch.words[i]) == LEVEL_OF(settled) - 1)
+            add_branch(job, list, watch.places[i], watch.edges[i], watch.below[i], watch.words[i],
+                       POINTS[watch.nodes[i]]);
     return settled;
 }
 
@@ -189,46 +186,62 @@ INLINE uint admit_head(const gbts_job *job, uint word, uint *debt)
     return level;
 }
 
-INLINE void fetch_links_ahead(const gbts_job *job, uint link, uint last)
+/* Returns the edge with this number among the `count` that may need settling, or NONE. A CPU goes
+ * through the links, whose data it can fetch ahead, and settles an edge at the last of its list. A
+ * GPU must have all edges under way at once, so it has a list of them. It starts from the last:
+ * those are the innermost, and the others wait for them. */
+INLINE uint edge_to_settle(const gbts_job *job, uint number, uint count)
 {
-    global const gbts_link *later = &LINKS[min(link + 16, last)];
+    if (LANES == 1) return CONTINUED[count - 1 - number];
+    global const gbts_link *link = &LINKS[number + 1], *later = &LINKS[min(number + 17, count)];
     fetch_ahead(&EDGE_STATES[later->of]);
     fetch_ahead(&EDGE_STATES[later->edge]);
     fetch_ahead(&POINTS[later->inner_node]);
+    return link->next ? NONE : link->of;
+}
+
+/* Lists each item's head under its level, unless that is NONE. The group needs one global atomic
+ * for each level. In the GPU shape a head takes a slot for every PATHS_A_SLOT paths, so that equal
+ * stretches of a list are about equal work. */
+INLINE void list_heads(const gbts_job *job, uint edge, uint level, uint paths, local uint *counts)
+{
+    const uint slots =
+        LANES > 1 ? 1 : clamp((paths + PATHS_A_SLOT - 1) / PATHS_A_SLOT, 1u, (uint)MOST_SLOTS);
+#if GROUP == 1
+    const uint place = level == NONE ? 0 : atomic_add(&STATE->slots[level], slots);
+#else
+    FOR_EACH_IN_GROUP (i, MAX_LEVEL + 1) counts[i] = 0;
+    group_barrier();
+    const uint before = level == NONE ? 0 : group_add(&counts[level], slots);
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, MAX_LEVEL + 1)
+        if (counts[i]) counts[i] = atomic_add(&STATE->slots[i], counts[i]);
+    group_barrier();
+    const uint place = level == NONE ? 0 : counts[level] + before;
+    group_barrier();
+#endif
+    if (level == NONE || !has_room(job, NEED_SLOTS, place, slots, job->layout->slots)) return;
+#pragma unroll 1
+    for (uint i = 0; i < slots; i++) HEADS(level)[place + i] = i ? NONE : edge;
 }
 
 KERNEL gbts_levels(JOB_PARAMETERS)
 {
     local group_space space;
-    local uint top_level, appended[MAX_LEVEL + 1], paths[MAX_LEVEL + 1];
+    local uint top_level, appended[MAX_LEVEL + 1];
     OPEN_JOB;
     if (ITEM == 0) top_level = 0;
-    FOR_EACH_IN_GROUP (level, MAX_LEVEL + 1) paths[level] = 0;
     group_barrier();
     uint debt = first_debt(job), top = 0;
-    const uint links = is_stopped(job) ? 0 : STATE->links;
-    const uint2 share = group_share(1, links + 1);
+    const uint count = is_stopped(job) ? 0 : LANES == 1 ? STATE->continued : STATE->links;
+    const uint2 share = group_share(0, count);
     for (uint base = share.x; base < share.y; base += GROUP) {
-        /* A GPU starts from the last links: those are the innermost, and the others wait for them.
-         */
-        const uint link = GROUP > 1 ? links + 1 - (base + ITEM) : base;
-        uint edge = 0, word = 0;
-        if (LANES > 1) fetch_links_ahead(job, link, share.y - 1);
-        /* An edge is settled by the item that has the last link of its list. */
-        if (base + ITEM < share.y && !LINKS[link].next) {
-            edge = LINKS[link].of;
-            word = settle(job, edge);
-        }
+        const uint edge = base + ITEM < share.y ? edge_to_settle(job, base + ITEM, count) : NONE;
+        const uint word = edge == NONE ? 0 : settle(job, edge);
         top = max(top, LEVEL_OF(word));
-        const uint level = admit_head(job, word, &debt);
-        if (level != NONE) group_add(&paths[level], min(PATHS_OF(word), 1024u));
-        const uint place = group_append(level, STATE->heads, MAX_LEVEL + 1, appended);
-        if (level != NONE && has_room(job, NEED_HEADS, place, 1, job->layout->heads))
-            HEADS(level)[place] = edge;
+        list_heads(job, edge, admit_head(job, word, &debt), PATHS_OF(word), appended);
     }
     group_raise(&top_level, top);
-    FOR_EACH_IN_GROUP (level, MAX_LEVEL + 1)
-        if (paths[level]) atomic_add(&STATE->paths[level], paths[level]);
     settle_debts(job, debt, &space);
     if (ITEM == 0 && top_level) atomic_max(&STATE->top_level, top_level);
 }

@@ -6,8 +6,8 @@ enum { LISTED_PAIRS = LISTED / 2, NO_LINK = 0xFFFF };
 
 typedef struct pair_list {
     uint inner[LISTED_PAIRS + LANES], outer[LISTED_PAIRS + LANES];
-    ushort place[LISTED_PAIRS]; /* among the group's links */
-    uint count, links, first_link;
+    ushort place[LISTED_PAIRS]; /* among the group's links, and then its continued edges */
+    uint count, links, first_link, continued, first_continued;
 } pair_list;
 
 /* With `marks_gate`, which is set if a later pass is gated, a link opens the gate of its inner
@@ -29,11 +29,13 @@ INLINE uint reserve_links(const gbts_job *job, uint count)
     return has_room(job, NEED_LINKS, first, count, job->layout->links) ? first : NONE;
 }
 
-INLINE void put_link(const gbts_job *job, uint place, uint inner, uint outer)
+/* Returns whether it is the first link of the outer edge. */
+INLINE bool put_link(const gbts_job *job, uint place, uint inner, uint outer)
 {
     const uint node = ENDS[inner].x,
                next = layer_exchange(&EDGE_STATES[outer].first_link, place + 1);
     *(global uint4 *)&LINKS[place + 1] = (uint4)(inner, node, next, outer);
+    return !next;
 }
 
 #if LANES > 1
@@ -110,9 +112,20 @@ INLINE void link_listed(const gbts_job *job, local pair_list *list, bool marks_g
     group_barrier();
     if (ITEM == 0) list->first_link = reserve_links(job, list->links);
     group_barrier();
-    FOR_EACH_IN_GROUP (i, list->first_link == NONE ? 0 : count)
+    const uint placed = list->first_link == NONE ? 0 : count;
+    FOR_EACH_IN_GROUP (i, placed)
         if (list->place[i] != NO_LINK)
-            put_link(job, list->first_link + list->place[i], list->inner[i], list->outer[i]);
+            list->place[i] =
+                put_link(job, list->first_link + list->place[i], list->inner[i], list->outer[i])
+                    ? (ushort)group_increment(&list->continued)
+                    : NO_LINK;
+    group_barrier();
+    if (ITEM == 0 && list->continued)
+        list->first_continued = atomic_add(&STATE->continued, list->continued);
+    group_barrier();
+    FOR_EACH_IN_GROUP (i, placed)
+        if (list->place[i] != NO_LINK)
+            CONTINUED[list->first_continued + list->place[i]] = list->outer[i];
 }
 
 #endif
@@ -140,20 +153,23 @@ INLINE void list_pairs(const gbts_job *job, local pair_list *list, uint inner, u
             list->outer[slot] = other;
         } else if (is_link(job, inner, other, marks_gate)) {
             const uint place = reserve_links(job, 1);
-            if (place != NONE) put_link(job, place, inner, other);
+            if (place != NONE && put_link(job, place, inner, other))
+                CONTINUED[atomic_inc(&STATE->continued)] = other;
         }
     }
 #endif
 }
 
-/* Compares an edge's slope with those of the edges that leave its outer node. `team` items share
- * that work, and this is number `member` of them. */
-INLINE void pair_edge(const gbts_job *job, local pair_list *list, uint edge, uint member, uint team,
-                      bool marks_gate, uint *debt)
+/* Compares an edge's slope with those of the edges that leave its outer node. A team of 2^team_bits
+ * items shares that work, and this is number `member` of them. */
+INLINE void pair_edge(const gbts_job *job, local pair_list *list, uint edge, uint member,
+                      uint team_bits, bool marks_gate, uint *debt)
 {
     const uint2 onward = OUTGOING[ENDS[edge].y];
+    const uint team = 1u << team_bits;
     const float inverse = 1.0f / SLOPES[edge];
-    if (!spend(job, debt, member ? 0 : onward.y)) return;
+    const uint share = onward.y / team + (member < onward.y % team);
+    if (!spend(job, debt, share)) return;
 #pragma unroll 1
     for (uint i = member * RUN; i < onward.y; i += team * RUN) {
         uint bits = 0;
@@ -182,13 +198,15 @@ INLINE void pair_edges(const gbts_job *job, local pair_list *list, uint first, u
             leading[found] = edge;
             found += OUTGOING[ENDS[edge].y].y != 0;
         }
-        for (uint i = 0; i < found; i++) pair_edge(job, list, leading[i], 0, 1, marks_gate, debt);
+        for (uint i = 0; i < found; i++) pair_edge(job, list, leading[i], 0, 0, marks_gate, debt);
     }
 #else
-    /* Later passes have few edges, most of which have many partners. */
-    const uint team_bits = pass ? 2 : 0, team = 1u << team_bits;
-    FOR_EACH_IN_EVENT (i, 0, count << team_bits)
-        pair_edge(job, list, first + (i >> team_bits), i & (team - 1), team, marks_gate, debt);
+    /* Later passes have few edges, most of which have many partners. The teams grow while the
+     * device has items to spare. */
+    const uint spare = job->layout->event_groups * GROUP / max(count, 1u);
+    const uint bits = highest_bit(clamp(spare, pass ? 4u : 1u, 16u));
+    FOR_EACH_IN_EVENT (i, 0, count << bits)
+        pair_edge(job, list, first + (i >> bits), i & ((1u << bits) - 1), bits, marks_gate, debt);
 #endif
 }
 
@@ -197,7 +215,7 @@ KERNEL gbts_links(JOB_PARAMETERS, uint pass)
     local group_space space;
     local pair_list list;
     OPEN_JOB;
-    if (ITEM == 0) list.count = list.links = 0;
+    if (ITEM == 0) list.count = list.links = list.continued = 0;
     group_barrier();
     uint debt = first_debt(job);
     const uint first = edges_before_pass(job, pass),

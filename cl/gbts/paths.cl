@@ -40,7 +40,7 @@ INLINE uint start_candidate(const gbts_job *job, local edge_path *path)
 {
     if (path->length < job->cuts->least_level) return NONE;
     const uint place = layer_increment(&STATE->candidates);
-    if (!has_room(job, NEED_HEADS, place, 1, job->layout->heads)) return NONE;
+    if (!has_room(job, NEED_CANDIDATES, place, 1, job->layout->candidates)) return NONE;
     /* The claims on its hits must have these very bits, which a second division need not give. */
     const float quality = -path->score / (float)(path->length + 1);
     CANDIDATES[place].quality = path->quality = quality;

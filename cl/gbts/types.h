@@ -28,8 +28,9 @@ enum {
 enum { LOG_NOT_FINITE, LOG_ON_BEAM_LINE, LOG_TOO_MUCH_WORK, LOG_TOO_MANY_PATHS };
 
 /* The capacities that can grow. That of seeds is for the whole job, and the others for each event.
- * A head is an edge whose level is high enough to start a seed. */
-enum { NEED_EDGES, NEED_LINKS, NEED_HEADS, NEED_LEVELS, NEED_SEEDS };
+ * A head is an edge whose level is high enough to start a seed, and takes slots in the list of its
+ * level. */
+enum { NEED_EDGES, NEED_LINKS, NEED_SLOTS, NEED_LEVELS, NEED_CANDIDATES, NEED_SEEDS };
 
 enum { MAX_LEVEL = 16, MAX_HITS = MAX_LEVEL + 1, MAX_PASSES = 32, GATE_CELLS = 16 };
 /* Seeds are put in order through buckets of quality. These are so many because the qualities of
@@ -108,9 +109,10 @@ typedef struct event_state {
     STARTS_LINE uint32_t work[2];
     STARTS_LINE uint32_t nodes;
     uint32_t links, candidates, seeds;
-    STARTS_LINE uint32_t heads[MAX_LEVEL + 1];
-    STARTS_LINE uint32_t paths[MAX_LEVEL + 1]; /* by level; a rough count, to share out the work */
-    uint32_t turns_taken, turns_done;          /* see follow_gpu.cl */
+    STARTS_LINE uint32_t continued;
+    STARTS_LINE uint32_t slots[MAX_LEVEL + 1]; /* those taken in each level's list of heads */
+    STARTS_LINE uint32_t turns_taken;          /* see follow_gpu.cl */
+    STARTS_LINE uint32_t turns_done;
     STARTS_LINE uint32_t turns_released;
     STARTS_LINE uint32_t edges[MAX_PASSES];
     uint32_t tasks[MAX_PASSES];
@@ -168,6 +170,7 @@ enum {
     AT_SLOPES,
     AT_EDGE_STATES,
     AT_LINKS,
+    AT_CONTINUED,
     AT_BRANCHES,
     AT_HEADS,
     AT_CANDIDATES,
@@ -182,12 +185,12 @@ typedef struct gbts_layout {
     uint64_t most_work;
     gbts_sizes sizes;
     uint32_t rows, events;
-    uint32_t edges, links, heads, levels, seeds; /* the capacities */
-    uint32_t task_windows;                       /* see task_size in nodes.cl */
+    uint32_t edges, links, slots, levels, candidates, seeds; /* the capacities */
+    uint32_t task_windows;                                   /* see task_size in nodes.cl */
+    uint32_t event_groups; /* those that a GPU can run at once for each event */
     uint32_t most_looks;   /* how long an item of gbts_levels waits for others */
     uint32_t graph_stride; /* of AT_GRAPH_STARTS; 0 if the graph is not wanted */
     uint32_t at[ARRAYS];   /* in units of ARRAY_ALIGNMENT */
-    uint32_t unused;       /* Mesa takes no argument with padding at its end */
 } gbts_layout;
 
 #endif

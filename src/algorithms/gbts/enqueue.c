@@ -3,17 +3,22 @@
 #include "algorithms/gbts/geometry.h"
 #include "algorithms/gbts/seeder.h"
 #include "base/tuning.h"
+#include "model/job_arrays.h"
 
 #include <math.h>
 
 /* Eight items for each candidate must stay countable in 32 bits. */
 #define LARGEST_CAPACITY (UINT32_C(1) << 29)
 
+_Static_assert(offsetof(gbts_layout, at[ARRAYS]) == sizeof(gbts_layout),
+               "Mesa takes no argument with padding at its end");
+
 typedef struct gbts_attempt {
     hepcl_pass *pass;
     const gbts_seeder *seeder;
     const hepcl_bound_table *input;
-    const hepcl_buffer *geometry, *zeroed, *scratch;
+    const hepcl_buffer *geometry;
+    job_buffers buffers;
     gbts_layout layout;
     uint32_t launches;
     bool wants_graph, has_a_core_an_event;
@@ -54,12 +59,13 @@ static hepcl_status choose_capacities(gbts_attempt *attempt, hepcl_error *err)
         attempt->pass, NEED_EDGES,
         attempt->wants_graph || !attempt->seeder->geometry.least_chain ? edges : edges / 2);
     layout->links = hepcl_pass_capacity(attempt->pass, NEED_LINKS, edges / 4);
-    layout->heads = hepcl_pass_capacity(attempt->pass, NEED_HEADS, edges / 24);
+    layout->slots = hepcl_pass_capacity(attempt->pass, NEED_SLOTS, edges / 16);
+    layout->candidates = hepcl_pass_capacity(attempt->pass, NEED_CANDIDATES, edges / 24);
     layout->seeds = hepcl_pass_capacity(attempt->pass, NEED_SEEDS, edges / 100 * layout->events);
     layout->levels = hepcl_pass_capacity(attempt->pass, NEED_LEVELS, 8);
     if (layout->levels > layout->sizes.longest_chain) layout->levels = layout->sizes.longest_chain;
     if (layout->edges < LARGEST_CAPACITY && layout->links < LARGEST_CAPACITY &&
-        layout->heads < LARGEST_CAPACITY)
+        layout->slots < LARGEST_CAPACITY && layout->candidates < LARGEST_CAPACITY)
         return HEPCL_OK;
     return HEPCL_FAIL(err, HEPCL_E_LIMIT,
                       "an event is past the limit of %u edges, links or candidates",
@@ -79,7 +85,7 @@ static hepcl_status allocate(gbts_attempt *attempt, hepcl_error *err)
         [AT_BUCKETS] = events * QUALITY_BUCKETS * 2 * word,
         [AT_RUN_SEEDS] = events * BUCKET_RUNS * word,
         [AT_OWNERS] = rows * word,
-        [AT_FIRST_TIES] = events * layout->heads * word,
+        [AT_FIRST_TIES] = events * layout->candidates * word,
         [AT_OPEN_GATES] = (rows / 32 + 2 * events) * word,
         [AT_GRAPH_STARTS] = 2 * word * layout->graph_stride,
         [AT_STAGED] = 4 * word * rows,
@@ -95,22 +101,13 @@ static hepcl_status allocate(gbts_attempt *attempt, hepcl_error *err)
         [AT_SLOPES] = word * (edges + NODE_PADDING),
         [AT_EDGE_STATES] = 2 * word * edges,
         [AT_LINKS] = events * layout->links * sizeof(gbts_link),
+        [AT_CONTINUED] = attempt->seeder->gpu_shape ? events * layout->links * word : 0,
         [AT_BRANCHES] = events * layout->links * sizeof(gbts_branch),
-        [AT_HEADS] = events * layout->heads * layout->levels * word,
-        [AT_CANDIDATES] = events * layout->heads * sizeof(gbts_candidate),
-        [AT_SEEDS] = events * layout->heads * 2 * word};
-    uint64_t units[2] = {0};
-    for (size_t array = 0; array < ARRAYS; array++) {
-        uint64_t *used = &units[array >= ZEROED_ARRAYS];
-        layout->at[array] = (uint32_t)*used;
-        *used += (bytes[array] + ARRAY_ALIGNMENT - 1) / ARRAY_ALIGNMENT;
-        if (*used > UINT32_MAX)
-            return HEPCL_FAIL(err, HEPCL_E_MEMORY,
-                              "out of device memory: the job needs more than 512 GiB");
-    }
-    attempt->scratch = hepcl_pass_scratch(attempt->pass, units[1] * ARRAY_ALIGNMENT);
-    attempt->zeroed = hepcl_pass_zeroed(attempt->pass, units[0] * ARRAY_ALIGNMENT);
-    return HEPCL_OK;
+        [AT_HEADS] = events * layout->slots * layout->levels * word,
+        [AT_CANDIDATES] = events * layout->candidates * sizeof(gbts_candidate),
+        [AT_SEEDS] = events * layout->candidates * 2 * word};
+    return allocate_arrays(attempt->pass, bytes, ARRAYS, ZEROED_ARRAYS, ARRAY_ALIGNMENT, layout->at,
+                           &attempt->buffers, err);
 }
 
 /* The groups that an event gets for about `count` pieces of work: enough for each item to take
@@ -134,8 +131,8 @@ static void launch(gbts_attempt *attempt, gbts_stage stage, size_t groups,
                                             HEPCL_VALUE(attempt->layout),
                                             HEPCL_TABLE(attempt->input),
                                             HEPCL_BUFFER(attempt->geometry),
-                                            HEPCL_BUFFER(attempt->zeroed),
-                                            HEPCL_BUFFER(attempt->scratch),
+                                            HEPCL_BUFFER(attempt->buffers.zeroed),
+                                            HEPCL_BUFFER(attempt->buffers.scratch),
                                             HEPCL_BUFFER(hepcl_pass_report(attempt->pass)),
                                             HEPCL_VALUE(attempt->launches)};
     for (size_t i = 0; i < count; i++) arguments[SHARED + i] = more[i];
@@ -154,13 +151,20 @@ static void build_graph(gbts_attempt *attempt)
 {
     const gbts_layout *layout = &attempt->layout;
     const uint64_t rows = layout->rows / layout->events;
+    const bool gpu_shape = attempt->seeder->gpu_shape,
+               has_large_teams = gpu_shape && layout->events == 1;
     launch(attempt, STAGE_HITS, groups_for(attempt, rows, 1), NULL, 0);
     launch(attempt, PLACE_NODES, attempt->has_a_core_an_event ? 1 : layout->sizes.bins, NULL, 0);
     for (uint32_t pass = 0; pass < layout->sizes.passes; pass++) {
         LAUNCH(MAKE_EDGES, groups_for(attempt, (pass ? 3 : 8) * rows, 1), HEPCL_VALUE(pass));
-        LAUNCH(MAKE_LINKS, groups_for(attempt, layout->edges, pass ? 6 : 1), HEPCL_VALUE(pass));
+        LAUNCH(MAKE_LINKS, groups_for(attempt, layout->edges, pass && !has_large_teams ? 6 : 1),
+               HEPCL_VALUE(pass));
     }
-    launch(attempt, FIND_LEVELS, groups_for(attempt, layout->links, 1), NULL, 0);
+    /* A GPU's items wait for each other, so none should have a second edge to settle. There are
+     * seldom more such edges than half the room for links. */
+    const size_t all_at_once = layout->links / 2 / attempt->seeder->group_size + 1;
+    launch(attempt, FIND_LEVELS, gpu_shape ? all_at_once : groups_for(attempt, layout->links, 1),
+           NULL, 0);
 }
 
 static void find_seeds(gbts_attempt *attempt)
@@ -170,16 +174,13 @@ static void find_seeds(gbts_attempt *attempt)
     const gbts_seeder *seeder = attempt->seeder;
     /* Without masks the rounds are independent. */
     const bool at_once = isinf(cuts->most_unmasking) || seeder->groups_may_wait;
-    /* A GPU gets no more groups than it holds at once. These take so much local memory that it
-     * holds half the usual number. */
-    const size_t resident = seeder->resident_groups / 2 / layout->events + 1;
-    size_t groups = groups_for(attempt, 8 * (uint64_t)layout->heads, 1);
-    if (seeder->gpu_shape && groups > resident) groups = resident;
+    size_t groups = groups_for(attempt, 8 * (uint64_t)layout->slots, 1);
+    if (seeder->gpu_shape && groups > layout->event_groups) groups = layout->event_groups;
     for (uint32_t round = layout->levels, last = 0; round >= cuts->least_level; round = last - 1) {
         last = at_once ? cuts->least_level : round;
         LAUNCH(FOLLOW_PATHS, groups, HEPCL_VALUE(round), HEPCL_VALUE(last));
     }
-    launch(attempt, DROP_CLONES, groups_for(attempt, layout->heads, 2), NULL, 0);
+    launch(attempt, DROP_CLONES, groups_for(attempt, layout->candidates, 2), NULL, 0);
 }
 
 static void order_graph(gbts_attempt *attempt)
@@ -188,8 +189,8 @@ static void order_graph(gbts_attempt *attempt)
     launch(attempt, COUNT_GRAPH, groups_for(attempt, layout->edges, 2), NULL, 0);
     const uint32_t first =
         layout->at[AT_GRAPH_STARTS] * (uint32_t)(ARRAY_ALIGNMENT / sizeof(uint32_t));
-    hepcl_pass_scan(attempt->pass, attempt->zeroed, first, layout->graph_stride);
-    hepcl_pass_scan(attempt->pass, attempt->zeroed, first + layout->graph_stride,
+    hepcl_pass_scan(attempt->pass, attempt->buffers.zeroed, first, layout->graph_stride);
+    hepcl_pass_scan(attempt->pass, attempt->buffers.zeroed, first + layout->graph_stride,
                     layout->graph_stride);
 }
 
@@ -213,6 +214,9 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
         layout->rows > attempt->seeder->resident_groups * attempt->seeder->group_size / 2;
     layout->task_windows = attempt->seeder->task_windows * (fills_device ? 4 : 1);
     layout->most_looks = fills_device ? 8 : 24;
+    /* The larger kernels take so many registers that a GPU holds half the usual number of groups.
+     */
+    layout->event_groups = (uint32_t)(attempt->seeder->resident_groups / 2 / layout->events + 1);
     HEPCL_TRY(find_geometry(attempt, err));
     HEPCL_TRY(choose_capacities(attempt, err));
     /* A link joins two edges, so the linked edges are at most twice as many as the links. */
@@ -230,7 +234,8 @@ hepcl_status gbts_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     build_graph(attempt);
     if (wants_seeds) find_seeds(attempt);
     if (attempt->wants_graph) order_graph(attempt);
-    LAUNCH(WRITE_SEEDS, groups_for(attempt, layout->heads, attempt->seeder->gpu_shape ? 2 : 4) + 1,
+    LAUNCH(WRITE_SEEDS,
+           groups_for(attempt, layout->candidates, attempt->seeder->gpu_shape ? 2 : 4) + 1,
            HEPCL_TABLE(outputs[OUT_SEEDS]), HEPCL_VALUE(wants_seeds));
     for (uint32_t which = OUT_EDGES; which <= OUT_LINKS; which++)
         if (outputs[which]->buffer)
