@@ -73,8 +73,8 @@ static worker_request comparison(const tuning_run *run, const algorithm_search *
                             search->hash, seconds_now() + COMPARISON_SHARE * run->seconds};
 }
 
-static hepcl_status measure_built_in(tuning_run *run, algorithm_search *search, double end,
-                                     hepcl_error *err)
+hepcl_status measure_built_in(tuning_run *run, algorithm_search *search, double end,
+                              hepcl_error *err)
 {
     const double start = seconds_now();
     const worker_request request = {.kind = MEASURE,
@@ -131,7 +131,6 @@ static hepcl_status try_changes(tuning_run *run, algorithm_search *search, size_
 hepcl_status climb(tuning_run *run, algorithm_search *search, double last_start, double end,
                    hepcl_error *err)
 {
-    if (search->built_in_stage == BUILT) HEPCL_TRY(measure_built_in(run, search, end, err));
     if (search->built_in_stage != TIMED) return HEPCL_OK;
     if (search->start_stage == BUILT) HEPCL_TRY(check_start(run, search, end, err));
     if (search->start_stage < TIMED) return HEPCL_OK;

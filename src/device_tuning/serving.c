@@ -112,8 +112,8 @@ static hepcl_status measure(trial *candidate, worker_reply *reply, hepcl_error *
     enum { SAMPLES = 9 };
     HEPCL_TRY(trial_check(candidate, &reply->hash, err));
     timed_pairs pairs = {0};
-    for (const double end = seconds_now() + 0.2; pairs.count < SAMPLES && seconds_now() < end;
-         pairs.count++) {
+    for (const double end = seconds_now() + 0.2;
+         !pairs.count || (pairs.count < SAMPLES && seconds_now() < end); pairs.count++) {
         HEPCL_TRY(trial_time(candidate, &pairs.candidate[pairs.count], err));
         pairs.present[pairs.count] = pairs.candidate[pairs.count];
     }

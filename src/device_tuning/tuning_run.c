@@ -9,8 +9,8 @@
 
 /* Shares of the run's time: the search starts nothing after the first, and is stopped at the
    second. The rest confirms what it has found, and is stopped at the third. */
-#define SEARCH_SHARE 0.8
-#define SEARCH_END_SHARE 0.88
+#define SEARCH_SHARE 0.85
+#define SEARCH_END_SHARE 0.92
 #define END_SHARE 1.1
 
 hepcl_status tell_progress(const tuning_run *run, hepcl_error *err)
@@ -83,10 +83,18 @@ static bool has_work_left(const tuning_run *run, const algorithm_search *search)
            count_untimed(run, search, true);
 }
 
-static size_t count_unfinished(const tuning_run *run, size_t first)
+/* Lists the searches with work left, the quickest first, which leave their spare time to the
+   others. Returns their number. */
+static size_t list_unfinished(tuning_run *run, algorithm_search *list[MOST_TUNED_ALGORITHMS])
 {
     size_t count = 0;
-    for (size_t i = first; i < run->count; i++) count += has_work_left(run, &run->searches[i]);
+    for (algorithm_search *search = run->searches; search < run->searches + run->count; search++) {
+        if (!has_work_left(run, search)) continue;
+        size_t place = count++;
+        for (; place && list[place - 1]->measuring_seconds > search->measuring_seconds; place--)
+            list[place] = list[place - 1];
+        list[place] = search;
+    }
     return count;
 }
 
@@ -101,19 +109,24 @@ static hepcl_status run_round(tuning_run *run, double last_start, hepcl_error *e
 {
     const double now = seconds_now(), left = last_start - now;
     HEPCL_TRY(build_choices(run, now + 0.4 * left, now + 0.7 * left, err));
+    /* Every algorithm has its first turn before any has a second. */
+    const double end = run->began + SEARCH_END_SHARE * run->seconds;
     for (size_t i = 0; i < run->count && seconds_now() < last_start; i++)
-        if (has_work_left(run, &run->searches[i]))
-            HEPCL_TRY(climb(run, &run->searches[i],
-                            end_of_share(last_start, count_unfinished(run, i)),
-                            run->began + SEARCH_END_SHARE * run->seconds, err));
+        if (run->searches[i].built_in_stage == BUILT)
+            HEPCL_TRY(measure_built_in(run, &run->searches[i], end, err));
+    algorithm_search *unfinished[MOST_TUNED_ALGORITHMS];
+    const size_t count = list_unfinished(run, unfinished);
+    for (size_t i = 0; i < count && seconds_now() < last_start; i++)
+        HEPCL_TRY(climb(run, unfinished[i], end_of_share(last_start, count - i), end, err));
     return HEPCL_OK;
 }
 
 hepcl_status tuning_search(tuning_run *run, hepcl_error *err)
 {
     const double last_start = run->began + SEARCH_SHARE * run->seconds;
+    algorithm_search *unfinished[MOST_TUNED_ALGORITHMS];
     /* The last rounds would be ever shorter, and only cut builds short. */
-    while (seconds_now() < last_start - 0.02 * run->seconds && count_unfinished(run, 0))
+    while (seconds_now() < last_start - 0.02 * run->seconds && list_unfinished(run, unfinished))
         HEPCL_TRY(run_round(run, last_start, err));
     size_t changed = 0;
     for (algorithm_search *search = run->searches; search < run->searches + run->count; search++)

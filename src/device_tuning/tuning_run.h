@@ -85,6 +85,9 @@ hepcl_status build_choices(tuning_run *run, double last_start, double end, hepcl
 /* Has the first worker answer. */
 hepcl_status ask_worker(tuning_run *run, const worker_request *request, double end,
                         worker_reply *reply, hepcl_error *err);
+/* Finds the right hash and the times, once the built-in sizes are built. */
+hepcl_status measure_built_in(tuning_run *run, algorithm_search *search, double end,
+                              hepcl_error *err);
 /* Times the changes that are built, and adopts those that gain. None starts after `last_start`. */
 hepcl_status climb(tuning_run *run, algorithm_search *search, double last_start, double end,
                    hepcl_error *err);

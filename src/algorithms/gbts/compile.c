@@ -13,7 +13,14 @@
 
 enum { LOCAL_BYTES_AN_ITEM = 176 };
 
-enum { SIZE_GROUP, SIZE_TASK_NODES, SIZE_TASK_WINDOWS, SIZE_LISTED_EDGES, SIZE_GRID };
+enum {
+    SIZE_GROUP,
+    SIZE_TASK_NODES,
+    SIZE_TASK_WINDOWS,
+    SIZE_LISTED_EDGES,
+    SIZE_TRIAL_WORDS,
+    SIZE_GRID
+};
 
 /* clang-format off */
 const hepcl_launch_size gbts_launch_sizes[] = {
@@ -26,6 +33,9 @@ const hepcl_launch_size gbts_launch_sizes[] = {
     /* The edges that a group gathers in local memory. */
     [SIZE_LISTED_EDGES] = {"listed_edges", true, {3072, 2048, 2048, 1024, 1024},
         {512, 1024, 2048, 4096}, {1536, 3072, 6144}},
+    /* With 36 words, each item has room for a path of any length but the longest. With fewer, a
+       group takes turns at long paths instead, so that more groups fit in local memory. */
+    [SIZE_TRIAL_WORDS] = {"trial_words", true, {36, 36, 24, 24, 36}, {24, 36}, {0}},
     [SIZE_GRID] = GRID_SIZE,
     BATCH_SIZE,
     {0}};
@@ -54,12 +64,10 @@ static void compile(hepcl_setup *setup, gbts_seeder *seeder)
     while (listed_edges > 64 && (seeder->gpu_shape ? 6 : 9) * listed_edges > device.local_bytes)
         listed_edges /= 2;
 
-    /* With 36 words, each item has room for a path of any length but the longest. The groups of
-       AMD and Intel take turns at long paths instead, so that more of them fit in local memory. */
-    const int trial_words = device.kind == KIND_AMD_GPU || device.kind == KIND_INTEL_GPU ? 24 : 36;
     char defines[128];
-    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u -DTRIAL_WORDS_AN_ITEM=%d",
-             launch_size(setup, &gbts_launch_sizes[SIZE_TASK_NODES]), listed_edges, trial_words);
+    snprintf(defines, sizeof defines, "-DTASK_NODES=%u -DLISTED=%u -DTRIAL_WORDS_AN_ITEM=%u",
+             launch_size(setup, &gbts_launch_sizes[SIZE_TASK_NODES]), listed_edges,
+             launch_size(setup, &gbts_launch_sizes[SIZE_TRIAL_WORDS]));
     const hepcl_source *const sources[] = {
         &gbts_types_h,
         &gbts_job_cl,

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { SIZE_DIGIS, SIZE_CROWDING };
+enum { SIZE_DIGIS, SIZE_CROWDING, SIZE_HELD_SHIFTS };
 
 /* clang-format off */
 const hepcl_launch_size mahi_launch_sizes[] = {
@@ -18,6 +18,8 @@ const hepcl_launch_size mahi_launch_sizes[] = {
     /* A fit takes all the registers of an item, so a GPU holds this many times fewer items. A job
        with more digis than that gains from sorting; a smaller one would only pay for the launch. */
     [SIZE_CROWDING] = {"crowding", false, {8, 8, 8, 8, 8}, {2, 8, 32}, {0}},
+    /* A fit holds each pulse on time, late and early, or else only the first; see SPARING. */
+    [SIZE_HELD_SHIFTS] = {"held_shifts", true, {3, 3, 1, 3, 3}, {1, 3}, {0}},
     BATCH_SIZE,
     {0}};
 /* clang-format on */
@@ -45,7 +47,7 @@ static hepcl_program *compile_program(hepcl_setup *setup, const char *shared_def
     const hepcl_source *const one_fit[] = {FIRST_SOURCES, LAST_SOURCES};
     const hepcl_source *const two_fits[] = {FIRST_SOURCES, FIT_SOURCES, LAST_SOURCES};
     char defines[256];
-    const bool spares = kind_of_device(hepcl_setup_context(setup)) == KIND_AMD_GPU;
+    const bool spares = launch_size(setup, &mahi_launch_sizes[SIZE_HELD_SHIFTS]) == 1;
     snprintf(defines, sizeof defines, "%s -DCHUNK=%zu -DSWITCHES=%d -DSORTING=%d -DSPARING=%d%s",
              shared_defines, chunk, switches, sorting, spares,
              sorting ? "" : " -DHEPCL_MANY_REGISTERS");
