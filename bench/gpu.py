@@ -75,6 +75,7 @@ def rows_of(bench: Bench, job: Job, peaks: Row) -> dict[str, Row]:
             "us": alone,
             "times the floor": alone / floors["one event"],
             "from a view, us": 1000 * totals["view_ms"],
+            "from arrays, us": 1000 * totals["arrays_ms"],
             "device MB": single["peak_device_bytes"] / 1e6,
             "objects a warm job": single["objects_created_in_last_repeat"],
         },

@@ -1,5 +1,5 @@
-/* Times one event from a pinned table and from a view, then each of its commands from the trace,
-   and prints the medians as JSON.
+/* Times one event from a pinned table, from an array of structs and from separate arrays, then each
+   of its commands from the trace, and prints the medians as JSON.
 
    usage: hepcl-profile INPUT REPEATS ALGORITHM [OPTION VALUE]...
    The options are the command's --preset, --conditions, --set and --columns, and are applied in
@@ -55,19 +55,19 @@ typedef struct bench {
     hepcl_context *context;
     hepcl_queue *queue;
     hepcl_chain *chain;
-    hepcl_table *pinned, *view;
+    hepcl_table *event, *pinned, *view, *arrays;
     char *structs;
     hepcl_job_options options;
 } bench;
 
-/* The file's first event, in a pinned table and in an array of structs. */
+/* The file's first event, in a pinned table, in an array of structs and in ordinary arrays. */
 static hepcl_status load(bench *setup, const char *path, hepcl_error *err)
 {
     hepcl_reader *reader = NULL;
-    hepcl_table *event = NULL;
     hepcl_event_id number;
     HEPCL_TRY(hepcl_reader_open(path, hepcl_chain_input(setup->chain, 0), NULL, &reader, err));
-    HEPCL_TRY(hepcl_reader_next(reader, &event, &number, err));
+    HEPCL_TRY(hepcl_reader_next(reader, &setup->event, &number, err));
+    const hepcl_table *event = setup->event;
     hepcl_reader_release(reader);
     if (!event) return HEPCL_FAIL(err, HEPCL_E_INPUT, "%s has no event", path);
     hepcl_column columns[MAX_COLUMNS];
@@ -78,6 +78,8 @@ static hepcl_status load(bench *setup, const char *path, hepcl_error *err)
     }
     const size_t rows = hepcl_table_rows(event);
     HEPCL_TRY(hepcl_table_create(setup->context, columns, count, rows, 1, &setup->pinned, err));
+    /* The reader's table has a block, which a chain would not take for a view. */
+    HEPCL_TRY(hepcl_table_view(columns, count, rows, &setup->arrays, err));
     char *member = setup->structs = calloc(rows + 1, stride + 1);
     if (!member) return HEPCL_FAIL(err, HEPCL_E_MEMORY, "out of memory");
     for (size_t i = 0; i < count; i++) {
@@ -90,9 +92,7 @@ static hepcl_status load(bench *setup, const char *path, hepcl_error *err)
         columns[i].stride = stride;
         member += bytes;
     }
-    const hepcl_status status = hepcl_table_view(columns, count, rows, &setup->view, err);
-    hepcl_table_release(event);
-    return status;
+    return hepcl_table_view(columns, count, rows, &setup->view, err);
 }
 
 static hepcl_status open_bench(bench *setup, uint64_t trace_limit, const char *path,
@@ -203,17 +203,19 @@ static hepcl_status profile(int argc, char **argv, hepcl_error *err)
     HEPCL_TRY((is_tracks ? make_tracks : make_lone_step)(&argv[3], &untraced, err));
     HEPCL_TRY((is_tracks ? make_tracks : make_lone_step)(&argv[3], &profiled, err));
 
-    double pinned_ms = 0, view_ms = 0, profiled_ms = 0;
+    double pinned_ms = 0, view_ms = 0, arrays_ms = 0, profiled_ms = 0;
     HEPCL_TRY(open_bench(&untraced, 0, argv[1], err));
     HEPCL_TRY(time_jobs(&untraced, untraced.pinned, repeats, &pinned_ms, err));
     HEPCL_TRY(time_jobs(&untraced, untraced.view, repeats, &view_ms, err));
+    HEPCL_TRY(time_jobs(&untraced, untraced.arrays, repeats, &arrays_ms, err));
 
     HEPCL_TRY(open_bench(&profiled, UINT64_MAX, argv[1], err));
     HEPCL_TRY(time_jobs(&profiled, profiled.pinned, repeats, &profiled_ms, err));
 
-    printf("{\"pinned_ms\": %.4f, \"view_ms\": %.4f, \"bytes_in\": %zu, \"bytes_out\": %zu, "
-           "\"commands\": %zu, \"commands_us\": [",
-           pinned_ms, view_ms, bytes_of(untraced.pinned), output_bytes, commands_in_latest_job);
+    printf("{\"pinned_ms\": %.4f, \"view_ms\": %.4f, \"arrays_ms\": %.4f, \"bytes_in\": %zu, "
+           "\"bytes_out\": %zu, \"commands\": %zu, \"commands_us\": [",
+           pinned_ms, view_ms, arrays_ms, bytes_of(untraced.pinned), output_bytes,
+           commands_in_latest_job);
     for (size_t i = 0; i < name_count; i++)
         printf("%s[\"%s\", %.1f]", i ? ", " : "", commands[i].name,
                median(commands[i].microseconds, repeats));

@@ -4,7 +4,7 @@
 #define HEPCL_RUNTIME_MOVES_H
 
 #ifndef __OPENCL_VERSION__
-#include <stdint.h>
+#include "common/blocks.h"
 #endif
 
 enum { MOVES_IN_LAUNCH = 4 };
@@ -18,5 +18,12 @@ typedef struct column_move {
 typedef struct column_moves {
     column_move at[MOVES_IN_LAUNCH];
 } column_moves;
+
+/* The array of structs that lies in a table's block, with a member for each column. */
+typedef struct struct_members {
+    uint64_t offsets[HEPCL_MAX_SPEC_COLUMNS]; /* bytes in the block, for the first struct */
+    uint32_t row_bytes[HEPCL_MAX_SPEC_COLUMNS];
+    uint64_t stride;
+} struct_members;
 
 #endif

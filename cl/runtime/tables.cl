@@ -80,3 +80,13 @@ KERNEL scatter_columns(MOVE_PARAMETERS, uint output, uint room, global const hep
               hepcl_column_at(table, move.place), move.row_bytes, move,
               has_result(report, output, room) ? hepcl_table_rows(table) : 0);
 }
+
+/* Each layer of groups makes one column from a member of the structs. */
+KERNEL split_structs(global uchar *table, struct_members members)
+{
+    const uint place = (uint)get_group_id(1);
+    const column_move move = {members.offsets[place], members.stride, place,
+                              members.row_bytes[place]};
+    copy_rows((global uchar *)hepcl_column_at(table, place), move.row_bytes, table + move.offset,
+              move.stride, move, hepcl_table_rows(table));
+}

@@ -23,6 +23,21 @@ Test(pool, smaller_jobs_create_no_opencl_object)
     cr_assert_eq(strict.objects_created, seen);
 }
 
+Test(pool, a_large_capacity_pins_only_what_its_rows_need)
+{
+    const repeater_rig test_rig = repeater_open((hepcl_context_options){0}, "capacity=4000000");
+    expect_values(repeater_submit(&test_rig, NULL, equal_values(20000, 3), 0), 60000, 3);
+    const uint64_t created = rig_counts(&test_rig.of).objects_created;
+    expect_values(repeater_submit(&test_rig, NULL, equal_values(20000, 3), 0), 60000, 3);
+    cr_assert_eq(rig_counts(&test_rig.of).objects_created, created);
+    /* More rows than are downloaded at first, then more than the block holds, then few. */
+    const uint32_t repeats[] = {4, 20, 1};
+    for (size_t i = 0; i < HEPCL_LENGTH(repeats); i++)
+        expect_values(repeater_submit(&test_rig, NULL, equal_values(20000, repeats[i]), 0),
+                      20000 * (size_t)repeats[i], repeats[i]);
+    cr_assert_lt(test_rig.of.context->pool.pinned.peak, 8 << 20);
+}
+
 Test(pool, only_its_queue_takes_a_block_that_may_be_in_use)
 {
     const rig test_rig = rig_open((hepcl_context_options){0});

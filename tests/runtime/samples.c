@@ -33,6 +33,74 @@ static hepcl_table *resized(const hepcl_table *table, size_t rows)
     return copy;
 }
 
+/* The table's columns as the members of structs, which `gap` unused bytes precede. The last struct
+   ends with its memory, so that the sanitizer sees any read beyond. */
+static hepcl_table *as_structs(const hepcl_table *table, size_t gap)
+{
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    const size_t count = columns_of(table, columns), rows = hepcl_table_rows(table);
+    size_t stride = gap;
+    for (size_t i = 0; i < count; i++) stride += columns[i].stride;
+    if (!rows || !stride) abort();
+    char *structs = calloc(rows, stride), *member = structs + gap;
+    for (size_t i = count; i--;) {
+        const hepcl_column packed = columns[i];
+        for (size_t row = 0; row < rows; row++)
+            memcpy(member + row * stride, (const char *)packed.data + row * packed.stride,
+                   packed.stride);
+        columns[i].data = member;
+        columns[i].stride = stride;
+        member += packed.stride;
+    }
+    hepcl_table *view = NULL;
+    OK(hepcl_table_view(columns, count, rows, &view, &error));
+    OK(hepcl_table_set_events(view, hepcl_table_offsets(table), hepcl_table_events(table), &error));
+    return view;
+}
+
+/* Repeats the table's rows in further events, until there are at least so many. */
+static hepcl_table *in_several_events(const hepcl_table *table, size_t least_rows)
+{
+    const size_t rows = hepcl_table_rows(table), events = least_rows / rows + 1;
+    hepcl_table *all = resized(table, events * rows), *view = NULL;
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    OK(hepcl_table_view(columns, columns_of(all, columns), events * rows, &view, &error));
+    uint32_t *offsets = calloc(events + 1, sizeof *offsets);
+    for (size_t event = 0; event <= events; event++) offsets[event] = (uint32_t)(event * rows);
+    OK(hepcl_table_set_events(view, offsets, events, &error));
+    free(offsets);
+    return view;
+}
+
+Test(samples, a_gpu_splits_an_array_of_structs_itself)
+{
+    const size_t chosen[] = {SAMPLE_TRIPLET, SAMPLE_GBTS, SAMPLE_MAHI, SAMPLE_CLUSTERS};
+    for (size_t i = 0; i < HEPCL_LENGTH(chosen); i++) {
+        const sample job = sample_of(chosen[i]);
+        const rig test_rig =
+            rig_for(&job, (hepcl_context_options){
+                              .shape = HEPCL_SHAPE_GPU, .check_memory = true, .trace_limit = 1000});
+        /* The reader's row_name and row_line would make up most of each struct. */
+        hepcl_table *declared = NULL;
+        OK(hepcl_table_copy(NULL, job.input, hepcl_processor_input(test_rig.processor, 0),
+                            &declared, &error));
+        hepcl_table *arrays = in_several_events(declared, 6000);
+        const hepcl_table *expected = run_sample(&test_rig, &job, arrays);
+        cr_assert_gt(hepcl_table_rows(expected), 0);
+        /* The members are aligned, unaligned, and too far apart to be worth the upload. */
+        const size_t gaps[] = {0, 3, 100};
+        for (size_t k = 0; k < HEPCL_LENGTH(gaps); k++) {
+            cr_assert(
+                same_bytes(expected, run_sample(&test_rig, &job, as_structs(arrays, gaps[k]))));
+            bool was_split = false;
+            for (hepcl_span span = {.size = sizeof span};
+                 hepcl_trace_take(test_rig.context, &span);)
+                was_split |= !strcmp(span.name, "split_structs");
+            cr_assert_eq(was_split, gaps[k] < 100, "sample %zu, gap %zu", chosen[i], gaps[k]);
+        }
+    }
+}
+
 Test(samples, nan_in_any_key_is_refused_by_name)
 {
     for (size_t which = 0; which < SAMPLES; which++) {

@@ -1,4 +1,5 @@
 /* The layout of tables, the checks on their columns and events, and the conversion of views. */
+#include "base/types.h"
 #include "runtime/data/table_copy.h"
 #include "support/fixture.h"
 
@@ -70,6 +71,51 @@ Test(table, views_of_structs_are_packed_and_converted)
     cr_assert(x[0] == 0.1F && x[1] == -2.5F && id[0] == 7 && id[1] == 300);
     wanted[0].type = HEPCL_U8;
     FAILS(table_copy(NULL, view, wanted, 2, &copy, &error), HEPCL_E_INPUT, "column id, row 1: 300");
+}
+
+static void put_number(char *to, hepcl_type type, int number)
+{
+    const int64_t whole = number;
+    if (type == HEPCL_F32) memcpy(to, &(float){(float)number}, sizeof(float));
+    else if (type == HEPCL_F64) memcpy(to, &(double){number}, sizeof(double));
+    else memcpy(to, &whole, hepcl_type_size(type));
+}
+
+/* The rows are more than are copied at a time, and no multiple of four. */
+static void check_copy(hepcl_type from, hepcl_type to, size_t width, size_t gap)
+{
+    enum { ROWS = 8192 + 7 };
+    const size_t size = hepcl_type_size(from), stride = width * size + gap;
+    char *values = calloc(ROWS, stride), *last = values + ROWS * stride - gap - size;
+    for (size_t i = 0; i < ROWS * width; i++)
+        put_number(values + i / width * stride + i % width * size, from, (int)(i % 251));
+    const hepcl_column given = {"a", from, values, stride, width},
+                       wanted = {"a", to, .width = width};
+    hepcl_table *view = NULL, *copy = NULL;
+    OK(hepcl_table_view(&given, 1, ROWS, &view, &error));
+    OK(table_copy(NULL, view, &wanted, 1, &copy, &error));
+    size_t wrong = 0;
+    for (size_t i = 0; i < ROWS * width; i++)
+        wrong += column_value(hepcl_table_column(copy, 0), i / width, i % width) != i % 251;
+    cr_assert_eq(wrong, 0, "type %d to %d, width %zu, gap %zu", from, to, width, gap);
+    hepcl_table_release(copy);
+    /* All bits set are a negative number, or one too large for a narrower type. */
+    put_number(last, from, -1);
+    const bool is_negative = is_real(from) || is_signed_whole(from);
+    if (!is_real(to) && !is_signed_whole(to) && (is_negative || size > hepcl_type_size(to)))
+        FAILS(table_copy(NULL, view, &wanted, 1, &copy, &error), HEPCL_E_INPUT, "row 8198");
+    hepcl_table_release(view);
+    free(values);
+}
+
+Test(table, every_type_becomes_every_other_at_any_width_and_stride)
+{
+    for (hepcl_type from = HEPCL_F32; from <= HEPCL_I64; from++)
+        for (hepcl_type to = HEPCL_F32; to <= HEPCL_I64; to++)
+            for (size_t width = 1; width <= (from == to ? 9 : 2); width++) {
+                check_copy(from, to, width, 0);
+                check_copy(from, to, width, 3);
+            }
 }
 
 Test(table, a_copy_has_the_used_columns_of_the_spec_in_their_types_and_keeps_the_events)

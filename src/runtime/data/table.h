@@ -25,6 +25,10 @@ struct hepcl_table {
     hepcl_context *context; /* whose pool the block came from, or null */
     hepcl_buffer *block;
     uint64_t bytes;
+    /* If not 0, the block holds the caller's structs, and the columns are their members. The header
+       then describes a device block of so many bytes, in which a kernel puts the columns behind the
+       structs. */
+    uint64_t split_bytes;
     hepcl_buffer *uploaded; /* the block's copy on the device, if hepcl_table_upload made one */
 
     callers_buffers *buffers;

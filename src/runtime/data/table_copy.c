@@ -5,10 +5,13 @@
 #include "base/strided.h"
 #include "base/types.h"
 #include "runtime/data/table.h"
+#include "runtime/device/context.h"
 
 #include <hepcl/processor.h>
 
 #include <string.h>
+
+enum { STRUCTS_AT_A_TIME = 8192 };
 
 typedef union any_value {
     float f32;
@@ -62,49 +65,99 @@ static hepcl_status convert(const hepcl_column *to, const hepcl_column *from, si
     return HEPCL_OK;
 }
 
-/* The fast path from integers of 32 or 64 bits to narrower unsigned ones, which is what ids and
-   codes usually need. Returns false for other types, or if a value does not fit; convert then takes
-   over and names the value. */
-static bool narrow(const hepcl_column *to, const hepcl_column *from, size_t rows)
+/* Some values of a column, and their place in the block, where they follow each other. */
+typedef struct stretch {
+    char *to;
+    const char *from;
+    size_t stride, count;
+} stretch;
+
+/* The following functions are inlined with constant sizes, and with a constant stride for values
+   that follow each other. The compiler then makes a loop of vectors for each case. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+SPECIALISED void round_doubles(stretch values, size_t stride)
 {
-    const size_t from_size = hepcl_type_size(from->type), to_size = hepcl_type_size(to->type);
-    if (is_real(from->type) || to->type < HEPCL_U8 || to->type > HEPCL_U32 ||
-        from_size <= to_size || from_size < 4)
-        return false;
-    uint64_t all_bits = 0;
-    for (size_t row = 0, place = 0; row < rows; row++)
-        for (size_t i = 0; i < to->width; i++, place++) {
-            const char *source = (const char *)from->data + row * from->stride + i * from_size;
-            any_value value;
-            if (from_size == 4) memcpy(&value, source, 4);
-            else memcpy(&value, source, 8);
-            const uint64_t bits = from_size == 4 ? value.u32 : value.u64;
-            all_bits |= bits;
-            if (to_size == 1) ((uint8_t *)to->data)[place] = (uint8_t)bits;
-            else if (to_size == 2) ((uint16_t *)to->data)[place] = (uint16_t)bits;
-            else ((uint32_t *)to->data)[place] = (uint32_t)bits;
-        }
-    return !(all_bits >> 8 * to_size);
+    for (size_t i = 0; i < values.count; i++) {
+        double value;
+        memcpy(&value, values.from + i * stride, sizeof value);
+        ((float *)values.to)[i] = (float)value;
+    }
 }
 
-static hepcl_status copy_column(const hepcl_column *to, const hepcl_column *from, size_t rows,
-                                hepcl_error *err)
+/* Stores the low bytes of each whole number, and returns all the bits that any of them has. */
+SPECIALISED uint64_t store_low_bytes(stretch values, size_t stride, size_t from_size,
+                                     size_t to_size)
 {
-    char *target = (char *)to->data;
-    const char *source = from->data;
-    const size_t stride = from->stride;
-    if (to->type == from->type) {
-        pack_rows(target, source, stride, to->stride, rows);
-    } else if (from->type == HEPCL_F64 && to->type == HEPCL_F32 && to->width == 1) {
-        for (size_t row = 0; row < rows; row++) {
-            double value;
-            memcpy(&value, source + row * stride, sizeof value);
-            ((float *)target)[row] = (float)value;
-        }
-    } else if (!narrow(to, from, rows)) {
-        return convert(to, from, rows, err);
+    uint64_t all_bits = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        any_value value;
+        memcpy(&value, values.from + i * stride, from_size);
+        const uint64_t bits = from_size == 1   ? value.u8
+                              : from_size == 2 ? value.u16
+                              : from_size == 4 ? value.u32
+                                               : value.u64;
+        all_bits |= bits;
+        if (to_size == 1) ((uint8_t *)values.to)[i] = (uint8_t)bits;
+        else if (to_size == 2) ((uint16_t *)values.to)[i] = (uint16_t)bits;
+        else ((uint32_t *)values.to)[i] = (uint32_t)bits;
     }
-    return HEPCL_OK;
+    return all_bits;
+}
+
+SPECIALISED uint64_t resize_spaced(stretch values, size_t stride, size_t from_size, size_t to_size)
+{
+    return to_size == 1   ? store_low_bytes(values, stride, from_size, 1)
+           : to_size == 2 ? store_low_bytes(values, stride, from_size, 2)
+                          : store_low_bytes(values, stride, from_size, 4);
+}
+
+SPECIALISED uint64_t resize_from(stretch values, size_t from_size, size_t to_size)
+{
+    return values.stride == from_size ? resize_spaced(values, from_size, from_size, to_size)
+                                      : resize_spaced(values, values.stride, from_size, to_size);
+}
+
+/* The quick ways from doubles to floats, and from whole numbers to unsigned ones of up to 32 bits,
+   which is what ids and codes need. Returns false for other types, or if a value does not fit. */
+static bool convert_quickly(stretch values, hepcl_type from, hepcl_type to)
+{
+    const size_t from_size = hepcl_type_size(from), to_size = hepcl_type_size(to);
+    if (from == HEPCL_F64 && to == HEPCL_F32) {
+        if (values.stride == sizeof(double)) round_doubles(values, sizeof(double));
+        else round_doubles(values, values.stride);
+        return true;
+    }
+    if (is_real(from) || is_real(to) || is_signed_whole(to) || to_size > 4) return false;
+    const uint64_t all_bits = from_size == 1   ? resize_from(values, 1, to_size)
+                              : from_size == 2 ? resize_from(values, 2, to_size)
+                              : from_size == 4 ? resize_from(values, 4, to_size)
+                                               : resize_from(values, 8, to_size);
+    const bool has_negative = is_signed_whole(from) && all_bits >> (8 * from_size - 1);
+    return !has_negative && !(all_bits >> 8 * to_size);
+}
+
+/* Returns false if the column needs convert, which also names a value that does not fit. */
+static bool copy_quickly(const hepcl_column *to, const hepcl_column *from, size_t first,
+                         size_t rows)
+{
+    stretch values = {(char *)to->data + first * to->stride,
+                      (const char *)from->data + first * from->stride, from->stride, rows};
+    if (to->type == from->type) {
+        pack_rows(values.to, values.from, from->stride, to->stride, rows);
+        return true;
+    }
+    if (to->width == 1) return convert_quickly(values, from->type, to->type);
+    /* Wide rows are one stretch if they follow each other, and else one each. */
+    const size_t joined = from->stride == column_row_bytes(from) ? rows : 1;
+    values.stride = hepcl_type_size(from->type);
+    values.count = joined * to->width;
+    for (size_t row = 0; row < rows; row += joined) {
+        if (!convert_quickly(values, from->type, to->type)) return false;
+        values.to += to->stride;
+        values.from += from->stride;
+    }
+    return true;
 }
 
 static void zero_padding(const void *start, size_t bytes)
@@ -112,15 +165,33 @@ static void zero_padding(const void *start, size_t bytes)
     memset((char *)start + bytes, 0, (HEPCL_ALIGNMENT - bytes % HEPCL_ALIGNMENT) % HEPCL_ALIGNMENT);
 }
 
+/* The members of an array of structs are copied as many rows at a time as a core's cache holds, so
+   that they come from memory once, and not once for each column. */
+static size_t rows_at_a_time(const hepcl_column *const *given, size_t count, size_t rows)
+{
+    for (size_t i = 0; i < count; i++)
+        if (given[i]->stride > column_row_bytes(given[i])) return STRUCTS_AT_A_TIME;
+    return rows;
+}
+
 static hepcl_status fill(hepcl_table *table, const hepcl_table *source, hepcl_error *err)
 {
     const size_t offset_bytes = (source->events + 1) * sizeof(uint32_t);
     memcpy(table->offsets, source->offsets, offset_bytes);
     zero_padding(table->offsets, offset_bytes);
-    for (size_t i = 0; table->rows && i < table->column_count; i++) {
+    const size_t rows = table->rows, count = table->column_count;
+    const hepcl_column *given[HEPCL_MAX_COLUMNS];
+    bool is_slow[HEPCL_MAX_COLUMNS] = {0};
+    for (size_t i = 0; i < count; i++) given[i] = hepcl_table_find(source, table->columns[i].name);
+    const size_t step = rows_at_a_time(given, count, rows);
+    for (size_t first = 0; first < rows; first += step)
+        for (size_t i = 0; i < count; i++)
+            is_slow[i] = is_slow[i] || !copy_quickly(&table->columns[i], given[i], first,
+                                                     rows - first < step ? rows - first : step);
+    for (size_t i = 0; i < count; i++) {
         const hepcl_column *column = &table->columns[i];
-        HEPCL_TRY(copy_column(column, hepcl_table_find(source, column->name), table->rows, err));
-        zero_padding(column->data, table->rows * column->stride);
+        if (is_slow[i]) HEPCL_TRY(convert(column, given[i], rows, err));
+        zero_padding(column->data, rows * column->stride);
     }
     return HEPCL_OK;
 }
@@ -147,6 +218,7 @@ hepcl_status hepcl_table_copy(hepcl_context *context, const hepcl_table *table,
     REQUIRE_OUT(out);
     REQUIRE(table);
     REQUIRE(spec);
+    if (context) HEPCL_TRY(context_check(context, err));
     hepcl_column columns[HEPCL_MAX_COLUMNS];
     size_t count = 0;
     for (size_t i = 0; i < spec->column_count && count < HEPCL_MAX_COLUMNS; i++) {

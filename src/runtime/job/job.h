@@ -143,6 +143,9 @@ hepcl_status job_open(hepcl_job *job, const hepcl_buffer *block, uint64_t bytes,
    into its adopted table. */
 hepcl_status job_gather_input(hepcl_job *job, uint32_t index, hepcl_error *err);
 hepcl_status job_scatter_output(hepcl_job *job, uint32_t index, hepcl_error *err);
+/* Enqueues the upload of a table into a block for the list, and the split of any structs in it. */
+hepcl_status job_upload_table(hepcl_job *job, const hepcl_table *table, hepcl_buffer **list,
+                              const hepcl_buffer **out, hepcl_error *err);
 
 /* job_inputs.c */
 

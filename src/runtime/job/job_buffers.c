@@ -1,11 +1,17 @@
-/* Copies inputs from the caller's OpenCL buffers, and outputs to them, with the kernels of
-   cl/runtime/tables.cl. */
+/* Copies inputs from the caller's OpenCL buffers or structs, and outputs to such buffers, with the
+   kernels of cl/runtime/tables.cl. */
 #include "base/checks.h"
 #include "runtime/job/job.h"
 #include "runtime/moves.h"
 
 enum { ROWS_IN_GROUP = 1024, MOST_GROUPS = 1024 };
 enum { MOVE_ARGUMENTS = 2 + MOVES_IN_LAUNCH, MOST_FURTHER_ARGUMENTS = 3 };
+
+static size_t groups_to_copy(size_t rows)
+{
+    const size_t groups = (rows + ROWS_IN_GROUP - 1) / ROWS_IN_GROUP;
+    return groups < MOST_GROUPS ? groups : MOST_GROUPS;
+}
 
 /* Launches a kernel that takes MOVE_PARAMETERS, once for every MOVES_IN_LAUNCH columns of a block.
    `further` has the arguments that follow those, or is null. */
@@ -16,7 +22,6 @@ static hepcl_status move_columns(hepcl_job *job, const hepcl_kernel *kernel,
                                  hepcl_error *err)
 {
     const size_t rows = block->rows < callers->rows ? block->rows : callers->rows;
-    const size_t groups = (rows + ROWS_IN_GROUP - 1) / ROWS_IN_GROUP;
     for (size_t first = 0; first < count; first += MOVES_IN_LAUNCH) {
         column_moves moves = {0};
         hepcl_buffer buffers[MOVES_IN_LAUNCH] = {0};
@@ -34,8 +39,8 @@ static hepcl_status move_columns(hepcl_job *job, const hepcl_kernel *kernel,
         }
         if (further)
             memcpy(arguments + MOVE_ARGUMENTS, further, MOST_FURTHER_ARGUMENTS * sizeof *further);
-        HEPCL_TRY(job_launch(job, kernel, groups < MOST_GROUPS ? groups : MOST_GROUPS, layers,
-                             arguments, further ? HEPCL_LENGTH(arguments) : MOVE_ARGUMENTS, err));
+        HEPCL_TRY(job_launch(job, kernel, groups_to_copy(rows), layers, arguments,
+                             further ? HEPCL_LENGTH(arguments) : MOVE_ARGUMENTS, err));
     }
     return HEPCL_OK;
 }
@@ -100,4 +105,22 @@ hepcl_status job_scatter_output(hepcl_job *job, uint32_t index, hepcl_error *err
     return move_columns(job, kernels->scatter_columns, &output->bound, output->columns,
                         output->column_count, output->into,
                         arguments + HEPCL_LENGTH(arguments) - MOST_FURTHER_ARGUMENTS, err);
+}
+
+hepcl_status job_upload_table(hepcl_job *job, const hepcl_table *table, hepcl_buffer **list,
+                              const hepcl_buffer **out, hepcl_error *err)
+{
+    const char *block = table->block->address;
+    HEPCL_TRY(job_take_block(job, table->split_bytes ? table->split_bytes : table->bytes, list, out,
+                             err));
+    HEPCL_TRY(job_write(job, *out, table->bytes, block, err));
+    if (!table->split_bytes) return HEPCL_OK;
+    struct_members members = {.stride = table->columns->stride};
+    for (size_t i = 0; i < table->column_count; i++) {
+        members.offsets[i] = (uint64_t)((const char *)table->columns[i].data - block);
+        members.row_bytes[i] = (uint32_t)column_row_bytes(&table->columns[i]);
+    }
+    const hepcl_argument arguments[] = {HEPCL_BUFFER(*out), HEPCL_VALUE(members)};
+    return job_launch(job, job->processor->kernels.split_structs, groups_to_copy(table->rows),
+                      table->column_count, arguments, HEPCL_LENGTH(arguments), err);
 }

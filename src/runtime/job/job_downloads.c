@@ -3,6 +3,11 @@
    all of it. */
 #include "runtime/job/job.h"
 
+/* Up to this size, the host's block has room for an output's whole capacity, so that no later job
+   needs a new one. A larger capacity is often many times the result, and pinned memory is slow to
+   make and limited. Its block has room only for half as many rows again as are expected. */
+enum { MOST_BYTES_FOR_CAPACITY = 1 << 23, SPARE_ROWS = 64 };
+
 static hepcl_status bytes_for(const job_output *output, uint32_t rows, uint64_t *bytes,
                               hepcl_error *err)
 {
@@ -19,6 +24,36 @@ static bool gains_from_streaming(const hepcl_job *job, const job_output *output)
            !output->to_device && context->busy_jobs == 1;
 }
 
+/* The bytes for about so many rows and a few more, within the capacity. */
+static hepcl_status bytes_for_about(const job_output *output, double rows, uint64_t *bytes,
+                                    hepcl_error *err)
+{
+    rows += SPARE_ROWS;
+    return bytes_for(output, rows < output->bound.rows ? (uint32_t)rows : output->bound.rows, bytes,
+                     err);
+}
+
+static hepcl_status take_staging(hepcl_job *job, job_output *output, uint64_t bytes,
+                                 hepcl_error *err)
+{
+    pool_give(&job->context->pool, output->staging, ANY_QUEUE);
+    output->staging = NULL;
+    return pool_take_host(&job->context->pool, bytes, &output->staging, err);
+}
+
+/* Expects the last job's ratio of output rows to input rows, and downloads a quarter more. The
+   first job expects a row for each of the input's, or none if that could take much memory. */
+static hepcl_status plan_download(hepcl_job *job, size_t index, uint64_t bytes, hepcl_error *err)
+{
+    job_output *output = &job->outputs[index];
+    const bool is_large = bytes > MOST_BYTES_FOR_CAPACITY;
+    const double ratio = job->processor->family->rows_per_input_row[index],
+                 expected = (ratio < 0 ? !is_large : ratio) * job->inputs[0].bound.rows;
+    if (is_large) HEPCL_TRY(bytes_for_about(output, 1.5 * expected, &bytes, err));
+    HEPCL_TRY(bytes_for_about(output, 1.25 * expected, &output->staged_bytes, err));
+    return take_staging(job, output, bytes, err);
+}
+
 hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity, bool may_stream,
                                  hepcl_error *err)
 {
@@ -27,17 +62,15 @@ hepcl_status job_allocate_output(hepcl_job *job, size_t index, uint32_t capacity
     uint64_t bytes = 0;
     HEPCL_TRY(bytes_for(output, capacity, &bytes, err));
     output->bound.rows = capacity;
-    /* The host block has room for the whole capacity, so that rows beyond those expected fit, and
-       no later job needs a new block. */
-    if (output->to_host) {
-        pool_give(&job->context->pool, output->staging, ANY_QUEUE);
-        HEPCL_TRY(pool_take_host(&job->context->pool, bytes, &output->staging, err));
+    if (may_stream && gains_from_streaming(job, output)) {
+        HEPCL_TRY(take_staging(job, output, bytes, err));
+        if (output->staging->handle) {
+            output->bound.buffer = output->staging;
+            output->staged_bytes = bytes;
+            return HEPCL_OK;
+        }
     }
-    if (may_stream && gains_from_streaming(job, output) && output->staging->handle) {
-        output->bound.buffer = output->staging;
-        output->staged_bytes = bytes;
-        return HEPCL_OK;
-    }
+    if (output->to_host) HEPCL_TRY(plan_download(job, index, bytes, err));
     return job_take_block(job, bytes,
                           output->to_device ? &job->shared_blocks : &job->attempt_blocks,
                           &output->bound.buffer, err);
@@ -49,12 +82,6 @@ hepcl_status job_send_outputs(hepcl_job *job, hepcl_error *err)
         job_output *output = &job->outputs[i];
         if (output->into) HEPCL_TRY(job_scatter_output(job, i, err));
         if (!output->to_host || output->bound.buffer == output->staging) continue;
-        /* Expect the last job's ratio of output rows to input rows, plus a quarter. */
-        const double expected =
-            1.25 * job->processor->family->rows_per_input_row[i] * job->inputs[0].bound.rows + 64;
-        const uint32_t rows =
-            expected < output->bound.rows ? (uint32_t)expected : output->bound.rows;
-        HEPCL_TRY(bytes_for(output, rows, &output->staged_bytes, err));
         HEPCL_TRY(job_read(job, output->bound.buffer, 0, output->staged_bytes,
                            output->staging->address, false, err));
     }
@@ -72,6 +99,13 @@ hepcl_status job_read_remaining_rows(hepcl_job *job, bool *enqueued, hepcl_error
         uint64_t bytes = 0;
         HEPCL_TRY(bytes_for(output, output->rows, &bytes, err));
         if (bytes <= output->staged_bytes) continue;
+        if (bytes > output->staging->size) {
+            /* The new block will also hold what the next job of this size expects. */
+            uint64_t room = 0;
+            HEPCL_TRY(bytes_for_about(output, 1.5 * output->rows + SPARE_ROWS, &room, err));
+            HEPCL_TRY(take_staging(job, output, room, err));
+            output->staged_bytes = 0;
+        }
         HEPCL_TRY(job_read(job, output->bound.buffer, output->staged_bytes,
                            bytes - output->staged_bytes,
                            (char *)output->staging->address + output->staged_bytes, true, err));

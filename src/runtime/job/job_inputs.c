@@ -1,7 +1,7 @@
 /* Matches the caller's tables to the processor's columns and gets them to the device. */
 #include "base/checks.h"
 #include "base/declarations.h"
-#include "runtime/data/table_copy.h"
+#include "runtime/data/table_structs.h"
 #include "runtime/job/job.h"
 
 #include <inttypes.h>
@@ -50,7 +50,7 @@ static hepcl_status borrow_or_copy(hepcl_context *context, const hepcl_table_spe
     }
     if (table->buffers && table->buffers->flags & CL_MEM_WRITE_ONLY)
         return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "input %s has a write-only buffer", spec->name);
-    if (!usable) return table_copy(context, table, needed, count, out, err);
+    if (!usable) return table_copy_for_jobs(context, table, needed, count, out, err);
     *out = hepcl_table_retain(table);
     return HEPCL_OK;
 }
@@ -145,9 +145,8 @@ hepcl_status job_upload_inputs(hepcl_job *job, hepcl_error *err)
         common_input *common = common_input_for(job, table);
         input->bound.buffer = common && common->uploaded ? common->uploaded : table->uploaded;
         if (input->bound.buffer) continue;
-        HEPCL_TRY(job_take_block(job, table->bytes, common ? &job->series->uploads : &job->scratch,
-                                 &input->bound.buffer, err));
-        HEPCL_TRY(job_write(job, input->bound.buffer, table->bytes, table->block->address, err));
+        HEPCL_TRY(job_upload_table(job, table, common ? &job->series->uploads : &job->scratch,
+                                   &input->bound.buffer, err));
         if (common) common->uploaded = input->bound.buffer;
     }
     return HEPCL_OK;

@@ -132,9 +132,9 @@ static runtime_kernels compile_runtime(hepcl_setup *setup)
     hepcl_program *program =
         hepcl_setup_program(setup, sources, hepcl_setup_group_size(setup, LARGEST_GROUP), NULL);
 #define KERNEL(name) .name = hepcl_setup_kernel(setup, program, #name)
-    return (runtime_kernels){KERNEL(scan_sum_tiles), KERNEL(scan_tiles),     KERNEL(open_attempt),
-                             KERNEL(take_ends),      KERNEL(gather_columns), KERNEL(give_ends),
-                             KERNEL(scatter_columns)};
+    return (runtime_kernels){KERNEL(scan_sum_tiles),  KERNEL(scan_tiles),     KERNEL(open_attempt),
+                             KERNEL(take_ends),       KERNEL(gather_columns), KERNEL(give_ends),
+                             KERNEL(scatter_columns), KERNEL(split_structs)};
 #undef KERNEL
 }
 
@@ -185,7 +185,7 @@ static hepcl_status create_family(hepcl_processor *processor, const hepcl_settin
     if (!family) return FAIL_HOST_MEMORY(err);
     family->references = 1;
     pthread_mutex_init(&family->lock, NULL);
-    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) family->rows_per_input_row[i] = 1;
+    for (size_t i = 0; i < HEPCL_MAX_TABLES; i++) family->rows_per_input_row[i] = -1;
     return hepcl_settings_copy(settings, &family->settings, err);
 }
 

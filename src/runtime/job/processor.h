@@ -18,6 +18,7 @@ typedef struct adjustable_spec {
 typedef struct runtime_kernels {
     const hepcl_kernel *scan_sum_tiles, *scan_tiles, *open_attempt;
     const hepcl_kernel *take_ends, *gather_columns, *give_ends, *scatter_columns;
+    const hepcl_kernel *split_structs;
 } runtime_kernels;
 
 /* What a processor shares with its variants. */
@@ -29,7 +30,7 @@ typedef struct processor_family {
 
     /* These are learnt from finished jobs. They change the speed, never the results. */
     atomic_uint capacities[HEPCL_MAX_CAPACITIES];
-    _Atomic float rows_per_input_row[HEPCL_MAX_TABLES];
+    _Atomic float rows_per_input_row[HEPCL_MAX_TABLES]; /* negative before the first job */
 } processor_family;
 
 struct hepcl_processor {
