@@ -6,7 +6,10 @@ from pathlib import Path
 
 from harness import CORES, Bench, Job, Row, Tables, run
 
-EVENTS = {"gpu": 1000, "cpu": 100}
+EVENTS = {"gpu": 10_000, "cpu": 100}
+# Input and output should fit the page cache. A job that would pass this gets fewer events, and its
+# row says how many.
+MOST_BYTES = 8e9
 
 
 def seconds_of_disk(source: Path, path: Path, size: int) -> float:
@@ -28,8 +31,11 @@ def seconds_of_disk(source: Path, path: Path, size: int) -> float:
 def whole_command(bench: Bench, job: Job, device: str) -> Row:
     hepcl = bench.programs / "hepcl"
     few, many, results = (bench.folder / name for name in ("few.h5", "many.h5", "results.h5"))
-    events = EVENTS[device]
     run([hepcl, "convert", *job.inputs, "-o", few])
+    run([hepcl, *job.command, few, "-o", results], device=device)
+    pairs = int(MOST_BYTES / (few.stat().st_size + results.stat().st_size))
+    results.unlink()
+    events = min(EVENTS[device], 2 * pairs)
     run([hepcl, "convert", *[few] * (events // 2), "-o", many])
     rounds = []
     for _ in range(bench.rounds):
@@ -43,6 +49,7 @@ def whole_command(bench: Bench, job: Job, device: str) -> Row:
         row["MB read"] = many.stat().st_size / 1e6
         row["MB written"] = size / 1e6
         row["the disk, events/s"] = events / seconds_of_disk(many, results, size)
+        row["% of the disk"] = 100 * row["further events/s"] / row["the disk, events/s"]
         row["resident MB"] = ran.resident_mb
         rounds.append(row)
     medians = {key: statistics.median(figures[key] for figures in rounds) for key in rounds[0]}

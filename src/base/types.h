@@ -70,9 +70,11 @@ static inline long double column_value(const hepcl_column *column, size_t row, s
    at least 2^63. If none has, the signed and the unsigned type hold the same numbers. */
 static inline bool any_has_top_bit(const hepcl_column *column, size_t rows)
 {
+    /* Rows that follow each other count as one long row, which makes a loop of vectors. */
+    const size_t joined = rows && column->stride == column->width * sizeof(uint64_t) ? rows : 1;
     uint64_t any = 0;
-    for (size_t row = 0; row < rows; row++)
-        for (size_t i = 0; i < column->width; i++) {
+    for (size_t row = 0; row < rows; row += joined)
+        for (size_t i = 0; i < joined * column->width; i++) {
             uint64_t bits = 0;
             memcpy(&bits, (const char *)column->data + row * column->stride + i * sizeof bits,
                    sizeof bits);

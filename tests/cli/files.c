@@ -108,6 +108,32 @@ Test(files, hdf5_is_read_in_any_type_layout_and_compression)
     }
 }
 
+/* The events begin in chunks 0, 40 and 70, which are looked up in separate turns. The chunks lie in
+   the file in another order, and one was never written. */
+Test(files, hdf5_is_read_from_many_large_chunks)
+{
+    make_file("n = 1 << 16; rows = np.arange(72 * n)\n"
+              "v = f.create_dataset('volume_id', (72 * n,), 'u1', chunks=(n,))\n"
+              "for k in range(71, 0, -1): v[k * n:(k + 1) * n] = np.arange(n) == k\n"
+              "f.create_dataset('x', data=(rows // n).astype('u1'), chunks=(n,))\n"
+              "f['event_offsets'] = [0, 40 * n + 5, 70 * n, 72 * n]");
+    hepcl_reader *reader = NULL;
+    const hepcl_reader_options options = {
+        .size = sizeof options, .volumes = (const uint32_t[]){1}, .volume_count = 1};
+    const hepcl_table_spec spec = {"points", &(hepcl_column_spec){"x", HEPCL_U8}, 1};
+    OK(hepcl_reader_open(scratch_path("a.h5"), &spec, &options, &reader, &error));
+    const size_t first_chunks[] = {1, 40, 70, 72};
+    for (size_t event = 3; event--;) {
+        hepcl_table *rows = NULL;
+        OK(hepcl_reader_at(reader, event, &rows, &(hepcl_event_id){0}, &error));
+        cr_assert_eq(hepcl_table_rows(rows), first_chunks[event + 1] - first_chunks[event]);
+        for (size_t row = 0; row < hepcl_table_rows(rows); row++)
+            cr_assert_eq(((uint8_t *)hepcl_table_data(rows, "x"))[row], first_chunks[event] + row);
+        hepcl_table_release(rows);
+    }
+    hepcl_reader_release(reader);
+}
+
 Test(files, bad_hdf5_is_refused_with_its_cause)
 {
     static const char *const faults[][2] = {

@@ -239,6 +239,12 @@ static hepcl_status read_selecting(const event_reading *event, placing_role role
 /* Leaves in `spare` the places of the rows that are selected, and gives their number. */
 static hepcl_status select_rows(const event_reading *event, size_t *selected, hepcl_error *err)
 {
+    if (!event->reader->volume_count) {
+        uint64_t *places = event->spare;
+        for (size_t row = 0, rows = *selected = event->rows.count; row < rows; row++)
+            places[row] = row;
+        return HEPCL_OK;
+    }
     uint64_t *layers = NULL;
     if (reader_has(event->reader, PLACING_LAYER) &&
         !(layers = calloc(event->rows.count + 1, sizeof *layers)))

@@ -14,6 +14,10 @@
 
 enum { MOST_DATASETS = 4096, WIDEST = 255, CACHE_SLOTS = 1009, CACHE_BYTES = 1 << 25 };
 
+/* Asking for a chunk's address takes a walk through all chunks before it. So small chunks are left
+   to the library, and so are those for which that walk would take longer than the reading. */
+enum { LEAST_PIECE_ROWS = 1 << 16, MOST_PIECES = 1 << 15, PIECES_IN_A_LOOKUP = 32 };
+
 static hepcl_type type_of_integer(hid_t stored)
 {
     const size_t bytes = H5Tget_size(stored);
@@ -47,9 +51,7 @@ static void find_pieces(h5_dataset *dataset, hid_t stored)
     dataset->has_chunks = layout == H5D_CHUNKED && H5Pget_chunk(creation, 2, chunk) > 0;
     if (H5Tequal(stored, h5_type_of(dataset->type)) > 0 && !H5Pget_nfilters(creation) &&
         !H5Pget_external_count(creation)) {
-        /* Asking for a chunk's address takes a walk through all chunks before it. So a dataset of
-           small chunks is left to the library. */
-        if (dataset->has_chunks && chunk[1] == dataset->width && chunk[0] >= 1 << 16)
+        if (dataset->has_chunks && chunk[1] == dataset->width && chunk[0] >= LEAST_PIECE_ROWS)
             dataset->piece_rows = chunk[0];
         if (layout == H5D_CONTIGUOUS) dataset->piece_rows = dataset->rows;
     }
@@ -113,6 +115,15 @@ static void describe(h5_dataset *dataset, hid_t file, bool allows_pieces)
     h5_close(access);
 }
 
+static hepcl_status allocate_addresses(h5_dataset *dataset, hepcl_error *err)
+{
+    if (!dataset->piece_rows || !dataset->rows) return HEPCL_OK;
+    const uint64_t pieces = (dataset->rows - 1) / dataset->piece_rows + 1;
+    dataset->address_count = pieces < MOST_PIECES ? pieces : MOST_PIECES;
+    dataset->addresses = calloc(dataset->address_count, sizeof *dataset->addresses);
+    return dataset->addresses ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+}
+
 static hepcl_status list_datasets(h5_file *file, hepcl_error *err)
 {
     H5G_info_t group;
@@ -144,6 +155,7 @@ static hepcl_status list_datasets(h5_file *file, hepcl_error *err)
         describe(dataset, file->id,
                  !user_block && H5Lget_info(file->id, name, &link, H5P_DEFAULT) >= 0 &&
                      link.type == H5L_TYPE_HARD);
+        HEPCL_TRY(allocate_addresses(dataset, err));
     }
     return HEPCL_OK;
 }
@@ -185,6 +197,7 @@ void h5_file_close(h5_file *file)
     for (size_t i = 0; i < file->count; i++) {
         h5_close(file->datasets[i].id);
         free(file->datasets[i].name);
+        free((void *)file->datasets[i].addresses);
     }
     h5_close(file->id);
     h5_leave();
@@ -200,16 +213,28 @@ const h5_dataset *h5_file_find(const h5_file *file, const char *name)
     return NULL;
 }
 
-static haddr_t address_of_piece(const h5_dataset *dataset, uint64_t first_row)
+static haddr_t look_up_piece(const h5_dataset *dataset, size_t piece)
 {
+    if (!dataset->has_chunks) return H5Dget_offset(dataset->id);
     haddr_t address = HADDR_UNDEF;
-    h5_enter();
-    if (dataset->has_chunks)
-        H5Dget_chunk_info_by_coord(dataset->id, (hsize_t[]){first_row, 0}, &(unsigned){0}, &address,
-                                   &(hsize_t){0});
-    else address = H5Dget_offset(dataset->id);
-    h5_leave();
+    H5Dget_chunk_info_by_coord(dataset->id, (hsize_t[]){piece * dataset->piece_rows, 0},
+                               &(unsigned){0}, &address, &(hsize_t){0});
     return address;
+}
+
+/* A writer holds the library's lock nearly all the time. So a reader that has waited for it also
+   looks up the next pieces, and none needs the lock for a piece that is known. */
+static haddr_t address_of_piece(const h5_dataset *dataset, uint64_t piece)
+{
+    if (piece >= dataset->address_count) return HADDR_UNDEF;
+    if (dataset->addresses[piece]) return dataset->addresses[piece];
+    h5_enter();
+    for (size_t i = piece;
+         i < piece + PIECES_IN_A_LOOKUP && i < dataset->address_count && !dataset->addresses[i];
+         i++)
+        dataset->addresses[i] = look_up_piece(dataset, i);
+    h5_leave();
+    return dataset->addresses[piece];
 }
 
 /* The library reads on one thread at a time, which is too slow for a GPU. So this reads the bytes
@@ -222,7 +247,7 @@ static bool read_directly(const h5_file *file, const h5_dataset *dataset, uint64
     while (rows && dataset->piece_rows) {
         const uint64_t within = first % dataset->piece_rows, left = dataset->piece_rows - within;
         const size_t count = rows < left ? rows : left;
-        const haddr_t address = address_of_piece(dataset, first - within);
+        const haddr_t address = address_of_piece(dataset, first / dataset->piece_rows);
         if (address == HADDR_UNDEF ||
             pread(file->descriptor, to, count * stride, (off_t)(address + within * stride)) !=
                 (ssize_t)(count * stride))

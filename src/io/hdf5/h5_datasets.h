@@ -27,6 +27,8 @@ typedef struct h5_dataset {
     /* If not 0, the file has the values as they are in memory, in pieces of so many rows. */
     uint64_t piece_rows;
     bool has_chunks;
+    _Atomic haddr_t *addresses; /* of the pieces in the file; 0 until one has been looked up */
+    size_t address_count;       /* the library reads any later pieces */
 } h5_dataset;
 
 typedef struct h5_file {
