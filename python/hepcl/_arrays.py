@@ -50,15 +50,20 @@ def width_of(array: Array) -> int:
     return 1 if array.ndim == 1 else int(array.shape[1])
 
 
+def values_and_stride(array: Array) -> tuple[Handle, int]:
+    """Rows that lie apart, as the members of a structured array do, are left for C to pack."""
+    width = width_of(array)
+    is_row_packed = width == 1 or array.strides[1] == array.itemsize
+    if is_row_packed and array.strides[0] > width * array.itemsize:
+        return ffi.gc(ffi.cast("char *", array.ctypes.data), lambda _: array), array.strides[0]
+    return ffi.from_buffer(np.ascontiguousarray(array)), 0
+
+
 def _describe(name: str, array: Array) -> tuple[object, ...]:
     """The fields of a hepcl_column."""
     if array.dtype.kind == "b":
         array = array.view(np.uint8)
-    if array.ndim == 1 and array.strides[0] > array.itemsize:
-        address = ffi.gc(ffi.cast("char *", array.ctypes.data), lambda _: array)
-        return c_text(name), TYPES[array.dtype], address, array.strides[0], 1
-    packed = ffi.from_buffer(np.ascontiguousarray(array))
-    return c_text(name), TYPES[array.dtype], packed, 0, width_of(array)
+    return c_text(name), TYPES[array.dtype], *values_and_stride(array), width_of(array)
 
 
 def view(columns: Columns, rows: int) -> Handle:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import TYPES, Array
+from ._arrays import TYPES, Array, values_and_stride
 from ._foreign import ID_TYPES
 from ._inputs import InputSpec
 from ._native import Handle, c_text, ffi
@@ -63,6 +63,8 @@ class OneEventReader:
     def describe(self, data: Any) -> OneEvent | None:
         """None for input that needs more: a conversion, a warning or a message."""
         ids: dict[str, Array] | None
+        if type(data) is np.ndarray and data.dtype.names and data.ndim == 1:
+            data = {name: data[name] for name in data.dtype.names}
         if type(data) is dict:
             ids = {} if ID_TYPES.keys().isdisjoint(data) else _scalar_ids(data)
         elif type(data) is Table and len(data.offsets) == 2:
@@ -82,10 +84,15 @@ class OneEventReader:
                 or array.dtype not in types
             ):
                 return None
-            if not array.flags.c_contiguous or -1 != rows != len(array):
+            if -1 != rows != len(array):
                 return None
             rows, width = len(array), array.shape[1] if dimensions == 2 else 1
-            described.append((c_name, TYPES[array.dtype], ffi.from_buffer(array), 0, width))
+            values, stride = (
+                (ffi.from_buffer(array), 0)
+                if array.flags.c_contiguous
+                else values_and_stride(array)
+            )
+            described.append((c_name, TYPES[array.dtype], values, stride, width))
         return (
             OneEvent(described, rows, ids, _c_id(ids) if ids else ffi.NULL) if described else None
         )

@@ -52,8 +52,8 @@ hepcl_status hepcl_binding_stream_create(hepcl_chain *chain, const hepcl_stream_
     if (!wrapper) return FAIL_HOST_MEMORY(err);
     wrapper->listener = (run_listener){
         .handler = options->handler, .data = &wrapper->listener.kind, .is_strict = options->strict};
-    const hepcl_status status = stream_create(
-        chain, options, &(stream_extras){.listener = &wrapper->listener}, &wrapper->stream, err);
+    const stream_extras extras = {.listener = &wrapper->listener, .has_lasting_workers = true};
+    const hepcl_status status = stream_create(chain, options, &extras, &wrapper->stream, err);
     if (status == HEPCL_OK) *out = wrapper;
     else free(wrapper);
     return status;

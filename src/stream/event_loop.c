@@ -165,7 +165,7 @@ hepcl_status stream_take(hepcl_stream *stream, hepcl_results **out, hepcl_error 
 hepcl_status hepcl_stream_next(hepcl_stream *stream, hepcl_results **out, hepcl_error *err)
 {
     HEPCL_TRY(stream_take(stream, out, err));
-    if (*out) results_complete(*out);
+    if (*out) results_complete(*out, stream->workers);
     return HEPCL_OK;
 }
 

@@ -1,9 +1,10 @@
-/* Joins all results of a run into one. Workers copy, since the first touch of new memory is slower
-   than a GPU makes rows. */
+/* Joins all results of a run into one. Workers copy, since one thread copies more slowly than a GPU
+   makes rows. */
 #include "stream/gathering.h"
 
 #include "base/array.h"
 
+#include <math.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -48,22 +49,15 @@ static hepcl_status copy_part(void *data, hepcl_error *err)
 {
     (void)err;
     const part_copy *copy = data;
-    results_complete(copy->part);
-    for (size_t i = 0; i < copy->part->table_count; i++) {
-        const hepcl_table *part = copy->part->tables[i].view;
-        const hepcl_column *column = NULL;
-        for (size_t k = 0; hepcl_table_rows(part) && (column = hepcl_table_column(part, k)); k++)
-            memcpy((char *)copy->joined->whole->tables[i].buffers[k] +
-                       copy->first_rows[i] * column->stride,
-                   column->data, hepcl_table_rows(part) * column->stride);
-    }
+    results_copy_into(copy->part, copy->joined->whole, copy->first_rows,
+                      copy->joined->stream->workers);
     return HEPCL_OK;
 }
 
 static void finish_copy(gathering *joined, part_copy *copy)
 {
     if (!copy->part) return;
-    task_finish(&joined->stream->workers, &copy->copying, NULL);
+    task_finish(joined->stream->workers, &copy->copying, NULL);
     hepcl_results_release(copy->part);
     copy->part = NULL;
 }
@@ -81,17 +75,33 @@ static void ask_for_huge_pages(char *memory, size_t bytes)
     if (bytes >= 1 << 22) madvise(memory - lead, bytes + lead, MADV_HUGEPAGE);
 }
 
-/* The rows to make room for. A table in memory tells how much of the run is done, and so spares
+/* The rows that the whole run will give, if so many events have given these. A good guess spares
    most reallocations, each of which has to wait for the workers. */
-static size_t expected_rows(const hepcl_stream *stream, size_t rows)
+static size_t expected_rows(const hepcl_stream *stream, size_t events, size_t rows)
 {
-    const hepcl_table *input = stream->source.events.inputs[0].table;
-    const double growth =
-        input ? (double)hepcl_table_events(input) / (double)stream->totals.events : 2;
-    return (size_t)(1.25 * (double)rows * (growth < MOST_GROWTH ? growth : MOST_GROWTH));
+    const input_events *source = &stream->source.events;
+    const hepcl_table *table = source->inputs[0].table;
+    const uint64_t in_all = table ? hepcl_table_events(table) : events_expected(&source->files);
+    /* Files give only an estimate, or none. */
+    const double least = table ? 1 : 2, growth = (double)in_all / (double)events;
+    return (size_t)((double)rows * fmin(fmax(growth, least), MOST_GROWTH));
 }
 
-static hepcl_status make_room(gathering *joined, size_t index, size_t rows, hepcl_error *err)
+/* Gives a column `bytes` at least, and a quarter more if it needs new memory. */
+static hepcl_status enlarge(memory_block *column, size_t bytes, hepcl_error *err)
+{
+    if (!column->address) *column = spare_memory_take(bytes, 2 * bytes);
+    if (column->bytes >= bytes) return HEPCL_OK;
+    bytes += bytes / 4;
+    void *grown = realloc(column->address, bytes);
+    if (!grown) return FAIL_HOST_MEMORY(err);
+    *column = (memory_block){grown, bytes};
+    ask_for_huge_pages(grown, bytes);
+    return HEPCL_OK;
+}
+
+static hepcl_status make_room(gathering *joined, size_t index, size_t events, size_t rows,
+                              hepcl_error *err)
 {
     const output_plan *plan = &joined->stream->plans[index];
     growing_table *table = &joined->tables[index];
@@ -101,12 +111,13 @@ static hepcl_status make_room(gathering *joined, size_t index, size_t rows, hepc
                           plan->output->spec.name);
     if (rows <= table->room) return HEPCL_OK;
     finish_copies(joined);
-    const size_t room = expected_rows(joined->stream, rows);
+    const size_t expected = expected_rows(joined->stream, events, rows);
+    size_t room = SIZE_MAX;
     for (size_t i = 0; i < plan->column_count; i++) {
-        void **buffer = &joined->whole->tables[index].buffers[i],
-             *grown = realloc(*buffer, room * row_bytes(&plan->columns[i]));
-        if (!grown) return FAIL_HOST_MEMORY(err);
-        ask_for_huge_pages(*buffer = grown, room * row_bytes(&plan->columns[i]));
+        memory_block *column = &joined->whole->tables[index].gathered[i];
+        const size_t stride = row_bytes(&plan->columns[i]);
+        HEPCL_TRY(enlarge(column, expected * stride, err));
+        if (column->bytes / stride < room) room = column->bytes / stride;
     }
     table->room = room;
     return HEPCL_OK;
@@ -125,7 +136,7 @@ static hepcl_status reserve_for(gathering *joined, const hepcl_results *part, pa
     for (size_t i = 0; i < part->table_count; i++) {
         growing_table *table = &joined->tables[i];
         const hepcl_table *added = part->tables[i].view;
-        HEPCL_TRY(make_room(joined, i, table->rows + hepcl_table_rows(added), err));
+        HEPCL_TRY(make_room(joined, i, events, table->rows + hepcl_table_rows(added), err));
         HEPCL_TRY(ARRAY_RESERVE(table->offsets, table->offset_capacity, events + 1, err));
         for (size_t k = 0; k <= part->event_count; k++)
             table->offsets[whole->event_count + k] =
@@ -142,7 +153,7 @@ static hepcl_status append_part(gathering *joined, hepcl_results *part, hepcl_er
 {
     hepcl_stream *stream = joined->stream;
     /* Each part that waits holds pinned memory, so no more wait than there are workers. */
-    const size_t threads = stream->workers.count,
+    const size_t threads = stream->workers->count,
                  slots = threads < MOST_COPIES ? threads + 1 : MOST_COPIES;
     part_copy *copy = &joined->copies[joined->parts++ % slots];
     finish_copy(joined, copy);
@@ -158,7 +169,7 @@ static hepcl_status append_part(gathering *joined, hepcl_results *part, hepcl_er
     copy->copying = (task){.run = copy_part, .data = copy};
     copy->joined = joined;
     copy->part = part;
-    task_queue(&stream->workers, &copy->copying, false);
+    task_queue(stream->workers, &copy->copying, false);
     return HEPCL_OK;
 }
 
@@ -168,11 +179,11 @@ static hepcl_status show_buffers(const output_plan *plan, result_table *table, s
     hepcl_column columns[MOST_PLANNED_COLUMNS];
     for (size_t i = 0; i < plan->column_count; i++) {
         const planned_column *column = &plan->columns[i];
-        /* Spare room is not given back. Untouched, it takes no memory, and malloc can reuse the
-           block for the next run only at its full size, which saves a third of that run's time. */
-        if (!table->buffers[i] && !(table->buffers[i] = malloc(1))) return FAIL_HOST_MEMORY(err);
-        columns[i] =
-            (hepcl_column){column->name, column->type, table->buffers[i], 0, column->width};
+        /* Spare room is not given back. Untouched, it takes no memory, and the next run may need
+         * it. */
+        void **values = &table->gathered[i].address;
+        if (!*values && !(*values = malloc(1))) return FAIL_HOST_MEMORY(err);
+        columns[i] = (hepcl_column){column->name, column->type, *values, 0, column->width};
     }
     return hepcl_table_view(columns, plan->column_count, rows, &table->view, err);
 }
@@ -194,7 +205,7 @@ static hepcl_status give_whole(gathering *joined, hepcl_results **out, hepcl_err
 {
     const hepcl_stream *stream = joined->stream;
     if (joined->only_part) {
-        results_complete(*out = joined->only_part);
+        results_complete(*out = joined->only_part, stream->workers);
         joined->only_part = NULL;
         return HEPCL_OK;
     }

@@ -93,8 +93,31 @@ static hepcl_status join_events(batch *target, size_t input, const uint32_t *off
     return hepcl_table_set_events(target->inputs[input], offsets, target->count, err);
 }
 
+/* Whether a table of one event has rows that lie apart, and values that need no change. Its job
+   then takes it as it is, since a GPU splits an array of structs faster than the host. */
+static bool is_for_job_to_pack(const batch *target, size_t input)
+{
+    const hepcl_table *table = target->events->inputs[input].table;
+    if (target->count > 1 || hepcl_table_events(table) > 1 ||
+        hepcl_table_rows(table) != target->events->inputs[input].count)
+        return false;
+    const hepcl_table_spec *spec = hepcl_chain_input(target->chain, input);
+    for (const hepcl_column_spec *declared = spec->columns;
+         declared < spec->columns + spec->column_count; declared++) {
+        const hepcl_column *given = hepcl_table_find(table, declared->name);
+        if (given && (!given->data || given->type != declared->type || declared->names_input_row ||
+                      given->stride <= given->width * hepcl_type_size(given->type)))
+            return false;
+    }
+    return true;
+}
+
 static hepcl_status pack_input(batch *target, size_t input, uint32_t *offsets, hepcl_error *err)
 {
+    if (is_for_job_to_pack(target, input)) {
+        target->inputs[input] = hepcl_table_retain(target->events->inputs[input].table);
+        return HEPCL_OK;
+    }
     size_t rows = 0;
     for (size_t i = 0; i < target->count; i++) {
         rows += target->events[i].inputs[input].count;

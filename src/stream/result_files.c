@@ -67,7 +67,7 @@ hepcl_status result_files_open(hepcl_stream *stream, const char *const *paths, r
 static hepcl_status write_results(void *data, hepcl_error *err)
 {
     const result_files *files = data;
-    results_complete(files->written);
+    results_complete(files->written, files->stream->workers);
     for (size_t i = 0; i < files->written->table_count; i++)
         HEPCL_TRY(file_layout_write(&files->files[i].layout, files->written, i,
                                     files->files[i].writer, err));
@@ -77,7 +77,7 @@ static hepcl_status write_results(void *data, hepcl_error *err)
 static hepcl_status await_writing(result_files *files, hepcl_error *err)
 {
     if (!files->written) return HEPCL_OK;
-    const hepcl_status status = task_finish(&files->stream->workers, &files->writing, err);
+    const hepcl_status status = task_finish(files->stream->workers, &files->writing, err);
     hepcl_results_release(files->written);
     files->written = NULL;
     return status;
@@ -99,7 +99,7 @@ hepcl_status result_files_step(result_files *files, bool *has_ended, hepcl_error
     if (*has_ended) HEPCL_TRY(results_without_events(stream, &results, err));
     files->written = results;
     files->writing = (task){.run = write_results, .data = files};
-    task_queue(&stream->workers, &files->writing, true);
+    task_queue(stream->workers, &files->writing, true);
     return *has_ended || stream->takes_turns ? await_writing(files, err) : HEPCL_OK;
 }
 
@@ -154,7 +154,7 @@ hepcl_status result_files_finish(result_files *files, hepcl_error *err)
 void result_files_close(result_files *files)
 {
     if (!files) return;
-    if (files->written) task_cancel(&files->stream->workers, &files->writing);
+    if (files->written) task_cancel(files->stream->workers, &files->writing);
     hepcl_results_release(files->written);
     for (size_t i = 0; i < files->stream->output_count; i++)
         hepcl_writer_release(files->files[i].writer);

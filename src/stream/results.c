@@ -81,13 +81,19 @@ hepcl_status results_take_batch(hepcl_results *results, const batch *ended,
     return HEPCL_OK;
 }
 
-static void widen_rows(const hepcl_column *given, const hepcl_column *column, size_t rows)
+static void widen_rows(const hepcl_column *given, const hepcl_column *column, size_t first,
+                       size_t end)
 {
-    for (size_t row = 0; row < rows; row++) {
+    for (size_t row = first; row < end; row++) {
         char *values = (char *)column->data + row * column->stride;
         memcpy(values, (const char *)given->data + row * given->stride, given->stride);
         memset(values + given->stride, 0, column->stride - given->stride);
     }
+}
+
+static void widen_ids(int64_t *to, const uint32_t *from, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++) to[row] = from[row];
 }
 
 /* The input's own ids serve best, since the device has a zero for an id that fits no column. */
@@ -96,37 +102,45 @@ static void repeat_ids(const hepcl_table *from_job, size_t event, const event_ro
 {
     const uint32_t *offsets = hepcl_table_offsets(from_job) + event;
     const size_t rows = offsets[1] - offsets[0];
+    if (!rows) return;
     const hepcl_column *labels =
         input && input->count == rows ? hepcl_table_find(input->table, "row_name") : NULL;
     const hepcl_column *given = hepcl_table_find(from_job, column->name);
     int64_t *ids = (int64_t *)column->data + offsets[0];
-    if (labels)
+    if (labels && labels->stride == sizeof *ids)
+        memcpy(ids, (const char *)labels->data + input->first * sizeof *ids, rows * sizeof *ids);
+    else if (labels)
         for (size_t row = 0; row < rows; row++) ids[row] = (int64_t)row_label(labels, input, row);
     else if (given->type == HEPCL_U32)
-        for (size_t row = 0; row < rows; row++)
-            ids[row] = ((const uint32_t *)given->data)[offsets[0] + row];
+        widen_ids(ids, (const uint32_t *)given->data + offsets[0], rows);
     else if (given->data != column->data)
         for (size_t row = 0; row < rows; row++)
             ids[row] = (int64_t)column_value(given, offsets[0] + row, 0);
+}
+
+/* Makes an event's values of a pending column. They go to `made`, which is the column of the view
+   or, unless that lies in the job's table, another like it. */
+static void make_values(const hepcl_results *results, const result_table *result, size_t column,
+                        size_t event, const hepcl_column *made)
+{
+    const planned_column *planned = &result->columns[column];
+    const uint32_t *offsets = hepcl_table_offsets(result->view) + event;
+    const event_rows *input =
+        planned->input == FROM_A_STEP ? NULL : &results->events[event].inputs[planned->input];
+    if (planned->making == AS_GIVEN)
+        widen_rows(hepcl_table_find(result->from_job, made->name), made, offsets[0], offsets[1]);
+    for (size_t row = offsets[0]; planned->making == PAYLOAD_SET && row < offsets[1]; row++)
+        ((uint32_t *)made->data)[row] = (uint32_t)results->payload_set;
+    if (planned->making == ROWS_NAMED) rows_to_names(result->from_job, event, input, made);
+    if (planned->making == ID_REPEATED) repeat_ids(result->from_job, event, input, made);
 }
 
 void results_complete_column(hepcl_results *results, size_t table, size_t column)
 {
     result_table *result = &results->tables[table];
     if (!result->is_pending[column]) return;
-    const planned_column *planned = &result->columns[column];
-    const hepcl_column *shown = hepcl_table_column(result->view, column);
-    const size_t rows = hepcl_table_rows(result->view);
-    if (planned->making == AS_GIVEN)
-        widen_rows(hepcl_table_find(result->from_job, shown->name), shown, rows);
-    for (size_t row = 0; planned->making == PAYLOAD_SET && row < rows; row++)
-        ((uint32_t *)shown->data)[row] = (uint32_t)results->payload_set;
-    for (size_t event = 0; event < results->event_count; event++) {
-        const event_rows *input =
-            planned->input == FROM_A_STEP ? NULL : &results->events[event].inputs[planned->input];
-        if (planned->making == ROWS_NAMED) rows_to_names(result->from_job, event, input, shown);
-        if (planned->making == ID_REPEATED) repeat_ids(result->from_job, event, input, shown);
-    }
+    for (size_t event = 0; event < results->event_count; event++)
+        make_values(results, result, column, event, hepcl_table_column(result->view, column));
     /* Only now, since two of Python's threads may come here at once. Unless rows have names, both
        then write the same values. */
     result->is_pending[column] = false;
@@ -140,12 +154,69 @@ static void release_events(hepcl_results *results)
     results->events = NULL;
 }
 
-void results_complete(hepcl_results *results)
+typedef struct completion {
+    const hepcl_results *results;
+    const hepcl_results *whole; /* null if the columns stay where they are */
+    const uint32_t *first_rows;
+} completion;
+
+static void complete_values(const completion *work, size_t table, size_t column, size_t event)
 {
+    const result_table *result = &work->results->tables[table];
+    const uint32_t *offsets = hepcl_table_offsets(result->view) + event;
+    if (offsets[0] == offsets[1]) return;
+    const hepcl_column *shown = hepcl_table_column(result->view, column);
+    hepcl_column target = *shown;
+    if (work->whole)
+        target.data = (char *)work->whole->tables[table].gathered[column].address +
+                      work->first_rows[table] * target.stride;
+    const bool is_made_there = result->is_pending[column] && result->buffers[column];
+    if (result->is_pending[column])
+        make_values(work->results, result, column, event, is_made_there ? &target : shown);
+    if (work->whole && !is_made_there)
+        memcpy((char *)target.data + offsets[0] * target.stride,
+               (const char *)shown->data + offsets[0] * target.stride,
+               (offsets[1] - offsets[0]) * target.stride);
+}
+
+static void complete_event(void *data, size_t event)
+{
+    const completion *work = data;
+    for (size_t table = 0; table < work->results->table_count; table++)
+        for (size_t i = 0; hepcl_table_column(work->results->tables[table].view, i); i++)
+            complete_values(work, table, i, event);
+}
+
+/* Shares the events among as many threads as have enough to write to be worth waking. */
+static void complete_events(completion work, workers *pool)
+{
+    enum { BYTES_FOR_A_THREAD = 1 << 19 };
+    size_t bytes = 0;
+    for (size_t table = 0; table < work.results->table_count; table++) {
+        const result_table *result = &work.results->tables[table];
+        const hepcl_column *column = NULL;
+        for (size_t i = 0; (column = hepcl_table_column(result->view, i)); i++)
+            if (work.whole || result->is_pending[i])
+                bytes += hepcl_table_rows(result->view) * column->stride;
+    }
+    const size_t wanted = bytes / BYTES_FOR_A_THREAD, threads = pool->count;
+    if (bytes)
+        workers_for_each(pool, wanted < threads ? wanted : threads, work.results->event_count,
+                         complete_event, &work);
+}
+
+void results_complete(hepcl_results *results, workers *pool)
+{
+    complete_events((completion){.results = results}, pool);
     for (size_t table = 0; table < results->table_count; table++)
-        for (size_t column = 0; column < MOST_PLANNED_COLUMNS; column++)
-            results_complete_column(results, table, column);
+        memset(results->tables[table].is_pending, 0, sizeof results->tables->is_pending);
     release_events(results);
+}
+
+void results_copy_into(hepcl_results *part, const hepcl_results *whole, const uint32_t *first_rows,
+                       workers *pool)
+{
+    complete_events((completion){part, whole, first_rows}, pool);
 }
 
 const hepcl_table *hepcl_results_table(const hepcl_results *results, size_t index)
@@ -166,7 +237,10 @@ void hepcl_results_release(hepcl_results *results)
          table++) {
         hepcl_table_release(table->view);
         hepcl_table_release(table->from_job);
-        for (size_t i = 0; i < MOST_PLANNED_COLUMNS; i++) free(table->buffers[i]);
+        for (size_t i = 0; i < MOST_PLANNED_COLUMNS; i++) {
+            free(table->buffers[i]);
+            spare_memory_give(table->gathered[i]);
+        }
     }
     release_events(results);
     free(results->ids);

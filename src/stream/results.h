@@ -7,11 +7,13 @@
 
 #include "stream/batch.h"
 #include "stream/output_plan.h"
+#include "stream/spare_memory.h"
 
 typedef struct result_table {
     hepcl_table *view;
     hepcl_table *from_job;               /* null for gathered results */
     void *buffers[MOST_PLANNED_COLUMNS]; /* of the columns that do not lie in the job's table */
+    memory_block gathered[MOST_PLANNED_COLUMNS]; /* the columns of gathered results */
     planned_column columns[MOST_PLANNED_COLUMNS];
     bool is_pending[MOST_PLANNED_COLUMNS];
 } result_table;
@@ -36,8 +38,12 @@ hepcl_status results_allocate(size_t tables, size_t events, size_t counters, hep
 hepcl_status results_take_batch(hepcl_results *results, const batch *ended,
                                 const output_plan *plans, hepcl_error *err);
 
-/* These two need the tables of the run's inputs, if those give their rows names. */
+/* These three need the tables of the run's inputs, if those give their rows names. */
 void results_complete_column(hepcl_results *results, size_t table, size_t column);
-void results_complete(hepcl_results *results);
+void results_complete(hepcl_results *results, workers *pool);
+/* Writes the complete columns into those of gathered results, from a row of each table on. The part
+   is then good only for its release. */
+void results_copy_into(hepcl_results *part, const hepcl_results *whole, const uint32_t *first_rows,
+                       workers *pool);
 
 #endif

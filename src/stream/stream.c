@@ -2,6 +2,7 @@
 #include "stream/stream.h"
 
 #include "model/column_mapping.h"
+#include "stream/lasting_workers.h"
 
 #include <stdlib.h>
 
@@ -79,6 +80,8 @@ static hepcl_status prepare(hepcl_stream *stream, hepcl_error *err)
     if (!stream->extras.listener)
         HEPCL_TRY(chain_review_conditions(stream->chain, stream->listener, err));
     stream->limits = choose_load(stream->chain, options);
+    stream->workers = stream->extras.has_lasting_workers ? lasting_workers(stream->limits.workers)
+                                                         : &stream->workers_of_run;
     stream->takes_turns = !stream->limits.workers || stream->extras.is_timed;
     HEPCL_TRY(prepare_reading(stream, err));
     HEPCL_TRY(plan_outputs(stream, err));
@@ -109,7 +112,7 @@ hepcl_status stream_create(hepcl_chain *chain, const hepcl_stream_options *optio
     stream->chain = hepcl_chain_retain(chain);
     stream->options = given;
     stream->extras = *extras;
-    workers_start(&stream->workers, 0);
+    workers_start(&stream->workers_of_run, 0);
     const hepcl_status status = prepare(stream, err);
     if (status == HEPCL_OK) *out = stream;
     else hepcl_stream_release(stream);
@@ -136,7 +139,7 @@ void stream_stop(hepcl_stream *stream)
     batch_list_clear(&stream->kept);
     batch_source_close(&stream->source);
     stream_event_release(&stream->totals.largest);
-    workers_stop(&stream->workers);
+    workers_stop(&stream->workers_of_run);
 }
 
 void hepcl_stream_release(hepcl_stream *stream)
@@ -203,7 +206,7 @@ static hepcl_status open_inputs(hepcl_stream *stream, const hepcl_stream_input *
     /* Threads take longer to start than a small table takes to run. */
     const bool is_large = !table || (hepcl_table_events(table) > 1 &&
                                      hepcl_table_rows(table) > stream->limits.batch_rows);
-    if (is_large) workers_start(&stream->workers, stream->limits.workers);
+    if (is_large) workers_start(stream->workers, stream->limits.workers);
     HEPCL_TRY(batch_source_open(&stream->source, err));
     /* One batch has no use for further devices. */
     if (!is_large && hepcl_table_events(table) <= stream->limits.batch_events) return HEPCL_OK;
@@ -230,7 +233,7 @@ hepcl_status stream_start(hepcl_stream *stream, const hepcl_stream_input *inputs
     stream->source =
         (batch_source){.limits = &stream->limits,
                        .events = {.files = {.reading = stream->reading,
-                                            .workers = &stream->workers,
+                                            .workers = stream->workers,
                                             .piece = piece,
                                             .check_interrupt = stream->extras.check_interrupt},
                                   .suppliers = stream->extras.suppliers,

@@ -19,6 +19,7 @@ typedef struct stream_extras {
        shows in device_seconds. */
     bool is_timed;
     bool keeps_batches;                     /* for stream_repeat */
+    bool has_lasting_workers;               /* otherwise each run has threads of its own */
     const event_supplier *const *suppliers; /* as in input_events; may change between runs */
 } stream_extras;
 
@@ -38,7 +39,7 @@ struct hepcl_stream {
     size_t output_count;
     run_conditions conditions;
     device_team team;
-    workers workers;
+    workers *workers, workers_of_run;
 
     /* Of the present run. */
     bool is_running, has_ended;
@@ -57,7 +58,7 @@ hepcl_status stream_create(hepcl_chain *chain, const hepcl_stream_options *optio
 hepcl_status stream_start(hepcl_stream *stream, const hepcl_stream_input *inputs, size_t count,
                           input_piece piece, hepcl_error *err);
 
-/* Lets go of the run's inputs and batches, and ends the threads. The totals stay. */
+/* Lets go of the run's inputs and batches, and ends its own threads. The totals stay. */
 void stream_stop(hepcl_stream *stream);
 
 /* event_loop.c */

@@ -32,6 +32,7 @@ ONE_EVENT = {
     "strided": lambda points: dict(zip("xyz", np.column_stack([*points.values()]).T, strict=True)),
     "backwards": each_column(lambda values: values[::-1].copy()[::-1]),
     "records": lambda points: np.rec.fromarrays(points.values(), names=[*points]),
+    "structs": lambda points: np.asarray(np.rec.fromarrays(points.values(), names=[*points])),
     "frame": lambda points: pandas.DataFrame(points).assign(note="text")[::-1][::-1],
     "nullable": lambda points: pandas.DataFrame(points).astype("Float32"),
     "arrow": lambda points: pyarrow.table(each_column(in_chunks)(points)),

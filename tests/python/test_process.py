@@ -121,6 +121,23 @@ else:
     assert "spawn the workers" in script(START + forked)
 
 
+def test_a_forked_child_does_not_wait_for_the_sleeping_threads_of_its_parent():
+    forked = """
+many = hepcl.concat([hits] * 60)
+seeder.run(many)
+if not os.fork():
+    signal.alarm(20)
+    for _ in range(20):
+        try:
+            seeder.run(many)
+        except hepcl.DeviceError as error:
+            print(error, flush=True)
+    os._exit(0)
+assert os.wait()[1] == 0
+"""
+    assert script(START + forked).count("spawn the workers") == 20
+
+
 def test_a_thread_may_outlive_the_main_one():
     program = """
 import threading, hepcl

@@ -38,6 +38,53 @@ def test_iterate_gives_the_events_of_run(seeder, many_events, source):
     assert joined.counters == whole.counters and joined.attributes == whole.attributes
 
 
+@pytest.fixture(scope="module")
+def many_digis():
+    """A fitter and events whose gathered columns are large enough to be kept for reuse."""
+    hcal = hepcl.simulate.hcal(6)
+    return hepcl.Mahi(conditions=hcal.conditions), hcal.digis
+
+
+def test_dropped_results_give_their_memory_to_the_next_and_kept_ones_do_not(many_digis):
+    fitter, digis = many_digis
+    backwards = digis.event(slice(None, None, -1))
+    expected = hepcl.concat(fitter.iterate(backwards))
+    first = fitter.run(digis)
+    energies, copied = first["energy"], first["energy"].copy()
+    del first
+    second = fitter.run(backwards)
+    np.testing.assert_array_equal(energies, copied)
+    assert_same(second, expected)
+    names = ("id", "energy", "time", "chi2")
+    addresses = {second[name].ctypes.data for name in names}
+    del second
+    gc.collect()
+    # Had the memory been freed, these arrays would take it.
+    rivals = [np.empty(size, np.uint8) for size in range(400_000, 1_000_000, 10_000)]
+    assert addresses.isdisjoint(rival.ctypes.data for rival in rivals)
+    third = fitter.run(backwards)
+    assert addresses & {third[name].ctypes.data for name in third.keys()[1:]}
+    assert_same(third, expected)
+
+
+def test_a_run_may_give_far_more_rows_than_its_first_events_promise(many_digis):
+    fitter, digis = many_digis
+    uneven = hepcl.concat([digis.event(0)[np.arange(15840) < 70]] * 256 + [digis])
+    assert_same(fitter.run(uneven), hepcl.concat(fitter.iterate(uneven)))
+
+
+def test_wide_columns_may_be_members_of_structs_or_transposed(many_digis):
+    fitter, digis = many_digis
+    event = {name: digis.event(0)[name] for name in ("id", "capid", "soi", "adc")}
+    members = [(name, values.dtype, values.shape[1:]) for name, values in event.items()]
+    structs = np.zeros(len(event["id"]), members)
+    for name, values in event.items():
+        structs[name] = values
+    expected = fitter.run(event)
+    assert_same(fitter.run(structs), expected)
+    assert_same(fitter.run({**event, "adc": np.asfortranarray(event["adc"])}), expected)
+
+
 def test_iterate_needs_no_more_memory_for_more_events(many_events):
     hepcl.write(many_events, "hits.h5")
     script = """if True:
