@@ -1,4 +1,4 @@
-"""Times a whole command of two events, with and without compiled programs."""
+"""Times a whole command of two events, with an empty cache, a full one, and `hepcl compile`."""
 
 import os
 import tempfile
@@ -16,7 +16,10 @@ def start_up(bench: Bench, job: Job, device: str) -> Row:
         patch.dict(os.environ, dict.fromkeys(CACHES, cache)),
     ):
         cold = run(command, device=device).seconds
-        return {"job": job.name, "cold, s": cold, "warm, s": median_seconds(bench, command, device)}
+        warm = median_seconds(bench, command, device)
+        run([command[0], "compile", job.command[0]], device=device)
+        ahead = median_seconds(bench, command, device)
+        return {"job": job.name, "cold, s": cold, "warm, s": warm, "compiled ahead, s": ahead}
 
 
 def measure(bench: Bench, jobs: list[Job]) -> Tables:

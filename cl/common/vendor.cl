@@ -121,11 +121,11 @@ INLINE int8 vendor_set_bit_places(uint bits)
 }
 #endif
 
-/* On Arm, Debian builds PoCL's functions with this feature, and LLVM inlines them only into a
-   caller that has it too. Otherwise every fma, min and vload would be a call with its values in
+/* On Arm, Debian builds PoCL's functions with these features, and LLVM inlines them only into a
+   caller that has them too. Otherwise every fma, min and vload would be a call with its values in
    memory. */
 #if defined(__aarch64__) && defined(__linux__) && !defined(PORTABLE)
-#define VENDOR_TARGET __attribute__((target("outline-atomics")))
+#define VENDOR_TARGET __attribute__((target("v8a,outline-atomics")))
 #else
 #define VENDOR_TARGET
 #endif
