@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/checks.h"
 #include "base/column_specs.h"
+#include "base/huge_pages.h"
 #include "base/strided.h"
 #include "base/types.h"
 #include "model/event_columns.h"
@@ -123,7 +124,10 @@ hepcl_status writer_allocate_blocks(const hepcl_writer *writer, written_column *
 {
     column->values = malloc(writer->block_rows * column->stride);
     column->next_values = malloc(writer->block_rows * column->stride);
-    return column->values && column->next_values ? HEPCL_OK : FAIL_HOST_MEMORY(err);
+    if (!column->values || !column->next_values) return FAIL_HOST_MEMORY(err);
+    ask_for_huge_pages(column->values, writer->block_rows * column->stride);
+    ask_for_huge_pages(column->next_values, writer->block_rows * column->stride);
+    return HEPCL_OK;
 }
 
 static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table, hepcl_error *err)
@@ -134,16 +138,15 @@ static hepcl_status take_columns(hepcl_writer *writer, const hepcl_table *table,
         HEPCL_TRY(writer_add_column(writer, given->name, err));
     if (!writer->column_count) return HEPCL_FAIL(err, HEPCL_E_ARGUMENT, "a file needs a column");
     writer->table_columns = takes_all ? writer->column_count : 0;
-    size_t row_bytes = 0;
     for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
          column++) {
         HEPCL_TRY(describe_column(column, table, err));
         HEPCL_TRY(pair_lists(writer, column, table, err));
-        row_bytes += column->stride;
+        writer->row_bytes += column->stride;
     }
     writer->could_join_events = writer_could_join_events(writer);
     size_t rows = writer->format->writing->block_rows;
-    while (rows > 1 && rows * row_bytes > MOST_BLOCK_BYTES) rows /= 2;
+    while (rows > 1 && rows * writer->row_bytes > MOST_BLOCK_BYTES) rows /= 2;
     writer->block_rows = rows;
     for (written_column *column = writer->columns; column < writer->columns + writer->column_count;
          column++) {
@@ -202,20 +205,46 @@ static hepcl_status check_table(const hepcl_writer *writer, const hepcl_table *t
     return HEPCL_OK;
 }
 
-static void append_rows(hepcl_writer *writer, const hepcl_table *table, const hepcl_event_id *event,
-                        size_t first, size_t count)
+typedef struct added_rows {
+    const hepcl_writer *writer;
+    const hepcl_table *table;
+    const hepcl_event_id *event;
+    size_t first, count, shares;
+} added_rows;
+
+static void append_share(void *data, size_t share)
 {
+    const added_rows *added = data;
+    const hepcl_writer *writer = added->writer;
+    const size_t start = added->count * share / added->shares,
+                 count = added->count * (share + 1) / added->shares - start;
     for (const written_column *column = writer->columns;
          column < writer->columns + writer->column_count; column++) {
         if (!column->next_values) continue;
-        char *to = column->next_values + writer->next_rows * column->stride;
-        const uint64_t part =
-            column->part == PART_SERIES ? writer->events.series : part_of(event, column->part);
-        const hepcl_column *given = column->part ? NULL : hepcl_table_find(table, column->name);
+        char *to = column->next_values + (writer->next_rows + start) * column->stride;
+        const uint64_t part = column->part == PART_SERIES ? writer->events.series
+                                                          : part_of(added->event, column->part);
+        const hepcl_column *given =
+            column->part ? NULL : hepcl_table_find(added->table, column->name);
         const size_t stride = given ? given->stride : 0;
-        const char *from = given ? (const char *)given->data + first * stride : (const char *)&part;
+        const char *from = given ? (const char *)given->data + (added->first + start) * stride
+                                 : (const char *)&part;
         pack_rows(to, from, stride, column->stride, count);
     }
+}
+
+/* One thread fills a block no faster than another writes it, so a few share many rows. */
+static void append_rows(hepcl_writer *writer, const hepcl_table *table, const hepcl_event_id *event,
+                        size_t first, size_t count)
+{
+    enum { BYTES_IN_A_SHARE = 1 << 19, MOST_FILLING_THREADS = 4 };
+    added_rows added = {writer, table, event,
+                        first,  count, 1 + count * writer->row_bytes / BYTES_IN_A_SHARE};
+    const size_t threads =
+        writer->threads / 2 < MOST_FILLING_THREADS ? writer->threads / 2 : MOST_FILLING_THREADS;
+    /* The caller is one of the threads, and one of the pool's is busy writing. */
+    if (threads > 1 && added.shares > 1) workers_start(&writer->pool, threads);
+    workers_for_each(&writer->pool, threads, added.shares, append_share, &added);
     writer->next_rows += count;
 }
 

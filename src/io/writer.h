@@ -35,7 +35,7 @@ struct hepcl_writer {
     size_t column_count;
     size_t table_columns; /* of the first table, if the file takes all of them; else 0 */
     size_t block_rows, rows, next_rows; /* block_rows is 0 before the first table */
-    size_t threads;
+    size_t row_bytes, threads;
     bool is_open, has_events;
     bool has_loose_rows; /* rows have come without an event */
     bool has_sent_block;

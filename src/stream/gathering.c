@@ -3,10 +3,9 @@
 #include "stream/gathering.h"
 
 #include "base/array.h"
+#include "base/huge_pages.h"
 
 #include <math.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { MOST_COPIES = 8, MOST_GROWTH = 32 };
 
@@ -65,14 +64,6 @@ static void finish_copy(gathering *joined, part_copy *copy)
 static void finish_copies(gathering *joined)
 {
     for (size_t i = 0; i < MOST_COPIES; i++) finish_copy(joined, &joined->copies[i]);
-}
-
-/* A huge page costs one fault where small ones cost 512. */
-static void ask_for_huge_pages(char *memory, size_t bytes)
-{
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), lead = (uintptr_t)memory % page;
-    /* Advice for only a part would split the mapping, which realloc could then no longer move. */
-    if (bytes >= 1 << 22) madvise(memory - lead, bytes + lead, MADV_HUGEPAGE);
 }
 
 /* The rows that the whole run will give, if so many events have given these. A good guess spares

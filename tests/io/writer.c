@@ -15,6 +15,30 @@ static hepcl_writer *start_file(const char *name, const hepcl_column *columns, s
     return writer;
 }
 
+/* Each table is large enough for several threads to copy, and one straddles two blocks. */
+Test(writer, threads_that_share_a_large_table_change_no_byte)
+{
+    enum { ROWS = 100003, WIDTH = 5 };
+    static uint32_t values[ROWS * WIDTH];
+    for (uint32_t i = 0; i < ROWS * WIDTH; i++) values[i] = i;
+    const hepcl_column columns[] = {{"wide", HEPCL_U32, values, 0, WIDTH},
+                                    {"apart", HEPCL_U32, values + 1, sizeof *values * WIDTH, 1}};
+    hepcl_table *view = NULL;
+    OK(hepcl_table_view(columns, HEPCL_LENGTH(columns), ROWS, &view, &error));
+    for (uint32_t threads = 1; threads <= 8; threads += 7) {
+        const hepcl_writer_options options = {.size = sizeof options, .threads = threads};
+        hepcl_writer *writer = NULL;
+        OK(hepcl_writer_open(scratch_path(text_of("%u.h5", threads)), &options, &writer, &error));
+        for (uint64_t event = 0; event < 3; event++)
+            OK(hepcl_writer_write(writer, view, &(hepcl_event_id){.number = event}, &error));
+        OK(hepcl_writer_finish(writer, &error));
+        hepcl_writer_release(writer);
+    }
+    succeed("cmp 1.h5 8.h5");
+    cr_assert_str_eq(succeed("hepcl convert 8.h5 -o - | tail -1").output,
+                     "2,500010,500011,500012,500013,500014,500011\n");
+}
+
 Test(writer, floats_read_back_exactly)
 {
     enum { COUNT = 50000 };

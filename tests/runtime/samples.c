@@ -72,6 +72,47 @@ static hepcl_table *in_several_events(const hepcl_table *table, size_t least_row
     return view;
 }
 
+static size_t count_splits(const rig *test_rig)
+{
+    size_t count = 0;
+    for (hepcl_span span = {.size = sizeof span}; hepcl_trace_take(test_rig->context, &span);)
+        count += !strcmp(span.name, "split_structs");
+    return count;
+}
+
+/* Steps that take the same structs share one split. A step that runs again has its own, so the
+   second job is the one that is counted. */
+static void check_two_steps(const rig *test_rig, const sample *job, hepcl_table *structs,
+                            const hepcl_table *expected)
+{
+    hepcl_chain *chain = NULL;
+    OK(hepcl_chain_create(&chain, &error));
+    hepcl_output outputs[2] = {0};
+    for (size_t i = 0; i < HEPCL_LENGTH(outputs); i++) {
+        const hepcl_step step = {sizeof step, i ? "second" : "first", job->settings,
+                                 job->options.conditions};
+        OK(hepcl_chain_add_step(chain, &step, &error));
+        outputs[i].name =
+            text_of("%s.%s", step.name, hepcl_settings_algorithm(job->settings)->outputs->name);
+    }
+    OK(hepcl_chain_compile(chain, test_rig->context, &error));
+    const hepcl_job_options options = {
+        .size = sizeof options, .key = job->options.key, .outputs = outputs, .output_count = 2};
+    size_t splits = 0;
+    for (int run = 0; run < 2; run++) {
+        hepcl_chain_job *submitted = NULL;
+        OK(hepcl_chain_submit(test_rig->queue, chain, structs, &options, &submitted, &error));
+        for (size_t i = 0; i < HEPCL_LENGTH(outputs); i++) {
+            hepcl_table *result = NULL;
+            OK(hepcl_chain_job_result(submitted, outputs[i].name, &result, &error));
+            cr_assert(same_bytes(result, expected));
+        }
+        hepcl_chain_job_release(submitted);
+        splits = count_splits(test_rig);
+    }
+    cr_assert_eq(splits, 1);
+}
+
 Test(samples, a_gpu_splits_an_array_of_structs_itself)
 {
     const size_t chosen[] = {SAMPLE_TRIPLET, SAMPLE_GBTS, SAMPLE_MAHI, SAMPLE_CLUSTERS};
@@ -92,12 +133,10 @@ Test(samples, a_gpu_splits_an_array_of_structs_itself)
         for (size_t k = 0; k < HEPCL_LENGTH(gaps); k++) {
             cr_assert(
                 same_bytes(expected, run_sample(&test_rig, &job, as_structs(arrays, gaps[k]))));
-            bool was_split = false;
-            for (hepcl_span span = {.size = sizeof span};
-                 hepcl_trace_take(test_rig.context, &span);)
-                was_split |= !strcmp(span.name, "split_structs");
-            cr_assert_eq(was_split, gaps[k] < 100, "sample %zu, gap %zu", chosen[i], gaps[k]);
+            cr_assert_eq(count_splits(&test_rig), gaps[k] < 100, "sample %zu, gap %zu", chosen[i],
+                         gaps[k]);
         }
+        check_two_steps(&test_rig, &job, as_structs(arrays, 0), expected);
     }
 }
 

@@ -239,12 +239,6 @@ static hepcl_status read_selecting(const event_reading *event, placing_role role
 /* Leaves in `spare` the places of the rows that are selected, and gives their number. */
 static hepcl_status select_rows(const event_reading *event, size_t *selected, hepcl_error *err)
 {
-    if (!event->reader->volume_count) {
-        uint64_t *places = event->spare;
-        for (size_t row = 0, rows = *selected = event->rows.count; row < rows; row++)
-            places[row] = row;
-        return HEPCL_OK;
-    }
     uint64_t *layers = NULL;
     if (reader_has(event->reader, PLACING_LAYER) &&
         !(layers = calloc(event->rows.count + 1, sizeof *layers)))
@@ -305,6 +299,15 @@ static hepcl_status check_one_event(const event_reading *event, hepcl_error *err
     return HEPCL_OK;
 }
 
+/* For an event whose rows are all in use. `names` is null if they come from a column. */
+static void number_rows(const event_reading *event, uint64_t *names)
+{
+    uint64_t *lines = event->spare;
+    const row_range rows = event->rows;
+    for (size_t row = 0; names && row < rows.count; row++) names[row] = row;
+    for (size_t row = 0; row < rows.count; row++) lines[row] = rows.first + 1 + row;
+}
+
 static hepcl_status fill_table(event_reading *event, hepcl_error *err)
 {
     const hepcl_reader *reader = event->reader;
@@ -316,6 +319,10 @@ static hepcl_status fill_table(event_reading *event, hepcl_error *err)
         HEPCL_TRY(h5_read_wholes(event->input, reader->placing[PLACING_ID], event->rows,
                                  row_name_type(reader), largest_in_role(reader, PLACING_ID),
                                  values_of(event, name_column), err));
+    if (!reader->volume_count) {
+        number_rows(event, reader_has(reader, PLACING_ID) ? NULL : values_of(event, name_column));
+        return HEPCL_OK;
+    }
     size_t count = 0;
     HEPCL_TRY(select_rows(event, &count, err));
     if (count < event->rows.count) HEPCL_TRY(keep_selected(event, count, err));

@@ -16,7 +16,8 @@ enum { MOST_DATASETS = 4096, WIDEST = 255, CACHE_SLOTS = 1009, CACHE_BYTES = 1 <
 
 /* Asking for a chunk's address takes a walk through all chunks before it. So small chunks are left
    to the library, and so are those for which that walk would take longer than the reading. */
-enum { LEAST_PIECE_ROWS = 1 << 16, MOST_PIECES = 1 << 15, PIECES_IN_A_LOOKUP = 32 };
+enum { LEAST_PIECE_ROWS = 1 << 16, MOST_PIECES = 1 << 15 };
+enum { LEAST_LOOKUPS = 32, MOST_LOOKUPS = 1024 };
 
 static hepcl_type type_of_integer(hid_t stored)
 {
@@ -223,15 +224,16 @@ static haddr_t look_up_piece(const h5_dataset *dataset, size_t piece)
 }
 
 /* A writer holds the library's lock nearly all the time. So a reader that has waited for it also
-   looks up the next pieces, and none needs the lock for a piece that is known. */
+   looks up the next pieces, and the more of them the further it has read in order. */
 static haddr_t address_of_piece(const h5_dataset *dataset, uint64_t piece)
 {
     if (piece >= dataset->address_count) return HADDR_UNDEF;
     if (dataset->addresses[piece]) return dataset->addresses[piece];
+    size_t count = LEAST_LOOKUPS;
+    while (count < MOST_LOOKUPS && piece >= count && dataset->addresses[piece - count]) count *= 2;
     h5_enter();
     for (size_t i = piece;
-         i < piece + PIECES_IN_A_LOOKUP && i < dataset->address_count && !dataset->addresses[i];
-         i++)
+         i < piece + count && i < dataset->address_count && !dataset->addresses[i]; i++)
         dataset->addresses[i] = look_up_piece(dataset, i);
     h5_leave();
     return dataset->addresses[piece];

@@ -193,7 +193,7 @@ static hepcl_status share_input(submission *request, size_t input, hepcl_table *
     hepcl_table *table = request->inputs[input];
     const hepcl_column *column = hepcl_table_column(table, 0);
     if (column && column->data && !hepcl_table_data(table, column->name)) {
-        HEPCL_TRY(hepcl_table_copy(chain->context, table, &chain->inputs[input].spec, copy, err));
+        HEPCL_TRY(series_copy_view(&request->series, table, &chain->inputs[input].spec, copy, err));
         request->inputs[input] = *copy;
     }
     request->series.inputs[input].table = request->inputs[input];

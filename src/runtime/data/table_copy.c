@@ -212,14 +212,9 @@ hepcl_status table_copy(hepcl_context *context, const hepcl_table *source,
     return status;
 }
 
-hepcl_status hepcl_table_copy(hepcl_context *context, const hepcl_table *table,
-                              const hepcl_table_spec *spec, hepcl_table **out, hepcl_error *err)
+size_t table_columns_in_use(const hepcl_table *table, const hepcl_table_spec *spec,
+                            hepcl_column columns[HEPCL_MAX_COLUMNS])
 {
-    REQUIRE_OUT(out);
-    REQUIRE(table);
-    REQUIRE(spec);
-    if (context) HEPCL_TRY(context_check(context, err));
-    hepcl_column columns[HEPCL_MAX_COLUMNS];
     size_t count = 0;
     for (size_t i = 0; i < spec->column_count && count < HEPCL_MAX_COLUMNS; i++) {
         const hepcl_column_spec *declared = &spec->columns[i];
@@ -228,5 +223,17 @@ hepcl_status hepcl_table_copy(hepcl_context *context, const hepcl_table *table,
             columns[count++] = (hepcl_column){
                 .name = declared->name, .type = declared->type, .width = given->width};
     }
-    return table_copy(context, table, columns, count, out, err);
+    return count;
+}
+
+hepcl_status hepcl_table_copy(hepcl_context *context, const hepcl_table *table,
+                              const hepcl_table_spec *spec, hepcl_table **out, hepcl_error *err)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(table);
+    REQUIRE(spec);
+    if (context) HEPCL_TRY(context_check(context, err));
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    return table_copy(context, table, columns, table_columns_in_use(table, spec, columns), out,
+                      err);
 }

@@ -1,7 +1,19 @@
 /* Holds the blocks that the jobs of a series have in common. */
 #include "runtime/job/series.h"
 
+#include "runtime/data/table_copy.h"
+#include "runtime/data/table_structs.h"
 #include "runtime/job/job.h"
+
+hepcl_status series_copy_view(const job_series *series, const hepcl_table *view,
+                              const hepcl_table_spec *spec, hepcl_table **out, hepcl_error *err)
+{
+    hepcl_context *context = series->queue->context;
+    HEPCL_TRY(context_check(context, err));
+    hepcl_column columns[HEPCL_MAX_COLUMNS];
+    const size_t count = table_columns_in_use(view, spec, columns);
+    return table_copy_for_jobs(context, view, columns, count, out, err);
+}
 
 hepcl_status series_begin(job_series *series, size_t jobs, hepcl_error *err)
 {

@@ -19,6 +19,10 @@ typedef struct job_series {
     hepcl_buffer *uploads, *spare_reports;
 } job_series;
 
+/* Copies a view that several jobs take into pinned memory, as each of them would. */
+hepcl_status series_copy_view(const job_series *series, const hepcl_table *view,
+                              const hepcl_table_spec *spec, hepcl_table **out, hepcl_error *err);
+
 /* Takes the blocks for so many reports. They are held until their jobs end, and if they were taken
    one by one, they would tie up the large blocks that the jobs before have just given back. */
 hepcl_status series_begin(job_series *series, size_t jobs, hepcl_error *err);
