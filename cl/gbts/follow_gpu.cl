@@ -164,7 +164,7 @@ INLINE head_turn turn_numbered(uint number, uint first_round, uint last_round, b
     return (head_turn){0};
 }
 
-KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
+HEAVY_KERNEL gbts_follow(JOB_PARAMETERS, uint first_round, uint last_round)
 {
     local head_space space;
     OPEN_JOB;
