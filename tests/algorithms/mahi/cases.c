@@ -87,6 +87,21 @@ Test(mahi_cases, small_inputs_give_the_rec_hits_of_cmssw)
         expect_program_as_cms(own_data(text_of("mahi/%s", small_cases[i])), ".csv");
 }
 
+Test(mahi_cases, the_form_for_amds_gpus_gives_the_same_bytes_with_two_stages_and_either_time)
+{
+    skip_optimizer();
+    const char *const cases[] = {"stages", "cc_time"};
+    for (size_t i = 0; i < HEPCL_LENGTH(cases); i++) {
+        const char *folder = own_data(text_of("mahi/%s", cases[i]));
+        const char *command = text_of("hepcl mahi %s/digis.csv --conditions %s --columns "
+                                      "id,status,fit,energy,time,chi2,amp,iterations",
+                                      folder, folder);
+        succeed(text_of("HEPCL_SHAPE=cpu %s -o cpu.csv && HEPCL_SHAPE=gpu HEPCL_TUNING=amd %s "
+                        "-o amd.csv && cmp cpu.csv amd.csv",
+                        command, command));
+    }
+}
+
 Test(mahi_cases, a_whole_detector_gives_the_rec_hits_of_cmssw)
 {
     expect_program_as_cms(outside_data("mahi/run3"), ".csv.gz");
