@@ -11,7 +11,7 @@ enum { MOST_HEADS = GROUP / PATHS_A_SLOT, TRIAL_SPACE = TRIAL_WORDS_AN_ITEM * GR
 typedef struct head_turn {
     uint round, first_head, heads; /* an empty slot counts as a head without paths */
     uint awaited;                  /* the turns of the rounds before, if their masks count */
-    uint round_end;                /* the turns up to the end of this round; 0 if none is waiting */
+    uint is_awaited;               /* by the turns of later rounds */
 } head_turn;
 
 typedef struct head_space {
@@ -36,7 +36,7 @@ INLINE uint head_of_path(local const head_space *space, uint heads, uint path)
 
 INLINE void await_turns(const gbts_job *job, uint count)
 {
-    while (ITEM == 0 && count && shared_load(&STATE->turns_released) < count) {
+    while (ITEM == 0 && count && shared_load(&STATE->turns_done) < count) {
     }
     group_barrier();
 }
@@ -91,7 +91,7 @@ INLINE void try_paths(const gbts_job *job, const head_turn *turn, uint first, ui
     group_barrier();
 }
 
-/* Masks the edges of the best paths, and releases the next round after the last turn of this one.
+/* Masks the edges of the best paths, and then counts the turn as done.
  * All groups see an atomic's effect once it has returned, so the results go into `answers`, which
  * makes the items wait for them. */
 INLINE void set_masks(const gbts_job *job, const head_turn *turn, local head_space *space)
@@ -104,9 +104,7 @@ INLINE void set_masks(const gbts_job *job, const head_turn *turn, local head_spa
                       atomic_or(&EDGE_STATES[best->edges[place]].word, turn->round << MASK_SHIFT));
     }
     group_barrier();
-    if (ITEM == GROUP - 1 && turn->round_end &&
-        atomic_inc(&STATE->turns_done) + 1 == turn->round_end)
-        shared_store(&STATE->turns_released, turn->round_end);
+    if (ITEM == GROUP - 1 && turn->is_awaited) atomic_inc(&STATE->turns_done);
 }
 
 INLINE void follow_heads(const gbts_job *job, const head_turn *turn, local head_space *space)
@@ -151,14 +149,16 @@ INLINE head_turn turn_numbered(uint number, uint first_round, uint last_round, b
 {
     uint all = 0, before = 0;
     for (uint round = last_round; round <= first_round; round++) all = add_sat(all, slots[round]);
-    const uint size =
+    const uint usual =
         clamp(all / (uint)get_num_groups(0) + 1, (MOST_HEADS + 3u) / 4, (uint)MOST_HEADS);
     for (uint round = first_round; round >= last_round; round--) {
+        /* All else waits for the first round, whose paths are the longest. */
+        const uint size = waits && !before ? (usual + 1) / 2 : usual;
         const uint end = before + (slots[round] + size - 1) / size,
                    first = (number - before) * size;
         if (number < end)
             return (head_turn){round, first, min(size, slots[round] - first), waits ? before : 0,
-                               waits && round > last_round ? end : 0};
+                               waits && round > last_round};
         before = end;
     }
     return (head_turn){0};

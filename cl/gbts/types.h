@@ -113,7 +113,6 @@ typedef struct event_state {
     STARTS_LINE uint32_t slots[MAX_LEVEL + 1]; /* those taken in each level's list of heads */
     STARTS_LINE uint32_t turns_taken;          /* see follow_gpu.cl */
     STARTS_LINE uint32_t turns_done;
-    STARTS_LINE uint32_t turns_released;
     STARTS_LINE uint32_t edges[MAX_PASSES];
     uint32_t tasks[MAX_PASSES];
 } event_state;
