@@ -2,7 +2,8 @@
 
    Order cells are (phi bin, place of the z bin in the loop, r bucket): the order of the output.
    Partner cells are (phi neighbourhood, r slice, z bucket). They only narrow the search; the exact
-   cuts decide. Their number follows the event's own rows, so batching changes nothing.
+   cuts decide. Their number follows the event's own rows, so batching changes nothing. An event has
+   a spare cell behind each set, whose bound is the end of the set's entries.
 
    Several kernels work out the same cell or range and must agree on it. So no float is divided
    here: a device may round a quotient differently in each of them. */
@@ -14,7 +15,8 @@ typedef struct event_cells {
 
 INLINE uint first_order_cell(const triplet_job *job, uint event, uint first_row)
 {
-    return event * job->cuts->phi_bins * job->cuts->middle_z_bins + ORDER_CELLS_PER_ROW * first_row;
+    return event * (job->cuts->phi_bins * job->cuts->middle_z_bins + 1) +
+           ORDER_CELLS_PER_ROW * first_row;
 }
 
 INLINE event_cells cells_of_event(const triplet_job *job, uint event, uint2 rows)
@@ -24,9 +26,14 @@ INLINE event_cells cells_of_event(const triplet_job *job, uint event, uint2 rows
     const uint slices = cuts->neighbourhoods * SLICES;
     const event_cells cells = {
         first_order_cell(job, event, rows.x), clamp(ORDER_CELLS_PER_ROW * count / bins, 1u, 256u),
-        job->layout->first_partner_cell + event * slices + PARTNER_CELLS_PER_ROW * rows.x,
+        job->layout->first_partner_cell + event * (slices + 1) + PARTNER_CELLS_PER_ROW * rows.x,
         clamp(PARTNER_CELLS_PER_ROW * count / slices, 1u, 256u)};
     return cells;
+}
+
+INLINE uint order_cells(const triplet_cuts *cuts, event_cells cells)
+{
+    return cuts->phi_bins * cuts->middle_z_bins * cells.r_buckets;
 }
 
 INLINE uint slice_of(const triplet_cuts *cuts, float r)

@@ -73,19 +73,21 @@ INLINE bool is_contender(const triplet_job *job, global const uint *beaten, uint
     return true;
 }
 
-/* Sets the seed places and the seed count of one middle. Returns whether any place changed. */
-INLINE bool choose_seeds(const triplet_job *job, global const uint *beaten, uint rank)
+/* Sets the seed places and the seed count of one middle. Returns whether any place changed. The GPU
+ * shape has stored the answers of is_contender in `contends`. */
+INLINE bool choose_seeds(const triplet_job *job, global const uint *beaten, uint rank,
+                         uint confirmed_bottom, global const uchar *contends)
 {
     const triplet_cuts *cuts = job->cuts;
     const uint first = job->picks_of[rank].first, end = first + job->picks_of[rank].count;
-    const uint confirmed_bottom = first_confirmed_bottom(job, beaten, first, end);
+    const uint old_count = job->seed_counts[rank];
     uint room = confirmed_bottom != NONE ? cuts->most_confirmed : cuts->most_ordinary, seeds = 0;
-    uint seeds_end = first, old_seeds = job->seed_counts[rank];
+    uint seeds_end = first, old_seeds = old_count;
     bool changed = false;
     for (uint i = first; i < end && (old_seeds || (room && seeds < cuts->most_seeds)); i++) {
         uint place = NONE;
         if (room && seeds < cuts->most_seeds &&
-            is_contender(job, beaten, first, i, confirmed_bottom)) {
+            (LANES == 1 ? contends[i] : is_contender(job, beaten, first, i, confirmed_bottom))) {
             room--;
             if (!outclassed_by_now(job, beaten, first, seeds_end, i)) {
                 place = seeds++;
@@ -98,7 +100,7 @@ INLINE bool choose_seeds(const triplet_job *job, global const uint *beaten, uint
             changed = true;
         }
     }
-    job->seed_counts[rank] = seeds;
+    set_seed_count(job, rank, old_count, seeds);
     return changed;
 }
 
@@ -124,7 +126,8 @@ KERNEL triplet_confirm(JOB_PARAMETERS, global uint *restrict beaten)
                 for (uint role = 0; role < ROLES; role++)
                     beaten[i] |= best[row_in_role(&picks[i], role)] > weight ? BEATEN(role) : 0;
             }
-            choose_seeds(job, beaten, rank);
+            choose_seeds(job, beaten, rank, first_confirmed_bottom(job, beaten, first, last + 1),
+                         0);
             for (uint i = first; i <= last; i++)
                 for (uint role = 0; seed_places[i] != NONE && role < ROLES; role++)
                     group_raise(&best[row_in_role(&picks[i], role)], ordered_bits(picks[i].weight));
@@ -134,74 +137,115 @@ KERNEL triplet_confirm(JOB_PARAMETERS, global uint *restrict beaten)
 
 #else
 
-/* Each point has a list of the picks that contain it. A node is 4 * pick + role + 1, a point's mark
-   is its first node, and 0 ends the list. */
-typedef struct pick_node {
-    uint next, rank;
-    float weight;
-    uint unused;
-} __attribute__((aligned(16))) pick_node;
+/* In each round, every point gets a list of the seeds that contain it, which the next round reads.
+   A node is 4 * pick + role + 1, a point's mark is its first node, and 0 ends the list. */
+typedef struct seed_lists {
+    global uint *marks;
+    global uint *next; /* by node, less 1 */
+} seed_lists;
+
+/* There are three sets of marks: a round reads one, fills one and zeroes one. */
+INLINE seed_lists lists_of_round(const triplet_job *job, global uint *links, uint round)
+{
+    const triplet_layout *layout = job->layout;
+    return (seed_lists){job->zeroed + layout->point_marks + round % 3 * layout->rows,
+                        links + round % 2 * (size_t)4 * layout->pick_capacity};
+}
 
 INLINE bool has_settled(const triplet_job *job, uint round)
 {
     return round && !job->zeroed[job->layout->round_changed + round - 1];
 }
 
-INLINE bool is_beaten(const triplet_job *job, global const pick_node *nodes, uint first_node,
-                      global const pick *judged)
+/* Returns a pick's word of `beaten`. Its three lists are walked in step and without a branch, so
+ * that their loads overlap. */
+INLINE uint beaten_roles(const triplet_job *job, seed_lists lists, uint i)
 {
-    const uint rank = judged->rank;
-    const float weight = judged->weight;
-    for (uint node = first_node; node;) {
-        const pick_node other = nodes[node - 1];
-        if (other.rank < rank && other.weight > weight && job->seed_places[(node - 1) / 4] != NONE)
-            return true;
-        node = other.next;
-    }
-    return false;
-}
-
-/* Finds which points are beaten, with an item for each role of each pick. The first round has no
- * seeds to compare with, and makes the lists instead. */
-KERNEL triplet_compare(JOB_PARAMETERS, global uchar *restrict beaten,
-                       global pick_node *restrict nodes, uint round)
-{
-    OPEN_JOB;
-    global uint *first_nodes = zeroed + layout_value.point_marks;
-    const ulong count = has_settled(job, round) ? 0 : 4 * (ulong)stored_picks(job);
-    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {
-        const uint role = i % 4;
-        global const pick *judged = &picks[i / 4];
-        bool lost = false;
-        if (role < ROLES && round) {
-            lost = is_beaten(job, nodes, first_nodes[row_in_role(judged, role)], judged);
-        } else if (role < ROLES) {
-            const pick_node added = {
-                atomic_xchg(&first_nodes[row_in_role(judged, role)], (uint)i + 1), judged->rank,
-                judged->weight, 0};
-            nodes[i] = added;
-        }
-        if (!round || beaten[i] != lost) {
-            beaten[i] = lost;
-            job->picks_of[judged->rank].round = round;
+    global const pick *judged = &job->picks[i];
+    uint nodes[ROLES], roles = 0;
+#pragma unroll
+    for (uint role = 0; role < ROLES; role++) nodes[role] = lists.marks[row_in_role(judged, role)];
+    while (nodes[BOTTOM] | nodes[MIDDLE] | nodes[TOP]) {
+        /* A list that has ended reads a node of another. */
+        const uint spare = max(max(nodes[BOTTOM], nodes[MIDDLE]), nodes[TOP]);
+#pragma unroll
+        for (uint role = 0; role < ROLES; role++) {
+            const bool goes_on = nodes[role];
+            const uint node = (goes_on ? nodes[role] : spare) - 1, next = lists.next[node];
+            global const pick *seed = &job->picks[node / 4];
+            const bool beats =
+                goes_on & (seed->rank < judged->rank) & (seed->weight > judged->weight);
+            roles |= beats ? BEATEN(role) : 0;
+            nodes[role] = goes_on & !beats ? next : 0;
         }
     }
+    return roles;
 }
 
-/* Chooses the seeds again for each middle that triplet_compare has marked in this round. The item
- * that has the middle's first pick does that. */
-KERNEL triplet_confirm(JOB_PARAMETERS, global const uint *restrict beaten,
-                       global const pick_node *restrict nodes, uint round)
+INLINE void list_seed(const triplet_job *job, seed_lists lists, uint i)
+{
+    const pick seed = job->picks[i];
+    ((global uint4 *)lists.next)[i] =
+        (uint4)(atomic_xchg(&lists.marks[seed.bottom], 4 * i + BOTTOM + 1),
+                atomic_xchg(&lists.marks[seed.middle], 4 * i + MIDDLE + 1),
+                atomic_xchg(&lists.marks[seed.top], 4 * i + TOP + 1), 0);
+}
+
+/* The first pick from i on that is the first of its middle, or else their count. */
+INLINE uint next_run(const triplet_job *job, uint i, uint count)
+{
+    if (i >= count) return count;
+    global const pick_run *run = &job->picks_of[job->picks[i].rank];
+    return run->first == i ? i : run->first + run->count;
+}
+
+/* One round. A group takes the middles whose picks start within a stretch, with an item for each
+ * pick. A middle chooses its seeds again only if another of its points is beaten than before. */
+KERNEL triplet_confirm(JOB_PARAMETERS, global uint *beaten, global uchar *contends,
+                       global uint *links, uint round)
 {
     OPEN_JOB;
     const uint count = has_settled(job, round) ? 0 : stored_picks(job);
-    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {
-        const uint rank = picks[i].rank;
-        if (job->picks_of[rank].first != i || job->picks_of[rank].round != round) continue;
-        if (!choose_seeds(job, beaten, rank)) continue;
-        zeroed[layout_value.round_changed + round] = 1;
-        if (round + 1 == layout_value.rounds)
-            hepcl_need(report, NEED_ROUNDS, 2 * layout_value.rounds, layout_value.rounds);
+    const seed_lists before = lists_of_round(job, links, round + 5),
+                     now = lists_of_round(job, links, round);
+    const uint2 rows = group_share(0, count ? layout_value.rows : 0);
+    FOR_EACH_IN_GROUP (i, rows.y - rows.x)
+        lists_of_round(job, links, round + 1).marks[rows.x + i] = 0;
+
+    const uint stretch = PICKS_A_GROUP(GROUP);
+    for (uint from = (uint)get_group_id(0) * stretch; from < count;
+         from += (uint)get_num_groups(0) * stretch) {
+        const uint first = next_run(job, from, count);
+        const uint taken = next_run(job, from + stretch, count) - first;
+        FOR_EACH_IN_GROUP (k, taken) {
+            const uint i = first + k, roles = round ? beaten_roles(job, before, i) : 0;
+            if (round && beaten[i] == roles) continue;
+            beaten[i] = roles;
+            job->picks_of[picks[i].rank].round = round;
+        }
+        group_barrier();
+        FOR_EACH_IN_GROUP (k, taken) {
+            const uint i = first + k;
+            global pick_run *run = &job->picks_of[picks[i].rank];
+            if (run->round != round) continue;
+            const uint bottom =
+                first_confirmed_bottom(job, beaten, run->first, run->first + run->count);
+            contends[i] = is_contender(job, beaten, run->first, i, bottom);
+            if (i == run->first) run->confirmed_bottom = bottom;
+        }
+        group_barrier();
+        FOR_EACH_IN_GROUP (k, taken) {
+            const uint rank = picks[first + k].rank;
+            const pick_run run = job->picks_of[rank];
+            if (run.first != first + k || run.round != round) continue;
+            if (!choose_seeds(job, beaten, rank, run.confirmed_bottom, contends)) continue;
+            zeroed[layout_value.round_changed + round] = 1;
+            if (round + 1 == layout_value.rounds)
+                hepcl_need(report, NEED_ROUNDS, 2 * layout_value.rounds, layout_value.rounds);
+        }
+        group_barrier();
+        FOR_EACH_IN_GROUP (k, taken)
+            if (seed_places[first + k] != NONE) list_seed(job, now, first + k);
     }
 }
 

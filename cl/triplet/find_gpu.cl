@@ -7,23 +7,56 @@
    The host defines TIER, and for the tiers in local memory TOPS and CANDIDATES. With ONE_PACK,
    for a device that cuts long loops short, it launches a group for each pack. */
 
-#define CHARGED 0x80000000u /* in a list entry: an earlier tier has charged this middle's work */
+#define CHARGED 0x80000000u /* in a list entry: an earlier try has charged this middle's work */
 
-/* Each item has one range of one middle. Those of a side are joined into one run of partners. */
+#define ITEMS_A_MIDDLE (GROUP / PACK)
+#define RANGES_AN_ITEM (RANGES / ITEMS_A_MIDDLE)
+
+/* An item's share of the ranges of its middle, as places in the index. */
+typedef struct item_ranges {
+    uint begin[RANGES_AN_ITEM], count[RANGES_AN_ITEM];
+    bool is_top[RANGES_AN_ITEM];
+} item_ranges;
+
+INLINE item_ranges ranges_of_item(const triplet_job *job, const middle_point *middle, float2 slopes,
+                                  bool present)
+{
+    item_ranges ranges = {0};
+    if (!present) return ranges;
+#pragma unroll
+    for (uint k = 0; k < RANGES_AN_ITEM; k++) {
+        const uint range = ITEM % ITEMS_A_MIDDLE + k * ITEMS_A_MIDDLE;
+        uint first, end;
+        partner_cells(job->cuts, middle, slopes, range, &first, &end);
+        ranges.begin[k] = job->cell_bounds[first];
+        ranges.count[k] = job->cell_bounds[end] - ranges.begin[k];
+        ranges.is_top[k] = range > slice_of(job->cuts, middle->r);
+    }
+    return ranges;
+}
+
+/* The ranges of one side of all middles, joined into one run of partners. */
 typedef struct joined_ranges {
-    uint start[GROUP + 1];
-    uint shift[GROUP]; /* from a place in the run to a place in the index */
+    uint start[PACK * RANGES + 1];
+    uint shift[PACK * RANGES]; /* from a place in the run to a place in the index */
 } joined_ranges;
 
-/* Returns the number of partners. */
-INLINE uint join_ranges(uint begin, uint count, local joined_ranges *ranges,
-                        local group_space *space)
+/* Returns the number of partners. An item that does not take part adds none. */
+INLINE uint join_ranges(const item_ranges *given, bool top, bool takes_part,
+                        local joined_ranges *ranges, local group_space *space)
 {
-    uint total;
-    const uint start = group_scan(count, space, &total);
-    ranges->start[ITEM] = start;
-    ranges->shift[ITEM] = begin - start;
-    if (ITEM == 0) ranges->start[GROUP] = total;
+    uint counts[RANGES_AN_ITEM], sum = 0, total;
+#pragma unroll
+    for (uint k = 0; k < RANGES_AN_ITEM; k++)
+        sum += counts[k] = takes_part && given->is_top[k] == top ? given->count[k] : 0;
+    uint start = group_scan(sum, space, &total);
+#pragma unroll
+    for (uint k = 0; k < RANGES_AN_ITEM; k++) {
+        ranges->start[RANGES_AN_ITEM * ITEM + k] = start;
+        ranges->shift[RANGES_AN_ITEM * ITEM + k] = given->begin[k] - start;
+        start += counts[k];
+    }
+    if (ITEM == 0) ranges->start[PACK * RANGES] = total;
     group_barrier();
     return total;
 }
@@ -44,7 +77,7 @@ INLINE bool find_doublet(const group_search *search, local const joined_ranges *
      * each step. */
     uint offset = 0;
 #pragma unroll
-    for (uint step = 2 * GROUP; step >= 4; step /= 2)
+    for (uint step = 2 * PACK * RANGES; step >= 4; step /= 2)
         if (*(local const uint *)((local const uchar *)ranges->start + offset + step) <= place)
             offset += step;
     out->place = place + ranges->shift[offset / 4];
@@ -159,7 +192,6 @@ INLINE void search_bottoms(group_search *search, local const joined_ranges *rang
         group_lower(start, &search->closers[start], closer);
     }
     group_barrier();
-    judge_queue(search);
 }
 
 /* Hands a middle to the next tier, because its pack has more candidates than there is room for. */
@@ -177,31 +209,46 @@ INLINE void pass_on(const triplet_job *job, uint entry, uint top_partners, uint 
 }
 
 typedef struct listed_pack {
-    uint count; /* 0 after the last */
-    uint entries[PACK];
+    uint entries[PACK]; /* NONE where it has no middle; after the last pack, all are */
+    uint turn;          /* the number of the next pack, or NONE to take a middle that was put back */
+    uint put_back[PACK], waiting;
 } listed_pack;
 
-/* Draws the next pack; only one item may call it. The packs of the fewest, and so the largest,
- * middles come first, so that the launch does not end with a few long ones. */
-INLINE void claim_pack(const triplet_job *job, local listed_pack *out)
+/* Settles which pack comes next. If the present one has to be split, its middles do, one at a time.
+ * The last items do this and read_pack, since they have the least else to do. */
+INLINE void draw_turn(const triplet_job *job, local listed_pack *listed, bool splits)
+{
+    if (ITEM != GROUP - 1) return;
+    uint waiting = listed->waiting;
+#pragma unroll 1
+    for (uint i = 0; splits && i < PACK && listed->entries[i] != NONE; i++)
+        listed->put_back[waiting++] = listed->entries[i] | CHARGED;
+    listed->turn = waiting ? NONE : atomic_inc(&job->state->taken[TIER]);
+    listed->waiting = sub_sat(waiting, 1u);
+}
+
+/* The packs of the fewest, and so the largest, middles come first, so that the launch does not end
+ * with a few long ones. A pack takes its middles from far apart in their list: neighbours may lie in
+ * the same jet, and together have more candidates than there is room for. */
+INLINE void read_pack(const triplet_job *job, local listed_pack *out)
 {
     const uint first_list = TIER == TIER_PACKED ? 0 : TIER == TIER_LARGE ? LIST_LARGE : LIST_GLOBAL;
-    uint turn = atomic_inc(&job->state->taken[TIER]), count = 0;
-    global const uint *entries = job->lists;
+    const uint number = GROUP - 1 - ITEM;
+    if (number >= PACK) return;
+    uint turn = out->turn, list = NONE, place = 0;
 #pragma unroll
     for (uint k = 0; k < (TIER == TIER_PACKED ? PACKED_LISTS : 1); k++) {
-        const uint listed = listed_middles(job, first_list + k),
-                   packs = (listed + (1u << k) - 1) >> k;
-        if (!count && turn < packs) {
-            count = min(1u << k, listed - (turn << k));
-            entries = list_of(job, first_list + k) + (turn << k);
+        const uint listed = listed_middles(job, first_list + k);
+        const uint packs = (listed + MIDDLES_A_PACK(k) - 1) / MIDDLES_A_PACK(k);
+        /* Once the turn has wrapped round, it is past all later lists. */
+        if (turn < packs && turn + (ulong)number * packs < listed) {
+            list = first_list + k;
+            place = turn + number * packs;
         }
         turn -= packs;
     }
-    out->count = count;
-    /* Spare items repeat the first middle, with no partners. */
-#pragma unroll
-    for (uint i = 0; i < PACK; i++) out->entries[i] = count ? entries[i < count ? i : 0] : 0;
+    if (list != NONE) out->entries[number] = list_of(job, list)[place];
+    else out->entries[number] = !number && out->turn == NONE ? out->put_back[out->waiting] : NONE;
 }
 
 /* Searches the listed pack, and leaves the next pack in its place. */
@@ -209,30 +256,24 @@ INLINE void search_pack(group_search *search, local listed_pack *listed, uint to
                         local joined_ranges *ranges, local group_space *space)
 {
     const triplet_job *job = search->job;
-    const uint number = ITEM / RANGES, range = ITEM % RANGES;
+    const uint number = ITEM / ITEMS_A_MIDDLE;
     local middle_state *middle = &search->pack->middles[number];
-    const bool present = number < listed->count, leads = range == 0;
-    const uint entry = listed->entries[number];
+    const bool present = listed->entries[number] != NONE, leads = ITEM % ITEMS_A_MIDDLE == 0;
+    /* Spare items repeat the first middle, with no partners. */
+    const uint entry = listed->entries[present ? number : 0];
     const middle_point point = job->middles[entry & ~CHARGED];
-    search->charged = TIER != TIER_PACKED && entry & CHARGED;
+    search->charged = entry & CHARGED;
     const float2 slopes = slope_limits(job->cuts, &point);
-    uint begin = 0, end = 0;
-    if (present) {
-        partner_cells(job->cuts, &point, slopes, range, &begin, &end);
-        begin = job->cell_bounds[begin];
-        end = job->cell_bounds[end];
-    }
-    const bool is_top = range > slice_of(job->cuts, point.r);
+    const item_ranges given = ranges_of_item(job, &point, slopes, present);
 
-    uint top_partners =
-        join_ranges(begin, is_top && !search->pack->spent ? end - begin : 0, ranges, space);
+    uint top_partners = join_ranges(&given, true, !search->pack->spent, ranges, space);
     /* Only in the last tier can they be too many, and then a larger capacity has been asked for. */
     const bool too_many = top_partners > top_capacity;
     if (too_many) top_partners = 0;
     if (leads) {
-        const uint before = too_many ? 0 : ranges->start[ITEM];
+        const uint before = too_many ? 0 : ranges->start[number * RANGES];
         start_middle(middle, point, slopes, BUCKETS_PER_TOP * before + number,
-                     too_many ? 0 : ranges->start[ITEM + RANGES] - before);
+                     too_many ? 0 : ranges->start[(number + 1) * RANGES] - before);
     }
     if (ITEM == 0)
         search->pack->candidates = search->pack->has_lost_candidates = search->pack->queued = 0,
@@ -245,21 +286,28 @@ INLINE void search_pack(group_search *search, local listed_pack *listed, uint to
     const uint2 tops = tops_of(search, middle);
     const bool searched =
         !search->pack->spent && has_enough_tops(job->cuts, middle, tops.y - tops.x);
-    search_bottoms(search, ranges,
-                   join_ranges(begin, searched && !is_top ? end - begin : 0, ranges, space));
+    search_bottoms(search, ranges, join_ranges(&given, false, searched, ranges, space));
+    judge_queue(search);
 
     const uint candidates = search->pack->spent ? 0 : search->pack->candidates;
     const bool fits = candidates <= search->candidate_capacity;
-    if (!fits && present && leads) pass_on(job, entry, top_partners, candidates);
 #ifdef ONE_PACK
-    if (ITEM == 0) listed->count = 0;
+    const bool splits = false;
 #else
-    /* The last item draws the next pack, since it has the least to do in the steps below. */
-    if (ITEM == GROUP - 1) claim_pack(job, listed);
+    /* A rare pack that does not fit is not worth the launch of the large tier. */
+    const bool splits = TIER == TIER_PACKED && PACK > 1 && !fits && !job->layout->large_tier &&
+                        listed->entries[1] != NONE;
+    draw_turn(job, listed, splits);
 #endif
+    if (!fits && !splits && present && leads) pass_on(job, entry, top_partners, candidates);
     FOR_EACH_IN_GROUP (i, fits ? candidates : 0) link_candidate(search, i);
     select_picks(search, fits ? candidates : 0);
     if (present && leads) store_counts(search, middle, tops.y - tops.x);
+#ifdef ONE_PACK
+    if (ITEM == 0) listed->entries[0] = NONE;
+#else
+    read_pack(job, listed);
+#endif
     group_barrier();
 }
 
@@ -283,12 +331,12 @@ HEAVY_KERNEL triplet_find(JOB_PARAMETERS, global uint *scratch)
 #endif
     OPEN_JOB;
     group_search search = search_in(job, &pack, words, capacity, candidate_capacity);
-    if (ITEM == 0) {
-        pack.spent = 0;
-        claim_pack(job, &listed);
-    }
+    if (ITEM == GROUP - 1) pack.spent = listed.waiting = 0;
+    draw_turn(job, &listed, false);
     group_barrier();
-    while (listed.count) {
+    read_pack(job, &listed);
+    group_barrier();
+    while (listed.entries[0] != NONE) {
         search.candidate_capacity = candidate_capacity;
         search_pack(&search, &listed, top_capacity, &ranges, &space);
     }

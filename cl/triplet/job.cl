@@ -51,6 +51,7 @@ typedef struct pick {
 typedef struct pick_run {
     uint first, count;
     uint round; /* the last round of confirmation that changed which of their points are beaten */
+    uint confirmed_bottom; /* as first_confirmed_bottom found it in that round */
 } pick_run;
 
 typedef struct triplet_job {
@@ -144,6 +145,16 @@ INLINE float one_variance(const triplet_job *job, uint column, uint row)
 INLINE global uint *list_of(const triplet_job *job, uint list)
 {
     return job->lists + (size_t)list * job->layout->rows;
+}
+
+/* Changes a middle's number of seeds. The GPU shape keeps a sum for each group of triplet_write,
+ * which saves the launch of a scan. */
+INLINE void set_seed_count(const triplet_job *job, uint rank, uint old_count, uint count)
+{
+    job->seed_counts[rank] = count;
+    if (LANES == 1 && count != old_count)
+        atomic_add(job->zeroed + job->layout->seeds_by_group + (rank >> job->layout->write_shift),
+                   count - old_count);
 }
 
 /* The number of picks, or 0 if they did not all fit and the job must run again. */

@@ -40,19 +40,19 @@ INLINE uint skip_far_tops(const group_search *search, const bottom_doublet *bott
 INLINE uint mark_stiff(const group_search *search, const bottom_doublet *bottom, float softness,
                        uint first, uint end)
 {
-    uint marked = 0, done = 0;
+    uint soft = 0, from = first + (end - first + 3) / 4 * 4;
     NOT_UNROLLED
     do {
-        uint four = 0;
+        from -= 4;
+        SCRATCH const float4 *four = search->tops.at + from;
 #pragma unroll
-        for (uint k = 0; k < 4; k++) {
-            const float2 uv = search->tops.at[lanes_within(first + done + k, end)].xy;
-            if (!surely_too_soft(bottom, softness, uv.x, uv.y)) four |= 1u << k;
+        for (int k = 3; k >= 0; k--) {
+            const float2 uv = four[lanes_within(k, end - from)].xy;
+            /* A GPU shifts the sign in with one instruction. */
+            soft = soft << 1 | as_uint(stiffness(bottom, softness, uv.x, uv.y)) >> 31;
         }
-        marked |= four << done;
-        done += 4;
-    } while (done < end - first);
-    return marked & (NONE >> (32 - (end - first)));
+    } while (from != first);
+    return ~soft & (NONE >> (32 - (end - first)));
 }
 
 INLINE float error_with(const group_search *search, const middle_point *middle,

@@ -165,17 +165,17 @@ INLINE pair_fit fit_pair(const triplet_cuts *cuts, const bottom_doublet *bottom,
                      top_v, kink2, error);
 }
 
-/* For surely_too_soft: the squared curvature limit, widened beyond the rounding in fit_pair. */
+/* For stiffness: the squared curvature limit, widened beyond the rounding in fit_pair. */
 INLINE real softness_limit(const triplet_cuts *cuts, real inverse_chord)
 {
     const real limit = 1.001f * cuts->inverse_diameter + 2e-6f * inverse_chord;
     return limit * limit;
 }
 
-/* True only if fit_pair would find the pair below the lowest momentum. It needs no division. */
-INLINE mask surely_too_soft(const bottom_doublet *bottom, float limit, real top_u, real top_v)
+/* Negative only if fit_pair would find the pair below the lowest momentum. It needs no division. */
+INLINE real stiffness(const bottom_doublet *bottom, float limit, real top_u, real top_v)
 {
     const real du = top_u - bottom->u, dv = top_v - bottom->v;
     const real cross = fma((real)bottom->v, du, -bottom->u * dv);
-    return cross * cross > fma(fma(du, du, dv * dv), (real)limit, (real)1e-36f);
+    return fma(-cross, cross, fma(fma(du, du, dv * dv), (real)limit, (real)1e-36f));
 }

@@ -151,8 +151,9 @@ KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
     const uint event = first_event + (uint)get_group_id(1);
     const uint2 rows = hepcl_event_rows(input, event);
     const event_cells cells = cells_of_event(job, event, rows);
-    const uint2 share = group_share(job->cell_bounds[cells.first_order],
-                                    job->cell_bounds[first_order_cell(job, event + 1, rows.y)]);
+    const uint2 share =
+        group_share(job->cell_bounds[cells.first_order],
+                    job->cell_bounds[cells.first_order + order_cells(job->cuts, cells)]);
     plan_totals totals = {0, 0, 0};
     for (uint base = share.x; base < share.y; base += GROUP) {
         const uint place = base + ITEM;

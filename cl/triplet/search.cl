@@ -1,7 +1,7 @@
 /* What a group knows while it searches. In the GPU shape it has a pack of several middles, whose
    lists share its memory; in the CPU shape, one. */
 
-#define PACK ((GROUP + RANGES - 1) / RANGES)
+#define PACK PACK_OF(GROUP)
 
 typedef struct middle_state {
     middle_frame frame;
@@ -52,7 +52,7 @@ typedef struct top_list {
 typedef struct group_search {
     const triplet_job *job;
     local pack_state *pack;
-    bool charged; /* an earlier tier has paid for the work on these middles */
+    bool charged; /* an earlier try has paid for the work on these middles */
 
     top_list found, tops; /* as they come, and sorted by middle and c */
     SCRATCH uint *found_buckets;
@@ -148,7 +148,7 @@ INLINE bool pay(const group_search *search, local const middle_state *middle, ul
     return false;
 }
 
-/* The same for steps that a middle repeats when it moves to another tier, which are charged only
+/* The same for steps that a middle repeats when it is searched again, which are charged only
  * the first time. */
 INLINE bool pay_once(const group_search *search, local const middle_state *middle, ulong steps)
 {

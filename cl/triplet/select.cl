@@ -240,9 +240,9 @@ INLINE void reserve_picks(const group_search *search, local middle_state *middle
     if (!hepcl_need(job->report, NEED_PICKS, add_sat(first, count), job->layout->pick_capacity))
         return;
     middle->first_pick = first;
-    const pick_run run = {first, count, 0};
+    const pick_run run = {first, count, 0, NONE};
     if (job->cuts->confirmation) job->picks_of[rank] = run;
-    else job->seed_counts[rank] = count;
+    else set_seed_count(job, rank, 0, count);
 }
 
 INLINE void store_if_picked(const group_search *search, uint candidates,

@@ -69,9 +69,13 @@ enum triplet_capacity { NEED_PICKS, NEED_LARGE_TIER, NEED_TOPS, NEED_CANDIDATES,
    in global memory. The CPU shape has only the last. */
 enum triplet_tier { TIER_PACKED, TIER_LARGE, TIER_GLOBAL, TIERS };
 
-/* The lists of middles that wait for those kernels. Packed list k has the middles with so few tops
- * that 2^k of them fit in a pack. */
-enum triplet_list { PACKED_LISTS = 4, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LISTS };
+/* The most middles in the pack of a group of so many items. */
+#define PACK_OF(items) ((items) >= 128 ? 8U : (items) >= 64 ? 4U : (items) >= 32 ? 2U : 1U)
+
+/* The lists of middles that wait for those kernels. A packed list has the middles with so few tops
+ * that MIDDLES_A_PACK of them fit in a pack: 1, 2, 3, 4, 6 or 8. */
+enum triplet_list { PACKED_LISTS = 6, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LISTS };
+#define MIDDLES_A_PACK(list) ((list) < 4 ? (list) + 1U : 2U * (list) - 2U)
 
 /* The partner index cuts r into SLICES. A middle looks at one range of z in each, and at two in the
  * slice that it lies in. The ranges up to that slice's number hold bottoms, and the later ones
@@ -82,6 +86,16 @@ enum triplet_list { PACKED_LISTS = 4, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LI
 /* An event has at most this many cells for each row, beyond one for each bin and slice. */
 #define ORDER_CELLS_PER_ROW 2
 #define PARTNER_CELLS_PER_ROW 6
+
+/* The sizes of the sort in index_gpu.cl. The limits are for one event. */
+#define MOST_TILES 512
+#define MOST_PILES 512
+#define ENTRIES_A_PILE 768
+#define LOCAL_CELLS 2048
+#define TILE_NOTE_WORDS (4 + MOST_PILES + 1)
+
+/* A group that confirms seeds takes so many picks, and the rest of its last middle's. */
+#define PICKS_A_GROUP(items) ((items) - (items) / 4)
 
 /* The budget of work is counted in units of this many steps. */
 #define WORK_UNIT 256
@@ -97,7 +111,7 @@ enum triplet_list { PACKED_LISTS = 4, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LI
 /* The sizes of the kernels' structs and lists, for which the host makes room. */
 #define MIDDLE_BYTES 64
 #define PICK_BYTES 32
-#define PICK_RUN_WORDS 3
+#define PICK_RUN_WORDS 4
 #define CANDIDATE_WORDS 7
 #define BUCKETS_PER_TOP 1
 #define BOTTOM_BATCH 256
@@ -183,8 +197,12 @@ typedef struct triplet_layout {
     uint32_t large_tier;           /* whether it is launched */
     uint32_t global_tops, global_list_tops, global_candidates;
     uint32_t first_partner_cell;
-    /* Where arrays start in the zeroed block, in words. */
-    uint32_t cell_bounds, seed_counts, searched, innermost, pick_runs, point_marks, round_changed;
+    /* In the GPU shape: the tiles of an event, and the log2 of the ranks that a group writes. */
+    uint32_t tiles, write_shift;
+    /* Where arrays start in the zeroed block, in words. The cell_bounds come last, since the GPU
+       shape does not zero them. */
+    uint32_t cell_bounds, seed_counts, seeds_by_group, searched, innermost, pick_runs, point_marks,
+        round_changed;
     uint32_t windows_of_event, window_lows, window_highs; /* the first has their start and number */
 } triplet_layout;
 

@@ -27,6 +27,56 @@ INLINE pick seed_of_middle(const triplet_job *job, uint first_pick, uint place)
     return job->picks[at];
 }
 
+INLINE hepcl_output publish_seeds(const triplet_job *job, global uchar *table, const hepcl_map *map,
+                                  uint rows)
+{
+    const hepcl_output output = hepcl_output_of(table, map, rows);
+    if (get_global_id(0) == 0) {
+        hepcl_output_publish(output, job->report);
+        hepcl_count(job->report, COUNT_SEEDS, rows);
+    }
+    return output;
+}
+
+/* The searches leave their counts by middle, since atomics on three words would hold them up. */
+INLINE void add_up_searches(const triplet_job *job, ulong4 counts, local group_space *space)
+{
+    const ulong tops = group_long_sum(counts.x, space), bottoms = group_long_sum(counts.y, space);
+    const ulong candidates = group_long_sum(counts.z, space);
+    FOR_EACH_IN_GROUP (i, 3)
+        hepcl_count(job->report, COUNT_TOPS + i, i == 0 ? tops : i == 1 ? bottoms : candidates);
+}
+
+#if LANES > 1
+
+/* By now the scan has turned each middle's count of seeds into the row of its first. */
+KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map output_map)
+{
+    local group_space space;
+    OPEN_JOB;
+    global const uint *first_rows = job->seed_counts;
+    const bool valid = !hepcl_attempt_failed(report);
+    const hepcl_output output =
+        publish_seeds(job, table, &output_map, valid ? first_rows[layout_value.rows] : 0);
+    const uint2 events = group_share(0, layout_value.events);
+    for (uint event = events.x; event < events.y; event++) {
+        const uint end_cell = first_order_cell(job, event + 1, hepcl_event_rows(input, event).y);
+        hepcl_output_end_event(output, event, valid ? first_rows[job->cell_bounds[end_cell]] : 0);
+    }
+    ulong4 counts = 0;
+    const uint2 ranks = group_share(0, valid ? layout_value.rows : 0);
+    for (uint rank = ranks.x; rank < ranks.y; rank++) {
+        const uint4 searched = job->searched[rank];
+        const uint first = first_rows[rank], end = first_rows[rank + 1];
+        counts += convert_ulong4(searched);
+        for (uint row = first; row < end; row++)
+            write_seed(job, output, row, seed_of_middle(job, searched.w, row - first));
+    }
+    add_up_searches(job, counts, &space);
+}
+
+#else
+
 typedef struct middle_rows {
     uint first_row[GROUP], first_pick[GROUP];
 } middle_rows;
@@ -36,7 +86,7 @@ typedef struct middle_rows {
 INLINE void write_rows(const triplet_job *job, hepcl_output output,
                        local const middle_rows *middles, uint end)
 {
-    const uint begin = middles->first_row[0], skipped = GROUP > 1 ? begin % 32 : 0;
+    const uint begin = middles->first_row[0], skipped = begin % 32;
     FOR_EACH_IN_GROUP (i, end - begin + skipped) {
         if (i < skipped) continue;
         const uint row = begin + i - skipped;
@@ -50,43 +100,52 @@ INLINE void write_rows(const triplet_job *job, hepcl_output output,
     }
 }
 
-/* By now the scan has turned each middle's count of seeds into the row of its first. */
+/* In this shape an event's ranks lie within its rows. Returns the number of events whose rows end
+ * before this rank. */
+INLINE uint events_ended_before(const triplet_job *job, uint rank)
+{
+    if (!rank) return 0;
+    return rank > hepcl_table_rows(job->input) ? job->layout->events
+                                               : hepcl_event_of(job->input, rank - 1);
+}
+
+/* The ranks run to one past the rows, where the last event may end. */
 KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map output_map)
 {
     local group_space space;
     local middle_rows rows;
     OPEN_JOB;
-    const uint events = layout_value.events;
     const bool valid = !hepcl_attempt_failed(report);
-    const hepcl_output output =
-        hepcl_output_of(table, &output_map, valid ? job->seed_counts[layout_value.rows] : 0);
-    if (get_global_id(0) == 0) {
-        hepcl_output_publish(output, report);
-        hepcl_count(report, COUNT_SEEDS, output.rows);
+    const uint group = (uint)get_group_id(0);
+    uint earlier = 0, all = 0;
+    FOR_EACH_IN_GROUP (i, (uint)get_num_groups(0)) {
+        const uint seeds = zeroed[layout_value.seeds_by_group + i];
+        earlier += valid && i < group ? seeds : 0;
+        all += valid ? seeds : 0;
     }
-    for (ulong event = get_global_id(0); event < events; event += get_global_size(0)) {
-        const uint end_cell =
-            first_order_cell(job, (uint)event + 1, hepcl_event_rows(input, (uint)event).y);
-        hepcl_output_end_event(output, (uint)event,
-                               valid ? job->seed_counts[job->cell_bounds[end_cell]] : 0);
-    }
-    /* The searches leave their counts by middle, since atomics on three words would hold them up.
-     */
+    uint first_row = group_sum(earlier, &space);
+    const hepcl_output output = publish_seeds(job, table, &output_map, group_sum(all, &space));
+
     ulong4 counts = 0;
-    const uint2 ranks = group_share(0, valid ? layout_value.rows : 0);
-    for (uint base = ranks.x; base < ranks.y; base += GROUP) {
-        const uint rank = min(base + ITEM, ranks.y),
-                   end = job->seed_counts[min(base + GROUP, ranks.y)];
-        const uint4 searched = rank < ranks.y ? job->searched[rank] : (uint4)0;
+    const uint end = min((group + 1) << layout_value.write_shift, layout_value.rows + 1);
+    for (uint base = group << layout_value.write_shift; base < end; base += GROUP) {
+        const uint rank = min(base + ITEM, layout_value.rows);
+        const uint4 searched = valid ? job->searched[rank] : (uint4)0;
+        uint seeds;
         counts += convert_ulong4(searched);
-        rows.first_row[ITEM] = job->seed_counts[rank];
+        rows.first_row[ITEM] =
+            first_row + group_scan(valid ? job->seed_counts[rank] : 0, &space, &seeds);
         rows.first_pick[ITEM] = searched.w;
+        first_row += seeds;
         group_barrier();
-        write_rows(job, output, &rows, end);
+        write_rows(job, output, &rows, first_row);
+        const uint ended = events_ended_before(job, base);
+        FOR_EACH_IN_GROUP (i, events_ended_before(job, base + GROUP) - ended)
+            hepcl_output_end_event(output, ended + i,
+                                   rows.first_row[hepcl_event_rows(input, ended + i).y - base]);
         group_barrier();
     }
-    const ulong tops = group_long_sum(counts.x, &space), bottoms = group_long_sum(counts.y, &space);
-    const ulong candidates = group_long_sum(counts.z, &space);
-    FOR_EACH_IN_GROUP (i, 3)
-        hepcl_count(report, COUNT_TOPS + i, i == 0 ? tops : i == 1 ? bottoms : candidates);
+    add_up_searches(job, counts, &space);
 }
+
+#endif

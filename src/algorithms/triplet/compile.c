@@ -19,7 +19,7 @@ const hepcl_launch_size triplet_launch_sizes[] = {
     [SIZE_GROUP] = {"group", true, {1, 128, 128, 128, 128}, {64, 128, 256}, {0}},
     [SIZE_SEARCH_GROUP] = {"search_group", true, {1, 128, 256, 128, 128}, {64, 128, 256}, {0}},
     /* The tops that a group's lists in local memory hold, in the first two tiers. A CPU has none. */
-    [SIZE_TOPS] = {"tops", true, {0, 512, 512, 256, 256}, {256, 384, 512, 640, 800}, {0}},
+    [SIZE_TOPS] = {"tops", true, {0, 496, 496, 256, 256}, {256, 368, 496, 640, 800}, {0}},
     [SIZE_LARGE_TOPS] = {"large_tops", true, {0, 800, 800, 800, 800}, {0}, {0}},
     [SIZE_GRID] = GRID_SIZE,
     BATCH_SIZE,
@@ -104,18 +104,29 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
     seeder->compute_units = hepcl_context_device(context)->compute_units;
     seeder->most_groups = resident_groups(context, seeder->group_size);
 
-    const hepcl_source *const sources[] = {
-        &triplet_types_h, &triplet_job_cl,     &triplet_cells_cl, &triplet_index_cl,
-        &triplet_plan_cl, &triplet_confirm_cl, &triplet_write_cl, NULL};
-    hepcl_program *program =
-        hepcl_setup_program(setup, sources, seeder->group_size,
-                            strips ? "-DSCRATCH=global -DSTRIPS=1" : "-DSCRATCH=global -DSTRIPS=0");
-    seeder->count = hepcl_setup_kernel(setup, program, "triplet_count");
-    seeder->scatter = hepcl_setup_kernel(setup, program, "triplet_scatter");
+    const bool gpu = seeder->gpu_shape;
+    const hepcl_source *const sources[] = {&triplet_types_h,
+                                           &triplet_job_cl,
+                                           &triplet_cells_cl,
+                                           &triplet_points_cl,
+                                           gpu ? &triplet_index_gpu_cl : &triplet_index_cpu_cl,
+                                           &triplet_plan_cl,
+                                           &triplet_confirm_cl,
+                                           &triplet_write_cl,
+                                           NULL};
+    char defines[64];
+    snprintf(defines, sizeof defines, "-DSCRATCH=%s -DSTRIPS=%d", gpu ? "local" : "global", strips);
+    hepcl_program *program = hepcl_setup_program(setup, sources, seeder->group_size, defines);
+    if (gpu) {
+        seeder->deal = hepcl_setup_kernel(setup, program, "triplet_deal");
+        seeder->sort = hepcl_setup_kernel(setup, program, "triplet_sort");
+    } else {
+        seeder->count = hepcl_setup_kernel(setup, program, "triplet_count");
+        seeder->scatter = hepcl_setup_kernel(setup, program, "triplet_scatter");
+    }
     seeder->plan = hepcl_setup_kernel(setup, program, "triplet_plan");
     seeder->confirm = hepcl_setup_kernel(setup, program, "triplet_confirm");
     seeder->write = hepcl_setup_kernel(setup, program, "triplet_write");
-    if (seeder->gpu_shape) seeder->compare = hepcl_setup_kernel(setup, program, "triplet_compare");
     if (cuts->vertex_cut) {
         const hepcl_source *const window_sources[] = {&triplet_types_h, &triplet_windows_cl, NULL};
         seeder->windows = hepcl_setup_kernel(

@@ -11,7 +11,7 @@ enum {
     LEAST_ROWS_FOR_A_LIST = 64,
     MAX_LAYERS = 32768, /* of a launch, one for each event; NVIDIA allows 65535 */
 
-    PICK_NODE_BYTES = 64
+    PICK_LINK_BYTES = 32 /* of the lists in confirm.cl, for two rounds */
 };
 #define WORD sizeof(uint32_t)
 /* The kernels keep flags in the high bits of rows and picks, and of places among the tops. */
@@ -25,7 +25,7 @@ typedef struct triplet_attempt {
     const triplet_cuts *cuts;
     const hepcl_bound_table *input, *vertices;
     triplet_layout layout;
-    uint32_t cell_words, seed_count_words;
+    uint32_t cell_words;
     const hepcl_buffer *zeroed, *points, *index, *middles, *lists, *picks, *seed_places;
 } triplet_attempt;
 
@@ -67,11 +67,11 @@ static void choose_list_sizes(triplet_attempt *attempt)
     const triplet_seeder *seeder = attempt->seeder;
     triplet_layout *layout = &attempt->layout;
     const bool shorter = seeder->gpu_shape && has_variances(attempt);
-    for (int list = 0; list <= LIST_LARGE; list++) {
+    for (uint32_t list = 0; list <= LIST_LARGE; list++) {
         const search_tier *tier = &seeder->tiers[list < LIST_LARGE ? TIER_PACKED : TIER_LARGE];
-        const uint32_t middles = list < LIST_LARGE ? 1U << list : 1;
+        const uint32_t middles = list < LIST_LARGE ? MIDDLES_A_PACK(list) : 1;
         const uint32_t tops = shorter ? TOPS_WITH_ERRORS(tier->tops) : tier->tops;
-        layout->most_tops[list] = (size_t)middles * RANGES <= tier->group_size ? tops / middles : 0;
+        layout->most_tops[list] = tier->tops && middles <= PACK_OF(tier->group_size) ? tops / middles : 0;
     }
     /* A GPU launches the later tiers only once a job has needed them. */
     layout->large_tier = hepcl_pass_capacity(attempt->pass, NEED_LARGE_TIER, 0);
@@ -97,30 +97,45 @@ static void choose_capacities(triplet_attempt *attempt)
         (uint32_t)least(hepcl_pass_max_work(attempt->pass) / WORK_UNIT, UINT32_MAX);
 }
 
+static void choose_gpu_launches(triplet_attempt *attempt)
+{
+    const triplet_seeder *seeder = attempt->seeder;
+    triplet_layout *layout = &attempt->layout;
+    /* Longer tiles make less work for the sort, so a batch has few beyond those that fill a GPU. */
+    const uint32_t most_tiles = LARGER(MOST_TILES / layout->events, MOST_TILES / 4);
+    layout->tiles =
+        (uint32_t)least(layout->rows / layout->events / seeder->group_size + 1, most_tiles);
+    while (UINT64_C(1) << layout->write_shift < seeder->group_size ||
+           layout->rows >> layout->write_shift >= seeder->most_groups)
+        layout->write_shift++;
+}
+
 static hepcl_status allocate(triplet_attempt *attempt, hepcl_error *err)
 {
     const triplet_cuts *cuts = attempt->cuts;
     triplet_layout *layout = &attempt->layout;
+    const bool gpu = attempt->seeder->gpu_shape;
     const uint64_t rows = layout->rows, events = layout->events;
     const uint64_t entries = rows * (cuts->copies + 1);
     const uint64_t order_cells =
-        events * cuts->phi_bins * cuts->middle_z_bins + ORDER_CELLS_PER_ROW * rows;
+        events * (cuts->phi_bins * cuts->middle_z_bins + 1) + ORDER_CELLS_PER_ROW * rows;
     const uint64_t partner_cells =
-        events * cuts->neighbourhoods * SLICES + PARTNER_CELLS_PER_ROW * rows;
+        events * (cuts->neighbourhoods * SLICES + 1) + PARTNER_CELLS_PER_ROW * rows;
 
     uint64_t words = 0;
     carve(&words, (sizeof(triplet_state) + events * sizeof(event_state)) / WORD);
-    layout->cell_bounds = carve(&words, order_cells + partner_cells + 1);
     layout->seed_counts = carve(&words, rows + 1);
-    layout->searched = carve(&words, 4 * rows);
+    layout->seeds_by_group = carve(&words, gpu ? (rows >> layout->write_shift) + 1 : 0);
+    layout->searched = carve(&words, 4 * (rows + 1));
     layout->innermost =
         carve(&words, cuts->middles_by_z_bin ? events * cuts->phi_bins * cuts->z_bins : 0);
     layout->pick_runs = carve(&words, cuts->confirmation ? PICK_RUN_WORDS * rows : 0);
-    layout->point_marks = carve(&words, cuts->confirmation ? rows : 0);
+    layout->point_marks = carve(&words, cuts->confirmation ? (gpu ? 3 : 1) * rows : 0);
     layout->round_changed = carve(&words, layout->rounds);
     layout->windows_of_event = carve(&words, cuts->vertex_cut ? 2 * events : 0);
     layout->window_lows = carve(&words, attempt->vertices->rows);
     layout->window_highs = carve(&words, attempt->vertices->rows);
+    layout->cell_bounds = carve(&words, order_cells + partner_cells + 1);
     if (words > UINT32_MAX || entries >= MAX_INDEXED || layout->pick_capacity >= MAX_INDEXED)
         return HEPCL_FAIL(err, HEPCL_E_MEMORY,
                           "%" PRIu64 " points in %" PRIu64 " events are past the limit of 2^30 "
@@ -131,15 +146,15 @@ static hepcl_status allocate(triplet_attempt *attempt, hepcl_error *err)
                           "one middle is past the limit of 2^28 tops or candidates");
     layout->first_partner_cell = (uint32_t)order_cells;
     layout->index_stride = (uint32_t)(entries + PADDING + 31) / 32 * 32;
-    attempt->cell_words = layout->seed_counts - layout->cell_bounds;
-    attempt->seed_count_words = layout->searched - layout->seed_counts;
+    attempt->cell_words = (uint32_t)words - layout->cell_bounds;
 
     hepcl_pass *pass = attempt->pass;
-    attempt->zeroed = hepcl_pass_zeroed(pass, words * WORD);
+    /* In the GPU shape the first kernel does the zeroing, which saves a command. */
+    attempt->zeroed = (gpu ? hepcl_pass_scratch : hepcl_pass_zeroed)(pass, words * WORD);
     attempt->points = hepcl_pass_scratch(pass, rows * 4 * sizeof(float));
-    attempt->index = hepcl_pass_scratch(pass, WORD * layout->index_stride *
-                                                  (attempt->seeder->gpu_shape ? 4 : 5));
-    attempt->middles = hepcl_pass_scratch(pass, rows * MIDDLE_BYTES);
+    attempt->index = hepcl_pass_scratch(pass, WORD * layout->index_stride * (gpu ? 4 : 5));
+    const uint64_t dealt_bytes = gpu ? entries * 2 * WORD : 0;
+    attempt->middles = hepcl_pass_scratch(pass, LARGER(rows * MIDDLE_BYTES, dealt_bytes));
     attempt->lists = hepcl_pass_scratch(pass, rows * LISTS * WORD);
     attempt->picks = hepcl_pass_scratch(pass, (uint64_t)layout->pick_capacity * PICK_BYTES);
     attempt->seed_places =
@@ -157,26 +172,54 @@ static size_t groups_for(const triplet_attempt *attempt, uint64_t items)
     return least(items / per_group + 1, attempt->seeder->most_groups);
 }
 
+/* What the kernels of the index take beside the job. Only `deal` and `sort` have the notes. */
+typedef struct index_buffers {
+    const hepcl_buffer *grid, *bins, *notes;
+} index_buffers;
+
 static void launch_by_event(const triplet_attempt *attempt, const hepcl_kernel *kernel,
-                            const hepcl_buffer *grid, const hepcl_buffer *bins)
+                            size_t groups, index_buffers buffers)
 {
     const uint32_t events = attempt->layout.events;
-    for (uint32_t first = 0; first < events; first += MAX_LAYERS)
-        HEPCL_LAUNCH(attempt->pass, kernel, groups_for(attempt, attempt->layout.rows / events),
-                     least(events - first, MAX_LAYERS), JOB_ARGUMENTS(attempt), HEPCL_BUFFER(grid),
-                     HEPCL_BUFFER(bins), HEPCL_VALUE(first));
+    for (uint32_t first = 0; first < events; first += MAX_LAYERS) {
+        const hepcl_argument arguments[] = {JOB_ARGUMENTS(attempt), HEPCL_BUFFER(buffers.grid),
+                                            HEPCL_BUFFER(buffers.bins), HEPCL_VALUE(first),
+                                            HEPCL_BUFFER(buffers.notes)};
+        hepcl_pass_launch(attempt->pass, kernel, groups, least(events - first, MAX_LAYERS),
+                          arguments, HEPCL_LENGTH(arguments) - !buffers.notes);
+    }
+}
+
+/* An event that has more only keeps the groups of `sort` busy for longer. */
+static size_t expected_piles(const triplet_cuts *cuts, uint64_t rows)
+{
+    const uint64_t least_cells =
+        cuts->neighbourhoods * SLICES + cuts->phi_bins * cuts->middle_z_bins;
+    return least(rows * (cuts->copies + 1) / ENTRIES_A_PILE + least_cells / LOCAL_CELLS + 2,
+                 MOST_PILES);
 }
 
 static void index_points(const triplet_attempt *attempt)
 {
-    const hepcl_buffer *grid = hepcl_pass_upload(attempt->pass, attempt->seeder->grid);
-    const hepcl_buffer *bins =
-        hepcl_pass_scratch(attempt->pass, (uint64_t)attempt->layout.rows * 2 * WORD);
-    launch_by_event(attempt, attempt->seeder->count, grid, bins);
-    hepcl_pass_scan(attempt->pass, attempt->zeroed, attempt->layout.cell_bounds,
-                    attempt->cell_words);
-    launch_by_event(attempt, attempt->seeder->scatter, grid, bins);
-    launch_by_event(attempt, attempt->seeder->plan, grid, bins);
+    const triplet_seeder *seeder = attempt->seeder;
+    const triplet_layout *layout = &attempt->layout;
+    hepcl_pass *pass = attempt->pass;
+    const uint64_t rows_an_event = layout->rows / layout->events;
+    const size_t groups = groups_for(attempt, rows_an_event);
+    index_buffers buffers = {.grid = hepcl_pass_upload(pass, seeder->grid)};
+    buffers.bins = hepcl_pass_scratch(pass, (uint64_t)layout->rows * 2 * WORD);
+    if (seeder->gpu_shape) {
+        index_buffers noted = buffers;
+        noted.notes =
+            hepcl_pass_scratch(pass, WORD * TILE_NOTE_WORDS * layout->tiles * layout->events);
+        launch_by_event(attempt, seeder->deal, layout->tiles, noted);
+        launch_by_event(attempt, seeder->sort, expected_piles(attempt->cuts, rows_an_event), noted);
+    } else {
+        launch_by_event(attempt, seeder->count, groups, buffers);
+        hepcl_pass_scan(pass, attempt->zeroed, layout->cell_bounds, attempt->cell_words);
+        launch_by_event(attempt, seeder->scatter, groups, buffers);
+    }
+    launch_by_event(attempt, seeder->plan, groups, buffers);
 }
 
 static void make_windows(const triplet_attempt *attempt)
@@ -227,15 +270,27 @@ static void confirm(const triplet_attempt *attempt)
                      HEPCL_BUFFER(beaten));
         return;
     }
-    const hepcl_buffer *nodes = hepcl_pass_scratch(attempt->pass, picks * PICK_NODE_BYTES);
-    for (uint32_t round = 0; round < attempt->layout.rounds; round++) {
-        const hepcl_argument arguments[] = {JOB_ARGUMENTS(attempt), HEPCL_BUFFER(beaten),
-                                            HEPCL_BUFFER(nodes), HEPCL_VALUE(round)};
-        hepcl_pass_launch(attempt->pass, seeder->compare, groups_for(attempt, 2 * picks), 1,
-                          arguments, HEPCL_LENGTH(arguments));
-        hepcl_pass_launch(attempt->pass, seeder->confirm, groups_for(attempt, picks / 2), 1,
-                          arguments, HEPCL_LENGTH(arguments));
-    }
+    const hepcl_buffer *contends = hepcl_pass_scratch(attempt->pass, picks);
+    const hepcl_buffer *links = hepcl_pass_scratch(attempt->pass, picks * PICK_LINK_BYTES);
+    const size_t groups = least(picks / PICKS_A_GROUP(seeder->group_size) + 1, seeder->most_groups);
+    for (uint32_t round = 0; round < attempt->layout.rounds; round++)
+        HEPCL_LAUNCH(attempt->pass, seeder->confirm, groups, 1, JOB_ARGUMENTS(attempt),
+                     HEPCL_BUFFER(beaten), HEPCL_BUFFER(contends), HEPCL_BUFFER(links),
+                     HEPCL_VALUE(round));
+}
+
+static void write_seeds(const triplet_attempt *attempt)
+{
+    const triplet_layout *layout = &attempt->layout;
+    const bool gpu = attempt->seeder->gpu_shape;
+    if (!gpu)
+        hepcl_pass_scan(attempt->pass, attempt->zeroed, layout->seed_counts, layout->rows + 1);
+    const hepcl_bound_table *seeds =
+        hepcl_pass_streamed_output(attempt->pass, 0, layout->pick_capacity);
+    const size_t groups = gpu ? (layout->rows >> layout->write_shift) + 1
+                              : layout->events * groups_for(attempt, layout->rows / layout->events);
+    HEPCL_LAUNCH(attempt->pass, attempt->seeder->write, groups, 1, JOB_ARGUMENTS(attempt),
+                 HEPCL_TABLE(seeds));
 }
 
 hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
@@ -254,6 +309,7 @@ hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *e
     attempt.layout.rows = attempt.input->rows;
     attempt.layout.events = attempt.input->events;
     choose_capacities(&attempt);
+    if (seeder->gpu_shape) choose_gpu_launches(&attempt);
     HEPCL_TRY(allocate(&attempt, err));
 
     index_points(&attempt);
@@ -265,15 +321,6 @@ hepcl_status triplet_enqueue(hepcl_pass *pass, const void *state, hepcl_error *e
     if (attempt.layout.large_tier) search_in_local_memory(&attempt, &seeder->tiers[TIER_LARGE]);
     if (attempt.layout.global_tops) search_in_global_memory(&attempt, &seeder->tiers[TIER_GLOBAL]);
     if (attempt.cuts->confirmation) confirm(&attempt);
-
-    hepcl_pass_scan(pass, attempt.zeroed, attempt.layout.seed_counts, attempt.seed_count_words);
-    const hepcl_bound_table *seeds =
-        hepcl_pass_streamed_output(pass, 0, attempt.layout.pick_capacity);
-    HEPCL_LAUNCH(pass, seeder->write,
-                 seeder->gpu_shape
-                     ? groups_for(&attempt, attempt.layout.rows)
-                     : attempt.layout.events *
-                           groups_for(&attempt, attempt.layout.rows / attempt.layout.events),
-                 1, JOB_ARGUMENTS(&attempt), HEPCL_TABLE(seeds));
+    write_seeds(&attempt);
     return HEPCL_OK;
 }

@@ -16,8 +16,10 @@ typedef struct triplet_seeder {
     hepcl_payload *grid;
     bool gpu_shape;
     size_t compute_units;
-    size_t group_size, most_groups; /* of all kernels but the searches */
-    const hepcl_kernel *count, *scatter, *plan, *compare, *confirm, *write;
+    size_t group_size, most_groups;      /* of all kernels but the searches */
+    const hepcl_kernel *count, *scatter; /* make the index in the CPU shape */
+    const hepcl_kernel *deal, *sort;     /* and these in the GPU shape */
+    const hepcl_kernel *plan, *confirm, *write;
     const hepcl_kernel *windows; /* null without inputVertices */
     search_tier tiers[TIERS], packed_without_variances;
 } triplet_seeder;

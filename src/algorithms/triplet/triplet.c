@@ -118,7 +118,7 @@ static int in_rising_order(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* Gives the names that is_on_chosen_layer in index.cl searches, and a spare one, since no column
+/* Gives the names that is_on_chosen_layer in points.cl searches, and a spare one, since no column
    may be empty. The caller frees them. */
 static hepcl_status list_layers(const hepcl_settings *settings, triplet_cuts *cuts, uint32_t **out,
                                 hepcl_error *err)
