@@ -5,6 +5,7 @@
      LEAD      how many samples before its own a pulse can start
      TIME_ALGO the key timeAlgo
      SWITCHES  1 if one pulse is tried first, else 0
+               with ONE_PULSE_ALONE as well, the kernel has only that fit
      SORTING   1 for a kernel that fits nothing, and only lists the digis that need a fit
      SPARING   1 for a GPU that is short of registers and local memory, else 0
      CHUNK     the most digis of a group, a multiple of LANES */

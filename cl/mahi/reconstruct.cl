@@ -161,7 +161,11 @@ HEAVY_KERNEL mahi_reconstruct(JOB_PARAMETERS, uint most_rows, global uint *row_l
     local group_lists lists;
     local waiting_hits waiting;
     global uint *lengths = hepcl_spare_words(report);
+#ifdef ONE_PULSE_ALONE
+    const uint stage = ONE_PULSE_FIT;
+#else
     const uint stage = SWITCHES ? launched_stage : ONLY_FIT;
+#endif
     const bool is_new = SORTING || (stage != SECOND_FIT && sorted_at == NONE);
     const uint rows = hepcl_table_rows(digis);
     const uint all =

@@ -1,7 +1,7 @@
 /* Writes the output "samples": what the fit saw of each digi, and what it made of it. This kernel
    runs after the fit and only if the output is wanted. It decodes the digis again, and takes from
    the fit only the amplitudes. */
-#if !SORTING
+#if !SORTING && !defined(ONE_PULSE_ALONE)
 
 /* Every processor compiles this kernel and few run it, so its loops stay rolled, unlike the fit's.
  */

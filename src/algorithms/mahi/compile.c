@@ -66,10 +66,18 @@ static fit_kernels compile_for_window(hepcl_setup *setup, const hepcl_settings *
         compile_program(setup, defines, fitter->settings.chi2_switch > 0, false, fitter->chunk);
     fit_kernels kernels = {.fit = hepcl_setup_kernel(setup, program, "mahi_reconstruct")};
     kernels.write_samples = hepcl_setup_kernel(setup, program, "mahi_samples");
-    if (hepcl_context_shape(hepcl_setup_context(setup)) == HEPCL_SHAPE_GPU)
-        kernels.sort = hepcl_setup_kernel(
-            setup, compile_program(setup, defines, false, true, fitter->sorting_chunk),
-            "mahi_reconstruct");
+    kernels.one_pulse_fit = kernels.fit;
+    if (hepcl_context_shape(hepcl_setup_context(setup)) != HEPCL_SHAPE_GPU) return kernels;
+    kernels.sort = hepcl_setup_kernel(
+        setup, compile_program(setup, defines, false, true, fitter->sorting_chunk),
+        "mahi_reconstruct");
+    /* Only large jobs need what follows, and only some digis a second window. */
+    hepcl_setup_defer(setup);
+    if (fitter->settings.chi2_switch <= 0) return kernels;
+    char alone[sizeof defines + 32];
+    snprintf(alone, sizeof alone, "%s -DONE_PULSE_ALONE", defines);
+    kernels.one_pulse_fit = hepcl_setup_kernel(
+        setup, compile_program(setup, alone, true, false, fitter->chunk), "mahi_reconstruct");
     return kernels;
 }
 
@@ -103,9 +111,9 @@ hepcl_status mahi_configure(hepcl_setup *setup, const hepcl_settings *settings, 
 
     choose_sizes(setup, fitter);
     fitter->channels = mahi_compile_channels(setup);
-    fitter->for_8_samples = compile_for_window(setup, settings, fitter, 8);
-    fitter->for_10_samples = hepcl_settings_get(settings, "use8ts") != 0
-                                 ? fitter->for_8_samples
-                                 : compile_for_window(setup, settings, fitter, 10);
+    const bool cuts_to_8 = hepcl_settings_get(settings, "use8ts") != 0;
+    fitter->for_10_samples = compile_for_window(setup, settings, fitter, cuts_to_8 ? 8 : 10);
+    fitter->for_8_samples =
+        cuts_to_8 ? fitter->for_10_samples : compile_for_window(setup, settings, fitter, 8);
     return HEPCL_OK;
 }

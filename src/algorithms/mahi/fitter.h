@@ -9,6 +9,8 @@
 typedef struct fit_kernels {
     const hepcl_kernel *sort; /* lists the digis that need a fit; null in the CPU shape */
     const hepcl_kernel *fit;  /* for every stage */
+    /* In the GPU shape, the one-pulse stage alone needs fewer registers. Elsewhere it is `fit`. */
+    const hepcl_kernel *one_pulse_fit;
     const hepcl_kernel *write_samples;
 } fit_kernels;
 
