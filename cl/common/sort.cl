@@ -28,7 +28,8 @@ INLINE uint sort_count_before(SCRATCH const float *keys, SCRATCH const uint *tie
     do {
         const real others = lanes_load(keys + i);
         const mask less = (others < key) | ((others == key) & (lanes_load(ties + i) < tie));
-        before += LANES == 1 ? lanes_bits(less) & 1 : popcount(lanes_bits(less) & first_lanes(count - i));
+        before +=
+            LANES == 1 ? lanes_bits(less) & 1 : popcount(lanes_bits(less) & first_lanes(count - i));
         i += LANES;
     } while (i < count);
     return before;

@@ -210,7 +210,7 @@ INLINE void pass_on(const triplet_job *job, uint entry, uint top_partners, uint 
 
 typedef struct listed_pack {
     uint entries[PACK]; /* NONE where it has no middle; after the last pack, all are */
-    uint turn;          /* the number of the next pack, or NONE to take a middle that was put back */
+    uint turn; /* the number of the next pack, or NONE to take a middle that was put back */
     uint put_back[PACK], waiting;
 } listed_pack;
 
@@ -228,8 +228,8 @@ INLINE void draw_turn(const triplet_job *job, local listed_pack *listed, bool sp
 }
 
 /* The packs of the fewest, and so the largest, middles come first, so that the launch does not end
- * with a few long ones. A pack takes its middles from far apart in their list: neighbours may lie in
- * the same jet, and together have more candidates than there is room for. */
+ * with a few long ones. A pack takes its middles from far apart in their list: neighbours may lie
+ * in the same jet, and together have more candidates than there is room for. */
 INLINE void read_pack(const triplet_job *job, local listed_pack *out)
 {
     const uint first_list = TIER == TIER_PACKED ? 0 : TIER == TIER_LARGE ? LIST_LARGE : LIST_GLOBAL;

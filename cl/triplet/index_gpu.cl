@@ -147,7 +147,8 @@ KERNEL triplet_deal(JOB_PARAMETERS, global const uchar *restrict grid,
         if (bins.x != NONE) deal_point(job, grid, &piles, bounds, first + i, point, bins, true);
     }
     group_barrier();
-    FOR_EACH_IN_GROUP (i, count ? piles.count + 1 : 0) notes[tile_in_job].pile_bounds[i] = bounds[i];
+    FOR_EACH_IN_GROUP (i, count ? piles.count + 1 : 0)
+        notes[tile_in_job].pile_bounds[i] = bounds[i];
     if (ITEM == 0) {
         notes[tile_in_job].seen = of_tile;
         hepcl_count(report, COUNT_POINTS, kept);
@@ -255,7 +256,8 @@ KERNEL triplet_sort(JOB_PARAMETERS, global const uchar *restrict grid,
             group_barrier();
 #pragma unroll 1
             for (uint base = 0; base < count; base += ENTRIES_AT_ONCE * GROUP) {
-                if (count > ENTRIES_AT_ONCE * GROUP) load_entries(job, &joined, tiles, base, entries);
+                if (count > ENTRIES_AT_ONCE * GROUP)
+                    load_entries(job, &joined, tiles, base, entries);
                 float4 found[ENTRIES_AT_ONCE];
 #pragma unroll
                 for (uint k = 0; k < ENTRIES_AT_ONCE; k++)

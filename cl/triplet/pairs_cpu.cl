@@ -183,7 +183,7 @@ INLINE uint screen_bottom(const group_search *search, const middle_frame *frame,
         const size_t j = seen->first[i] + done;
         const real c = lanes_load(tops->c + j), kink = bottom.c - c, kink2 = kink * kink;
         const mask soft = stiffness(&bottom, seen->softness[i], lanes_load(tops->u + j),
-                                          lanes_load(tops->v + j)) < 0.0f;
+                                    lanes_load(tops->v + j)) < 0.0f;
         if (variances) {
             const real error =
                 pair_error(&frame->point, &bottom, bottom.c * c, lanes_load(tops->error + j),

@@ -75,7 +75,7 @@ enum triplet_tier { TIER_PACKED, TIER_LARGE, TIER_GLOBAL, TIERS };
 /* The lists of middles that wait for those kernels. A packed list has the middles with so few tops
  * that MIDDLES_A_PACK of them fit in a pack: 1, 2, 3, 4, 6 or 8. */
 enum triplet_list { PACKED_LISTS = 6, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LISTS };
-#define MIDDLES_A_PACK(list) ((list) < 4 ? (list) + 1U : 2U * (list) - 2U)
+#define MIDDLES_A_PACK(list) ((list) < 4 ? (list) + 1U : 2U * (list)-2U)
 
 /* The partner index cuts r into SLICES. A middle looks at one range of z in each, and at two in the
  * slice that it lies in. The ranges up to that slice's number hold bottoms, and the later ones

@@ -54,7 +54,8 @@ hepcl_status mahi_enqueue(hepcl_pass *pass, const void *state, hepcl_error *err)
     if (sorts)
         hepcl_pass_launch(pass, kernels->sort, rows / fitter->sorting_chunk + 1, 1, arguments,
                           count);
-    hepcl_pass_launch(pass, in_turn ? kernels->one_pulse_fit : kernels->fit, at_once ? 2 * groups : groups, 1, arguments, count);
+    hepcl_pass_launch(pass, in_turn ? kernels->one_pulse_fit : kernels->fit,
+                      at_once ? 2 * groups : groups, 1, arguments, count);
     if (in_turn) {
         stage = SECOND_FIT; /* the arguments point to it */
         hepcl_pass_launch(pass, kernels->fit, groups, 1, arguments, count);

@@ -71,7 +71,8 @@ static void choose_list_sizes(triplet_attempt *attempt)
         const search_tier *tier = &seeder->tiers[list < LIST_LARGE ? TIER_PACKED : TIER_LARGE];
         const uint32_t middles = list < LIST_LARGE ? MIDDLES_A_PACK(list) : 1;
         const uint32_t tops = shorter ? TOPS_WITH_ERRORS(tier->tops) : tier->tops;
-        layout->most_tops[list] = tier->tops && middles <= PACK_OF(tier->group_size) ? tops / middles : 0;
+        layout->most_tops[list] =
+            tier->tops && middles <= PACK_OF(tier->group_size) ? tops / middles : 0;
     }
     /* A GPU launches the later tiers only once a job has needed them. */
     layout->large_tier = hepcl_pass_capacity(attempt->pass, NEED_LARGE_TIER, 0);
