@@ -7,8 +7,7 @@
    from all tiles and sorts it by cell. The order within a cell is a matter of timing. */
 
 /* An item asks for so many notes or entries before it uses the first, so that the loads overlap. */
-#define NOTES_AT_ONCE 4
-#define ENTRIES_AT_ONCE 8
+#define AT_ONCE 4
 
 /* What a tile leaves for triplet_sort, beside its entries. */
 typedef struct tile_note {
@@ -168,15 +167,15 @@ INLINE uint join_pile(const triplet_job *job, const event_piles *piles,
 {
     uint before = 0;
 #pragma unroll 1
-    for (uint base = 0; base < tiles; base += NOTES_AT_ONCE * GROUP) {
-        uint3 bounds[NOTES_AT_ONCE];
+    for (uint base = 0; base < tiles; base += AT_ONCE * GROUP) {
+        uint3 bounds[AT_ONCE];
 #pragma unroll
-        for (uint k = 0; k < NOTES_AT_ONCE; k++) {
+        for (uint k = 0; k < AT_ONCE; k++) {
             global const uint *noted = notes[min(base + k * GROUP + ITEM, tiles - 1)].pile_bounds;
             bounds[k] = (uint3)(noted[first_pile], noted[pile], noted[pile + 1]);
         }
 #pragma unroll
-        for (uint k = 0; k < NOTES_AT_ONCE; k++) {
+        for (uint k = 0; k < AT_ONCE; k++) {
             const uint tile = base + k * GROUP + ITEM;
             if (tile >= tiles) continue;
             before += bounds[k].y - bounds[k].x;
@@ -198,14 +197,14 @@ INLINE void load_entries(const triplet_job *job, local const joined_pile *joined
                          uint base, uint2 *out)
 {
     local const uint *starts = joined->start + 1;
-    uint tile[ENTRIES_AT_ONCE] = {0};
+    uint tile[AT_ONCE] = {0};
 #pragma unroll 1
     for (uint left = tiles; left > 1; left -= left / 2)
 #pragma unroll
-        for (uint k = 0; k < ENTRIES_AT_ONCE; k++)
+        for (uint k = 0; k < AT_ONCE; k++)
             tile[k] += starts[tile[k] + left / 2] <= base + k * GROUP + ITEM ? left / 2 : 0;
 #pragma unroll
-    for (uint k = 0; k < ENTRIES_AT_ONCE; k++) {
+    for (uint k = 0; k < AT_ONCE; k++) {
         const uint place = base + k * GROUP + ITEM;
         out[k] = (uint2)(NONE, 0);
         if (place < starts[tiles])
@@ -242,12 +241,12 @@ KERNEL triplet_sort(JOB_PARAMETERS, global const uchar *restrict grid,
             const uint cells = min(left, (uint)LOCAL_CELLS);
             sort_clear(&sort, cells);
             group_barrier();
-            uint2 entries[ENTRIES_AT_ONCE];
+            uint2 entries[AT_ONCE];
 #pragma unroll 1
-            for (uint base = 0; base < count; base += ENTRIES_AT_ONCE * GROUP) {
+            for (uint base = 0; base < count; base += AT_ONCE * GROUP) {
                 load_entries(job, &joined, tiles, base, entries);
 #pragma unroll
-                for (uint k = 0; k < ENTRIES_AT_ONCE; k++)
+                for (uint k = 0; k < AT_ONCE; k++)
                     if (entries[k].x - first_cell < cells)
                         sort_count(&sort, entries[k].x - first_cell);
             }
@@ -255,15 +254,14 @@ KERNEL triplet_sort(JOB_PARAMETERS, global const uchar *restrict grid,
             sort_start_buckets(&sort, cells, &space);
             group_barrier();
 #pragma unroll 1
-            for (uint base = 0; base < count; base += ENTRIES_AT_ONCE * GROUP) {
-                if (count > ENTRIES_AT_ONCE * GROUP)
-                    load_entries(job, &joined, tiles, base, entries);
-                float4 found[ENTRIES_AT_ONCE];
+            for (uint base = 0; base < count; base += AT_ONCE * GROUP) {
+                if (count > AT_ONCE * GROUP) load_entries(job, &joined, tiles, base, entries);
+                float4 found[AT_ONCE];
 #pragma unroll
-                for (uint k = 0; k < ENTRIES_AT_ONCE; k++)
+                for (uint k = 0; k < AT_ONCE; k++)
                     found[k] = points[entries[k].x == NONE ? piles.rows.x : entries[k].y];
 #pragma unroll
-                for (uint k = 0; k < ENTRIES_AT_ONCE; k++) {
+                for (uint k = 0; k < AT_ONCE; k++) {
                     const uint cell = entries[k].x - first_cell, row = entries[k].y;
                     if (cell >= cells) continue;
                     job->index.entries[first_place + group_increment(&bounds[cell + 1])] =

@@ -157,6 +157,19 @@ INLINE void set_seed_count(const triplet_job *job, uint rank, uint old_count, ui
                    count - old_count);
 }
 
+/* Sums a value below 2^48 from each item in two words of local memory, which must start at 0. Many
+ * such sums can share one barrier, which group_long_sum does not allow. */
+INLINE void add_to_total(local uint *total, ulong value)
+{
+    group_add(&total[0], (uint)value & 0xFFFFFF);
+    group_add(&total[1], (uint)(value >> 24));
+}
+
+INLINE ulong value_of_total(local const uint *total)
+{
+    return ((ulong)total[1] << 24) + total[0];
+}
+
 /* The number of picks, or 0 if they did not all fit and the job must run again. */
 INLINE uint stored_picks(const triplet_job *job)
 {

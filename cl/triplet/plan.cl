@@ -145,8 +145,7 @@ INLINE uint plan_middle(const triplet_job *job, global const uchar *grid,
 KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
                     global const uint2 *restrict bins_of_row, uint first_event)
 {
-    local group_space space;
-    local uint appended[LISTS];
+    local uint appended[LISTS], middle_count, partners[2], work[2];
     OPEN_JOB;
     const uint event = first_event + (uint)get_group_id(1);
     const uint2 rows = hepcl_event_rows(input, event);
@@ -155,6 +154,8 @@ KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
         group_share(job->cell_bounds[cells.first_order],
                     job->cell_bounds[cells.first_order + order_cells(job->cuts, cells)]);
     plan_totals totals = {0, 0, 0};
+    if (ITEM == 0) middle_count = partners[0] = partners[1] = work[0] = work[1] = 0;
+    group_barrier();
     for (uint base = share.x; base < share.y; base += GROUP) {
         const uint place = base + ITEM;
         uint list = NONE;
@@ -170,11 +171,14 @@ KERNEL triplet_plan(JOB_PARAMETERS, global const uchar *restrict grid,
         if (place + 1 == share.y) atomic_max(&job->state->listed[LIST_GLOBAL], share.y);
 #endif
     }
-    const uint middle_count = group_sum(totals.middles, &space);
-    hepcl_count_group(report, COUNT_PARTNERS, totals.partners, &space);
-    const ulong work = group_long_sum(totals.work, &space);
+    group_add(&middle_count, totals.middles);
+    add_to_total(partners, totals.partners);
+    add_to_total(work, totals.work);
+    group_barrier();
     if (ITEM == 0 && middle_count) {
         hepcl_count(report, COUNT_MIDDLES, middle_count);
-        if (!charge_work(job, event, work)) atomic_xchg(&job->state->planned_too_much, 1u);
+        hepcl_count(report, COUNT_PARTNERS, value_of_total(partners));
+        if (!charge_work(job, event, value_of_total(work)))
+            atomic_xchg(&job->state->planned_too_much, 1u);
     }
 }

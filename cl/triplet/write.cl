@@ -39,12 +39,16 @@ INLINE hepcl_output publish_seeds(const triplet_job *job, global uchar *table, c
 }
 
 /* The searches leave their counts by middle, since atomics on three words would hold them up. */
-INLINE void add_up_searches(const triplet_job *job, ulong4 counts, local group_space *space)
+INLINE void add_up_searches(const triplet_job *job, ulong4 counts, local uint *totals)
 {
-    const ulong tops = group_long_sum(counts.x, space), bottoms = group_long_sum(counts.y, space);
-    const ulong candidates = group_long_sum(counts.z, space);
+    FOR_EACH_IN_GROUP (i, 6) totals[i] = 0;
+    group_barrier();
+    add_to_total(totals, counts.x);
+    add_to_total(totals + 2, counts.y);
+    add_to_total(totals + 4, counts.z);
+    group_barrier();
     FOR_EACH_IN_GROUP (i, 3)
-        hepcl_count(job->report, COUNT_TOPS + i, i == 0 ? tops : i == 1 ? bottoms : candidates);
+        hepcl_count(job->report, COUNT_TOPS + i, value_of_total(totals + 2 * i));
 }
 
 #if LANES > 1
@@ -52,7 +56,7 @@ INLINE void add_up_searches(const triplet_job *job, ulong4 counts, local group_s
 /* By now the scan has turned each middle's count of seeds into the row of its first. */
 KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map output_map)
 {
-    local group_space space;
+    local uint totals[6];
     OPEN_JOB;
     global const uint *first_rows = job->seed_counts;
     const bool valid = !hepcl_attempt_failed(report);
@@ -72,7 +76,7 @@ KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map out
         for (uint row = first; row < end; row++)
             write_seed(job, output, row, seed_of_middle(job, searched.w, row - first));
     }
-    add_up_searches(job, counts, &space);
+    add_up_searches(job, counts, totals);
 }
 
 #else
@@ -114,6 +118,7 @@ KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map out
 {
     local group_space space;
     local middle_rows rows;
+    local uint totals[6];
     OPEN_JOB;
     const bool valid = !hepcl_attempt_failed(report);
     const uint group = (uint)get_group_id(0);
@@ -145,7 +150,7 @@ KERNEL triplet_write(JOB_PARAMETERS, global uchar *restrict table, hepcl_map out
                                    rows.first_row[hepcl_event_rows(input, ended + i).y - base]);
         group_barrier();
     }
-    add_up_searches(job, counts, &space);
+    add_up_searches(job, counts, totals);
 }
 
 #endif

@@ -110,6 +110,7 @@ TestShapes(property, extreme_settings_agree_with_the_reference)
         "impactWeightFactor=0 seedConfirmation=true zOriginWeightFactor=0",
         "maxSeedsPerSpM=4294967295 maxSeedsPerSpMConf=18446744073709551615",
         "phiBinDeflectionCoverage=1000 numPhiNeighbors=300 maxPhiBins=3000",
+        "phiBinDeflectionCoverage=100 numPhiNeighbors=50 maxPhiBins=1000 zMin=-5e5 zMax=5e5",
         "cotThetaMax=0.5 deltaRMax=100 rMax=250",
         "rRangeMiddleSP=[[40,90],[100,200]] zMin=-3000 zMax=3000",
         "zBinEdges=-900,0,900 zBinsCustomLooping=0,2",
@@ -151,6 +152,25 @@ TestShapes(property, no_list_is_cut)
     rig_configure(&seeder, settings);
     cr_assert_gt(expect_as_reference(&seeder, settings, &points, POSITION_COLUMNS, "dense"), 4096);
     cr_assert_gt(rig_counts(&seeder).reruns, 0);
+}
+
+/* Each of the middles has few tops, so that they share a pack, and a hundred candidates. */
+Test(property, a_crowded_pack_is_split_without_another_attempt)
+{
+    random_source random = random_stream(9, 0);
+    points.count = 0;
+    for (int i = 0; i < 28; i++) {
+        const double r = i < 8    ? 90
+                         : i < 18 ? random_uniform(&random, 30, 55)
+                                  : random_uniform(&random, 130, 300);
+        points.at[points.count++] =
+            (space_point){.x = (float)r, .y = (float)random_normal(&random, 0.05) + 1};
+    }
+    rig seeder = rig_in_shape(HEPCL_SHAPE_GPU);
+    hepcl_settings *settings = settings_from(hepcl_triplet(), "maxSeedsPerSpM=4");
+    rig_configure(&seeder, settings);
+    cr_assert_eq(expect_as_reference(&seeder, settings, &points, POSITION_COLUMNS, "crowded"), 40);
+    cr_assert_eq(rig_counts(&seeder).reruns, 0);
 }
 
 TestShapes(property, a_batch_gives_the_seeds_of_its_events)
