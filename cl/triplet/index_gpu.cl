@@ -4,7 +4,9 @@
 
    An entry is a point in one of its cells. An event's rows are cut into tiles, and its cells into
    piles. triplet_deal sorts each tile's entries by pile, and triplet_sort then collects each pile
-   from all tiles and sorts it by cell. The order within a cell is a matter of timing. */
+   from all tiles and sorts it by cell. The order within a cell is a matter of timing.
+
+   The host defines LOCAL_CELLS, the cells whose counters a group has room for. */
 
 /* An item asks for so many notes or entries before it uses the first, so that the loads overlap. */
 #define AT_ONCE 4
@@ -156,8 +158,8 @@ KERNEL triplet_deal(JOB_PARAMETERS, global const uchar *restrict grid,
 
 /* The parts of a pile that the tiles hold, joined into one run. */
 typedef struct joined_pile {
-    uint start[MOST_TILES + 2]; /* of tile t in the run, at t + 1 */
-    uint first[MOST_TILES];     /* where its part lies among the dealt entries */
+    uint start[MOST_TILES(LOCAL_CELLS) + 2]; /* of tile t in the run, at t + 1 */
+    uint first[MOST_TILES(LOCAL_CELLS)];     /* where its part lies among the dealt entries */
 } joined_pile;
 
 /* Returns the number of entries in the earlier piles of the same cut. */

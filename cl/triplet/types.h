@@ -88,10 +88,9 @@ enum triplet_list { PACKED_LISTS = 6, LIST_LARGE = PACKED_LISTS, LIST_GLOBAL, LI
 #define PARTNER_CELLS_PER_ROW 6
 
 /* The sizes of the sort in index_gpu.cl. The limits are for one event. */
-#define MOST_TILES 512
+#define MOST_TILES(local_cells) ((local_cells) / 4)
 #define MOST_PILES 512
 #define ENTRIES_A_PILE 768
-#define LOCAL_CELLS 2048
 #define TILE_NOTE_WORDS (4 + MOST_PILES + 1)
 
 /* A group that confirms seeds takes so many picks, and the rest of its last middle's. */

@@ -114,8 +114,10 @@ void triplet_compile(hepcl_setup *setup, const triplet_cuts *cuts, bool strips,
                                            &triplet_confirm_cl,
                                            &triplet_write_cl,
                                            NULL};
+    seeder->local_cells = tuning_for(context).local_bytes < 16384 ? 512 : 2048;
     char defines[64];
-    snprintf(defines, sizeof defines, "-DSCRATCH=%s -DSTRIPS=%d", gpu ? "local" : "global", strips);
+    snprintf(defines, sizeof defines, "-DSCRATCH=%s -DSTRIPS=%d -DLOCAL_CELLS=%u",
+             gpu ? "local" : "global", strips, seeder->local_cells);
     hepcl_program *program = hepcl_setup_program(setup, sources, seeder->group_size, defines);
     if (gpu) {
         seeder->deal = hepcl_setup_kernel(setup, program, "triplet_deal");

@@ -103,7 +103,8 @@ static void choose_gpu_launches(triplet_attempt *attempt)
     const triplet_seeder *seeder = attempt->seeder;
     triplet_layout *layout = &attempt->layout;
     /* Longer tiles make less work for the sort, so a batch has few beyond those that fill a GPU. */
-    const uint32_t most_tiles = LARGER(MOST_TILES / layout->events, MOST_TILES / 4);
+    const uint32_t most_tiles =
+        MOST_TILES(seeder->local_cells) / (uint32_t)least(layout->events, 4);
     layout->tiles =
         (uint32_t)least(layout->rows / layout->events / seeder->group_size + 1, most_tiles);
     while (UINT64_C(1) << layout->write_shift < seeder->group_size ||
@@ -192,11 +193,13 @@ static void launch_by_event(const triplet_attempt *attempt, const hepcl_kernel *
 }
 
 /* An event that has more only keeps the groups of `sort` busy for longer. */
-static size_t expected_piles(const triplet_cuts *cuts, uint64_t rows)
+static size_t expected_piles(const triplet_attempt *attempt, uint64_t rows)
 {
+    const triplet_cuts *cuts = attempt->cuts;
     const uint64_t least_cells =
         cuts->neighbourhoods * SLICES + cuts->phi_bins * cuts->middle_z_bins;
-    return least(rows * (cuts->copies + 1) / ENTRIES_A_PILE + least_cells / LOCAL_CELLS + 2,
+    return least(rows * (cuts->copies + 1) / ENTRIES_A_PILE +
+                     least_cells / attempt->seeder->local_cells + 2,
                  MOST_PILES);
 }
 
@@ -214,7 +217,7 @@ static void index_points(const triplet_attempt *attempt)
         noted.notes =
             hepcl_pass_scratch(pass, WORD * TILE_NOTE_WORDS * layout->tiles * layout->events);
         launch_by_event(attempt, seeder->deal, layout->tiles, noted);
-        launch_by_event(attempt, seeder->sort, expected_piles(attempt->cuts, rows_an_event), noted);
+        launch_by_event(attempt, seeder->sort, expected_piles(attempt, rows_an_event), noted);
     } else {
         launch_by_event(attempt, seeder->count, groups, buffers);
         hepcl_pass_scan(pass, attempt->zeroed, layout->cell_bounds, attempt->cell_words);

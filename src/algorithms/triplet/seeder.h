@@ -17,6 +17,7 @@ typedef struct triplet_seeder {
     bool gpu_shape;
     size_t compute_units;
     size_t group_size, most_groups;      /* of all kernels but the searches */
+    uint32_t local_cells;                /* see index_gpu.cl */
     const hepcl_kernel *count, *scatter; /* make the index in the CPU shape */
     const hepcl_kernel *deal, *sort;     /* and these in the GPU shape */
     const hepcl_kernel *plan, *confirm, *write;
