@@ -19,7 +19,7 @@ const hepcl_launch_size triplet_launch_sizes[] = {
     [SIZE_GROUP] = {"group", true, {1, 128, 128, 128, 128}, {64, 128, 256}, {0}},
     [SIZE_SEARCH_GROUP] = {"search_group", true, {1, 128, 256, 128, 128}, {64, 128, 256}, {0}},
     /* The tops that a group's lists in local memory hold, in the first two tiers. A CPU has none. */
-    [SIZE_TOPS] = {"tops", true, {0, 496, 496, 256, 256}, {256, 368, 496, 640, 800}, {0}},
+    [SIZE_TOPS] = {"tops", true, {0, 496, 496, 240, 240}, {240, 368, 496, 640, 800}, {0}},
     [SIZE_LARGE_TOPS] = {"large_tops", true, {0, 800, 800, 800, 800}, {0}, {0}},
     [SIZE_GRID] = GRID_SIZE,
     BATCH_SIZE,
