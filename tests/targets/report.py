@@ -43,7 +43,7 @@ TARGETS = {
 }
 
 # The defines that tell the builds of one kernel apart, and that are the same on every device.
-VARIANT = re.compile(r"-D((?:TIER|VARIANCES|N|SORTING)=\w+)")
+VARIANT = re.compile(r"-D((?:TIER|VARIANCES|N|SORTING)=\w+|ONE_PULSE_ALONE)")
 
 
 class Program(NamedTuple):
