@@ -142,3 +142,13 @@ def test_tracks_of_the_example_are_scored_on_its_own_hits(tracking):
     assert as_csv(found["vertices"]) == Path("vertices.csv").read_text()
     assert "id_column" not in found["tracks"].attributes
     assert found["labels"].attributes["id_column"] == "hit_id"
+
+
+def test_cells_without_hit_ids_can_be_converted(made, finder, tmp_path):
+    cells = frames_of(made, "cells")[0][[*IDS, "ch0", "ch1", "value"]]
+    cells.to_csv(tmp_path / "cells.csv", index=False)
+    command(f"convert {tmp_path}/cells.csv -o {tmp_path}/cells.h5")
+    converted, direct = finder.run(tmp_path / "cells.h5"), finder.run(cells)
+    assert len(direct) > 900 and all(
+        np.array_equal(converted[axis], direct[axis]) for axis in "xyz"
+    )

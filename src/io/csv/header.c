@@ -20,9 +20,9 @@ enum { MAX_TITLE_LINES = 1000 };
         .name = (text), .type = HEPCL_U64, .presence = HEPCL_OPTIONAL \
     }
 static const hepcl_column_spec usual_columns[] = {
-    USUAL("event"),  USUAL("x"),           USUAL("y"),      USUAL("z"),
-    USUAL("hit_id"), USUAL("particle_id"), USUAL("hits"),   USUAL("quality"),
-    USUAL("id"),     USUAL("energy"),      USUAL("bottom"), USUAL(ACTS_HIT_LIST)};
+    USUAL("event"),       USUAL("x"),           USUAL("y"),       USUAL("z"),  USUAL("hit_id"),
+    USUAL("particle_id"), USUAL("hits"),        USUAL("quality"), USUAL("id"), USUAL("energy"),
+    USUAL("bottom"),      USUAL(ACTS_HIT_LIST), USUAL("ch0")};
 static const hepcl_table_spec usual_table = {"usual", usual_columns, HEPCL_LENGTH(usual_columns)};
 
 static const char delimiters[] = {',', ';', '\t', ' '};
