@@ -61,6 +61,8 @@ static hepcl_status enqueue_attempt(hepcl_job *job, bool use_learnt_capacities, 
     HEPCL_TRY(job_upload_inputs(job, err));
     HEPCL_TRY(job_take_report(job, err));
     HEPCL_TRY(job_join_inputs_on_device(job, err));
+    /* A write that came only just before the first launch would hold that up. */
+    if (job->processor->family->opens_by_writing) HEPCL_TRY(job_open(job, NULL, 0, err));
     HEPCL_TRY(job_enqueue_kernels(job, use_learnt_capacities, err));
     HEPCL_TRY(job_send_outputs(job, err));
     HEPCL_TRY(job_read_guards(job, err));

@@ -59,6 +59,7 @@ hepcl_status job_open(hepcl_job *job, const hepcl_buffer *block, uint64_t bytes,
     const uint32_t unfinished = list_unfinished_inputs(job, tables);
     if (!bytes && !unfinished) {
         /* A GPU's driver enqueues a small write in half the time of a launch. */
+        job->processor->family->opens_by_writing = true;
         hepcl_report *report = job->report_staging->address;
         *report = (hepcl_report){.extra_log_capacity = extra_log};
         return job_write(job, job->report_block, sizeof *report, report, err);
