@@ -73,7 +73,7 @@ def compare(algorithm: Runner, columns: dict[str, Any], seconds: float) -> list[
 
 
 def events_a_second(algorithm: Runner, event: hepcl.Table, seconds: float) -> list[float]:
-    """Returns the rates of `run`, of `run` with its results kept, and of `iterate`, on one table."""
+    """Returns the rates of `run`, of `run` with its results kept, and of `iterate`."""
     events = 100 if algorithm.context.describe().type == "gpu" else 4
     many, names = hepcl.concat([event] * events), output_columns(algorithm)
     calls = [
@@ -119,9 +119,7 @@ def main() -> None:
         "Tracks full": tracks_job(),
     }
     print(f"\nPython on {hepcl.Context().describe().name}, microseconds")
-    print(
-        "job                rows         C  Python, more  with a column  events/s: run  kept  iterate"
-    )
+    print(f"{'job':16}   rows         C  Python, more  with a column  events/s: run  kept  iterate")
     for name, (algorithm, columns) in jobs.items():
         for event in ({column: columns[column][:0] for column in columns}, columns):
             table = hepcl.Table(event)

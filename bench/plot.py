@@ -39,7 +39,8 @@ def draw_growth(axes: Any, tables: Tables, job: str) -> None:
     for device, colour in [("CPU", "#0072b2"), ("GPU", "#e69f00")]:
         rows = [row for row in tables.get(f"{device}, by pile-up", []) if row["job"] == job]
         pile_ups, times = [row["pile-up"] for row in rows], [row["ms"] for row in rows]
-        axes.loglog(pile_ups, times, "o-", color=colour, label=device)
+        if rows:
+            axes.loglog(pile_ups, times, "o-", color=colour, label=device)
     axes.set(xlabel="pile-up", xlim=(10, 4000), ylim=(1e-2, 1e5))
 
 
