@@ -15,10 +15,10 @@ typedef struct device_entry {
     hepcl_device about;
     cl_device_id id;
     cl_platform_id platform;
-    bool is_part, is_adopted; /* a sub-device, or the caller's; we hold a reference to either */
-    bool shares_host_memory;
     /* If set, pinned blocks come from it, and kernels can write to them across the bus. */
     placed_buffer_maker *make_placed_buffer;
+    bool is_part, is_adopted; /* a sub-device, or the caller's; we hold a reference to either */
+    bool shares_host_memory;
     vendor_options compiler;
     char versions[520]; /* the OpenCL versions of the platform and of the device */
 } device_entry;
