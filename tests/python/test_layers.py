@@ -57,7 +57,7 @@ def test_a_sound_tree_passes():
         ("src/base/new.c", "model/hits.h"),
         ("src/runtime/device/new.c", "runtime/data/table.h"),
         ("src/runtime/data/new.c", "../job/job.h"),
-        ("src/runtime/chain/new.c", "runtime/job/job.h"),
+        ("src/runtime/chain/new.c", "runtime/data/table.h"),
         ("src/algorithms/alpha/new.c", "common/blocks.h"),
         ("src/algorithms/beta/new.c", "algorithms/alpha/keys.h"),
         ("src/algorithms/beta/new.c", "embedded/alpha.h"),

@@ -46,7 +46,8 @@ Test(drivers, correct_rounding_is_asked_for_wherever_a_build_takes_it)
     skip_optimizer();
     shim.promises_no_rounding = true;
     repeater_rig willing = repeater_open((hepcl_context_options){0}, "");
-    cr_assert_eq(shim.builds_with_rounding, rig_counts(&willing.of).programs_compiled);
+    const hepcl_context_counts counts = rig_counts(&willing.of);
+    cr_assert_eq(shim.builds_with_rounding, counts.programs_compiled + counts.programs_loaded);
     shim.refuses_rounding = true;
     repeater_rig refusing = repeater_open((hepcl_context_options){0}, "");
     expect_values(repeater_submit(&refusing, NULL, equal_values(5, 2), 0), 10, 2);
