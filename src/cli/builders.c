@@ -22,9 +22,6 @@ enum { MOST_BUILDERS = 6 };
 /* A builder that hangs, as in a plugin that does not survive a fork, must not stop the command. */
 enum { MOST_SECONDS_A_TASK = 120 };
 
-/* Nor must a launcher that waits for a named pipe, which the command has already read. */
-enum { MOST_SECONDS_FOR_CHAIN = 5 };
-
 /* Ends the process when its parent ends, so that no builder outlives the command. */
 static void follow_parent(pid_t parent)
 {
@@ -63,17 +60,14 @@ typedef struct launch_request {
     bool is_gpu;
 } launch_request;
 
-static _Noreturn void launch(chain_maker maker, const hepcl_context_options *options, int socket)
+static _Noreturn void launch(const hepcl_chain *chain, const hepcl_context_options *options,
+                             int socket)
 {
     launch_request request;
     if (read(socket, &request, sizeof request) != sizeof request) _exit(0);
     const int nowhere = open("/dev/null", O_RDWR);
     for (int stream = 0; stream <= STDERR_FILENO; stream++)
         if (stream != socket) dup2(nowhere, stream);
-    hepcl_chain *chain = NULL;
-    alarm(MOST_SECONDS_FOR_CHAIN);
-    if (maker.make(maker.data, &chain, &(hepcl_error){0}) != HEPCL_OK) _exit(1);
-    alarm(0);
     const pid_t launcher = getpid();
     for (uint32_t i = 0; i < request.builders; i++)
         if (fork() == 0) {
@@ -95,10 +89,10 @@ static bool list_missing(void *data, uint64_t program)
     return true;
 }
 
-void builders_prepare(chain_maker maker, hepcl_context_options *options, builders *out)
+void builders_prepare(const hepcl_chain *chain, hepcl_context_options *options, builders *out)
 {
     const uint32_t cores = allowed_cores(options->threads);
-    *out = (builders){.most = cores < MOST_BUILDERS ? cores : MOST_BUILDERS};
+    *out = (builders){.chain = chain, .most = cores < MOST_BUILDERS ? cores : MOST_BUILDERS};
     int ends[2];
     /* A user who limits the device's memory has none to spare for further contexts. */
     if (cores < 2 || options->memory_limit ||
@@ -108,7 +102,7 @@ void builders_prepare(chain_maker maker, hepcl_context_options *options, builder
     if (launcher == 0) {
         close(ends[0]);
         follow_parent(command);
-        launch(maker, options, ends[1]);
+        launch(chain, options, ends[1]);
     }
     close(ends[1]);
     if (launcher < 0) {
@@ -121,11 +115,12 @@ void builders_prepare(chain_maker maker, hepcl_context_options *options, builder
     options->postponing_data = out;
 }
 
-static void send_tasks(builders *team, const hepcl_chain *chain, hepcl_context *context)
+static void send_tasks(builders *team, hepcl_context *context)
 {
     team->is_listing = true;
-    for (team->listed_step = 0; hepcl_chain_step(chain, team->listed_step); team->listed_step++)
-        step_build(chain, team->listed_step, context);
+    for (team->listed_step = 0; hepcl_chain_step(team->chain, team->listed_step);
+         team->listed_step++)
+        step_build(team->chain, team->listed_step, context);
     team->is_listing = false;
 
     const bool is_gpu = hepcl_context_device(context)->is_gpu;
@@ -139,11 +134,10 @@ static void send_tasks(builders *team, const hepcl_chain *chain, hepcl_context *
     for (uint32_t i = 0; i < count; i++) send(team->socket, &tasks[i], sizeof *tasks, MSG_NOSIGNAL);
 }
 
-void builders_run(builders *team, const hepcl_chain *chain, hepcl_context *context)
+void builders_run(builders *team, hepcl_context *context)
 {
     if (!team->launcher) return;
-    if (context && compiles_in_turn(hepcl_context_device(context)))
-        send_tasks(team, chain, context);
+    if (context && compiles_in_turn(hepcl_context_device(context))) send_tasks(team, context);
     close(team->socket);
     /* PoCL's compiler may have replaced the handlers. */
     catch_interrupts();

@@ -16,13 +16,8 @@ typedef struct missing_program {
     size_t step; /* the first that needs it */
 } missing_program;
 
-/* Reads the conditions and makes the chain, which `data` keeps. */
-typedef struct chain_maker {
-    hepcl_status (*make)(void *data, hepcl_chain **out, hepcl_error *err);
-    void *data;
-} chain_maker;
-
 typedef struct builders {
+    const hepcl_chain *chain;
     uint32_t most;  /* processes at once */
     pid_t launcher; /* the process that starts them, or 0 */
     int socket;     /* to the launcher */
@@ -34,12 +29,11 @@ typedef struct builders {
 } builders;
 
 /* Forks the launcher, which must happen before OpenCL starts, and so before it is known whether any
-   program is missing. The command makes its chain while OpenCL starts, so the launcher makes its
-   own if it gets work. It changes the options, for a context that `out` must outlive. */
-void builders_prepare(chain_maker maker, hepcl_context_options *options, builders *out);
+   program is missing. It changes the options, for a context that `out` must outlive. */
+void builders_prepare(const hepcl_chain *chain, hepcl_context_options *options, builders *out);
 
 /* Has the missing programs built, if that saves time, and ends the launcher. The context is null if
-   it could not be opened, or the chain could not be made. */
-void builders_run(builders *team, const hepcl_chain *chain, hepcl_context *context);
+   it could not be opened. */
+void builders_run(builders *team, hepcl_context *context);
 
 #endif

@@ -53,9 +53,8 @@ void move_driver_caches(void);
 /* Before a context is created. 0 means those of the affinity mask. */
 void limit_pocl_threads(uint32_t threads);
 
-/* Does what open_context does, makes the chain meanwhile, and compiles it for the context, which
-   `team` must outlive. *out may be set even after a failure. */
-hepcl_status open_context_for(chain_maker maker, const hepcl_context_options *wanted,
+/* Does what open_context does, and compiles the chain for the context. `team` must outlive that. */
+hepcl_status open_context_for(hepcl_chain *chain, const hepcl_context_options *wanted,
                               builders *team, hepcl_context **out, hepcl_error *err);
 
 /* With the drivers' caches and threads set up, interrupts caught, and any caveat said. */

@@ -2,7 +2,6 @@
 #include "base/cores.h"
 #include "base/drivers.h"
 #include "base/folders.h"
-#include "base/workers.h"
 #include "cli/cli.h"
 #include "stream/building.h"
 #include "validation/caveat.h"
@@ -103,36 +102,15 @@ hepcl_status command_devices(int argc, char **argv, hepcl_error *err)
     return status;
 }
 
-typedef struct context_request {
-    const hepcl_context_options *wanted;
-    hepcl_context **out;
-} context_request;
-
-static hepcl_status create_context(void *data, hepcl_error *err)
-{
-    const context_request *request = data;
-    return hepcl_context_create(request->wanted, request->out, err);
-}
-
-/* A GPU's driver takes a quarter of a second to start, so another thread waits for that while this
-   one makes the chain, if there is a maker. The maker's error comes first. */
-static hepcl_status create_beside_chain(context_request request, chain_maker maker,
-                                        hepcl_chain **chain, hepcl_error *err)
+static hepcl_status create_context(const hepcl_context_options *wanted, hepcl_context **out,
+                                   hepcl_error *err)
 {
     catch_interrupts();
-    task creating = {.run = create_context, .data = &request};
-    workers pool = {0};
-    workers_start(&pool, maker.make && allowed_cores(request.wanted->threads) > 1);
-    task_queue(&pool, &creating, false);
-    hepcl_status status = maker.make ? maker.make(maker.data, chain, err) : HEPCL_OK;
-    if (status == HEPCL_OK) status = task_finish(&pool, &creating, err);
-    else task_cancel(&pool, &creating);
-    workers_stop(&pool);
-    HEPCL_TRY(status);
-    const hepcl_device *device = hepcl_context_device(*request.out);
-    if (*device->tuning_warning) print_warning(device->tuning_warning, NULL);
-    const char *caveat = device_caveat(device, request.wanted);
-    if (caveat) say("hepcl: warning: %s %s", device->name, caveat);
+    HEPCL_TRY(hepcl_context_create(wanted, out, err));
+    const char *ignored = hepcl_context_device(*out)->tuning_warning;
+    if (*ignored) print_warning(ignored, NULL);
+    const char *caveat = device_caveat(hepcl_context_device(*out), wanted);
+    if (caveat) say("hepcl: warning: %s %s", hepcl_context_device(*out)->name, caveat);
     return HEPCL_OK;
 }
 
@@ -141,20 +119,18 @@ hepcl_status open_context(const hepcl_context_options *wanted, hepcl_context **o
 {
     move_driver_caches();
     limit_pocl_threads(wanted->threads);
-    return create_beside_chain((context_request){wanted, out}, (chain_maker){0}, NULL, err);
+    return create_context(wanted, out, err);
 }
 
-hepcl_status open_context_for(chain_maker maker, const hepcl_context_options *wanted,
+hepcl_status open_context_for(hepcl_chain *chain, const hepcl_context_options *wanted,
                               builders *team, hepcl_context **out, hepcl_error *err)
 {
     move_driver_caches();
     limit_pocl_threads(wanted->threads);
     hepcl_context_options options = *wanted;
-    builders_prepare(maker, &options, team);
-    hepcl_chain *chain = NULL;
-    const hepcl_status status =
-        create_beside_chain((context_request){&options, out}, maker, &chain, err);
-    builders_run(team, chain, status == HEPCL_OK ? *out : NULL);
+    builders_prepare(chain, &options, team);
+    const hepcl_status status = create_context(&options, out, err);
+    builders_run(team, status == HEPCL_OK ? *out : NULL);
     HEPCL_TRY(status);
     HEPCL_TRY(check_interrupt(err));
     return chain_compile_at_once(chain, *out, options.threads, err);

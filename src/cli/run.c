@@ -16,7 +16,6 @@ enum { TRACE_SPANS = 250000 };
 typedef struct run_command {
     run_options options;
     run_files files;
-    bool has_checked_files; /* until then, the path of the trace may be that of an input */
     builders builders;
     hepcl_context *context;
     hepcl_stream *stream;
@@ -59,18 +58,6 @@ static hepcl_status print_settings(const hepcl_chain *chain, hepcl_error *err)
     return HEPCL_OK;
 }
 
-/* Also checks all that needs no device. */
-static hepcl_status make_chain(void *data, hepcl_chain **out, hepcl_error *err)
-{
-    run_command *run = data;
-    HEPCL_TRY(step_options_build(&run->options.steps, err));
-    HEPCL_TRY(step_options_check_runnable(&run->options.steps, &(volume_list){0}, err));
-    HEPCL_TRY(run_files_choose(&run->options, &run->files, err));
-    run->has_checked_files = true;
-    *out = run->options.steps.chain;
-    return HEPCL_OK;
-}
-
 static hepcl_status open_stream(run_command *run, hepcl_error *err)
 {
     run_options *options = &run->options;
@@ -81,8 +68,7 @@ static hepcl_status open_stream(run_command *run, hepcl_error *err)
                                           .trace_limit = options->trace ? TRACE_SPANS : 0,
                                           .memory_limit = options->memory_limit,
                                           .conditions_limit = options->conditions_limit};
-    HEPCL_TRY(open_context_for((chain_maker){make_chain, run}, &device, &run->builders,
-                               &run->context, err));
+    HEPCL_TRY(open_context_for(options->steps.chain, &device, &run->builders, &run->context, err));
     /* PoCL's compiler may have replaced the handlers. */
     catch_interrupts();
     const hepcl_stream_options wanted = {.size = sizeof wanted,
@@ -179,7 +165,7 @@ static void print_summary(const run_command *run, double seconds)
 
 static hepcl_status write_trace(run_command *run, hepcl_error *err)
 {
-    if (!run->options.trace || !run->has_checked_files || !run->context) return HEPCL_OK;
+    if (!run->options.trace || !run->context) return HEPCL_OK;
     /* After a failure, some jobs are unfinished, and file their spans only when they are dropped.
      */
     if (run->stream) team_stop(&run->stream->team);
@@ -219,10 +205,12 @@ static hepcl_status parse_and_run(const hepcl_algorithm *algorithm, int argc, ch
     run_options *options = &run->options;
     HEPCL_TRY(parse_run_options(algorithm, argc, argv, options, err));
     if (options->line.wants_help) return print_run_help(algorithm, &options->line);
-    if (!options->tracks.wants_chain && !options->wants_config) return execute(run, err);
     HEPCL_TRY(step_options_build(&options->steps, err));
-    return options->tracks.wants_chain ? print_chain_file(options->steps.chain, err)
-                                       : print_settings(options->steps.chain, err);
+    if (options->tracks.wants_chain) return print_chain_file(options->steps.chain, err);
+    if (options->wants_config) return print_settings(options->steps.chain, err);
+    HEPCL_TRY(step_options_check_runnable(&options->steps, &(volume_list){0}, err));
+    HEPCL_TRY(run_files_choose(options, &run->files, err));
+    return execute(run, err);
 }
 
 hepcl_status command_algorithm(const hepcl_algorithm *algorithm, int argc, char **argv,

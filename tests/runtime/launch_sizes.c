@@ -113,7 +113,7 @@ Test(launch_sizes, a_faulty_file_is_ignored_whole_with_a_warning_that_names_it)
     store(file_of("hepcl launch sizes\ndevice other\n", TUNING_KERNELS_LINE, "mahi.batch=400\n"));
     expect_ignored("another device or driver");
     const char *sound = file_of(device_lines.text, TUNING_KERNELS_LINE, "mahi.batch=400\n");
-    for (int place = 0; sound[place]; place += 7) {
+    for (int place = 0; place < (int)strlen(sound); place += 7) {
         store(text_of("%.*s", place, sound));
         expect_ignored("damaged");
         store(text_of("%.*s%c%s", place, sound, sound[place] ^ 1, sound + place + 1));
