@@ -69,6 +69,8 @@ static cl_program create_nudged_program(cl_context context, cl_uint count, const
 
 static rig inexact_rig(hepcl_shape shape)
 {
+    /* A binary that `hepcl compile` has stored would be loaded without the nudge. */
+    setenv("HEPCL_CACHE_DIR", "/dev/null/none", 1);
     static opencl_api table;
     table = *shim_table();
     table.CreateProgramWithSource = create_nudged_program;
