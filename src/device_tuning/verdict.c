@@ -1,6 +1,8 @@
 /* A test of the pairs' mean gain against its standard error. */
 #include "device_tuning/verdict.h"
 
+#include "base/types.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -9,15 +11,9 @@
 #define MOST_LOSS 0.03
 enum { LEAST_PAIRS_TO_REFUSE = 2, LEAST_PAIRS_TO_TAKE = 4 };
 
-static int ascending(const void *left, const void *right)
-{
-    const double first = *(const double *)left, second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
 static double median(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, ascending);
+    qsort(values, count, sizeof *values, compare_doubles);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

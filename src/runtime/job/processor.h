@@ -31,7 +31,7 @@ typedef struct processor_family {
     /* These are learnt from finished jobs. They change the speed, never the results. */
     atomic_uint capacities[HEPCL_MAX_CAPACITIES];
     _Atomic float rows_per_input_row[HEPCL_MAX_TABLES]; /* negative before the first job */
-    atomic_bool opens_by_writing; /* a job has had no use for the launch of job_open */
+    atomic_bool opens_by_writing; /* an earlier job needed only its report zeroed */
 } processor_family;
 
 struct hepcl_processor {
