@@ -58,12 +58,13 @@ INLINE void write_track(const job *job, global const candidate *track, uint writ
         lists[(ulong)place * MOST_TRACK_HITS + i] = i < count ? input_row_of(job, rows[i]) : NONE;
 }
 
-/* The groups of one task of the launch. */
+/* The groups that share one of the launch's tasks, and this group's number among them. */
 typedef struct crew {
     uint member, members;
 } crew;
 
-/* `first_place` is that after the earlier tracks of this event and those before. */
+/* The new tracks follow the event's earlier ones, which end at the row `first_place` of their
+   input. */
 INLINE void write_new_tracks(const job *job, crew crew, hepcl_output tracks, uint first_place)
 {
     enum { AT_ONCE = GROUP / TRACK_WRITERS };

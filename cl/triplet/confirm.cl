@@ -206,6 +206,7 @@ KERNEL triplet_confirm(JOB_PARAMETERS, global uint *beaten, global uchar *conten
 {
     OPEN_JOB;
     const uint count = has_settled(job, round) ? 0 : stored_picks(job);
+    /* The sets of marks and links repeat every six rounds, so this names the round before. */
     const seed_lists before = lists_of_round(job, links, round + 5),
                      now = lists_of_round(job, links, round);
     const uint2 rows = group_share(0, count ? layout_value.rows : 0);
